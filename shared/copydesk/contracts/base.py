@@ -1,0 +1,40 @@
+"""What all contracts share."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+
+Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
+"""A run id, or a pipeline, stage or domain name: safe as one token of a subject, a key or a file name."""
+
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+
+
+class Contract(BaseModel):
+    """An immutable value. Unknown fields are ignored, so an older reader accepts a newer writer."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+
+class Strict(Contract):
+    """A value that a person types, where an unknown field is a mistake to report."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Message(Contract):
+    """A value that is published or stored on its own."""
+
+    schema_version: Literal[1] = 1
+
+
+def explain(error: ValidationError, limit: int = 5) -> str:
+    """One line that names each wrong field, without echoing its value."""
+    problems = [
+        ": ".join(filter(None, [".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")]))
+        for each in error.errors()
+    ]
+    more = f" (and {len(problems) - limit} more)" if len(problems) > limit else ""
+    return " ".join("; ".join(problems[:limit]).split()) + more

@@ -1,0 +1,66 @@
+"""Sentences, words and search terms, the same in every service."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import sentencex
+import Stemmer
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+STOP_WORDS = frozenset(
+    """a about after all also an and any are as at be been being between both but by can could did do does
+    each for from had has have he her his how i if in into is it its may me more most much must my of on
+    or other our s she should so some such than that the their them then there these they this those to
+    us was we were what when where whether which while who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def sentences(text: str, language: str = "en") -> list[str]:
+    """The sentences of a text, each a verbatim slice of it."""
+    return [stripped for each in sentencex.segment(language, text) if (stripped := each.strip())]
+
+
+def fold(text: str) -> str:
+    """The text without case, accents or width variants."""
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+
+
+def terms(text: str) -> list[str]:
+    """Stems of the content words. Scripts that are written without spaces give pairs of characters."""
+    found: list[str] = []
+    for token in _TOKEN.findall(fold(text)):
+        if _UNSPACED_CHARACTER.match(token):
+            found.extend(token[at : at + 2] for at in range(max(1, len(token) - 1)))
+        elif token not in STOP_WORDS:
+            found.append(_stem(token))
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    # A stemmer is not thread-safe, so none is shared.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+
+
+def count_words(text: str) -> int:
+    """Words by spaces, plus one for every two characters of a script that has none."""
+    spaced, characters = _UNSPACED_CHARACTER.subn(" ", text)
+    return sum(any(map(str.isalnum, word)) for word in spaced.split()) + characters // 2
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether the name stands in the text as whole words."""
+    edge = rf"[^\W_{_UNSPACED}]"
+    spelled = r"[\s_-]*".join(map(re.escape, fold(name).split()))
+    return re.search(f"(?<!{edge}){spelled}(?!{edge})", fold(text)) is not None
+
+
+def clip(text: str, limit: int) -> str:
+    """The text on one line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
