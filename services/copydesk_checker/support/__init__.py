@@ -1,0 +1,6 @@
+"""How well passages support a claim, as a score from 0 to 1."""
+
+from copydesk_checker.support.entailment import DEFAULT_NLI_MODEL, NliUnavailable
+from copydesk_checker.support.scorer import THRESHOLD, Scorer
+
+__all__ = ["DEFAULT_NLI_MODEL", "THRESHOLD", "NliUnavailable", "Scorer"]
