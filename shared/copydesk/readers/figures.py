@@ -1,0 +1,61 @@
+"""Keep a figure what it was when its typography is gone."""
+
+import re
+import unicodedata
+
+CURRENCY = r"(?:[$€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|kr|zł)\b|[円元])"
+_MONEY = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}")
+_PERCENT = re.compile(r"\d ?%")
+_ENDS_IN_MONEY = re.compile(rf"{CURRENCY} ?\d[\d,.]*$")
+_ENDS_IN_WHOLE_MONEY = re.compile(rf"{CURRENCY} ?\d+(?:,\d\d\d)*$")
+_CENTS = re.compile(r"00|[2-9][059]")
+_MARK = re.compile(r"[\[(]?[-−–+]?\d{1,3}(?:[,.–-] ?\d{1,3})*[\])]?")
+_TAKES_EXPONENT = re.compile(r"(?:\d|\)|(?<![^\W\d_])(?:[^\W\d_]|[kcm]m|ft))$")
+_RAISED_DIGITS = re.compile(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴-⁹]+")
+_WORD = re.compile(r"[^\W\d_]+")
+_TERMS = frozenset(
+    """a an per each from starting starts at only now just month months mo monthly year yr yearly annual
+    annually billed paid user users seat seats hour hr day week gb tb usd eur gbp chf us ca kr zł plus vat
+    excl incl""".split()  # noqa: SIM905
+)
+
+
+def is_price(text: str) -> bool:
+    """Whether the text is a price and little else, as on a pricing card."""
+    return len(text) <= 80 and _MONEY.search(text) is not None and len(own_words(text)) <= 1
+
+
+def own_words(text: str) -> list[str]:
+    """The words that are not billing terms."""
+    return [word for word in _WORD.findall(text.lower()) if word not in _TERMS]
+
+
+def states_amount(text: str) -> bool:
+    return bool(_MONEY.search(text) or _PERCENT.search(text))
+
+
+def spell_exponents(text: str) -> str:
+    """`10⁶` as `10^6`, since Unicode folding would make it 106."""
+    return _RAISED_DIGITS.sub(lambda found: "^" + unicodedata.normalize("NFKC", found[0]), text)
+
+
+def superscript(before: str, raised: str) -> str:
+    """Plain text for raised characters: an exponent, cents, an ordinal, or nothing for a footnote mark."""
+    before, mark = before[-30:], raised.strip()
+    if not _MARK.fullmatch(mark):
+        ordinal = mark.lower() in ("st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "tm")
+        is_power = mark[:1].isalnum() and not ordinal and _TAKES_EXPONENT.search(before)
+        return f"^{raised}" if is_power else raised
+    space = " " if raised[-1].isspace() else ""
+    if _CENTS.fullmatch(mark) and _ENDS_IN_WHOLE_MONEY.search(before):
+        return f".{mark}{space}"
+    if mark[0] in "[(" or _ENDS_IN_MONEY.search(before):
+        return space
+    if _TAKES_EXPONENT.search(before):
+        return f"^{mark}{space}"
+    # At a line's start it numbers a footnote, and after a space it may be a numerator or an isotope.
+    return f"[{mark}] " if not before or before[-1].isspace() else space
+
+
+def subscript(before: str, lowered: str) -> str:
+    return f"_{lowered}" if before[-1:].isdigit() and lowered[:1].isdigit() else lowered

@@ -1,0 +1,76 @@
+"""An HTML table as a grid."""
+
+from collections.abc import Callable
+
+from copydesk.contracts.sources import Link
+from copydesk.readers.tables import Row
+from copydesk.readers.unreadable import Unreadable
+from copydesk.readers.visibility import Element
+
+_WIDEST_SPAN = 100
+_MOST_COLUMNS = 2_000
+
+
+def is_data_table(table: Element) -> bool:
+    """False for a table that only lays the page out, or whose text stands outside its cells."""
+    if table.get("role") in ("presentation", "none"):
+        return False
+    rows = _rows(table)
+    cells = [cell for row in rows for cell in row if cell.tag in ("td", "th")]
+    if not cells or table.xpath("td | p | div[not(tr)]"):
+        return False
+    if any(cell.tag == "th" for cell in cells):
+        return True
+    holds_sections = table.xpath("(tr | */tr)/td/*[self::table or self::h1 or self::h2]")
+    return 1 < len(rows) < len(cells) and not holds_sections
+
+
+def _rows(table: Element) -> list[Element]:
+    # Browsers give cells that stand directly in a section a row of their own.
+    rows: list[Element] = table.xpath("tr | */tr | thead[th or td] | tbody[th or td]")
+    return sorted(rows, key=lambda row: row.getparent().tag == "tfoot")
+
+
+def table_rows(
+    table: Element, read: Callable[[Element], tuple[str, tuple[Link, ...]]], shows: Callable[[Element], bool]
+) -> list[Row]:
+    rows: list[Row] = []
+    hanging: dict[int, tuple[str, int]] = {}
+    for element in _rows(table):
+        if not shows(element) or not shows(element.getparent()):
+            continue
+        texts = {at: text for at, (text, _) in hanging.items()}
+        hanging = {at: (text, left - 1) for at, (text, left) in hanging.items() if left > 1}
+        cells = [cell for cell in element if cell.tag in ("td", "th")]
+        links: list[Link] = []
+        plain = spans = False
+        at = 0
+        for cell in cells:
+            text, own = read(cell)
+            links += own
+            plain = plain or (bool(text) and cell.tag == "td" and not _is_bold(cell))
+            across, down = _span(cell, "colspan"), _span(cell, "rowspan")
+            spans = spans or across > 1
+            for _ in range(min(across, _WIDEST_SPAN)):
+                while at in texts:
+                    at += 1
+                texts[at] = text
+                if down > 1:
+                    hanging[at] = (text, down - 1)
+            if at > _MOST_COLUMNS:
+                raise Unreadable(f"A table is too large: it has over {_MOST_COLUMNS:,} columns.")
+        is_header = "thead" in (element.tag, element.getparent().tag) or not plain
+        grid = [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
+        rows.append(Row(grid, is_header=is_header, spans=spans, links=tuple(links)))
+    return rows
+
+
+def _span(cell: Element, name: str) -> int:
+    value = cell.get(name, "").strip()
+    return max(1, int(value)) if value.isdecimal() and len(value) < 6 else 1
+
+
+def _is_bold(cell: Element) -> bool:
+    return len(cell) > 0 and not cell.xpath(
+        ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
+    )

@@ -1,0 +1,40 @@
+"""A file as it arrived."""
+
+import codecs
+import re
+from dataclasses import dataclass
+
+from copydesk.readers.unreadable import Unreadable
+
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_LINE_END = re.compile("\r{1,2}\n|\r")
+
+
+@dataclass(frozen=True)
+class Original:
+    data: bytes
+    suffix: str = ""
+    charset: str | None = None
+    base_url: str | None = None
+
+    def text(self) -> str:
+        """The bytes as text with `\\n` line ends. As in a browser, a byte order mark outranks the header."""
+        import chardet
+
+        encoding = None if self.data.startswith(_MARKS) else self.charset
+        encoding = (
+            encoding
+            or chardet.detect(
+                self.data,
+                encoding_era=chardet.EncodingEra.MODERN_WEB,
+                max_bytes=len(self.data),
+                prefer_superset=True,
+            )["encoding"]
+        )
+        if encoding is None:
+            raise Unreadable("The file holds binary data, not text. Check that its extension is right.")
+        try:
+            text = self.data.decode(encoding, errors="replace")
+        except (LookupError, UnicodeError):
+            raise Unreadable(f"The character set {encoding!r} is unknown. Save the file as UTF-8.") from None
+        return _LINE_END.sub("\n", text).lstrip("\ufeff")

@@ -1,0 +1,194 @@
+"""Gather a document's blocks into passages of about one paragraph."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Link, Passage, PassageKind
+from copydesk.readers.figures import is_price, spell_exponents, states_amount
+from copydesk.text import clip, sentences
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_UNSPACED_WRAP = re.compile(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])")
+_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]{0,3}$")
+_FRAGMENT_CHARS = 100
+_SHORT_ITEM_CHARS = 240
+_HEADING_CHARS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A heading, paragraph, list item, card, table row or piece of code, in reading order."""
+
+    kind: Literal["heading", "text", "item", "card", "row", "code"]
+    text: str
+    level: int = 0
+    label: str = ""
+    """Ends the locator, after the headings."""
+    links: tuple[Link, ...] = ()
+
+
+def visible(text: str) -> str:
+    """The text in composed form, without control characters, soft hyphens or ligatures."""
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", text)
+
+
+def one_line(text: str) -> str:
+    """Visible text, unwrapped and with single spaces."""
+    return " ".join(spell_exponents(_UNSPACED_WRAP.sub("", visible(text))).split())
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text[-4:]) is not None
+
+
+def is_fragment(text: str) -> bool:
+    return len(text) <= _FRAGMENT_CHARS and not ends_sentence(text)
+
+
+def locate(*parts: str) -> str:
+    return " > ".join(filter(None, parts))
+
+
+def pieces(text: str, limit: int = MAX_PASSAGE_CHARS) -> Iterator[str]:
+    """Slices within the limit, cut at a line's end, else a sentence's, else a word's."""
+    start = 0
+    while len(text) - start > limit:
+        # The window looks past the limit, so that the segmenter sees what follows a full stop.
+        window = text[start : start + limit + 40]
+        cut = window.rfind("\n", 0, limit + 1)
+        if cut < limit // 4:
+            cut = max(cut, _last_sentence_end(window, limit))
+        if cut <= 0:
+            cut = window.rfind(" ", 0, limit + 1)
+        if cut <= 0:
+            cut = limit
+        if piece := window[:cut].strip():
+            yield piece
+        start += cut
+    if piece := text[start:].strip():
+        yield piece
+
+
+def _last_sentence_end(window: str, limit: int) -> int:
+    end = 0
+    for sentence in sentences(window)[:-1]:
+        following = window.find(sentence, end) + len(sentence)
+        if following > limit:
+            break
+        end = following
+    return end
+
+
+def assemble(blocks: Iterable[Block], locator: str = "") -> list[Passage]:
+    """Passages for the blocks, each located by the headings above it."""
+    passages: list[Passage] = []
+    for path, block in _gathered(_under_headings(blocks)):
+        kind: PassageKind = "row" if block.kind == "row" else "code" if block.kind == "code" else "prose"
+        where = locate(locator, path, block.label)
+        texts = list(pieces(block.text))
+        links = _links_by_piece(texts, block.links)
+        passages += [
+            Passage(text=text, locator=where, kind=kind, links=own)
+            for text, own in zip(texts, links, strict=True)
+        ]
+    return passages
+
+
+def _links_by_piece(texts: list[str], links: tuple[Link, ...]) -> list[tuple[Link, ...]]:
+    shares: list[list[Link]] = [[] for _ in texts]
+    at = offset = 0
+    for link in links if texts else ():
+        for ahead in range(at, min(at + 50, len(texts))):
+            found = texts[ahead].find(link.text, offset if ahead == at else 0)
+            if found >= 0:
+                at, offset = ahead, found + len(link.text)
+                break
+        shares[at].append(link)
+    return [tuple(dict.fromkeys(share)) for share in shares]
+
+
+def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
+    """Each block with its headings. A heading that says something by itself becomes text too."""
+    above: list[Block] = []
+    path = ""
+    bare: Block | None = None
+    for block in blocks:
+        if block.kind == "heading" and (is_price(block.text) or len(block.text) > _HEADING_CHARS):
+            block = replace(block, kind="text")
+        if block.kind != "heading":
+            if bare and block.kind in ("text", "item") and is_price(block.text.partition("\n")[0]):
+                block = replace(block, text=f"{bare.text}\n{block.text}", links=bare.links + block.links)
+            elif bare and _stands_alone(bare):
+                yield path, replace(bare, kind="text")
+            bare = None
+            yield path, block
+            continue
+        if bare and (block.level <= bare.level or _stands_alone(bare)):
+            yield path, replace(bare, kind="text")
+        above = [*(each for each in above if each.level < block.level), block]
+        path = locate(*(each.text for each in above))
+        bare = block
+    if bare:
+        yield path, replace(bare, kind="text")
+
+
+def _stands_alone(heading: Block) -> bool:
+    return bool(heading.links) or states_amount(heading.text)
+
+
+def _gathered(blocks: Iterable[tuple[str, Block]]) -> Iterator[tuple[str, Block]]:
+    """Join short list items to their introduction, and fragments to what follows them."""
+    held: Block | None = None
+    held_path = introduction = ""
+    for path, block in blocks:
+        if held and path == held_path and _belongs(held, block):
+            if len(held.text) + len(block.text) < MAX_PASSAGE_CHARS:
+                text = f"{held.text}\n{block.text}"
+                held = replace(held, kind=block.kind, text=text, links=held.links + block.links)
+                if block.kind == "text":
+                    introduction = _introduction(block)
+                continue
+            if block.kind == "item":
+                block = replace(block, label=introduction)
+        elif block.kind != "item" or path != held_path:
+            introduction = _introduction(block)
+        if held:
+            yield held_path, held
+        held_path, held = path, block
+    if held:
+        yield held_path, held
+
+
+def _introduction(block: Block) -> str:
+    if block.kind != "text" or not block.text.endswith(":"):
+        return ""
+    return clip(sentences(block.text[-400:])[-1].rstrip(":"), _HEADING_CHARS)
+
+
+def _belongs(held: Block, block: Block) -> bool:
+    last = held.text.rpartition("\n")[2]
+    if held.kind not in ("text", "item"):
+        return False
+    if block.kind == "item":
+        if held.kind == "text":
+            return not ends_sentence(last) or is_fragment(block.text)
+        return last.endswith(":") or max(len(last), len(block.text)) <= _SHORT_ITEM_CHARS
+    if block.kind != "text" or held.kind != "text" or block.label != held.label:
+        return False
+    return is_fragment(last) or last.endswith(":")
+
+
+def first_title(declared: str, blocks: list[Block]) -> str:
+    """The declared title, else a first heading that is of level one or heads the whole document."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    if not declared and headings:
+        first, *others = headings
+        leads = first is blocks[0] and all(other.level > first.level for other in others)
+        declared = first.text if leads or first.level == 1 else ""
+    return clip(declared, _HEADING_CHARS)
