@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from copydesk.contracts.sources import Excerpt
 from copydesk.rules.breach import Breach, Evidence
-from copydesk.text import mentions, terms
+from copydesk.rules.calculations import recompute
+from copydesk.rules.comparison import Comparison
+from copydesk.rules.spelling import tidy
+from copydesk.rules.units import language_code
+from copydesk.rules.values import read_values
+from copydesk.rules.wording import addresses, placeholders, quotations, without_addresses, without_references
+from copydesk.text import sentences
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-
-
-def _numbers(text: str) -> set[str]:
-    return {number.replace(",", "") for number in _NUMBER.findall(text)}
+_POSITION = re.compile(r"\b(?:page|row|slide|line|paragraph|table)s? [0-9]+(?:[-–][0-9]+)?")
 
 
 def breaches(
@@ -22,35 +23,30 @@ def breaches(
     calculations: Sequence[str] = (),
     language: str = "en",
 ) -> list[Breach]:
-    stated = "\n".join([given, *(f"{each.text}\n{each.context}" for each in evidence)])
-    known = ", ".join(sorted(_numbers(stated))[:5]) or "no figure"
-    found = [
-        Breach("figure", f"The claim says {number}; the source says {known}.", "Use the source's figure.")
-        for number in sorted(_numbers(claim) - _numbers(stated))
-    ]
-    for rule, pattern in [("quotation", r'["“]([^"“”]+?)[.,]?["”]'), ("placeholder", r"\bTODO\b")]:
-        found += [
-            Breach(rule, f"The source lacks “{words}”.", "Use the source's words.")
-            for words in re.findall(pattern, claim)
-            if words not in stated
-        ]
-    return found
+    """The rules that a claim breaks.
+
+    `given` is the user's request, whose figures the claim may repeat. `calculations` are the arithmetic
+    behind its computed figures. `language` is the claim's; a source's own is guessed.
+    """
+    text = tidy(claim)
+    contexts = [_POSITION.sub("", each.context) for each in evidence]
+    sources = list(dict.fromkeys(filter(None, [*(each.text for each in evidence), *contexts, given])))
+    found = [*placeholders(text, sources), *addresses(text, sources), *quotations(text, sources)]
+    claimed = read_values(without_references(text), language_code(language))
+    refused: list[Breach] = []
+    figures = any(not figure.number.implied for figure in claimed.figures)
+    if figures or claimed.dates or claimed.versions or claimed.codes or calculations:
+        stated = [read_values(without_addresses(source)) for source in sources]
+        results, refused = recompute(calculations, [figure for each in stated for figure in each.figures])
+        found += Comparison(claimed, stated, results).breaches()
+    if found and any(_copied(claim.strip(), each.text) for each in evidence):
+        return refused
+    return list(dict.fromkeys(refused + found))
 
 
-def new_names(claim: str, known: str, *, language: str = "en") -> list[Breach]:
-    names = re.findall(r"(?<=[a-z,] )[A-Z]\w+", claim) if language == "en" else []
-    return [
-        Breach("name", f"The claim names {name}; its facts do not.", "Remove the name or add a fact.")
-        for name in names
-        if not mentions(known, name)
-    ]
-
-
-def figure_conflict(
-    claim: str, cited: Sequence[Excerpt], other: Excerpt, *, subjects: Sequence[str] = ()
-) -> str | None:
-    ours, theirs = _numbers(claim), _numbers(other.passage.text)
-    words = {term for term in terms(claim) if term.isalpha()}
-    if ours - theirs and theirs - ours and words <= set(terms(other.passage.text)):
-        return f"The claim says {min(ours - theirs)}, but {other.source.title} says {min(theirs - ours)}."
-    return None
+def _copied(claim: str, source: str) -> bool:
+    """Whether the claim is whole sentences of the source. A mere slice could cut `$4` from `$4 million`."""
+    if claim not in source:
+        return False
+    ours, theirs = sentences(claim), sentences(source)
+    return claim in theirs or set(ours) <= set(theirs)

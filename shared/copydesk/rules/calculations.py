@@ -1,0 +1,174 @@
+"""Recomputes the arithmetic behind a computed figure."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from copydesk.rules.agreement import rounds, same, shows
+from copydesk.rules.breach import Breach
+from copydesk.rules.figures import Figure, Reading
+from copydesk.rules.spelling import tidy
+from copydesk.rules.units import PERCENT, is_money
+from copydesk.text import clip
+
+MAX_CALCULATIONS = 20
+MAX_CHARACTERS = 200
+CONSTANTS = frozenset(
+    [1, 7, 8, 12, 24, 30, 52, 60, 100, 365, 730, 1000, 1024, 3600, 86_400, 1024**2, 1024**3, 1e6, 1e9]
+)
+"""Factors that convert a unit or a period, and so need no source."""
+
+_OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: math.pow,
+}
+_SYMBOLS = str.maketrans({"×": "*", "x": "*", "÷": "/", "–": "-", "^": "**", **dict.fromkeys("$€£¥")})
+_FIX = "Write one expression with + - * / and brackets over figures that the cited passages state."
+
+
+class Result(NamedTuple):
+    value: float
+    operands: tuple[Reading, ...] = ()
+    """The units of the stated figures that went into it. None if it is made of constants."""
+    constants: tuple[float, ...] = ()
+    ratio: bool = False
+
+    def licenses(self, figure: Figure) -> bool:
+        value = abs(self.value)
+        for reading in figure.readings:
+            dimension = reading.unit.dimension
+            if dimension in ("", "time") and figure.number.value * reading.scale in self.constants:
+                return True  # The "12 months" of 49 * 12.
+            if dimension in ("percent", "points", "times"):
+                if not self.ratio:
+                    continue
+                values = [value] if dimension == "times" else [value, value * 100]
+            else:
+                stated = [each for each in self.operands if each.unit.dimension == dimension]
+                if dimension and not stated:
+                    continue
+                scales = {each.scale for each in stated or self.operands if each.scale > 1} or {1.0}
+                values = [value * scale / reading.scale for scale in scales]
+                if not is_money(dimension) and not self.constants and dimension:
+                    values = [
+                        each * one.unit.factor / reading.unit.factor for each in values for one in stated
+                    ]
+            if any(shows(figure, each) or rounds(figure, each) for each in values):
+                return True
+        return False
+
+
+class _Refused(Exception):
+    pass
+
+
+def recompute(expressions: Sequence[str], stated: Sequence[Figure]) -> tuple[list[Result], list[Breach]]:
+    """The result of each sound expression, and a breach for each other one."""
+    if len(expressions) > MAX_CALCULATIONS:
+        message = f"The claim has {len(expressions)} calculations; the limit is {MAX_CALCULATIONS}."
+        return [], [Breach("calculation", message, "Split the claim.")]
+    results: list[Result] = []
+    refused = []
+    for expression in expressions:
+        try:
+            results.append(_Calculator(stated, results).run(expression))
+        except _Refused as cause:
+            refused.append(Breach("calculation", f"The calculation “{clip(expression, 80)}” {cause}.", _FIX))
+    return results, refused
+
+
+class _Calculator:
+    def __init__(self, stated: Sequence[Figure], earlier: Sequence[Result]) -> None:
+        self.stated = stated
+        self.earlier = earlier
+
+    def run(self, expression: str) -> Result:
+        if len(expression) > MAX_CHARACTERS:
+            raise _Refused(f"is longer than {MAX_CHARACTERS} characters")
+        source = re.sub(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))", "", tidy(expression).partition("=")[0])
+        source = re.sub(r"([0-9.]+) ?%", r"(\1/100)", source.replace(",", ".")).translate(_SYMBOLS).strip()
+        if not re.fullmatch(r"[0-9.e+\-*/() ]+", source):
+            raise _Refused("is not plain arithmetic")
+        try:
+            result = self._value(ast.parse(source, mode="eval").body)
+        except SyntaxError:
+            raise _Refused("is not plain arithmetic") from None
+        except (ArithmeticError, ValueError):
+            raise _Refused("has no finite result") from None
+        if not math.isfinite(result.value):
+            raise _Refused("has no finite result")
+        if not result.operands:
+            raise _Refused("uses no figure from the source")
+        return result
+
+    def _value(self, node: ast.expr) -> Result:
+        match node:
+            case ast.Constant(value=int(number) | float(number)):
+                return self._operand(float(number))
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+                inner = self._value(operand)
+                return inner._replace(value=-inner.value) if isinstance(sign, ast.USub) else inner
+            case ast.BinOp(left=left, op=ast.Div(), right=ast.Constant(value=int(count))) if (
+                count == _terms(left) > 1
+            ):
+                total = self._value(left)
+                return total._replace(value=total.value / count)  # A mean.
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return _combine(self._value(left), op, self._value(right))
+        raise _Refused("is not plain arithmetic")
+
+    def _operand(self, number: float) -> Result:
+        readings = []
+        for figure in self.stated:
+            for reading in figure.readings if not figure.number.implied else ():
+                if same(number, figure.number.value):
+                    readings.append(reading)
+                elif same(number, figure.number.value * reading.scale):
+                    readings.append(Reading(reading.unit))
+                elif same(number, figure.amount(reading)):
+                    readings.append(Reading(reading.unit._replace(factor=1.0)))
+                elif reading.unit == PERCENT and any(
+                    same(number, base + sign * figure.number.value / 100)
+                    for base, sign in ((0, 1), (1, 1), (1, -1))
+                ):
+                    readings.append(reading)
+        constants = (number,) if number in CONSTANTS else ()
+        if readings:
+            share = any(reading.unit.dimension in ("percent", "points", "times") for reading in readings)
+            return Result(number, tuple(readings), constants, share)
+        if earlier := next(
+            (each for each in self.earlier if math.isclose(each.value, number, rel_tol=1e-3)), None
+        ):
+            return earlier
+        if constants:
+            return Result(number, constants=constants)
+        distinct = {figure.text: figure for figure in self.stated if not figure.number.implied}
+        nearest = min(distinct.values(), key=lambda figure: abs(figure.number.value - number), default=None)
+        beside = f"the source's nearest figure is {nearest.text}" if nearest else "the source has no figure"
+        raise _Refused(f"uses {number:.12g}, but {beside}")
+
+
+def _combine(left: Result, op: ast.operator, right: Result) -> Result:
+    if isinstance(op, ast.Add | ast.Sub):
+        # Otherwise 49 + 12 - 1 would turn any stated figure into any other.
+        for constant, other in ((left, right), (right, left)):
+            if not constant.operands and not (constant.value in (1, 100) and other.ratio):
+                raise _Refused(f"adds or subtracts {constant.value:.12g}, which the source does not state")
+    divided = isinstance(op, ast.Div) and bool(right.operands)
+    operands = left.operands + right.operands
+    value = _OPERATORS[type(op)](left.value, right.value)
+    return Result(value, operands, left.constants + right.constants, left.ratio or right.ratio or divided)
+
+
+def _terms(node: ast.expr) -> int:
+    return (
+        _terms(node.left) + _terms(node.right)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add)
+        else 1
+    )

@@ -1,0 +1,294 @@
+"""The rules on values: each figure, date and version of a claim must be in its sources."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from copydesk.rules.agreement import agrees, same
+from copydesk.rules.breach import Breach
+from copydesk.rules.calculations import Result
+from copydesk.rules.dates import Date
+from copydesk.rules.figures import Figure, Reading
+from copydesk.rules.units import COUNT, RANK, TIMES, YEAR, is_money
+from copydesk.rules.values import Code, Values
+from copydesk.text import terms
+
+_FALL = re.compile(
+    r"\b(?:f[ae]ll|drop|declin|decreas|down|los[st]|lose|shr[aiu]nk|contract|cut|reduc|lower|less|fewer|below|deficit"
+    r"|slip|slid|dip|plung|negative|sank|sink|fiel|rückgang|verlust|baiss|recul|perte|cay[óe]|caída|pérdida)",
+    re.I,
+)
+_REFERS_BACK = re.compile(r"\b(?:the|these|those|all|both|following) $", re.I)
+
+
+class Comparison:
+    def __init__(self, claim: Values, sources: Sequence[Values], results: Sequence[Result] = ()) -> None:
+        self.claim = claim
+        self.sources = sources
+        self.results = results
+        self.stated = [(source, figure) for source in sources for figure in source.figures]
+        self.years = {year for source in sources for year in source.years}
+
+    def breaches(self) -> Iterator[Breach]:
+        for date in self.claim.dates:
+            if not self._has_date(date):
+                yield _breach("date", date.text, self._nearest_date(date))
+        for version in self.claim.versions:
+            if not self._has_version(version.parts):
+                yield _breach("version", version.text, self._nearest_version(version.parts))
+        for code in self.claim.codes:
+            if other := self._renumbered(code):
+                yield _breach("version" if "." in code.digits else "figure", code.text, other)
+        for figure in self.claim.figures:
+            if not figure.number.implied and (breach := self._check(figure)):
+                yield breach
+
+    def _check(self, figure: Figure) -> Breach | None:
+        if self.claim.names_version(figure):
+            parts = tuple(figure.digits.split("."))
+            if self._has_version(parts) or self._computed(figure):
+                return None
+            if nearest := self._nearest_version(parts):
+                return _breach("version", figure.text, nearest)
+        if self._has_figure(figure) or self._computed(figure):
+            return None
+        if figure.years and not (figure.noun.islower() and self._rival(figure)):
+            year = min(self.years, key=lambda year: abs(year - figure.number.value), default="")
+            return _breach("date", figure.text, str(year))
+        rival = self._rival(figure)
+        if not rival and self._is_figure_of_speech(figure):
+            return None
+        shown = rival or self._nearest_figure(figure)
+        return _breach("figure", _shown(self.claim, figure), _shown(*shown) if shown else "")
+
+    def _computed(self, figure: Figure) -> bool:
+        return any(result.licenses(figure) for result in self.results)
+
+    def _has_figure(self, figure: Figure) -> bool:
+        if figure.years and any(year in figure.years for year in self.years):
+            return True
+        if any(self._backs(source, stated, figure) for source, stated in self.stated):
+            return True
+        for ratio in self.claim.figures:
+            if ratio.number.implied and ratio.number.parts and ratio.start <= figure.start < ratio.end:
+                return any(agrees(ratio, stated) for _, stated in self.stated)
+        if figure.number.parts:
+            counts = {stated.number.value for _, stated in self.stated if stated.bare}
+            return counts.issuperset(figure.number.parts)
+        if figure.bare and figure.text == figure.digits:
+            parts = tuple(figure.digits.split("."))
+            before = self.claim.text[: figure.start].lower().rstrip()
+            named = bool(
+                re.search(r"[A-Z]\w* $", self.claim.text[: figure.start])
+            ) and not figure.noun.endswith("s")
+            return any(
+                any(each.parts[: len(parts)] == parts for each in source.versions if named or len(parts) > 1)
+                or any(
+                    code.digits == figure.digits and before.endswith(code.letters) for code in source.codes
+                )
+                or (
+                    named
+                    and any(
+                        each.digits.startswith(f"{figure.digits}.") and source.names_version(each)
+                        for each in source.figures
+                    )
+                )
+                for source in self.sources
+            )
+        return False
+
+    def _backs(self, source: Values, stated: Figure, figure: Figure) -> bool:
+        if not (agrees(figure, stated) or self._agrees_without_unit(source, stated, figure)):
+            return False
+        if figure.per and stated.per and figure.per != stated.per:
+            return False
+        if (
+            figure.number.decimals != stated.number.decimals
+            and source.names_version(stated)
+            and not figure.hedge
+        ):
+            return False
+        if figure.negative != stated.negative:
+            values, unsigned = (source, stated) if figure.negative else (self.claim, figure)
+            return bool(_FALL.search(values.text, max(0, unsigned.start - 50), unsigned.end + 25))
+        return True
+
+    def _agrees_without_unit(self, source: Values, stated: Figure, figure: Figure) -> bool:
+        """Whether they agree once a unit or magnitude that only one of them writes is shared."""
+        ours, theirs = figure.readings[0], stated.readings[0]
+        if stated.years and len(stated.years) > 1:
+            return bool(figure.years and figure.years[0] in stated.years and len(figure.years) > 10)
+        if ours.scale > 1 and theirs.scale == 1 or figure.number.value >= 1000:
+            scales = {scale for each in self.sources for scale in each.scales} if theirs.scale == 1 else set()
+            units = [each.unit for each in (figure.readings if stated.bare else stated.readings)]
+            if scales and agrees(
+                figure, stated, tuple(Reading(unit, scale) for unit in units for scale in scales)
+            ):
+                return not stated.bare or figure.bare or self._names_unit(figure)
+        if stated.number.value == 0 == figure.number.value:
+            return True
+        if stated.bare and not figure.bare:
+            if not agrees(
+                figure, stated, tuple(Reading(each.unit, theirs.scale) for each in figure.readings)
+            ):
+                return False
+            if ours.unit in (RANK, YEAR) or (
+                ours.unit == TIMES and not stated.noun and not figure.number.spelled
+            ):
+                return ours.unit == RANK or not stated.noun
+            return not stated.noun and not stated.years and self._names_unit(figure)
+        if figure.bare and not stated.bare and not figure.years:
+            if not agrees(figure, stated, (Reading(COUNT, theirs.scale),)):
+                return False
+            if theirs.unit in (RANK, TIMES):
+                return not figure.noun.islower() or figure.noun == stated.noun or theirs.unit == TIMES
+            # "49 a month" may drop the dollar, but "49 engineers" counts something else.
+            return not figure.noun or figure.noun.lower() in stated.text.lower()
+        if {ours.unit.dimension, theirs.unit.dimension} == {"clock"}:
+            plain = not (figure.text.lower().endswith("m") and stated.text.lower().endswith("m"))
+            return plain and figure.digits.split()[0] == stated.digits.split()[0]
+        return False
+
+    def _names_unit(self, figure: Figure) -> bool:
+        return any(
+            reading.unit in source.dimensions for source in self.sources for reading in figure.readings
+        )
+
+    def _is_figure_of_speech(self, figure: Figure) -> bool:
+        """Whether a number word may state no figure: "one of", "the two", "first", a list's own length."""
+        number, text = figure.number, self.claim.text
+        if not number.spelled:
+            return False
+        if number.unit == RANK:
+            return True
+        if figure.readings != (Reading(COUNT),) or number.value > 10:
+            return False
+        if number.value < 2 or not figure.noun or text[figure.end : figure.end + 1] == "-":
+            return True
+        rest = text[figure.end :]
+        listed = re.split(r"[:(–—]|, (?:namely|including)| (?:are|were) ", rest, maxsplit=1)[-1]
+        lists = listed != rest and len(re.split(r",? (?:and|or) |[,;] ", listed)) >= number.value
+        titled = figure.digits[0].isupper() and figure.start > 0 and text[figure.start - 2] not in ".:"
+        return lists or titled or (number.value == 2 and bool(_REFERS_BACK.search(text, 0, figure.start)))
+
+    def _rival(self, figure: Figure) -> tuple[Values, Figure] | None:
+        """A figure that counts or ranks the same thing."""
+        ranks = figure.number.unit == RANK
+        for source, stated in self.stated:
+            if stated.number.implied or (stated.number.unit == RANK) != ranks or stated.bare != figure.bare:
+                continue
+            if (
+                figure.noun
+                and stated.noun[:3].lower() == figure.noun[:3].lower()
+                and terms(stated.noun) == terms(figure.noun)
+            ):
+                return source, stated
+            if ranks and (verb := _word_before(self.claim, figure)) and verb == _word_before(source, stated):
+                return source, stated
+        return None
+
+    def _nearest_figure(self, figure: Figure) -> tuple[Values, Figure] | None:
+        ours = figure.readings[0]
+
+        def distance(pair: tuple[Values, Figure]) -> tuple[bool, bool, bool, float]:
+            stated, theirs = pair[1], pair[1].readings[0]
+            alike = theirs.unit.dimension == ours.unit.dimension
+            money = is_money(theirs.unit.dimension) and is_money(ours.unit.dimension)
+            gap = abs(math.log1p(stated.amount(theirs)) - math.log1p(figure.amount(ours)))
+            return (
+                bool(stated.years),
+                not (alike or money),
+                not same(stated.number.value, figure.number.value),
+                gap,
+            )
+
+        return min((pair for pair in self.stated if not pair[1].number.implied), key=distance, default=None)
+
+    def _has_date(self, date: Date) -> bool:
+        spans = [span for source in self.sources for each in source.dates for span in each.readings]
+        for ours in date.readings:
+            for theirs in spans:
+                # A date with no year takes one that is stated elsewhere.
+                if ours.holds(theirs) and (
+                    ours.year in (0, theirs.year) or (not theirs.year and ours.year in self.years)
+                ):
+                    return True
+        return any(date.text in source.text for source in self.sources if date.text.isalpha())
+
+    def _nearest_date(self, date: Date) -> str:
+        ours = date.readings[0]
+
+        def distance(other: Date) -> int:
+            theirs = other.readings[0]
+            years = ours.year - theirs.year if ours.year and theirs.year else 0
+            return abs(years * 372 + (ours.first_month - theirs.first_month) * 31 + ours.day - theirs.day)
+
+        nearest = min((each for source in self.sources for each in source.dates), key=distance, default=None)
+        return (
+            nearest.text
+            if nearest
+            else str(min(self.years, key=lambda year: abs(year - ours.year), default=""))
+        )
+
+    def _versions(self, *, named_only: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
+        for source in self.sources:
+            yield from ((version.text, version.parts) for version in source.versions)
+            yield from (
+                (code.text, tuple(code.digits.split("."))) for code in source.codes if "." in code.digits
+            )
+        for source, stated in self.stated:
+            if (
+                source.names_version(stated)
+                if named_only
+                else stated.bare and (not stated.noun.endswith("s") or "." in stated.digits)
+            ):
+                yield stated.text, tuple(stated.digits.split("."))
+
+    def _has_version(self, parts: tuple[str, ...]) -> bool:
+        return any(
+            (*theirs, "0", "0")[: len(parts)] == parts for _, theirs in self._versions(named_only=False)
+        )
+
+    def _nearest_version(self, parts: tuple[str, ...]) -> str:
+        def shared(version: tuple[str, tuple[str, ...]]) -> list[bool]:
+            return [ours == theirs for ours, theirs in zip(parts, version[1], strict=False)]
+
+        return max(self._versions(named_only=True), key=shared, default=("", ()))[0]
+
+    def _renumbered(self, code: Code) -> str:
+        """The source's spelling of a name that it has only with another number, as p99 for p95."""
+        siblings = [each for source in self.sources for each in source.codes if each.letters == code.letters]
+        found = {each.digits: each.text for each in siblings}
+        if len(code.letters) > 1:
+            pattern = re.compile(rf"(?<![a-z]){code.letters} ?v?([0-9]+(?:\.[0-9]+)*)", re.I)
+            found |= {
+                match[1]: match[0] for source in self.sources for match in pattern.finditer(source.text)
+            }
+        if any(f"{digits}.".startswith(f"{code.digits}.") for digits in found):
+            return ""
+        return next(iter(found.values()), "")
+
+
+def _word_before(values: Values, figure: Figure) -> list[str]:
+    return terms("".join(values.text[max(0, figure.start - 20) : figure.start].split(" ")[-2:]))
+
+
+def _shown(values: Values, figure: Figure) -> str:
+    """The figure with the noun that it counts."""
+    counts = figure.noun and figure.bare and not figure.per and not figure.years
+    return (
+        figure.text + values.text[figure.end : figure.end + len(figure.noun) + 1] if counts else figure.text
+    )
+
+
+_FIXES = {
+    "figure": "Use the source's figure with its unit, or cite a passage that states yours. "
+    "Say “about” if you round, and give the calculation if you computed it.",
+    "date": "Use the source's date, no more precisely than it does, or cite a passage that states yours.",
+    "version": "Use the source's version, or cite a passage that states yours.",
+}
+
+
+def _breach(rule: str, claimed: str, nearest: str) -> Breach:
+    beside = f"the source's nearest is “{nearest}”" if nearest else f"the source gives no {rule}"
+    return Breach(rule, f"The claim says “{claimed}”; {beside}.", _FIXES[rule])

@@ -1,0 +1,333 @@
+"""Figures: numbers with their sign, magnitude, unit, period and hedge."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from copydesk.rules.numbers import Number
+from copydesk.rules.units import (
+    COUNT,
+    CURRENCY_SIGN,
+    PERCENT,
+    PERIOD_ADVERBS,
+    Unit,
+    Vocabulary,
+    is_money,
+)
+from copydesk.text import STOP_WORDS
+
+
+class Reading(NamedTuple):
+    unit: Unit
+    scale: float = 1.0
+
+
+@dataclass(slots=True)
+class Figure:
+    number: Number
+    start: int
+    end: int
+    text: str
+    readings: tuple[Reading, ...]
+    """More than one where the spelling is ambiguous: `5m` is millions, metres or minutes."""
+    negative: bool = False
+    hedge: str = ""
+    """`about`, `nearly`, `over` or `under`; `limit` for `up to`, which is no rounding."""
+    per: str = ""
+    """The period of a rate."""
+    noun: str = ""
+    """The word that follows the number and its unit, unless it is a function word."""
+    digits: str = ""
+    """The number as written."""
+    years: range | None = None
+    """The years that it may stand for: one for `2024`, ten for `1990s`."""
+    range_from: "Figure | None" = None
+    """The lower end of the range that it closes."""
+
+    @property
+    def bare(self) -> bool:
+        return all(reading.unit == COUNT for reading in self.readings)
+
+    def amount(self, reading: Reading) -> float:
+        return self.number.value * reading.scale * reading.unit.factor
+
+
+_HEDGES = {
+    "limit": "up to|at most|(?:no|not) more than|a maximum of|bis zu|jusqu'à|hasta",
+    "over": "(?:no|not) (?:less|fewer) than|over|above|(?:more|greater|higher|longer|larger) than|at least|"
+    "exceed(?:s|ed|ing)?|in excess of|upwards of|topp(?:ed|ing)|surpass(?:ed|es|ing)|>=?|≥|über|mehr als|"
+    "mindestens|plus de|más de|mais de|oltre|più di|meer dan|ruim|более|超过",
+    "under": "under|below|(?:less|fewer|lower) than|(?:shy|short) of|sub|<=?|≤|unter|weniger als|moins de|"
+    "menos de|meno di|minder dan|менее",
+    "nearly": "nearly|almost|approaching|fast|knapp|presque|casi|quase|quasi|bijna|почти|近",
+    "about": r"about|around|roughly|approximately|approx\.?|some|circa|ca?\.|close to|near|estimated(?: at)?|~|≈|"
+    "etwa|rund|ungefähr|environ|près de|unos|unas|aproximadamente|cerca de|alrededor de|ongeveer|около|約|约|약",
+}
+_HEDGE = re.compile(
+    rf"(?<![a-z])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _HEDGES.items())})[ -]?$", re.I
+)
+_HEDGE_AFTER = re.compile(
+    r"(?P<over>\+(?![0-9])|-plus| or more|以上)|(?P<about> or so|-odd|-ish)|(?P<under> or less)"
+)
+_PREFIX = re.compile(
+    r"(?P<minus>(?<![^\s(\[:=|~≈])[-–]|\b(?i:minus|negative) )?"
+    rf"(?:(?<![A-Za-z])(?P<currency>{CURRENCY_SIGN}) ?(?P<inner>-)?)?$"
+)
+_TOKEN = r"(?:[%°¢×$€£¥₹₩₽]|[^\W\d_])(?:[^\W\d_]|\.(?=[A-Za-z])|\$)*(?:\^?2\b)?"
+_NEXT = re.compile(rf"[ -]?({_TOKEN})(\.?[ -]{_TOKEN})?( {_TOKEN})?")
+_LINK = re.compile(r"\.?(?: (?:de|d'|of)(?= ?(?:euro|dollar|dólar|€)))")
+_PER = re.compile(
+    r"(?P<words>(?: [^\W\d_]+){0,3}?)(?:,? ?(?:/ ?|(?<= )(?P<joint>per|an?|each|every|pro|im|par|al|por|ao|в) )"
+    rf"(?P<what>[^\W\d_]+)(?P<later> (?:after|ago|later|earlier|before)\b)?| (?P<adverb>{'|'.join(PERIOD_ADVERBS)})\b)",
+    re.I,
+)
+_ADVERB = re.compile(rf"(?<![a-z])(?:{'|'.join(PERIOD_ADVERBS)})(?![a-z])", re.I)
+_RATE_BEFORE = re.compile(
+    rf"\b({'|'.join(PERIOD_ADVERBS)}) (?:price|cost|fee|rate|revenue|salary|rent|charge)s?:? (?:(?:is|of|was|are) )?$",
+    re.I,
+)
+_RANGE = re.compile(r" ?[-–—~] ?|-? (?:to|or|bis|à|a) |-to-")
+_NOUN = re.compile(r"[ -]?([^\W\d_]{2,})")
+_NOT_NOUNS = STOP_WORDS | {"per", "out", "while", "over", "under", "up", "since", "until", "versus", "vs"}
+_OUT_OF = re.compile(r" (?:in|out of|of|in every|of every) |-in-")
+_CELL = re.compile(r"(?:^|(?<=\| ))([^|:\n]{1,120}): ([^|\n]*)", re.M)
+_HEADER_WORD = re.compile(r"[A-Z]{0,2}[$€£¥₹]|%|°[CF]|'?000s?\b|[^\W\d_]+")
+
+
+def read_figures(text: str, numbers: list[Number], words: Vocabulary) -> list[Figure]:
+    figures: list[Figure] = []
+    ratios: list[Figure] = []
+    for number in numbers:
+        if figures and number.start < figures[-1].end and number.spelled:
+            continue  # The "second" of "30 second", or the "a" of "$5 a month".
+        figure = _read(text, number, words)
+        if figures:
+            _join_range(text, figures[-1], figure)
+            ratios += _ratio(text, figures[-1], figure)
+        figures.append(figure)
+    if figures and ": " in text:
+        _apply_headers(text, figures, words)
+    return figures + ratios
+
+
+def _read(text: str, number: Number, words: Vocabulary) -> Figure:
+    prefix = _PREFIX.search(text, max(0, number.start - 14), number.start)
+    assert prefix is not None  # Every part of the pattern is optional.
+    start, end = prefix.start(), number.end
+    currency = words.unit(prefix["currency"]) if prefix["currency"] else ()
+    readings: tuple[Reading, ...] = (Reading(number.unit or COUNT),)
+    years = None
+    digits = text[number.start : number.end]
+    if (
+        not currency
+        and (decade := re.match(r"'?s\b", text[end : end + 3]))
+        and re.fullmatch("[12]...(?<=0)", digits)
+    ):
+        first = int(number.value)
+        years, end = range(first, first + (10 if first % 100 else 100)), end + decade.end()
+    elif number.unit is None:
+        readings, end = _read_units(text, end, currency, words)
+    figure = Figure(number, start, end, "", readings, bool(prefix["minus"] or prefix["inner"]), digits=digits)
+    if number.parts and figure.bare:
+        figure.number = replace(number, value=number.value * 100, decimals=0)
+        figure.readings = (Reading(PERCENT),)
+    if readings == (Reading(COUNT),) and len(digits) == 4 and digits.isdigit() and 1000 < number.value < 2200:
+        years = years or range(int(digits), int(digits) + 1)
+        figure.negative = False
+    if number.unit and number.unit.dimension == "rank" and text[end + 1 : end + 7].lower() == "centur":
+        years = range(int(number.value - 1) * 100, int(number.value) * 100)
+    figure.years = years
+    if hedge := _HEDGE.search(text, max(0, start - 18), start) or _HEDGE_AFTER.match(text, end):
+        figure.hedge = hedge.lastgroup or ""
+    if (noun := _NOUN.match(text, end)) and noun[1].lower() not in _NOT_NOUNS:
+        figure.noun = noun[1]
+    figure.per = readings[0].unit.per
+    if not years and not figure.per:
+        _read_period(text, figure, words)
+    figure.text = text[start : figure.end]
+    return figure
+
+
+def _read_units(
+    text: str, end: int, currency: tuple[Unit, ...], words: Vocabulary
+) -> tuple[tuple[Reading, ...], int]:
+    scale = 1.0
+    literal: tuple[Reading, ...] = ()
+    end += text.startswith("+ ", end) and bool(
+        _unit_at(text, end + 1, words)[0] or text.startswith("illion", end + 3)
+    )
+    for _ in range(2):
+        names = _names_at(text, end)
+        name, after = next(((name, after) for name, after in names if words.magnitude(name)), ("", end))
+        if not name or (scale > 1 and len(name) < 3) or (name == "b" and not currency):
+            break
+        if len(name) == 1 and not currency:
+            literal = tuple(Reading(unit) for unit in words.unit(name))
+            if literal and text[end] == " ":
+                return (*literal, Reading(COUNT, words.magnitude(name) or 1)), after
+        scale, end = scale * (words.magnitude(name) or 1), after
+    link = _LINK.match(text, end) if scale > 1 else None
+    units, after = _unit_at(
+        text, link.end() if link else end + (scale > 1 and text.startswith(".", end)), words
+    )
+    if currency:
+        named = tuple(unit for unit in units if is_money(unit.dimension) and unit.factor == 1)
+        overrides = named and text[end:after].isupper()
+        units, after = (named if overrides else currency), (after if named else end)
+    elif (
+        not units
+        and (names := _names_at(text, end))
+        and len(phrase := names[-min(2, len(names))][0].split()) == 2
+    ):
+        # "1,200 build minutes", "five business days"
+        spans = tuple(unit for unit in words.unit(phrase[1]) if unit.dimension == "time")
+        if spans and len(phrase[1]) > 3 and phrase[1].endswith("s") and phrase[0].lower() not in _NOT_NOUNS:
+            units, after = spans, names[-2][1]
+    readings = tuple(Reading(unit, scale) for unit in units or (COUNT,))
+    return readings + literal, after if units else end
+
+
+def _names_at(text: str, at: int) -> list[tuple[str, int]]:
+    """The next three words, two words and one word, each with where it ends."""
+    match = _NEXT.match(text, at)
+    if not match:
+        return []
+    names = [(text[match.start(1) : match.end(n)], match.end(n)) for n in (3, 2, 1) if match[n]]
+    if match[1][0] > "\u2e80" or match[1][0] == "%":  # No space marks the end of the unit.
+        names += [(match[1][:n], match.start(1) + n) for n in (3, 2, 1) if n < len(match[1])]
+    return names
+
+
+def _unit_at(text: str, at: int, words: Vocabulary) -> tuple[tuple[Unit, ...], int]:
+    for name, end in _names_at(text, at):
+        # A currency sign before a digit belongs to the next number.
+        if (units := words.unit(name)) and not (
+            text[end : end + 1].isdigit() and is_money(units[0].dimension)
+        ):
+            return units, end
+    return (), at
+
+
+def _read_period(text: str, figure: Figure, words: Vocabulary) -> None:
+    at = figure.end
+    for _ in range(3):
+        match = _PER.match(text, at)
+        if not match or match["later"]:
+            break
+        between = match["words"].lower().split()
+        if _NOT_NOUNS.intersection(between) or {"billed", "paid", "charged"}.intersection(between):
+            break
+        if period := PERIOD_ADVERBS.get((match["adverb"] or "").lower()) or words.periods.get(
+            (match["what"] or "").lower()
+        ):
+            figure.per, figure.end = period, match.end()
+            return
+        at = match.end()
+    if before := _RATE_BEFORE.search(text, max(0, figure.start - 26), figure.start):
+        figure.per = PERIOD_ADVERBS[before[1].lower()]
+
+
+def _join_range(text: str, low: Figure, high: Figure) -> None:
+    """Shares what is written once in `$4–5 million`, `10 to 20 ms` or `2018–19`."""
+    if high.number.start - low.end > 12:
+        return
+    gap = text[low.end : high.start]
+    if high.negative and not gap.strip() and low.bare:
+        high.negative, gap = False, "-"
+    if low.years and gap in ("-", "–", "/") and high.bare and re.fullmatch("[0-9]{2}", high.digits):
+        year = low.years[0] + (int(high.digits) - low.years[0]) % 100
+        high.number, high.years = replace(high.number, value=year), range(year, year + 1)
+        high.text = str(year)
+        return
+    between = gap == " and " and text[max(0, low.start - 8) : low.start].lower() == "between "
+    if (not between and not _RANGE.fullmatch(gap)) or low.number.unit or high.number.unit:
+        return
+    if low.years and (high.years or text[max(0, low.start - 3) : low.start].lower() == "in "):
+        return
+    high.range_from = low
+    if high.bare and is_money(low.readings[0].unit.dimension) and not high.years:
+        high.readings = tuple(Reading(each.unit, high.readings[0].scale) for each in low.readings)
+    if low.end == low.number.end or low.bare:
+        shares_scale = (
+            low.readings[0].scale == 1 and low.number.value < high.number.value < low.number.value * 100
+        )
+        low.readings = tuple(
+            Reading(
+                each.unit if low.bare else low.readings[0].unit,
+                each.scale if shares_scale else low.readings[0].scale,
+            )
+            for each in high.readings
+        )
+        low.per, low.noun = low.per or high.per, low.noun or high.noun
+    high.hedge = high.hedge or ("about" if low.hedge == "about" else "")
+
+
+def _ratio(text: str, part: Figure, whole: Figure) -> list[Figure]:
+    """`one in five` also states 20%."""
+    plain = part.readings == whole.readings == (Reading(COUNT),) and not whole.years
+    if not (
+        plain and part.number.value < whole.number.value and _OUT_OF.fullmatch(text, part.end, whole.start)
+    ):
+        return []
+    sides = (part.number.value, whole.number.value)
+    number = Number(part.start, whole.end, 100 * sides[0] / sides[1], implied=True, parts=sides)
+    return [
+        Figure(
+            number, part.start, whole.end, text[part.start : whole.end], (Reading(PERCENT),), hedge=part.hedge
+        )
+    ]
+
+
+def _apply_headers(text: str, figures: list[Figure], words: Vocabulary) -> None:
+    """Gives each figure in a table row what its header says, as in `Revenue ($m): 4.5`."""
+    waiting = iter(figures)
+    figure = next(waiting, None)
+    for cell in _CELL.finditer(text):
+        while figure and figure.start < cell.start(2):
+            figure = next(waiting, None)
+        in_row = text.startswith("|", cell.end()) or text.endswith("| ", 0, cell.start())
+        while figure and figure.start < cell.end():
+            if in_row or len(cell[2]) < 25:
+                _apply_header(cell[1], figure, words)
+            figure = next(waiting, None)
+
+
+def _apply_header(header: str, figure: Figure, words: Vocabulary) -> None:
+    units, scale, per = read_header(header, words)
+    figure.per = figure.per or per
+    before = figure.readings
+    if figure.noun or figure.number.unit:
+        return
+    if units and figure.bare:
+        figure.readings = tuple(Reading(unit, before[0].scale) for unit in units)
+        figure.years = figure.years if units[0].dimension == "time" else None
+    if scale > 1 and before[0].scale == 1 and before[0].unit != PERCENT:
+        figure.readings = tuple(Reading(each.unit, scale) for each in figure.readings)
+        figure.years = None
+    if figure.readings != before or per:
+        figure.text = f"{header.strip()}: {figure.text}"
+
+
+def read_header(header: str, words: Vocabulary) -> tuple[tuple[Unit, ...], float, str]:
+    """The unit, magnitude and period that a column's name or a caption carries."""
+    tokens = list(_HEADER_WORD.finditer(header))
+    money = any(is_money(unit.dimension) for token in tokens for unit in words.unit(token[0]))
+    units: tuple[Unit, ...] = ()
+    scale, per = 1.0, ""
+    for token in tokens:
+        name, before = token[0], header[: token.start()].rstrip().lower()
+        found, magnitude = words.unit(name), 1e3 if "000" in name else words.magnitude(name)
+        if re.search(r"(?:/|\bper|\bpro|\bpar)[ _]?$", before):
+            per = words.periods.get(name.lower(), per)
+        elif magnitude and (len(name) > 1 or money or (before.endswith("(") and not found)):
+            scale = magnitude if not before[-1:].isdigit() else scale
+        elif found and not (
+            name.lower() in ("min", "year", "month", "day", "second", "times") and not before.endswith("(")
+        ):
+            if (len(name) > 1 or not name.isalpha() or before.endswith(("(", "[", "_"))) and not (
+                money and units
+            ):
+                units, per = found, found[0].per or per
+    if not per and (adverb := _ADVERB.search(header)) and "billed" not in header.lower():
+        per = PERIOD_ADVERBS[adverb[0].lower()]
+    return units, scale, per

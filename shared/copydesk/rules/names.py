@@ -1,0 +1,82 @@
+"""The rule that an analysis brings in no name of its own."""
+
+import re
+
+from copydesk.rules.breach import Breach
+from copydesk.rules.spelling import tidy
+from copydesk.rules.units import language_code, vocabulary
+from copydesk.rules.wording import without_references
+from copydesk.text import STOP_WORDS, fold, mentions, terms
+
+_WORD = re.compile(r"[^\W\d_\u2e80-\ud7af][^\W_\u2e80-\ud7af]*")
+_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;|\n•*#>]|\s[-–]|[—\"“„«(\[]|(?<!\w)['‘])[\s\"“”'*_)]*$")
+_CAPITALISES_NOUNS = frozenset(["de", "lb"])
+_ORDINARY = frozenset(
+    """january february march april may june july august september october november december monday tuesday
+    wednesday thursday friday saturday sunday internet web i ok ai api cpu gpu ram ssd sla slo roi tco kpi it
+    ui ux ceo cto cfo hr faq url io os sdk cli vm db qa ci cd saas paas iaas devops iot llm ml poc mvp b2b b2c smb
+    sme yoy q1 q2 q3 q4 h1 h2 fy vs not only never always must option section table figure part phase step
+    tier""".split()  # noqa: SIM905
+)
+
+
+def proper_names(text: str, language: str = "en") -> list[re.Match[str]]:
+    """The words that can only be names, given where and how they are capitalised."""
+    words = list(_WORD.finditer(text))
+    content = [word[0] for word in words if word[0].lower() not in STOP_WORDS and len(word[0]) > 3]
+    titled = all(not word.islower() for word in content) and not text.rstrip().endswith(".")
+    capitals_mark_names = not titled and language not in _CAPITALISES_NOUNS
+    units = vocabulary(language)
+    names = []
+    for word in words:
+        name = word[0]
+        singular = name.removesuffix("s")
+        if name.islower() or len(name) < 2 or name.lower() == name.upper() or units.unit(name):
+            continue
+        if {name.lower(), singular.lower()} & _ORDINARY or name.lower() in STOP_WORDS:
+            continue
+        if text[word.start() - 1 : word.start()].isdigit():
+            continue
+        if name[1:].islower() and name.isalpha():
+            if capitals_mark_names and not _OPENS_SENTENCE.search(
+                text, max(0, word.start() - 8), word.start()
+            ):
+                names.append(word)
+        elif not text.isupper():
+            names.append(word)
+    return names
+
+
+def new_names(claim: str, known: str, *, language: str = "en") -> list[Breach]:
+    """A breach for each proper name in the claim that `known` lacks."""
+    text = without_references(tidy(claim))
+    names = proper_names(text, language_code(language))
+    if not names:
+        return []
+    stems = set(terms(known))
+    initials = "".join(word[0] for word in _WORD.findall(fold(known)) if word not in STOP_WORDS)
+    spans: list[tuple[int, int]] = []
+    for word in names:
+        name = word[0]
+        abbreviates = name.isupper() and len(name) > 2 and name.lower() in initials
+        # "European" beside "Europe", or a name that another language declines.
+        inflects = len(name) > 5 and any(
+            len(stem) > 4 and fold(name).startswith(stem) and len(name) - len(stem) <= 3 for stem in stems
+        )
+        if (
+            abbreviates
+            or inflects
+            or stems.issuperset(terms(name))
+            or mentions(known, name)
+            or mentions(known, name.removesuffix("s"))
+        ):
+            continue
+        if spans and spans[-1][1] + 1 == word.start():
+            spans[-1] = (spans[-1][0], word.end())
+        else:
+            spans.append(word.span())
+    fix = "Remove the name, or rest the claim on a fact that states it."
+    return [
+        Breach("name", f"The claim names “{name}”; the facts beneath it and the request do not.", fix)
+        for name in dict.fromkeys(text[start:end] for start, end in spans)
+    ]
