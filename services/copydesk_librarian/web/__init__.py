@@ -1,0 +1,19 @@
+"""Fetching pages and finding them."""
+
+from copydesk_librarian.web.addresses import FetchFailed
+from copydesk_librarian.web.anthropic_search import AnthropicSearch
+from copydesk_librarian.web.fetcher import Fetcher, Page, Read
+from copydesk_librarian.web.leads import Lead, SearchFailed, SearchReply
+from copydesk_librarian.web.searxng import Searxng
+
+__all__ = [
+    "AnthropicSearch",
+    "FetchFailed",
+    "Fetcher",
+    "Lead",
+    "Page",
+    "Read",
+    "SearchFailed",
+    "SearchReply",
+    "Searxng",
+]

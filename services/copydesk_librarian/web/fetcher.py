@@ -1,0 +1,140 @@
+"""From a URL to a document that can be evidence."""
+
+import asyncio
+import codecs
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from email.message import Message
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+import httpx
+
+from copydesk.contracts.sources import MAX_FILE_BYTES, Document
+from copydesk.readers import Unreadable
+from copydesk_librarian.web import signs
+from copydesk_librarian.web.addresses import FetchFailed, Policy, Resolve, system_resolve, web_url
+from copydesk_librarian.web.browser import Renderer
+from copydesk_librarian.web.downloads import Download, Downloader
+
+Read = Callable[[str, bytes, str | None, str], Awaitable[Document]]
+"""Takes a name, the bytes, the `Content-Type` and the base URL. Raises `Unreadable`."""
+
+MAX_REFRESHES = 3
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    """Where the redirects ended."""
+    document: Document
+
+
+class Fetcher:
+    def __init__(
+        self,
+        read: Read,
+        *,
+        allow_hosts: Iterable[str] = (),
+        host_interval_s: float = 1.0,
+        timeout_s: float = 30.0,
+        chromium: str | Path | None = None,
+        max_bytes: int = MAX_FILE_BYTES,
+        resolve: Resolve = system_resolve,
+    ) -> None:
+        self._read = read
+        policy = Policy(allow_hosts, resolve)
+        self._downloader = Downloader(
+            policy, host_interval_s=host_interval_s, timeout_s=timeout_s, max_bytes=max_bytes
+        )
+        self._renderer = Renderer(
+            policy,
+            self._downloader,
+            chromium=str(chromium) if chromium else None,
+            timeout_s=timeout_s,
+            max_bytes=max_bytes,
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._downloader.close()
+
+    async def fetch(self, url: str) -> Page:
+        """Raises `FetchFailed` for anything that is not the page's own content."""
+        address = web_url(url)
+        for _ in range(MAX_REFRESHES + 1):
+            download = await self._downloader.download(address)
+            if not _is_html(download):
+                return await self._file(download)
+            markup = await asyncio.to_thread(signs.inspect, download.data, download.url.path)
+            address = web_url(markup.refresh, download.url) if markup.refresh else download.url
+            if address == download.url:
+                return await self._page(download, markup)
+        raise FetchFailed(f"the page forwarded to another more than {MAX_REFRESHES} times")
+
+    async def _file(self, download: Download) -> Page:
+        media_type = download.headers.get("content-type")
+        try:
+            document = await self._read(_name(download), download.data, media_type, str(download.url))
+        except Unreadable as error:
+            raise FetchFailed(str(error)) from None
+        if not document.passages:
+            raise FetchFailed("the file is empty")
+        if (media_type or "").startswith("text/plain") and (cause := signs.wall(document)):
+            raise FetchFailed(cause)
+        return Page(str(download.url), document)
+
+    async def _page(self, download: Download, markup: signs.Markup) -> Page:
+        content_type = download.headers.get("content-type", "").partition(";")
+        media_type = "text/html" + "".join(content_type[1:])
+        document, emptiness = await self._html(download.url, download.data, media_type, markup.title)
+        if markup.needs_script:
+            try:
+                rendering = await self._renderer.render(download.url)
+                html = codecs.BOM_UTF8 + rendering.html
+                rendered, cause = await self._html(rendering.url, html, "text/html; charset=utf-8", "")
+                if cause:
+                    raise FetchFailed("it stayed empty in the browser")
+            except FetchFailed as failure:
+                if emptiness:
+                    raise FetchFailed(f"the page is empty without JavaScript: {failure.cause}") from None
+                warning = f"read without JavaScript, so parts may be missing or out of date: {failure.cause}"
+                return Page(str(download.url), _warned(document, warning))
+            return Page(str(rendering.url), _warned(rendered, *rendering.warnings))
+        if emptiness:
+            raise FetchFailed(emptiness)
+        return Page(str(download.url), document)
+
+    async def _html(self, url: httpx.URL, data: bytes, media_type: str, title: str) -> tuple[Document, str]:
+        """The document, and the cause if it is empty. A block page raises, and is never rendered."""
+        try:
+            document = await self._read(f"{url.host}.html", data, media_type, str(url))
+            emptiness = "the page is empty" if signs.is_empty(document) else ""
+        except Unreadable as error:
+            document, emptiness = (
+                Document(title=title, passages=()),
+                f"the page is empty or unreadable: {error}",
+            )
+        if cause := signs.wall(document):
+            raise FetchFailed(cause)
+        return document, emptiness
+
+
+def _warned(document: Document, *warnings: str) -> Document:
+    return document.model_copy(update={"warnings": (*document.warnings, *warnings)})
+
+
+def _is_html(download: Download) -> bool:
+    start = download.data[:1024].removeprefix(codecs.BOM_UTF8).lstrip().lower()
+    if start.startswith((b"%pdf-", b"pk\x03\x04")):
+        return False
+    labelled = "html" in download.headers.get("content-type", "").partition(";")[0].lower()
+    return labelled or start.startswith((b"<!doctype html", b"<html"))
+
+
+def _name(download: Download) -> str:
+    header = Message()
+    header["content-disposition"] = download.headers.get("content-disposition", "")
+    return PurePosixPath(header.get_filename() or download.url.path).name or download.url.host
