@@ -1,0 +1,35 @@
+# Each preset is a server's entry, and an operator's fields replace its own.
+# tests/benchmarks/presets.py checks them against the real servers.
+perplexity:
+  command: npx
+  args: [-y, "@perplexity-ai/mcp-server@1.2.1"]
+  env: {PERPLEXITY_API_KEY: "${PERPLEXITY_API_KEY}"}
+  allowedTools: [perplexity_search]
+  queryArgument: query
+  arguments: {max_results: 10, max_tokens_per_page: 256}
+  returns: leads
+  leadPattern: '^ +URL: (\S+)$'
+  nothingPattern: 'Found 0 search results'
+  costPerCallUsd: "0.005"
+
+context7:
+  command: npx
+  args: [-y, "@upstash/context7-mcp@4.7.1"]
+  env: {CONTEXT7_API_KEY: "${CONTEXT7_API_KEY:-}"}
+  allowedTools: [resolve-library-id, query-docs]
+  lookup:
+    tool: resolve-library-id
+    queryArguments: [libraryName, query]
+    pattern: '^- Context7-compatible library ID: (\S+)$'
+    into: libraryId
+  searchTool: query-docs
+  queryArgument: query
+  returns: documents
+  leadPattern: '^Source: (\S+)$'
+  nothingPattern: 'No documentation libraries found|Documentation not found'
+
+agent-brain:
+  command: agent-brain-mcp
+  allowedTools: [search_documents]
+  queryArgument: query
+  returns: documents
