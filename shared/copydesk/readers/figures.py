@@ -11,6 +11,7 @@ _ENDS_IN_WHOLE_MONEY = re.compile(rf"{CURRENCY} ?\d+(?:,\d\d\d)*$")
 _CENTS = re.compile(r"00|[2-9][059]")
 _MARK = re.compile(r"[\[(]?[-−–+]?\d{1,3}(?:[,.–-] ?\d{1,3})*[\])]?")
 _TAKES_EXPONENT = re.compile(r"(?:\d|\)|(?<![^\W\d_])(?:[^\W\d_]|[kcm]m|ft))$")
+_LONG_NUMBER = re.compile(r"\d[\d,.]+\d$")
 _RAISED_DIGITS = re.compile(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴-⁹]+")
 _WORD = re.compile(r"[^\W\d_]+")
 _TERMS = frozenset(
@@ -51,6 +52,8 @@ def superscript(before: str, raised: str) -> str:
         return f".{mark}{space}"
     if mark[0] in "[(" or _ENDS_IN_MONEY.search(before):
         return space
+    if (base := _LONG_NUMBER.search(before)) and base[0] not in ("256", "1000", "1024"):
+        return f" [{mark}]{space}"
     if _TAKES_EXPONENT.search(before):
         return f"^{mark}{space}"
     # At a line's start it numbers a footnote, and after a space it may be a numerator or an isotope.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from copydesk.contracts.sources import Link
-from copydesk.readers.tables import Row
+from copydesk.readers.tables import Row, is_number
 from copydesk.readers.unreadable import Unreadable
 from copydesk.readers.visibility import Element
 
@@ -61,8 +61,23 @@ def table_rows(
                 raise Unreadable(f"A table is too large: it has over {_MOST_COLUMNS:,} columns.")
         is_header = "thead" in (element.tag, element.getparent().tag) or not plain
         grid = [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
-        rows.append(Row(grid, is_header=is_header, spans=spans, links=tuple(links)))
+        for position, cells in enumerate(_unstacked(grid)):
+            rows.append(Row(cells, is_header=is_header, spans=spans, links=() if position else tuple(links)))
     return rows
+
+
+def _unstacked(grid: list[str]) -> list[list[str]]:
+    """The row, or several where an author stacked labels in one cell and their figures in the next."""
+    stacks = [cell.split("\n") if cell else [] for cell in grid]
+    heights = {len(stack) for stack in stacks if stack}
+    if len(heights) == 1 and stacks[0] and any(stack and all(map(is_number, stack)) for stack in stacks[1:]):
+        return [[stack[at] if stack else "" for stack in stacks] for at in range(heights.pop())]
+    return [
+        [
+            " ".join([*(line if line[-1] in ".,;:!?" else f"{line};" for line in stack[:-1]), *stack[-1:]])
+            for stack in stacks
+        ]
+    ]
 
 
 def _span(cell: Element, name: str) -> int:

@@ -188,7 +188,7 @@ class _Walk:
             return self._visibility.shows(element, in_cell=True)
 
         caption = table.find("caption")
-        title = self._cell(caption)[0] if caption is not None else ""
+        title = one_line(self._cell(caption)[0]) if caption is not None else ""
         if title:
             self.blocks.append(Block("card", title))
         self.blocks += table_blocks(table_rows(table, self._cell, shows), title)
@@ -199,9 +199,8 @@ class _Walk:
         walk = _Walk(self._visibility, self._base_url, self._tables_deep + 1)
         walk.read(cell)
         lines = [one_line(line) for block in walk.blocks for line in block.text.split("\n") if line.strip()]
-        text = " ".join(line if line[-1] in ".,;:!?" else f"{line};" for line in lines[:-1])
         links = tuple(link for block in walk.blocks for link in block.links)
-        return " ".join([text, *lines[-1:]]).strip(), links
+        return "\n".join(lines), links
 
     def _flush(self) -> None:
         runs, self._runs = self._runs, []

@@ -12,6 +12,7 @@ _NUMBER = re.compile(
     r"[-−+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹]?)\s?[-−]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?"
 )
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d|[A-Z]{1,3} ?\d{1,2}(?: \d{4})?|FY\d+")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}")
 _PLACEHOLDERS = frozenset({"n/a", "na", "-", "–", "—", "tbd", "none", "null", "unknown", "free", "custom"})
 _LABEL_CHARS = 200
 _SAMPLE_ROWS = 30
@@ -100,6 +101,8 @@ def _table(rows: list[Row], title: str, expect_header: bool) -> Iterator[Block]:
             yield Block("card", row.filled[0], label=_label(title, row.place), links=row.links)
             section = clip(row.filled[0], _LABEL_CHARS)
             continue
+        if not names and start and len(row.filled) == 1 and row.cells[0]:
+            title = ""
         label = _label(locate(title, section), row.place)
         for position, text in enumerate(_row_texts(_fields(names, row))):
             links = row.links if not position else tuple(each for each in row.links[:50] if each.text in text)
@@ -134,7 +137,19 @@ def _header_rows(rows: list[Row], expect_header: bool) -> tuple[int, int]:
         return (start - 1, start) if _names_columns(rows[start - 1]) else (0, 0)
     below = sample[start + 1 :]
     heads_numbers = any(is_number(cell) for each in below for cell in each.cells[1:])
-    if not below or not _names_columns(row) or not (expect_header or (heads_numbers and widest > 2)):
+    # A date above dates is a value, while a date above figures heads them.
+    dated = any(
+        _DATE.fullmatch(a) and _DATE.fullmatch(b)
+        for each in below[:1]
+        for a, b in zip(row.cells, each.cells, strict=False)
+    )
+    has_body = any(len(each.filled) > 1 for each in below) or (bool(below) and not start)
+    if (
+        not has_body
+        or dated
+        or not _names_columns(row)
+        or not (expect_header or (heads_numbers and widest > 2))
+    ):
         return (start if expect_header and set(counts[:start]) == {1} else 0,) * 2
     grouped = row.spans and len(set(row.filled)) < len(row.filled)
     return start, start + (2 if grouped and len(below) > 1 and _names_columns(below[0]) else 1)

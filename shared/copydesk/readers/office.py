@@ -1,0 +1,56 @@
+"""What Word, PowerPoint and Excel files share: they are ZIP archives of XML."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.parsers.expat import ExpatError
+
+from copydesk.readers.passages import one_line
+from copydesk.readers.unreadable import Unreadable
+
+MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
+MAX_PARTS = 50_000
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_PLACEHOLDER_TITLES = frozenset({"powerpoint presentation", "word document", "presentation", "untitled"})
+# The libraries have no error of their own: a damaged part surfaces as whichever of these it trips.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ExpatError,
+    SyntaxError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    OSError,
+    EOFError,
+    RuntimeError,
+)
+
+
+@contextmanager
+def opened(data: bytes, kind: str) -> Iterator[zipfile.ZipFile]:
+    """The archive, once it is known to be within the limits. Damage found inside becomes `Unreadable`."""
+    if data.startswith(_COMPOUND_FILE):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise Unreadable("The file is encrypted. Save a copy without its password.")
+        raise Unreadable(
+            f"Unsupported file type: it is in the old {kind} format. Save it in the current one."
+        )
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            parts = archive.infolist()
+            if len(parts) > MAX_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+                limits = f"{MAX_UNPACKED_BYTES >> 20:,} MB and {MAX_PARTS:,} parts"
+                raise Unreadable(f"The archive unpacks too large: the limits are {limits}. Split the file.")
+            yield archive
+    except _DAMAGE as error:
+        raise Unreadable(f"The file is corrupt, or not made by {kind}. Open it and save it again.") from error
+
+
+def declared_title(title: str | None) -> str:
+    text = one_line(title or "")
+    return "" if text.lower() in _PLACEHOLDER_TITLES else text
