@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from copydesk.rules.breach import Breach, Evidence
 from copydesk.rules.calculations import recompute
 from copydesk.rules.comparison import Comparison
+from copydesk.rules.quotations import quotations
 from copydesk.rules.spelling import tidy
 from copydesk.rules.units import language_code
 from copydesk.rules.values import read_values
-from copydesk.rules.wording import addresses, placeholders, quotations, without_addresses, without_references
+from copydesk.rules.wording import addresses, placeholders, without_addresses, without_references
 from copydesk.text import sentences
 
 _POSITION = re.compile(r"\b(?:page|row|slide|line|paragraph|table)s? [0-9]+(?:[-–][0-9]+)?")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from copydesk.rules.agreement import agrees, same
-from copydesk.rules.breach import Breach
+from copydesk.rules.breach import Breach, mismatch
 from copydesk.rules.calculations import Result
-from copydesk.rules.dates import Date
 from copydesk.rules.figures import Figure, Reading
+from copydesk.rules.labels import has_date, has_version, has_year, nearest_date, nearest_version, renumbered
 from copydesk.rules.units import COUNT, RANK, TIMES, YEAR, is_money
 from copydesk.rules.values import Code, Values
 from copydesk.text import terms
@@ -18,7 +18,8 @@ _FALL = re.compile(
     r"|slip|slid|dip|plung|negative|sank|sink|fiel|rückgang|verlust|baiss|recul|perte|cay[óe]|caída|pérdida)",
     re.I,
 )
-_REFERS_BACK = re.compile(r"\b(?:the|these|those|all|both|following) $", re.I)
+_LABEL = re.compile(r"\b(Rule|Stage|Step|Phase|Part|Chapter|Section|Article|Figure|Table|[Pp]assage) $")
+_REFERS_BACK = re.compile(r"\b(?:the|these|those|all|both|following|other|between) $", re.I)
 
 
 class Comparison:
@@ -31,14 +32,14 @@ class Comparison:
 
     def breaches(self) -> Iterator[Breach]:
         for date in self.claim.dates:
-            if not self._has_date(date):
-                yield _breach("date", date.text, self._nearest_date(date))
+            if not has_date(date, self.sources):
+                yield mismatch("date", date.text, nearest_date(date, self.sources))
         for version in self.claim.versions:
-            if not self._has_version(version.parts):
-                yield _breach("version", version.text, self._nearest_version(version.parts))
+            if not has_version(version.parts, self.sources):
+                yield mismatch("version", version.text, nearest_version(version.parts, self.sources))
         for code in self.claim.codes:
-            if other := self._renumbered(code):
-                yield _breach("version" if "." in code.digits else "figure", code.text, other)
+            if other := renumbered(code, self.sources):
+                yield mismatch("version" if "." in code.digits else "figure", code.text, other)
         for figure in self.claim.figures:
             if not figure.number.implied and (breach := self._check(figure)):
                 yield breach
@@ -46,26 +47,33 @@ class Comparison:
     def _check(self, figure: Figure) -> Breach | None:
         if self.claim.names_version(figure):
             parts = tuple(figure.digits.split("."))
-            if self._has_version(parts) or self._computed(figure):
+            if has_version(parts, self.sources) or self._computed(figure):
                 return None
-            if nearest := self._nearest_version(parts):
-                return _breach("version", figure.text, nearest)
+            if nearest := nearest_version(parts, self.sources):
+                return mismatch("version", figure.text, nearest)
         if self._has_figure(figure) or self._computed(figure):
             return None
         if figure.years and not (figure.noun.islower() and self._rival(figure)):
             year = min(self.years, key=lambda year: abs(year - figure.number.value), default="")
-            return _breach("date", figure.text, str(year))
+            return mismatch("date", figure.text, str(year))
+        if (
+            label := _LABEL.search(self.claim.text, max(0, figure.start - 12), figure.start)
+            if figure.bare
+            else None
+        ):
+            other = renumbered(Code("", 0, 0, label[1].lower(), figure.digits), self.sources)
+            return mismatch("figure", label[0] + figure.text, other) if other else None
         rival = self._rival(figure)
         if not rival and self._is_figure_of_speech(figure):
             return None
         shown = rival or self._nearest_figure(figure)
-        return _breach("figure", _shown(self.claim, figure), _shown(*shown) if shown else "")
+        return mismatch("figure", _shown(self.claim, figure), _shown(*shown) if shown else "")
 
     def _computed(self, figure: Figure) -> bool:
         return any(result.licenses(figure) for result in self.results)
 
     def _has_figure(self, figure: Figure) -> bool:
-        if figure.years and any(year in figure.years for year in self.years):
+        if figure.years and has_year(figure.years, self.sources):
             return True
         if any(self._backs(source, stated, figure) for source, stated in self.stated):
             return True
@@ -77,15 +85,13 @@ class Comparison:
             return counts.issuperset(figure.number.parts)
         if figure.bare and figure.text == figure.digits:
             parts = tuple(figure.digits.split("."))
-            before = self.claim.text[: figure.start].lower().rstrip()
+            before = self.claim.text[: figure.start].lower().split()[-1:]
             named = bool(
                 re.search(r"[A-Z]\w* $", self.claim.text[: figure.start])
             ) and not figure.noun.endswith("s")
             return any(
                 any(each.parts[: len(parts)] == parts for each in source.versions if named or len(parts) > 1)
-                or any(
-                    code.digits == figure.digits and before.endswith(code.letters) for code in source.codes
-                )
+                or any(code.digits == figure.digits and before == [code.letters] for code in source.codes)
                 or (
                     named
                     and any(
@@ -118,8 +124,8 @@ class Comparison:
         ours, theirs = figure.readings[0], stated.readings[0]
         if stated.years and len(stated.years) > 1:
             return bool(figure.years and figure.years[0] in stated.years and len(figure.years) > 10)
-        if ours.scale > 1 and theirs.scale == 1 or figure.number.value >= 1000:
-            scales = {scale for each in self.sources for scale in each.scales} if theirs.scale == 1 else set()
+        if theirs.scale == 1 and figure.number.value * ours.scale >= 1000 and not figure.years:
+            scales = {scale for each in self.sources for scale in each.scales}
             units = [each.unit for each in (figure.readings if stated.bare else stated.readings)]
             if scales and agrees(
                 figure, stated, tuple(Reading(unit, scale) for unit in units for scale in scales)
@@ -136,7 +142,11 @@ class Comparison:
                 ours.unit == TIMES and not stated.noun and not figure.number.spelled
             ):
                 return ours.unit == RANK or not stated.noun
-            return not stated.noun and not stated.years and self._names_unit(figure)
+            # In a row, a unit that another cell has taken is that cell's alone.
+            taken = " | " in source.text and any(
+                each.readings[0].unit == ours.unit for each in source.figures
+            )
+            return not (stated.noun or stated.years or taken) and self._names_unit(figure)
         if figure.bare and not stated.bare and not figure.years:
             if not agrees(figure, stated, (Reading(COUNT, theirs.scale),)):
                 return False
@@ -169,7 +179,15 @@ class Comparison:
         listed = re.split(r"[:(–—]|, (?:namely|including)| (?:are|were) ", rest, maxsplit=1)[-1]
         lists = listed != rest and len(re.split(r",? (?:and|or) |[,;] ", listed)) >= number.value
         titled = figure.digits[0].isupper() and figure.start > 0 and text[figure.start - 2] not in ".:"
-        return lists or titled or (number.value == 2 and bool(_REFERS_BACK.search(text, 0, figure.start)))
+        if lists or titled or number.value > 2:
+            return lists or titled
+        counts = (
+            stated
+            for _, stated in self.stated
+            if stated.bare and not stated.years and not stated.number.implied
+        )
+        other = any(stated.noun.islower() and stated.number.value > 2 for stated in counts)
+        return not other or bool(_REFERS_BACK.search(text, 0, figure.start))
 
     def _rival(self, figure: Figure) -> tuple[Values, Figure] | None:
         """A figure that counts or ranks the same thing."""
@@ -204,70 +222,6 @@ class Comparison:
 
         return min((pair for pair in self.stated if not pair[1].number.implied), key=distance, default=None)
 
-    def _has_date(self, date: Date) -> bool:
-        spans = [span for source in self.sources for each in source.dates for span in each.readings]
-        for ours in date.readings:
-            for theirs in spans:
-                # A date with no year takes one that is stated elsewhere.
-                if ours.holds(theirs) and (
-                    ours.year in (0, theirs.year) or (not theirs.year and ours.year in self.years)
-                ):
-                    return True
-        return any(date.text in source.text for source in self.sources if date.text.isalpha())
-
-    def _nearest_date(self, date: Date) -> str:
-        ours = date.readings[0]
-
-        def distance(other: Date) -> int:
-            theirs = other.readings[0]
-            years = ours.year - theirs.year if ours.year and theirs.year else 0
-            return abs(years * 372 + (ours.first_month - theirs.first_month) * 31 + ours.day - theirs.day)
-
-        nearest = min((each for source in self.sources for each in source.dates), key=distance, default=None)
-        return (
-            nearest.text
-            if nearest
-            else str(min(self.years, key=lambda year: abs(year - ours.year), default=""))
-        )
-
-    def _versions(self, *, named_only: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
-        for source in self.sources:
-            yield from ((version.text, version.parts) for version in source.versions)
-            yield from (
-                (code.text, tuple(code.digits.split("."))) for code in source.codes if "." in code.digits
-            )
-        for source, stated in self.stated:
-            if (
-                source.names_version(stated)
-                if named_only
-                else stated.bare and (not stated.noun.endswith("s") or "." in stated.digits)
-            ):
-                yield stated.text, tuple(stated.digits.split("."))
-
-    def _has_version(self, parts: tuple[str, ...]) -> bool:
-        return any(
-            (*theirs, "0", "0")[: len(parts)] == parts for _, theirs in self._versions(named_only=False)
-        )
-
-    def _nearest_version(self, parts: tuple[str, ...]) -> str:
-        def shared(version: tuple[str, tuple[str, ...]]) -> list[bool]:
-            return [ours == theirs for ours, theirs in zip(parts, version[1], strict=False)]
-
-        return max(self._versions(named_only=True), key=shared, default=("", ()))[0]
-
-    def _renumbered(self, code: Code) -> str:
-        """The source's spelling of a name that it has only with another number, as p99 for p95."""
-        siblings = [each for source in self.sources for each in source.codes if each.letters == code.letters]
-        found = {each.digits: each.text for each in siblings}
-        if len(code.letters) > 1:
-            pattern = re.compile(rf"(?<![a-z]){code.letters} ?v?([0-9]+(?:\.[0-9]+)*)", re.I)
-            found |= {
-                match[1]: match[0] for source in self.sources for match in pattern.finditer(source.text)
-            }
-        if any(f"{digits}.".startswith(f"{code.digits}.") for digits in found):
-            return ""
-        return next(iter(found.values()), "")
-
 
 def _word_before(values: Values, figure: Figure) -> list[str]:
     return terms("".join(values.text[max(0, figure.start - 20) : figure.start].split(" ")[-2:]))
@@ -279,16 +233,3 @@ def _shown(values: Values, figure: Figure) -> str:
     return (
         figure.text + values.text[figure.end : figure.end + len(figure.noun) + 1] if counts else figure.text
     )
-
-
-_FIXES = {
-    "figure": "Use the source's figure with its unit, or cite a passage that states yours. "
-    "Say “about” if you round, and give the calculation if you computed it.",
-    "date": "Use the source's date, no more precisely than it does, or cite a passage that states yours.",
-    "version": "Use the source's version, or cite a passage that states yours.",
-}
-
-
-def _breach(rule: str, claimed: str, nearest: str) -> Breach:
-    beside = f"the source's nearest is “{nearest}”" if nearest else f"the source gives no {rule}"
-    return Breach(rule, f"The claim says “{claimed}”; {beside}.", _FIXES[rule])

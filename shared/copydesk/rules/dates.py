@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from babel.dates import get_month_names
 
-from copydesk.rules.spelling import ORDINALS
+from copydesk.rules.spelling import ORDINALS, any_of, words_among
 
 
 class Span(NamedTuple):
@@ -22,6 +22,10 @@ class Span(NamedTuple):
         """Whether the other lies in this one, years aside."""
         inside = self.first_month <= other.first_month and other.last_month <= self.last_month
         return inside and self.day in (0, other.day)
+
+    def overlaps(self, other: "Span") -> bool:
+        same_year = self.year == other.year or not self.year or not other.year
+        return same_year and (self.holds(other) or other.holds(self))
 
 
 class Date(NamedTuple):
@@ -50,6 +54,11 @@ def _months(language: str) -> dict[str, int]:
     return names
 
 
+@cache
+def _month_pattern(language: str) -> re.Pattern[str]:
+    return any_of(_months(language))
+
+
 _DAY_WORDS = {
     **ORDINALS,
     **{f"twenty-{word}": 20 + value for word, value in ORDINALS.items() if value < 10},
@@ -66,12 +75,15 @@ _BEFORE_MONTH = re.compile(
     re.I,
 )
 _AFTER_MONTH = re.compile(
-    rf"(?:\.?[ -]?(?:the )?(?:({_DAY}){_NTH}(?:{_TO}({_DAY}){_NTH})?{_END}|({'|'.join(_DAY_WORDS)})(?=,? {_YEAR})))?"
+    rf"(?:\.?[ -]?(?:the )?(?:({_DAY}){_NTH}(?:{_TO}({_DAY}){_NTH})?{_END}"
+    rf"|({'|'.join(_DAY_WORDS)})(?=,? {_YEAR})))?"
     rf"(?:\.?(?: ?, ?| of | de |[ /-])({_YEAR}){_END})?"
 )
 _YEAR_AFTER = re.compile(rf"\.?(?:(?:, ?| de |[ /-])({_YEAR})|-([0-9]{{2}})){_END}")
 _YEAR_BEFORE = re.compile(rf"\b({_YEAR})[ -]$")
-_INTRODUCED = re.compile(r"\b(?:in|since|until|by|from|to|of|early|late|mid|last|next|this|im|en)[ -]$", re.I)
+_INTRODUCED = re.compile(
+    r"\b(?:in|since|until|through|by|for|from|to|of|early|late|mid|last|next|this|im|en)[ -]$", re.I
+)
 _MONTH = "(?:1[0-2]|0?[1-9])"
 _NUMERIC = re.compile(
     rf"(?=[0-9])(?<![0-9A-Za-z.])(?:(?P<y>{_YEAR})(?:(?P<s>[-/.])|[年년] ?)(?P<m>{_MONTH})"
@@ -81,11 +93,11 @@ _NUMERIC = re.compile(
 )
 _PART = re.compile(
     rf"(?:\b(?P<before>{_YEAR})[ -]?|\b)(?:(?P<letter>[QH])(?P<digit>[1-4])(?![0-9A-Za-z])|"
-    r"(?i:(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal )?(?P<part>quarter|half(?= of [12]))))"
+    r"(?i:(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal )?"
+    r"(?P<part>quarter|half(?= of [12]))))"
     rf"(?:,? (?:of )?(?:FY ?|fiscal (?:year )?)?(?P<after>{_YEAR})\b)?"
 )
 _PART_HINT = re.compile("Q[1-4]|H[12]|uarter|half of")
-_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def find_dates(text: str, language: str) -> list[Date]:
@@ -121,11 +133,8 @@ def _full_year(digits: str) -> int:
 
 def _named(text: str, language: str) -> Iterator[Date]:
     months = _months(language)
-    present = [word for word in set(_WORD.findall(text)) if word.lower() in months]
-    for match in re.finditer(rf"(?:{'|'.join(sorted(present))})(?![^\W\d])", text) if present else ():
+    for match in words_among(text, _month_pattern(language)):
         start, end = match.span()
-        if text[start - 1 : start].isalpha():
-            continue
         days: list[str] = []
         year = ""
         before = _BEFORE_MONTH.search(text, max(0, start - 20), start)
@@ -140,14 +149,14 @@ def _named(text: str, language: str) -> Iterator[Date]:
             days, year, end = [day for day in after.groups()[:3] if day], after[4], after.end()
             if days and not year and (leading := _YEAR_BEFORE.search(text, max(0, start - 5), start)):
                 year, start = leading[1], leading.start()
-        if language == "en" and match[0].islower() and not year:
+        if language == "en" and text[match.start()].islower() and not year:
             continue  # "5 may fail"
-        if not days and not year and not _INTRODUCED.search(text, max(0, start - 7), start):
+        if not days and not year and not _INTRODUCED.search(text, max(0, start - 9), start):
             continue
         for day in days or ["0"]:
             span = _day(
                 _full_year(year) if year else 0,
-                months[match[0].lower()],
+                months[match[0]],
                 _DAY_WORDS.get(day.lower()) or int(day),
             )
             yield Date(text[start:end], start, end, (span,))

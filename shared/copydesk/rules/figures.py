@@ -53,19 +53,19 @@ class Figure:
 
 
 _HEDGES = {
-    "limit": "up to|at most|(?:no|not) more than|a maximum of|bis zu|jusqu'à|hasta",
-    "over": "(?:no|not) (?:less|fewer) than|over|above|(?:more|greater|higher|longer|larger) than|at least|"
-    "exceed(?:s|ed|ing)?|in excess of|upwards of|topp(?:ed|ing)|surpass(?:ed|es|ing)|>=?|≥|über|mehr als|"
-    "mindestens|plus de|más de|mais de|oltre|più di|meer dan|ruim|более|超过",
-    "under": "under|below|(?:less|fewer|lower) than|(?:shy|short) of|sub|<=?|≤|unter|weniger als|moins de|"
-    "menos de|meno di|minder dan|менее",
-    "nearly": "nearly|almost|approaching|fast|knapp|presque|casi|quase|quasi|bijna|почти|近",
-    "about": r"about|around|roughly|approximately|approx\.?|some|circa|ca?\.|close to|near|estimated(?: at)?|~|≈|"
-    "etwa|rund|ungefähr|environ|près de|unos|unas|aproximadamente|cerca de|alrededor de|ongeveer|около|約|约|약",
+    "limit": "up to,at most,no more than,not more than,a maximum of,bis zu,jusqu'à,hasta",
+    "over": "over,above,more than,greater than,higher than,longer than,larger than,at least,no less than,"
+    "no fewer than,exceed,exceeds,exceeded,exceeding,in excess of,upwards of,topped,surpassed,über,mehr als,"
+    "mindestens,plus de,más de,mais de,oltre,più di,meer dan,ruim,более",
+    "under": "under,below,less than,fewer than,lower than,shy of,short of,sub,unter,weniger als,moins de,"
+    "menos de,meno di,minder dan,менее",
+    "nearly": "nearly,almost,approaching,fast,knapp,presque,casi,quase,quasi,bijna,почти",
+    "about": "about,around,roughly,approximately,approx,approx.,some,circa,c.,ca.,close to,near,estimated,"
+    "estimated at,etwa,rund,ungefähr,environ,d'environ,près de,unos,unas,aproximadamente,cerca de,"
+    "alrededor de,ongeveer,около",
 }
-_HEDGE = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _HEDGES.items())})[ -]?$", re.I
-)
+_HEDGE = {phrase: hedge for hedge, phrases in _HEDGES.items() for phrase in phrases.split(",")}
+_HEDGE_SIGN = re.compile(r"(?:(?P<about>[~≈約约약])|(?P<over>>=?|≥|超过)|(?P<under><=?|≤)|(?P<nearly>近)) ?$")
 _HEDGE_AFTER = re.compile(
     r"(?P<over>\+(?![0-9])|-plus| or more|以上)|(?P<about> or so|-odd|-ish)|(?P<under> or less)"
 )
@@ -77,21 +77,21 @@ _TOKEN = r"(?:[%°¢×$€£¥₹₩₽]|[^\W\d_])(?:[^\W\d_]|\.(?=[A-Za-z])|\$)
 _NEXT = re.compile(rf"[ -]?({_TOKEN})(\.?[ -]{_TOKEN})?( {_TOKEN})?")
 _LINK = re.compile(r"\.?(?: (?:de|d'|of)(?= ?(?:euro|dollar|dólar|€)))")
 _PER = re.compile(
-    r"(?P<words>(?: [^\W\d_]+){0,3}?)(?:,? ?(?:/ ?|(?<= )(?P<joint>per|an?|each|every|pro|im|par|al|por|ao|в) )"
-    rf"(?P<what>[^\W\d_]+)(?P<later> (?:after|ago|later|earlier|before)\b)?| (?P<adverb>{'|'.join(PERIOD_ADVERBS)})\b)",
+    r"(?P<words>(?: [^\W\d_]+){0,3}?)"
+    r"(?:,? ?(?:/ ?|(?<= )(?:per|an?|each|every|pro|im|par|al|por|ao|в) )"
+    r"(?P<what>[^\W\d_]+)(?P<later> (?:after|ago|later|earlier|before)\b)?"
+    rf"| (?P<adverb>{'|'.join(PERIOD_ADVERBS)})\b)",
     re.I,
 )
-_ADVERB = re.compile(rf"(?<![a-z])(?:{'|'.join(PERIOD_ADVERBS)})(?![a-z])", re.I)
 _RATE_BEFORE = re.compile(
-    rf"\b({'|'.join(PERIOD_ADVERBS)}) (?:price|cost|fee|rate|revenue|salary|rent|charge)s?:? (?:(?:is|of|was|are) )?$",
+    rf"\b({'|'.join(PERIOD_ADVERBS)}) (?:price|cost|fee|rate|revenue|salary|rent|charge)s?:? "
+    r"(?:(?:is|of|was|are) )?$",
     re.I,
 )
 _RANGE = re.compile(r" ?[-–—~] ?|-? (?:to|or|bis|à|a) |-to-")
 _NOUN = re.compile(r"[ -]?([^\W\d_]{2,})")
 _NOT_NOUNS = STOP_WORDS | {"per", "out", "while", "over", "under", "up", "since", "until", "versus", "vs"}
 _OUT_OF = re.compile(r" (?:in|out of|of|in every|of every) |-in-")
-_CELL = re.compile(r"(?:^|(?<=\| ))([^|:\n]{1,120}): ([^|\n]*)", re.M)
-_HEADER_WORD = re.compile(r"[A-Z]{0,2}[$€£¥₹]|%|°[CF]|'?000s?\b|[^\W\d_]+")
 
 
 def read_figures(text: str, numbers: list[Number], words: Vocabulary) -> list[Figure]:
@@ -105,13 +105,11 @@ def read_figures(text: str, numbers: list[Number], words: Vocabulary) -> list[Fi
             _join_range(text, figures[-1], figure)
             ratios += _ratio(text, figures[-1], figure)
         figures.append(figure)
-    if figures and ": " in text:
-        _apply_headers(text, figures, words)
-    return figures + ratios
+    return sorted(figures + ratios, key=lambda figure: figure.start) if ratios else figures
 
 
 def _read(text: str, number: Number, words: Vocabulary) -> Figure:
-    prefix = _PREFIX.search(text, max(0, number.start - 14), number.start)
+    prefix = _PREFIX.search(text, max(0, number.start - 13), number.start)
     assert prefix is not None  # Every part of the pattern is optional.
     start, end = prefix.start(), number.end
     currency = words.unit(prefix["currency"]) if prefix["currency"] else ()
@@ -137,8 +135,7 @@ def _read(text: str, number: Number, words: Vocabulary) -> Figure:
     if number.unit and number.unit.dimension == "rank" and text[end + 1 : end + 7].lower() == "centur":
         years = range(int(number.value - 1) * 100, int(number.value) * 100)
     figure.years = years
-    if hedge := _HEDGE.search(text, max(0, start - 18), start) or _HEDGE_AFTER.match(text, end):
-        figure.hedge = hedge.lastgroup or ""
+    figure.hedge = _hedge(text, start, end)
     if (noun := _NOUN.match(text, end)) and noun[1].lower() not in _NOT_NOUNS:
         figure.noun = noun[1]
     figure.per = readings[0].unit.per
@@ -146,6 +143,15 @@ def _read(text: str, number: Number, words: Vocabulary) -> Figure:
         _read_period(text, figure, words)
     figure.text = text[start : figure.end]
     return figure
+
+
+def _hedge(text: str, start: int, end: int) -> str:
+    before = text[max(0, start - 20) : start].lower().rstrip("-").split()
+    for phrase in (" ".join(before[-3:]), " ".join(before[-2:]), "".join(before[-1:])):
+        if hedge := _HEDGE.get(phrase.lstrip('("')):
+            return hedge
+    match = _HEDGE_SIGN.search(text, max(0, start - 3), start) or _HEDGE_AFTER.match(text, end)
+    return (match.lastgroup or "") if match else ""
 
 
 def _read_units(
@@ -276,58 +282,3 @@ def _ratio(text: str, part: Figure, whole: Figure) -> list[Figure]:
             number, part.start, whole.end, text[part.start : whole.end], (Reading(PERCENT),), hedge=part.hedge
         )
     ]
-
-
-def _apply_headers(text: str, figures: list[Figure], words: Vocabulary) -> None:
-    """Gives each figure in a table row what its header says, as in `Revenue ($m): 4.5`."""
-    waiting = iter(figures)
-    figure = next(waiting, None)
-    for cell in _CELL.finditer(text):
-        while figure and figure.start < cell.start(2):
-            figure = next(waiting, None)
-        in_row = text.startswith("|", cell.end()) or text.endswith("| ", 0, cell.start())
-        while figure and figure.start < cell.end():
-            if in_row or len(cell[2]) < 25:
-                _apply_header(cell[1], figure, words)
-            figure = next(waiting, None)
-
-
-def _apply_header(header: str, figure: Figure, words: Vocabulary) -> None:
-    units, scale, per = read_header(header, words)
-    figure.per = figure.per or per
-    before = figure.readings
-    if figure.noun or figure.number.unit:
-        return
-    if units and figure.bare:
-        figure.readings = tuple(Reading(unit, before[0].scale) for unit in units)
-        figure.years = figure.years if units[0].dimension == "time" else None
-    if scale > 1 and before[0].scale == 1 and before[0].unit != PERCENT:
-        figure.readings = tuple(Reading(each.unit, scale) for each in figure.readings)
-        figure.years = None
-    if figure.readings != before or per:
-        figure.text = f"{header.strip()}: {figure.text}"
-
-
-def read_header(header: str, words: Vocabulary) -> tuple[tuple[Unit, ...], float, str]:
-    """The unit, magnitude and period that a column's name or a caption carries."""
-    tokens = list(_HEADER_WORD.finditer(header))
-    money = any(is_money(unit.dimension) for token in tokens for unit in words.unit(token[0]))
-    units: tuple[Unit, ...] = ()
-    scale, per = 1.0, ""
-    for token in tokens:
-        name, before = token[0], header[: token.start()].rstrip().lower()
-        found, magnitude = words.unit(name), 1e3 if "000" in name else words.magnitude(name)
-        if re.search(r"(?:/|\bper|\bpro|\bpar)[ _]?$", before):
-            per = words.periods.get(name.lower(), per)
-        elif magnitude and (len(name) > 1 or money or (before.endswith("(") and not found)):
-            scale = magnitude if not before[-1:].isdigit() else scale
-        elif found and not (
-            name.lower() in ("min", "year", "month", "day", "second", "times") and not before.endswith("(")
-        ):
-            if (len(name) > 1 or not name.isalpha() or before.endswith(("(", "[", "_"))) and not (
-                money and units
-            ):
-                units, per = found, found[0].per or per
-    if not per and (adverb := _ADVERB.search(header)) and "billed" not in header.lower():
-        per = PERIOD_ADVERBS[adverb[0].lower()]
-    return units, scale, per

@@ -12,11 +12,11 @@ _WORD = re.compile(r"[^\W\d_\u2e80-\ud7af][^\W_\u2e80-\ud7af]*")
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;|\n•*#>]|\s[-–]|[—\"“„«(\[]|(?<!\w)['‘])[\s\"“”'*_)]*$")
 _CAPITALISES_NOUNS = frozenset(["de", "lb"])
 _ORDINARY = frozenset(
-    """january february march april may june july august september october november december monday tuesday
-    wednesday thursday friday saturday sunday internet web i ok ai api cpu gpu ram ssd sla slo roi tco kpi it
-    ui ux ceo cto cfo hr faq url io os sdk cli vm db qa ci cd saas paas iaas devops iot llm ml poc mvp b2b b2c smb
-    sme yoy q1 q2 q3 q4 h1 h2 fy vs not only never always must option section table figure part phase step
-    tier""".split()  # noqa: SIM905
+    """january february march april may june july august september october november december
+    monday tuesday wednesday thursday friday saturday sunday internet web i ok ai api cpu gpu ram ssd sla slo
+    roi tco kpi it ui ux ceo cto cfo hr faq url io os sdk cli vm db qa ci cd saas paas iaas devops iot llm
+    ml poc mvp b2b b2c smb sme yoy q1 q2 q3 q4 h1 h2 fy vs not only never always must option section
+    table figure part phase step tier""".split()  # noqa: SIM905
 )
 
 

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from copydesk.rules.spelling import CARDINALS, NUMERAL, ORDINALS, SCALES, SPELLED, read_numeral, read_spelled
+from copydesk.rules.spelling import (
+    CARDINALS,
+    NUMERAL,
+    ORDINALS,
+    SCALES,
+    SPELLED,
+    any_of,
+    read_numeral,
+    read_spelled,
+    words_among,
+)
 from copydesk.rules.units import PERCENT, RANK, TIMES, Unit
 
 
@@ -25,11 +35,13 @@ class Number:
 
 _DIGITS = re.compile(
     r"(?=[0-9.])(?:"
-    r"(?P<hour>2[0-4]|[01]?[0-9])(?:(?::(?P<minute>[0-5][0-9])(?::[0-5][0-9])?|\.(?P<dotted>[0-5][0-9])(?= ?[ap]\.?m))"
+    r"(?P<hour>2[0-4]|[01]?[0-9])"
+    r"(?:(?::(?P<minute>[0-5][0-9])(?::[0-5][0-9])?|\.(?P<dotted>[0-5][0-9])(?= ?[ap]\.?m))"
     r"(?![0-9])|(?= ?[ap]\.?m\b))(?: ?(?P<half>[ap])\.?m\b)?"
     r"|(?:(?P<whole>[0-9]{1,3}) )?(?P<top>[0-9]{1,2})/(?P<bottom>10|[2-9])(?![0-9/]|[.,][0-9])"
     r"|(?P<base>10|2)\^(?P<power>-?[0-9]{1,2})(?![0-9])"
-    rf"|(?P<numeral>{NUMERAL})(?:(?:e\+?| ?[x×*] ?10\^)(?P<exponent>-?[0-9]{{1,2}})\b|(?P<nth>st|nd|rd|th)\b)?)",
+    rf"|(?P<numeral>{NUMERAL})"
+    r"(?:(?:e\+?| ?[x×*] ?10\^)(?P<exponent>-?[0-9]{1,2})\b|(?P<nth>st|nd|rd|th)\b)?)",
     re.I,
 )
 _MULTIPLES = {"twice": 2, "thrice": 3, "doubl": 2, "tripl": 3, "trebl": 3, "quadrupl": 4, "doppelt": 2}
@@ -39,10 +51,12 @@ _SCALE = "|".join(SCALES)
 _PERIOD = "second|minute|hour|day|week|month|year|decade"
 _WORDS = re.compile(
     rf"(?P<top>an?|{'|'.join(list(CARDINALS)[1:10])})[- ](?P<bottom>{'|'.join(_BOTTOMS)})s?"
-    r"(?:(?P<of_a> of an?(?= (?:[mb]illion|second|hour|mile)))|(?= of\b| as\b| the\b| (?:less|more|lower|higher|cheaper|faster)\b|[,.;]|$)"
+    r"(?:(?P<of_a> of an?(?= (?:[mb]illion|second|hour|mile)))"
+    r"|(?= of\b| as\b| the\b| (?:less|more|lower|higher|cheaper|faster)\b|[,.;]|$)"
     r"|(?:(?<=thirds)|(?<=quarters)|(?<=fifths))(?<! quarters)\b)"
     rf"|(?P<half_a>half[- ]an?(?=[- ](?:{_SCALE}|{_PERIOD}|mile)\b))"
-    r"|(?P<half>halv(?:e[ds]?|ing)\b|(?<!first )(?<!second )(?<!other )half\b(?P<share>(?= (?:of|the|as|its|their)\b)|(?<=by half)|(?<=in half))?)"
+    r"|(?P<half>halv(?:e[ds]?|ing)\b|(?<!first )(?<!second )(?<!other )half\b"
+    r"(?P<share>(?= (?:of|the|as|its|their)\b)|(?<=by half)|(?<=in half))?)"
     r"|(?P<multiple>twice|thrice|doppelt|doubl|tripl|trebl|quadrupl)(?P<ending>ed|ing|es?)?\b"
     rf"|(?:(?P<tens>{'|'.join(list(CARDINALS)[20:])})-)?(?P<nth>{'|'.join(ORDINALS)})\b"
     rf"|(?P<fold>{'|'.join(CARDINALS)})fold\b"
@@ -51,7 +65,7 @@ _WORDS = re.compile(
     rf"|(?P<implied>(?:{'|'.join(_IMPLIED)})\b|an?(?= (?:{_PERIOD})\b))",
     re.I,
 )
-_OPENERS = frozenset(
+_OPENERS = any_of(
     [
         *CARDINALS,
         *ORDINALS,
@@ -61,7 +75,6 @@ _OPENERS = frozenset(
         *("a", "an", "half", "dozen"),
     ]
 )
-_WORD = re.compile(r"[A-Za-z]+")
 _COMPARED = re.compile(r" (?:as|the|its|their|that|what|so)\b")
 
 
@@ -100,12 +113,8 @@ def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
 
 def _in_words(text: str) -> Iterator[Number]:
     end = 0
-    for word in _WORD.finditer(text):
-        if word[0].lower() not in _OPENERS or word.start() < end:
-            continue
-        if not text[word.start() - 1 : word.start()].isalnum() and (
-            match := _WORDS.match(text, word.start())
-        ):
+    for word in words_among(text, _OPENERS):
+        if word.start() >= end and (match := _WORDS.match(text, word.start())):
             end = match.end()
             yield _read_words(match)
 

@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 _LOOKALIKES = {
     **dict.fromkeys("‐‑−", "-"),
     **dict.fromkeys("‒―", "–"),
     **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
-    **{"’": "'", "⁄": "/", "٫": ".", "٬": ",", "٪": "%", "º": "°", "。": "。", "…": "…"},
+    **{"’": "'", "⁄": "/", "٫": ".", "٬": ",", "٪": "%"},
 }
 _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _WIDE = re.compile(r"[^\x00-\x7f]")
+_CJK = re.compile("[一-힯]")
+_LETTER = r"[^\W\d_]"
 _FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
 
 
@@ -27,6 +31,23 @@ def tidy(text: str) -> str:
 def _plain(match: re.Match[str]) -> str:
     character = match[0]
     return str(int(character)) if character.isdecimal() else _LOOKALIKES.get(character, character)
+
+
+def any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """A pattern for `words_among`. Grouping by first letter makes it several times faster on a page."""
+    groups = groupby(sorted(words, reverse=True), key=lambda word: word[0])
+    branches = (
+        f"{first}(?<!{_LETTER}.)(?:{'|'.join(re.escape(word[1:]) for word in group)})"
+        for first, group in groups
+    )
+    return re.compile(f"(?:{'|'.join(branches)})(?!{_LETTER})")
+
+
+def words_among(text: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    """Where the pattern's words stand, in any case."""
+    return pattern.finditer(
+        text.replace("İ", "I").lower()
+    )  # Only İ changes length, which would shift offsets.
 
 
 _COMMON_WORDS = {
@@ -119,7 +140,8 @@ SCALES = {
 _BELOW_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_ONES)}))?|{'|'.join([*_TEENS, *_ONES])})\b"
 _BELOW_1000 = rf"(?:(?:{_BELOW_100}|a)[- ]hundred\b(?: (?:and )?{_BELOW_100})?|{_BELOW_100})"
 SPELLED = (
-    rf"(?:(?:{_BELOW_1000}|a) (?:billion|million|thousand) (?:and (?!\w+ [mb]illion))?(?={_BELOW_100})){{0,3}}"
+    rf"(?:(?:{_BELOW_1000}|a) (?:billion|million|thousand) "
+    rf"(?:and (?!\w+ [mb]illion))?(?={_BELOW_100})){{0,3}}"
     rf"(?:{_BELOW_1000}(?: thousand\b)?|zero\b)(?: point(?: (?:zero|{'|'.join(_ONES)})\b){{1,4}})?"
 )
 """An English cardinal, less a closing `million` or `billion`, which is read as a magnitude."""
@@ -156,7 +178,7 @@ _CJK_NUMBER = re.compile(
 
 def cjk_to_digits(text: str) -> str:
     """The text with `1億2000万` and `七人` in digits."""
-    return text if text.isascii() else _CJK_NUMBER.sub(_cjk_value, text)
+    return _CJK_NUMBER.sub(_cjk_value, text) if not text.isascii() and _CJK.search(text) else text
 
 
 def _cjk_value(match: re.Match[str]) -> str:

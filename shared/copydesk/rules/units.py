@@ -95,7 +95,8 @@ for _power, (_name, _binary) in enumerate(
         (Unit("data", _size / 8, per="second"), f"{_letter}bps,{_name[0]}bps"),
         (Unit("data", 1024.0**_power, "binary"), f"{_binary}byte*,{_name[0]}ib,{_letter}i"),
     ]
-for _name, _letter, _size in [("", "", 1), ("kilo", "k", 1e3), ("mega", "M", 1e6), ("giga", "G", 1e9), ("tera", "T", 1e12)]:  # fmt: skip
+for _power, _name in enumerate(["", "kilo", "mega", "giga", "tera"]):
+    _letter, _size = _name[:1].upper().replace("K", "k"), 1000.0**_power
     _UNITS += [
         (Unit("power", _size), f"{_name}watt*,{_letter}W"),
         (Unit("energy", _size), f"{_name}watt-hour*,{_name}watt hour*,{_letter.lower()}wh"),

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from text_to_num import alpha2digit
+from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 from copydesk.rules.dates import Date, find_dates
-from copydesk.rules.figures import Figure, read_figures, read_header
+from copydesk.rules.figures import Figure, read_figures
+from copydesk.rules.headers import apply_headers, read_header
 from copydesk.rules.numbers import Number, find_numbers
 from copydesk.rules.spelling import cjk_to_digits, guess_language, shows_decimal_comma, tidy
 from copydesk.rules.units import CURRENCY_SIGN, Unit, Vocabulary, vocabulary
@@ -33,13 +34,14 @@ class Code(NamedTuple):
 
 
 _VERSION = re.compile(
-    r"(?:(?<![A-Za-z0-9])(?:[vV]\.?|(?i:versions?|versión|ver\.|release):? v?(?![12][0-9]{3}(?![.0-9])))"
+    r"(?=[vVrR0-9])(?<![0-9])(?:(?<![A-Za-z])(?:[vV]\.?|"
+    r"(?i:versions?|versión|ver\.|release):? v?(?![12][0-9]{3}(?![.0-9])))"
     r"(?P<named>[0-9]+(?:\.(?:[0-9]+|x\b))*)"
-    r"|(?<![0-9.,])(?![0-9]{1,3}(?:\.[0-9]{3})+(?![.]?[0-9]))(?P<dotted>[0-9]+(?:\.[0-9]+){2,}|[0-9]+(?:\.[0-9]+)?\.x\b))"
+    r"|(?<![0-9.,])(?![0-9]{1,3}(?:\.[0-9]{3})+(?![.]?[0-9]))"
+    r"(?P<dotted>[0-9]+(?:\.[0-9]+){2,}|[0-9]+(?:\.[0-9]+)?\.x\b))"
     r"(?:[-.]?(?P<stage>(?i:alpha|beta|rc)\.?[0-9]*)\b)?"
 )
-_VERSION_HINT = re.compile(r"\.[0-9]+\.[0-9]|\.x\b|[vV]\.?[0-9]|(?:ersi[oó]ns?|ERSION|er\.|elease):? v?[0-9]")
-_LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]+|[A-Z][A-Za-z]*-|[A-Za-z]+_)$")
+_LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]+|[A-Z][A-Za-z]*-|[A-Za-z]+[_^])$")
 _NOT_A_NAME = re.compile(rf"(?:{CURRENCY_SIGN}|FY|x|(?i:mid|pre|post|sub|top|under|over|early|late|to)-)")
 _NAME_BEFORE = re.compile(r"\b[A-Za-z]*[A-Z][\w.+#]* $")
 _CAPTION = re.compile(
@@ -106,7 +108,7 @@ def read_values(text: str, language: str | None = None) -> Values:
         )
     dates = find_dates(text, language)
     rest = _without(text, dates)
-    versions = [_version(match) for match in _VERSION.finditer(rest)] if _VERSION_HINT.search(rest) else []
+    versions = [_version(match) for match in _VERSION.finditer(rest)]
     rest = _without(rest, versions)
     comma = words.decimal_comma
     if (
@@ -121,7 +123,9 @@ def read_values(text: str, language: str | None = None) -> Values:
             codes.append(code)
         else:
             numbers.append(number)
-    return Values(text, words, dates, versions, codes, read_figures(rest, numbers, words))
+    figures = read_figures(rest, numbers, words)
+    apply_headers(rest, figures, words)
+    return Values(text, words, dates, versions, codes, figures)
 
 
 def _without(text: str, found: list[Date] | list[Version]) -> str:
@@ -150,4 +154,4 @@ def _code(text: str, number: Number) -> Code | None:
     if not letters or _NOT_A_NAME.fullmatch(letters[0]):
         return None
     digits = re.split("[^0-9.]", digits)[0]
-    return Code(letters[0] + digits, letters.start(), number.end, letters[0].rstrip("-_").lower(), digits)
+    return Code(letters[0] + digits, letters.start(), number.end, letters[0].rstrip("-_^").lower(), digits)
