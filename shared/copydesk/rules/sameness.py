@@ -55,9 +55,16 @@ class Side:
 
 
 def same_thing(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:
-    return (
-        _same_measure(ours, theirs) and _same_period(ours, theirs) and _same_subject(ours, theirs, subjects)
-    )
+    one, other = ours.statement, theirs.statement
+    if not (twins(one, other) or (not one.supposed and not other.supposed and _same_measure(ours, theirs))):
+        return False
+    return _same_period(ours, theirs) and _same_subject(ours, theirs, subjects)
+
+
+def twins(one: Statement, other: Statement) -> bool:
+    """Whether they are the same telling words but for the value."""
+    frames = [(each.sentence[: each.value.start], each.sentence[each.value.end :]) for each in (one, other)]
+    return frames[0] == frames[1] and len(set(concepts(" ".join(frames[0]))) - VAGUE) > 2
 
 
 def _same_measure(ours: Side, theirs: Side) -> bool:

@@ -104,8 +104,8 @@ CONTRASTS = [
 """Sets of which two statements must not each have a different member."""
 
 PLANS = _set(
-    """free basic starter standard plus pro professional premium team business enterprise ultimate growth scale
-    personal individual family developer community hobby essentials advanced lite mini max ultra cloud"""
+    """free basic starter standard plus pro professional premium team business enterprise ultimate growth
+    scale personal individual family developer community hobby essentials advanced lite mini max ultra cloud"""
 )
 ONCE_ONLY = _set("founded released acquired closed opened ends born died merged signed announced appointed")
 """Events that have one date."""
