@@ -1,0 +1,1 @@
+"""Model calls and the agent loop. Only `sdk.py` touches claude-agent-sdk."""

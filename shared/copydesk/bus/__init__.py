@@ -1,0 +1,1 @@
+"""Subjects, streams, stores and the worker loop, on NATS JetStream."""

@@ -1,5 +1,6 @@
 """What all contracts share."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
@@ -30,11 +31,23 @@ class Message(Contract):
     schema_version: Literal[1] = 1
 
 
-def explain(error: ValidationError, limit: int = 5) -> str:
+def is_name(text: str) -> bool:
+    return re.fullmatch(NAME_PATTERN, text) is not None
+
+
+def explain(error: ValueError, limit: int = 5) -> str:
     """One line that names each wrong field, without echoing its value."""
+    if not isinstance(error, ValidationError):
+        return " ".join(str(error).split())
     problems = [
-        ": ".join(filter(None, [".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")]))
+        ": ".join(filter(None, [".".join(map(str, each["loc"])), _plainly(each["msg"])]))
         for each in error.errors()
     ]
     more = f" (and {len(problems) - limit} more)" if len(problems) > limit else ""
     return " ".join("; ".join(problems[:limit]).split()) + more
+
+
+def _plainly(message: str) -> str:
+    if NAME_PATTERN in message:
+        return "use up to 64 letters, digits, hyphens and underscores, starting with a letter or digit"
+    return message.removeprefix("Value error, ")

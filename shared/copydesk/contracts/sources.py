@@ -49,10 +49,14 @@ class Snapshot(Document, Message):
 class Source(Message):
     """A snapshot's entry in one run's catalogue."""
 
+    id: str = ""
+    """`s1`, `s2` and so on, from its place in the catalogue."""
     sha256: Sha256
     """Names the snapshot in the object store."""
     uri: str
     title: str
+    lead: str = ""
+    """Its first words, which tell what it is about when the title does not."""
     kind: str = "document"
     """Such as `engineering blog`, `job post`, `filing` or `press release`."""
     published: date | None = None

@@ -1,0 +1,185 @@
+"""The agent loop, run by code: one billed request a turn, ended by limits, by the agent or by validation."""
+
+import asyncio
+import importlib
+import json
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.resources import files
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from copydesk.agents.desk import Desk, Lookups
+from copydesk.agents.request import ModelReply, ModelRequest
+from copydesk.bus.job import Job, TaskFailure
+from copydesk.bus.journal import Journal
+from copydesk.bus.purse import Purse
+from copydesk.contracts.base import explain
+from copydesk.settings import NO_CREDENTIALS, has_credentials
+from copydesk.text import clip
+
+_LOOKUPS_A_TURN = 4
+
+
+class Form(BaseModel):
+    """What a model fills in. Field docstrings become the schema's descriptions."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, str_strip_whitespace=True, defer_build=True)
+
+
+F = TypeVar("F", bound=Form)
+R = TypeVar("R")
+
+
+class Turn(Form, Generic[F]):
+    searches: list[str] = []
+    """Keyword searches to run before you answer, at most 4."""
+    reads: list[str] = []
+    """Passage ids whose surrounding text you want, or URLs of pages to open, at most 4."""
+    result: F | None = None
+    """Your finished work. Leave it out to have the searches and reads run first."""
+
+
+class Unusable(Exception):
+    """The agent ended with no answer that meets its contract."""
+
+
+@cache
+def prompt_file(package: str, name: str) -> str:
+    return (files(package) / "prompts" / f"{name}.md").read_text("utf-8").strip()
+
+
+@dataclass
+class Agent:
+    job: Job
+    role: str
+    model: str
+    max_tokens: int
+    instructions: str
+    journal: Journal
+    desk: Desk | None = None
+    may_search: bool = False
+    second_chances: int = 0
+    """How many invalid answers are sent back with their error."""
+
+    async def run(self, known: dict[str, Any], form: type[F], accept: Callable[[F], R]) -> R:
+        """`accept` turns a filled form into the result, or raises `ValueError` to say what is wrong."""
+        settings = self.job.settings
+        self._time_left_s = self.job.task.options.timeout_s or settings.agent_timeout_s
+        chances, error = self.second_chances, ""
+        for number in range(1, settings.max_turns + 1):
+            turns_left = settings.max_turns - number
+            searching = self.may_search and turns_left > 0
+            shape: type[Form] = Turn[form] if searching else form  # type: ignore[valid-type]
+            reply = await self._ask(number, self._prompt(known, error, turns_left), shape, searching)
+            if reply.refused:
+                raise Unusable(f"{self.model} refused the task.")
+            try:
+                filled = shape.model_validate(self._answer(reply))
+                if isinstance(filled, Turn) and filled.result is None:
+                    await self._look_up(number, filled)
+                    error = ""
+                    continue
+                return accept(filled.result if isinstance(filled, Turn) else filled)  # type: ignore[arg-type]
+            except ValueError as invalid:
+                error = clip(explain(invalid), 1_000)
+                if not chances:
+                    break
+                chances -= 1
+        raise Unusable(f"{self.model} gave no usable answer: {error}")
+
+    def _answer(self, reply: ModelReply) -> dict[str, Any]:
+        if reply.truncated:
+            setting = f"COPYDESK_{self.role.upper()}_MAX_TOKENS"
+            raise ValueError(
+                f"the answer was cut off at the limit of {self.max_tokens} output tokens ({setting})"
+            )
+        if reply.answer is None:
+            raise ValueError("the answer was prose, where a call of the StructuredOutput tool is needed")
+        return reply.answer
+
+    async def _look_up(self, number: int, turn: Turn[Any]) -> None:
+        desk, task = self.desk, self.job.task
+        if desk is None or not (turn.searches or turn.reads):
+            raise ValueError("the answer has no result, and asks for no search or read")
+
+        async def look() -> Lookups:
+            searched = [await desk.search(clip(each, 300)) for each in turn.searches[:_LOOKUPS_A_TURN]]
+            goal = " ".join([*turn.searches, task.brief.question])
+            return Lookups(
+                lookups=(*searched, *[await desk.read(each, goal) for each in turn.reads[:_LOOKUPS_A_TURN]])
+            )
+
+        desk.lay_out(await self.journal.once(f"lookups{number}", Lookups, look))
+
+    def _prompt(self, known: dict[str, Any], error: str, turns_left: int) -> str:
+        """One JSON object, so that no text from a source or a user can leave its string."""
+        task = self.job.task
+        sections = {
+            "sources": self.desk.shown() if self.desk else None,
+            "lookups_so_far": self.desk.history if self.desk else None,
+            **known,
+            "task": task.handoff.model_dump(),
+            "turns_left_for_lookups": turns_left if self.may_search else None,
+            "a_source_failed_earlier": task.failed_before,
+            "your_last_answer_was_rejected": error,
+        }
+        lines = [
+            f"{json.dumps(name)}: {json.dumps(value, ensure_ascii=False, default=str)}"
+            for name, value in sections.items()
+            if value or value == 0
+        ]
+        return "{\n" + ",\n".join(lines) + "\n}"
+
+    async def _ask(self, number: int, prompt: str, shape: type[Form], searching: bool) -> ModelReply:
+        job = self.job
+        if self._time_left_s <= 0:
+            raise TaskFailure("transient", f"The {self.role} ran out of time.")
+        if not has_credentials():
+            raise TaskFailure("setup", NO_CREDENTIALS)
+        protocol = [
+            prompt_file(__package__, "protocol"),
+            prompt_file(__package__, "lookups") if searching else "",
+        ]
+        request = ModelRequest(
+            model=self.model,
+            system="\n\n".join(filter(None, [self.instructions, job.task.options.prompt, *protocol])),
+            prompt=prompt,
+            schema=_schema(shape),
+            max_tokens=self.max_tokens,
+            timeout_s=self._time_left_s,
+            idle_s=job.settings.stream_idle_s,
+        )
+        # The SDK is slow to load and large, and a stack that calls no model never needs it.
+        send = (await asyncio.to_thread(importlib.import_module, "copydesk.agents.sdk")).send
+        purse = Purse(job.bus, job.settings, job.spender(self.role, self.model), job.still_mine)
+        return await purse.buy(
+            self.journal,
+            f"reply{number}",
+            ModelReply,
+            partial(self._timed, send, request),
+            most=request.most,
+            timeout_s=request.timeout_s,
+        )
+
+    async def _timed(
+        self, send: Callable[[ModelRequest], Awaitable[ModelReply]], request: ModelRequest
+    ) -> ModelReply:
+        """Only the model's time counts, not waiting for the budget."""
+        began = time.monotonic()
+        reply = await send(request)
+        self._time_left_s -= time.monotonic() - began
+        return reply
+
+
+@cache
+def _schema(shape: type[Form]) -> dict[str, Any]:
+    def untitled(node: Any) -> Any:
+        if isinstance(node, dict):
+            return {k: untitled(v) for k, v in node.items() if not (k == "title" and isinstance(v, str))}
+        return [untitled(each) for each in node] if isinstance(node, list) else node
+
+    return dict(untitled(shape.model_json_schema()))

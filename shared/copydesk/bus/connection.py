@@ -1,0 +1,219 @@
+"""One process's use of the bus: publishing, logs, key-value entries, blobs and requests."""
+
+import asyncio
+import base64
+import hashlib
+import json
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import cache
+from typing import Any, NamedTuple, TypeVar, cast
+
+import nats.errors
+import structlog
+from nats.aio.client import Client
+from nats.js.errors import APIError, ObjectNotFoundError
+from nats.js.object_store import ObjectStore
+from pydantic import BaseModel, TypeAdapter
+
+from copydesk.bus import subjects
+from copydesk.settings import Settings
+
+log = structlog.get_logger()
+T = TypeVar("T")
+
+BUS_ERRORS = (nats.errors.Error, TimeoutError)
+MAX_INLINE_BYTES = 256 * 1024
+_ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
+_SPILLED = b'{"stored_as":'
+_NO_MESSAGE, _WRONG_SEQUENCE = 10037, 10071
+
+
+class Conflict(Exception):
+    """Someone else wrote first."""
+
+
+class Unreachable(Exception):
+    """A service did not answer."""
+
+
+class MissingBlob(ValueError):
+    """The object store has nothing under this hash."""
+
+
+class Stored(NamedTuple):
+    sequence: int
+    data: bytes
+
+
+def connection_options(url: str, settings: Settings) -> dict[str, Any]:
+    """Keyword arguments for `nats.connect` and for FastStream's broker."""
+    return {"servers": url.split(","), "max_reconnect_attempts": -1, "reconnect_time_wait": 0.5}
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+class Bus:
+    def __init__(self, client: Client, *, patient: bool = False) -> None:
+        """A patient bus outwaits any outage, so that a service never gives up on work that it has paid for."""
+        self.client = client
+        self.js = client.jetstream(timeout=5)
+        self._patient = patient
+        self._blobs = ObjectStore(subjects.BLOBS_BUCKET, f"OBJ_{subjects.BLOBS_BUCKET}", self.js)
+
+    async def insist(self, operation: Callable[[], Awaitable[T]]) -> T:
+        """Run an operation that is safe to repeat."""
+        while True:
+            try:
+                return await operation()
+            except BUS_ERRORS as error:
+                if not self._patient or self.client.is_closed:
+                    raise
+                log.warning("bus.retrying", error=str(error) or type(error).__name__)
+                await asyncio.sleep(0.5)
+
+    async def pack(self, message: BaseModel) -> bytes:
+        """A message's JSON or, if that is large, a reference to it in the object store."""
+        data = message.model_dump_json().encode()
+        if len(data) <= MAX_INLINE_BYTES:
+            return data
+        envelope = message.model_dump(mode="json", include=_ENVELOPE)
+        return json.dumps({"stored_as": await self.put_blob(data), **envelope}).encode()
+
+    async def expand(self, data: bytes) -> bytes:
+        return await self.get_blob(str(json.loads(data)["stored_as"])) if data.startswith(_SPILLED) else data
+
+    async def unpack(self, data: bytes, shape: type[T] | Any) -> T:
+        """Raises `ValueError` if the data is no such message."""
+        return cast(T, _adapter(shape).validate_json(await self.expand(data)))
+
+    async def publish(self, subject: str, message: BaseModel, *, once: str | None = None) -> int:
+        """Store a message in its stream. Copies with the same `once` within two minutes are dropped."""
+        data = await self.pack(message)
+        headers = {"Nats-Msg-Id": once} if once else None
+        return (await self.insist(lambda: self.js.publish(subject, data, headers=headers))).seq
+
+    async def append(self, subject: str, message: BaseModel, *, after: int) -> int:
+        """Store a message only if `after` is still its subject's last sequence.
+
+        A `Conflict` can be this very message, stored by a try whose answer was lost.
+        """
+        data = await self.pack(message)
+
+        async def send() -> int:
+            try:
+                headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
+                return (await self.js.publish(subject, data, headers=headers)).seq
+            except APIError as error:
+                if error.err_code == _WRONG_SEQUENCE:
+                    raise Conflict(subject) from error
+                raise
+
+        return await self.insist(send)
+
+    async def read(self, stream: str, subject: str, *, after: int = 0) -> AsyncIterator[Stored]:
+        """A subject's messages so far. It needs no consumer, and the stream's leader answers."""
+        while found := await self._fetch(stream, {"seq": after + 1, "next_by_subj": subject}):
+            yield found
+            after = found.sequence
+
+    async def follow(self, stream: str, subject: str, *, after: int = 0) -> AsyncIterator[Stored]:
+        """A subject's messages, without end or gap."""
+        news = asyncio.Event()
+
+        async def wake(_: object) -> None:
+            news.set()
+
+        subscription = await self.client.subscribe(subject, cb=wake)
+        try:
+            while True:
+                woken = news.is_set()
+                news.clear()
+                async for found in self.read(stream, subject, after=after):
+                    after = found.sequence
+                    yield found
+                # A subscriber hears of a message a moment before the stream has stored it.
+                try:
+                    await asyncio.wait_for(news.wait(), 0.05 if woken else 0.5)
+                except TimeoutError:
+                    continue
+        finally:
+            if self.client.is_connected:
+                await subscription.unsubscribe()
+
+    async def get(self, bucket: str, key: str, shape: type[T]) -> tuple[int, T | None]:
+        """An entry's revision and value; 0 and None if there is none."""
+        found = await self._fetch(f"KV_{bucket}", {"last_by_subj": f"$KV.{bucket}.{key}"})
+        if found is None:
+            return 0, None
+        return found.sequence, await self.unpack(found.data, shape) if found.data else None
+
+    async def set(self, bucket: str, key: str, value: BaseModel, *, revision: int) -> int:
+        """Compare and set; revision 0 creates."""
+        return await self.append(f"$KV.{bucket}.{key}", value, after=revision)
+
+    async def values(self, bucket: str, shape: type[T]) -> list[T]:
+        entries = self.read(f"KV_{bucket}", f"$KV.{bucket}.>")
+        return [await self.unpack(entry.data, shape) async for entry in entries if entry.data]
+
+    async def put_blob(self, data: bytes) -> str:
+        sha256 = hashlib.sha256(data).hexdigest()
+
+        async def put() -> None:
+            try:
+                await self._blobs.get_info(sha256)
+            except ObjectNotFoundError:
+                await self._blobs.put(sha256, data)
+
+        await self.insist(put)
+        return sha256
+
+    async def get_blob(self, sha256: str) -> bytes:
+        async def get() -> bytes:
+            try:
+                info = await self._blobs.get_info(sha256)
+            except ObjectNotFoundError as error:
+                raise MissingBlob(f"nothing is stored under {sha256[:64]}") from error
+            # The chunks are read directly: the client's own reader makes a consumer for each object.
+            chunks = self.read(f"OBJ_{subjects.BLOBS_BUCKET}", f"$O.{subjects.BLOBS_BUCKET}.C.{info.nuid}")
+            data = b"".join([chunk.data async for chunk in chunks])
+            if hashlib.sha256(data).hexdigest() == sha256:
+                return data
+            if (await self._blobs.get_info(sha256)).nuid != info.nuid:
+                return await get()
+            raise MissingBlob(f"what is stored under {sha256[:64]} is damaged")
+
+        return await self.insist(get)
+
+    async def ask(
+        self, subject: str, request: BaseModel, shape: type[T], *, patience_s: float, timeout_s: float = 10
+    ) -> T:
+        """Ask a service something that is safe to ask twice."""
+        data = await self.pack(request)
+        give_up = time.monotonic() + patience_s
+        while True:
+            try:
+                return await self.unpack((await self.client.request(subject, data, timeout_s)).data, shape)
+            except BUS_ERRORS as error:
+                if self.client.is_reconnecting:
+                    give_up = time.monotonic() + patience_s
+                elif time.monotonic() >= give_up:
+                    raise Unreachable(f"The {subject.split('.')[1]} service is not answering.") from error
+                await asyncio.sleep(0.2)
+
+    async def _fetch(self, stream: str, query: dict[str, object]) -> Stored | None:
+        async def request() -> Stored | None:
+            reply = await self.client.request(
+                f"$JS.API.STREAM.MSG.GET.{stream}", json.dumps(query).encode(), 5
+            )
+            answer = json.loads(reply.data)
+            if "error" not in answer:
+                return Stored(answer["message"]["seq"], base64.b64decode(answer["message"].get("data", "")))
+            if answer["error"].get("err_code") != _NO_MESSAGE:
+                APIError.from_error(answer["error"])
+            return None
+
+        return await self.insist(request)

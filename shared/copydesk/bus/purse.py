@@ -1,0 +1,127 @@
+"""Paying for a request: reserve its worst case, make it once, store it, and settle."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import structlog
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import Bus, Unreachable
+from copydesk.bus.job import RunHasStopped, TaskFailure
+from copydesk.bus.journal import Journal
+from copydesk.contracts.base import Message
+from copydesk.contracts.budget import Reservation, Reserve, Settle, Settled, Spender, Usage
+from copydesk.contracts.tasks import FailureKind
+from copydesk.contracts.view import RunView
+from copydesk.settings import Settings
+
+log = structlog.get_logger()
+
+_SETTLING_TIME_S = 30
+
+
+class Receipt(Message):
+    """A finished paid request, as stored."""
+
+    usage: Usage
+    hold_id: str = ""
+
+
+class RequestFailed(TaskFailure):
+    """A paid request gave no answer. `usage` is what it cost, or None if nobody can tell."""
+
+    def __init__(
+        self, kind: FailureKind, message: str, usage: Usage | None, status: int | None = None
+    ) -> None:
+        super().__init__(kind, message)
+        self.usage = usage
+        self.status = status
+
+
+def failure_kind(status: int | None) -> FailureKind:
+    """With no status, the request never got a whole answer."""
+    return "transient" if status is None or status in (408, 409, 429) or status >= 500 else "setup"
+
+
+R = TypeVar("R", bound=Receipt)
+
+
+class Purse:
+    def __init__(
+        self,
+        bus: Bus,
+        settings: Settings,
+        spender: Spender,
+        still_mine: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        self._bus = bus
+        self._patience_s = settings.service_patience_s
+        self._spender = spender
+        self._still_mine = still_mine
+
+    async def buy(
+        self,
+        journal: Journal,
+        name: str,
+        shape: type[R],
+        request: Callable[[], Awaitable[R]],
+        *,
+        most: Usage,
+        timeout_s: float,
+    ) -> R:
+        """The stored receipt of this name or, if there is none yet, a new one."""
+        if stored := await journal.get(name, shape):
+            # Whoever stored it may have died before settling.
+            await self._settle(stored.hold_id, stored.usage)
+            return stored
+        hold_id = await self._reserve(most, timeout_s + _SETTLING_TIME_S)
+        try:
+            receipt = (await request()).model_copy(update={"hold_id": hold_id})
+        except RequestFailed as error:
+            await self._settle(hold_id, error.usage, rate_limited=error.status == 429)
+            raise
+        except BaseException:
+            await self._settle(hold_id, None, patience_s=0)
+            raise
+        stored = await asyncio.shield(journal.keep(name, receipt))
+        await self._settle(hold_id, receipt.usage)
+        return stored
+
+    async def _reserve(self, most: Usage, lifetime_s: float) -> str:
+        pause_s = 0.05
+        while True:
+            if self._still_mine:
+                await self._still_mine()
+            _, view = await self._bus.get(subjects.RUNS_BUCKET, self._spender.run_id, RunView)
+            if view is None or view.status != "running":
+                raise RunHasStopped
+            request = Reserve(
+                hold_id=uuid.uuid4().hex, spender=self._spender, most=most, lifetime_s=lifetime_s
+            )
+            answer = await self._bus.ask(
+                subjects.RESERVE, request, Reservation, patience_s=self._patience_s, timeout_s=3
+            )
+            if answer.outcome == "granted":
+                return request.hold_id
+            if answer.outcome in ("over_cap", "unpriced"):
+                raise TaskFailure("budget" if answer.outcome == "over_cap" else "setup", answer.reason)
+            log.debug("budget.waiting", reason=answer.reason)
+            await asyncio.sleep(pause_s)
+            pause_s = min(pause_s * 1.5, 0.4)
+
+    async def _settle(
+        self,
+        hold_id: str,
+        usage: Usage | None,
+        *,
+        rate_limited: bool = False,
+        patience_s: float | None = None,
+    ) -> None:
+        """A hold that cannot be settled is charged in full at its deadline, so the cap still holds."""
+        request = Settle(hold_id=hold_id, run_id=self._spender.run_id, usage=usage, rate_limited=rate_limited)
+        patience_s = self._patience_s if patience_s is None else patience_s
+        with contextlib.suppress(Unreachable):
+            await self._bus.ask(subjects.SETTLE, request, Settled, patience_s=patience_s, timeout_s=3)

@@ -1,0 +1,174 @@
+"""What every service is made of: a FastStream application with safe defaults."""
+
+import asyncio
+import contextlib
+import logging
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager
+from typing import Any, TypeVar
+
+import structlog
+from faststream import AckPolicy, FastStream
+from faststream.nats import JStream, NatsBroker, PullSub
+from nats.aio.msg import Msg
+from nats.js.api import ConsumerConfig
+from nats.js.errors import NotFoundError
+from pydantic import BaseModel
+
+from copydesk import logs
+from copydesk.bus import streams, subjects
+from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
+from copydesk.contracts.base import explain
+from copydesk.contracts.tasks import DeadLetter
+from copydesk.settings import Settings
+
+log = structlog.get_logger()
+Request = TypeVar("Request", bound=BaseModel)
+Handler = Callable[[Msg], Awaitable[None]]
+Wiring = Callable[["Service"], AbstractAsyncContextManager[None]]
+
+
+def serve(name: str, wire: Wiring) -> None:
+    """Be one service. A wrong setting ends the process with one line."""
+    try:
+        asyncio.run(Service(name, Settings()).run(wire))
+    except ValueError as error:
+        print(f"The {name} cannot start. {logs.redact(explain(error))}", file=sys.stderr)
+        sys.exit(2)
+
+
+async def _undecoded(message: Any) -> Msg:
+    """Handlers parse for themselves, so that a bad payload reaches the dead letters."""
+    raw: Msg = message.raw_message
+    return raw
+
+
+async def _log_error(error: Exception) -> None:
+    log.warning("bus.error", error=str(error) or type(error).__name__)
+
+
+class Service:
+    bus: Bus
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        if settings.nats_url is None:
+            raise ValueError("A service needs COPYDESK_NATS_URL.")
+        logs.configure(name, settings.log_level)
+        self.name = name
+        self.settings = settings
+        self.broker = NatsBroker(
+            **connection_options(settings.nats_url.get_secret_value(), settings),
+            name=f"copydesk-{name}",
+            error_cb=_log_error,
+            graceful_timeout=settings.shutdown_grace_s + 5,
+            apply_types=False,
+            logger=logging.getLogger("faststream"),
+        )
+        self.stopping = asyncio.Event()
+        self._consumers: list[tuple[str, ConsumerConfig]] = []
+        self._chores: list[Callable[[], Coroutine[None, None, None]]] = [self._keep_consumers]
+
+    def consume(
+        self, stream: str, durable: str, subject: str | None, handler: Handler, *, slots: int, batch: int = 1
+    ) -> None:
+        """Pull from a work queue. Each slot has a subscription, so that no message waits without heartbeats."""
+        self._consumers.append((stream, streams.consumer(durable, subject, self.settings.ack_wait_s)))
+
+        async def handle(message: Msg) -> None:
+            async with self._heartbeat(message):
+                await handler(message)
+
+        for _ in range(slots):
+            self.broker.subscriber(
+                subject or "copydesk.>",
+                stream=JStream(stream, declare=False),
+                durable=durable,
+                pull_sub=PullSub(batch, timeout=1),
+                ack_policy=AckPolicy.MANUAL,
+                decoder=_undecoded,
+                no_reply=True,
+            )(handle)
+
+    def answer(
+        self, subject: str, shape: type[Request], handler: Callable[[Request], Awaitable[BaseModel]]
+    ) -> None:
+        """Answer requests. Replicas share them."""
+
+        async def handle(message: Msg) -> None:
+            reply = await handler(await self.bus.unpack(message.data, shape))
+            await self.bus.client.publish(message.reply, await self.bus.pack(reply))
+
+        self.broker.subscriber(subject, queue=self.name, max_workers=64, decoder=_undecoded, no_reply=True)(
+            handle
+        )
+
+    def chore(self, work: Callable[[], Coroutine[None, None, None]]) -> None:
+        """Run this for as long as the service does. If it raises, the service ends."""
+        self._chores.append(work)
+
+    async def bury(
+        self, message: Msg, reason: str, run_id: str | None = None, *, announce: bool = True
+    ) -> None:
+        """Keep a message that cannot be handled and, to announce it, have the orchestrator log it."""
+        log.error("message.dead", subject=message.subject, reason=reason)
+        payload = await self.bus.put_blob(message.data)
+        letter = DeadLetter(subject=message.subject, reason=reason, payload=payload, run_id=run_id)
+        once = f"dead.{message.metadata.stream}.{message.metadata.sequence.stream}"
+        await self.bus.publish(subjects.DEAD, letter, once=once)
+        if announce:
+            await self.bus.publish(subjects.results(subjects.NO_RUN), letter, once=once)
+
+    async def run(self, wire: Wiring) -> None:
+        """Connect, let `wire` register the handlers, and serve until SIGTERM or SIGINT."""
+        self.bus = Bus(await self.broker.connect(), patient=True)
+        await self.bus.insist(lambda: streams.provision(self.bus.js, self.settings.nats_replicas))
+        async with wire(self), asyncio.TaskGroup() as group:
+            await self.bus.insist(self._declare_consumers)
+            chores = [group.create_task(chore()) for chore in self._chores]
+            app = FastStream(self.broker, logger=None, after_startup=[self._ready], on_shutdown=[self._stop])
+            await app.run()
+            for chore in chores:
+                chore.cancel()
+
+    async def _ready(self) -> None:
+        async def pong(message: Msg) -> None:
+            if not self.stopping.is_set():
+                await message.respond(b"ready")
+
+        await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)
+        log.info("service.ready")
+
+    async def _stop(self) -> None:
+        log.info("service.stopping")
+        self.stopping.set()
+
+    async def _declare_consumers(self) -> None:
+        for stream, config in self._consumers:
+            await self.bus.js.add_consumer(stream, config)
+
+    async def _keep_consumers(self) -> None:
+        """A deleted consumer leaves its subscribers waiting for ever, with no error."""
+        while True:
+            await asyncio.sleep(self.settings.ack_wait_s)
+            for stream, config in self._consumers:
+                with contextlib.suppress(*BUS_ERRORS):
+                    try:
+                        await self.bus.js.consumer_info(stream, str(config.durable_name))
+                    except NotFoundError:
+                        log.warning("consumer.restored", consumer=config.durable_name)
+                        await self.bus.js.add_consumer(stream, config)
+
+    @contextlib.asynccontextmanager
+    async def _heartbeat(self, message: Msg) -> AsyncIterator[None]:
+        async def beat() -> None:
+            while True:
+                await asyncio.sleep(self.settings.ack_wait_s / 4)
+                with contextlib.suppress(*BUS_ERRORS):
+                    await message.in_progress()
+
+        beating = asyncio.create_task(beat())
+        try:
+            yield
+        finally:
+            beating.cancel()

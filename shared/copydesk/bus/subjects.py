@@ -1,0 +1,53 @@
+"""The names of everything on the bus."""
+
+REQUESTS = "copydesk.requests"
+EDITOR_TASKS = "copydesk.tasks.editor"
+LIBRARIAN_TASKS = "copydesk.tasks.librarian"
+LEDGER = "copydesk.ledger"
+DEAD = "copydesk.dead"
+
+RESERVE = "copydesk.budget.reserve"
+SETTLE = "copydesk.budget.settle"
+QUOTE = "copydesk.budget.quote"
+SEARCH = "copydesk.librarian.search"
+READ = "copydesk.librarian.read"
+DISCOVER = "copydesk.librarian.discover"
+
+INBOX_STREAM = "COPYDESK_INBOX"
+EVENTS_STREAM = "COPYDESK_EVENTS"
+TASKS_STREAM = "COPYDESK_TASKS"
+LEDGER_STREAM = "COPYDESK_LEDGER"
+SOURCES_STREAM = "COPYDESK_SOURCES"
+DEAD_STREAM = "COPYDESK_DEAD"
+
+RUNS_BUCKET = "copydesk-runs"
+WORK_BUCKET = "copydesk-work"
+COSTS_BUCKET = "copydesk-costs"
+BLOBS_BUCKET = "copydesk-blobs"
+
+NO_RUN = "_dead"
+"""The log of dead messages that belong to no run. No run's id can start with an underscore."""
+
+
+def events(run_id: str) -> str:
+    return f"copydesk.events.{run_id}"
+
+
+def commands(run_id: str) -> str:
+    return f"copydesk.commands.{run_id}"
+
+
+def results(run_id: str) -> str:
+    return f"copydesk.results.{run_id}"
+
+
+def sources(run_id: str) -> str:
+    return f"copydesk.sources.{run_id}"
+
+
+def checker_tasks(domain: str) -> str:
+    return f"copydesk.tasks.checker.{domain}"
+
+
+def ping(service: str) -> str:
+    return f"copydesk.ping.{service}"

@@ -1,0 +1,121 @@
+"""Reserving and settling money."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt
+
+from copydesk.contracts.base import Contract, Message
+
+ZERO = Decimal(0)
+
+
+class Usage(Contract):
+    """What a request used or, in a reservation, the most that it can."""
+
+    input_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt = 0
+    cache_read_tokens: NonNegativeInt = 0
+    cache_write_tokens: NonNegativeInt = 0
+    web_searches: NonNegativeInt = 0
+    fee_usd: Annotated[Decimal, Field(ge=0)] = ZERO
+    """For a service that charges by the call."""
+
+
+class Spender(Contract):
+    """Who spends, as the ledger breaks it down."""
+
+    run_id: str
+    step: str
+    stage: str
+    part: str | None = None
+    role: str
+    model: str
+
+
+class Reserve(Message):
+    hold_id: str
+    spender: Spender
+    most: Usage
+    lifetime_s: float
+    """After this long the hold is charged in full."""
+
+
+class Reservation(Message):
+    outcome: Literal["granted", "wait", "over_cap", "unpriced", "used"]
+    reason: str = ""
+
+
+class Settle(Message):
+    hold_id: str
+    run_id: str
+    usage: Usage | None
+    """None when the real cost is unknown, as after a cut stream."""
+    rate_limited: bool = False
+
+
+class Settled(Message):
+    pass
+
+
+class QuoteRequest(Message):
+    usage: tuple[tuple[str, Usage], ...]
+    """Pairs of a model and its use."""
+
+
+class Quote(Message):
+    usd: Decimal | None
+    """None if a model has no price."""
+
+
+class Hold(Contract):
+    id: str
+    spender: Spender
+    usd: Decimal
+    at: datetime
+    deadline: datetime
+
+
+class CostLine(Contract):
+    stage: str
+    part: str | None
+    role: str
+    model: str
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: Decimal = ZERO
+
+
+class Statement(Message):
+    """One run's account."""
+
+    run_id: str
+    sequence: int = 0
+    """The last ledger entry that it reflects."""
+    lines: tuple[CostLine, ...] = ()
+    open: tuple[Hold, ...] = ()
+    unconfirmed: tuple[Hold, ...] = ()
+    """Charged in full, since nobody saw how the request ended."""
+
+    @property
+    def unconfirmed_usd(self) -> Decimal:
+        return sum((hold.usd for hold in self.unconfirmed), ZERO)
+
+    @property
+    def held_usd(self) -> Decimal:
+        return sum((hold.usd for hold in self.open), ZERO)
+
+    @property
+    def spent_usd(self) -> Decimal:
+        return sum((line.usd for line in self.lines), self.unconfirmed_usd)
+
+
+class LedgerEntry(Message):
+    type: Literal["reserved", "settled", "unconfirmed", "corrected"]
+    """`corrected` settles a hold that had been charged in full."""
+    hold: Hold
+    usd: Decimal = ZERO
+    usage: Usage | None = None
+    throttled_until: datetime | None = None

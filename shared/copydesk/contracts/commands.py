@@ -1,0 +1,75 @@
+"""What people tell a run to do, on `copydesk.commands.<run>`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from copydesk.contracts.base import Message, Strict
+from copydesk.contracts.plan import Plan
+from copydesk.contracts.request import Budget, SourceRef
+from copydesk.contracts.sources import MAX_FILES
+
+Action = Literal["accept", "drop", "edit", "choose", "send_back"]
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2_000)]
+
+
+class BaseCommand(Strict, Message):
+    id: Annotated[str, StringConstraints(max_length=100)] = ""
+    """The event that answers the command carries this as `command_id`. A repeated id is ignored."""
+    by: Annotated[str, StringConstraints(max_length=200)] = "anonymous"
+
+
+class Resume(BaseCommand):
+    type: Literal["resume"] = "resume"
+    budget_usd: Budget | None = None
+    """A new total for the run."""
+    plan: Plan | None = None
+    """An edited plan, for a run that waits for approval."""
+
+
+class Pause(BaseCommand):
+    type: Literal["pause"] = "pause"
+
+
+class Cancel(BaseCommand):
+    type: Literal["cancel"] = "cancel"
+
+
+class Decide(BaseCommand):
+    """Settle a review item, or edit or drop any one claim."""
+
+    type: Literal["decide"] = "decide"
+    action: Action
+    item: str | None = None
+    """An item's id stands for one text of its claims, so it goes stale when they change."""
+    claim: str | None = None
+    """The claim to act on: needed without an item, and to edit one of an item's several claims."""
+    draft: str | None = None
+    """The version of the draft that the person saw; needed without an item."""
+    text: _Text = ""
+    """The new wording, the chosen source or the guidance."""
+    reason: _Text = ""
+    """Needed to override a rule."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.item is None and not (self.claim and self.draft and self.action in ("edit", "drop")):
+            raise ValueError("name an item, or a claim to edit or drop with the version of its draft")
+        if self.action in ("edit", "choose", "send_back") and not self.text:
+            raise ValueError(f"text: {self.action} needs one")
+        return self
+
+
+class AcceptSuggestions(BaseCommand):
+    """Have the editor apply every open suggestion."""
+
+    type: Literal["accept_suggestions"] = "accept_suggestions"
+
+
+class AddSources(BaseCommand):
+    type: Literal["add_sources"] = "add_sources"
+    sources: Annotated[tuple[SourceRef, ...], Field(min_length=1, max_length=MAX_FILES)]
+
+
+Command = Resume | Pause | Cancel | Decide | AcceptSuggestions | AddSources
+TaggedCommand = Annotated[Command, Field(discriminator="type")]

@@ -1,0 +1,148 @@
+"""Drafts, which are blocks of claims, and the patches that change them."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from copydesk.contracts.base import Contract
+
+ClaimKind = Literal["fact", "analysis", "absence", "prose"]
+ClaimStatus = Literal["supported", "unsupported", "disputed", "unchecked", "accepted"]
+
+
+class Claim(Contract):
+    """A sentence, a heading or a table cell."""
+
+    id: str
+    kind: ClaimKind
+    text: str
+    citations: tuple[str, ...] = ()
+    """Passage ids."""
+    basis: tuple[str, ...] = ()
+    """Ids of the claims that it restates or reasons from."""
+    calculations: tuple[str, ...] = ()
+    """Arithmetic behind a computed figure, which code works out again."""
+    questions: tuple[str, ...] = ()
+    """The planned questions that it answers or, for an absence, leaves open."""
+    quoted: bool = False
+    """The whole text is the source's own wording."""
+
+
+class Block(Contract):
+    kind: Literal["heading", "paragraph", "list", "table"]
+    claims: tuple[Claim, ...]
+    """A table's cells come row by row, starting with the header row."""
+    level: int = 0
+    """Of a heading: 1 is the report's title and 2 a part's."""
+    columns: int = 0
+    closing: bool = False
+    """In the stitched part: it follows the other parts, where the rest comes before them."""
+
+    @model_validator(mode="after")
+    def _has_its_shape(self) -> Self:
+        if self.kind == "heading" and len(self.claims) != 1:
+            raise ValueError("a heading is one claim")
+        if self.kind == "table" and (self.columns < 1 or len(self.claims) % self.columns):
+            raise ValueError("every row of a table needs the same number of cells")
+        return self
+
+    @property
+    def rows(self) -> list[tuple[Claim, ...]]:
+        return [self.claims[at : at + self.columns] for at in range(0, len(self.claims), self.columns)]
+
+    def label(self, position: int) -> str:
+        """The row and column headers that give a table cell its meaning."""
+        if self.kind != "table" or position < self.columns or position % self.columns == 0:
+            return ""
+        column = position % self.columns
+        return f"{self.claims[position - column].text} / {self.claims[column].text}"
+
+
+class Placed(Contract):
+    """A claim with its surroundings."""
+
+    claim: Claim
+    block: Literal["heading", "paragraph", "list", "table"]
+    headings: tuple[Claim, ...]
+    """The headings over it, outermost first. A heading is over itself."""
+    label: str = ""
+
+    @property
+    def section(self) -> str:
+        return self.headings[-1].text if self.headings else ""
+
+
+class Draft(Contract):
+    output: Literal["draft"] = "draft"
+    part: str
+    blocks: tuple[Block, ...]
+    issued: int
+    """How many claim ids have been given out, so that none is used twice."""
+
+    @property
+    def claims(self) -> dict[str, Claim]:
+        return {claim.id: claim for block in self.blocks for claim in block.claims}
+
+    @property
+    def version(self) -> str:
+        """What a person's decision names, to show which text they saw."""
+        return _digest([[claim.id, claim.text, claim.citations] for claim in self.claims.values()])
+
+    def placed(self) -> Iterator[Placed]:
+        above: list[Block] = []
+        for block in self.blocks:
+            if block.kind == "heading":
+                above = [*(each for each in above if each.level < block.level), block]
+            headings = tuple(each.claims[0] for each in above)
+            for position, claim in enumerate(block.claims):
+                yield Placed(claim=claim, block=block.kind, headings=headings, label=block.label(position))
+
+    def fingerprints(self, elsewhere: Mapping[str, str] | None = None) -> dict[str, str]:
+        """For each claim, a digest of all that a ruling on it depends on, its underlying facts included.
+
+        `elsewhere` has the fingerprints of the other parts' claims.
+        """
+        claims = self.claims
+        labels = {c.id: block.label(at) for block in self.blocks for at, c in enumerate(block.claims)}
+        done: dict[str, str] = {}
+
+        def of(claim_id: str) -> str:
+            if claim_id not in claims:
+                return (elsewhere or {}).get(claim_id, "missing")
+            if claim_id not in done:
+                done[claim_id] = "circular"
+                claim = claims[claim_id]
+                own = [
+                    claim_id,
+                    claim.kind,
+                    claim.text,
+                    claim.citations,
+                    claim.calculations,
+                    labels[claim_id],
+                ]
+                done[claim_id] = _digest([*own, [of(each) for each in claim.basis]])
+            return done[claim_id]
+
+        return {claim_id: of(claim_id) for claim_id in claims}
+
+
+class Edit(Contract):
+    op: Literal["replace", "delete", "insert", "insert_paragraph", "move"]
+    target: str
+    """The claim to replace, delete or move, or the one after which to insert."""
+    claims: tuple[Claim, ...] = ()
+    """New claims. Their ids are labels that hold only within the patch."""
+    after: str = ""
+    """Where a moved claim goes."""
+
+
+class Patch(Contract):
+    output: Literal["patch"] = "patch"
+    edits: tuple[Edit, ...]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

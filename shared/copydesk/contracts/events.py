@@ -1,0 +1,239 @@
+"""A run's log, on `copydesk.events.<run>`. Only the orchestrator writes it."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from copydesk.contracts.base import Message
+from copydesk.contracts.commands import Decide
+from copydesk.contracts.draft import Draft
+from copydesk.contracts.pipeline import Domain, Pipeline
+from copydesk.contracts.plan import Answer, Outline, Plan
+from copydesk.contracts.request import ResearchRequest, SourceRef
+from copydesk.contracts.review import ItemKind, ReviewItem
+from copydesk.contracts.sources import SourceProblem
+from copydesk.contracts.tasks import Failure
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Ruling
+
+RestStatus = Literal["verified", "needs_review", "paused", "failed", "cancelled", "no_evidence"]
+RunStatus = Literal["running"] | RestStatus
+PauseCause = Literal["budget", "setup", "escalation", "plan", "interrupt"]
+
+
+class BaseEvent(Message):
+    run_id: str
+    at: datetime
+    task_id: str | None = None
+    """The task that this event starts or ends."""
+    command_id: str | None = None
+    """The command that this event answers."""
+
+
+class RunAccepted(BaseEvent):
+    type: Literal["run.accepted"] = "run.accepted"
+    request: ResearchRequest
+    pipeline: Pipeline
+    domains: dict[str, Domain]
+    budget_usd: Decimal
+
+
+class RequestRejected(BaseEvent):
+    type: Literal["request.rejected"] = "request.rejected"
+    reason: str
+
+
+class RunStopped(BaseEvent):
+    type: Literal["run.stopped"] = "run.stopped"
+    status: RestStatus
+    reason: str = ""
+    cause: PauseCause | None = None
+    by: str | None = None
+
+
+class RunResumed(BaseEvent):
+    type: Literal["run.resumed"] = "run.resumed"
+    budget_usd: Decimal
+    plan: Plan | None = None
+    by: str
+
+
+class CommandRefused(BaseEvent):
+    type: Literal["command.refused"] = "command.refused"
+    reason: str
+
+
+class MessageDead(BaseEvent):
+    type: Literal["message.dead"] = "message.dead"
+    subject: str
+    reason: str
+
+
+class TaskScheduled(BaseEvent):
+    type: Literal["task.scheduled"] = "task.scheduled"
+    step: str
+    stage: str
+    part: str | None = None
+    attempt: int | None = None
+    not_before: datetime | None = None
+
+
+class TaskFailed(BaseEvent):
+    type: Literal["task.failed"] = "task.failed"
+    step: str
+    failure: Failure
+    response: Literal["retry", "escalate", "pause"]
+    retry_at: datetime | None = None
+
+
+class TaskDeferred(BaseEvent):
+    type: Literal["task.deferred"] = "task.deferred"
+    step: str
+
+
+class SourcesAdded(BaseEvent):
+    type: Literal["sources.added"] = "sources.added"
+    sources: tuple[SourceRef, ...]
+    by: str
+
+
+class SourcesIngested(BaseEvent):
+    type: Literal["sources.ingested"] = "sources.ingested"
+    sources: tuple[str, ...]
+    problems: tuple[SourceProblem, ...] = ()
+
+
+class PlanMade(BaseEvent):
+    type: Literal["plan.made"] = "plan.made"
+    plan: Plan
+
+
+class ResearchFinished(BaseEvent):
+    type: Literal["research.finished"] = "research.finished"
+    part: str
+    answers: tuple[Answer, ...]
+
+
+class NotesWritten(BaseEvent):
+    type: Literal["notes.written"] = "notes.written"
+    part: str
+    stage: str
+    text: str
+
+
+class OutlineFixed(BaseEvent):
+    type: Literal["outline.fixed"] = "outline.fixed"
+    outline: Outline
+
+
+class DraftWritten(BaseEvent):
+    type: Literal["draft.written"] = "draft.written"
+    part: str
+    draft: Draft
+
+
+class DraftRevised(BaseEvent):
+    type: Literal["draft.revised"] = "draft.revised"
+    part: str
+    attempt: int
+    draft: Draft
+    changed: tuple[str, ...]
+    refused: tuple[str, ...] = ()
+    """Edits that went beyond what was flagged."""
+
+
+class CheckFinished(BaseEvent):
+    type: Literal["check.finished"] = "check.finished"
+    part: str
+    report: CheckReport
+
+
+class CheckRepeated(BaseEvent):
+    """An attempt is spent on the same draft, since these domains gave no usable answer."""
+
+    type: Literal["check.repeated"] = "check.repeated"
+    part: str
+    attempt: int
+    domains: tuple[str, ...]
+
+
+class VerdictReached(BaseEvent):
+    type: Literal["verdict.reached"] = "verdict.reached"
+    part: str
+    verdict: CheckerVerdict
+
+
+class PartClosed(BaseEvent):
+    type: Literal["part.closed"] = "part.closed"
+    part: str
+    outcome: Literal["passed", "escalated"]
+
+
+class RoundOpened(BaseEvent):
+    """A person's command gives a part new attempts."""
+
+    type: Literal["round.opened"] = "round.opened"
+    part: str
+    guidance: tuple[CheckerIssue, ...] = ()
+    """What to revise first. With none, the round starts by checking what changed."""
+
+
+class PolishProposed(BaseEvent):
+    type: Literal["polish.proposed"] = "polish.proposed"
+    stage: str
+    drafts: tuple[Draft, ...]
+    """The parts that it would change, as they would then read."""
+
+
+class PolishApplied(BaseEvent):
+    type: Literal["polish.applied"] = "polish.applied"
+    stage: str
+    part: str
+    draft: Draft
+    kept: tuple[str, ...]
+    discarded: tuple[str, ...] = ()
+    rulings: tuple[Ruling, ...] = ()
+
+
+class ReviewOpened(BaseEvent):
+    type: Literal["review.opened"] = "review.opened"
+    item: str
+    cause: str
+    kind: ItemKind
+    part: str
+    claims: tuple[str, ...]
+    problem: str
+
+
+class EditProposed(BaseEvent):
+    """A person's edit holds its part until the rules have seen it."""
+
+    type: Literal["review.proposed"] = "review.proposed"
+    part: str
+    decision: Decide
+    draft: Draft
+
+
+class ReviewDecided(BaseEvent):
+    type: Literal["review.decided"] = "review.decided"
+    decision: Decide
+    item: ReviewItem | None = None
+    drafts: tuple[Draft, ...] = ()
+    """The parts that it changed, as they now read."""
+    accepted: tuple[str, ...] = ()
+    ruling: tuple[str, str] | None = None
+    """For a conflict: the passage that was chosen, and the one that lost."""
+    overrode: tuple[str, ...] = ()
+    """What the rules said against an edit that was made all the same."""
+    guidance: dict[str, tuple[CheckerIssue, ...]] = Field(default_factory=dict)
+    """By part: what the editor is to change in a new round."""
+
+
+Event = (
+    RunAccepted | RequestRejected | RunStopped | RunResumed | CommandRefused | MessageDead | TaskScheduled
+    | TaskFailed | TaskDeferred | SourcesAdded | SourcesIngested | PlanMade | ResearchFinished | NotesWritten
+    | OutlineFixed | DraftWritten | DraftRevised | CheckFinished | CheckRepeated | VerdictReached | PartClosed
+    | RoundOpened | PolishProposed | PolishApplied | ReviewOpened | EditProposed | ReviewDecided
+)  # fmt: skip
+TaggedEvent = Annotated[Event, Field(discriminator="type")]

@@ -1,0 +1,58 @@
+"""Asking the librarian."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from copydesk.contracts.base import Message
+from copydesk.contracts.budget import Spender
+from copydesk.contracts.sources import Excerpt, Source, SourceProblem
+from copydesk.contracts.tasks import Failure
+
+
+class Search(Message):
+    run_id: str
+    query: str
+    limit: Annotated[int, Field(ge=1, le=200)] = 6
+    subject: str = ""
+    """Only passages that name this, or come from a source about it."""
+    only: tuple[str, ...] = ()
+    """Only these sources, by SHA-256 or URI."""
+    without: tuple[str, ...] = ()
+    """Not these sources."""
+    kinds: tuple[str, ...] = ()
+
+
+class Read(Message):
+    run_id: str
+    ids: tuple[str, ...]
+    around: Annotated[int, Field(ge=0, le=5)] = 0
+    """How many neighbours to add on each side."""
+
+
+class Discover(Message):
+    """Add to a run's sources what a search service finds, or one page."""
+
+    spender: Spender
+    service: str
+    """`web`, `mcp:<name>`, `url` to fetch the query itself, or `link` to do so only if a source links to it."""
+    query: str
+    """A run pays for the same search once."""
+
+
+class Excerpts(Message):
+    excerpts: tuple[Excerpt, ...] = ()
+
+
+class Discovered(Message):
+    sources: tuple[str, ...] = ()
+    problems: tuple[SourceProblem, ...] = ()
+    failure: Failure | None = None
+    deferred: bool = False
+
+
+class Shelved(Message):
+    """An entry of a run's catalogue, on `copydesk.sources.<run>`."""
+
+    sources: tuple[Source, ...] = ()
+    problems: tuple[SourceProblem, ...] = ()

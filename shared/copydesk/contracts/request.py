@@ -1,0 +1,103 @@
+"""What a user asks for."""
+
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from copydesk.contracts.base import Message, Name, Sha256, Strict
+from copydesk.contracts.sources import MAX_FILES
+
+Engine = Literal["claude", "extractive"]
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Budget = Annotated[Decimal, Field(gt=0, le=100_000, allow_inf_nan=False)]
+
+
+class SourceRef(Strict):
+    """One of a URL, a text with a name, an uploaded file or a collection. Never a path on a server."""
+
+    url: Annotated[str, StringConstraints(max_length=4_000)] | None = None
+    name: Annotated[str, StringConstraints(min_length=1, max_length=1_000)] | None = None
+    text: str | None = None
+    upload: Sha256 | None = None
+    """A file's bytes in the object store."""
+    collection: Name | None = None
+    """A folder that the operator has exposed under this name."""
+    unreadable: str | None = None
+    """Why the sender could not upload the named file, so that the report can say so."""
+    kind: Phrase | None = None
+    """What sort of source this is, where Copydesk should not work it out."""
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        forms = (self.url, self.text, self.upload, self.collection, self.unreadable)
+        if sum(each is not None for each in forms) != 1:
+            raise ValueError("give exactly one of url, text, upload and collection")
+        if self.url is not None and urlsplit(self.url).scheme not in ("http", "https"):
+            raise ValueError("url must start with http:// or https://")
+        if self.upload is not None and self.name is None:
+            raise ValueError("an upload needs a name")
+        return self
+
+
+class Statement(Strict):
+    """A sentence that someone else wrote, to be audited."""
+
+    text: Annotated[str, StringConstraints(min_length=1, max_length=4_000)]
+    about: str = ""
+    """The headings above it, which help to find its evidence."""
+    links: tuple[str, ...] = ()
+    """The sources that the document itself cites for it."""
+    evidence: str | None = None
+    """The cited text itself, in place of a search."""
+
+
+class ResearchRequest(Strict, Message):
+    """Published as plain JSON to `copydesk.requests`."""
+
+    id: Name | None = None
+    """A repeated id starts no second run."""
+    question: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4_000)]
+    pipeline: Name = "general"
+    subjects: Annotated[tuple[Phrase, ...], Field(max_length=8)] = ()
+    sources: Annotated[tuple[SourceRef, ...], Field(max_length=MAX_FILES)] = ()
+    web: bool = False
+    mcp: Annotated[tuple[Name, ...], Field(max_length=10)] = ()
+    """Names of MCP servers that the operator has configured."""
+    language: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$")] = "en"
+    words: Annotated[int, Field(ge=50, le=20_000)] | None = None
+    audience: Annotated[str, StringConstraints(max_length=1_000)] = ""
+    dimensions: Annotated[tuple[Phrase, ...], Field(max_length=10)] = ()
+    keywords: Annotated[tuple[Phrase, ...], Field(max_length=20)] = ()
+    voice: Annotated[str, StringConstraints(max_length=30_000)] = ""
+    """The text of a style guide."""
+    budget_usd: Budget | None = None
+    engine: Engine = "claude"
+    approve_plan: bool = False
+    """Pause after planning, until a person approves or edits the plan."""
+    nli: bool = False
+    """Add the local entailment model to the support score."""
+    statements: Annotated[tuple[Statement, ...], Field(max_length=20_000)] = ()
+    """Audit these instead of writing a report."""
+
+    @field_validator("question")
+    @classmethod
+    def _asks_something(cls, question: str) -> str:
+        if not any(map(str.isalnum, question)):
+            raise ValueError("is empty; say what the report should answer")
+        return question
+
+    @field_validator("subjects", "dimensions", "keywords", "mcp")
+    @classmethod
+    def _each_once(cls, values: tuple[str, ...]) -> tuple[str, ...]:
+        first: dict[str, str] = {}
+        for value in values:
+            first.setdefault(value.casefold(), value)
+        return tuple(first.values())
+
+    @model_validator(mode="after")
+    def _has_something_to_read(self) -> Self:
+        if not (self.sources or self.web or self.mcp or any(s.evidence is not None for s in self.statements)):
+            raise ValueError("there is nothing to read; give a source, or allow web search")
+        return self

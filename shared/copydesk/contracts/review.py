@@ -1,0 +1,28 @@
+"""What is left for a person to settle."""
+
+from typing import Literal
+
+from copydesk.contracts.base import Contract
+from copydesk.contracts.verdict import CheckerIssue, Conflict, Severity
+
+ItemKind = Literal["conflict", "unsupported", "unchecked", "gap", "suggestion"]
+
+
+class ReviewItem(Contract):
+    """One decision. Claims that are open for the same cause share an item."""
+
+    id: str
+    cause: str
+    """Stays the same for as long as the same text is open for the same reason."""
+    kind: ItemKind
+    severity: Severity
+    part: str
+    problem: str
+    claims: tuple[str, ...] = ()
+    issues: tuple[CheckerIssue, ...] = ()
+    conflict: Conflict | None = None
+    question: str | None = None
+
+    @property
+    def blocking(self) -> bool:
+        return self.kind != "suggestion"

@@ -1,0 +1,225 @@
+"""The work that the orchestrator hands out, and what comes back."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from copydesk.contracts.base import Contract, Message
+from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
+from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Pipeline
+from copydesk.contracts.plan import Answer, Notes, Outline, Part, Plan, Question, Research
+from copydesk.contracts.request import Engine, SourceRef, Statement
+from copydesk.contracts.sources import Excerpt, SourceProblem
+from copydesk.contracts.verdict import CheckerIssue, CheckReport
+
+
+class Brief(Contract):
+    """What every stage knows of the request and the plan."""
+
+    question: str
+    engine: Engine
+    today: date
+    language: str = "en"
+    audience: str = ""
+    words: int
+    subjects: tuple[str, ...] = ()
+    dimensions: tuple[Dimension, ...] = ()
+    scenario: str = ""
+    keywords: tuple[str, ...] = ()
+    """Those that this task's part must use."""
+    voice: str = ""
+    web: bool = False
+    mcp: tuple[str, ...] = ()
+    nli: bool = False
+
+
+class Handoff(Contract):
+    """What an agent is to do. What is known is in the task's brief and work."""
+
+    goal: str
+    done_when: str
+    on_failure: str
+
+
+class Established(Contract):
+    """A claim of another part that this one can rest on."""
+
+    claim: Claim
+    status: ClaimStatus
+    fingerprint: str
+    section: str = ""
+    label: str = ""
+    dispute: str = ""
+
+
+class IngestWork(Contract):
+    kind: Literal["ingest"] = "ingest"
+    sources: tuple[SourceRef, ...]
+
+
+class PlanWork(Contract):
+    kind: Literal["plan"] = "plan"
+    pipeline: Pipeline
+
+
+class ResearchWork(Contract):
+    kind: Literal["research"] = "research"
+    part: Part
+    questions: tuple[Question, ...]
+    earlier: tuple[Answer, ...] = ()
+    """In a follow-up round, what is already known of these questions."""
+
+
+class NotesWork(Contract):
+    kind: Literal["summarize", "notes"]
+    part: Part
+    answers: tuple[Answer, ...]
+
+
+class StructureWork(Contract):
+    kind: Literal["structure"] = "structure"
+    parts: tuple[Part, ...]
+    summaries: dict[str, str]
+
+
+class WriteWork(Contract):
+    kind: Literal["write"] = "write"
+    part: Part
+    answers: tuple[Answer, ...]
+    outline: Outline
+    previous_summary: str = ""
+    next_summary: str = ""
+    notes: dict[str, str] = Field(default_factory=dict)
+    stitched: bool = False
+    """Whether the report gets a summary of its own."""
+
+
+class CiteWork(Contract):
+    """Find the evidence for someone else's sentences."""
+
+    kind: Literal["cite"] = "cite"
+    part: Part
+    statements: tuple[Statement, ...]
+
+
+class StitchWork(Contract):
+    kind: Literal["stitch"] = "stitch"
+    part: Part
+    outline: Outline
+    questions: tuple[Question, ...]
+    established: tuple[Established, ...]
+    answers: tuple[Answer, ...]
+    table: bool
+
+
+class ReviseWork(Contract):
+    kind: Literal["revise"] = "revise"
+    part: Part
+    draft: Draft
+    issues: tuple[CheckerIssue, ...]
+    instructions: dict[str, str]
+    """By domain, for the domains that have issues."""
+    established: tuple[Established, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    """The findings on the questions that the issues name."""
+
+
+class PolishWork(Contract):
+    kind: Literal["polish"] = "polish"
+    drafts: tuple[Draft, ...]
+    editable: tuple[str, ...]
+
+
+class CheckWork(Contract):
+    """A draft and its assignment. Nothing of the editor's reasoning is here."""
+
+    kind: Literal["check"] = "check"
+    domain: Domain
+    part: Part
+    draft: Draft
+    established: tuple[Established, ...] = ()
+    searches: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """By question: the searches that research ran."""
+    answered: tuple[str, ...] = ()
+    """The questions that the draft must answer, since research found something on them."""
+    min_words: int = 0
+    settled: tuple[str, ...] = ()
+    """Claims that need no check: they have a passing ruling, or are a person's to settle."""
+    decided: tuple[tuple[str, str], ...] = ()
+    """Conflicts that a person has settled: the chosen passage, and the one that lost."""
+    against: tuple[str, ...] = ()
+    """New sources, in which to look for conflicts with claims that have passed."""
+    passed: tuple[str, ...] = ()
+    """Those of the settled claims that the new sources can still dispute."""
+    inline: tuple[Excerpt, ...] = ()
+    """Evidence that came with the request instead of from the librarian."""
+    mode: Literal["full", "rules", "audit"] = "full"
+    """`rules` checks a person's edit. In an `audit` with no model, the support score decides."""
+    stale_after_days: int = 365
+
+
+Work = (
+    IngestWork | PlanWork | ResearchWork | NotesWork | StructureWork | WriteWork | CiteWork | StitchWork
+    | ReviseWork | PolishWork | CheckWork
+)  # fmt: skip
+
+
+class Task(Message):
+    id: str
+    """New for every retry and resume."""
+    run_id: str
+    step: str
+    memo: str
+    """Where its finished calls are stored. Tries that share it repeat none of them."""
+    stage: str
+    part: str | None = None
+    attempt: int | None = None
+    not_before: datetime | None = None
+    failed_before: str = ""
+    """After a source failed: what went wrong."""
+    options: AgentOptions
+    brief: Brief
+    handoff: Handoff
+    work: Annotated[Work, Field(discriminator="kind")]
+
+
+class Ingested(Contract):
+    output: Literal["ingested"] = "ingested"
+    sources: tuple[str, ...]
+    """The SHA-256 of each snapshot."""
+    problems: tuple[SourceProblem, ...] = ()
+
+
+FailureKind = Literal["transient", "tool", "logic", "setup", "budget", "dead"]
+
+
+class Failure(Contract):
+    output: Literal["failure"] = "failure"
+    kind: FailureKind
+    message: str
+
+
+class Deferred(Contract):
+    """The run had stopped, so the task spent nothing more."""
+
+    output: Literal["deferred"] = "deferred"
+
+
+Output = Ingested | Plan | Research | Notes | Outline | Draft | Patch | CheckReport | Failure | Deferred
+
+
+class TaskResult(Message):
+    task_id: str
+    run_id: str
+    result: Annotated[Output, Field(discriminator="output")]
+
+
+class DeadLetter(Message):
+    """A message that could not be handled, kept whole in the object store."""
+
+    subject: str
+    reason: str
+    payload: str
+    """The SHA-256 of its bytes."""
+    run_id: str | None = None

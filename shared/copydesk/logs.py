@@ -1,0 +1,43 @@
+"""Structured logs on standard error: JSON, or colour on a terminal."""
+
+import logging
+import os
+import re
+import sys
+
+import structlog
+from structlog.typing import EventDict, WrappedLogger
+
+_SECRET_NAME = re.compile(r"KEY|TOKEN(?!S)|SECRET|PASSWORD")
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+(?=@)")
+
+
+def redact(text: str) -> str:
+    """The text without this process's secrets or the credentials of any URL."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and _SECRET_NAME.search(name):
+            text = text.replace(value, "[redacted]")
+    return _URL_CREDENTIALS.sub("[redacted]", text)
+
+
+def configure(service: str, level: str) -> None:
+    render = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
+
+    def finish(logger: WrappedLogger, method: str, event: EventDict) -> str:
+        return redact(str(render(logger, method, {"service": service, **event})))
+
+    common: list[structlog.typing.Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        # Formatted here because the console's own tracebacks would show local variables.
+        structlog.processors.format_exc_info,
+    ]
+    structlog.configure(
+        processors=[*common, finish],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=finish, foreign_pre_chain=common))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -1,0 +1,37 @@
+"""A run's state, cut down to what shows its progress."""
+
+from copydesk.contracts.view import PartView, RunView
+from copydesk.runs.items import open_items
+from copydesk.runs.state import PartState, RunState, Step
+
+
+def view_of(state: RunState, sequence: int) -> RunView:
+    live = [step for step in state.steps.values() if step.status != "done"]
+    blocking = sum(item.blocking for item in open_items(state)) if state.items_opened else 0
+    return RunView(
+        run_id=state.run_id,
+        sequence=sequence,
+        question=state.request.question,
+        pipeline=state.pipeline.name,
+        engine=state.request.engine,
+        status=state.status,
+        reason=state.reason,
+        cause=state.cause,
+        stage=", ".join(dict.fromkeys(step.stage for step in live)),
+        budget_usd=state.budget_usd,
+        estimate_usd=state.plan.estimate_usd if state.plan else None,
+        parts=tuple(
+            PartView(id=part.id, title=part.part.title, stage=_stage(part, live), attempt=part.attempt)
+            for part in state.parts.values()
+        ),
+        open_items=blocking,
+        started_at=state.started_at,
+        updated_at=state.updated_at,
+    )
+
+
+def _stage(part: PartState, live: list[Step]) -> str:
+    for step in live:
+        if step.part == part.id:
+            return "blocked" if step.status == "blocked" else step.stage
+    return part.outcome or "waiting"

@@ -1,0 +1,87 @@
+"""Settings: `COPYDESK_*` variables, or a `.env` file in the working folder."""
+
+import os
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+_Dollars = Annotated[Decimal, Field(ge=0)]
+_CREDENTIALS = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+)
+
+NO_CREDENTIALS = "The claude engine has no credentials. Set ANTHROPIC_API_KEY, or use --engine extractive."
+
+
+def has_credentials() -> bool:
+    return any(os.environ.get(name) for name in _CREDENTIALS)
+
+
+class Price(BaseModel):
+    """US dollars for a million tokens. A cache price that is left out is the input price."""
+
+    input: _Dollars
+    output: _Dollars
+    cache_read: _Dollars | None = None
+    cache_write: _Dollars | None = None
+    web_search: _Dollars = Decimal("0.01")
+    """For one search."""
+
+
+def _data_home() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "copydesk"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="COPYDESK_", env_file=".env", env_ignore_empty=True, extra="ignore"
+    )
+
+    nats_url: SecretStr | None = None
+    nats_replicas: Annotated[int, Field(ge=1, le=5)] = 1
+    data_dir: Path = Field(default_factory=_data_home)
+    pipelines_dir: Path | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    editor_model: str = "claude-sonnet-5-5"
+    checker_model: str = "claude-opus-5-5"
+    panel_model: str | None = None
+    editor_max_tokens: PositiveInt = 24_000
+    checker_max_tokens: PositiveInt = 16_000
+    evidence_chars: Annotated[int, Field(ge=2_000)] = 48_000
+    judge_batch: PositiveInt = 60
+    max_turns: Annotated[int, Field(ge=1, le=10)] = 10
+    agent_timeout_s: PositiveFloat = 300
+    stream_idle_s: PositiveFloat = 120
+    nli_model: str | None = None
+
+    run_budget_usd: Annotated[Decimal, Field(gt=0)] = Decimal(10)
+    daily_budget_usd: _Dollars = Decimal(100)
+    max_open_holds: PositiveInt = 5
+    rate_limit_pause_s: PositiveFloat = 10
+    prices: dict[str, Price] = Field(default_factory=dict)
+
+    slots: PositiveInt = 4
+    ack_wait_s: PositiveFloat = 10
+    retry_base_s: PositiveFloat = 10
+    service_patience_s: PositiveFloat = 30
+    shutdown_grace_s: PositiveFloat = 20
+
+    collections: dict[str, Path] = Field(default_factory=dict)
+    allow_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+    host_interval_s: Annotated[float, Field(ge=0)] = 1
+    searxng_url: str | None = None
+    search_model: str = "claude-haiku-5-5"
+    chromium: str | None = None
+    mcp_config: Path | None = None
+
+    @field_validator("allow_hosts", mode="before")
+    @classmethod
+    def _comma_separated(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
