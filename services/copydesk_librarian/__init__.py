@@ -1,0 +1,1 @@
+"""Reads, fetches, snapshots and searches sources."""

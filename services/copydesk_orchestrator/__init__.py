@@ -1,0 +1,1 @@
+"""The state machine, and the only writer of a run's events."""

@@ -1,0 +1,107 @@
+"""What ledger entries add up to, and whether a new hold fits. Pure."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+from pydantic import Field
+
+from copydesk.contracts.base import Message
+from copydesk.contracts.budget import ZERO, CostLine, Hold, LedgerEntry, Reservation, Statement
+
+_DAYS_KEPT = 3
+
+
+class Totals(Message):
+    """What holds across all runs. Stored as the ledger's checkpoint."""
+
+    sequence: int = 0
+    open: dict[str, Hold] = Field(default_factory=dict)
+    days: dict[date, Decimal] = Field(default_factory=dict)
+    """What has been charged, by the UTC day of the reservation."""
+    throttled_until: datetime | None = None
+
+
+class Limits(NamedTuple):
+    run_usd: Decimal
+    day_usd: Decimal
+    open_holds: int
+
+
+def add_to_totals(totals: Totals, entry: LedgerEntry, sequence: int) -> Totals:
+    hold, day = entry.hold, entry.hold.at.date()
+    holds = {key: each for key, each in totals.open.items() if key != hold.id}
+    charge = {
+        "reserved": ZERO,
+        "settled": entry.usd,
+        "unconfirmed": hold.usd,
+        "corrected": entry.usd - hold.usd,
+    }
+    days = {**totals.days, day: totals.days.get(day, ZERO) + charge[entry.type]}
+    return Totals(
+        sequence=sequence,
+        open={**holds, hold.id: hold} if entry.type == "reserved" else holds,
+        days=dict(sorted(days.items())[-_DAYS_KEPT:]),
+        throttled_until=entry.throttled_until or totals.throttled_until,
+    )
+
+
+def add_to_statement(statement: Statement, entry: LedgerEntry, sequence: int) -> Statement:
+    hold = entry.hold
+    still_open = tuple(each for each in statement.open if each.id != hold.id)
+    unconfirmed = tuple(each for each in statement.unconfirmed if each.id != hold.id)
+    return Statement(
+        run_id=statement.run_id,
+        sequence=sequence,
+        open=(*still_open, hold) if entry.type == "reserved" else still_open,
+        unconfirmed=(*unconfirmed, hold) if entry.type == "unconfirmed" else unconfirmed,
+        lines=_with_line(statement.lines, entry),
+    )
+
+
+def admit(hold: Hold, totals: Totals, statement: Statement, limits: Limits) -> Reservation:
+    """A hold that could fit once others settle waits. One that cannot is refused."""
+    day = hold.at.date()
+    spent_today = totals.days.get(day, ZERO)
+    held_today = sum((each.usd for each in totals.open.values() if each.at.date() == day), ZERO)
+    could_cost = f"the next request could cost ${hold.usd:.2f}"
+    if statement.spent_usd + hold.usd > limits.run_usd:
+        reason = (
+            f"The run's budget of ${limits.run_usd:.2f} is used up: ${statement.spent_usd:.2f} is spent and "
+            f"{could_cost}. Resume with a larger --budget."
+        )
+        return Reservation(outcome="over_cap", reason=reason)
+    if spent_today + hold.usd > limits.day_usd:
+        reason = (
+            f"The daily cap of ${limits.day_usd:.2f} is used up: ${spent_today:.2f} is spent today and "
+            f"{could_cost}. Raise COPYDESK_DAILY_BUDGET_USD, or resume after midnight UTC."
+        )
+        return Reservation(outcome="over_cap", reason=reason)
+    if totals.throttled_until and hold.at < totals.throttled_until:
+        return Reservation(outcome="wait", reason="the provider is limiting the rate")
+    if (
+        len(totals.open) >= limits.open_holds
+        or statement.spent_usd + statement.held_usd + hold.usd > limits.run_usd
+        or spent_today + held_today + hold.usd > limits.day_usd
+    ):
+        return Reservation(outcome="wait", reason="other requests have yet to settle")
+    return Reservation(outcome="granted")
+
+
+def _with_line(lines: tuple[CostLine, ...], entry: LedgerEntry) -> tuple[CostLine, ...]:
+    usage, who = entry.usage, entry.hold.spender
+    if usage is None or not any(usage.model_dump().values()):
+        return lines
+    by_key = {(line.stage, line.part, line.role, line.model): line for line in lines}
+    key = (who.stage, who.part, who.role, who.model)
+    line = by_key.get(key) or CostLine(stage=who.stage, part=who.part, role=who.role, model=who.model)
+    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+    by_key[key] = line.model_copy(
+        update={
+            "requests": line.requests + 1,
+            "input_tokens": line.input_tokens + read,
+            "output_tokens": line.output_tokens + usage.output_tokens,
+            "usd": line.usd + entry.usd,
+        }
+    )
+    return tuple(by_key.values())

@@ -1,0 +1,58 @@
+"""What use of a model costs, from the settings or else from genai-prices."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from copydesk.contracts.budget import Usage
+from copydesk.settings import Price
+
+_PROVIDERS = ("anthropic", "aws", "google")
+
+
+class Unpriced(Exception):
+    def __init__(self, model: str) -> None:
+        super().__init__(
+            f"The model {model} has no known price, so its cost cannot be capped. Check its name, or set "
+            f'COPYDESK_PRICES=\'{{"{model}": {{"input": 3, "output": 15}}}}\' in dollars for a million tokens.'
+        )
+
+
+class Prices:
+    def __init__(self, configured: Mapping[str, Price]) -> None:
+        self._configured = configured
+
+    def worst_case(self, model: str, most: Usage) -> Decimal:
+        """Whichever is dearer: all input read plainly, or all of it written to the cache."""
+        cached = most.model_copy(update={"input_tokens": 0, "cache_write_tokens": most.input_tokens})
+        return max(self.cost(model, most), self.cost(model, cached))
+
+    def cost(self, model: str, usage: Usage) -> Decimal:
+        if usage == Usage(fee_usd=usage.fee_usd):
+            return usage.fee_usd
+        if price := self._configured.get(model):
+            per_million = (
+                usage.input_tokens * price.input
+                + usage.output_tokens * price.output
+                + usage.cache_read_tokens * (price.input if price.cache_read is None else price.cache_read)
+                + usage.cache_write_tokens * (price.input if price.cache_write is None else price.cache_write)
+            )
+            return per_million / 1_000_000 + usage.web_searches * price.web_search + usage.fee_usd
+        return _listed(model, usage) + usage.fee_usd
+
+
+def _listed(model: str, usage: Usage) -> Decimal:
+    import genai_prices  # Slow to load, and a stack that calls no model never needs it.
+
+    counted = genai_prices.Usage(
+        input_tokens=usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens,
+        cache_read_tokens=usage.cache_read_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
+        output_tokens=usage.output_tokens,
+        web_searches=usage.web_searches,
+    )
+    for provider in _PROVIDERS:
+        try:
+            return genai_prices.calc_price(counted, model, provider_id=provider).total_price
+        except LookupError:
+            continue
+    raise Unpriced(model)

@@ -1,0 +1,121 @@
+"""Granting, settling and expiring holds."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+import structlog
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import Bus, Conflict
+from copydesk.contracts.budget import (
+    ZERO,
+    Hold,
+    LedgerEntry,
+    Quote,
+    QuoteRequest,
+    Reservation,
+    Reserve,
+    Settle,
+    Settled,
+)
+from copydesk.contracts.view import RunView
+from copydesk.settings import Settings
+from copydesk_budget.accounts import Limits, admit
+from copydesk_budget.ledger import Ledger
+from copydesk_budget.prices import Prices, Unpriced
+
+log = structlog.get_logger()
+T = TypeVar("T")
+
+
+class Treasury:
+    def __init__(self, bus: Bus, settings: Settings, ledger: Ledger) -> None:
+        self._bus = bus
+        self._settings = settings
+        self._ledger = ledger
+        self._prices = Prices(settings.prices)
+        self._turn = asyncio.Lock()
+
+    async def reserve(self, request: Reserve) -> Reservation:
+        try:
+            usd = self._prices.worst_case(request.spender.model, request.most)
+        except Unpriced as error:
+            return Reservation(outcome="unpriced", reason=str(error))
+
+        async def attempt() -> Reservation:
+            who, now = request.spender, datetime.now(UTC)
+            if request.hold_id in self._ledger.totals.open:
+                return Reservation(outcome="granted")
+            if any(
+                each.id == request.hold_id for each in (await self._ledger.statement(who.run_id)).unconfirmed
+            ):
+                return Reservation(outcome="used")
+            # A step makes one request at a time, so an earlier hold of it belongs to a delivery that died.
+            await self._charge_in_full(
+                lambda each: (each.spender.run_id, each.spender.step) == (who.run_id, who.step)
+            )
+            _, view = await self._bus.get(subjects.RUNS_BUCKET, who.run_id, RunView)
+            settings = self._settings
+            limits = Limits(
+                view.budget_usd if view else ZERO, settings.daily_budget_usd, settings.max_open_holds
+            )
+            deadline = now + timedelta(seconds=request.lifetime_s)
+            hold = Hold(id=request.hold_id, spender=who, usd=usd, at=now, deadline=deadline)
+            answer = admit(hold, self._ledger.totals, await self._ledger.statement(who.run_id), limits)
+            if answer.outcome == "granted":
+                await self._record(LedgerEntry(type="reserved", hold=hold))
+            return answer
+
+        return await self._in_turn(attempt)
+
+    async def settle(self, request: Settle) -> Settled:
+        async def attempt() -> Settled:
+            hold = self._ledger.totals.open.get(request.hold_id)
+            if request.usage is None:
+                await self._charge_in_full(lambda each: each.id == request.hold_id)
+                return Settled()
+            charged = (await self._ledger.statement(request.run_id)).unconfirmed
+            if known := hold or next((each for each in charged if each.id == request.hold_id), None):
+                pause = timedelta(seconds=self._settings.rate_limit_pause_s)
+                entry = LedgerEntry(
+                    type="settled" if hold else "corrected",
+                    hold=known,
+                    usd=self._prices.cost(known.spender.model, request.usage),
+                    usage=request.usage,
+                    throttled_until=datetime.now(UTC) + pause if request.rate_limited else None,
+                )
+                await self._record(entry)
+            return Settled()
+
+        return await self._in_turn(attempt)
+
+    async def quote(self, request: QuoteRequest) -> Quote:
+        try:
+            return Quote(usd=sum((self._prices.cost(model, usage) for model, usage in request.usage), ZERO))
+        except Unpriced:
+            return Quote(usd=None)
+
+    async def expire_holds(self) -> None:
+        while True:
+            await self._in_turn(lambda: self._charge_in_full(lambda hold: hold.deadline < datetime.now(UTC)))
+            await asyncio.sleep(1)
+
+    async def _charge_in_full(self, lost: Callable[[Hold], bool]) -> None:
+        for hold in filter(lost, self._ledger.totals.open.values()):
+            await self._record(LedgerEntry(type="unconfirmed", hold=hold))
+
+    async def _record(self, entry: LedgerEntry) -> None:
+        await self._ledger.append(entry)
+        who = entry.hold.spender
+        usd = entry.usd if entry.usage else entry.hold.usd
+        log.info(f"hold.{entry.type}", run_id=who.run_id, part=who.part, step=who.step, usd=str(usd))
+
+    async def _in_turn(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        async with self._turn:
+            while True:
+                await self._ledger.catch_up()
+                with contextlib.suppress(Conflict):
+                    return await attempt()

@@ -1,0 +1,177 @@
+"""Adding to a run's sources from the web and from MCP servers. A lead is evidence only once it is fetched."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Mapping
+
+import structlog
+
+from copydesk.bus.connection import Bus, Unreachable
+from copydesk.bus.job import RunHasStopped, TaskFailure
+from copydesk.bus.journal import Journal
+from copydesk.bus.purse import Purse, Receipt, RequestFailed, failure_kind
+from copydesk.contracts.budget import Usage
+from copydesk.contracts.library import Discover, Discovered
+from copydesk.contracts.sources import SourceProblem
+from copydesk.contracts.tasks import Failure
+from copydesk.logs import redact
+from copydesk.readers import Unreadable
+from copydesk.settings import Settings, has_credentials
+from copydesk_librarian.connectors import ConnectorFailed, Connectors, ServerConfig
+from copydesk_librarian.parsing import parse
+from copydesk_librarian.shelf import Arrival, Shelf, Shelves
+from copydesk_librarian.web import AnthropicSearch, Fetcher, FetchFailed, SearchFailed, SearchReply, Searxng
+
+log = structlog.get_logger()
+
+_PAGES_PER_SEARCH = 5
+_SEARCH_TIME_S = 120
+_SEARCH_MAX_TOKENS = 512
+
+
+class Findings(Receipt):
+    """What one search of a service gave."""
+
+    leads: tuple[str, ...] = ()
+    texts: tuple[tuple[str, str, str], ...] = ()
+    """The URI, title and text of each document."""
+
+
+class Discovery:
+    def __init__(
+        self,
+        bus: Bus,
+        settings: Settings,
+        shelves: Shelves,
+        fetcher: Fetcher,
+        servers: Mapping[str, ServerConfig],
+        connectors: Connectors,
+    ) -> None:
+        self._bus = bus
+        self._settings = settings
+        self._shelves = shelves
+        self._fetcher = fetcher
+        self._servers = servers
+        self._connectors = connectors
+        self._under_way: dict[str, asyncio.Task[Discovered]] = {}
+
+    async def discover(self, request: Discover) -> Discovered:
+        """Those who ask the same thing at once, or again after a time-out, share one search."""
+        name = hashlib.sha256(f"{request.service} {request.query}".encode()).hexdigest()[:24]
+        key = f"{request.spender.run_id}.{name}"
+        if key not in self._under_way:
+            self._under_way[key] = asyncio.create_task(self._answer(request, name))
+            self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key))
+        return await self._under_way[key]
+
+    async def _answer(self, request: Discover, name: str) -> Discovered:
+        shelf = await self._shelves.of(request.spender.run_id)
+        try:
+            found = await self._search(request, name, shelf)
+        except TaskFailure as error:
+            return Discovered(failure=Failure(kind=error.failure.kind, message=redact(error.failure.message)))
+        except Unreachable as error:
+            return Discovered(failure=Failure(kind="transient", message=str(error)))
+        except RunHasStopped:
+            return Discovered(deferred=True)
+        known = {source.uri: source.sha256 for source in shelf.catalogue.sources.values()}
+        failed = {problem.uri: problem for problem in shelf.catalogue.problems if not problem.partial}
+        leads = list(dict.fromkeys(found.leads))[:_PAGES_PER_SEARCH]
+        loaded = await asyncio.gather(
+            *(self._fetch(url) for url in leads if url not in known and url not in failed),
+            *(_document(*each) for each in found.texts),
+        )
+        entry = await shelf.shelve(
+            [each for each in loaded if isinstance(each, Arrival)],
+            [each for each in loaded if isinstance(each, SourceProblem)],
+        )
+        log.info(
+            "sources.discovered", run_id=request.spender.run_id, by=request.service, new=len(entry.sources)
+        )
+        return Discovered(
+            sources=(
+                *(known[url] for url in leads if url in known),
+                *(each.sha256 for each in entry.sources),
+            ),
+            problems=(*(failed[url] for url in leads if url in failed), *entry.problems),
+        )
+
+    async def _search(self, request: Discover, name: str, shelf: Shelf) -> Findings:
+        kind, _, server = request.service.partition(":")
+        query = request.query
+        if kind in ("url", "link"):
+            allowed = kind == "url" or shelf.links_to(query)
+            return Findings(usage=Usage(), leads=(query,) if allowed else ())
+        journal = Journal(self._bus, f"{request.spender.run_id}.searches")
+
+        async def paid(model: str, most: Usage, search: Callable[[], Awaitable[Findings]]) -> Findings:
+            spender = request.spender.model_copy(update={"model": model, "step": f"search.{name}"})
+            purse = Purse(self._bus, self._settings, spender)
+            return await purse.buy(journal, name, Findings, search, most=most, timeout_s=_SEARCH_TIME_S)
+
+        if kind == "mcp":
+            if server not in self._servers:
+                raise TaskFailure(
+                    "setup", f"There is no MCP server {server} in the file that COPYDESK_MCP_CONFIG names."
+                )
+            fee = Usage(fee_usd=self._servers[server].cost_usd)
+            if fee.fee_usd:
+                return await paid(request.service, fee, lambda: self._mcp(server, query, fee))
+            return await journal.once(name, Findings, lambda: self._mcp(server, query, fee))
+        if url := self._settings.searxng_url:
+            return await journal.once(name, Findings, lambda: _searxng(url, query))
+        if not has_credentials():
+            raise TaskFailure("setup", "Web search needs ANTHROPIC_API_KEY or COPYDESK_SEARXNG_URL.")
+        engine = AnthropicSearch(self._settings.search_model, _SEARCH_MAX_TOKENS)
+        most = Usage(input_tokens=engine.max_input_tokens, output_tokens=_SEARCH_MAX_TOKENS, web_searches=1)
+        return await paid(self._settings.search_model, most, lambda: _anthropic(engine, query))
+
+    async def _mcp(self, server: str, query: str, fee: Usage) -> Findings:
+        try:
+            found = await self._connectors.search(server, query)
+        except ConnectorFailed as error:
+            raise RequestFailed("tool", str(error), None) from error
+        texts = tuple((each.uri, each.title, each.text) for each in found.documents)
+        return Findings(usage=fee, leads=tuple(found.leads), texts=texts)
+
+    async def _fetch(self, url: str) -> Arrival | SourceProblem:
+        try:
+            return Arrival(url, (await self._fetcher.fetch(url)).document)
+        except (FetchFailed, Unreadable) as error:
+            return SourceProblem(uri=url, cause=str(error))
+
+
+async def _document(uri: str, title: str, text: str) -> Arrival | SourceProblem:
+    try:
+        document = await parse("result.md", text.encode("utf-8-sig"))
+    except Unreadable as error:
+        return SourceProblem(uri=uri, cause=str(error))
+    return Arrival(uri, document.model_copy(update={"title": title or document.title}))
+
+
+async def _searxng(url: str, query: str) -> Findings:
+    try:
+        leads = await Searxng(url).search(query, _PAGES_PER_SEARCH)
+    except SearchFailed as error:
+        raise TaskFailure("tool", str(error)) from error
+    return Findings(usage=Usage(), leads=tuple(lead.url for lead in leads))
+
+
+async def _anthropic(engine: AnthropicSearch, query: str) -> Findings:
+    try:
+        reply = await engine.search(query)
+    except SearchFailed as error:
+        usage = _usage(error.usage) if error.usage else None if error.maybe_billed else Usage()
+        kind = "tool" if error.usage else failure_kind(error.status)
+        raise RequestFailed(kind, str(error), usage, error.status) from error
+    return Findings(usage=_usage(reply), leads=tuple(lead.url for lead in reply.leads))
+
+
+def _usage(reply: SearchReply) -> Usage:
+    return Usage(
+        input_tokens=reply.input_tokens,
+        output_tokens=reply.output_tokens,
+        cache_read_tokens=reply.cache_read_tokens,
+        cache_write_tokens=reply.cache_write_tokens,
+        web_searches=reply.searches,
+    )

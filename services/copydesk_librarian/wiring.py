@@ -1,0 +1,36 @@
+"""Wires the librarian."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from copydesk.bus import subjects
+from copydesk.bus.service import Service
+from copydesk.bus.worker import Worker
+from copydesk.contracts.library import Discover, Read, Search
+from copydesk_librarian.connectors import Connectors, load_servers
+from copydesk_librarian.discovery import Discovery
+from copydesk_librarian.ingest import Ingester
+from copydesk_librarian.parsing import parse
+from copydesk_librarian.shelf import Shelves
+from copydesk_librarian.web import Fetcher
+
+
+@asynccontextmanager
+async def wire(service: Service) -> AsyncIterator[None]:
+    settings = service.settings
+    servers = load_servers(settings.mcp_config) if settings.mcp_config else {}
+    fetching = Fetcher(
+        parse,
+        allow_hosts=settings.allow_hosts,
+        host_interval_s=settings.host_interval_s,
+        chromium=settings.chromium,
+    )
+    async with fetching as fetcher, Connectors(servers) as connectors:
+        shelves = Shelves(service.bus)
+        discovery = Discovery(service.bus, settings, shelves, fetcher, servers, connectors)
+        Worker(service, Ingester(shelves, fetcher).perform).take("librarian", subjects.LIBRARIAN_TASKS)
+        service.answer(subjects.SEARCH, Search, shelves.search)
+        service.answer(subjects.READ, Read, shelves.read)
+        service.answer(subjects.DISCOVER, Discover, discovery.discover)
+        service.chore(shelves.forget_idle)
+        yield

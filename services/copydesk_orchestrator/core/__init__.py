@@ -1,0 +1,1 @@
+"""Pure and synchronous: no clock, no random number and no I/O."""

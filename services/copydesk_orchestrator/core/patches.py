@@ -1,0 +1,144 @@
+"""Applying a revision to what was flagged, and refusing the rest."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
+from copydesk.contracts.verdict import CheckerIssue
+
+
+@dataclass
+class Scope:
+    """The claims that each kind of edit may have as its target."""
+
+    replace: set[str] = field(default_factory=set)
+    delete: set[str] = field(default_factory=set)
+    insert: set[str] = field(default_factory=set)
+    move: set[str] = field(default_factory=set)
+
+    def allows(self, edit: Edit) -> bool:
+        if edit.op == "move":
+            return edit.target in self.move and edit.after in self.insert and edit.after != edit.target
+        return edit.target in {"replace": self.replace, "delete": self.delete}.get(edit.op, self.insert)
+
+
+class Patched(NamedTuple):
+    draft: Draft
+    changed: tuple[str, ...]
+    refused: tuple[str, ...]
+
+
+def flagged(draft: Draft, issues: Iterable[CheckerIssue], locked: set[str]) -> Scope:
+    """A claim's issue opens that claim. One on a section or question lets claims come, go and move there."""
+    scope = Scope()
+    placed = list(draft.placed())
+    for issue in issues:
+        if issue.claim_id:
+            scope.replace.add(issue.claim_id)
+            scope.delete.add(issue.claim_id)
+            continue
+        if issue.question_id:
+            inside = {each.claim.id for each in placed if issue.question_id in each.claim.questions}
+            scope.insert |= set(draft.claims)
+        else:
+            inside = {each.claim.id for each in placed if issue.section_id in (h.id for h in each.headings)}
+            scope.insert |= inside
+        scope.delete |= inside - locked
+        scope.move |= inside
+    return scope
+
+
+def apply_patch(draft: Draft, patch: Patch, scope: Scope) -> Patched:
+    desk = _Desk(draft)
+    refused = []
+    # Deletions come last, so that another edit can still be placed by a claim that goes.
+    for edit in sorted(patch.edits, key=lambda edit: edit.op == "delete"):
+        if not scope.allows(edit):
+            refused.append(f"{edit.op} {edit.target}: not flagged")
+        elif not desk.make(edit):
+            refused.append(f"{edit.op} {edit.target}: does not fit there")
+    revised = desk.draft()
+    before, after = draft.claims, revised.claims
+    changed = [
+        each for each in {**before, **after} if before.get(each) != after.get(each) or each in desk.moved
+    ]
+    return Patched(revised, tuple(changed), tuple(refused))
+
+
+class _Desk:
+    """A draft while it is being changed."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._part = draft.part
+        self._issued = draft.issued
+        self._blocks = [(block, list(block.claims)) for block in draft.blocks]
+        self._ids: dict[str, str] = {}
+        self._last_inserted: dict[str, str] = {}
+        self.moved: set[str] = set()
+
+    def make(self, edit: Edit) -> bool:
+        inserting = edit.op in ("insert", "insert_paragraph")
+        found = self._find(self._last_inserted.get(edit.target, edit.target) if inserting else edit.target)
+        if found is None or (edit.op not in ("delete", "move") and not edit.claims):
+            return False
+        index, at = found
+        block, claims = self._blocks[index]
+        fixed = block.kind in ("heading", "table")
+        if inserting:
+            new = [self._numbered(claim) for claim in edit.claims]
+            self._place(index, at, new, apart=edit.op == "insert_paragraph")
+            self._last_inserted[edit.target] = new[-1].id
+        elif edit.op == "replace":
+            if fixed and len(edit.claims) > 1:
+                return False
+            old = claims[at]
+            new = [self._numbered(each, None if n else old.id) for n, each in enumerate(edit.claims)]
+            claims[at : at + 1] = [
+                each.model_copy(update={"questions": each.questions or old.questions}) for each in new
+            ]
+        elif edit.op == "delete" and (not fixed or block.level > 2):
+            del claims[at]
+        elif edit.op == "move" and not fixed and self._find(edit.after):
+            claim = claims.pop(at)
+            self._place(*(self._find(edit.after) or found), [claim], apart=False)
+            self.moved.add(claim.id)
+        else:
+            return False
+        return True
+
+    def draft(self) -> Draft:
+        def resolved(claim: Claim) -> Claim:
+            return claim.model_copy(
+                update={"basis": tuple(self._ids.get(each, each) for each in claim.basis)}
+            )
+
+        blocks = [
+            block.model_copy(update={"claims": tuple(map(resolved, claims))})
+            for block, claims in self._blocks
+            if claims
+        ]
+        return Draft(part=self._part, blocks=tuple(blocks), issued=self._issued)
+
+    def _place(self, index: int, at: int, new: list[Claim], *, apart: bool) -> None:
+        block, claims = self._blocks[index]
+        if apart or block.kind in ("heading", "table"):
+            self._blocks.insert(index + 1, (Block(kind="paragraph", claims=(), closing=block.closing), new))
+        else:
+            claims[at + 1 : at + 1] = new
+
+    def _numbered(self, claim: Claim, keep: str | None = None) -> Claim:
+        if keep is None:
+            self._issued += 1
+        claim_id = keep or f"{self._part}.c{self._issued}"
+        # A label that looks like a claim's id would capture what rests on that claim.
+        if claim.id.startswith("new:"):
+            self._ids[claim.id] = claim_id
+        return claim.model_copy(update={"id": claim_id})
+
+    def _find(self, claim_id: str) -> tuple[int, int] | None:
+        for index, (_, claims) in enumerate(self._blocks):
+            for at, claim in enumerate(claims):
+                if claim.id == claim_id:
+                    return index, at
+        return None

@@ -1,0 +1,135 @@
+"""Requests, commands and results, as they arrive."""
+
+import contextlib
+import json
+from datetime import UTC, datetime
+
+import structlog
+from nats.aio.msg import Msg
+
+from copydesk.bus import subjects
+from copydesk.bus.service import Service
+from copydesk.contracts.base import explain, is_name
+from copydesk.contracts.commands import Command, TaggedCommand
+from copydesk.contracts.events import CommandRefused, Event, MessageDead, RequestRejected, RunAccepted
+from copydesk.contracts.request import ResearchRequest
+from copydesk.contracts.tasks import DeadLetter, TaskResult
+from copydesk.pipelines import Definitions
+from copydesk.runs.state import RunState
+from copydesk_orchestrator.core import machine
+from copydesk_orchestrator.runs import Runs
+
+log = structlog.get_logger()
+
+_MAX_CRASHES = 3
+
+
+class Inbox:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._bus = service.bus
+        self._runs = Runs(service.bus)
+
+    async def receive(self, message: Msg) -> None:
+        run_id = message.subject.rpartition(".")[2]
+        try:
+            if message.subject == subjects.REQUESTS:
+                await self._request(message)
+            elif run_id == subjects.NO_RUN:
+                await self._dead_letter(message)
+            elif not is_name(run_id):
+                await self._service.bury(message, "The subject does not end in a run's id.")
+            elif message.subject == subjects.commands(run_id):
+                await self._command(run_id, message)
+            else:
+                await self._result(run_id, message)
+        except Exception as error:
+            # A fault of ours. It must end somewhere visible, and must not hold up other runs.
+            log.exception("message.crashed", subject=message.subject)
+            if message.metadata.num_delivered < _MAX_CRASHES:
+                await message.nak(delay=1)
+                return
+            reason = f"The orchestrator could not handle a message: {type(error).__name__}: {error}"[:500]
+            if run_id != subjects.NO_RUN:
+                await self._service.bury(message, reason)
+            await message.ack()
+            if message.subject == subjects.results(run_id) and is_name(run_id):
+                await self._runs.fail(run_id, reason)
+            return
+        await message.ack()
+
+    async def _request(self, message: Msg) -> None:
+        settings = self._service.settings
+        try:
+            request = await self._bus.unpack(message.data, ResearchRequest)
+            pipeline, domains = Definitions(settings.pipelines_dir).for_request(request)
+        except ValueError as error:
+            await self._reject(message, explain(error))
+            return
+        run_id = request.id or _id_of(message)
+
+        def accept(state: RunState | None, now: datetime) -> Event | None:
+            if state:
+                return None
+            budget = request.budget_usd or settings.run_budget_usd
+            return RunAccepted(
+                run_id=run_id, at=now, request=request, pipeline=pipeline, domains=domains, budget_usd=budget
+            )
+
+        await self._runs.advance(run_id, accept)
+
+    async def _reject(self, message: Msg, reason: str) -> None:
+        """The reason goes where the sender will look for it, and the request is kept as a dead letter."""
+        run_id = _named_id(message.data) or _id_of(message)
+        await self._service.bury(message, reason, run_id, announce=False)
+        rejected = RequestRejected(run_id=run_id, at=datetime.now(UTC), reason=reason)
+        await self._bus.publish(subjects.events(run_id), rejected, once=f"rejected.{_id_of(message)}")
+
+    async def _command(self, run_id: str, message: Msg) -> None:
+        try:
+            command: Command = await self._bus.unpack(message.data, TaggedCommand)
+        except ValueError as error:
+            await self._refuse(run_id, message, f"The command cannot be read: {explain(error)}")
+            return
+        command = command.model_copy(update={"id": command.id or _id_of(message)})
+        state = await self._runs.advance(
+            run_id, lambda state, now: state and machine.on_command(state, command, now)
+        )
+        if state is None:
+            await self._refuse(run_id, message, f"There is no run {run_id}.")
+
+    async def _refuse(self, run_id: str, message: Msg, reason: str) -> None:
+        await self._service.bury(message, reason, run_id, announce=False)
+        command_id = _named_id(message.data) or _id_of(message)
+        refused = CommandRefused(run_id=run_id, at=datetime.now(UTC), command_id=command_id, reason=reason)
+        await self._bus.publish(subjects.events(run_id), refused, once=f"refused.{_id_of(message)}")
+
+    async def _result(self, run_id: str, message: Msg) -> None:
+        try:
+            result = await self._bus.unpack(message.data, TaskResult)
+        except ValueError as error:
+            await self._service.bury(message, f"The result cannot be read: {explain(error)}", run_id)
+            return
+        retry_base_s = self._service.settings.retry_base_s
+        await self._runs.advance(
+            run_id, lambda state, now: state and machine.on_result(state, result, now, retry_base_s)
+        )
+
+    async def _dead_letter(self, message: Msg) -> None:
+        letter = await self._bus.unpack(message.data, DeadLetter)
+        run_id = letter.run_id if letter.run_id and is_name(letter.run_id) else subjects.NO_RUN
+        dead = MessageDead(run_id=run_id, at=datetime.now(UTC), subject=letter.subject, reason=letter.reason)
+        await self._bus.publish(subjects.events(run_id), dead, once=f"dead.{_id_of(message)}")
+
+
+def _id_of(message: Msg) -> str:
+    """The same on every delivery."""
+    return f"{message.metadata.timestamp.astimezone(UTC):%Y%m%d-%H%M%S}-{message.metadata.sequence.stream}"
+
+
+def _named_id(data: bytes) -> str | None:
+    with contextlib.suppress(ValueError, RecursionError):
+        match json.loads(data):
+            case {"id": str(name)} if is_name(name):
+                return name
+    return None

@@ -1,0 +1,122 @@
+"""The shell around the core: load a run, record, append what is due, and publish its tasks."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from weakref import WeakValueDictionary
+
+import structlog
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import Bus, Conflict
+from copydesk.contracts.events import Event, RunStopped, TaggedEvent
+from copydesk.contracts.tasks import CheckWork, IngestWork, Task
+from copydesk.contracts.view import RunView
+from copydesk.runs.fold import evolve
+from copydesk.runs.state import RunState
+from copydesk.runs.view import view_of
+from copydesk_orchestrator.core import machine
+
+log = structlog.get_logger()
+
+_CACHED_RUNS = 4_000
+Record = Callable[[RunState | None, datetime], Event | None]
+
+
+@dataclass
+class _Loaded:
+    state: RunState | None = None
+    sequence: int = 0
+    view_revision: int = 0
+    published: set[str] = field(default_factory=set)
+
+
+class Runs:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._cache: OrderedDict[str, _Loaded] = OrderedDict()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def advance(self, run_id: str, record: Record) -> RunState | None:
+        """Append what `record` makes of the state, and all that follows. Safe to repeat after any crash."""
+        async with self._locks.setdefault(run_id, asyncio.Lock()):
+            # Out of the cache while in use, so that a failure leaves nothing half-applied there.
+            run = self._cache.pop(run_id, None)
+            current = run is None
+            if run is None:
+                run = _Loaded()
+                await self._catch_up(run_id, run)
+            while True:
+                try:
+                    event = record(run.state, _now())
+                    if event is None and not current:
+                        # What is stale to the cache may be news to the log, if a replica has written since.
+                        raise Conflict
+                    if event:
+                        await self._append(run, event)
+                    while run.state and (event := machine.next_event(run.state, _now())):
+                        await self._append(run, event)
+                    break
+                except Conflict:
+                    await self._catch_up(run_id, run)
+                    current = True
+            if run.state:
+                await self._announce(run, run.state)
+            if run.state and run.state.status == "running":
+                self._cache[run_id] = run
+                if len(self._cache) > _CACHED_RUNS:
+                    self._cache.popitem(last=False)
+            return run.state
+
+    async def fail(self, run_id: str, reason: str) -> None:
+        """End a run that the core itself cannot go on with."""
+
+        def record(state: RunState | None, now: datetime) -> Event | None:
+            running = state is not None and state.status == "running"
+            return RunStopped(run_id=run_id, at=now, status="failed", reason=reason) if running else None
+
+        await self.advance(run_id, record)
+
+    async def _catch_up(self, run_id: str, run: _Loaded) -> None:
+        async for stored in self._bus.read(
+            subjects.EVENTS_STREAM, subjects.events(run_id), after=run.sequence
+        ):
+            run.state = evolve(run.state, await self._bus.unpack(stored.data, TaggedEvent))
+            run.sequence = stored.sequence
+
+    async def _append(self, run: _Loaded, event: Event) -> None:
+        run.sequence = await self._bus.append(subjects.events(event.run_id), event, after=run.sequence)
+        run.state = evolve(run.state, event)
+        bound = {
+            name: value for name in ("part", "attempt", "task_id") if (value := getattr(event, name, None))
+        }
+        log.info(event.type, run_id=event.run_id, **bound)
+
+    async def _announce(self, run: _Loaded, state: RunState) -> None:
+        """The view goes first, since a worker reads the run's status and cap from it."""
+        view = view_of(state, run.sequence)
+        while True:
+            try:
+                run.view_revision = await self._bus.set(
+                    subjects.RUNS_BUCKET, state.run_id, view, revision=run.view_revision
+                )
+                break
+            except Conflict:
+                run.view_revision, stored = await self._bus.get(subjects.RUNS_BUCKET, state.run_id, RunView)
+                if stored and stored.sequence >= view.sequence:
+                    break
+        for task in machine.tasks_out(state, but=run.published):
+            await self._bus.publish(_queue(task), task, once=task.id)
+            run.published.add(task.id)
+
+
+def _queue(task: Task) -> str:
+    if isinstance(task.work, CheckWork):
+        return subjects.checker_tasks(task.work.domain.name)
+    return subjects.LIBRARIAN_TASKS if isinstance(task.work, IngestWork) else subjects.EDITOR_TASKS
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
