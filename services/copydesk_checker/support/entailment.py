@@ -1,7 +1,63 @@
-"""A local entailment model."""
+"""A local entailment model, which the `nli` extra makes available."""
 
-DEFAULT_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+import threading
+
+DEFAULT_NLI_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+_MOST_TOKENS = 512
 
 
 class NliUnavailable(Exception):
     """The entailment model cannot be used. The message says how to fix that."""
+
+
+class EntailmentModel:
+    """A Hugging Face text classifier with an `entailment` label, by name or from a folder."""
+
+    def __init__(self, name: str) -> None:
+        try:
+            import torch  # type: ignore[import-not-found, unused-ignore]
+            import transformers  # type: ignore[import-not-found, unused-ignore]
+            from safetensors import SafetensorError  # type: ignore[import-not-found, unused-ignore]
+        except ImportError as error:
+            raise NliUnavailable(
+                "The entailment model needs the nli extra. Install it with: pip install 'copydesk[nli]'"
+            ) from error
+
+        transformers.logging.disable_progress_bar()
+        # bfloat16 doubles the speed on a processor that has it, and is far slower on one that has not.
+        dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+        try:
+            self._model = transformers.AutoModelForSequenceClassification.from_pretrained(
+                name, dtype=dtype, trust_remote_code=False
+            ).requires_grad_(False)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                name, split_special_tokens=True, trust_remote_code=False
+            )
+        except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+            raise _unusable(name, str(error).strip().partition("\n")[0].rstrip(".")) from error
+        # Without its files a tokenizer still loads, and then reads every word as unknown.
+        if len(self._tokenizer) <= len(self._tokenizer.all_special_tokens):
+            raise _unusable(name, "its tokenizer files are missing")
+        labels = {label.lower(): at for at, label in self._model.config.id2label.items()}
+        if "entailment" not in labels:
+            raise _unusable(name, "it has no label called entailment")
+        self._entailed = labels.pop("entailment")
+        self._others = list(labels.values())
+        # The tokenizer is not thread-safe, and one pass already uses every core.
+        self._turn = threading.Lock()
+
+    def log_odds(self, premise: str, claim: str) -> float:
+        """The log odds that the claim follows from the premise."""
+        with self._turn:
+            pair = self._tokenizer(
+                premise, claim, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt"
+            )
+            logits = self._model(**pair).logits[0].float()
+        return float(logits[self._entailed] - logits[self._others].logsumexp(0))
+
+
+def _unusable(name: str, reason: str) -> NliUnavailable:
+    return NliUnavailable(
+        f"Cannot use the entailment model {name!r}: {reason}. "
+        f"Check the connection, or name a complete model folder or a model such as {DEFAULT_NLI_MODEL}."
+    )

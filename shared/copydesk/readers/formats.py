@@ -66,13 +66,15 @@ def read_document(
     if charset in ("iso-8859-1", "latin1", "latin-1", "us-ascii", "ascii"):
         charset = "cp1252"
     reader = import_module(f"copydesk.readers.{_READERS[suffix]}")
-    document: Document = reader.read(Original(data, suffix, charset, base_url))
+    original = Original(data, suffix, charset, base_url)
+    document: Document = reader.read(original)
     if not document.passages:
         raise Unreadable("The file is empty: it holds no text to read.")
     if lost := sum(passage.text.count("\ufffd") for passage in document.passages):
-        warning = f"{lost:,} unreadable characters stand as \ufffd. Save or export the file again."
-        return document.model_copy(update={"warnings": (*document.warnings, warning)})
-    return document
+        original.warnings.append(
+            f"{lost:,} unreadable characters stand as \ufffd. Save or export the file again."
+        )
+    return document.model_copy(update={"warnings": (*document.warnings, *original.warnings)})
 
 
 def _format(name: str, data: bytes, media_type: str) -> str:

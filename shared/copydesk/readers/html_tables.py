@@ -1,5 +1,6 @@
 """An HTML table as a grid."""
 
+import re
 from collections.abc import Callable
 
 from copydesk.contracts.sources import Link
@@ -7,6 +8,7 @@ from copydesk.readers.tables import Row, is_number
 from copydesk.readers.unreadable import Unreadable
 from copydesk.readers.visibility import Element
 
+_RUN_ON = re.compile(r"^([$€£¥])\n(?=\d)|\n(?=\(\d* ?[^\W\d])")
 _WIDEST_SPAN = 100
 _MOST_COLUMNS = 2_000
 
@@ -68,16 +70,30 @@ def table_rows(
 
 def _unstacked(grid: list[str]) -> list[list[str]]:
     """The row, or several where an author stacked labels in one cell and their figures in the next."""
-    stacks = [cell.split("\n") if cell else [] for cell in grid]
-    heights = {len(stack) for stack in stacks if stack}
-    if len(heights) == 1 and stacks[0] and any(stack and all(map(is_number, stack)) for stack in stacks[1:]):
-        return [[stack[at] if stack else "" for stack in stacks] for at in range(heights.pop())]
-    return [
-        [
-            " ".join([*(line if line[-1] in ".,;:!?" else f"{line};" for line in stack[:-1]), *stack[-1:]])
-            for stack in stacks
-        ]
+    if not any("\n" in cell for cell in grid):
+        return [grid]
+    stacks = [_RUN_ON.sub(_rejoined, cell).split("\n") if cell else [] for cell in grid]
+    height = len(stacks[0])
+    paired = [len(stack) == height > 1 for stack in stacks]
+    if not any(
+        fits and all(map(is_number, stack)) for fits, stack in zip(paired[1:], stacks[1:], strict=True)
+    ):
+        return [list(map(_listed, stacks))]
+    rows = [
+        [stack[at] if fits else "" for fits, stack in zip(paired, stacks, strict=True)]
+        for at in range(height)
     ]
+    # Which labels a shorter stack belongs to is not known, so it stays whole.
+    rest = ["" if fits else _listed(stack) for fits, stack in zip(paired[1:], stacks[1:], strict=True)]
+    return [*rows, [_listed(stacks[0]), *rest]] if any(rest) else rows
+
+
+def _rejoined(found: re.Match[str]) -> str:
+    return found[1] or " "
+
+
+def _listed(lines: list[str]) -> str:
+    return " ".join([*(line if line[-1] in ".,;:!?" else f"{line};" for line in lines[:-1]), *lines[-1:]])
 
 
 def _span(cell: Element, name: str) -> int:

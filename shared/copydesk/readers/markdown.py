@@ -39,8 +39,9 @@ _COMPONENT_LINE = re.compile(r"\s*(?:</?[A-Z][a-z][\w.]*(?:\s(?:=>|[^<>])*)?/?>\
 _COMPONENT_START = re.compile(r"\s*<[A-Z][a-z][\w.]*(?:\s+\w+=[^<>]*)?")
 _LABEL = re.compile(r"\b(?:label|title|caption)=[\"']([^\"']+)")
 _FOOTNOTE = re.compile(r"^\[\^[\w-]+\]: ?")
+_CODE_IN_HTML = re.compile(r"`([^`<>\n]{1,200})`")
 _TAG = re.compile(r"</?([A-Za-z][\w.-]*)")
-_PATH = re.compile(r"(?:\b[A-Za-z]:|\\[^\s\\]*)$")
+_PATH = re.compile(r"(?:\b[A-Za-z]:|\\[^\s\\]*)\Z")
 _HTML_TAGS = frozenset(
     """a abbr b big br button center cite code dd del details dfn div dl dt em figcaption figure font h1 h2 h3
     h4 h5 h6 hr i iframe img input ins kbd li mark ol p picture pre q s samp script small source span strike
@@ -54,7 +55,7 @@ def read(original: Original) -> Document:
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         fields = {name: _scalar(value) for name, value in _FIELD.findall(front[2])}
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"])
     parser.core.ruler.before("text_join", "literals", _keep_literals)
     # MDX has no indented code: authors indent the content of components.
     if original.suffix == ".mdx" or "<TabItem" in text:
@@ -136,13 +137,17 @@ def _keep_literals(state: StateCore) -> None:
     for block in state.tokens:
         if block.type == "html_block" and _is_placeholder(block.content, set()) and "</" not in block.content:
             block.content = f"<p>{escape(block.content)}</p>"
+        elif block.type == "html_block" and "<pre" not in block.content:
+            # MDX reads code spans inside HTML too.
+            block.content = _CODE_IN_HTML.sub(r"<code>\1</code>", block.content)
         tokens = block.children or []
         closed = {t.content[2:-1].strip() for t in tokens if t.type == "html_inline" and t.content[1] == "/"}
-        product = False
+        product, recent = False, ""
         for before, token in zip([Token("text", "", 0), *tokens], tokens, strict=False):
+            recent = (recent + (before.content if before.type != "softbreak" else " "))[-80:]
             if token.type == "html_inline" and _is_placeholder(token.content, closed):
                 token.type = "text"
-            elif token.info == "escape" and (token.content == "\\" or _PATH.search(before.content[-80:])):
+            elif token.info == "escape" and (token.content == "\\" or _PATH.search(recent)):
                 token.content = token.markup
             elif token.markup == "*" and (product or (token.nesting == 1 and before.content[-1:].isdigit())):
                 product = token.nesting == 1

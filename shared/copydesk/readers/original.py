@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from copydesk.readers.unreadable import Unreadable
 
@@ -16,6 +16,7 @@ class Original:
     suffix: str = ""
     charset: str | None = None
     base_url: str | None = None
+    warnings: list[str] = field(default_factory=list)
 
     def text(self) -> str:
         """The bytes as text with `\\n` line ends. As in a browser, a byte order mark outranks the header."""
@@ -33,6 +34,10 @@ class Original:
         )
         if encoding is None:
             raise Unreadable("The file holds binary data, not text. Check that its extension is right.")
+        if encoding != self.charset and not encoding.lower().startswith(("utf", "ascii", "windows-1252")):
+            self.warnings.append(
+                f"The text was read as {encoding}, a guess. If it looks wrong, save it as UTF-8."
+            )
         try:
             text = self.data.decode(encoding, errors="replace")
         except (LookupError, UnicodeError):

@@ -10,7 +10,9 @@ from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Link, Passage, Passage
 from copydesk.readers.figures import is_price, spell_exponents, states_amount
 from copydesk.text import clip, sentences
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]"
+)
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _UNSPACED_WRAP = re.compile(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])")
@@ -33,7 +35,7 @@ class Block:
 
 
 def visible(text: str) -> str:
-    """The text in composed form, without control characters, soft hyphens or ligatures."""
+    """The text in composed form, without terminal codes, control characters, soft hyphens or ligatures."""
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", text)
 

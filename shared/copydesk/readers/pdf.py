@@ -149,7 +149,7 @@ def _join_across_breaks(pages: list[_Page]) -> None:
                     last_page = page.number
                     continue
                 # A footnote may stand between the two halves.
-                if part.size < last.size * 0.9:
+                if part.size < last.size * 0.9 and last.size < 13:
                     kept.append(part)
                     continue
             kept.append(part)

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Link
 from copydesk.readers.passages import Block, locate, pieces
 from copydesk.text import clip
 
 _NUMBER = re.compile(
-    r"[-−+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹]?)\s?[-−]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?"
+    r"[-−+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹]?)\s?[-−]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?\*{0,3}"
 )
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d|[A-Z]{1,3} ?\d{1,2}(?: \d{4})?|FY\d+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}")
+_UNIT = re.compile(
+    r"[(\[]?(?:in )?(?:[$€£¥%]|USD|EUR|GBP|[kKMGT]i?B|ms|s|h|kg|g|t|k?m|kWh|°[CF]|units|days|'?000s?"
+    r"|thousands|millions|billions)(?: ?(?:k|m|bn|'?000s?|thousands?|millions?|billions?|/ ?\w+))?[)\]]?"
+)
 _PLACEHOLDERS = frozenset({"n/a", "na", "-", "–", "—", "tbd", "none", "null", "unknown", "free", "custom"})
 _LABEL_CHARS = 200
 _SAMPLE_ROWS = 30
@@ -41,7 +46,7 @@ class Row:
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a quantity. A year or a quarter is not, since it may head a column."""
-    return len(cell) < 40 and bool(_NUMBER.fullmatch(cell)) and not _PERIOD.fullmatch(cell)
+    return len(cell) < 40 and bool(_NUMBER.fullmatch(cell.partition(" [")[0])) and not _PERIOD.fullmatch(cell)
 
 
 def table_blocks(rows: Sequence[Row], title: str = "", *, expect_header: bool = False) -> Iterator[Block]:
@@ -78,7 +83,12 @@ def _starts_table(above: Row, row: Row, below: Sequence[Row]) -> bool:
 
 
 def _table(rows: list[Row], title: str, expect_header: bool) -> Iterator[Block]:
+    rows = _with_groups(rows) if expect_header else rows
     start, end = _header_rows(rows, expect_header)
+    if start < end < len(rows) - 1 and _is_units(rows[end]):
+        units = [unit if unit in ("", "-") or unit[0] in "([" else f"({unit})" for unit in rows[end].cells]
+        rows[end] = Row([unit.strip("-") for unit in units])
+        end += 1
     titles = [title]
     for row in rows[:start]:
         text = " | ".join(dict.fromkeys(row.filled) if row.spans else row.filled)
@@ -87,7 +97,9 @@ def _table(rows: list[Row], title: str, expect_header: bool) -> Iterator[Block]:
     title = clip(locate(*titles), _LABEL_CHARS)
     width = max((len(row.cells) for row in rows[start:end]), default=0)
     header = [
-        " ".join(dict.fromkeys(row.cells[at] for row in rows[start:end] if row.cells[at:] and row.cells[at]))
+        " ".join(
+            dict.fromkeys(row.cells[at] for row in rows[start:end] if at < len(row.cells) and row.cells[at])
+        )
         for at in range(width)
     ]
     names = [clip(name, _LABEL_CHARS).rstrip(":") for name in header]
@@ -97,6 +109,8 @@ def _table(rows: list[Row], title: str, expect_header: bool) -> Iterator[Block]:
         yield Block("row", " | ".join(filter(None, header)), label=_label(title, rows[start].place))
     section = ""
     for row in rows[end:]:
+        if width > 1 and row.cells == rows[end - 1].cells:
+            continue
         if row.is_banner and len(row.filled) >= max(2, width):
             yield Block("card", row.filled[0], label=_label(title, row.place), links=row.links)
             section = clip(row.filled[0], _LABEL_CHARS)
@@ -109,6 +123,24 @@ def _table(rows: list[Row], title: str, expect_header: bool) -> Iterator[Block]:
             yield Block("row", text, label=label, links=links)
 
 
+def _with_groups(rows: list[Row]) -> list[Row]:
+    """Spread `,2023,,2024,` over the repeated names below it, as it stood before an export unmerged it."""
+    for at, (above, row) in enumerate(pairwise(rows[:5])):
+        if not _names_columns(row):
+            break
+        is_repeated = len(set(row.filled)) < len(row.filled)
+        if is_repeated and 1 < len(above.filled) < len(row.filled) and not above.spans:
+            padded = [*above.cells, *[""] * (len(row.cells) - len(above.cells))]
+            spread = list(accumulate(padded, lambda last, cell: cell or last))
+            return [*rows[:at], Row(spread, above.place, spans=True), *rows[at + 1 :]]
+    return rows
+
+
+def _is_units(row: Row) -> bool:
+    units = [cell for cell in row.filled if cell != "-"]
+    return not row.cells[0] and bool(units) and all(map(_UNIT.fullmatch, units))
+
+
 def _label(title: str, place: str) -> str:
     return locate(place, title)
 
@@ -119,7 +151,8 @@ def _header_rows(rows: list[Row], expect_header: bool) -> tuple[int, int]:
     counts = [1 if row.is_banner else len(row.filled) for row in sample]
     widest = max(counts)
     if widest == 1:
-        return 0, int(len(rows) > 1 and (rows[0].is_header or expect_header) and _names_columns(rows[0]))
+        is_name = rows[0].is_header or (expect_header and rows[0].filled[0].count(" ") < 2)
+        return 0, int(len(rows) > 1 and is_name and _names_columns(rows[0]))
     marked = next((at for at, row in enumerate(sample) if row.is_header and counts[at] > 1), None)
     if marked is not None and all(count == 1 for count in counts[:marked]):
         start = end = marked

@@ -35,7 +35,10 @@ def figure_conflict(
             for theirs in stated
             if _comparable(ours, theirs) and same_thing(Side(ours, cited), Side(theirs, [other]), subjects)
         ]
-        if rivals and not any(_compatible(each.value, theirs.value) for theirs in rivals for each in claimed):
+        rivals = [theirs for theirs in rivals if twins(ours, theirs)] or rivals
+        # A claim that gives both values reports the disagreement itself.
+        both = (_equal(each.value, theirs.value) for theirs in rivals for each in claimed)
+        if rivals and not any(both) and not any(_compatible(ours.value, theirs.value) for theirs in rivals):
             source = clip(other.source.title or other.source.uri, 80)
             return f"The claim says “{_shown(ours)}”, but “{source}” says “{_shown(rivals[0])}”."
     return None
@@ -94,6 +97,12 @@ def _compatible(one: Figure | Date, other: Figure | Date) -> bool:
     if isinstance(one, Date) or isinstance(other, Date):
         return False
     return _covers(one, other) or _covers(other, one)
+
+
+def _equal(one: Figure | Date, other: Figure | Date) -> bool:
+    if isinstance(one, Figure) and isinstance(other, Figure):
+        return one.negative == other.negative and agrees(one, other)
+    return _compatible(one, other)
 
 
 def _covers(figure: Figure, other: Figure) -> bool:

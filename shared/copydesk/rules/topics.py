@@ -105,7 +105,7 @@ CONTRASTS = [
 
 PLANS = _set(
     """free basic starter standard plus pro professional premium team business enterprise ultimate growth
-    scale personal individual family developer community hobby essentials advanced lite mini max ultra cloud"""
+    scale personal individual family developer community hobby essentials advanced lite mini ultra"""
 )
 ONCE_ONLY = _set("founded released acquired closed opened ends born died merged signed announced appointed")
 """Events that have one date."""

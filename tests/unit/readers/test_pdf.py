@@ -1,0 +1,111 @@
+import pytest
+
+from copydesk.readers import Unreadable
+from tests.unit.readers.samples import PICTURE, located, pdf, put, read, texts
+
+
+def grid(rows, top=700, pitch=16):
+    return "".join(
+        put(72 + 110 * column, top - pitch * line, cell)
+        for line, row in enumerate(rows)
+        for column, cell in enumerate(row)
+        if cell
+    )
+
+
+@pytest.mark.parametrize(("page", "cause"), [(None, "corrupt"), (PICTURE, "scan")])
+def test_an_unreadable_page_is_named_and_the_others_are_kept(page, cause):
+    data = pdf(put(72, 700, "Revenue rose."), page, put(72, 700, "Costs fell."))
+    assert located("a.pdf", data) == [("page 1", "Revenue rose."), ("page 3", "Costs fell.")]
+    (warning,) = read("a.pdf", data).warnings
+    assert "Page 2" in warning and cause in warning
+
+
+def test_a_scan_is_refused_as_one():
+    with pytest.raises(Unreadable, match=r"scan.*OCR"):
+        read("a.pdf", pdf(PICTURE, PICTURE))
+
+
+def test_an_encrypted_pdf_is_refused_as_one():
+    lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>/ID[<01><01>]"
+    with pytest.raises(Unreadable, match="encrypted"):
+        read("a.pdf", pdf(put(72, 700, "Secret."), trailer=lock))
+
+
+def test_a_broken_word_is_rejoined_and_a_compound_keeps_its_hyphen():
+    lines = ["The broker keeps every acknow-", "ledged write on a disk-", "based log."]
+    page = grid([[line] for line in lines], pitch=12) + put(72, 600, "It is disk-based.")
+    assert texts("a.pdf", pdf(page))[0] == "The broker keeps every acknowledged write on a disk-based log."
+
+
+@pytest.mark.parametrize("drawn_across", [False, True])
+def test_columns_are_read_one_after_the_other(drawn_across):
+    left = [
+        "The first column starts here and",
+        "goes on for a number of lines so",
+        "that it reaches the foot and then",
+    ]
+    right = [
+        "runs into the second column which",
+        "carries the very same sentence on",
+        "until it comes to its own end.",
+    ]
+    cells = [
+        (x, 700 - 12 * at, line) for x, lines in ((72, left), (320, right)) for at, line in enumerate(lines)
+    ]
+    cells = sorted(cells, key=lambda cell: -cell[1]) if drawn_across else cells
+    assert texts("a.pdf", pdf("".join(put(*cell) for cell in cells))) == [" ".join(left + right)]
+
+
+def test_a_sentence_that_crosses_pages_stays_whole_without_the_page_number():
+    first = put(72, 100, "In the last quarter the price was") + put(300, 40, "1")
+    second = put(72, 700, "raised to $40.") + put(300, 40, "2")
+    assert located("a.pdf", pdf(first, second)) == [
+        ("pages 1-2", "In the last quarter the price was raised to $40.")
+    ]
+
+
+def test_a_sparse_table_keeps_its_columns_and_its_header_on_the_next_page():
+    first = grid([["Plan", "Seats", "Price"], ["Free", "", "$0"], ["Team", "25", ""]])
+    second = grid([["Pro", "50", "$90"], ["Max", "", "$200"]])
+    assert texts("a.pdf", pdf(first, second)) == [
+        "Plan: Free | Price: $0",
+        "Plan: Team | Seats: 25",
+        "Plan: Pro | Seats: 50 | Price: $90",
+        "Plan: Max | Price: $200",
+    ]
+
+
+def test_figures_set_right_stay_under_their_header_beside_an_empty_ruled_column():
+    page = grid([["State", "Sold", "Rented", "Total"]])
+    page += "".join(
+        put(72, y, name) + put(270, y, "7") + put(490, y, "9") for y, name in ((684, "Ohio"), (668, "Utah"))
+    )
+    page += "".join(f"{x} 660 m {x} 712 l S " for x in (178, 288, 398))
+    assert texts("a.pdf", pdf(page))[-1] == "State: Utah | Sold: 7 | Total: 9"
+
+
+def test_a_wrapped_cell_stays_in_its_row():
+    rows = [
+        ["Plan", "Support", "Price"],
+        ["Free", "Forum and", "$0"],
+        ["", "wiki only", ""],
+        ["Team", "Email", "$9"],
+    ]
+    assert (
+        texts("a.pdf", pdf(grid(rows, pitch=12)))[0]
+        == "Plan: Free | Support: Forum and wiki only | Price: $0"
+    )
+
+
+def test_raised_and_struck_figures_make_no_false_figure():
+    page = put(72, 700, "It handles 10") + put(150, 704, "6", size=6) + put(160, 700, "messages.")
+    page += put(72, 650, "Now $49 $29 a month.") + "96 653 m 114 653 l S "
+    assert (
+        " ".join(texts("a.pdf", pdf(page))).replace("\n", " ") == "It handles 10^6 messages. Now $29 a month."
+    )
+
+
+def test_a_page_set_sideways_reads_the_same():
+    table = grid([["Plan", "Seats", "Price"], ["Team", "25", "$9"]], top=500)
+    assert texts("a.pdf", pdf(f"0 1 -1 0 612 0 cm {table}")) == ["Plan: Team | Seats: 25 | Price: $9"]

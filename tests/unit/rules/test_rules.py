@@ -1,0 +1,120 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from copydesk.rules import Evidence, breaches
+from copydesk.text import sentences
+from tests.unit.rules.planted import CASES
+
+
+def broken(claim, source, context="", **options):
+    return [breach.rule for breach in breaches(claim, [Evidence(source, context)], **options)]
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.rule], ids=lambda case: case.claim)
+def test_a_planted_error_breaks_its_rule(case):
+    assert case.rule in broken(case.claim, case.source)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if not case.rule], ids=lambda case: case.claim)
+def test_a_faithful_claim_breaks_no_rule(case):
+    assert broken(case.claim, case.source) == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "ours", "theirs"),
+    [
+        ("It costs $59.", "It has 60 seats and costs $49.", "$59", "$49"),
+        (
+            "It has nine engineers.",
+            "It has 8 desks and seven engineers.",
+            "nine engineers",
+            "seven engineers",
+        ),
+        ("It ended on March 4, 2024.", "It ran from 1 May 2020 to 3 March 2024.", "March 4", "3 March 2024"),
+        ("Version 2.10.4 is out.", "After 1.9.0 came 2.10.3.", "2.10.4", "2.10.3"),
+        ('She said "a proven success".', 'She said "too early".', "a proven success", "too early"),
+        ("See https://example.com/b.", "See https://example.com/a.", "example.com/b", "example.com/a"),
+        ("Revenue is $5m.", "Firm: A | Revenue ($m): 4.5", "$5m", "Revenue ($m): 4.5"),
+    ],
+)
+def test_a_message_shows_both_values(claim, source, ours, theirs):
+    [breach] = breaches(claim, [Evidence(source)])
+    assert ours in breach.message
+    assert theirs in breach.message
+
+
+def test_a_year_or_version_in_the_context_counts_as_stated():
+    claim, source = "In 2024, version 2.10 shipped on March 3, 2024.", "It shipped on March 3."
+    assert broken(claim, source, "Release 2.10 notes\n2024-03-05") == []
+    assert set(broken(claim, source)) == {"date", "version"}
+
+
+def test_a_page_number_backs_no_figure():
+    assert broken("It has 4 offices.", "It has offices.", "Report\npage 4") == ["figure"]
+
+
+def test_a_dated_source_dates_its_weekdays_and_its_last_year():
+    source, context = "It closed on Wednesday, after talks last year.", "2024-03-07"
+    assert broken("It closed on March 6, 2024, after talks in 2023.", source, context) == []
+    assert broken("It closed on March 5, 2024, after talks in 2022.", source, context) == ["date", "date"]
+
+
+def test_a_claim_may_repeat_the_figures_of_the_request():
+    assert broken("It suits a team of 25.", "It suits teams.", given="We are 25 people.") == []
+    assert broken("It suits a team of 25.", "It suits teams.") == ["figure"]
+
+
+def test_figures_may_come_from_different_passages():
+    assert (
+        breaches("It costs $49 for 5 seats.", [Evidence("It costs $49."), Evidence("It has 5 seats.")]) == []
+    )
+
+
+def test_a_slice_that_cuts_a_figure_short_is_not_a_copy():
+    assert broken("Norvane raised $4", "Norvane raised $4 million.") == ["figure"]
+
+
+@pytest.mark.parametrize(
+    ("language", "claim", "faithful"),
+    [
+        ("de", "Der Tarif kostet 1.234,50 $ pro Monat.", True),
+        ("de", "Der Tarif kostet 1.234,50 $ pro Jahr.", False),
+        ("German", "Sie hat 1.500 Kunden und sieben Ingenieure.", True),
+        ("de-AT", "Sie hat acht Ingenieure.", False),
+        ("de", "Sie hat 1,5 Kunden.", False),
+        ("de", "Am 3. März 2024 erhielt sie rund 4,5 Millionen US-Dollar.", True),
+        ("de", "Sie erhielt 4,5 Milliarden Dollar.", False),
+        ("fr", "Elle a levé 4,5 millions de dollars le 3 mars 2024 et compte 1 500 clients.", True),
+        ("es", "Recaudó 4,5 millones de dólares el 3 de marzo de 2024.", True),
+        ("es", "Recaudó el dinero el 3 de mayo de 2024.", False),
+        ("ja", "2024年3月3日に450万ドルを調達した。", True),
+        ("ja", "45万ドルを調達した。", False),
+        ("zh", "该公司融资450万美元，有七名工程师。", True),
+        ("ru", "Компания привлекла 4,5 млн долларов 3 марта 2024 года.", True),
+        ("no such language", "It has 1,500 customers.", True),
+    ],
+)
+def test_a_claim_is_read_in_its_own_language(language, claim, faithful):
+    source = (
+        "The plan costs $1,234.50 a month. It has 1,500 customers and seven engineers. "
+        "It raised $4.5 million on March 3, 2024."
+    )
+    assert (broken(claim, source, language=language) == []) == faithful
+
+
+PIECES = sorted({word for case in CASES for word in f"{case.source} {case.claim}".split()})
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40).map(" ".join)
+
+
+@given(TEXTS, st.sampled_from(["en", "de", "fr", "ja"]))
+def test_a_sentence_copied_from_its_evidence_breaks_no_rule(source, language):
+    for sentence in sentences(source):
+        assert broken(sentence, source, language=language) == []
+
+
+@given(st.integers(3, 10**9), st.integers(1, 10**6), st.sampled_from(["${:,}", "{} ms", "{:,} users", "{}%"]))
+def test_any_changed_value_is_caught(value, change, spelling):
+    source = f"The count was {spelling.format(value)}."
+    assert broken(f"It came to {spelling.format(value)}.", source) == []
+    assert broken(f"It came to {spelling.format(value + change)}.", source) != []
