@@ -9,11 +9,16 @@ from itertools import islice
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
 from copydesk.readers.original import Original
 from copydesk.readers.passages import assemble, one_line
-from copydesk.readers.tables import Row, table_blocks
+from copydesk.readers.tables import Row, is_number, table_blocks
 from copydesk.readers.unreadable import Unreadable
 
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-_AFFIXED = r"[-−+(]?(?:[$€£]|[A-Z]{{3}})? ?-?(?:{})(?:[eE][-+]?\d+)?(?: ?(?:[%€$£]|[A-Za-z]{{1,3}}))?\)?"
+_FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
+_AFFIXED = (
+    r"[-−+(]?(?:[$€£]|[A-Z]{{3}})? ?-?(?:{})(?:[eE][-+]?\d+)?"
+    r"(?: ?(?:[%€$£]|[A-Za-z]{{1,3}}))?(?: ?/ ?[^\W\d]+)?[-)]?"
+)
+_LIST = re.compile(r"\d+(?:,\d{1,2}){2,}")
 _TWO_WAYS = re.compile(_AFFIXED.format(r"[1-9]\d{0,2}[.,]\d{3}"))
 _COMMA_DECIMAL = re.compile(_AFFIXED.format(r"(?:\d+|\d{1,3}(?:[. ']\d{3})+),\d+"))
 _POINT_DECIMAL = re.compile(_AFFIXED.format(r"(?:\d+|\d{1,3}(?:[, ']\d{3})+)\.\d+"))
@@ -23,13 +28,13 @@ _SAMPLE_CHARS = 200_000
 
 
 def read(original: Original) -> Document:
-    text = original.text().replace("\0", "")
+    text = _FENCE.sub("", original.text().replace("\0", ""))
     csv.field_size_limit(MAX_FILE_BYTES)
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_CHARS], original.suffix)
     grid = _grid(text, delimiter, strict_quotes=delimiter != "\t")
-    warnings = _use_decimal_points(grid, delimiter) if delimiter != "," else []
+    warnings = _use_decimal_points(grid, delimiter)
     _refuse_split_values(grid, delimiter)
     rows = [Row(cells, place=f"row {number}") for number, cells in enumerate(grid, 1)]
     passages = assemble(table_blocks(rows, expect_header=True))
@@ -43,11 +48,19 @@ def _delimiter(sample: str, suffix: str) -> str:
         rows = islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 200)
         return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
+    # One column of decimal commas has no delimiter to show that its commas are none.
+    name, *values = sample.splitlines()[:200] or [""]
+    if "," not in name and any(map(_COMMA_DECIMAL.fullmatch, values)) and all(map(_is_figure, values)):
+        return ";"
     scores = {delimiter: regularity(delimiter) for delimiter in "\t;,|"}
     best = max(scores, key=lambda delimiter: scores[delimiter])
     if suffix == ".tsv" and (scores["\t"] or not scores[best]):
         return "\t"
     return best if scores[best] else ","
+
+
+def _is_figure(line: str) -> bool:
+    return not line or bool(_COMMA_DECIMAL.fullmatch(line)) or ("," not in line and is_number(line))
 
 
 def _grid(text: str, delimiter: str, *, strict_quotes: bool) -> list[list[str]]:
@@ -83,6 +96,7 @@ def _use_decimal_points(grid: list[list[str]], delimiter: str) -> list[str]:
     """Rewrite `1.234,50` as `1,234.50` where the column, or else the file, shows that commas are decimal."""
     commas: set[int] = set()
     points: set[int] = set()
+    lists: set[int] = set()
     doubtful: dict[int, str] = {}
     for number, row in enumerate(grid, 1):
         for at, cell in enumerate(row):
@@ -92,7 +106,12 @@ def _use_decimal_points(grid: list[list[str]], delimiter: str) -> list[str]:
                 commas.add(at)
             elif _POINT_DECIMAL.fullmatch(cell):
                 points.add(at)
-    converted = (commas - points) | (set(doubtful) if commas and not points else set())
+            elif _LIST.fullmatch(cell):
+                lists.add(at)
+    commas -= lists
+    # Where commas also part the cells, one column says too little about the others.
+    is_settled = commas and not points and delimiter != ","
+    converted = (commas - points) | (set(doubtful) if is_settled else set())
     for row in grid:
         for at, cell in enumerate(row):
             if at in converted and (_COMMA_DECIMAL.fullmatch(cell) or _POINT_GROUPED.fullmatch(cell)):

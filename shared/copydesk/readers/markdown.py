@@ -39,7 +39,8 @@ _COMPONENT_LINE = re.compile(r"\s*(?:</?[A-Z][a-z][\w.]*(?:\s(?:=>|[^<>])*)?/?>\
 _COMPONENT_START = re.compile(r"\s*<[A-Z][a-z][\w.]*(?:\s+\w+=[^<>]*)?")
 _LABEL = re.compile(r"\b(?:label|title|caption)=[\"']([^\"']+)")
 _FOOTNOTE = re.compile(r"^\[\^[\w-]+\]: ?")
-_CODE_IN_HTML = re.compile(r"`([^`<>\n]{1,200})`")
+_CODE_IN_HTML = re.compile(r"`([^`<>]{1,200})`")
+_IMAGE = re.compile(r"!\[[^\]\n]{0,300}\]\([^)\n]{0,500}\)")
 _TAG = re.compile(r"</?([A-Za-z][\w.-]*)")
 _PATH = re.compile(r"(?:\b[A-Za-z]:|\\[^\s\\]*)\Z")
 _HTML_TAGS = frozenset(
@@ -57,6 +58,7 @@ def read(original: Original) -> Document:
         fields = {name: _scalar(value) for name, value in _FIELD.findall(front[2])}
     parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"])
     parser.core.ruler.before("text_join", "literals", _keep_literals)
+    parser.core.ruler.before("text_join", "numbers", _keep_leading_numbers)
     # MDX has no indented code: authors indent the content of components.
     if original.suffix == ".mdx" or "<TabItem" in text:
         parser.disable("code")
@@ -138,8 +140,8 @@ def _keep_literals(state: StateCore) -> None:
         if block.type == "html_block" and _is_placeholder(block.content, set()) and "</" not in block.content:
             block.content = f"<p>{escape(block.content)}</p>"
         elif block.type == "html_block" and "<pre" not in block.content:
-            # MDX reads code spans inside HTML too.
-            block.content = _CODE_IN_HTML.sub(r"<code>\1</code>", block.content)
+            # MDX reads code spans and pictures inside HTML too.
+            block.content = _CODE_IN_HTML.sub(r"<code>\1</code>", _IMAGE.sub("", block.content))
         tokens = block.children or []
         closed = {t.content[2:-1].strip() for t in tokens if t.type == "html_inline" and t.content[1] == "/"}
         product, recent = False, ""
@@ -152,6 +154,16 @@ def _keep_literals(state: StateCore) -> None:
             elif token.markup == "*" and (product or (token.nesting == 1 and before.content[-1:].isdigit())):
                 product = token.nesting == 1
                 token.type, token.content, token.nesting = "text", "*", 0
+
+
+def _keep_leading_numbers(state: StateCore) -> None:
+    """A list that does not count from one may be years or dates, as in `2024. A good year`."""
+    kept: dict[int, bool] = {}
+    for token, inline in zip(state.tokens, state.tokens[2:], strict=False):
+        if token.type.endswith("_list_open"):
+            kept[token.level + 1] = "start" in token.attrs
+        elif token.type == "list_item_open" and kept[token.level] and inline.children:
+            inline.children.insert(0, Token("text", "", 0, content=f"{token.info}{token.markup} "))
 
 
 def _is_placeholder(tag: str, closed: set[str]) -> bool:

@@ -12,11 +12,11 @@ from lxml import etree  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Link
 from copydesk.readers.cards import Box, with_cards
 from copydesk.readers.figures import subscript, superscript
-from copydesk.readers.html_tables import is_data_table, table_rows
+from copydesk.readers.html_tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.passages import Block, one_line, visible
 from copydesk.readers.tables import table_blocks
 from copydesk.readers.unreadable import Unreadable
-from copydesk.readers.visibility import Element, Visibility
+from copydesk.readers.visibility import Element, Visibility, icon_name
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
@@ -43,6 +43,7 @@ def parse(html: str) -> Element:
 
 
 def markup_blocks(root: Element, base_url: str | None) -> list[Block]:
+    adopt_aria_tables(root)
     walk = _Walk(Visibility(root), base_url)
     walk.read(root)
     return with_cards(walk.blocks, walk.boxes[0])
@@ -99,8 +100,8 @@ class _Walk:
             return False
         if tag in ("img", "svg") or (tag == "i" and not element.text and not len(element)):
             # Only in a cell does an icon state a fact, such as "Included".
-            name = element.get("alt") or element.get("aria-label") or element.findtext("title")
-            self._add(f" {name} " if name and self._tables_deep else None)
+            if self._tables_deep and (name := icon_name(element)):
+                self._add(f" {name} ")
             self._boundary = True
             return False
         if tag == "input" and element.get("type") == "checkbox" and self._tables_deep:
@@ -176,6 +177,10 @@ class _Walk:
         linked = self._settings[-1].href or element.find(".//a[@href]") is not None
         if element.tag == "sub":
             self._add(subscript(before, text))
+        elif (element.tail or "").strip() in ("/", "⁄") and element.xpath(
+            "following-sibling::*[1][self::sub]"
+        ):
+            self._add(f" {text}")
         elif text.strip() and not (linked and len(text.strip()) <= 6 and self._is_note_link(element)):
             self._add(superscript(before, text))
         self._boundary = not text.strip() or text.strip()[-1].isdigit()
@@ -221,6 +226,7 @@ class _Walk:
             last
             and last.kind != "code"
             and len(last.text) < 20
+            and "\n" not in last.text
             and _SPLIT_PRICE.match(f"{last.text}\n{text}")
         ):
             self.blocks[-1] = replace(last, text=last.text + text)

@@ -12,6 +12,8 @@ from copydesk.readers.unreadable import Unreadable
 
 MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
 MAX_PARTS = 50_000
+MAX_XML_BYTES = {"Word": 50 << 20, "PowerPoint": 200 << 20, "Excel": 400 << 20}
+"""Pictures cost nothing to read, while Word's XML takes some fifty times its size in memory."""
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _PLACEHOLDER_TITLES = frozenset({"powerpoint presentation", "word document", "presentation", "untitled"})
@@ -42,13 +44,21 @@ def opened(data: bytes, kind: str) -> Iterator[zipfile.ZipFile]:
         )
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            parts = archive.infolist()
-            if len(parts) > MAX_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-                limits = f"{MAX_UNPACKED_BYTES >> 20:,} MB and {MAX_PARTS:,} parts"
-                raise Unreadable(f"The archive unpacks too large: the limits are {limits}. Split the file.")
+            if limit := _limit_passed(archive.infolist(), kind):
+                raise Unreadable(f"The archive unpacks too large: the limit is {limit}. Split the file.")
             yield archive
     except _DAMAGE as error:
         raise Unreadable(f"The file is corrupt, or not made by {kind}. Open it and save it again.") from error
+
+
+def _limit_passed(parts: list[zipfile.ZipInfo], kind: str) -> str:
+    # The declared sizes can be trusted, since zipfile never unpacks more than they say.
+    if len(parts) > MAX_PARTS:
+        return f"{MAX_PARTS:,} parts"
+    if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        return f"{MAX_UNPACKED_BYTES >> 20:,} MB"
+    xml = sum(part.file_size for part in parts if part.filename.lower().endswith((".xml", ".rels")))
+    return f"{MAX_XML_BYTES[kind] >> 20} MB of {kind} XML" if xml > MAX_XML_BYTES[kind] else ""
 
 
 def declared_title(title: str | None) -> str:

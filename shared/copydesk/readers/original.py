@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from copydesk.readers.unreadable import Unreadable
 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# chardet takes a leading "BM" or "MZ" for a file signature, and colour codes or page breaks for binary data.
+_MISLEADING = re.compile(rb"\A[!-~]|\x1b(?=\[)|[\x0c\x1a]")
 _LINE_END = re.compile("\r{1,2}\n|\r")
 
 
@@ -26,7 +28,7 @@ class Original:
         encoding = (
             encoding
             or chardet.detect(
-                self.data,
+                _MISLEADING.sub(b" ", self.data),
                 encoding_era=chardet.EncodingEra.MODERN_WEB,
                 max_bytes=len(self.data),
                 prefer_superset=True,

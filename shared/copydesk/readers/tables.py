@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Link
 from copydesk.readers.passages import Block, locate, pieces
@@ -13,6 +13,7 @@ _NUMBER = re.compile(
     r"[-−+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹]?)\s?[-−]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?\*{0,3}"
 )
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d|[A-Z]{1,3} ?\d{1,2}(?: \d{4})?|FY\d+")
+_YEAR = re.compile(r"(?:1[6-9]|20)\d\d")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}")
 _UNIT = re.compile(
     r"[(\[]?(?:in )?(?:[$€£¥%]|USD|EUR|GBP|[kKMGT]i?B|ms|s|h|kg|g|t|k?m|kWh|°[CF]|units|days|'?000s?"
@@ -124,14 +125,19 @@ def _table(rows: list[Row], title: str, expect_header: bool) -> Iterator[Block]:
 
 
 def _with_groups(rows: list[Row]) -> list[Row]:
-    """Spread `,2023,,2024,` over the repeated names below it, as it stood before an export unmerged it."""
+    """Spread `,2023,,2024,` over the names below it, as it stood before an export unmerged it."""
     for at, (above, row) in enumerate(pairwise(rows[:5])):
         if not _names_columns(row):
             break
         is_repeated = len(set(row.filled)) < len(row.filled)
-        if is_repeated and 1 < len(above.filled) < len(row.filled) and not above.spans:
-            padded = [*above.cells, *[""] * (len(row.cells) - len(above.cells))]
-            spread = list(accumulate(padded, lambda last, cell: cell or last))
+        starts = [column for column, cell in enumerate(above.cells) if cell]
+        is_spaced = all(b - a > 1 for a, b in pairwise([*starts, len(row.cells)])) and any(
+            is_number(cell) for below in rows[at + 2 : at + 4] for cell in below.cells
+        )
+        if (is_repeated or is_spaced) and 1 < len(starts) < len(row.filled) and not above.spans:
+            spread = [""] * len(row.cells)
+            for column in starts:
+                spread[column:] = [above.cells[column]] * (len(row.cells) - column)
             return [*rows[:at], Row(spread, above.place, spans=True), *rows[at + 1 :]]
     return rows
 
@@ -164,28 +170,44 @@ def _header_rows(rows: list[Row], expect_header: bool) -> tuple[int, int]:
     if rows[0].is_header and not rows[0].is_banner and not rows[0].cells[0]:
         return 0, 1
     start = next(at for at, count in enumerate(counts) if count > 1 and count * 2 > widest)
+    if expect_header and _follows_notes(sample, counts.index(widest)):
+        start = counts.index(widest)
     row = rows[start]
     # Above a two-column table of figures, the header may name only the figures.
     if start and not _names_columns(row) and not rows[start - 1].cells[0] and not rows[start - 1].spans:
         return (start - 1, start) if _names_columns(rows[start - 1]) else (0, 0)
     below = sample[start + 1 :]
-    heads_numbers = any(is_number(cell) for each in below for cell in each.cells[1:])
-    # A date above dates is a value, while a date above figures heads them.
-    dated = any(
-        _DATE.fullmatch(a) and _DATE.fullmatch(b)
-        for each in below[:1]
-        for a, b in zip(row.cells, each.cells, strict=False)
-    )
+    if widest > 2:
+        heads_numbers = any(is_number(cell) for each in below for cell in each.cells[1:])
+    else:
+        # Two columns may be names and values with no header, so nothing but figures may stand below.
+        heads_numbers = len(below) > 1 and all(is_number(each.filled[-1]) for each in below)
     has_body = any(len(each.filled) > 1 for each in below) or (bool(below) and not start)
-    if (
-        not has_body
-        or dated
-        or not _names_columns(row)
-        or not (expect_header or (heads_numbers and widest > 2))
-    ):
+    if not (has_body and _names_columns(row) and (expect_header or heads_numbers)) or _is_dated(row, below):
         return (start if expect_header and set(counts[:start]) == {1} else 0,) * 2
     grouped = row.spans and len(set(row.filled)) < len(row.filled)
     return start, start + (2 if grouped and len(below) > 1 and _names_columns(below[0]) else 1)
+
+
+def _follows_notes(rows: list[Row], at: int) -> bool:
+    """Whether this row is the header, below narrower lines such as `Exported,2025-03-04`."""
+    notes, row, below = rows[:at], rows[at], rows[at + 1 : at + 2]
+    width = len(row.filled)
+    return (
+        all(not any(note.cells[width - 1 :]) and not any(map(is_number, note.cells)) for note in notes)
+        and _names_columns(row)
+        and any(any(each.cells[width - 1 :]) and any(map(is_number, each.cells)) for each in below)
+    )
+
+
+def _is_dated(row: Row, below: list[Row]) -> bool:
+    """A date above dates, or a year above years, is a value, while one above figures heads them."""
+    years = [at for at, cell in enumerate(row.cells) if _YEAR.fullmatch(cell)]
+    under = [each.cells[at] for each in below for at in years if any(each.cells[at : at + 1])]
+    if under and all(map(_YEAR.fullmatch, under)):
+        return True
+    pairs = (pair for each in below[:1] for pair in zip(row.cells, each.cells, strict=False))
+    return any(_DATE.fullmatch(a) and _DATE.fullmatch(b) for a, b in pairs)
 
 
 def _names_columns(row: Row) -> bool:

@@ -29,6 +29,17 @@ _UNSEEN_STYLE = re.compile(
 )
 _SHOWN_STYLE = re.compile(r"(?<![\w-])display\s*:\s*(?!none)\w", re.IGNORECASE)
 _SIMPLE_SELECTOR = re.compile(r"[a-z0-9]*[.#][\w-]+")
+_ICON = re.compile(r"(?<![a-z])(check|checkmark|tick|cross|xmark|x-mark|times|close|minus)(?![a-z])")
+
+
+def icon_name(icon: Element) -> str:
+    """What a picture is said to show, else the kind of mark that its class or file is named after."""
+    if name := icon.get("alt") or icon.get("aria-label") or icon.findtext("title") or icon.get("title"):
+        return str(name)
+    hints = icon.xpath("@class | @data-icon | @src | use/@*")
+    names = " ".join(hint.rpartition("/")[2] for hint in hints if not hint.startswith("data:"))
+    found = _ICON.search(names.lower())
+    return f"[{found[1]} icon]" if found else ""
 
 
 class Visibility:

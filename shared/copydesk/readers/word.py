@@ -12,12 +12,13 @@ from copydesk.contracts.sources import Document
 from copydesk.readers.markup import markup_blocks, parse
 from copydesk.readers.office import declared_title, opened
 from copydesk.readers.original import Original
-from copydesk.readers.passages import assemble, first_title
+from copydesk.readers.passages import assemble, first_title, is_fragment
 from copydesk.readers.visibility import Element
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _STYLES = "p[style-name='Title'] => h1.title:fresh\np[style-name^='toc '] => !"
 _TEXT_PART = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
+_HEADING = re.compile(r"(?:[\d.]+\s+)?[^\W\d](?:[^\d:]|\b(?:19|20)\d\d\b)*")
 _NOTE = re.compile(r"#((?:foot|end)note)-\d+")
 
 
@@ -27,13 +28,16 @@ def read(original: Original) -> Document:
             _as_shown(archive),
             style_map=_STYLES,
             include_embedded_style_map=False,
+            ignore_empty_paragraphs=False,
             convert_image=lambda image: [],
         ).value
         names = archive.namelist()
         properties = _xml(archive, "docProps/core.xml") if "docProps/core.xml" in names else None
+        comments = len(_xml(archive, "word/comments.xml")) if "word/comments.xml" in names else 0
     root = parse(html)
     _place_notes(root)
     _mark_headers(root)
+    _mark_headings(root)
     blocks = markup_blocks(root, original.base_url)
     title = root.xpath("normalize-space(//h1[@class='title'])")
     if title and blocks and blocks[0].text == title:
@@ -41,10 +45,11 @@ def read(original: Original) -> Document:
     if not title and properties is not None:
         title = declared_title(properties.findtext("{*}title"))
     charts = sum(name.startswith("word/charts/chart") for name in names)
+    unread = {"Charts": charts, "Margin comments": comments}
     return Document(
         title=first_title(title, blocks),
         passages=tuple(assemble(blocks)),
-        warnings=(f"Charts are not read, and the document has {charts}.",) if charts else (),
+        warnings=tuple(f"{what} are not read, and the document has {n}." for what, n in unread.items() if n),
     )
 
 
@@ -90,6 +95,14 @@ def _place_notes(root: Element) -> None:
         if holder is not note:
             last.get(holder, holder).addnext(note)
             last[holder] = note
+
+
+def _mark_headings(root: Element) -> None:
+    """Many authors make a heading with bold alone, and the tables under it need it as their subject."""
+    for bold in root.xpath("//body/p[strong][not(.//text()[normalize-space()][not(ancestor::strong)])]"):
+        text = "".join(bold.itertext()).strip()
+        if is_fragment(text) and _HEADING.fullmatch(text):
+            bold.tag = "h6"
 
 
 def _mark_headers(root: Element) -> None:

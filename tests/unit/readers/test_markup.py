@@ -74,6 +74,8 @@ def test_each_pricing_card_is_a_passage_with_its_name_and_price(name, price):
     [
         ("10<sup>6</sup> or 10⁶", "10^6 or 10^6"),
         ("$20<sup>1</sup> a seat", "$20 a seat"),
+        ("3<sup>1</sup>/<sub>2</sub> days", "3 1/2 days"),
+        ("<p>€<br>25,884<p>34,000<p>5,177", "€\n25,884\n34,000\n5,177"),
         ("$19<sup>99</sup>", "$19.99"),
         ("4,500<sup>2</sup> users", "4,500 [2] users"),
         ("45<sup><a href='#n'>2</a></sup> users", "45 users"),
@@ -134,3 +136,42 @@ def test_only_the_pages_own_date_is_its_publication_date(html, published):
 
 def test_text_after_many_unclosed_tags_is_kept():
     assert texts("a.html", "<font>" * 1500 + "Deep.</body></html><p>Late.</p>") == ["Deep.", "Late."]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "<table><tr><td>Plan<td>Price<tr><td>Team<td>$9<tr><td>Pro<td>$20</table>",
+        """<div role=table><div role=row><b role=columnheader>Plan</b><b role=columnheader>Price</b></div>
+        <div role=rowgroup><div role=row><div role=cell>Team</div><div role=cell>$9</div></div>
+        <div role=row><div role=cell>Pro</div><div role=cell>$20</div></div></div></div>""",
+    ],
+)
+def test_a_table_without_header_tags_keeps_its_header(table):
+    assert texts("a.html", table) == ["Plan: Team | Price: $9", "Plan: Pro | Price: $20"]
+
+
+def test_cells_wrapped_in_another_element_are_not_lost():
+    table = (
+        "<table><tr><th>Plan</th><th>Price</th></tr><tr><form><td>Team</td><td>$9</td></form></tr></table>"
+    )
+    assert read("a.html", table).text.split() == ["Plan", "Price", "Team", "$9"]
+
+
+def test_an_unlabelled_mark_in_a_cell_is_named_after_its_icon():
+    table = """<table><tr><th>Feature<th>Free<th>Team<th>Pro<tr><td>SSO <i class="fa fa-info"></i>
+    <td><i class="fa fa-xmark"></i><td><svg class="icon-check"></svg><td><img src="/img/tick.svg"></table>"""
+    assert texts("a.html", table) == [
+        "Feature: SSO | Free: [xmark icon] | Team: [check icon] | Pro: [tick icon]"
+    ]
+
+
+def test_a_year_that_starts_a_line_is_no_list_marker():
+    assert texts("a.md", "2019. Founded\n2024. Sold") == ["2019. Founded\n2024. Sold"]
+    assert texts("a.md", "1. Founded\n2. Sold") == ["Founded\nSold"]
+
+
+def test_code_and_pictures_inside_html_leave_no_debris():
+    assert texts("a.md", "<figure>\n![Use](use.png)\nOpen `Add a\npolicy`.\n</figure>") == [
+        "Open Add a policy."
+    ]

@@ -55,6 +55,39 @@ def test_a_word_table_keeps_its_unmarked_header():
     assert texts("a.docx", docx(f"<w:tbl>{rows}</w:tbl>")) == ["Plan: Team | Help: Email | SSO: No"]
 
 
+def cell(*lines):
+    return "<w:tc>" + "".join(f"<w:p>{run(line)}</w:p>" for line in lines) + "</w:tc>"
+
+
+def test_figures_stacked_in_word_cells_meet_their_labels_under_a_bold_heading():
+    head = cell("") + cell("2024") + cell("2025")
+    stacks = (
+        cell("", "Income", "Tax", "", "Gain") + cell("€", "900", "120") + cell("€", "950", "99", "", "71")
+    )
+    body = f"<w:p>{run('Mary', '<w:b/>')}</w:p><w:tbl><w:tr>{head}</w:tr><w:tr>{stacks}</w:tr></w:tbl>"
+    assert located("a.docx", docx(body)) == [
+        ("Mary", "Income | 2024: €900 | 2025: €950"),
+        ("Mary", "Tax | 2024: 120 | 2025: 99"),
+        ("Mary", "Gain | 2025: 71"),
+    ]
+
+
+def test_a_bold_figure_is_text_and_no_heading():
+    body = f"<w:p>{run('Staff of 40', '<w:b/>')}</w:p><w:p>{run('It grew.')}</w:p>"
+    assert located("a.docx", docx(body)) == [("", "Staff of 40\nIt grew.")]
+
+
+def test_margin_comments_are_named_and_are_no_evidence():
+    comment = f'<w:comment w:id="1"><w:p>{run("45?")}</w:p></w:comment>'
+    parts = {
+        "word/document.xml": f"<w:document {W}><w:body><w:p>{run('We are 40.')}</w:p></w:body></w:document>",
+        "word/comments.xml": f"<w:comments {W}>{comment}</w:comments>",
+    }
+    document = read("a.docx", zipped(parts))
+    assert document.text == "We are 40."
+    assert document.warnings == ("Margin comments are not read, and the document has 1.",)
+
+
 def test_slides_give_their_groups_tables_charts_and_notes():
     deck = Presentation()
     slide = deck.slides.add_slide(deck.slide_layouts[5])
@@ -121,11 +154,23 @@ def test_a_value_follows_its_number_format(value, code, text):
     assert shown(value, code) == text
 
 
-@pytest.mark.parametrize("name", ["a.docx", "a.pptx", "a.xlsx"])
-def test_an_archive_that_unpacks_too_large_or_is_encrypted_is_refused(name):
-    archive = bytearray(zipped({"part.xml": "x"}))
-    struct.pack_into("<I", archive, archive.index(b"PK\x01\x02") + 24, 2**31)
-    with pytest.raises(Unreadable, match="unpacks too large"):
+@pytest.mark.parametrize(
+    ("name", "part", "megabytes", "limit"),
+    [
+        ("a.docx", "word/document.xml", 51, "50 MB of Word XML"),
+        ("a.pptx", "ppt/slides/slide1.xml", 201, "200 MB of PowerPoint XML"),
+        ("a.xlsx", "xl/worksheets/sheet1.xml", 401, "400 MB of Excel XML"),
+        ("a.pptx", "ppt/media/image1.bmp", 1025, "1,024 MB"),
+    ],
+)
+def test_an_archive_that_unpacks_too_large_is_refused_by_its_directory(name, part, megabytes, limit):
+    archive = bytearray(zipped({part: "x"}))
+    struct.pack_into("<I", archive, archive.index(b"PK\x01\x02") + 24, megabytes << 20)
+    with pytest.raises(Unreadable, match=f"unpacks too large: the limit is {limit}"):
         read(name, bytes(archive))
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.pptx", "a.xlsx"])
+def test_an_encrypted_office_file_is_refused_as_one(name):
     with pytest.raises(Unreadable, match="encrypted"):
         read(name, b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"))

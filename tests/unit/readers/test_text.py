@@ -38,6 +38,34 @@ def test_terminal_colours_are_dropped():
     assert texts("a.log", "\x1b[32m40 passed\x1b[0m") == ["40 passed"]
 
 
+@pytest.mark.parametrize(
+    "text", ["BMW sold 5 cars.", "MZ sold 5.", "ID3 sales rose.", "Page one.\f", "End.\x1a"]
+)
+def test_text_that_starts_like_a_picture_or_holds_a_control_code_is_text(text):
+    document = read("a.txt", text)
+    assert (document.text, document.warnings) == (text.strip("\f\x1a"), ())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Plan\tSeats\tPrice\nTeam\t5\t100\nPro\t10\t250\n",
+        "Plan   Seats  Price\n-------------------\nTeam       5    100\nPro       10    250\n",
+        "Plan  Seats  Price\n----  -----  -----\nTeam  5      100\nPro   10     250\n",
+    ],
+)
+def test_a_table_in_plain_text_keeps_its_header(table):
+    assert texts("a.txt", table) == [
+        "Plan: Team | Seats: 5 | Price: 100",
+        "Plan: Pro | Seats: 10 | Price: 250",
+    ]
+
+
+def test_figures_in_uneven_columns_get_no_header_and_stay_apart():
+    table = "Plan   Seats   Price\nTeam   5       100\nPro            250\n"
+    assert texts("a.txt", table) == ["Plan Seats Price\nTeam 5 | 100\nPro 250"]
+
+
 def test_the_header_decides_the_format_and_the_character_set():
     page = "<p>Цена</p>".encode("koi8-r")
     assert texts("https://a.example/x.php?y=1.pdf", page, media_type="text/html; charset=KOI8-R") == ["Цена"]
