@@ -13,6 +13,7 @@ import pypdfium2  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Document, Passage
 from copydesk.readers.original import Original
 from copydesk.readers.passages import Block, assemble, ends_sentence, first_title, one_line
+from copydesk.readers.pdf_cells import with_whole_cells
 from copydesk.readers.pdf_columns import Line, columns, without_line_numbers
 from copydesk.readers.pdf_prose import WORD, Paragraph, paragraphs
 from copydesk.readers.pdf_spans import Span, page_spans
@@ -76,7 +77,8 @@ def _page(pdf: Any, number: int, running: set[tuple[str, int]]) -> _Page:
         return _Page(number, loss=_DAMAGED)
     read = _Page(number, loss=loss)
     for spans, rules in directions if loss != _GARBLED else []:
-        for lines in columns(without_line_numbers(_without_furniture(spans, number, running))):
+        body = without_line_numbers(_without_furniture(spans, number, running))
+        for lines in columns(with_whole_cells(body, rules)):
             prose: list[Line] = []
             for found in tables_and_lines(lines, rules):
                 if isinstance(found, Table):

@@ -27,6 +27,9 @@ class Span(NamedTuple):
     size: float
     order: int
     """Its position in the order in which the page is drawn."""
+    is_bold: bool = False
+    drop: float = 0
+    """For a table's cell, how far below `y` the last line of its row stands."""
 
 
 class Rule(NamedTuple):
@@ -80,12 +83,18 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
     page_left, page_bottom, page_right, page_top = page.get_bbox()
     glyphs: dict[int, list[Span]] = {}
     space = ""
+    font = ctypes.create_string_buffer(256)
+    starts_word = True
     for at in range(text_page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(raw, at)
         character = "-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd"
         if character.isspace():
             space = space if character in "\r\n" else " "
+            starts_word = True
             continue
+        if starts_word:
+            pdfium.FPDFText_GetFontInfo(raw, at, font, len(font), None)
+            is_bold, starts_word = b"bold" in font.value.lower(), False
         pdfium.FPDFText_GetLooseCharBox(raw, at, box)
         if box.right < page_left or box.left > page_right or box.top < page_bottom or box.bottom > page_top:
             continue
@@ -100,7 +109,7 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
         )
         left, right = sorted((_turn(box.left, box.bottom, angle)[0], _turn(box.right, box.top, angle)[0]))
         size = size if size > 1.5 else max(box.top - box.bottom, 1)
-        glyph = Span(space + character, left, right, _turn(x.value, y.value, angle)[1], size, at)
+        glyph = Span(space + character, left, right, _turn(x.value, y.value, angle)[1], size, at, is_bold)
         glyphs.setdefault(angle, []).append(glyph)
         space = ""
     text_page.close()
@@ -204,4 +213,4 @@ def _joined(run: list[Span]) -> Iterator[Span]:
     # PDFium reports a character beyond the basic plane as two surrogates.
     if text := one_line(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")):
         left, right = min(glyph.left for glyph in run), max(glyph.right for glyph in run)
-        yield Span(text, left, right, base.y, base.size, run[0].order)
+        yield Span(text, left, right, base.y, base.size, run[0].order, all(g.is_bold for g in run))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from copydesk.readers.pdf_columns import Line
-from copydesk.readers.pdf_spans import Rules, Span
+from copydesk.readers.pdf_spans import Rule, Rules, Span
 from copydesk.readers.tables import Row, is_number
 
 _Extent = tuple[float, float]
@@ -44,16 +44,18 @@ def _table_end(lines: list[Line], start: int) -> int:
     fullest = lines[start]
     for at in range(start + 1, len(lines)):
         line, first = lines[at], lines[at][0]
-        pitch = (first.y - lines[at - 1][0].y) / first.size
+        pitch = _pitch(lines, at) / first.size
         covered = sum(_overlap(_extent(first), _extent(span)) > 0 for span in fullest)
-        if pitch > 4 or at - end > 5 or (len(line) == 1 and covered > 1):
+        is_heading = first.size > 1.25 * lines[end - 1][0].size
+        if pitch > 4 or at - end > 5 or (len(line) == 1 and (covered > 1 or is_heading)):
             break
         if len(line) > 1:
-            # After a caption or a gap, a line of words above figures is the header of another table.
+            # After a caption or a gap, words that follow figures, or are bold, head another table.
             apart = pitch > 2.2 and (
                 at > end or (at > start + 1 and pitch * first.size > 1.6 * _pitch(lines, at - 1))
             )
-            if apart and not _has_number(line) and _has_number(lines[end - 1]):
+            is_header = _has_number(lines[end - 1]) or _stands_out(line, lines[end - 1])
+            if apart and is_header and not _has_number(line):
                 break
             end, fullest = at + 1, max(fullest, line, key=len)
         elif at == end and pitch < 1.4 and (first.left > fullest[0].right or first.text[0].islower()):
@@ -62,11 +64,15 @@ def _table_end(lines: list[Line], start: int) -> int:
 
 
 def _pitch(lines: list[Line], at: int) -> float:
-    return lines[at][0].y - lines[at - 1][0].y
+    return lines[at][0].y - lines[at - 1][0].y - lines[at - 1][0].drop
 
 
 def _has_number(line: Line) -> bool:
     return any(is_number(span.text) for span in line)
+
+
+def _stands_out(line: Line, beside: Line) -> bool:
+    return all(span.is_bold for span in line) and not beside[-1].is_bold
 
 
 def _extent(span: Span) -> _Extent:
@@ -82,7 +88,7 @@ def _table(lines: list[Line], rules: Rules) -> Table | None:
     if len(split) < 2:
         return None
     # Justified prose has wide gaps too, but they are narrower than a table's and do not line up.
-    roomy = sum(any(b.left - a.right > 1.5 * a.size for a, b in pairwise(line)) for line in split)
+    roomy = sum(any(_is_parted(a, b, rules) for a, b in pairwise(line)) for line in split)
     if roomy < 2 and sum(map(_has_number, split)) < max(2, len(split) - 2):
         return None
     columns = _columns(lines, rules)
@@ -90,7 +96,7 @@ def _table(lines: list[Line], rules: Rules) -> Table | None:
         return None
     ruled = [_is_ruled(a, b, lines, rules) for a, b in pairwise(columns)]
     rows = [_row(line, columns, ruled, rules) for line in lines]
-    heads = _header_lines(rows)
+    heads = _header_lines(rows, lines)
     is_grid = sum(_rule_between(a, b, rules) for a, b in pairwise(lines[heads:])) >= max(1, len(lines) // 5)
     merged = [replace(row, is_header=True) for row in rows[:heads]]
     for at in range(heads, len(rows)):
@@ -107,14 +113,22 @@ def _table(lines: list[Line], rules: Rules) -> Table | None:
     return Table(merged, columns)
 
 
+def _is_parted(a: Span, b: Span, rules: Rules) -> bool:
+    return b.left - a.right > 1.5 * a.size or bool(rules.down(a.right - 1, b.left + 1, _middle(a)))
+
+
 def _middle(span: Span) -> float:
     return span.y - span.size * 0.3
 
 
 def _rule_between(above: Line, below: Line, rules: Rules) -> bool:
-    return bool(
-        rules.across(above[0].y, below[0].y - below[0].size * 0.5, (below[0].left + below[0].right) / 2)
-    )
+    first = below[0]
+    found = rules.across(above[0].y, first.y - first.size * 0.5, (first.left + first.right) / 2)
+    return any(not any(_underlines(rule, span) for span in above) for rule in found)
+
+
+def _underlines(rule: Rule, span: Span) -> bool:
+    return rule.at - span.y < 0.3 * span.size and span.left - 1 < rule.start and rule.end < span.right + 1
 
 
 def _columns(lines: list[Line], rules: Rules) -> list[_Extent]:
@@ -176,12 +190,13 @@ def _row(line: Line, columns: list[_Extent], ruled: list[bool], rules: Rules) ->
     return Row(cells, spans=spans)
 
 
-def _header_lines(rows: list[Row]) -> int:
+def _header_lines(rows: list[Row], lines: list[Line]) -> int:
     worded = next((at for at, row in enumerate(rows) if any(map(is_number, row.cells))), len(rows))
     if not worded or rows[0].cells[0].endswith(":"):
         return 0
     if len(rows[0].cells) == 2:
-        return int(all(is_number(row.cells[1]) for row in rows[1:] if row.cells[1]))
+        heads_figures = all(is_number(row.cells[1]) for row in rows[1:] if row.cells[1])
+        return int(heads_figures or _stands_out(lines[0], lines[1]))
     count = 1
     while count < min(worded, 3, len(rows) - 1) and len(rows[count].filled) > 1:
         above = rows[count - 1]

@@ -49,7 +49,8 @@ def pdf(*pages, trailer=""):
         "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>",
     ]
     for at, page in enumerate(pages):
-        resources = "/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
+        fonts = "/F 3 0 R/B<</Type/Font/Subtype/Type1/BaseFont/Courier-Bold>>"
+        resources = f"/MediaBox[0 0 612 792]/Resources<</Font<<{fonts}>>>>"
         objects.append(f"<</Type/Page/Parent 2 0 R{resources}/Contents {5 + 2 * at} 0 R>>")
         objects.append(f"<</Length {len(page or '')}>>\nstream\n{page or ''}\nendstream")
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"

@@ -109,3 +109,65 @@ def test_raised_and_struck_figures_make_no_false_figure():
 def test_a_page_set_sideways_reads_the_same():
     table = grid([["Plan", "Seats", "Price"], ["Team", "25", "$9"]], top=500)
     assert texts("a.pdf", pdf(f"0 1 -1 0 612 0 cm {table}")) == ["Plan: Team | Seats: 25 | Price: $9"]
+
+
+def borders(heights):
+    level = "".join(f"68 {y} m 398 {y} l S " for y in heights)
+    return level + "".join(f"{x} {heights[-1]} m {x} {heights[0]} l S " for x in (68, 178, 288, 398))
+
+
+def test_ruled_cells_that_wrap_or_are_centred_stay_in_their_row():
+    page = borders([712, 695, 620, 590]) + grid([["Feature", "Use", "Limit"]])
+    page += grid([["", word] for word in ("Keeps an", "append-", "only log", "for", "Replay")], 682, 12)
+    page += grid([["Streams", "", "5 GB"]], 652) + grid(
+        [["Audit", "Who did", "30"], ["log", "what", "days"]], 608, 12
+    )
+    assert texts("a.pdf", pdf(page)) == [
+        "Feature: Streams | Use: Keeps an append-only log for Replay | Limit: 5 GB",
+        "Feature: Audit log | Use: Who did what | Limit: 30 days",
+    ]
+
+
+def test_rows_that_share_one_ruled_band_stay_apart():
+    rows = [["State", "Sold", "Note"], ["Ohio", "1", "Late"], ["Utah", "2"], ["Iowa", "3"], ["Guam", "4"]]
+    assert texts("a.pdf", pdf(borders([712, 695, 663, 631]) + grid(rows)))[:2] == [
+        "State: Ohio | Sold: 1 | Note: Late",
+        "State: Utah | Sold: 2",
+    ]
+
+
+def test_a_heading_parts_two_tables():
+    page = grid([["Free", "Team", "Pro"], ["$0/mo", "$29/mo", "$99/mo"]]) + put(72, 660, "Staff", size=16)
+    page += grid([["Site", "Desks", "Cars"], ["Oslo", "40", "2"]], top=640)
+    assert texts("a.pdf", pdf(page)) == [
+        "Free: $0/mo | Team: $29/mo | Pro: $99/mo",
+        "Staff",
+        "Site: Oslo | Desks: 40 | Cars: 2",
+    ]
+
+
+def test_two_columns_of_words_have_a_header_only_where_it_is_bold():
+    head, body = grid([["Plan", "Help"]]), grid([["Free", "Forum"], ["Team", "Email"]], top=684)
+    assert texts("a.pdf", pdf(head.replace("/F ", "/B ") + body))[0] == "Plan: Free | Help: Forum"
+    assert texts("a.pdf", pdf(head + body))[:2] == ["Plan | Help", "Free | Forum"]
+
+
+def test_an_underlined_link_does_not_end_its_row():
+    rows = [["Plan", "Help", "Price"], ["Free", "Forum and", "$0"], ["", "wiki", ""], ["Team", "Email", "$9"]]
+    page = grid(rows, pitch=12) + "182 686.5 m 236 686.5 l S "
+    assert texts("a.pdf", pdf(page))[0] == "Plan: Free | Help: Forum and wiki | Price: $0"
+
+
+def test_a_group_name_that_shares_a_ruled_band_with_its_columns_heads_both():
+    page = put(270, 700, "Price") + grid(
+        [["Plan", "EU", "US"], ["Free", "1", "2"], ["Team", "3", "4"]], top=684
+    )
+    page += "".join(f"68 {y} m 398 {y} l S " for y in (712, 679, 663, 647)) + put(72, 700, "Our")
+    page += "".join(f"{x} 647 m {x} {695 if x == 288 else 712} l S " for x in (68, 178, 288, 398))
+    assert texts("a.pdf", pdf(page))[-1] == "Our Plan: Team | Price EU: 3 | Price US: 4"
+
+
+def test_a_bold_line_after_a_caption_heads_a_new_table():
+    heads = (grid([["Plan", "Help"]]) + grid([["Plan", "Login"]], top=630)).replace("/F ", "/B ")
+    body = grid([["Free", "Forum"]], top=684) + put(72, 660, "Access") + grid([["Free", "Password"]], top=614)
+    assert texts("a.pdf", pdf(heads + body))[-1] == "Plan: Free | Login: Password"
