@@ -32,6 +32,8 @@ def rounds(figure: Figure, exact: float) -> bool:
     gap = abs(exact - said) * (1 - 1e-9)
     near = gap <= CLOSE * said or gap <= min(grid / 2, ROUNDED * said)
     within_step = gap <= 2 * CLOSE * said or gap <= min(grid, BOUNDED * min(said, exact))
+    if _is_fraction(figure):  # 62% is "more than half".
+        within_step = gap <= BOUNDED * said
     match figure.hedge:
         case "about":
             return near

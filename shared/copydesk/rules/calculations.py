@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from copydesk.rules.agreement import rounds, same, shows
@@ -21,6 +21,7 @@ CONSTANTS = frozenset(
 )
 """Factors that convert a unit or a period, and so need no source."""
 
+_PERIOD_FACTORS = frozenset([7, 12, 24, 30, 52, 60, 365, 730, 3600, 86_400])
 _OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -38,8 +39,18 @@ class Result(NamedTuple):
     """The units of the stated figures that went into it. None if it is made of constants."""
     constants: tuple[float, ...] = ()
     ratio: bool = False
+    periods: frozenset[str] = frozenset()
+    """The periods of the stated rates that went into it."""
+    factors: tuple[float, ...] = ()
+    """The constants that no source states."""
+    cancelled: bool = False
+    """Whether its units cancel, as in a price divided by a price."""
+    difference: bool = False
 
-    def licenses(self, figure: Figure) -> bool:
+    def licenses(self, figure: Figure, *, compares: bool) -> bool:
+        """`compares` tells that the claim gives the figure as a difference, as in "20% more"."""
+        if figure.per and self.periods and not self._fits_period(figure.per):
+            return False
         value = abs(self.value)
         for reading in figure.readings:
             dimension = reading.unit.dimension
@@ -48,10 +59,10 @@ class Result(NamedTuple):
             if dimension in ("percent", "points", "times"):
                 if not self.ratio:
                     continue
-                values = [value] if dimension == "times" else [value, value * 100]
+                values = [value] if dimension == "times" else self._percentages(compares)
             else:
                 stated = [each for each in self.operands if each.unit.dimension == dimension]
-                if dimension and not stated:
+                if dimension and (self.cancelled or not stated):
                     continue
                 scales = {each.scale for each in stated or self.operands if each.scale > 1} or {1.0}
                 values = [value * scale / reading.scale for scale in scales]
@@ -62,6 +73,22 @@ class Result(NamedTuple):
             if any(shows(figure, each) or rounds(figure, each) for each in values):
                 return True
         return False
+
+    def _fits_period(self, per: str) -> bool:
+        """Whether the arithmetic changes the period just when the claim does."""
+        converts = bool(_PERIOD_FACTORS.intersection(self.factors))
+        if self.periods == {per}:
+            return not converts
+        timed = any(each.unit.dimension == "time" for each in self.operands)
+        return per in self.periods or timed or bool(_PERIOD_FACTORS.intersection(self.constants))
+
+    def _percentages(self, compares: bool) -> list[float]:
+        value = abs(self.value)
+        if not self.cancelled:
+            return [value, value * 100]
+        share = value if 100 in self.constants else value * 100
+        # Twice the price is 200% of it, but 100% more.
+        return [abs(share - 100) if compares and not self.difference else share]
 
 
 class _Refused(Exception):
@@ -87,6 +114,7 @@ class _Calculator:
     def __init__(self, stated: Sequence[Figure], earlier: Sequence[Result]) -> None:
         self.stated = stated
         self.earlier = earlier
+        self.units = list(dict.fromkeys(reading.unit for figure in stated for reading in figure.readings))
 
     def run(self, expression: str) -> Result:
         if len(expression) > MAX_CHARACTERS:
@@ -124,34 +152,40 @@ class _Calculator:
         raise _Refused("is not plain arithmetic")
 
     def _operand(self, number: float) -> Result:
-        readings = []
-        for figure in self.stated:
-            for reading in figure.readings if not figure.number.implied else ():
-                if same(number, figure.number.value):
-                    readings.append(reading)
-                elif same(number, figure.number.value * reading.scale):
-                    readings.append(Reading(reading.unit))
-                elif same(number, figure.amount(reading)):
-                    readings.append(Reading(reading.unit._replace(factor=1.0)))
-                elif reading.unit == PERCENT and any(
-                    same(number, base + sign * figure.number.value / 100)
-                    for base, sign in ((0, 1), (1, 1), (1, -1))
-                ):
-                    readings.append(reading)
+        found = [(figure, reading) for figure in self.stated for reading in self._as_read(number, figure)]
+        readings = [reading for _, reading in found]
         constants = (number,) if number in CONSTANTS else ()
         if readings:
             share = any(reading.unit.dimension in ("percent", "points", "times") for reading in readings)
-            return Result(number, tuple(readings), constants, share)
+            periods = frozenset(figure.per for figure, _ in found if figure.per)
+            return Result(number, tuple(readings), constants, share, periods)
         if earlier := next(
             (each for each in self.earlier if math.isclose(each.value, number, rel_tol=1e-3)), None
         ):
             return earlier
         if constants:
-            return Result(number, constants=constants)
+            return Result(number, constants=constants, factors=constants)
         distinct = {figure.text: figure for figure in self.stated if not figure.number.implied}
         nearest = min(distinct.values(), key=lambda figure: abs(figure.number.value - number), default=None)
         beside = f"the source's nearest figure is {nearest.text}" if nearest else "the source has no figure"
         raise _Refused(f"uses {number:.12g}, but {beside}")
+
+    def _as_read(self, number: float, figure: Figure) -> Iterator[Reading]:
+        """Each unit and magnitude in which the number would be the stated figure."""
+        value = figure.number.value
+        for reading in figure.readings if not figure.number.implied else ():
+            unit = reading.unit
+            if same(number, value):
+                yield reading
+            elif unit == PERCENT:
+                if any(same(number, each) for each in (value / 100, 1 + value / 100, 1 - value / 100)):
+                    yield reading
+            else:
+                alike = [each for each in self.units if each.dimension == unit.dimension]
+                for each in (unit, *alike, unit._replace(factor=1.0)):
+                    if same(number * each.factor, figure.amount(reading)):
+                        yield Reading(each)
+                        break
 
 
 def _combine(left: Result, op: ast.operator, right: Result) -> Result:
@@ -161,9 +195,21 @@ def _combine(left: Result, op: ast.operator, right: Result) -> Result:
             if not constant.operands and not (constant.value in (1, 100) and other.ratio):
                 raise _Refused(f"adds or subtracts {constant.value:.12g}, which the source does not state")
     divided = isinstance(op, ast.Div) and bool(right.operands)
-    operands = left.operands + right.operands
-    value = _OPERATORS[type(op)](left.value, right.value)
-    return Result(value, operands, left.constants + right.constants, left.ratio or right.ratio or divided)
+    dimensions = [{each.unit.dimension for each in side.operands} for side in (left, right)]
+    if divided and not left.cancelled and not right.cancelled:
+        cancelled = dimensions[0] == dimensions[1]
+    else:
+        cancelled = all(side.cancelled or not side.operands for side in (left, right))
+    return Result(
+        value=_OPERATORS[type(op)](left.value, right.value),
+        operands=left.operands + right.operands,
+        constants=left.constants + right.constants,
+        ratio=left.ratio or right.ratio or divided,
+        periods=left.periods | right.periods,
+        factors=left.factors + right.factors,
+        cancelled=cancelled,
+        difference=left.difference or right.difference or isinstance(op, ast.Sub),
+    )
 
 
 def _terms(node: ast.expr) -> int:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 from copydesk.rules.breach import Breach, Evidence
 from copydesk.rules.calculations import recompute
-from copydesk.rules.comparison import Comparison
+from copydesk.rules.comparison import Comparison, asserted
 from copydesk.rules.quotations import quotations
-from copydesk.rules.spelling import tidy
-from copydesk.rules.units import language_code
-from copydesk.rules.values import read_values
+from copydesk.rules.spelling import guess_language, tidy
+from copydesk.rules.units import language_code, vocabulary
+from copydesk.rules.values import Values, read_values
 from copydesk.rules.wording import addresses, placeholders, without_addresses, without_references
 from copydesk.text import sentences
+
+LONG_SOURCE = 3000
 
 _POSITION = re.compile(r"\b(?:page|row|slide|line|paragraph|table)s? [0-9]+(?:[-–][0-9]+)?")
 
@@ -33,16 +35,39 @@ def breaches(
     contexts = [_POSITION.sub("", each.context) for each in evidence]
     sources = list(dict.fromkeys(filter(None, [*(each.text for each in evidence), *contexts, given])))
     found = [*placeholders(text, sources), *addresses(text, sources), *quotations(text, sources)]
-    claimed = read_values(without_references(text), language_code(language))
+    claimed = read_values(without_references(text), _language(text, sources, language))
     refused: list[Breach] = []
-    figures = any(not figure.number.implied for figure in claimed.figures)
-    if figures or claimed.dates or claimed.versions or claimed.codes or calculations:
-        stated = [read_values(without_addresses(source)) for source in sources]
-        results, refused = recompute(calculations, [figure for each in stated for figure in each.figures])
-        found += Comparison(claimed, stated, results).breaches()
+    if asserted(claimed) or claimed.dates or claimed.versions or claimed.codes or calculations:
+        sources = [without_addresses(source) for source in sources]
+        if calculations or not _plainly_stated(claimed, sources):
+            stated = [read_values(source) for source in sources]
+            results, refused = recompute(calculations, [figure for each in stated for figure in each.figures])
+            found += Comparison(claimed, stated, results).breaches()
     if found and any(_copied(claim.strip(), each.text) for each in evidence):
         return refused
     return list(dict.fromkeys(refused + found))
+
+
+def _plainly_stated(claim: Values, sources: Sequence[str]) -> bool:
+    """Whether the lines that spell its values as it does settle the claim, which spares reading whole pages."""
+    if max(map(len, sources), default=0) < LONG_SOURCE or claim.codes or claim.versions:
+        return False
+    spellings = {figure.digits for figure in asserted(claim)}
+    spellings |= {part for date in claim.dates for part in re.findall(r"[0-9]{4}|[^\W\d]{3}", date.text)}
+    excerpts = []
+    for source in sources:
+        lines = (line for line in source.split("\n") if any(each in line for each in spellings))
+        excerpts.append(read_values("\n".join(lines)))
+        if excerpts[-1].words is not vocabulary(guess_language(source)):
+            return False
+    return Comparison(claim, excerpts).states_everything()
+
+
+def _language(claim: str, sources: Sequence[str], named: str) -> str:
+    """English is also the default, so it yields to clear signs of another language."""
+    if (code := language_code(named)) != "en" or (guessed := guess_language(claim)) == "en":
+        return code
+    return guessed if guessed in map(guess_language, sources) else guess_language(claim, lead=3)
 
 
 def _copied(claim: str, source: str) -> bool:

@@ -8,18 +8,38 @@ from copydesk.rules.agreement import agrees, same
 from copydesk.rules.breach import Breach, mismatch
 from copydesk.rules.calculations import Result
 from copydesk.rules.figures import Figure, Reading
-from copydesk.rules.labels import has_date, has_version, has_year, nearest_date, nearest_version, renumbered
+from copydesk.rules.labels import (
+    has_date,
+    has_version,
+    has_year,
+    nearest_date,
+    nearest_version,
+    renumbered,
+    wrong_weekday,
+)
+from copydesk.rules.neighbours import compares, counts_another_thing, falls, word_after, word_before
 from copydesk.rules.units import COUNT, RANK, TIMES, YEAR, is_money
 from copydesk.rules.values import Code, Values
 from copydesk.text import terms
 
-_FALL = re.compile(
-    r"\b(?:f[ae]ll|drop|declin|decreas|down|los[st]|lose|shr[aiu]nk|contract|cut|reduc|lower|less|fewer|below|deficit"
-    r"|slip|slid|dip|plung|negative|sank|sink|fiel|rückgang|verlust|baiss|recul|perte|cay[óe]|caída|pérdida)",
-    re.I,
-)
 _LABEL = re.compile(r"\b(Rule|Stage|Step|Phase|Part|Chapter|Section|Article|Figure|Table|[Pp]assage) $")
+_LASTING = re.compile(r"\b(?:for|within|takes|took|lasts|lasted|is|was) $")
+_PICKS_OUT = re.compile(r"\b(?:first|last|final|next|top|remaining) $")
 _REFERS_BACK = re.compile(r"\b(?:the|these|those|all|both|following|other|between) $", re.I)
+
+
+def asserted(claim: Values) -> list[Figure]:
+    """The figures to check. `a year` and `half` count only in "for a year", "over half" and the like."""
+    return [
+        figure
+        for figure in claim.figures
+        if not figure.number.implied
+        or (
+            figure.readings[0].unit.dimension in ("time", "percent")
+            and not figure.number.parts
+            and (figure.hedge or _LASTING.search(claim.text, max(0, figure.start - 8), figure.start))
+        )
+    ]
 
 
 class Comparison:
@@ -34,15 +54,34 @@ class Comparison:
         for date in self.claim.dates:
             if not has_date(date, self.sources):
                 yield mismatch("date", date.text, nearest_date(date, self.sources))
+            elif weekdays := wrong_weekday(self.claim, date, self.sources):
+                yield mismatch("date", *weekdays)
         for version in self.claim.versions:
             if not has_version(version.parts, self.sources):
                 yield mismatch("version", version.text, nearest_version(version.parts, self.sources))
         for code in self.claim.codes:
             if other := renumbered(code, self.sources):
                 yield mismatch("version" if "." in code.digits else "figure", code.text, other)
-        for figure in self.claim.figures:
-            if not figure.number.implied and (breach := self._check(figure)):
+        for figure in asserted(self.claim):
+            if breach := self._check_implied(figure) if figure.number.implied else self._check(figure):
                 yield breach
+
+    def states_everything(self) -> bool:
+        """Whether each value is found, and none merely excused because the sources have no rival to it."""
+        return all(map(self._has_figure, asserted(self.claim))) and not any(self.breaches())
+
+    def _check_implied(self, figure: Figure) -> Breach | None:
+        """`a year` or `half` is a figure where the source has one of its kind beside the same word."""
+        unit = figure.readings[0].unit
+        before, after = word_before(self.claim, figure), word_after(self.claim, figure)
+        for source, stated in self.stated:
+            if stated.readings[0].unit.dimension == unit.dimension and (
+                (before and before == word_before(source, stated))
+                or (after and after == word_after(source, stated))
+            ):
+                backed = self._has_figure(figure) or self._computed(figure)
+                return None if backed else mismatch("figure", figure.text, stated.text)
+        return None
 
     def _check(self, figure: Figure) -> Breach | None:
         if self.claim.names_version(figure):
@@ -51,7 +90,7 @@ class Comparison:
                 return None
             if nearest := nearest_version(parts, self.sources):
                 return mismatch("version", figure.text, nearest)
-        if self._has_figure(figure) or self._computed(figure):
+        if self._has_figure(figure) or self._computed(figure) or self._restates(figure):
             return None
         if figure.years and not (figure.noun.islower() and self._rival(figure)):
             year = min(self.years, key=lambda year: abs(year - figure.number.value), default="")
@@ -63,6 +102,8 @@ class Comparison:
         ):
             other = renumbered(Code("", 0, 0, label[1].lower(), figure.digits), self.sources)
             return mismatch("figure", label[0] + figure.text, other) if other else None
+        if self._picks_out(figure):
+            return None
         rival = self._rival(figure)
         if not rival and self._is_figure_of_speech(figure):
             return None
@@ -70,9 +111,25 @@ class Comparison:
         return mismatch("figure", _shown(self.claim, figure), _shown(*shown) if shown else "")
 
     def _computed(self, figure: Figure) -> bool:
-        return any(result.licenses(figure) for result in self.results)
+        return any(result.licenses(figure, compares=compares(self.claim, figure)) for result in self.results)
+
+    def _restates(self, figure: Figure) -> bool:
+        """Whether it is one half of "355 feet (108 m)", of which the source has the other."""
+        return not figure.bare and any(
+            self.claim.text[min(figure.end, other.end) : max(figure.start, other.start)] == " ("
+            and other.readings[0].unit.system != figure.readings[0].unit.system
+            and (agrees(figure, other) or agrees(other, figure))
+            and self._has_figure(other)
+            for other in self.claim.figures
+        )
 
     def _has_figure(self, figure: Figure) -> bool:
+        if self.claim.text.endswith(("per ", "/"), 0, figure.start) and any(
+            stated.basis == (each.unit.dimension, figure.amount(each))
+            for _, stated in self.stated
+            for each in figure.readings
+        ):
+            return True  # The "1M" of "per 1M tokens".
         if figure.years and has_year(figure.years, self.sources):
             return True
         if any(self._backs(source, stated, figure) for source, stated in self.stated):
@@ -108,6 +165,8 @@ class Comparison:
             return False
         if figure.per and stated.per and figure.per != stated.per:
             return False
+        if figure.basis and stated.basis and figure.basis != stated.basis:
+            return False
         if (
             figure.number.decimals != stated.number.decimals
             and source.names_version(stated)
@@ -115,9 +174,10 @@ class Comparison:
         ):
             return False
         if figure.negative != stated.negative:
-            values, unsigned = (source, stated) if figure.negative else (self.claim, figure)
-            return bool(_FALL.search(values.text, max(0, unsigned.start - 50), unsigned.end + 25))
-        return True
+            return falls(source, stated) if figure.negative else falls(self.claim, figure)
+        if self.claim.text.endswith(" +", 0, figure.start) and falls(source, stated):
+            return False
+        return not counts_another_thing(self.claim, figure, source, stated)
 
     def _agrees_without_unit(self, source: Values, stated: Figure, figure: Figure) -> bool:
         """Whether they agree once a unit or magnitude that only one of them writes is shared."""
@@ -164,6 +224,15 @@ class Comparison:
             reading.unit in source.dimensions for source in self.sources for reading in figure.readings
         )
 
+    def _picks_out(self, figure: Figure) -> bool:
+        """Whether it is the claim's own selection, as in "the final three frames"."""
+        if not (figure.number.spelled and figure.bare and figure.number.value <= 10):
+            return False
+        word = _PICKS_OUT.search(self.claim.text, max(0, figure.start - 10), figure.start)
+        return word is not None and not any(
+            source.text.endswith(word[0], 0, stated.start) for source, stated in self.stated
+        )
+
     def _is_figure_of_speech(self, figure: Figure) -> bool:
         """Whether a number word may state no figure: "one of", "the two", "first", a list's own length."""
         number, text = figure.number, self.claim.text
@@ -201,7 +270,7 @@ class Comparison:
                 and terms(stated.noun) == terms(figure.noun)
             ):
                 return source, stated
-            if ranks and (verb := _word_before(self.claim, figure)) and verb == _word_before(source, stated):
+            if ranks and (verb := word_before(self.claim, figure)) and verb == word_before(source, stated):
                 return source, stated
         return None
 
@@ -221,10 +290,6 @@ class Comparison:
             )
 
         return min((pair for pair in self.stated if not pair[1].number.implied), key=distance, default=None)
-
-
-def _word_before(values: Values, figure: Figure) -> list[str]:
-    return terms("".join(values.text[max(0, figure.start - 20) : figure.start].split(" ")[-2:]))
 
 
 def _shown(values: Values, figure: Figure) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from copydesk.rules.numbers import Number
 from copydesk.rules.units import (
+    CLOCK,
     COUNT,
     CURRENCY_SIGN,
     PERCENT,
@@ -35,6 +36,8 @@ class Figure:
     """`about`, `nearly`, `over` or `under`; `limit` for `up to`, which is no rounding."""
     per: str = ""
     """The period of a rate."""
+    basis: tuple[str, float] | None = None
+    """What else it is relative to, as a dimension and an amount: `per GB`, `per 1M tokens`, a time zone."""
     noun: str = ""
     """The word that follows the number and its unit, unless it is a function word."""
     digits: str = ""
@@ -61,20 +64,26 @@ _HEDGES = {
     "menos de,meno di,minder dan,менее",
     "nearly": "nearly,almost,approaching,fast,knapp,presque,casi,quase,quasi,bijna,почти",
     "about": "about,around,roughly,approximately,approx,approx.,some,circa,c.,ca.,close to,near,estimated,"
-    "estimated at,etwa,rund,ungefähr,environ,d'environ,près de,unos,unas,aproximadamente,cerca de,"
+    "estimated at,on the order of,in the region of,rounded to,"
+    "etwa,rund,ungefähr,environ,d'environ,près de,unos,unas,aproximadamente,cerca de,"
     "alrededor de,ongeveer,около",
 }
 _HEDGE = {phrase: hedge for hedge, phrases in _HEDGES.items() for phrase in phrases.split(",")}
+_HEDGE_ENDS = {phrase.split()[-1] for phrase in _HEDGE}
 _HEDGE_SIGN = re.compile(r"(?:(?P<about>[~≈約约약])|(?P<over>>=?|≥|超过)|(?P<under><=?|≤)|(?P<nearly>近)) ?$")
 _HEDGE_AFTER = re.compile(
-    r"(?P<over>\+(?![0-9])|-plus| or more|以上)|(?P<about> or so|-odd|-ish)|(?P<under> or less)"
+    r"(?P<over>\+(?![0-9])|-plus| or more|以上)|(?P<under> or less)"
+    r"|(?P<about> or so| or thereabouts|-odd|-ish|,? \(?(?:when )?rounded|前後|左右)"
 )
 _PREFIX = re.compile(
     r"(?P<minus>(?<![^\s(\[:=|~≈])[-–]|\b(?i:minus|negative) )?"
     rf"(?:(?<![A-Za-z])(?P<currency>{CURRENCY_SIGN}) ?(?P<inner>-)?)?$"
 )
+# Most numbers follow a plain word or a line's start, and so need no search for a prefix.
+_NO_PREFIX = re.compile(r"(?<=[\n(])|(?<=[a-z0-9]{2}[a-z0-9,] )(?<!(?i:minus) )(?<!(?i:negative) )")
 _TOKEN = r"(?:[%°¢×$€£¥₹₩₽]|[^\W\d_])(?:[^\W\d_]|\.(?=[A-Za-z])|\$)*(?:\^?2\b)?"
 _NEXT = re.compile(rf"[ -]?({_TOKEN})(\.?[ -]{_TOKEN})?( {_TOKEN})?")
+_MAY_HAVE_UNIT = re.compile(rf"\+ |[ -]?{_TOKEN}")
 _LINK = re.compile(r"\.?(?: (?:de|d'|of)(?= ?(?:euro|dollar|dólar|€)))")
 _PER = re.compile(
     r"(?P<words>(?: [^\W\d_]+){0,3}?)"
@@ -90,7 +99,10 @@ _RATE_BEFORE = re.compile(
 )
 _RANGE = re.compile(r" ?[-–—~] ?|-? (?:to|or|bis|à|a) |-to-")
 _NOUN = re.compile(r"[ -]?([^\W\d_]{2,})")
-_NOT_NOUNS = STOP_WORDS | {"per", "out", "while", "over", "under", "up", "since", "until", "versus", "vs"}
+_NOT_NOUNS = STOP_WORDS | {"per", "out", "over", "under", "up", "since", "until", "versus", "vs", "among"}
+_BASIS = re.compile(r"(?: [a-z]+){0,2}?(?: per | ?/ ?)(?P<count>[0-9]{1,3}(?:,?000)*)? ?(?P<what>[^\W\d_]+)")
+_ZONE = re.compile(r" \(?(?:UTC|GMT|BST|IST|JST|(?P<european>[CE]E)S?T|(?P<american>[ECMP])[SD]?T)\b")
+_HALF_MORE = " and a half"
 _OUT_OF = re.compile(r" (?:in|out of|of|in every|of every) |-in-")
 
 
@@ -103,13 +115,14 @@ def read_figures(text: str, numbers: list[Number], words: Vocabulary) -> list[Fi
         figure = _read(text, number, words)
         if figures:
             _join_range(text, figures[-1], figure)
-            ratios += _ratio(text, figures[-1], figure)
+            ratios += _ratio(text, figures[-1], figure) or _sum(text, figures[-1], figure)
         figures.append(figure)
     return sorted(figures + ratios, key=lambda figure: figure.start) if ratios else figures
 
 
 def _read(text: str, number: Number, words: Vocabulary) -> Figure:
-    prefix = _PREFIX.search(text, max(0, number.start - 13), number.start)
+    plain = _NO_PREFIX.match(text, number.start)
+    prefix = _PREFIX.search(text, number.start if plain else max(0, number.start - 13), number.start)
     assert prefix is not None  # Every part of the pattern is optional.
     start, end = prefix.start(), number.end
     currency = words.unit(prefix["currency"]) if prefix["currency"] else ()
@@ -125,6 +138,9 @@ def _read(text: str, number: Number, words: Vocabulary) -> Figure:
         years, end = range(first, first + (10 if first % 100 else 100)), end + decade.end()
     elif number.unit is None:
         readings, end = _read_units(text, end, currency, words)
+        if text.startswith(_HALF_MORE, end) and readings[0].unit.dimension == "time":
+            number = replace(number, value=number.value + 0.5, decimals=1, implied=False)
+            end += len(_HALF_MORE)
     figure = Figure(number, start, end, "", readings, bool(prefix["minus"] or prefix["inner"]), digits=digits)
     if number.parts and figure.bare:
         figure.number = replace(number, value=number.value * 100, decimals=0)
@@ -139,16 +155,19 @@ def _read(text: str, number: Number, words: Vocabulary) -> Figure:
     if (noun := _NOUN.match(text, end)) and noun[1].lower() not in _NOT_NOUNS:
         figure.noun = noun[1]
     figure.per = readings[0].unit.per
+    if figure.per and readings[0].unit.dimension == "":
+        figure.readings = tuple(Reading(COUNT, each.scale) for each in readings)
     if not years and not figure.per:
         _read_period(text, figure, words)
+        _read_basis(text, end, figure, words)
     figure.text = text[start : figure.end]
     return figure
 
 
 def _hedge(text: str, start: int, end: int) -> str:
-    before = text[max(0, start - 20) : start].lower().rstrip("-").split()
-    for phrase in (" ".join(before[-3:]), " ".join(before[-2:]), "".join(before[-1:])):
-        if hedge := _HEDGE.get(phrase.lstrip('("')):
+    before = text[max(0, start - 20) : start].lower().rstrip("-").replace("(", " ").replace('"', " ").split()
+    for length in (4, 3, 2, 1) if before and before[-1] in _HEDGE_ENDS else ():
+        if hedge := _HEDGE.get(" ".join(before[-length:])):
             return hedge
     match = _HEDGE_SIGN.search(text, max(0, start - 3), start) or _HEDGE_AFTER.match(text, end)
     return (match.lastgroup or "") if match else ""
@@ -157,13 +176,15 @@ def _hedge(text: str, start: int, end: int) -> str:
 def _read_units(
     text: str, end: int, currency: tuple[Unit, ...], words: Vocabulary
 ) -> tuple[tuple[Reading, ...], int]:
+    if not _MAY_HAVE_UNIT.match(text, end):
+        return tuple(Reading(unit) for unit in currency or (COUNT,)), end
     scale = 1.0
     literal: tuple[Reading, ...] = ()
     end += text.startswith("+ ", end) and bool(
         _unit_at(text, end + 1, words)[0] or text.startswith("illion", end + 3)
     )
+    names = _names_at(text, end)
     for _ in range(2):
-        names = _names_at(text, end)
         name, after = next(((name, after) for name, after in names if words.magnitude(name)), ("", end))
         if not name or (scale > 1 and len(name) < 3) or (name == "b" and not currency):
             break
@@ -172,6 +193,7 @@ def _read_units(
             if literal and text[end] == " ":
                 return (*literal, Reading(COUNT, words.magnitude(name) or 1)), after
         scale, end = scale * (words.magnitude(name) or 1), after
+        names = _names_at(text, end)
     link = _LINK.match(text, end) if scale > 1 else None
     units, after = _unit_at(
         text, link.end() if link else end + (scale > 1 and text.startswith(".", end)), words
@@ -180,11 +202,7 @@ def _read_units(
         named = tuple(unit for unit in units if is_money(unit.dimension) and unit.factor == 1)
         overrides = named and text[end:after].isupper()
         units, after = (named if overrides else currency), (after if named else end)
-    elif (
-        not units
-        and (names := _names_at(text, end))
-        and len(phrase := names[-min(2, len(names))][0].split()) == 2
-    ):
+    elif not units and names and len(phrase := names[-min(2, len(names))][0].split()) == 2:
         # "1,200 build minutes", "five business days"
         spans = tuple(unit for unit in words.unit(phrase[1]) if unit.dimension == "time")
         if spans and len(phrase[1]) > 3 and phrase[1].endswith("s") and phrase[0].lower() not in _NOT_NOUNS:
@@ -233,6 +251,23 @@ def _read_period(text: str, figure: Figure, words: Vocabulary) -> None:
         figure.per = PERIOD_ADVERBS[before[1].lower()]
 
 
+def _read_basis(text: str, at: int, figure: Figure, words: Vocabulary) -> None:
+    if figure.number.unit == CLOCK:
+        match = _ZONE.match(text, at + text.startswith(". ", at))
+        if match:
+            figure.basis = (match["european"] or match["american"] or match[0][-3:].replace("GMT", "UTC"), 1)
+    elif match := _BASIS.match(text, at):
+        count = float((match["count"] or "1").replace(",", ""))
+        scale = words.magnitude(match["what"]) if match["count"] or len(match["what"]) > 1 else None
+        units = words.unit(match["what"].replace("L", "l"))
+        if scale or (count > 1 and not units):
+            figure.basis = ("", count * (scale or 1))
+        elif len(units) == 1 and units[0].dimension != "time":
+            figure.basis = (units[0].dimension, count * units[0].factor)
+    if match and figure.basis:
+        figure.end = max(figure.end, match.end()) if not match.groupdict().get("count") else figure.end
+
+
 def _join_range(text: str, low: Figure, high: Figure) -> None:
     """Shares what is written once in `$4–5 million`, `10 to 20 ms` or `2018–19`."""
     if high.number.start - low.end > 12:
@@ -266,6 +301,21 @@ def _join_range(text: str, low: Figure, high: Figure) -> None:
         )
         low.per, low.noun = low.per or high.per, low.noun or high.noun
     high.hedge = high.hedge or ("about" if low.hedge == "about" else "")
+
+
+def _sum(text: str, large: Figure, small: Figure) -> list[Figure]:
+    """`1 hour 30 minutes` also states 90 minutes."""
+    if text[large.end : small.start] not in ("", " ", " and ") or large.bare or large.years:
+        return []
+    first = large.readings[0]
+    for reading in small.readings:
+        alike = reading.unit.dimension == first.unit.dimension in ("time", "length", "mass")
+        if alike and small.amount(reading) < first.unit.factor:
+            value = round((large.amount(first) + small.amount(reading)) / reading.unit.factor, 6)
+            parts = (large.number.value, small.number.value)
+            number = Number(large.start, small.end, value, implied=True, parts=parts)
+            return [Figure(number, large.start, small.end, text[large.start : small.end], (reading,))]
+    return []
 
 
 def _ratio(text: str, part: Figure, whole: Figure) -> list[Figure]:

@@ -5,7 +5,7 @@ import re
 from copydesk.rules.figures import Figure, Reading
 from copydesk.rules.units import PERCENT, PERIOD_ADVERBS, Unit, Vocabulary, is_money
 
-CELL = re.compile(r"(?:^|(?<=\| ))([^|:\n]{1,120}): ([^|\n]*)", re.M)
+CELL = re.compile(r"(?:^|(?<=\| ))([^|:\n]{1,120}+): ([^|\n]*)", re.M)
 _HEADER_WORD = re.compile(r"[A-Z]{0,2}[$€£¥₹]|%|°[CF]|'?000s?\b|[^\W\d_]+")
 _ADVERB = re.compile(rf"(?<![a-z])(?:{'|'.join(PERIOD_ADVERBS)})(?![a-z])", re.I)
 _LABELS = frozenset(["min", "year", "month", "day", "second", "times", "degree", "pc"])
@@ -14,7 +14,7 @@ _LABELS = frozenset(["min", "year", "month", "day", "second", "times", "degree",
 
 def apply_headers(text: str, figures: list[Figure], words: Vocabulary) -> None:
     """Gives each figure in a table row what its header says, as in `Revenue ($m): 4.5`."""
-    if ": " not in text:
+    if not figures or ": " not in text:
         return
     waiting = iter(figures)
     figure = next(waiting, None)

@@ -49,6 +49,19 @@ def _is_named_weekday(ours: Span, theirs: Span, sources: Sequence[Values]) -> bo
     return 0 < since < 7 and any(re.search(words, source.text) for source in sources)
 
 
+def wrong_weekday(claim: Values, date: Date, sources: Sequence[Values]) -> tuple[str, str] | None:
+    """The weekday and date as the claim gives them, and the weekday that the date fell on, if they differ."""
+    named = re.search(rf"({'|'.join(_WEEKDAYS)}),? (?:the )?$", claim.text[: date.start])
+    if not named or len(date.readings) > 1 or any(named[1] in source.text for source in sources):
+        return None
+    span = date.readings[0]
+    try:
+        actual = _WEEKDAYS[datetime.date(span.year, span.first_month, span.day).weekday()]
+    except ValueError:  # It lacks a year or a day.
+        return None
+    return None if actual == named[1] else (named[0] + date.text, f"{actual}, {date.text}")
+
+
 def _spans(sources: Sequence[Values]) -> Iterator[Span]:
     return (span for source in sources for date in source.dates for span in date.readings)
 

@@ -24,7 +24,9 @@ def proper_names(text: str, language: str = "en") -> list[re.Match[str]]:
     """The words that can only be names, given where and how they are capitalised."""
     words = list(_WORD.finditer(text))
     content = [word[0] for word in words if word[0].lower() not in STOP_WORDS and len(word[0]) > 3]
-    titled = all(not word.islower() for word in content) and not text.rstrip().endswith(".")
+    # A full stop marks a sentence, unless even a function word has a capital.
+    title_case = any(word[0].istitle() and word[0].lower() in STOP_WORDS - {"i", "a"} for word in words[1:])
+    titled = all(not word.islower() for word in content) and (title_case or not text.rstrip().endswith("."))
     capitals_mark_names = not titled and language not in _CAPITALISES_NOUNS
     units = vocabulary(language)
     names = []

@@ -15,7 +15,7 @@ from copydesk.rules.spelling import (
     read_spelled,
     words_among,
 )
-from copydesk.rules.units import PERCENT, RANK, TIMES, Unit
+from copydesk.rules.units import CLOCK, PERCENT, RANK, TIMES, Unit
 
 
 @dataclass(slots=True)
@@ -30,7 +30,7 @@ class Number:
     implied: bool = False
     """A word such as `both` or `an`, which can back a figure but does not assert one."""
     parts: tuple[float, ...] = ()
-    """The two sides of a fraction. Empty unless it is one."""
+    """The two sides of a fraction, or the terms of a sum such as `5 ft 10 in`."""
 
 
 _DIGITS = re.compile(
@@ -62,7 +62,7 @@ _WORDS = re.compile(
     rf"|(?P<fold>{'|'.join(CARDINALS)})fold\b"
     rf"|(?P<cardinal>{SPELLED})(?P<and_half>[- ]and[- ]a[- ]half\b)?"
     rf"|(?P<article>an?(?= (?:{_SCALE})\b)|(?=dozen\b))"
-    rf"|(?P<implied>(?:{'|'.join(_IMPLIED)})\b|an?(?= (?:{_PERIOD})\b))",
+    rf"|(?P<implied>(?:{'|'.join(_IMPLIED)})\b|an?(?= (?:{_PERIOD}|fortnight)\b))",
     re.I,
 )
 _OPENERS = any_of(
@@ -75,6 +75,7 @@ _OPENERS = any_of(
         *("a", "an", "half", "dozen"),
     ]
 )
+_COUNTED = re.compile(rf"[- ](?:{_SCALE}|{_PERIOD}|fortnight|{'|'.join(_BOTTOMS)})", re.I)
 _COMPARED = re.compile(r" (?:as|the|its|their|that|what|so)\b")
 
 
@@ -100,7 +101,7 @@ def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
             if match["half"]:
                 hour = hour % 12 + 12 * (match["half"].lower() == "p")
             minutes = hour * 60 + int(match["minute"] or match["dotted"] or 0)
-            yield Number(start, end, minutes, unit=Unit("clock"))
+            yield Number(start, end, minutes, unit=CLOCK)
         elif match["base"]:
             yield Number(start, end, float(match["base"]) ** int(match["power"]))
         else:
@@ -114,6 +115,8 @@ def _in_digits(text: str, decimal_comma: bool) -> Iterator[Number]:
 def _in_words(text: str) -> Iterator[Number]:
     end = 0
     for word in words_among(text, _OPENERS):
+        if word[0] in ("a", "an") and not _COUNTED.match(text, word.end()):
+            continue  # Most articles open no number, and this test is much the cheaper.
         if word.start() >= end and (match := _WORDS.match(text, word.start())):
             end = match.end()
             yield _read_words(match)

@@ -17,14 +17,19 @@ _QUOTATION = re.compile(
 _OMISSION = re.compile(r"\[[^\]]*\]|\(?(?:\. ?){3}\)?")
 _WORD = re.compile(r"[\u2e80-\ud7af]|[0-9]+(?:[.,][0-9]+)*|[^\W\d_\u2e80-\ud7af]+|[%$€£]")
 _SPEECH = re.compile(
-    r"\b(?:sa(?:id|ys)|wr[io]tes?|told|stat(?:ed|es)|(?:called|calls) (?:it|them|the))\b[^\"“]{0,30}$"
+    r"\b(?:sa(?:id|ys)|wr[io]tes?|told|stat(?:ed|es)|(?:called|calls) (?:it|them|the)|describe[ds]|replied"
+    r"|answered|rate[ds]|label(?:l?ed|s)|promise[ds])\b[^\"“]{0,30}$"
 )
+_SPEECH_AFTER = re.compile(r",? (?:\w+ ){0,3}(?:sa(?:id|ys)|wr[io]tes?|told|replied)\b")
+_NEGATION = re.compile(r" (?:not|no|never|t|cannot|hardly|nicht|kein\w*|pas)(?: \S+){0,2}$")
 _NAMING = re.compile(r"\b(?:known as|so-called|termed|(?:is|are) called|referred to as) $")
 
 
 def quotations(claim: str, sources: Sequence[str]) -> Iterator[Breach]:
     for match in _QUOTATION.finditer(claim):
         quoted = match[match.lastindex or 0]
+        if any(_stands_in(source, quoted) for source in sources):
+            continue
         # "[t]he" marks a changed capital, not an omission.
         pieces = [_words(piece) for piece in _OMISSION.split(re.sub(r"\[(\w)\](?=\w)", r"\1", quoted))]
         if any(_holds(_words(source), [piece for piece in pieces if piece.strip()]) for source in sources):
@@ -40,8 +45,14 @@ def quotations(claim: str, sources: Sequence[str]) -> Iterator[Breach]:
         yield Breach("quotation", f"The claim quotes “{clip(quoted, 200)}”; {beside}.", fix)
 
 
+def _stands_in(source: str, quoted: str) -> bool:
+    """Whether the very characters stand there as whole words, which spares splitting a long source."""
+    before, found, after = source.partition(quoted)
+    return bool(found) and before[-1:] in ' "“' and after[:1] in ' "”'
+
+
 def _holds(source: str, pieces: list[str]) -> bool:
-    """Whether the pieces stand in order and close together."""
+    """Whether the pieces stand in order and close together, with no negation cut from before one."""
     ends: list[int] | None = None
     for piece in pieces:
         # Optional spaces let "e-mail" match "email".
@@ -52,17 +63,23 @@ def _holds(source: str, pieces: list[str]) -> bool:
         ends = [
             match.end(1)
             for match in found
-            if ends is None or any(0 <= match.start() - end <= MAX_OMITTED_CHARACTERS for end in ends)
+            if ends is None or any(_may_omit(source, end, match.start()) for end in ends)
         ][:200]
     return ends != []
 
 
+def _may_omit(source: str, start: int, end: int) -> bool:
+    return 0 <= end - start <= MAX_OMITTED_CHARACTERS and not _NEGATION.search(source, start, end)
+
+
 def _is_name(quoted: str, before: str, after: str) -> bool:
     """Whether the marks set off a title or a term, and so put no words in anyone's mouth."""
-    if _SPEECH.search(before[-60:]):
+    if _SPEECH.search(before[-60:]) or _SPEECH_AFTER.match(after):
         return False
     words = [word for word in re.findall(r"[^\W\d_][\w']*", quoted) if word not in STOP_WORDS]
-    title = len(words) > 1 and all(word[0].isupper() for word in words) and not quoted.isupper()
+    capitals = sum(word[0].isupper() for word in words)
+    # Not every word, because of particles: "Brown v. Board of Education".
+    title = capitals > max(1, 0.7 * len(words)) and not quoted.isupper()
     subject = not before.strip() and len(quoted.split()) == 1 and re.match(r" (?:is|can|means|refers)", after)
     return bool(title or subject or (len(words) <= 2 and _NAMING.search(before[-20:])))
 

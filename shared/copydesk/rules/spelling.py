@@ -12,11 +12,11 @@ _LOOKALIKES = {
     **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
     **{"’": "'", "⁄": "/", "٫": ".", "٬": ",", "٪": "%"},
 }
-_SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
+_SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹][⁰¹²³⁴-⁹]*")
 _WIDE = re.compile(r"[^\x00-\x7f]")
 _CJK = re.compile("[一-힯]")
 _LETTER = r"[^\W\d_]"
-_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
+_FRACTION = re.compile("[¼-¾⅐-⅞](?<=[0-9].)")
 
 
 def tidy(text: str) -> str:
@@ -24,7 +24,7 @@ def tidy(text: str) -> str:
     if text.isascii():
         return text
     # Plain NFKC would turn 10² into 102 and 1½ into 11/2.
-    text = _FRACTION.sub(" ", _SUPERSCRIPT.sub(r"^\g<0>", text)).replace("º", "°")
+    text = _FRACTION.sub(r" \g<0>", _SUPERSCRIPT.sub(r"^\g<0>", text)).replace("º", "°")
     return _WIDE.sub(_plain, unicodedata.normalize("NFKC", text))
 
 
@@ -68,15 +68,16 @@ _SPEAKERS = {
 _SCRIPTS = {"ja": "[぀-ヿ]", "zh": "[一-鿿]", "ko": "[가-힯]", "ru": "[а-я]"}
 
 
-def guess_language(text: str) -> str:
-    """The likeliest language of a source, which does not come with one. English when in doubt."""
+def guess_language(text: str, *, lead: int = 1) -> str:
+    """The likeliest language of a text: English, unless another has `lead` more of its common words."""
     sample = text[:1500].lower()
     if not sample.isascii():
         for language, script in _SCRIPTS.items():
             if len(re.findall(script, sample)) > len(sample) / 10:
                 return language
     votes = Counter(language for word in sample.split() for language in _SPEAKERS.get(word.strip(":"), ()))
-    return max(_COMMON_WORDS, key=lambda language: votes[language])
+    best = max(_COMMON_WORDS, key=lambda language: votes[language])
+    return best if votes[best] - votes["en"] >= lead else "en"
 
 
 NUMERAL = (

@@ -22,6 +22,7 @@ class Unit(NamedTuple):
 
 
 COUNT, PERCENT, TIMES, RANK = Unit(""), Unit("percent"), Unit("times"), Unit("rank")
+CLOCK = Unit("clock")
 DAY = 86_400
 YEAR = Unit("time", 365 * DAY, "calendar")
 
@@ -43,6 +44,7 @@ _UNITS: list[tuple[Unit, str]] = [
     (Unit("time", 3600), "hour*,h,hr*"),
     (Unit("time", DAY), "day*,d"),
     (Unit("time", 7 * DAY), "week*,wk*"),
+    (Unit("time", 14 * DAY), "fortnight*"),
     (Unit("time", 365 * DAY / 12, "calendar"), "month*,mo*"),
     (YEAR, "year*,yr*"),
     (Unit("time", 3650 * DAY, "calendar"), "decade*"),
@@ -80,6 +82,22 @@ _UNITS: list[tuple[Unit, str]] = [
     (Unit("volume", 3.785411784, "imperial"), "gallon*,gal"),
     (Unit("celsius"), "celsius,°c,° c,degrees celsius,degrees c,degree*,°"),
     (Unit("fahrenheit"), "fahrenheit,°f,° f,degrees fahrenheit,degrees f,degree*,°"),
+    (Unit("charge", 1e-3), "mah,milliamp-hour*,milliamp hour*"),
+    (Unit("charge"), "Ah,amp-hour*,amp hour*"),
+    (Unit("pressure"), "pascal*,Pa"),
+    (Unit("pressure", 100), "hPa,mbar,millibar*"),
+    (Unit("pressure", 1e3), "kilopascal*,kpa"),
+    (Unit("pressure", 1e5), "bar"),
+    (Unit("pressure", 1e6), "megapascal*,MPa"),
+    (Unit("pressure", 6894.757, "imperial"), "psi"),
+    (Unit("concentration", 1e-6), "ppm,parts per million"),
+    (Unit("concentration", 1e-9), "ppb,parts per billion"),
+    (Unit("loudness"), "decibel*,dB"),
+    (Unit("energy", 1 / 3600), "joule*"),
+    (Unit("energy", 1 / 3.6), "kilojoule*,kJ"),
+    (Unit("power", 745.7, "imperial"), "horsepower,hp,bhp"),
+    (Unit("", per="second"), "rps,qps,tps,fps,iops"),
+    (Unit("", per="minute"), "rpm,qpm,tpm,bpm"),
     (Unit("USD", 0.01), "cent*,¢"),
     (Unit("EUR", 0.01), "cent*,euro cent*"),
     (Unit("GBP", 0.01), "pence"),
@@ -127,7 +145,19 @@ _CURRENCIES = {
     "DKK": "kr,kroner",
     "ILS": "₪,shekel*",
     "TRY": "₺,lira",
-    **{code: code for code in ("ZAR", "AED", "SAR", "CZK", "HUF", "IDR", "THB", "TWD", "NGN", "BTC")},
+    "ZAR": "rand",
+    "AED": "dirham*",
+    "SAR": "riyal*",
+    "CZK": "Kč,koruna",
+    "HUF": "forint*",
+    "IDR": "Rp,rupiah",
+    "THB": "฿,baht",
+    "MYR": "ringgit",
+    "VND": "₫,dong",
+    "TWD": "NT$,taiwan dollar*",
+    "NGN": "₦,naira",
+    "UAH": "₴,hryvnia*",
+    "BTC": "₿,bitcoin*",
 }
 _UNITS += [(Unit(code), f"{code},{names}") for code, names in _CURRENCIES.items()]
 _UNITS += [(Unit(code), code.lower()) for code in ("USD", "EUR", "GBP")]
@@ -231,11 +261,12 @@ def _locale(language: str) -> Locale | None:
 
 @lru_cache(maxsize=64)
 def language_code(language: str) -> str:
-    """`de` for `de`, `de-CH` or `German`."""
-    name = re.split("[-_ ]", language.strip().lower())[0]
-    if len(name) <= 3:
-        return name or "en"
-    return next((code for code, each in Locale("en").languages.items() if each.lower() == name), name)
+    """`de` for `de`, `de-CH` or `Swiss German`. English for a name that is not known."""
+    name = language.strip().lower()
+    if tag := re.fullmatch(r"([a-z]{2,3})(?:[-_].*)?", name):
+        return tag[1]
+    words = re.findall(r"\w+", name)
+    return next((code for code, each in Locale("en").languages.items() if each.lower() in words), "en")
 
 
 def _spellings(names: str) -> list[str]:

@@ -11,8 +11,10 @@ from copydesk.rules.spelling import tidy
 _PATH = r"[^\s<>\"“”«»`|\u3000-\u9fff]"
 _URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}+")
 _ADDRESS = re.compile(
-    rf"{_URL.pattern}|(?<![\w.@/+-])(?:[\w.+-]{{1,64}}@)?(?:[a-z0-9-]{{1,63}}\.){{1,6}}"
-    rf"(?:com|org|net|io|dev|ai|gov|edu|co|eu|uk|de|fr|example)(?![\w-]|\.\w)(?:/{_PATH}*)?"
+    rf"{_URL.pattern}|\b10\.[0-9]{{4,9}}/{_PATH}+"
+    rf"|(?<![\w.@/+-])(?:[\w.+-]{{1,64}}@)?(?:[A-Za-z0-9-]{{1,63}}\.){{1,6}}"
+    rf"(?:com|org|net|io|dev|ai|app|cloud|tech|xyz|gov|edu|co|eu|uk|de|fr|nl|ch|ca|au|jp|cn|example)"
+    rf"(?![\w-]|\.\w)(?:/{_PATH}*)?"
 )
 _MARKER = re.compile(
     r"\[\^?(?:[A-Za-z]{1,8}[ :]?)?[0-9]{1,3}(?: ?[,;:–-] ?[A-Za-z]?[0-9]{1,3})*\]"
@@ -22,10 +24,14 @@ _LIST_NUMBER = re.compile(
     r"^ *[0-9]{1,2}[.)](?: (?=[A-Z*][a-z]* ?[a-z])|$)(?<!\A[0-9]\.$)(?<!\A[0-9]{2}\.$)", re.M
 )
 _PLACEHOLDER = re.compile(
-    r"\b(?:TODO|TBD|TBC|FIXME|TKTK|TK|PLACEHOLDER|X{3,}|INSERT_\w+)\b|\?{3,}|_{3,}"
-    r"|\{\{[^{}]{0,60}\}\}|(?<![\w$/])\{[a-z_]{2,30}\}|[$€£](?:X+|N+)(?:[.,]X+)*(?![A-Za-z])"
+    r"\b(?:TODO|TBD|TBA|TBC|NaN|FIXME|TKTK|TK|PLACEHOLDER|X{3,}|INSERT_\w+)\b|\?{3,}|(?<!\S)\?\?|_{3,}"
+    r"|\{\{[^{}]{0,60}\}\}|(?<![\w/])\{[a-z_]{2,30}\}|[$€£](?:X+|N+)(?:[.,]X+)*(?![A-Za-z])"
     r"|\b(?:X+(?:\.X+)?|NN) ?%|\b(?:19|20)(?:XX|xx|[0-9]X)\b|\bXX\b(?= (?!chromo|and|or)[a-z])"
-    r"|(?i:\blorem ipsum\b|\[(?:\?|x+|todo|tbd)\]|\binsert [\w ]{1,30} here\b"
+    r"|(?<=[a-z] )[XN] (?:[KMGT]i?B|ms|[mb]illion|percent|dollars|seconds|minutes|hours|days)\b"
+    r"|\[[A-Z]{3,}(?:[ _][A-Z]{2,})+\](?!\()"
+    r"|(?i:\blorem ipsum\b|\[(?:\w{0,12}\?|x+|todo|tbd)\]|\b(?:todo|fixme):"
+    r"|\binsert [\w ]{1,30} here\b|[\[(](?:add|put|\w+ goes) [\w ]{0,30}here[\])]"
+    r"|[\[(]to be (?:confirmed|determined|added|checked|verified)[\])]"
     r"|[\[(](?:citation|source|reference|clarification|verification)s? (?:needed|required)[\])]"
     r"|[\[<](?:insert|add|enter|your|placeholder|fill in|check|verify)\b[^\]>]{0,60}[\]>]"
     r"|[\[<](?:(?:company|product|vendor|customer)(?:[ _]name)?|name|date|year|number|figure|amount|price"
@@ -64,6 +70,9 @@ def addresses(claim: str, sources: Sequence[str]) -> Iterator[Breach]:
         site = re.compile(rf"(?<![\w-]){re.escape(key)}(?!\.?[\w-])", re.I)
         if "/" not in key and any(site.search(source) for source in sources):
             continue
+        brand = shown[0].isupper() and not re.search("[/@]", key)
+        if brand and not any(key.rpartition(".")[0] in other for other in known):
+            continue  # "Amazon.com" names a firm.
         nearest = get_close_matches(key, known, n=1, cutoff=0)
         beside = (
             f"the source's nearest address is {known[nearest[0]]}" if nearest else "the source has no address"

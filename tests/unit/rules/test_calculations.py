@@ -4,7 +4,8 @@ from copydesk.rules import Evidence, breaches
 
 SOURCE = Evidence(
     "Team costs $49 per month, Pro $98 per month and Lite $39 per month. Annual billing saves 15%. "
-    "Revenue rose from $3 million to $4.5 million. Latency fell from 1.5 s to 300 ms. Churn went from 9% to 6%."
+    "Revenue rose from $3 million to $4.5 million. Latency fell from 1.5 s to 300 ms. "
+    "Churn went from 9% to 6%."
 )
 
 
