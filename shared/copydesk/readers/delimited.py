@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import islice
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
+from copydesk.readers.decimals import COMMA_DECIMAL, use_decimal_points
 from copydesk.readers.original import Original
 from copydesk.readers.passages import assemble, one_line
 from copydesk.readers.tables import Row, is_number, table_blocks
@@ -14,16 +15,6 @@ from copydesk.readers.unreadable import Unreadable
 
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
-_AFFIXED = (
-    r"[-−+(]?(?:[$€£]|[A-Z]{{3}})? ?-?(?:{})(?:[eE][-+]?\d+)?"
-    r"(?: ?(?:[%€$£]|[A-Za-z]{{1,3}}))?(?: ?/ ?[^\W\d]+)?[-)]?"
-)
-_LIST = re.compile(r"\d+(?:,\d{1,2}){2,}")
-_TWO_WAYS = re.compile(_AFFIXED.format(r"[1-9]\d{0,2}[.,]\d{3}"))
-_COMMA_DECIMAL = re.compile(_AFFIXED.format(r"(?:\d+|\d{1,3}(?:[. ']\d{3})+),\d+"))
-_POINT_DECIMAL = re.compile(_AFFIXED.format(r"(?:\d+|\d{1,3}(?:[, ']\d{3})+)\.\d+"))
-_POINT_GROUPED = re.compile(_AFFIXED.format(r"[1-9]\d{0,2}(?:\.\d{3})+"))
-_SWAP = str.maketrans(",.", ".,")
 _SAMPLE_CHARS = 200_000
 
 
@@ -34,7 +25,7 @@ def read(original: Original) -> Document:
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_CHARS], original.suffix)
     grid = _grid(text, delimiter, strict_quotes=delimiter != "\t")
-    warnings = _use_decimal_points(grid, delimiter)
+    warnings = use_decimal_points(grid, delimiter)
     _refuse_split_values(grid, delimiter)
     rows = [Row(cells, place=f"row {number}") for number, cells in enumerate(grid, 1)]
     passages = assemble(table_blocks(rows, expect_header=True))
@@ -50,7 +41,7 @@ def _delimiter(sample: str, suffix: str) -> str:
 
     # One column of decimal commas has no delimiter to show that its commas are none.
     name, *values = sample.splitlines()[:200] or [""]
-    if "," not in name and any(map(_COMMA_DECIMAL.fullmatch, values)) and all(map(_is_figure, values)):
+    if "," not in name and any(map(COMMA_DECIMAL.fullmatch, values)) and all(map(_is_figure, values)):
         return ";"
     scores = {delimiter: regularity(delimiter) for delimiter in "\t;,|"}
     best = max(scores, key=lambda delimiter: scores[delimiter])
@@ -60,7 +51,7 @@ def _delimiter(sample: str, suffix: str) -> str:
 
 
 def _is_figure(line: str) -> bool:
-    return not line or bool(_COMMA_DECIMAL.fullmatch(line)) or ("," not in line and is_number(line))
+    return not line or bool(COMMA_DECIMAL.fullmatch(line)) or ("," not in line and is_number(line))
 
 
 def _grid(text: str, delimiter: str, *, strict_quotes: bool) -> list[list[str]]:
@@ -90,33 +81,3 @@ def _refuse_split_values(grid: list[list[str]], delimiter: str) -> None:
                 f"Put quotation marks around values that hold {delimiter!r}."
             )
         widest = max(widest, len(row))
-
-
-def _use_decimal_points(grid: list[list[str]], delimiter: str) -> list[str]:
-    """Rewrite `1.234,50` as `1,234.50` where the column, or else the file, shows that commas are decimal."""
-    commas: set[int] = set()
-    points: set[int] = set()
-    lists: set[int] = set()
-    doubtful: dict[int, str] = {}
-    for number, row in enumerate(grid, 1):
-        for at, cell in enumerate(row):
-            if _TWO_WAYS.fullmatch(cell):
-                doubtful.setdefault(at, f"{cell} in row {number}")
-            elif _COMMA_DECIMAL.fullmatch(cell):
-                commas.add(at)
-            elif _POINT_DECIMAL.fullmatch(cell):
-                points.add(at)
-            elif _LIST.fullmatch(cell):
-                lists.add(at)
-    commas -= lists
-    # Where commas also part the cells, one column says too little about the others.
-    is_settled = commas and not points and delimiter != ","
-    converted = (commas - points) | (set(doubtful) if is_settled else set())
-    for row in grid:
-        for at, cell in enumerate(row):
-            if at in converted and (_COMMA_DECIMAL.fullmatch(cell) or _POINT_GROUPED.fullmatch(cell)):
-                row[at] = cell.translate(_SWAP)
-    unsettled = [where for at, where in doubtful.items() if at not in converted and at not in points - commas]
-    if unsettled and (commas or (delimiter == ";" and not points)):
-        return [f"{unsettled[0]} is ambiguous (decimals or thousands) and was kept as written."]
-    return []

@@ -12,6 +12,7 @@ from openpyxl import load_workbook  # type: ignore[import-untyped]
 from openpyxl.utils import cell as references  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document, Passage
+from copydesk.readers.decimals import use_decimal_points
 from copydesk.readers.figures import superscript
 from copydesk.readers.number_formats import shown
 from copydesk.readers.office import declared_title, opened
@@ -48,7 +49,9 @@ def read(original: Original) -> Document:
             if styled:
                 sheet._shared_strings = [styled.get(at, s) for at, s in enumerate(sheet._shared_strings)]
             where = f"sheet {name}" if sheet.sheet_state == "visible" else f"hidden sheet {name}"
-            rows = _rows(sheet, layout, where)
+            grid, doubts = _grid(sheet)
+            notes += [f"Sheet {name}: {doubt}" for doubt in doubts]
+            rows = _rows(grid, layout, where)
             passages += assemble(table_blocks(rows, expect_header=True))
             if layout.hidden_columns:
                 notes.append(f"Sheet {name}: hidden columns were left out.")
@@ -102,10 +105,12 @@ def _layout(archive: zipfile.ZipFile, path: str) -> _Layout:
     return layout
 
 
-def _rows(sheet: Any, layout: _Layout, where: str) -> list[Row]:
+def _grid(sheet: Any) -> tuple[list[list[str]], list[str]]:
+    """The cells as shown, and warnings about numbers that were typed as text and read two ways."""
     # Exporters often declare a wrong size, and openpyxl would stop at it.
     sheet.reset_dimensions()
     grid: list[list[str]] = []
+    typed: list[list[str]] = []
     count = 0
     for cells in sheet.iter_rows():
         texts = [
@@ -115,7 +120,16 @@ def _rows(sheet: Any, layout: _Layout, where: str) -> list[Row]:
         while texts and not texts[-1]:
             texts.pop()
         grid.append(texts)
+        typed.append([text * isinstance(cell.value, str) for text, cell in zip(texts, cells, strict=False)])
         count = _counted(count + len(cells))
+    doubts = use_decimal_points(typed)
+    for texts, own in zip(grid, typed, strict=True):
+        texts[:] = [new or old for new, old in zip(own, texts, strict=True)]
+    return grid, doubts
+
+
+def _rows(grid: list[list[str]], layout: _Layout, where: str) -> list[Row]:
+    count = sum(map(len, grid))
     width = max(map(len, grid), default=0)
     spanning = set()
     for left, top, right, bottom in layout.merges:

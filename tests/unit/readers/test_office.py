@@ -127,6 +127,14 @@ def test_every_sheet_is_read_as_it_is_shown():
     assert "no saved value" in read("a.xlsx", saved(book)).warnings[0]
 
 
+def test_decimal_commas_typed_as_text_become_points_and_real_numbers_stay():
+    book = Workbook()
+    for row in (["Plan", "Price", "Growth", "Seats"], ["Team", "1.234,5", "0,125", 1200]):
+        book.active.append(row)
+    book.active["D2"].number_format = "#,##0"
+    assert texts("a.xlsx", saved(book)) == ["Plan: Team | Price: 1,234.5 | Growth: 0.125 | Seats: 1,200"]
+
+
 @pytest.mark.parametrize(
     ("value", "code", "text"),
     [
