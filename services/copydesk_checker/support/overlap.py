@@ -4,14 +4,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from statistics import fmean
 
 from copydesk.text import terms
 
-_STRETCH_TERMS = 50
+# A sentence, a paragraph and a section, roughly.
+_STRETCH_TERMS = (10, 50, 150)
 _ROOT_LETTERS = 5
 _NAME = re.compile(r"(?<=[\s(“\"/-])[A-Z]\w*")
 _NUMBER_DRESS = re.compile(r"(?<=\d)(?:(?:st|nd|rd|th)\b|,(?=\d{3}))")
+_JOINED_UNIT = re.compile(r"(?<=\d)(?=[A-Za-z])|(?<=\bv)(?=\d)")
+_SIGNS = {"%": " percent ", "$": " dollar ", "€": " euro ", "£": " pound "}
+_HEDGE = re.compile(r"\b(?:can|could|may|might|often|should|such as)\b")
 
 # A writer adds these to join or soften sentences, so a source need not have them.
 _FILLER = frozenset(
@@ -40,27 +44,36 @@ _SAME_TERM = {
 
 
 def overlap(claim: str, passages: Sequence[str]) -> dict[str, float]:
-    """The signals that the weights combine. The claim must have at least one term."""
-    stated = _terms("\n".join(passages))
+    """The signals that the weights combine, or none if either side has no content word."""
     spoken = _terms(claim)
-    said = [term for term in spoken if term not in _FILLER] or spoken
+    stated = [_root(term) for term in _terms("\n".join(passages))]
+    if not spoken or not stated:
+        return {}
+    said = [_root(term) for term in [term for term in spoken if term not in _FILLER] or spoken]
     wanted = set(said)
-    roots = set(map(_root, set(stated)))
-    missing = {term for term in wanted if _root(term) not in roots}
-    names = set(_terms(" ".join(_NAME.findall(claim.strip()))))
-    pairs = set(pairwise(spoken))
+    missing = wanted.difference(stated)
+    names = wanted.intersection(map(_root, _terms(" ".join(_NAME.findall(claim.strip())))))
+    specific = bool(names) or any(term.isdigit() for term in wanted)
+    together = fmean(
+        _most_in_one_stretch(wanted, stated, length + len(spoken)) / len(wanted) for length in _STRETCH_TERMS
+    )
     return {
-        "in_one_stretch": _most_in_one_stretch(wanted, stated, _STRETCH_TERMS + len(spoken)) / len(wanted),
-        "pairs_in_order": len(pairs.intersection(pairwise(stated))) / len(pairs)
-        if pairs
-        else float(not missing),
-        "missing_specifics": math.log1p(sum(term in names or term[0].isdigit() for term in missing)),
+        "together": together,
+        # Generalities can be put in other words more freely than statements with names or figures.
+        "together_if_specific": (together - 0.6) * specific,
+        # Figures are left to the rules, which know their other spellings.
+        "missing_names": math.log1p(len(names & missing)),
         "missing_ends": (said[0] in missing) + (said[-1] in missing),
+        # A vague sentence shares its words with anything on the same topic.
+        "hedged": bool(_HEDGE.search(claim)),
     }
 
 
 def _terms(text: str) -> list[str]:
-    return [_SAME_TERM.get(term, term) for term in terms(_NUMBER_DRESS.sub("", text))]
+    text = _JOINED_UNIT.sub(" ", _NUMBER_DRESS.sub("", text))
+    for sign, word in _SIGNS.items():
+        text = text.replace(sign, word)
+    return [_SAME_TERM.get(term, term) for term in terms(text)]
 
 
 def _root(term: str) -> str:

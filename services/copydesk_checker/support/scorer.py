@@ -1,22 +1,20 @@
 """The support score."""
 
-import math
 from collections.abc import Sequence
 
-from copydesk.text import terms
-from copydesk_checker.support.entailment import NliUnavailable
-
-THRESHOLD = 0.5
+from copydesk_checker.support.entailment import EntailmentModel
+from copydesk_checker.support.signals import signals
+from copydesk_checker.support.weights import fitted_weights
 
 
 class Scorer:
+    """Scores by word overlap, and by an entailment model too if one is named. Threads may share it."""
+
     def __init__(self, nli_model: str | None = None) -> None:
-        if nli_model is not None:
-            raise NliUnavailable("This version cannot load an entailment model. Run it without one.")
+        """Loads the model, which takes seconds, or raises `NliUnavailable`."""
+        self._entailment = None if nli_model is None else EntailmentModel(nli_model).log_odds
+        self._weights = fitted_weights()["overlap" if nli_model is None else "nli"]
 
     def score(self, claim: str, passages: Sequence[str]) -> float:
-        wanted = set(terms(claim))
-        if not wanted:
-            return 0.0
-        share = len(wanted.intersection(terms("\n".join(passages)))) / len(wanted)
-        return 1 / (1 + math.exp(-8 * (share - 0.65)))
+        """From 0 to 1. At `THRESHOLD` or above, the passages more likely support the claim than not."""
+        return self._weights.score(signals(claim, passages, self._entailment))

@@ -7,6 +7,9 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+THRESHOLD = 0.5
+# A page may quote a sentence in order to deny it, so a copy passes without being certain.
+_LEAST_FOR_A_COPY = 0.6
 
 
 class Weights(BaseModel, frozen=True):
@@ -16,8 +19,12 @@ class Weights(BaseModel, frozen=True):
     signals: dict[str, float]
 
     def score(self, signals: Mapping[str, float]) -> float:
+        """From 0 to 1. Where the weighted signals are absent there was nothing to compare."""
+        least = _LEAST_FOR_A_COPY * signals["copied"]
+        if not signals.keys() >= self.signals.keys():
+            return least
         log_odds = self.bias + sum(weight * signals[name] for name, weight in self.signals.items())
-        return (1 + math.tanh(log_odds / 2)) / 2
+        return max(least, (1 + math.tanh(log_odds / 2)) / 2)
 
 
 WEIGHTS_BY_MODE = TypeAdapter(dict[str, Weights])
