@@ -5,6 +5,7 @@ python -m tests.benchmarks.conflicts FOLDER, where FOLDER has one subfolder of d
 
 import hashlib
 import math
+import re
 import sys
 import time
 from collections import Counter, defaultdict
@@ -17,7 +18,7 @@ from copydesk.rules import figure_conflict
 from copydesk.rules.figures import Figure
 from copydesk.rules.statements import statements
 from copydesk.text import sentences, terms
-from tests.unit.rules.disputes import MORE_PAIRS, PAIRS, SUBJECTS, UNSEEN_PAIRS, pairs
+from tests.unit.rules.disputes import PAIRS, PARAPHRASED_PAIRS, SUBJECTS, pairs
 
 NEIGHBOURS = 20
 
@@ -70,13 +71,20 @@ def neighbours(excerpts):
 
 
 def changed(searched):
+    """Each real sentence against a copy of it, in another source, with one whole number changed."""
     found = total = 0
     for claim, cited, _ in searched:
         read = statements(claim, row=cited.passage.kind == "row")
         figures = [
             each.value for each in read if isinstance(each.value, Figure) and each.value.digits.isdigit()
         ]
-        once = [figure for figure in figures if claim.count(figure.digits) == 1]
+        # The digits of "x509" or "AMQP 0-9-1" are part of a name.
+        once = [
+            figure
+            for figure in figures
+            if claim.count(figure.digits) == 1
+            and not re.search(rf"[\w./-]{figure.digits}|{figure.digits}-\d", claim)
+        ]
         if once:
             text = claim.replace(once[0].digits, str(int(once[0].digits) * 3 + 11))
             passage = cited.passage.model_copy(update={"text": text})
@@ -90,8 +98,7 @@ def changed(searched):
 
 def main(folder):
     for subjects in (SUBJECTS, ()):
-        print(f"planted, {len(subjects)} subjects named: {planted(PAIRS + MORE_PAIRS.lstrip(), subjects)}")
-        print(f"unseen, {len(subjects)} subjects named: {planted(UNSEEN_PAIRS, subjects)}")
+        print(f"planted, {len(subjects)} subjects named: {planted(PAIRS + PARAPHRASED_PAIRS, subjects)}")
     searched = list(neighbours(list(read_folder(folder))))
     print(f"{folder.name}, a sentence against its copy with one figure changed: {changed(searched)}")
     for subjects in (sorted(each.name for each in folder.iterdir() if each.is_dir()), []):

@@ -49,10 +49,11 @@ def breaches(
 
 
 def _plainly_stated(claim: Values, sources: Sequence[str]) -> bool:
-    """Whether the lines that spell its values as it does settle the claim, which spares reading whole pages."""
+    """Whether the lines that share the claim's digits settle it, which spares reading whole pages."""
     if max(map(len, sources), default=0) < LONG_SOURCE or claim.codes or claim.versions:
         return False
     spellings = {figure.digits for figure in asserted(claim)}
+    spellings |= {figure.noun for figure in claim.figures if figure.bare and figure.noun and not figure.years}
     spellings |= {part for date in claim.dates for part in re.findall(r"[0-9]{4}|[^\W\d]{3}", date.text)}
     excerpts = []
     for source in sources:

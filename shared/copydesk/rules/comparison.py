@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from copydesk.rules.agreement import agrees, same
 from copydesk.rules.breach import Breach, mismatch
 from copydesk.rules.calculations import Result
-from copydesk.rules.figures import Figure, Reading
+from copydesk.rules.figures import APIECE, Figure, Reading
 from copydesk.rules.labels import (
     has_date,
     has_version,
@@ -24,6 +24,7 @@ from copydesk.text import terms
 
 _LABEL = re.compile(r"\b(Rule|Stage|Step|Phase|Part|Chapter|Section|Article|Figure|Table|[Pp]assage) $")
 _LASTING = re.compile(r"\b(?:for|within|takes|took|lasts|lasted|is|was) $")
+_OUT_OF = re.compile(r" (?:in|out of) (?:every )?(?:ten|five|four|three|[0-9]{1,3})\b")
 _PICKS_OUT = re.compile(r"\b(?:first|last|final|next|top|remaining) $")
 _REFERS_BACK = re.compile(r"\b(?:the|these|those|all|both|following|other|between) $", re.I)
 
@@ -67,8 +68,13 @@ class Comparison:
                 yield breach
 
     def states_everything(self) -> bool:
-        """Whether each value is found, and none merely excused because the sources have no rival to it."""
-        return all(map(self._has_figure, asserted(self.claim))) and not any(self.breaches())
+        """Whether each value is stated outright, so that no leniency is needed which more text could undo."""
+        return all(map(self._is_stated, asserted(self.claim))) and not any(self.breaches())
+
+    def _is_stated(self, figure: Figure) -> bool:
+        if figure.years:
+            return has_year(figure.years, self.sources)
+        return any(agrees(figure, other) and self._backs(each, other, figure) for each, other in self.stated)
 
     def _check_implied(self, figure: Figure) -> Breach | None:
         """`a year` or `half` is a figure where the source has one of its kind beside the same word."""
@@ -165,7 +171,7 @@ class Comparison:
             return False
         if figure.per and stated.per and figure.per != stated.per:
             return False
-        if figure.basis and stated.basis and figure.basis != stated.basis:
+        if _bases_differ(figure, stated):
             return False
         if (
             figure.number.decimals != stated.number.decimals
@@ -236,7 +242,7 @@ class Comparison:
     def _is_figure_of_speech(self, figure: Figure) -> bool:
         """Whether a number word may state no figure: "one of", "the two", "first", a list's own length."""
         number, text = figure.number, self.claim.text
-        if not number.spelled:
+        if not number.spelled or _OUT_OF.match(text, figure.end):
             return False
         if number.unit == RANK:
             return True
@@ -290,6 +296,13 @@ class Comparison:
             )
 
         return min((pair for pair in self.stated if not pair[1].number.implied), key=distance, default=None)
+
+
+def _bases_differ(one: Figure, other: Figure) -> bool:
+    if not one.basis or not other.basis or one.basis == other.basis:
+        return False
+    # "Per gig" may well be "per GB".
+    return APIECE not in (one.basis, other.basis) or one.basis[0] == other.basis[0]
 
 
 def _shown(values: Values, figure: Figure) -> str:

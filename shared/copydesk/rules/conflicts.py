@@ -9,10 +9,7 @@ from copydesk.rules.dates import Date
 from copydesk.rules.figures import Figure
 from copydesk.rules.sameness import Side, same_thing, twins
 from copydesk.rules.statements import Statement, statements
-from copydesk.rules.topics import (
-    ONCE_ONLY,
-    PLANS,
-)
+from copydesk.rules.topics import ONCE_ONLY, PLANS, concepts
 from copydesk.text import clip
 
 
@@ -38,7 +35,7 @@ def figure_conflict(
         rivals = [theirs for theirs in rivals if twins(ours, theirs)] or rivals
         # A claim that gives both values reports the disagreement itself.
         both = (_equal(each.value, theirs.value) for theirs in rivals for each in claimed)
-        if rivals and not any(both) and not any(_compatible(ours.value, theirs.value) for theirs in rivals):
+        if rivals and not any(both) and not any(_reconciled(ours, theirs) for theirs in rivals):
             source = clip(other.source.title or other.source.uri, 80)
             return f"The claim says “{_shown(ours)}”, but “{source}” says “{_shown(rivals[0])}”."
     return None
@@ -82,12 +79,26 @@ def _comparable(ours: Statement, theirs: Statement) -> bool:
         low, high = sorted(abs(each.amount(each.readings[0])) for each in (one, other))
         if (ours.billed_by and theirs.billed_by and not ours.billed_by & theirs.billed_by) or high > 3 * low:
             return False
+    # The throughput of "five nodes" is not that of "a node".
+    for side, opposite in ((ours, theirs), (theirs, ours)):
+        scaled = {word for each in side.beside if each.bare for word in concepts(each.noun)}
+        if not opposite.beside and scaled & opposite.words - set(opposite.counted):
+            return False
     # "$20 for 5 seats" and "$35 for 10 seats" are two offers.
     return all(
         any(agrees(a, b) for b in theirs.beside)
         for a in ours.beside
         if theirs.beside and a is not one.range_from and a.range_from is not one
     )
+
+
+def _reconciled(ours: Statement, theirs: Statement) -> bool:
+    one, other = ours.value, theirs.value
+    # "At least 3" is true wherever "at least 5" is, but as two stated thresholds they disagree.
+    thresholds = "minimum" in ours.words & theirs.words or twins(ours, theirs)
+    if thresholds and isinstance(one, Figure) and isinstance(other, Figure):
+        one, other = (replace(each, hedge="about" if each.hedge else "") for each in (one, other))
+    return _compatible(one, other)
 
 
 def _compatible(one: Figure | Date, other: Figure | Date) -> bool:

@@ -17,6 +17,9 @@ from copydesk.rules.units import (
 )
 from copydesk.text import STOP_WORDS
 
+APIECE = ("", 1.0)
+"""The basis of `per event` or `per user`."""
+
 
 class Reading(NamedTuple):
     unit: Unit
@@ -84,7 +87,7 @@ _NO_PREFIX = re.compile(r"(?<=[\n(])|(?<=[a-z0-9]{2}[a-z0-9,] )(?<!(?i:minus) )(
 _TOKEN = r"(?:[%°¢×$€£¥₹₩₽]|[^\W\d_])(?:[^\W\d_]|\.(?=[A-Za-z])|\$)*(?:\^?2\b)?"
 _NEXT = re.compile(rf"[ -]?({_TOKEN})(\.?[ -]{_TOKEN})?( {_TOKEN})?")
 _MAY_HAVE_UNIT = re.compile(rf"\+ |[ -]?{_TOKEN}")
-_LINK = re.compile(r"\.?(?: (?:de|d'|of)(?= ?(?:euro|dollar|dólar|€)))")
+_LINK = re.compile(r"\.?(?: (?:de|di|d'|of)(?= ?(?:euro|dollar|dólar|€)))")
 _PER = re.compile(
     r"(?P<words>(?: [^\W\d_]+){0,3}?)"
     r"(?:,? ?(?:/ ?|(?<= )(?:per|an?|each|every|pro|im|par|al|por|ao|в) )"
@@ -102,6 +105,7 @@ _NOUN = re.compile(r"[ -]?([^\W\d_]{2,})")
 _NOT_NOUNS = STOP_WORDS | {"per", "out", "over", "under", "up", "since", "until", "versus", "vs", "among"}
 _BASIS = re.compile(r"(?: [a-z]+){0,2}?(?: per | ?/ ?)(?P<count>[0-9]{1,3}(?:,?000)*)? ?(?P<what>[^\W\d_]+)")
 _ZONE = re.compile(r" \(?(?:UTC|GMT|BST|IST|JST|(?P<european>[CE]E)S?T|(?P<american>[ECMP])[SD]?T)\b")
+_NAMED_YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:[年년](?![間间前])| год)")
 _HALF_MORE = " and a half"
 _OUT_OF = re.compile(r" (?:in|out of|of|in every|of every) |-in-")
 
@@ -148,6 +152,8 @@ def _read(text: str, number: Number, words: Vocabulary) -> Figure:
     if readings == (Reading(COUNT),) and len(digits) == 4 and digits.isdigit() and 1000 < number.value < 2200:
         years = years or range(int(digits), int(digits) + 1)
         figure.negative = False
+    if _NAMED_YEAR.match(text, number.start):
+        figure.readings, years = (Reading(COUNT),), range(int(number.value), int(number.value) + 1)
     if number.unit and number.unit.dimension == "rank" and text[end + 1 : end + 7].lower() == "centur":
         years = range(int(number.value - 1) * 100, int(number.value) * 100)
     figure.years = years
@@ -264,8 +270,10 @@ def _read_basis(text: str, at: int, figure: Figure, words: Vocabulary) -> None:
             figure.basis = ("", count * (scale or 1))
         elif len(units) == 1 and units[0].dimension != "time":
             figure.basis = (units[0].dimension, count * units[0].factor)
-    if match and figure.basis:
-        figure.end = max(figure.end, match.end()) if not match.groupdict().get("count") else figure.end
+        elif not units and match["what"].islower() and not figure.per:
+            figure.basis = APIECE
+    if match and figure.basis and figure.basis != APIECE and not match.groupdict().get("count"):
+        figure.end = max(figure.end, match.end())
 
 
 def _join_range(text: str, low: Figure, high: Figure) -> None:

@@ -90,6 +90,8 @@ def _same_measure(ours: Side, theirs: Side) -> bool:
     only_ours = one.words - theirs.near - one.billed_by - VAGUE
     only_theirs = other.words - ours.near - other.billed_by - VAGUE
     fewer, more = sorted([len(only_ours), len(only_theirs)])
+    if fewer and isinstance(one.value, Date):
+        return False
     if fewer and isinstance(one.value, Figure) and one.value.bare and not one.names & other.names:
         return False
     named = one.names & theirs.near or other.names & ours.near
@@ -117,7 +119,10 @@ def _billed_yearly(side: Side) -> bool:
 def _modifiers_differ(one: Statement, other: Statement, shared: frozenset[str]) -> bool:
     """Whether they read like "build minutes" and "test minutes", or "for logs" and "for metrics"."""
     ours, theirs = _modifiers(one, shared), _modifiers(other, shared)
-    return bool(ours - other.words - other.names and theirs - one.words - one.names)
+    own = [ours - other.words - other.names, theirs - one.words - one.names]
+    # With no unit to tie them, "the port" and "the monitoring port" are two settings.
+    unitless = isinstance(one.value, Figure) and one.value.bare and not one.value.noun
+    return all(own) or (unitless and any(each - VAGUE - METRICS for each in own) and not shared & METRICS)
 
 
 def _modifiers(statement: Statement, shared: frozenset[str]) -> set[str]:
@@ -210,8 +215,10 @@ def _same_subject(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:
 def _narrows(statement: Statement, names: frozenset[str]) -> bool:
     """Whether one of the names picks out a part or a variant, as in "in Europe" or "Norvane Edge"."""
     words = statement.clause.split()
+    # A firm is founded once, wherever that was.
+    places = () if "founded" in statement.words else ("in", "for", "on")
     for first, second in pairwise(["", *words]):
-        if first in ("in", "for", "on") and names.intersection(concepts(second)):
+        if first in places and names.intersection(concepts(second)):
             return True
         pair = set(concepts(f"{first} {second}"))
         if first[-1:].isalpha() and pair & names and pair & (statement.names - names):

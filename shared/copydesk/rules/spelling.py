@@ -55,7 +55,7 @@ _COMMON_WORDS = {
     "de": "der die das und ist mit von für den im ein eine nicht auf pro bei hat wurde kostet beträgt preis",
     "fr": "le la les des et est une du pour dans par sur au de en un coûte prix",
     "es": "el la los las del y es una por para con al de en un tiene cuesta precio",
-    "pt": "o os da do dos em é uma por para com de um não tem custa preço",
+    "pt": "o os da do dos em é uma por para com de um não tem e na foi são mais custa preço",
     "it": "il la di della e è una per con che gli al un ha costa prezzo",
     "nl": "het een van en de is voor met niet op per heeft kost prijs",
     "sv": "och är att det som för på av med har kostar",
@@ -170,6 +170,7 @@ _CJK_LARGE = {
 }
 _CJK_SCALE = f"[{''.join([*_CJK_SMALL, *_CJK_LARGE])}]"
 _CJK_PART = r"[0-9][0-9,]{0,12}(?:\.[0-9]{1,6})?"
+_CJK_PERCENT = re.compile("百分之(?:([0-9]+(?:[.][0-9]+)?)|([零一二三四五六七八九十百]{1,5})(?!点))")
 _CJK_NUMBER = re.compile(
     rf"(?:{_CJK_PART} ?{_CJK_SCALE}{{1,2}}(?![米克瓦字])){{1,5}}(?:[0-9]{{1,4}}(?![0-9]))?"
     r"|(?!一[^十百千万億亿])[一二两三四五六七八九十][〇零一二三四五六七八九十百千万億亿]{0,14}"
@@ -179,12 +180,15 @@ _CJK_NUMBER = re.compile(
 
 def cjk_to_digits(text: str) -> str:
     """The text with `1億2000万` and `七人` in digits."""
-    return _CJK_NUMBER.sub(_cjk_value, text) if not text.isascii() and _CJK.search(text) else text
+    if text.isascii() or not _CJK.search(text):
+        return text
+    text = _CJK_PERCENT.sub(lambda match: f"{match[1] or _cjk_value(match[2])}%", text)
+    return _CJK_NUMBER.sub(lambda match: _cjk_value(match[0]), text)
 
 
-def _cjk_value(match: re.Match[str]) -> str:
+def _cjk_value(number: str) -> str:
     total = group = digit = 0.0
-    for part in re.findall(r"[0-9.]+|\S", match[0].replace(",", "")):
+    for part in re.findall(r"[0-9.]+|\S", number.replace(",", "")):
         if part in _CJK_SMALL:
             group, digit = group + (digit or 1) * _CJK_SMALL[part], 0
         elif part in _CJK_LARGE:

@@ -26,6 +26,8 @@ _EXAMPLE = re.compile(
 _CONDITION = re.compile(
     r"\b(?:if|unless|whether|example|not(?! exceed| be \w+ than| more))\b|^when\b|[?:]$", re.I
 )
+_ATTRIBUTION = re.compile(r", (?:[^,#]{1,40} (?:said|says|reported|reports)|according to [^,#]{1,40})\.?$")
+_FIRMS = ("companies", "businesses", "firms", "organisations", "organizations")
 _TOKEN = re.compile(r"[^\s/]+")
 _PER = re.compile(r"(?:\bper |/ ?)([^\W\d_]+)")
 _EDITION = re.compile(r"\b([A-Z][A-Za-z]+) (?=([A-Z]|[IVX]{2,4}|[0-9]{1,4}(?:\.[0-9]+)?)\b(?![,.]?[0-9]))")
@@ -34,12 +36,12 @@ _PERIOD_HEADER = re.compile(r"\b(?:year|period|date|quarter|month|as of|fy)\b", 
 _EARLIER = re.compile(r"\b(?:from|used to \w+) $")
 _DESCRIBES = re.compile(
     r"(?:\b(?:the|these|those|an?|all|first|last|other)|^(?:for|with|given) [^,]*"
-    r"|\b(?:an?|the) (?!team|staff|total|workforce|maximum|limit)\w+ (?:of|with)) $|\w\($",
+    r"|\b(?:an?|the) (?!team|staff|total|workforce|m\w+mum|limit)\w+ (?:of|with)) $|\w\($",
     re.I,
 )
 _PHRASE_END = re.compile(r"\b(?:in|on|at|of|for|to|per|and|across|from|by)\b|[,.(|]")
 _ACTOR = re.compile(
-    r"([A-Z]\w+)(?:'s\b|,| [A-Z]\w*\b(?!')| (?:has|had|now|[a-z]+(?:s|ed)|was [a-z]+ed|bought|grew)\b)"
+    r"([A-Z]\w+)(?:'s\b|[,:]| [A-Z]\w*\b(?!')| (?:has|had|now|[a-z]+(?:s|ed)|was [a-z]+ed|bought|grew)\b)"
 )
 
 Stated = Figure | Date
@@ -85,7 +87,7 @@ def statements(text: str, *, row: bool) -> list[Statement]:
 def _of_sentence(values: Values) -> Iterator[Statement]:
     text = values.text
     figures, dates, editions = _sort_out(values)
-    blanked = _blank(values)
+    blanked = _ATTRIBUTION.sub(lambda match: " " * len(match[0]), _blank(values))
     cuts = [0]
     for one, following in pairwise(figures):
         if following.range_from is not one and (cut := _CLAUSE_BREAK.search(text, one.end, following.start)):
@@ -161,14 +163,16 @@ def _statement(
     start, end = span
     after = _PHRASE_END.split(text[value.number.end : end])[0] if isinstance(value, Figure) else ""
     counted = [word for word in concepts(after) if word not in SCALES][:3]
+    if isinstance(value, Figure) and value.noun.lower() in _FIRMS:
+        counted, words = ["customers"], words | {"customers"}
     planned = concepts(" ".join(re.findall(r"(\w+) (?:plan|tier|edition)\b", clause)))
     plans = (names & PLANS) | (set(planned) & (PLANS | names))
-    priced = isinstance(value, Figure) and is_money(value.readings[0].unit.dimension) and (value.per or plans)
+    implied = _measure(value, plans) if isinstance(value, Figure) and not words & METRICS else set()
     return Statement(
         value=value,
         clause=clause,
         sentence=text,
-        words=frozenset((words | ({"price"} if priced and not words & METRICS else set())) - plans),
+        words=frozenset((words | implied) - plans),
         names=frozenset(names | plans),
         plans=frozenset(plans),
         counted=tuple(counted or concepts(text[start : value.start])[-2:] or words),
@@ -178,6 +182,13 @@ def _statement(
         identifiers=frozenset(_IDENTIFIER.findall(clause)),
         beside=tuple(figure for figure in figures if figure is not value),
     )
+
+
+def _measure(figure: Figure, plans: set[str]) -> set[str]:
+    """The measure that a figure's unit tells, where no word names it."""
+    if is_money(figure.readings[0].unit.dimension):
+        return {"price"} if figure.per or plans else set()
+    return {"throughput"} if figure.bare and figure.per == "second" else set()
 
 
 def _sort_out(values: Values) -> tuple[list[Figure], list[Date], set[tuple[str, str]]]:

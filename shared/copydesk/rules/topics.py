@@ -5,13 +5,13 @@ import re
 from copydesk.text import terms
 
 _SYNONYMS = {
-    "price": "price priced pricing cost costs charge charges fee pay subscription",
+    "price": "price priced pricing cost costs charge charges fee pay billing subscription",
     "staff": "staff employees employs headcount workforce workers people personnel staffers",
     "customers": "customers clients",
     "revenue": "revenue sales turnover",
     "profit": "profit earnings income",
     "funding": "funding raised raise round secured financing investment",
-    "valuation": "valuation valued worth",
+    "valuation": "valuation worth",
     "founded": "founded established incorporated founding formed",
     "released": "released launched launch shipped debuted introduced unveiled",
     "acquired": "acquired acquisition bought buy purchased takeover",
@@ -20,6 +20,7 @@ _SYNONYMS = {
     "ends": "ends expires retired sunset discontinued",
     "limit": "limit limited maximum max cap capped most ceiling largest exceed",
     "minimum": "minimum min least",
+    "requires": "requires needs",
     "average": "average mean avg typical typically",
     "latency": "latency delay responds response",
     "throughput": "throughput handles processes sustains",
@@ -32,7 +33,7 @@ _SYNONYMS = {
     "discount": "discount saves savings",
     "users": "users seats members",
     "sites": "sites locations offices",
-    "weight": "weight weighs",
+    "weight": "weight weighs heavy",
     "length": "length long",
     "height": "height tall high",
     "population": "population residents inhabitants",
@@ -50,7 +51,8 @@ _FILLER = frozenset(
         over per platform product promises provides put reached really receives recorded reported roughly runs
         said says serves service set shows size sits stands startup states still stood supports takes time
         today took total up us uses value vendor went works yet allows accepts almost under out via within
-        back tests base rate period date year day month week hour minute second operates join single"""
+        back tests benchmark managed achieved base rate period date year day month week hour minute second
+        operates join single"""
     )
 )
 
@@ -58,9 +60,8 @@ _FILLER = frozenset(
 def concepts(text: str) -> list[str]:
     """Stems of the telling words, with one stem for a set of synonyms."""
     text = re.sub(r"(?i)\b(?:up to|at most|no more than)\b", "limit", text.replace("_", " "))
-    text = re.sub(
-        r"\b(?:found|available)\b", "", text
-    )  # Their stems are those of "founded" and "availability".
+    # Stems would confuse these with "founded", "availability" and "value".
+    text = re.sub(r"\b(?:found|available)\b", "", text).replace("valued", "valuation")
     return [
         _CONCEPT.get(stem, stem)
         for stem in terms(text)
@@ -120,7 +121,9 @@ DOCUMENT_WORDS = _set(
 MEASURES = frozenset(_SYNONYMS) | _set(" ".join(NARROWING)) | _set("default support build")
 """Words that are no names even with a capital."""
 
-VAGUE = _set("plan limit default minimum average bytes milliseconds seconds integer positive number setting")
+VAGUE = _set(
+    "plan requires limit default minimum average bytes milliseconds seconds integer positive number setting"
+)
 """Words that two statements may share and still measure different things."""
 
 METRICS = frozenset(_SYNONYMS) - VAGUE - {"messages", "requests", "annual", "length", "storage", "memory"}

@@ -242,7 +242,7 @@ def vocabulary(language: str) -> Vocabulary:
                     periods[word] = name
         for code in _CURRENCIES:
             currency = get_currency_name(code, count, locale).lower()
-            for form in (currency, currency.partition(" ")[0]):
+            for form in (currency, currency.split()[0], currency.split()[-1]):
                 units.setdefault(form, (Unit(code),))
         for value in (10**3, 10**6, 10**9, 10**12):
             for length in ("long", "short"):

@@ -31,6 +31,8 @@ _PLACEHOLDER = re.compile(
     r"|\[[A-Z]{3,}(?:[ _][A-Z]{2,})+\](?!\()"
     r"|(?i:\blorem ipsum\b|\[(?:\w{0,12}\?|x+|todo|tbd)\]|\b(?:todo|fixme):"
     r"|\binsert [\w ]{1,30} here\b|[\[(](?:add|put|\w+ goes) [\w ]{0,30}here[\])]"
+    r"|\b(?:dd|mm|yyyy)[/.-](?:dd|mm)[/.-](?:dd|yy|yyyy)\b|[\[(](?:month|author),? year[\])]"
+    r"|[\[(]needs? (?:a )?(?:citation|source|checking)[\])]"
     r"|[\[(]to be (?:confirmed|determined|added|checked|verified)[\])]"
     r"|[\[(](?:citation|source|reference|clarification|verification)s? (?:needed|required)[\])]"
     r"|[\[<](?:insert|add|enter|your|placeholder|fill in|check|verify)\b[^\]>]{0,60}[\]>]"

@@ -1,7 +1,7 @@
 import pytest
 
 from copydesk.rules import figure_conflict
-from tests.unit.rules.disputes import MORE_PAIRS, PAIRS, SUBJECTS, UNSEEN_PAIRS, excerpt, pairs
+from tests.unit.rules.disputes import PAIRS, PARAPHRASED_PAIRS, SUBJECTS, excerpt, pairs
 
 CITED = excerpt("Press release :: Norvane has 120 employees.")
 CLAIM = CITED.passage.text
@@ -18,8 +18,25 @@ def test_only_another_value_for_the_same_thing_conflicts(pair, subjects):
 
 
 def test_nine_in_ten_paraphrased_conflicts_are_found():
-    planted = [pair for lines in (MORE_PAIRS, UNSEEN_PAIRS) for pair in pairs(lines) if pair.conflicts]
+    planted = [pair for pair in pairs(PARAPHRASED_PAIRS) if pair.conflicts]
     assert sum(map(raised, planted)) >= 0.9 * len(planted)
+
+
+def test_at_most_one_in_twenty_near_misses_is_raised():
+    near = [pair for pair in pairs(PARAPHRASED_PAIRS) if not pair.conflicts]
+    assert sum(map(raised, near)) <= 0.05 * len(near)
+
+
+@pytest.mark.parametrize(
+    ("claim", "other", "conflicts"),
+    [
+        ("A cluster needs at least 3 nodes.", "A cluster requires a minimum of five nodes.", True),
+        ("Norvane has at least 30 employees.", "Norvane has 50 employees.", False),
+    ],
+)
+def test_a_bound_conflicts_only_with_another_bound(claim, other, conflicts):
+    found = figure_conflict(claim, [excerpt(f"Docs :: {claim}")], excerpt(f"Guide :: {other}"))
+    assert (found is not None) == conflicts
 
 
 def test_the_sentence_shows_both_values_and_the_other_source():

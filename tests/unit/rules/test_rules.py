@@ -50,6 +50,14 @@ def test_a_year_or_version_in_the_context_counts_as_stated():
     assert set(broken(claim, source)) == {"date", "version"}
 
 
+def test_a_long_source_gives_the_same_answers_as_a_short_one():
+    padding = "\nThe rest of the page is about other things." * 100
+    english = [case for case in CASES if case.source.isascii() and " the " in case.source]
+    assert len(english) > 100
+    for case in english:
+        assert broken(case.claim, case.source + padding) == broken(case.claim, case.source), case.claim
+
+
 def test_a_page_number_backs_no_figure():
     assert broken("It has 4 offices.", "It has offices.", "Report\npage 4") == ["figure"]
 
