@@ -14,6 +14,7 @@ from copydesk.rules.wording import addresses, placeholders, without_addresses, w
 from copydesk.text import sentences
 
 LONG_SOURCE = 3000
+MAX_FIGURES = 100
 
 _POSITION = re.compile(r"\b(?:page|row|slide|line|paragraph|table)s? [0-9]+(?:[-–][0-9]+)?")
 
@@ -37,7 +38,10 @@ def breaches(
     found = [*placeholders(text, sources), *addresses(text, sources), *quotations(text, sources)]
     claimed = read_values(without_references(text), _language(text, sources, language))
     refused: list[Breach] = []
-    if asserted(claimed) or claimed.dates or claimed.versions or claimed.codes or calculations:
+    if len(claimed.figures) > MAX_FIGURES:
+        message = f"The claim has {len(claimed.figures)} figures; the limit is {MAX_FIGURES}."
+        found.append(Breach("figure", message, "Split the claim."))
+    elif asserted(claimed) or claimed.dates or claimed.versions or claimed.codes or calculations:
         sources = [without_addresses(source) for source in sources]
         if calculations or not _plainly_stated(claimed, sources):
             stated = [read_values(source) for source in sources]

@@ -77,10 +77,10 @@ def _same_measure(ours: Side, theirs: Side) -> bool:
         one.identifiers and other.identifiers and not one.identifiers & other.identifiers
     ):
         return False
-    if _narrowing(one.clause) - _narrowing(other.sentence, theirs.heading):
-        return False
-    if _narrowing(other.clause) - _narrowing(one.sentence, ours.heading):
-        return False
+    for statement, opposite in ((one, theirs), (other, ours)):
+        matched = _narrowing(opposite.statement.sentence, opposite.heading) | opposite.statement.words
+        if _narrowing(statement.clause) - matched:
+            return False
     for group in CONTRASTS:
         if (one.words - other.words) & group and (other.words - one.words) & group:
             return False

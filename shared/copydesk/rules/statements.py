@@ -17,6 +17,9 @@ from copydesk.rules.values import Values, read_values
 from copydesk.rules.wording import without_references
 from copydesk.text import sentences
 
+MAX_FIGURES = 40
+"""A sentence or row with more is a dump of data, whose words say too little of each figure."""
+
 _CLAUSE_BREAK = re.compile(
     r"[;,]? (?:and|but|while|whereas|with|or|which|up from|down from|versus|vs\.?) |[;,] | \("
 )
@@ -193,6 +196,8 @@ def _measure(figure: Figure, plans: set[str]) -> set[str]:
 
 def _sort_out(values: Values) -> tuple[list[Figure], list[Date], set[tuple[str, str]]]:
     """The numbers that measure, those that date, and those that name an edition."""
+    if len(values.figures) > MAX_FIGURES:
+        return [], [], set()
     editions = {(code.letters, code.digits) for code in values.codes}
     editions |= {("", ".".join(version.parts)) for version in values.versions}
     labels = {match.end(): match for match in _EDITION.finditer(values.text) if concepts(match[1])}

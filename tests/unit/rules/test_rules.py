@@ -58,6 +58,13 @@ def test_a_long_source_gives_the_same_answers_as_a_short_one():
         assert broken(case.claim, case.source + padding) == broken(case.claim, case.source), case.claim
 
 
+def test_a_claim_with_too_many_figures_is_refused_unless_it_is_a_copy():
+    series = "The series is " + ", ".join(map(str, range(101))) + "."
+    [breach] = breaches(series, [Evidence("It is long.")])
+    assert "the limit is 100" in breach.message
+    assert broken(series, series) == []
+
+
 def test_a_page_number_backs_no_figure():
     assert broken("It has 4 offices.", "It has offices.", "Report\npage 4") == ["figure"]
 
