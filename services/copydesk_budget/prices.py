@@ -13,7 +13,7 @@ class Unpriced(Exception):
     def __init__(self, model: str) -> None:
         super().__init__(
             f"The model {model} has no known price, so its cost cannot be capped. Check its name, or set "
-            f'COPYDESK_PRICES=\'{{"{model}": {{"input": 3, "output": 15}}}}\' in dollars for a million tokens.'
+            f'COPYDESK_PRICES=\'{{"{model}": {{"input": 3, "output": 15}}}}\' in USD a million tokens.'
         )
 
 

@@ -1,0 +1,1 @@
+"""The `copydesk` command and the local launcher."""

@@ -1,0 +1,1 @@
+"""The editor: plans, researches, drafts, revises, stitches and polishes, on either engine."""

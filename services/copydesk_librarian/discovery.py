@@ -11,7 +11,7 @@ from copydesk.bus.job import RunHasStopped, TaskFailure
 from copydesk.bus.journal import Journal
 from copydesk.bus.purse import Purse, Receipt, RequestFailed, failure_kind
 from copydesk.contracts.budget import Usage
-from copydesk.contracts.library import Discover, Discovered
+from copydesk.contracts.library import Discover, Discovered, Preview, Previewed
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
 from copydesk.logs import redact
@@ -63,6 +63,12 @@ class Discovery:
             self._under_way[key] = asyncio.create_task(self._answer(request, name))
             self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key))
         return await self._under_way[key]
+
+    async def preview(self, request: Preview) -> Previewed:
+        found = await self._fetch(request.url)
+        return (
+            Previewed(document=found.document) if isinstance(found, Arrival) else Previewed(cause=found.cause)
+        )
 
     async def _answer(self, request: Discover, name: str) -> Discovered:
         shelf = await self._shelves.of(request.spender.run_id)
@@ -123,14 +129,16 @@ class Discovery:
         if not has_credentials():
             raise TaskFailure("setup", "Web search needs ANTHROPIC_API_KEY or COPYDESK_SEARXNG_URL.")
         engine = AnthropicSearch(self._settings.search_model, _SEARCH_MAX_TOKENS)
-        most = Usage(input_tokens=engine.max_input_tokens, output_tokens=_SEARCH_MAX_TOKENS, web_searches=1)
+        most = Usage(
+            input_tokens=engine.max_input_tokens, output_tokens=engine.max_output_tokens, web_searches=1
+        )
         return await paid(self._settings.search_model, most, lambda: _anthropic(engine, query))
 
     async def _mcp(self, server: str, query: str, fee: Usage) -> Findings:
         try:
             found = await self._connectors.search(server, query)
         except ConnectorFailed as error:
-            raise RequestFailed("tool", str(error), None) from error
+            raise RequestFailed("tool", error.cause, None if error.maybe_billed else Usage()) from error
         texts = tuple((each.uri, each.title, each.text) for each in found.documents)
         return Findings(usage=fee, leads=tuple(found.leads), texts=texts)
 

@@ -78,7 +78,7 @@ class Ingester:
         if ref.text is not None:
             has_format = PurePosixPath(name).suffix.lower() in SUFFIXES
             return await parse(name if has_format else f"{name}.md", ref.text.encode("utf-8-sig"))
-        raise Unreadable(ref.unreadable)
+        raise Unreadable(str(ref.unreadable))
 
 
 async def _read_file(folder: Path, path: Path) -> Document:

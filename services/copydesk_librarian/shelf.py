@@ -150,7 +150,8 @@ class Shelves:
         self._shelves: OrderedDict[str, Shelf] = OrderedDict()
 
     async def of(self, run_id: str) -> Shelf:
-        shelf = self._shelves[run_id] = self._shelves.pop(run_id, None) or Shelf(self._bus, run_id)
+        shelf = self._shelves[run_id] = self._shelves.get(run_id) or Shelf(self._bus, run_id)
+        self._shelves.move_to_end(run_id)
         if len(self._shelves) > _SHELVES_KEPT:
             self._shelves.popitem(last=False)
         await shelf.catch_up()

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from copydesk.bus import subjects
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
-from copydesk.contracts.library import Discover, Read, Search
+from copydesk.contracts.library import Discover, Preview, Read, Search
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
@@ -32,5 +32,6 @@ async def wire(service: Service) -> AsyncIterator[None]:
         service.answer(subjects.SEARCH, Search, shelves.search)
         service.answer(subjects.READ, Read, shelves.read)
         service.answer(subjects.DISCOVER, Discover, discovery.discover)
+        service.answer(subjects.PREVIEW, Preview, discovery.preview)
         service.chore(shelves.forget_idle)
         yield

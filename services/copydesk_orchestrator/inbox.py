@@ -93,7 +93,7 @@ class Inbox:
             return
         command = command.model_copy(update={"id": command.id or _id_of(message)})
         state = await self._runs.advance(
-            run_id, lambda state, now: state and machine.on_command(state, command, now)
+            run_id, lambda state, now: machine.on_command(state, command, now) if state else None
         )
         if state is None:
             await self._refuse(run_id, message, f"There is no run {run_id}.")
@@ -112,7 +112,7 @@ class Inbox:
             return
         retry_base_s = self._service.settings.retry_base_s
         await self._runs.advance(
-            run_id, lambda state, now: state and machine.on_result(state, result, now, retry_base_s)
+            run_id, lambda state, now: machine.on_result(state, result, now, retry_base_s) if state else None
         )
 
     async def _dead_letter(self, message: Msg) -> None:

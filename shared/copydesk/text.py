@@ -11,6 +11,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\u
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 STOP_WORDS = frozenset(
     """a about after all also an and any are as at be been being between both but by can could did do does
@@ -55,12 +56,28 @@ def count_words(text: str) -> int:
 
 def mentions(text: str, name: str) -> bool:
     """Whether the name stands in the text as whole words."""
+    return count_mentions(text, name) > 0
+
+
+def count_mentions(text: str, name: str) -> int:
     edge = rf"[^\W_{_UNSPACED}]"
     spelled = r"[\s_-]*".join(map(re.escape, fold(name).split()))
-    return re.search(f"(?<!{edge}){spelled}(?!{edge})", fold(text)) is not None
+    return len(re.findall(f"(?<!{edge}){spelled}(?!{edge})", fold(text)))
 
 
 def clip(text: str, limit: int) -> str:
     """The text on one line of at most `limit` characters."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def printable(text: str) -> str:
+    """The text without control characters, which a terminal would obey, or overrides of its direction."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def best_sentence(claim: str, passage: str) -> str:
+    """The sentence of the passage that shares the most words with the claim."""
+    wanted = set(terms(claim))
+    candidates = [each for line in passage.splitlines() for each in sentences(line)] or [passage]
+    return max(candidates, key=lambda each: len(wanted.intersection(terms(each))))

@@ -32,15 +32,14 @@ class AnthropicSearch:
         model: str,
         max_tokens: int,
         *,
-        context_tokens: int = LARGEST_CONTEXT_TOKENS,
         timeout_s: float = 120.0,
         environ: Mapping[str, str] = os.environ,
     ) -> None:
         self.model = model
         self.max_tokens = max_tokens
-        # `max_uses` bounds the searches, but neither the size of their results nor the steps: a model
-        # that tries again gets an error and is sampled again, and each step bills its whole context.
-        self.max_input_tokens = FIRST_STEP_TOKENS + (SERVER_LOOP_STEPS - 1) * context_tokens
+        # `max_uses` bounds neither the size of the results nor the steps, and each step bills its context.
+        # This covers results that fill the context window, or every step with results of a ninth of it.
+        self.max_input_tokens = FIRST_STEP_TOKENS + LARGEST_CONTEXT_TOKENS
         # Nothing promises that `max_tokens` spans the steps.
         self.max_output_tokens = SERVER_LOOP_STEPS * max_tokens
         self._timeout_s = timeout_s

@@ -28,6 +28,8 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
 
 
 def _ingest(state: RunState) -> list[Move]:
+    if state.ingested == len(state.intake):
+        return []
     return [
         Due(
             step=f"ingest.{state.ingested + 1}",
@@ -36,7 +38,7 @@ def _ingest(state: RunState) -> list[Move]:
             expects=Ingested,
             record=lambda done, stamp: SourcesIngested(**stamp, sources=done.sources, problems=done.problems),
         )
-    ][: len(state.intake) - state.ingested]
+    ]
 
 
 def _plan(state: RunState, stamp: Stamp) -> list[Move]:

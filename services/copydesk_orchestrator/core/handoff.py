@@ -117,6 +117,7 @@ def _brief(state: RunState, part_id: str | None) -> Brief:
         subjects=plan.subjects if plan else request.subjects,
         dimensions=plan.dimensions if plan else tuple(Dimension(name=name) for name in request.dimensions),
         scenario=plan.scenario if plan else "",
+        grades=state.pipeline.grades,
         keywords=keywords,
         voice=request.voice,
         web=request.web,

@@ -42,7 +42,7 @@ def flagged(draft: Draft, issues: Iterable[CheckerIssue], locked: set[str]) -> S
             inside = {each.claim.id for each in placed if issue.question_id in each.claim.questions}
             scope.insert |= set(draft.claims)
         else:
-            inside = {each.claim.id for each in placed if issue.section_id in (h.id for h in each.headings)}
+            inside = {each.claim.id for each in placed if issue.section_id in [h.id for h in each.headings]}
             scope.insert |= inside
         scope.delete |= inside - locked
         scope.move |= inside

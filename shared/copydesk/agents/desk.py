@@ -79,14 +79,14 @@ class Desk:
         return list(sources.values())
 
     async def search(
-        self, query: str, *, subject: str = "", kinds: Sequence[str] = (), hints: str = ""
+        self, query: str, *, subject: str = "", kinds: Sequence[str] = (), hints: str = "", limit: int = _HITS
     ) -> Lookup:
         """Ask any outside service first, so that what it finds is stored and ranked with the rest."""
         notes = []
         for service in self.library.services:
             found = await self.library.discover(service, query)
             notes += [f"{problem.uri}: {problem.cause}" for problem in found.problems]
-        hits = await self.library.search(f"{query} {hints}", limit=_HITS, subject=subject, kinds=kinds)
+        hits = await self.library.search(f"{query} {hints}", limit=limit, subject=subject, kinds=kinds)
         return Lookup(asked=query, excerpts=hits, note=clip("; ".join(notes), 600))
 
     async def read(self, target: str, goal: str) -> Lookup:

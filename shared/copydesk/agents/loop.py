@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.resources import files
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from copydesk.agents.desk import Desk, Lookups
 from copydesk.agents.request import ModelReply, ModelRequest
@@ -30,6 +30,7 @@ class Form(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, str_strip_whitespace=True, defer_build=True)
 
 
+Text = Annotated[str, Field(min_length=1, max_length=2_000)]
 F = TypeVar("F", bound=Form)
 R = TypeVar("R")
 
@@ -120,7 +121,7 @@ class Agent:
         task = self.job.task
         sections = {
             "sources": self.desk.shown() if self.desk else None,
-            "lookups_so_far": self.desk.history if self.desk else None,
+            "lookups_so_far": self.desk.history if self.desk and self.may_search else None,
             **known,
             "task": task.handoff.model_dump(),
             "turns_left_for_lookups": turns_left if self.may_search else None,

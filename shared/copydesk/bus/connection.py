@@ -5,9 +5,9 @@ import base64
 import hashlib
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, overload
 
 import nats.errors
 import structlog
@@ -58,7 +58,7 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 
 class Bus:
     def __init__(self, client: Client, *, patient: bool = False) -> None:
-        """A patient bus outwaits any outage, so that a service never gives up on work that it has paid for."""
+        """A patient bus outwaits any outage, so that a service never gives up on work it has paid for."""
         self.client = client
         self.js = client.jetstream(timeout=5)
         self._patient = patient
@@ -86,9 +86,13 @@ class Bus:
     async def expand(self, data: bytes) -> bytes:
         return await self.get_blob(str(json.loads(data)["stored_as"])) if data.startswith(_SPILLED) else data
 
-    async def unpack(self, data: bytes, shape: type[T] | Any) -> T:
+    @overload
+    async def unpack(self, data: bytes, shape: type[T]) -> T: ...
+    @overload
+    async def unpack(self, data: bytes, shape: object) -> Any: ...
+    async def unpack(self, data: bytes, shape: Any) -> Any:
         """Raises `ValueError` if the data is no such message."""
-        return cast(T, _adapter(shape).validate_json(await self.expand(data)))
+        return _adapter(shape).validate_json(await self.expand(data))
 
     async def publish(self, subject: str, message: BaseModel, *, once: str | None = None) -> int:
         """Store a message in its stream. Copies with the same `once` within two minutes are dropped."""
@@ -114,13 +118,13 @@ class Bus:
 
         return await self.insist(send)
 
-    async def read(self, stream: str, subject: str, *, after: int = 0) -> AsyncIterator[Stored]:
+    async def read(self, stream: str, subject: str, *, after: int = 0) -> AsyncGenerator[Stored, None]:
         """A subject's messages so far. It needs no consumer, and the stream's leader answers."""
         while found := await self._fetch(stream, {"seq": after + 1, "next_by_subj": subject}):
             yield found
             after = found.sequence
 
-    async def follow(self, stream: str, subject: str, *, after: int = 0) -> AsyncIterator[Stored]:
+    async def follow(self, stream: str, subject: str, *, after: int = 0) -> AsyncGenerator[Stored, None]:
         """A subject's messages, without end or gap."""
         news = asyncio.Event()
 

@@ -63,16 +63,18 @@ class Service:
             error_cb=_log_error,
             graceful_timeout=settings.shutdown_grace_s + 5,
             apply_types=False,
-            logger=logging.getLogger("faststream"),
+            logger=logging.getLogger("copydesk.bus"),
         )
         self.stopping = asyncio.Event()
+        self.ready = asyncio.Event()
+        self._unstarted: list[Callable[[], Awaitable[None]]] = []
         self._consumers: list[tuple[str, ConsumerConfig]] = []
         self._chores: list[Callable[[], Coroutine[None, None, None]]] = [self._keep_consumers]
 
     def consume(
         self, stream: str, durable: str, subject: str | None, handler: Handler, *, slots: int, batch: int = 1
     ) -> None:
-        """Pull from a work queue. Each slot has a subscription, so that no message waits without heartbeats."""
+        """Pull from a work queue. Each slot subscribes, so that no message waits without heartbeats."""
         self._consumers.append((stream, streams.consumer(durable, subject, self.settings.ack_wait_s)))
 
         async def handle(message: Msg) -> None:
@@ -80,7 +82,7 @@ class Service:
                 await handler(message)
 
         for _ in range(slots):
-            self.broker.subscriber(
+            subscriber = self.broker.subscriber(
                 subject or "copydesk.>",
                 stream=JStream(stream, declare=False),
                 durable=durable,
@@ -88,7 +90,15 @@ class Service:
                 ack_policy=AckPolicy.MANUAL,
                 decoder=_undecoded,
                 no_reply=True,
-            )(handle)
+            )
+            subscriber(handle)
+            self._unstarted.append(subscriber.start)
+
+    async def start_added(self) -> None:
+        """Start on the queues that were added to a service that is already serving."""
+        await self.bus.insist(self._declare_consumers)
+        while self._unstarted:
+            await self._unstarted.pop()()
 
     def answer(
         self, subject: str, shape: type[Request], handler: Callable[[Request], Awaitable[BaseModel]]
@@ -122,7 +132,7 @@ class Service:
     async def run(self, wire: Wiring) -> None:
         """Connect, let `wire` register the handlers, and serve until SIGTERM or SIGINT."""
         self.bus = Bus(await self.broker.connect(), patient=True)
-        await self.bus.insist(lambda: streams.provision(self.bus.js, self.settings.nats_replicas))
+        await streams.prepare(self.bus, self.settings.nats_replicas)
         async with wire(self), asyncio.TaskGroup() as group:
             await self.bus.insist(self._declare_consumers)
             chores = [group.create_task(chore()) for chore in self._chores]
@@ -137,6 +147,8 @@ class Service:
                 await message.respond(b"ready")
 
         await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)
+        self._unstarted.clear()
+        self.ready.set()
         log.info("service.ready")
 
     async def _stop(self) -> None:

@@ -12,6 +12,7 @@ from nats.js.api import (
 from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
+from copydesk.bus.connection import Bus
 
 _QUEUES = {
     subjects.INBOX_STREAM: [subjects.REQUESTS, subjects.commands("*"), subjects.results("*")],
@@ -25,8 +26,12 @@ _LOGS = {
 }
 
 
-async def provision(js: JetStreamContext, replicas: int) -> None:
+async def prepare(bus: Bus, replicas: int) -> None:
     """Create what is missing, and leave alone what an operator may have tuned."""
+    await bus.insist(lambda: _provision(bus.js, replicas))
+
+
+async def _provision(js: JetStreamContext, replicas: int) -> None:
     for name, captured in {**_QUEUES, **_LOGS}.items():
         if not await _exists(js, name):
             retention = RetentionPolicy.WORK_QUEUE if name in _QUEUES else RetentionPolicy.LIMITS

@@ -11,6 +11,7 @@ SETTLE = "copydesk.budget.settle"
 QUOTE = "copydesk.budget.quote"
 SEARCH = "copydesk.librarian.search"
 READ = "copydesk.librarian.read"
+PREVIEW = "copydesk.librarian.preview"
 DISCOVER = "copydesk.librarian.discover"
 
 INBOX_STREAM = "COPYDESK_INBOX"
@@ -47,6 +48,11 @@ def sources(run_id: str) -> str:
 
 def checker_tasks(domain: str) -> str:
     return f"copydesk.tasks.checker.{domain}"
+
+
+def checker_queue(domain: str) -> str:
+    """The durable consumer that a domain's checkers share."""
+    return f"checker-{domain}"
 
 
 def ping(service: str) -> str:

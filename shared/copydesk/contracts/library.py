@@ -6,7 +6,7 @@ from pydantic import Field
 
 from copydesk.contracts.base import Message
 from copydesk.contracts.budget import Spender
-from copydesk.contracts.sources import Excerpt, Source, SourceProblem
+from copydesk.contracts.sources import Document, Excerpt, Source, SourceProblem
 from copydesk.contracts.tasks import Failure
 
 
@@ -35,9 +35,20 @@ class Discover(Message):
 
     spender: Spender
     service: str
-    """`web`, `mcp:<name>`, `url` to fetch the query itself, or `link` to do so only if a source links to it."""
+    """`web`, `mcp:<name>`, `url` to fetch the query itself, or `link` to do so if a source links to it."""
     query: str
     """A run pays for the same search once."""
+
+
+class Preview(Message):
+    """Read a page without storing it."""
+
+    url: str
+
+
+class Previewed(Message):
+    document: Document | None = None
+    cause: str = ""
 
 
 class Excerpts(Message):

@@ -62,6 +62,19 @@ class Dimension(Strict):
     """Words that sources use for it."""
 
 
+class Grade(Strict):
+    """A rung of a pipeline's scale of evidence."""
+
+    name: str
+    meaning: str
+    kinds: tuple[str, ...] = ()
+    """The kinds of source that can earn it; any, if empty."""
+    terms: tuple[str, ...] = ()
+    """With no model to judge, a sentence earns it only with one of these words, if there are any."""
+    unless: tuple[str, ...] = ()
+    """And with none of these."""
+
+
 class QuestionTemplate(Strict):
     text: str
     """May hold `{question}`, `{subject}` and `{dimension}`."""
@@ -103,6 +116,8 @@ class Pipeline(Strict):
     min_subjects: Annotated[int, Field(ge=0, le=8)] = 0
     dimensions: Annotated[tuple[Dimension, ...], Field(max_length=10)] = ()
     """The grid's rows when the request names none. A pipeline that has some ends with a table."""
+    grades: tuple[Grade, ...] = ()
+    """The scale of the report's verdict, strongest first."""
     words: Annotated[int, Field(ge=50, le=20_000)] = 2_000
     domains: tuple[Name, ...] = (FACTS,)
     attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] = MAX_ATTEMPTS
@@ -142,8 +157,7 @@ class Pipeline(Strict):
             raise ValueError("domains: facts cannot be left out")
         if self.min_parts > self.max_parts:
             raise ValueError("min_parts: is above max_parts")
-        if not self.min_subjects and any(
-            each.for_each == "subject" for part in self.parts for each in (part, *part.questions)
-        ):
+        repeats = [each.for_each for part in self.parts for each in part.questions]
+        if not self.min_subjects and "subject" in (*repeats, *(part.for_each for part in self.parts)):
             raise ValueError("min_subjects: must be at least 1 when something repeats for each subject")
         return self

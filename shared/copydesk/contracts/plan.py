@@ -45,7 +45,11 @@ class Plan(Contract):
 
     @model_validator(mode="after")
     def _ids_are_distinct(self) -> Self:
-        ids = [SUMMARY, *(each.id for part in self.parts for each in (part, *part.questions))]
+        ids = [
+            SUMMARY,
+            *(part.id for part in self.parts),
+            *(q.id for part in self.parts for q in part.questions),
+        ]
         if len(set(ids)) < len(ids):
             raise ValueError("two parts or questions have the same id")
         return self

@@ -71,6 +71,12 @@ class Source(Message):
     def passage_id(self, position: int) -> str:
         return f"{self.key}:{position}"
 
+    def excerpts(self, snapshot: Document) -> "list[Excerpt]":
+        return [
+            Excerpt(id=self.passage_id(at), passage=each, source=self)
+            for at, each in enumerate(snapshot.passages)
+        ]
+
 
 class SourceProblem(Contract):
     """A source that could not be read, or not all of it."""

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
-from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Pipeline
+from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Grade, Pipeline
 from copydesk.contracts.plan import Answer, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.request import Engine, SourceRef, Statement
 from copydesk.contracts.sources import Excerpt, SourceProblem
@@ -26,6 +26,7 @@ class Brief(Contract):
     subjects: tuple[str, ...] = ()
     dimensions: tuple[Dimension, ...] = ()
     scenario: str = ""
+    grades: tuple[Grade, ...] = ()
     keywords: tuple[str, ...] = ()
     """Those that this task's part must use."""
     voice: str = ""

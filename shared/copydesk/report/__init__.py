@@ -1,0 +1,1 @@
+"""Building a report from a run, and rendering it."""

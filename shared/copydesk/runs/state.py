@@ -76,6 +76,7 @@ class PartState:
     against: tuple[str, ...] = ()
     proposal: EditProposed | None = None
     edits: int = 0
+    _fingerprinted: tuple[Draft | None, dict[str, str]] = field(default=(None, {}), compare=False)
 
     @property
     def id(self) -> str:
@@ -84,6 +85,13 @@ class PartState:
     @property
     def claims(self) -> dict[str, Claim]:
         return self.draft.claims if self.draft else {}
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """Of a part that rests on no other."""
+        if self.draft and self.draft is not self._fingerprinted[0]:
+            self._fingerprinted = (self.draft, self.draft.fingerprints())
+        return self._fingerprinted[1]
 
 
 @dataclass
@@ -143,11 +151,10 @@ class RunState:
         return {key: claim for part in self.parts.values() for key, claim in part.claims.items()}
 
     def fingerprints(self) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for part in self.parts.values():
-            if part.draft:
-                found |= part.draft.fingerprints(found)
-        return found
+        found = {key: each for part in self.body for key, each in part.fingerprints.items()}
+        return (
+            found | self.summary.draft.fingerprints(found) if self.summary and self.summary.draft else found
+        )
 
     def template(self, part: PartState) -> PartTemplate | None:
         return next((each for each in self.pipeline.parts if each.name == part.part.template), None)

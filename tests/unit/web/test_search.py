@@ -106,9 +106,9 @@ async def test_a_missing_key_is_named(site):
     assert site.requests == []
 
 
-def test_the_bound_covers_every_step_of_the_server_side_loop():
-    bounded = AnthropicSearch("m", 500, context_tokens=200_000)
-    assert (bounded.max_input_tokens, bounded.max_output_tokens) == (1_810_000, 5000)
+def test_the_bound_covers_a_full_context_and_the_output_of_every_step():
+    bounded = AnthropicSearch("m", 500)
+    assert (bounded.max_input_tokens, bounded.max_output_tokens) == (1_010_000, 5000)
 
 
 async def test_searxng_gives_web_leads_once_each_up_to_the_limit(site):

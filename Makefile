@@ -1,0 +1,43 @@
+# Every target does its own set-up, in .venv and .tools.
+PYTHON ?= python3
+ENGINE ?= extractive
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+BIN := .venv/bin
+
+.PHONY: demo test lint lock nats-server
+
+demo: .venv/.product nats-server
+	COPYDESK_DATA_DIR=.copydesk $(BIN)/copydesk run "Which job queue suits a small team?" \
+		--pipeline tech-comparison --subject Larkspur --subject Ottermill --subject Quillon \
+		--source examples/vendors --engine $(ENGINE) --out out/demo
+
+test: .venv/.development nats-server
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: | $(UV)
+	$(UV) pip compile -q --universal --python-version 3.11 --no-header pyproject.toml -o requirements.lock
+	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+		--extra dev --extra browser -c requirements.lock -o requirements-dev.lock
+
+nats-server: .venv/.product
+	@sh deploy/get-nats-server.sh $(UV) .venv
+
+.tools/uv/bin/uv:
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install -q uv
+
+.venv/.product: requirements.lock pyproject.toml | $(UV)
+	$(UV) venv -q --allow-existing --python '>=3.11' .venv
+	$(UV) pip install -q --python .venv -r requirements.lock -e .
+	@touch $@
+
+.venv/.development: requirements-dev.lock .venv/.product
+	$(UV) pip install -q --python .venv -r requirements-dev.lock
+	@touch $@

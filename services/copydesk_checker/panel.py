@@ -1,0 +1,94 @@
+"""Every domain but facts: a judge with the domain's own prompt and, for keywords, a count by code."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from copydesk.agents.briefing import briefing
+from copydesk.agents.loop import Agent, Form, Text, Unusable, prompt_file
+from copydesk.bus.job import Job
+from copydesk.contracts.tasks import CheckWork
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Severity
+from copydesk.text import count_mentions, count_words
+from copydesk_checker.case import Case
+
+_STUFFING_SHARE = 0.04
+_USES_ALWAYS_ALLOWED = 4
+
+
+class Remark(Form):
+    claim: str = ""
+    """The claim's id; empty for an issue with the part as a whole."""
+    severity: Severity
+    problem: Text
+    fix: str = ""
+
+
+class Opinion(Form):
+    issues: list[Remark]
+    status: Literal["pass", "fail"]
+
+
+async def check(job: Job, work: CheckWork) -> CheckReport:
+    case = Case(work, job.task.brief)
+    issues = list(_keyword_issues(case)) if work.domain.counts_keywords else []
+    judged: list[CheckerIssue] = []
+    has_subject = case.brief.keywords or not work.domain.counts_keywords
+    by = ["rules"]
+    if case.brief.engine == "claude" and case.unsettled and has_subject:
+        by = ["judge"]
+        try:
+            judged = await _judge(job, case)
+        except Unusable as error:
+            judged = [case.synthetic(f"The {work.domain.name} judge failed. {error}")]
+    # An issue with the whole part fails every claim, so that the judge reads it all again.
+    failed = {each.claim_id for each in judged if each.serious}
+    rulings = [case.ruling(claim, not failed & {claim.id, None}, by) for claim in case.unsettled]
+    return case.report(job.task.attempt, [*issues, *judged], rulings)
+
+
+def _keyword_issues(case: Case) -> Iterator[CheckerIssue]:
+    text = "\n".join(claim.text for claim in case.work.draft.claims.values())
+    for keyword in case.brief.keywords:
+        uses = count_mentions(text, keyword)
+        if not uses:
+            problem, fix = (
+                f"The keyword “{keyword}” is missing.",
+                "Use it once, where it is the natural term.",
+            )
+            yield case.on_part("major", problem, fix, rule="keyword", current_text=keyword)
+        elif uses > max(_USES_ALWAYS_ALLOWED, _STUFFING_SHARE * count_words(text)):
+            problem = f"The keyword “{keyword}” is used {uses} times."
+            yield case.on_part("minor", problem, "Use it less often.", rule="stuffing")
+
+
+async def _judge(job: Job, case: Case) -> list[CheckerIssue]:
+    asked = {claim.id: claim for claim in case.unsettled}
+
+    def accept(form: Opinion) -> list[CheckerIssue]:
+        if unknown := [each.claim for each in form.issues if each.claim and each.claim not in case.placed]:
+            raise ValueError(f"there is no claim {unknown[0]}")
+        issues = [
+            case.on_claim(case.claims[each.claim], each.severity, each.problem, each.fix)
+            if each.claim
+            else case.on_part(each.severity, each.problem, each.fix)
+            for each in form.issues
+        ]
+        verdict = CheckerVerdict(status=form.status, attempt=1, summary="", issues=tuple(issues))
+        return [each for each in verdict.issues if each.claim_id is None or each.claim_id in asked]
+
+    draft = [
+        {block.kind: [{c.id: c.text} if c.id in asked else c.text for c in block.claims]}
+        for block in case.work.draft.blocks
+        if any(claim.id in asked for claim in block.claims)
+    ]
+    settings = job.settings
+    agent = Agent(
+        job,
+        role="checker",
+        model=job.task.options.model or settings.panel_model or settings.checker_model,
+        max_tokens=settings.checker_max_tokens,
+        instructions=prompt_file(__package__, "panel"),
+        journal=job.journal,
+    )
+    known = {**briefing(case.brief, voice=True), "domain": case.work.domain.name, "draft": draft}
+    return await agent.run(known, Opinion, accept)

@@ -1,0 +1,93 @@
+"""The first layer of the fact check: what code can settle about a claim or a part. No model overrules it."""
+
+from collections.abc import Iterator
+
+from copydesk.contracts.draft import Claim
+from copydesk.contracts.verdict import CheckerIssue
+from copydesk.rules import Breach, Evidence
+from copydesk.rules.claims import claim_breaches
+from copydesk.text import count_words
+from copydesk_checker.case import Case
+
+
+def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
+    brief, part = case.brief, case.work.part
+    found = list(_footing(case, claim)) or claim_breaches(
+        claim,
+        cited=[Evidence(each.passage.text, each.context) for each in case.cited(claim)],
+        basis=[Evidence(each.text, case.setting(each.id)) for each in case.basis(claim)],
+        subjects=brief.subjects,
+        request=assignment(case),
+        counts=(len(brief.subjects), len(brief.dimensions), len(part.questions)),
+        language=brief.language,
+    )
+    source = next((each.id for each in case.cited(claim)), None)
+    return [
+        case.on_claim(claim, "critical", each.message, each.fix, rule=each.rule, source=source)
+        for each in found
+    ]
+
+
+def assignment(case: Case) -> str:
+    """What a draft may repeat without a source, since it came with the request."""
+    brief, part = case.brief, case.work.part
+    dimensions = [f"{each.name} {each.unit}" for each in brief.dimensions]
+    asked = [f"{each.topic} {each.text}" for each in part.questions]
+    grades = [each.name for each in brief.grades]
+    lines = [brief.question, brief.audience, brief.scenario, brief.today.isoformat(), part.title]
+    return "\n".join(filter(None, [*lines, *brief.subjects, *brief.keywords, *dimensions, *asked, *grades]))
+
+
+def part_issues(case: Case) -> Iterator[CheckerIssue]:
+    """An editor cannot pass by cutting its claims or relabelling them."""
+    work = case.work
+    claims = work.draft.claims.values()
+    answered = {question for claim in claims if claim.kind == "fact" for question in claim.questions}
+    for question in work.part.questions:
+        if question.id in work.answered and question.id not in answered:
+            problem = f"Research has findings on this, and no fact in the draft uses them: {question.text}"
+            fix = "Answer it with facts that cite those findings' passages."
+            yield case.on_part("major", problem, fix, rule="coverage", question_id=question.id)
+    words = sum(count_words(claim.text) for claim in claims)
+    if words < work.min_words:
+        problem = f"The part has {words} words, and needs at least {work.min_words}."
+        fix = "Add facts from findings that are not used yet, and what follows from them. Do not pad."
+        yield case.on_part("major", problem, fix, rule="length")
+
+
+def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
+    """Whether the claim leans on what its kind requires, and that exists."""
+    if missing := [each for each in claim.citations if each not in case.excerpts]:
+        name = missing[0].removeprefix("unknown:")
+        yield Breach(
+            "citation",
+            f"It cites {name}, which is no passage of the sources.",
+            "Cite a passage that you were shown.",
+        )
+    if claim.kind == "fact" and not (claim.citations or claim.basis):
+        problem = (
+            "No source has anything on it."
+            if case.work.mode == "audit"
+            else "It is a fact that cites nothing."
+        )
+        yield Breach("citation", problem, "Cite a passage that states it, or delete it.")
+    fix = "Rest it on facts of the draft, by their ids."
+    if claim.kind == "analysis" and not claim.basis:
+        yield Breach("basis", "It is an analysis that rests on nothing.", fix)
+    for each in claim.basis:
+        if each not in case.claims or case.claims[each].kind == "prose":
+            yield Breach(
+                "basis", f"It rests on {each.removeprefix('new:')}, which is not a fact of this report.", fix
+            )
+    if _circular(case, claim):
+        yield Breach("basis", "It rests on itself.", fix)
+    if claim.kind == "absence" and not any(case.work.searches.get(each) for each in claim.questions):
+        problem = "It says that nothing was found, and names no question that was searched."
+        yield Breach("absence", problem, "Give the id of the question that is left open, or delete it.")
+
+
+def _circular(case: Case, claim: Claim) -> bool:
+    beneath = list(claim.basis)
+    for each in beneath:
+        beneath += [b for b in (case.claims[each].basis if each in case.claims else ()) if b not in beneath]
+    return claim.id in beneath

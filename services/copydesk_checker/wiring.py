@@ -1,0 +1,52 @@
+"""Wires the checker."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import BUS_ERRORS
+from copydesk.bus.job import Job, TaskFailure
+from copydesk.bus.service import Service
+from copydesk.bus.worker import Worker
+from copydesk.contracts.base import is_name
+from copydesk.contracts.pipeline import FACTS
+from copydesk.contracts.tasks import CheckWork
+from copydesk.contracts.verdict import CheckReport
+from copydesk.pipelines import Definitions
+from copydesk_checker import facts, panel
+
+
+@asynccontextmanager
+async def wire(service: Service, domains: Sequence[str] = ()) -> AsyncIterator[None]:
+    """With no `domains`, the checker takes every one, including any that is defined after it starts."""
+    worker = Worker(service, _perform)
+    taken: set[str] = set()
+
+    def take(names: set[str]) -> None:
+        for name in sorted(filter(is_name, names - taken)):
+            worker.take(subjects.checker_queue(name), subjects.checker_tasks(name))
+            taken.add(name)
+
+    async def take_new_domains() -> None:
+        await service.ready.wait()
+        while True:
+            await asyncio.sleep(2)
+            with contextlib.suppress(*BUS_ERRORS):
+                queues = await service.bus.js.stream_info(subjects.TASKS_STREAM, subjects.checker_tasks("*"))
+                if waiting := {each.rpartition(".")[2] for each in queues.state.subjects or ()} - taken:
+                    take(waiting)
+                    await service.start_added()
+
+    take({*domains} or {*Definitions(service.settings.pipelines_dir).domain_files})
+    if not domains:
+        service.chore(take_new_domains)
+    yield
+
+
+async def _perform(job: Job) -> CheckReport:
+    work = job.task.work
+    if not isinstance(work, CheckWork):
+        raise TaskFailure("logic", f"The checker cannot do {work.kind} work.")
+    return await (facts.check if work.domain.name == FACTS else panel.check)(job, work)

@@ -1,0 +1,53 @@
+"""The `copydesk` command. Only the chosen command's module is loaded, which keeps `--help` quick."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+# Each command's module and summary. The module has a function, or a group, of the command's name.
+_COMMANDS = {
+    "run": ("running", "Research a question and write the report."),
+    "submit": ("running", "Queue a request, print its run's id and return."),
+    "resume": ("running", "Go on with a paused or interrupted run."),
+    "cancel": ("running", "End a run for good."),
+    "review": ("reviewing", "Settle a run's open items."),
+    "report": ("reporting", "Write a run's report."),
+    "check": ("checking", "Audit a document, or a file of claims, against sources."),
+    "runs": ("reading", "List the runs."),
+    "status": ("reading", "Show where a run stands."),
+    "cost": ("reading", "Show where a run's money went."),
+    "events": ("reading", "Print a run's log, or every run's."),
+    "sources": ("sources", "See a source as Copydesk does."),
+    "pipelines": ("pipelines", "List, show and validate pipelines."),
+    "up": ("serving", "Run all the services in the foreground."),
+    "serve": ("serving", "Run one service."),
+}
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
+    app = typer.Typer(
+        name="copydesk",
+        help="Research reports that are checked, claim by claim, against stored sources.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name, (module, summary) in _COMMANDS.items():
+        chosen = sys.argv[1:2] == [name]
+        command = getattr(import_module(f"copydesk_cli.{module}"), name) if chosen else lambda: None
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, help=summary)
+        else:
+            app.command(name, help=summary)(command)
+    try:
+        app(prog_name="copydesk")
+    except BrokenPipeError:
+        # Whoever was reading, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

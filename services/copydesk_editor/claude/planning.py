@@ -1,0 +1,160 @@
+"""The planner and the structure stage."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from copydesk.agents.briefing import briefing
+from copydesk.agents.loop import Form, Text
+from copydesk.bus.job import Job, TaskFailure
+from copydesk.contracts.pipeline import Dimension, Pipeline
+from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
+from copydesk.contracts.tasks import Brief, StructureWork
+from copydesk.pipelines.subjects import subjects_of
+from copydesk_editor.claude.editor import editor, new_desk
+from copydesk_editor.claude.estimate import estimate
+from copydesk_editor.plans import plan_of, templated
+
+_SAMPLE_PASSAGES = 10
+_Terms = Annotated[list[str], Field(max_length=12)]
+
+
+class PlannedQuestion(Form):
+    text: Text
+    """One question that a document could answer, understandable by itself."""
+    terms: _Terms = []
+    """Words that a source would use in its answer."""
+    required: bool = False
+    """True only if the report is useless without the answer."""
+
+
+class PlannedPart(Form):
+    title: Text
+    goal: str
+    share: Annotated[float, Field(ge=0.1, le=100)] = 1
+    """Its length, relative to the other parts."""
+    questions: Annotated[list[PlannedQuestion], Field(min_length=1, max_length=8)]
+
+
+class Parts(Form):
+    parts: list[PlannedPart]
+
+
+class Row(Form):
+    name: Text
+    unit: str = ""
+    """The unit in which every subject is to be given, if this is measured."""
+    terms: _Terms = []
+    """Words that sources use for it."""
+
+
+class Framing(Form):
+    subjects: Annotated[list[Text], Field(max_length=8)]
+    """The products or companies that the report is about."""
+    dimensions: Annotated[list[Row], Field(max_length=10)] = []
+    scenario: str = ""
+    """If price is a dimension: the one workload, in figures, for which every subject is priced."""
+    extra_questions: dict[str, Annotated[list[PlannedQuestion], Field(max_length=3)]] = {}
+    """By the name of a part: what this request needs that the part's own questions miss."""
+
+
+async def plan(job: Job, pipeline: Pipeline) -> Plan:
+    brief = job.task.brief
+    if not pipeline.stage("plan"):
+        subjects = brief.subjects or (subjects_of(brief.question) if pipeline.min_subjects else ())
+        dimensions = brief.dimensions or pipeline.dimensions
+        try:
+            made = plan_of(
+                templated(pipeline, brief, subjects, dimensions), pipeline, brief, subjects, dimensions
+            )
+        except ValueError as error:
+            raise TaskFailure("logic", str(error)) from error
+    else:
+        desk = new_desk(job)
+        desk.pin(
+            await desk.library.search(" ".join([brief.question, *brief.subjects]), limit=_SAMPLE_PASSAGES)
+        )
+        known = briefing(brief)
+        if pipeline.parts:
+            known["parts"] = {part.name: [each.text for each in part.questions] for part in pipeline.parts}
+            known["suggested_dimensions"] = [each.name for each in pipeline.dimensions]
+            agent = editor(job, "frame", desk=desk)
+            made = await agent.run(known, Framing, lambda form: _framed(form, pipeline, brief))
+        else:
+            known["number_of_parts"] = {"least": pipeline.min_parts, "most": pipeline.max_parts}
+            agent = editor(job, "plan", desk=desk)
+            made = await agent.run(known, Parts, lambda form: _split(form, pipeline, brief))
+    return made.model_copy(update={"estimate_usd": await estimate(job, pipeline, made)})
+
+
+def _split(form: Parts, pipeline: Pipeline, brief: Brief) -> Plan:
+    if not pipeline.min_parts <= len(form.parts) <= pipeline.max_parts:
+        raise ValueError(f"parts: give {pipeline.min_parts} to {pipeline.max_parts}, not {len(form.parts)}")
+    parts = [
+        (Part(id="p0", title=each.title, goal=each.goal, questions=_questions(each.questions)), each.share)
+        for each in form.parts
+    ]
+    return plan_of(parts, pipeline, brief, brief.subjects, brief.dimensions)
+
+
+def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
+    """The request's own subjects and dimensions stand, whatever the planner made of them."""
+    subjects = brief.subjects or tuple(dict.fromkeys(form.subjects))
+    if len(subjects) < pipeline.min_subjects:
+        raise ValueError(f"subjects: name at least {pipeline.min_subjects} (a user can, with --subject)")
+    rows = {
+        row.name.casefold(): Dimension(name=row.name, unit=row.unit, terms=tuple(row.terms))
+        for row in form.dimensions
+    }
+    dimensions = tuple(
+        rows.get(each.name.casefold(), each).model_copy(update={"name": each.name})
+        for each in brief.dimensions
+    )
+    if pipeline.dimensions:
+        dimensions = dimensions or tuple(rows.values()) or pipeline.dimensions
+    parts = []
+    for part, share in templated(pipeline, brief, subjects, dimensions):
+        extra = _questions(form.extra_questions.get(part.template, []), part.subject)
+        parts.append((part.model_copy(update={"questions": part.questions + extra}), share))
+    return plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
+
+
+def _questions(planned: list[PlannedQuestion], subject: str = "") -> tuple[Question, ...]:
+    return tuple(
+        Question(
+            id="",
+            text=each.text.replace("{subject}", subject) if subject else each.text,
+            required=each.required,
+            subject=subject,
+            terms=tuple(each.terms),
+        )
+        for each in planned
+    )
+
+
+class Entry(Form):
+    part: str
+    """The part's id."""
+    heading: Text
+    covers: str
+    """What this part says, and what it leaves to others."""
+
+
+class Structure(Form):
+    abstract: Text
+    """The report's answer and line of argument, in at most 120 words."""
+    outline: list[Entry]
+
+
+async def structure(job: Job, work: StructureWork) -> Outline:
+    def accept(form: Structure) -> Outline:
+        given = {entry.part: OutlineEntry(**entry.model_dump()) for entry in form.outline}
+        if missing := [part.id for part in work.parts if part.id not in given]:
+            raise ValueError(f"outline: there is no entry for {', '.join(missing)}")
+        return Outline(abstract=form.abstract, entries=tuple(given[part.id] for part in work.parts))
+
+    parts = [
+        {"id": part.id, "title": part.title, "goal": part.goal, "summary": work.summaries[part.id]}
+        for part in work.parts
+    ]
+    return await editor(job, "structure").run({**briefing(job.task.brief), "parts": parts}, Structure, accept)

@@ -1,0 +1,120 @@
+"""The researcher, and the stages that condense its findings."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from copydesk.agents.briefing import briefing
+from copydesk.agents.desk import Desk, Lookups
+from copydesk.agents.loop import Form, Text
+from copydesk.bus.job import Job
+from copydesk.contracts.plan import Answer, Finding, Notes, Question, Research
+from copydesk.contracts.tasks import NotesWork, ResearchWork
+from copydesk.text import clip, terms
+from copydesk_editor.claude.editor import editor, new_desk, show_findings
+
+_FIRST_HITS = 12
+_MAX_FINDINGS = 20
+_MAX_NOTES_CHARS = 6_000
+
+
+class Found(Form):
+    text: Text
+    """One specific point, with its figures and conditions as the source has them."""
+    cites: Annotated[list[str], Field(min_length=1, max_length=6)]
+    """Ids of the passages that state it, such as P3."""
+
+
+class Reported(Form):
+    question: str
+    """The question's id."""
+    findings: list[Found]
+    confidence: Literal["high", "medium", "low"]
+    next_searches: list[str] = []
+    """If the answer is missing or weak: what to try next."""
+
+
+class Findings(Form):
+    answers: list[Reported]
+
+
+class Written(Form):
+    text: Annotated[str, Field(min_length=1)]
+
+
+async def research(job: Job, work: ResearchWork) -> Research:
+    desk = new_desk(job)
+    earlier = {answer.question: answer for answer in work.earlier}
+    queries = {question.id: _queries(question, earlier.get(question.id)) for question in work.questions}
+
+    async def first_look() -> Lookups:
+        lookups = [
+            await desk.search(query, limit=_FIRST_HITS)
+            if question.id in earlier
+            else await desk.search(
+                query,
+                subject=question.subject,
+                kinds=question.kinds,
+                hints=" ".join(question.terms),
+                limit=_FIRST_HITS,
+            )
+            for question in work.questions
+            for query in queries[question.id]
+        ]
+        return Lookups(lookups=tuple(lookups))
+
+    desk.lay_out(await job.journal.once("first-look", Lookups, first_look))
+    seeded = len(desk.history)
+
+    def accept(form: Findings) -> Research:
+        given = {each.question: each for each in form.answers}
+        if missing := [question.id for question in work.questions if question.id not in given]:
+            raise ValueError(f"answers: there is none for {', '.join(missing)}")
+        own = [str(lookup["asked"]) for lookup in desk.history[seeded:]]
+        return Research(
+            answers=tuple(
+                _answer(each, given[each.id], queries[each.id], own, desk) for each in work.questions
+            )
+        )
+
+    known = {
+        **briefing(job.task.brief),
+        "part": {"title": work.part.title, "goal": work.part.goal, "words": work.part.words},
+        "questions": [{"id": question.id, "text": question.text} for question in work.questions],
+        "already_found": show_findings(work.questions, work.earlier),
+    }
+    return await editor(job, "research", desk=desk, may_search=True).run(known, Findings, accept)
+
+
+def _queries(question: Question, earlier: Answer | None) -> list[str]:
+    if earlier is None:
+        return [clip(question.text, 300)]
+    fallback = " ".join([question.subject, *(question.terms or [question.text])])
+    return [clip(each, 300) for each in earlier.next_actions[:2] or [fallback]]
+
+
+def _answer(question: Question, reported: Reported, first: list[str], own: list[str], desk: Desk) -> Answer:
+    findings = []
+    for found in reported.findings[:_MAX_FINDINGS]:
+        if unknown := [alias for alias in found.cites if desk.excerpt(alias) is None]:
+            raise ValueError(f"cites: {clip(unknown[0], 40)} is not the id of a passage that you were shown")
+        findings.append(Finding(text=found.text, citations=tuple(map(desk.passage_id, found.cites))))
+    # An agent does not say which question a search is for, so it counts where they share a word.
+    words = set(terms(" ".join([question.text, *question.terms]))) - set(terms(question.subject))
+    return Answer(
+        question=question.id,
+        findings=tuple(findings),
+        confidence=reported.confidence,
+        next_actions=tuple(filter(None, reported.next_searches)),
+        searches=(*first, *(query for query in own if words & set(terms(query)))),
+    )
+
+
+async def notes(job: Job, work: NotesWork) -> Notes:
+    known = {
+        **briefing(job.task.brief),
+        "part": {"title": work.part.title, "goal": work.part.goal},
+        "research": show_findings(work.part.questions, work.answers),
+    }
+    agent = editor(job, work.kind)
+    return await agent.run(known, Written, lambda form: Notes(text=clip(form.text, _MAX_NOTES_CHARS)))

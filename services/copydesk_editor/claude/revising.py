@@ -1,0 +1,133 @@
+"""The revising editor and the polisher. Both answer with a patch, which the orchestrator applies."""
+
+from typing import Any, Literal
+
+from copydesk.agents.briefing import briefing
+from copydesk.agents.desk import Desk
+from copydesk.agents.loop import Form
+from copydesk.bus.job import Job
+from copydesk.contracts.draft import Draft, Edit, Patch
+from copydesk.contracts.plan import SUMMARY
+from copydesk.contracts.tasks import PolishWork, ReviseWork
+from copydesk.contracts.verdict import CheckerIssue
+from copydesk_editor.claude.editor import (
+    editor,
+    lay_out_findings,
+    new_desk,
+    show_established,
+    show_findings,
+)
+from copydesk_editor.claude.sentences import Claims, Sentence
+from copydesk_editor.layout import prose
+
+
+class Change(Form):
+    op: Literal["replace", "delete", "insert", "insert_paragraph", "move"]
+    target: str
+    """The id of the claim to replace, delete or move, or to insert after."""
+    sentences: list[Sentence] = []
+    after: str = ""
+    """For a move: the id of the claim that it is to follow."""
+
+
+class Changes(Form):
+    edits: list[Change]
+
+
+class Rewording(Form):
+    id: str
+    text: str
+    """The new wording, or empty to delete the sentence."""
+
+
+class Rewordings(Form):
+    changes: list[Rewording]
+
+
+async def revise(job: Job, work: ReviseWork) -> Patch:
+    claims = work.draft.claims
+    desk = None if work.part.id == SUMMARY else new_desk(job)
+    if desk:
+        cited = [each for issue in work.issues if issue.claim_id for each in claims[issue.claim_id].citations]
+        shown = [issue.source for issue in work.issues if issue.source]
+        desk.pin((await desk.library.read([*cited, *shown])).values())
+        await lay_out_findings(desk, work.answers)
+    reopened = {issue.question_id for issue in work.issues if issue.question_id}
+
+    def accept(form: Changes) -> Patch:
+        maker = Claims((each for edit in form.edits for each in edit.sentences), desk, work.answers, reopened)
+        for edit in form.edits:
+            if edit.target not in claims:
+                raise ValueError(f"target: {edit.target} is not the id of a claim in the draft")
+            if edit.op not in ("delete", "move") and not edit.sentences:
+                raise ValueError(f"sentences: {edit.op} needs at least one")
+        return Patch(
+            edits=tuple(
+                Edit(
+                    op=each.op,
+                    target=each.target,
+                    claims=tuple(map(maker.of, each.sentences)),
+                    after=each.after,
+                )
+                for each in form.edits
+            )
+        )
+
+    known = {
+        **briefing(job.task.brief, voice=True),
+        "established": show_established(work.established),
+        "research": show_findings(work.part.questions, work.answers, desk),
+        "draft": _show(work.draft),
+        "issues": [_show_issue(issue, work.draft, desk) for issue in work.issues],
+        "how_to_fix": work.instructions,
+    }
+    agent = editor(job, "revise", "claims", desk=desk, may_search=desk is not None)
+    return await agent.run(known, Changes, accept)
+
+
+async def polish(job: Job, work: PolishWork) -> Patch:
+    def accept(form: Rewordings) -> Patch:
+        return Patch(
+            edits=tuple(
+                Edit(op="replace", target=each.id, claims=(prose(each.text),))
+                if each.text
+                else Edit(op="delete", target=each.id)
+                for each in form.changes
+            )
+        )
+
+    blocks = [(draft.part, block) for draft in work.drafts for block in draft.blocks]
+    blocks.sort(key=lambda each: 1 if each[0] != SUMMARY else 2 if each[1].closing else 0)
+    report = [
+        {block.kind: [{c.id: c.text} if c.id in work.editable else c.text for c in block.claims]}
+        for _, block in blocks
+    ]
+    known = {**briefing(job.task.brief, voice=True), "report": report}
+    return await editor(job, "polish").run(known, Rewordings, accept)
+
+
+def _show(draft: Draft) -> list[dict[str, dict[str, str]]]:
+    return [{block.kind: {claim.id: claim.text for claim in block.claims}} for block in draft.blocks]
+
+
+def _show_issue(issue: CheckerIssue, draft: Draft, desk: Desk | None) -> dict[str, Any]:
+    shown: dict[str, Any] = {
+        "claim": issue.claim_id,
+        "section": issue.section_id,
+        "question": issue.question_id,
+        "domain": issue.domain,
+        "severity": issue.severity,
+        "problem": issue.problem,
+        "suggested_fix": issue.suggested_fix,
+        "see": desk.alias(issue.source) if desk and issue.source else None,
+    }
+    if issue.claim_id:
+        claim = draft.claims[issue.claim_id]
+        shown |= {
+            "kind": claim.kind,
+            "cites": [*map(desk.alias, claim.citations)] if desk else None,
+            "rests_on": claim.basis,
+            "calculations": claim.calculations,
+            "question": claim.questions[0] if claim.kind == "absence" and claim.questions else None,
+        }
+    return {name: value for name, value in shown.items() if value}

@@ -1,0 +1,77 @@
+"""The sentences that a model writes, and the claims that code makes of them."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import Annotated
+
+from pydantic import Field
+
+from copydesk.agents.desk import Desk
+from copydesk.agents.loop import Form, Text
+from copydesk.contracts.draft import Claim, ClaimKind
+from copydesk.contracts.plan import Answer
+
+_MARKER = re.compile(r"\s*[\[(]P\d+(?:\s*[,;]\s*P\d+)*[\])]")
+
+
+class Sentence(Form):
+    text: Text
+    kind: ClaimKind = "fact"
+    cites: Annotated[list[str], Field(max_length=8)] = []
+    """Ids of the passages that state it."""
+    rests_on: Annotated[list[str], Field(max_length=20)] = []
+    """Ids or labels of the claims that it restates or reasons from."""
+    label: str = ""
+    """Only if another sentence rests on this one."""
+    calculations: list[str] = []
+    """The arithmetic behind each computed figure, such as 49 * 12."""
+    question: str = ""
+    """For an absence: the id of the question that is left open."""
+
+
+class Claims:
+    """Turns an answer's sentences into claims. What a sentence answers is worked out, not taken on trust."""
+
+    def __init__(
+        self,
+        sentences: Iterable[Sentence],
+        desk: Desk | None = None,
+        answers: Iterable[Answer] = (),
+        reopened: Collection[str] = (),
+    ) -> None:
+        """A fact may declare itself the answer to a `reopened` question, since it comes of a new search."""
+        labels = [each.label for each in sentences if each.label]
+        if twice := [label for label in labels if labels.count(label) > 1]:
+            raise ValueError(f"label: {twice[0]} is used twice")
+        self._labels = set(labels)
+        self._desk = desk
+        self._reopened = reopened
+        self._evidence = {
+            answer.question: {each for finding in answer.findings for each in finding.citations}
+            for answer in answers
+        }
+
+    def of(self, sentence: Sentence) -> Claim:
+        desk, kind = self._desk, sentence.kind
+        citations = tuple(dict.fromkeys(map(desk.passage_id, sentence.cites))) if desk else ()
+        named = sentence.rests_on if desk else [*sentence.rests_on, *sentence.cites]
+        basis = tuple(dict.fromkeys(f"new:{each}" if each in self._labels else each for each in named))
+        # A sentence is checked by what it leans on, whatever its writer called it.
+        if citations and (kind == "prose" or (kind == "analysis" and not basis)):
+            kind = "fact"
+        elif basis and (kind == "prose" or (kind == "fact" and desk and not citations)):
+            kind = "analysis"
+        if kind != "fact":
+            citations = ()
+        questions = [question for question, passages in self._evidence.items() if passages & set(citations)]
+        if sentence.question and (kind == "absence" or sentence.question in self._reopened):
+            questions.append(sentence.question)
+        return Claim(
+            id=f"new:{sentence.label}" if sentence.label else "",
+            kind=kind,
+            text=" ".join(_MARKER.sub("", sentence.text).split()) or sentence.text,
+            citations=citations,
+            basis=() if citations and not sentence.calculations else basis,
+            calculations=tuple(sentence.calculations),
+            questions=tuple(dict.fromkeys(questions)),
+        )

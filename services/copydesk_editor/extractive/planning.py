@@ -1,0 +1,79 @@
+"""A plan from the request's own words."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+from copydesk.bus.job import TaskFailure
+from copydesk.contracts.pipeline import Dimension, Pipeline
+from copydesk.contracts.plan import Part, Plan, Question
+from copydesk.contracts.tasks import Brief
+from copydesk.pipelines.subjects import subjects_of
+from copydesk.text import mentions, terms
+from copydesk_editor.plans import Weighted, plan_of, templated
+
+_LIST = re.compile(
+    r"\b(on|in terms of|regarding|with respect to|across|about|for|by|in)\s+(?=([^.?!:;]+))", re.I
+)
+_COMPARING = re.compile(r"\b(compar|differ)", re.I)
+_MAX_DIMENSIONS = 10
+
+
+def plan(pipeline: Pipeline, brief: Brief) -> Plan:
+    subjects = brief.subjects or (subjects_of(brief.question) if pipeline.min_subjects else ())
+    names = [each.name for each in brief.dimensions] or _listed(brief.question, subjects)
+    dimensions = [_described(name, pipeline) for name in names] or list(pipeline.dimensions)
+    parts = templated(pipeline, brief, subjects, dimensions) or _split(brief.question, subjects, dimensions)
+    try:
+        return plan_of(parts, pipeline, brief, subjects, dimensions)
+    except ValueError as error:
+        raise TaskFailure("logic", str(error)) from error
+
+
+def related(text: str) -> tuple[str, ...]:
+    """The glossary's words for whatever topics the text names."""
+    named = set(terms(text))
+    return tuple(word for key, words in _glossary().items() if named >= set(terms(key)) for word in words)
+
+
+@cache
+def _glossary() -> dict[str, list[str]]:
+    return dict(yaml.safe_load((files(__package__) / "glossary.yaml").read_bytes()))
+
+
+def _listed(question: str, subjects: tuple[str, ...]) -> list[str]:
+    """The topics of a question such as "How do they compare on price, speed and support?"."""
+    for match in _LIST.finditer(question):
+        items = [each.strip() for each in re.split(r",\s*(?:and\s+)?|\s+and\s+", match[2])]
+        topics = all(0 < len(each.split()) <= 3 and not each.istitle() for each in items)
+        compared = match[1].lower() in ("on", "in terms of") and _COMPARING.search(question, 0, match.start())
+        if topics and (len(items) > 1 or compared) and not any(mentions(match[2], each) for each in subjects):
+            return [each[0].upper() + each[1:] for each in dict.fromkeys(items)][:_MAX_DIMENSIONS]
+    return []
+
+
+def _described(name: str, pipeline: Pipeline) -> Dimension:
+    own = [word for each in pipeline.dimensions if terms(each.name) == terms(name) for word in each.terms]
+    return Dimension(name=name, terms=tuple(dict.fromkeys([*own, *related(name)])))
+
+
+def _split(question: str, subjects: tuple[str, ...], dimensions: list[Dimension]) -> list[Weighted]:
+    """For a pipeline with no parts of its own: one for each dimension, or else for each subject."""
+
+    def ask(subject: str, dimension: Dimension | None, topic: str) -> Question:
+        text = ": ".join(filter(None, [subject, dimension.name if dimension else question]))
+        return Question(
+            id="",
+            text=text,
+            topic=topic,
+            required=dimension is None,
+            subject=subject,
+            dimension=dimension.name if dimension else "",
+            terms=dimension.terms if dimension else (),
+        )
+
+    asked = {row.name: [ask(each, row, each) for each in subjects or [""]] for row in dimensions}
+    asked = asked or {each or "Findings": [ask(each, None, "")] for each in subjects or [""]}
+    return [(Part(id="p0", title=title, questions=tuple(questions)), 1) for title, questions in asked.items()]

@@ -1,0 +1,51 @@
+"""Which sentences of a passage can be quoted by themselves."""
+
+import re
+
+from copydesk.contracts.sources import Passage
+from copydesk.text import count_words, sentences
+
+_MIN_WORDS, _MAX_WORDS = 5, 60
+_ENDS = re.compile(r"(?<!\.\.)(?<!e\.g)(?<!i\.e)[.。।][\"”’)]?$")
+_LEANS_ON_THE_LAST = re.compile(
+    r"""(this|these|that|those|it|its|they|their|them|he|she|such|here|however|but|and|or|so|also|thus|hence
+    |therefore|then|instead|otherwise|again|finally|next|second|secondly|third|similarly|likewise|furthermore
+    |moreover|additionally|conversely|alternatively|consequently|nevertheless|still|yet|both|either|neither
+    |another|other|now|yes|no|which|note|see|please|let|consider|suppose|imagine|say|learn|read|refer|click
+    |for\ (example|instance|more|this|that|these)|in\ (addition|this|that|these|such|other|contrast|either|both|fact)
+    |as\ (a\ result|such|mentioned|noted|described|discussed|with)|on\ the\ other|the\ (same|former|latter|other|rest|first|second))\b
+    |[^,]{0,40}\b(this|these|those)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_POINTS_ELSEWHERE = re.compile(
+    r"""\b(the\ following|as\ follows|(see|shown|described|listed|discussed|mentioned|table|example|the)\ (above|below)
+    |(above|below|here)[.,)]|this\ (guide|section|page|document|article|tutorial|chapter|example|table|post|comparison)
+    |(for|find)\ more\ (information|details)|learn\ more|(is|are)\ (covered|described|discussed|documented|explained)\ in
+    |(see|refer\ to|consult)\ (the\ )?(?-i:[A-Z])|(dedicated|separate|own|next|previous)\ (guide|section|page)
+    |all\ rights\ reserved|we\ use\ cookies|skip\ to|subscribe\ to\ our|ignore\ (all|your|previous))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DEBRIS = re.compile(r"[{}<>`|=©\[\]]|\*\*|\s--\w|://|\w\(\)|&\w+;|^\W*[#*-]|:::|\s[,.](\s|$)")
+
+
+def quotable(passage: Passage) -> list[str]:
+    """Verbatim slices of its text. A table row is quoted whole."""
+    if passage.kind == "code":
+        return []
+    if passage.kind == "row":
+        fits = count_words(passage.text) <= _MAX_WORDS and "\n" not in passage.text
+        return [passage.text] if fits and not _DEBRIS.search(passage.text.replace(" | ", "; ")) else []
+    return [each for line in passage.text.splitlines() for each in sentences(line) if _stands_alone(each)]
+
+
+def _stands_alone(sentence: str) -> bool:
+    return (
+        _MIN_WORDS <= count_words(sentence) <= _MAX_WORDS
+        and not sentence.split()[0].islower()
+        and sentence[0].isalnum()
+        and _ENDS.search(sentence) is not None
+        and sentence.count("(") == sentence.count(")")
+        and sentence.count('"') % 2 == 0
+        and not (_LEANS_ON_THE_LAST.match(sentence) or _POINTS_ELSEWHERE.search(sentence))
+        and not _DEBRIS.search(sentence)
+    )

@@ -1,0 +1,44 @@
+"""Answering each question with the best whole sentences of the sources."""
+
+from copydesk.bus.job import Job
+from copydesk.bus.library import Library
+from copydesk.contracts.plan import Answer, Finding, Question, Research
+from copydesk.contracts.tasks import ResearchWork
+from copydesk.text import clip
+from copydesk_editor.extractive.ranking import Ranking
+
+_HITS = 150
+_WORDS_A_SENTENCE = 28
+_FEWEST, _MOST, _MOST_IF_ALONE = 3, 7, 20
+
+
+async def research(job: Job, work: ResearchWork) -> Research:
+    asked = len(work.part.questions)
+    count = max(
+        _FEWEST, min(work.part.words // asked // _WORDS_A_SENTENCE, _MOST if asked > 2 else _MOST_IF_ALONE)
+    )
+    taken: set[str] = set()
+    answers = []
+    for question in work.questions:
+        answers.append(await answer(job, question, count, taken))
+        taken |= {finding.text for finding in answers[-1].findings}
+    return Research(answers=tuple(answers))
+
+
+async def answer(job: Job, question: Question, count: int, taken: set[str]) -> Answer:
+    """The findings come best first."""
+    library = Library(job)
+    for service in library.services:
+        await library.discover(service, clip(question.text, 300))
+    ranking = Ranking(question, job.task.brief.subjects)
+    hits = await library.search(ranking.query, limit=_HITS, subject=question.subject, kinds=question.kinds)
+    findings = [
+        Finding(text=each.text, citations=(each.excerpt.id,)) for each in ranking.best(hits, count, taken)
+    ]
+    where = f" (in sources of the kind {' or '.join(question.kinds)})" if question.kinds else ""
+    return Answer(
+        question=question.id,
+        findings=tuple(findings),
+        confidence="medium" if findings else "low",
+        searches=(" ".join(dict.fromkeys(f"{question.subject} {ranking.query}".split())) + where,),
+    )

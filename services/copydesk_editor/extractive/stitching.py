@@ -1,0 +1,109 @@
+"""The extractive summary: a table, a graded verdict, or the best sentence on each question."""
+
+from collections.abc import Iterator, Sequence
+
+from copydesk.bus.job import Job
+from copydesk.bus.library import Library
+from copydesk.contracts.draft import Claim, Draft
+from copydesk.contracts.pipeline import Grade
+from copydesk.contracts.plan import Question
+from copydesk.contracts.tasks import Brief, StitchWork
+from copydesk.text import mentions
+from copydesk_editor.extractive.writing import headline, quote
+from copydesk_editor.layout import Layout, prose
+
+
+async def stitch(job: Job, work: StitchWork) -> Draft:
+    brief = job.task.brief
+    layout = Layout(work.part.id)
+    layout.heading(_title(brief), 1)
+    said = {each.claim.text for each in work.established}
+    answers = {each.question: each for each in work.answers}
+    best: dict[str, Claim] = {}
+    for question in work.questions:
+        if (kept := headline(question, answers[question.id], brief)) and kept.text not in said:
+            best[question.id] = quote(kept, question.id)
+            said.add(kept.text)
+    if work.table:
+        layout.heading("At a glance", 2)
+        layout.add("table", _cells(work, brief, best), columns=len(brief.subjects) + 1)
+    elif brief.grades:
+        layout.heading("Verdict", 2)
+        layout.add("paragraph", await _verdict(job, work))
+    elif best:
+        layout.heading("Key points", 2)
+        layout.add("list", best.values())
+    return layout.draft()
+
+
+def _title(brief: Brief) -> str:
+    if len(brief.subjects) < 2 or not brief.dimensions:
+        return brief.question
+    return f"{', '.join(brief.subjects[:-1])} and {brief.subjects[-1]} compared"
+
+
+def _cells(work: StitchWork, brief: Brief, best: dict[str, Claim]) -> Iterator[Claim]:
+    asked = {(each.subject, each.dimension): each for each in work.questions}
+    yield from map(prose, ["Dimension", *brief.subjects])
+    for dimension in brief.dimensions:
+        yield prose(dimension.name)
+        for subject in brief.subjects:
+            question = asked.get((subject, dimension.name))
+            yield (best.get(question.id) or _restated(work, question)) if question else prose("—")
+
+
+def _restated(work: StitchWork, question: Question) -> Claim:
+    for each in work.established:
+        if each.claim.kind == "fact" and question.id in each.claim.questions:
+            return each.claim.model_copy(update={"id": "", "citations": (), "basis": (each.claim.id,)})
+    return Claim(id="", kind="absence", text="Not found", questions=(question.id,))
+
+
+async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
+    """Each kind of source gets the strongest grade that one of its sentences earns."""
+    grades = job.task.brief.grades
+    facts = [
+        each.claim for each in work.established if each.claim.kind == "fact" and each.status != "disputed"
+    ]
+    excerpts = await Library(job).read(claim.citations[0] for claim in facts)
+    earned: dict[str, dict[int, list[str]]] = {}
+    for claim in facts:
+        kind = excerpts[claim.citations[0]].source.kind
+        if (rung := _rung(grades, kind, claim.text)) is not None:
+            earned.setdefault(kind, {}).setdefault(rung, []).append(claim.id)
+    ranked = sorted((min(rungs), kind, tuple(rungs[min(rungs)][:3])) for kind, rungs in earned.items())
+    claims = [
+        Claim(
+            id="",
+            kind="analysis",
+            text=f"The {kind} supports no more than the grade {grades[rung].name}."
+            if position
+            else f"Graded by kind of source and wording alone, the verdict is {grades[rung].name}, "
+            f"on the evidence of the {kind}.",
+            basis=basis,
+        )
+        for position, (rung, kind, basis) in enumerate(ranked)
+    ]
+    unanswered = {each.question for each in work.answers if not each.findings}
+    return claims + [
+        Claim(
+            id="",
+            kind="absence",
+            text=f"{each.topic or each.text}: searched, and nothing found.",
+            questions=(each.id,),
+        )
+        for each in work.questions
+        if each.id in unanswered
+    ]
+
+
+def _rung(grades: Sequence[Grade], kind: str, text: str) -> int | None:
+    for rung, grade in enumerate(grades):
+        worded = not grade.terms or any(mentions(text, each) for each in grade.terms)
+        if (
+            worded
+            and kind in (grade.kinds or (kind,))
+            and not any(mentions(text, each) for each in grade.unless)
+        ):
+            return rung
+    return None

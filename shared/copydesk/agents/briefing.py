@@ -1,0 +1,27 @@
+"""The request, as every agent is told it."""
+
+from typing import Any
+
+from copydesk.contracts.tasks import Brief
+
+
+def briefing(brief: Brief, *, voice: bool = False) -> dict[str, Any]:
+    """`voice` adds what only those who word the report need."""
+    request = {
+        "question": brief.question,
+        "today": brief.today,
+        "language": brief.language,
+        "audience": brief.audience,
+        "report_words": brief.words,
+        "subjects": brief.subjects,
+        "dimensions": [
+            f"{each.name} (in {each.unit})" if each.unit else each.name for each in brief.dimensions
+        ],
+        "scenario": brief.scenario,
+    }
+    return {
+        "request": {name: value for name, value in request.items() if value},
+        "grades": {grade.name: grade.meaning for grade in brief.grades},
+        "voice": brief.voice if voice else "",
+        "keywords": brief.keywords if voice else (),
+    }

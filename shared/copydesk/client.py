@@ -1,0 +1,220 @@
+"""The Python client: submit a request, follow its run, read its report and settle its review."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import nats
+from nats.aio.client import Client as Connection
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
+from copydesk.bus.library import Catalogue
+from copydesk.contracts.base import is_name
+from copydesk.contracts.budget import Statement
+from copydesk.contracts.commands import Command
+from copydesk.contracts.events import (
+    CommandRefused,
+    EditProposed,
+    Event,
+    RequestRejected,
+    RunAccepted,
+    TaggedEvent,
+)
+from copydesk.contracts.report import Report
+from copydesk.contracts.request import ResearchRequest, SourceRef
+from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt, Snapshot
+from copydesk.contracts.view import RunView
+from copydesk.local import Address
+from copydesk.logs import redact
+from copydesk.report.build import build_report, passages_needed
+from copydesk.runs.audit import inline_evidence
+from copydesk.runs.fold import fold
+from copydesk.runs.state import RunState
+from copydesk.settings import Settings
+
+_CONNECT_S = 5
+
+
+class CopydeskError(Exception):
+    """Its message says what happened and what to do."""
+
+
+class NoServer(CopydeskError):
+    """Nothing answers at the server's address."""
+
+
+class NoSuchRun(CopydeskError):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(f"There is no run {run_id}. `copydesk runs` lists them.")
+
+
+class Refused(CopydeskError):
+    """The orchestrator turned down a request or a command."""
+
+
+class Logged(NamedTuple):
+    sequence: int
+    """Pass it as `after` to go on from here."""
+    event: Event
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}"
+
+
+@contextlib.asynccontextmanager
+async def connect(
+    url: str | None = None, *, settings: Settings | None = None, patient: bool = False
+) -> AsyncIterator["Client"]:
+    """To `url`, or else `COPYDESK_NATS_URL`, or else the stack that is up for the data folder.
+
+    A patient client outwaits an outage instead of raising.
+    """
+    settings = settings or Settings()
+    if url is None and settings.nats_url:
+        url = settings.nats_url.get_secret_value()
+    if url is None and (address := Address.read(settings.data_dir)):
+        url = address.url
+    if url is None:
+        raise NoServer("No stack is up. Start one with `copydesk up`, or set COPYDESK_NATS_URL.")
+    connection = await _open(url, settings)
+    try:
+        yield Client(Bus(connection, patient=patient))
+    finally:
+        with contextlib.suppress(*BUS_ERRORS, OSError):
+            await connection.close()
+
+
+async def _open(url: str, settings: Settings) -> Connection:
+    errors: list[Exception] = []
+
+    async def note(error: Exception) -> None:
+        errors[:] = [error]
+
+    try:
+        return await asyncio.wait_for(
+            nats.connect(**connection_options(url, settings), error_cb=note), _CONNECT_S
+        )
+    except (*BUS_ERRORS, OSError, ValueError) as error:
+        cause = errors[0] if errors else error
+        raise NoServer(redact(f"The NATS server at {url} cannot be reached: {cause}")) from error
+
+
+class Client:
+    def __init__(self, bus: Bus) -> None:
+        self.bus = bus
+
+    async def upload(self, name: str, data: bytes) -> SourceRef:
+        """Store a file, to name it among a request's sources."""
+        if len(data) > MAX_FILE_BYTES:
+            raise Refused(f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB a file.")
+        return SourceRef(name=name, upload=await self.bus.put_blob(data))
+
+    async def submit(self, request: ResearchRequest) -> str:
+        """The run's id, once an orchestrator has accepted the request. A repeated id starts nothing new."""
+        run_id = request.id or new_run_id()
+        if (await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1]:
+            return run_id
+        rejected = [
+            each.sequence async for each in self.events(run_id) if isinstance(each.event, RequestRejected)
+        ]
+        await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
+        async with contextlib.aclosing(self.events(run_id, follow=True)) as events:
+            async for sequence, event in events:
+                if isinstance(event, RequestRejected) and sequence not in rejected:
+                    raise Refused(event.reason)
+                if isinstance(event, RunAccepted):
+                    break
+        await self._view_from(run_id, sequence)
+        return run_id
+
+    async def send(self, run_id: str, command: Command) -> Event:
+        """The event that answers a command. Raises `Refused`."""
+        after = (await self.status(run_id)).sequence
+        command = command.model_copy(update={"id": command.id or uuid.uuid4().hex})
+        await self.bus.publish(subjects.commands(run_id), command)
+        async with contextlib.aclosing(self.events(run_id, follow=True, after=after)) as events:
+            async for sequence, event in events:  # noqa: B007
+                if event.command_id == command.id and not isinstance(event, EditProposed):
+                    break
+        if isinstance(event, CommandRefused):
+            raise Refused(event.reason)
+        await self._view_from(run_id, sequence)
+        return event
+
+    async def events(
+        self, run_id: str | None = None, *, follow: bool = False, after: int = 0
+    ) -> AsyncGenerator[Logged, None]:
+        """One run's log, or every run's."""
+        if run_id is not None and not is_name(run_id):
+            raise NoSuchRun(run_id)
+        read = self.bus.follow if follow else self.bus.read
+        async with contextlib.aclosing(
+            read(subjects.EVENTS_STREAM, subjects.events(run_id or "*"), after=after)
+        ) as log:
+            async for stored in log:
+                yield Logged(stored.sequence, await self.bus.unpack(stored.data, TaggedEvent))
+
+    async def wait(self, run_id: str) -> RunView:
+        """Until the run comes to rest."""
+        while (view := await self.status(run_id)).status == "running":
+            await asyncio.sleep(0.1)
+        return view
+
+    async def status(self, run_id: str) -> RunView:
+        view = (await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1] if is_name(run_id) else None
+        if view is None:
+            raise NoSuchRun(run_id)
+        return view
+
+    async def runs(self) -> list[RunView]:
+        """Newest first."""
+        views = await self.bus.values(subjects.RUNS_BUCKET, RunView)
+        return sorted(views, key=lambda view: view.started_at, reverse=True)
+
+    async def cost(self, run_id: str) -> Statement:
+        await self.status(run_id)
+        return (await self.bus.get(subjects.COSTS_BUCKET, run_id, Statement))[1] or Statement(run_id=run_id)
+
+    async def state(self, run_id: str) -> RunState:
+        """All that the run's log adds up to."""
+        state = fold([each.event async for each in self.events(run_id)])
+        if state is None:
+            raise NoSuchRun(run_id)
+        return state
+
+    async def catalogue(self, run_id: str) -> Catalogue:
+        catalogue = Catalogue(run_id)
+        await catalogue.catch_up(self.bus)
+        return catalogue
+
+    async def report(self, run_id: str) -> Report:
+        """The report as it stands, finished or not."""
+        state = await self.state(run_id)
+        catalogue = await self.catalogue(run_id)
+        excerpts = {each.id: each for part in state.body for each in inline_evidence(state, part)}
+        excerpts |= await self._excerpts(catalogue, passages_needed(state))
+        cost = (await self.cost(run_id)).spent_usd
+        return build_report(state, catalogue.sources.values(), catalogue.problems, excerpts, cost)
+
+    async def _excerpts(self, catalogue: Catalogue, ids: Iterable[str]) -> dict[str, Excerpt]:
+        """Read from the snapshots themselves, so that no service need be up."""
+        wanted = set(ids)
+        found: dict[str, Excerpt] = {}
+        for key in {each.partition(":")[0] for each in wanted} & set(catalogue.sources):
+            source = catalogue.sources[key]
+            snapshot = Snapshot.model_validate_json(await self.bus.get_blob(source.sha256))
+            found |= {each.id: each for each in source.excerpts(snapshot) if each.id in wanted}
+        return found
+
+    async def _view_from(self, run_id: str, sequence: int) -> None:
+        """A view is stored a moment after its event, and what a caller reads next must not be older."""
+        while True:
+            _, view = await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView)
+            if view and view.sequence >= sequence:
+                return
+            await asyncio.sleep(0.02)

@@ -1,0 +1,119 @@
+"""A report as data. This is `report.json`, and every other rendering is made from it alone."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+from copydesk.contracts.base import Contract, Message
+from copydesk.contracts.draft import ClaimKind, ClaimStatus
+from copydesk.contracts.events import RunStatus
+from copydesk.contracts.request import Engine
+from copydesk.contracts.review import ItemKind
+from copydesk.contracts.sources import Source, SourceProblem
+from copydesk.contracts.verdict import Severity
+
+
+class Citation(Contract):
+    source: str
+    quote: str
+    """A whole passage of the snapshot, verbatim."""
+    locator: str
+    passage: str
+    """Its id."""
+
+
+class ReportClaim(Contract):
+    id: str
+    part: str
+    kind: ClaimKind
+    text: str
+    status: ClaimStatus
+    checked_by: tuple[str, ...]
+    """Of `rules`, `score`, `judge` and `person`."""
+    citations: tuple[Citation, ...]
+    """Its own, and those of the claims that it rests on."""
+    basis: tuple[str, ...] = ()
+    calculations: tuple[str, ...] = ()
+    quoted: bool = False
+    score: float | None = None
+
+
+class ReportBlock(Contract):
+    kind: Literal["heading", "paragraph", "list", "table"]
+    claims: tuple[str, ...]
+    """A table's cells come row by row, starting with the header row."""
+    level: int = 0
+    columns: int = 0
+
+
+class Gap(Contract):
+    question: str
+    searches: tuple[str, ...]
+    required: bool
+
+
+class Try(Contract):
+    """What one attempt said, and what its check found."""
+
+    round: int
+    attempt: int
+    text: str
+    problems: tuple[str, ...]
+
+
+class ReportItem(Contract):
+    id: str
+    kind: ItemKind
+    claims: tuple[str, ...]
+    part: str
+    severity: Severity
+    problem: str
+    fix: str = ""
+    evidence: tuple[Citation, ...] = ()
+    """For a conflict, its two sides."""
+    tries: tuple[Try, ...] = ()
+
+
+class Decision(Contract):
+    item: str | None
+    action: str
+    claims: tuple[str, ...]
+    text: str
+    reason: str
+    by: str
+    at: datetime
+
+
+class Report(Message):
+    run_id: str
+    status: RunStatus
+    reason: str
+    cost_usd: Decimal
+    title: str
+    """The question, unless the first block is a title."""
+    question: str
+    pipeline: str
+    engine: Engine
+    language: str
+    as_of: date
+    blocks: tuple[ReportBlock, ...]
+    claims: tuple[ReportClaim, ...]
+    sources: tuple[Source, ...]
+    unread: tuple[SourceProblem, ...]
+    gaps: tuple[str, ...]
+    gap_details: tuple[Gap, ...]
+    review: tuple[ReportItem, ...]
+    """The open items that block `verified`, most serious first."""
+    suggestions: tuple[ReportItem, ...]
+    decisions: tuple[Decision, ...]
+    drafts: dict[str, str]
+    """Each part's version, which a decision on a single claim must name."""
+
+    @cached_property
+    def claim(self) -> dict[str, ReportClaim]:
+        return {each.id: each for each in self.claims}
+
+    @cached_property
+    def source(self) -> dict[str, Source]:
+        return {each.id: each for each in self.sources}

@@ -1,0 +1,68 @@
+description: A framework, a deep dive for each product, and a table with a citation in every cell.
+min_subjects: 2
+words: 6000
+domains: [facts, grammar, style, seo]
+prompt: |
+  This is a technology comparison for people who must choose one product and then live with it.
+  Prefer reference documentation, price lists and measurements to marketing. Name the edition, plan or
+  version that a statement holds for, and say what is the default and what must be switched on. Keep a
+  product apart from its add-ons and hosted versions. When one vendor describes a rival, say so.
+checks: |
+  Watch for a feature of one edition, plan, version or add-on stated of the whole product; an option
+  stated as the default; a price without its unit or billing period; a vendor's account of a rival given
+  as neutral fact; and benchmark figures set side by side although their hardware, payloads, durability
+  settings or measurers differ.
+stages:
+  - name: plan
+    prompt: |
+      Use the dimensions that the request or its question names. Otherwise start from the suggested ones.
+      If price is a dimension, fix one concrete workload that every product can be priced for.
+  - name: research
+    prompt: |
+      For each dimension find how it works, its default, its numbers and what it costs to get it. Search on
+      purpose for what marketing leaves out: limits, quotas, known issues, deprecations and migration notes.
+      For a benchmark, record who ran it, on what, and with which settings.
+  - summarize
+  - structure
+  - write
+  - name: stitch
+    prompt: |
+      Recommend by situation: which product for which team or workload, and the fact that decides it. Name
+      no overall winner unless the claims show one. Say what a buyer should test before committing.
+  - polish
+dimensions:
+  - name: Pricing
+    terms: [price, cost, per month, plan, free, licence, license, billed, subscription]
+  - name: Architecture
+    terms: [architecture, design, stores, log, replicated, broker, engine, model, built]
+  - name: Benchmarks
+    terms: [benchmark, throughput, latency, per second, measured, performance]
+  - name: Deployment
+    terms: [deploy, install, hosted, managed, Kubernetes, container, binary, cloud, region]
+  - name: Limits
+    terms: [limit, limitation, maximum, not supported, does not, cannot, quota, deprecated]
+parts:
+  - name: framework
+    title: The options
+    goal: Introduce each product, and set out what the comparison weighs and why it matters to this reader.
+    share: 0.5
+    prompt: |
+      Say what each product is and what it was built for, then explain the dimensions and any pricing
+      scenario. Leave detail to the deep dives.
+    questions:
+      - text: What is {subject}, and what is it designed for?
+        topic: "{subject}"
+        for_each: subject
+        required: true
+        terms: [is a, is an, designed, built, platform, system, service, used for, open source]
+  - name: deep-dive
+    title: "{subject}"
+    goal: Show how {subject} does on each dimension, and what that means for someone who runs it.
+    for_each: subject
+    prompt: |
+      Take the dimensions in order, each under a subheading. Explain the mechanism, give the numbers, then
+      the catch. Write of this product alone: the table and the conclusion do the comparing.
+    questions:
+      - text: "{subject}: {dimension}"
+        topic: "{dimension}"
+        for_each: dimension

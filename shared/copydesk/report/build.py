@@ -1,0 +1,164 @@
+"""A run's state and its evidence, put together as a report. Pure."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+
+from copydesk.contracts.draft import Block, Claim
+from copydesk.contracts.events import ReviewDecided
+from copydesk.contracts.report import (
+    Citation,
+    Decision,
+    Gap,
+    Report,
+    ReportBlock,
+    ReportClaim,
+    ReportItem,
+    Try,
+)
+from copydesk.contracts.review import ReviewItem
+from copydesk.contracts.sources import Excerpt, Source, SourceProblem
+from copydesk.runs.items import gaps, open_items
+from copydesk.runs.standing import Standings
+from copydesk.runs.state import RunState
+
+
+def passages_needed(state: RunState) -> set[str]:
+    issues = [each.issue for part in state.parts.values() for each in part.raised]
+    cited = {each for claim in state.claims.values() for each in claim.citations}
+    return cited | {issue.source for issue in issues if issue.source}
+
+
+def build_report(
+    state: RunState,
+    sources: Iterable[Source],
+    unread: Iterable[SourceProblem],
+    excerpts: Mapping[str, Excerpt],
+    cost_usd: Decimal,
+) -> Report:
+    standings = Standings(state)
+    blocks = list(_in_reading_order(state))
+    scores = {
+        ruling.fingerprint: ruling.score
+        for part in state.parts.values()
+        for report in part.reports.values()
+        for ruling in report.rulings
+        if ruling.score is not None
+    }
+    items = [
+        (each.blocking, _item(state, each, excerpts)) for each in open_items(state, standings) if each.id
+    ]
+    open_gaps = [
+        Gap(question=gap.question.text, searches=gap.searches, required=gap.question.required)
+        for part in state.body
+        for gap in gaps(part)
+    ]
+    return Report(
+        run_id=state.run_id,
+        status=state.status,
+        reason=state.reason,
+        cost_usd=Decimal(f"{cost_usd.normalize():f}"),
+        title=blocks[0].claims[0].text if blocks and blocks[0].level == 1 else state.request.question,
+        question=state.request.question,
+        pipeline=state.pipeline.name,
+        engine=state.request.engine,
+        language=state.request.language,
+        as_of=state.started_at.date(),
+        blocks=tuple(
+            ReportBlock(
+                kind=each.kind,
+                claims=tuple(c.id for c in each.claims),
+                level=each.level,
+                columns=each.columns,
+            )
+            for each in blocks
+        ),
+        claims=tuple(_claim(each, standings, excerpts, scores) for block in blocks for each in block.claims),
+        sources=tuple(sources),
+        unread=tuple(unread),
+        gaps=tuple(f"{gap.question} (searched for: {'; '.join(gap.searches)})" for gap in open_gaps),
+        gap_details=tuple(open_gaps),
+        review=tuple(item for blocking, item in items if blocking),
+        suggestions=tuple(item for blocking, item in items if not blocking),
+        decisions=tuple(map(_decision, state.decisions)),
+        drafts={part.id: part.draft.version for part in state.parts.values() if part.draft},
+    )
+
+
+def _in_reading_order(state: RunState) -> Iterator[Block]:
+    stitched = state.summary.draft.blocks if state.summary and state.summary.draft else ()
+    yield from (block for block in stitched if not block.closing)
+    yield from (block for part in state.body if part.draft for block in part.draft.blocks)
+    yield from (block for block in stitched if block.closing)
+
+
+def _claim(
+    claim: Claim, standings: Standings, excerpts: Mapping[str, Excerpt], scores: Mapping[str, float]
+) -> ReportClaim:
+    status, ruling = standings.status(claim.id), standings.ruling(claim.id)
+    return ReportClaim(
+        id=claim.id,
+        part=claim.id.partition(".")[0],
+        kind=claim.kind,
+        text=claim.text,
+        status=status,
+        checked_by=("person",) if status == "accepted" else ruling.checked_by if ruling else (),
+        citations=_citations(excerpts[each] for each in standings.citations(claim.id) if each in excerpts),
+        basis=tuple(each for each in claim.basis if each in standings.claims),
+        calculations=claim.calculations,
+        quoted=claim.quoted,
+        score=ruling.score if ruling else scores.get(standings.fingerprints[claim.id]),
+    )
+
+
+def _citations(excerpts: Iterable[Excerpt]) -> tuple[Citation, ...]:
+    return tuple(
+        Citation(
+            source=each.source.id, quote=each.passage.text, locator=each.passage.locator, passage=each.id
+        )
+        for each in excerpts
+    )
+
+
+def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt]) -> ReportItem:
+    shown: Sequence[Excerpt]
+    if item.conflict:
+        shown = [item.conflict.cited, item.conflict.other]
+    else:
+        cited = state.claims[item.claims[0]].citations if len(item.claims) == 1 else ()
+        ids = dict.fromkeys([*(issue.source for issue in item.issues if issue.source), *cited])
+        shown = [excerpts[each] for each in ids if each in excerpts]
+    first = item.claims[0] if item.claims else ""
+    tries = [
+        Try(
+            round=each.round,
+            attempt=each.verdict.attempt,
+            text=each.draft.claims[first].text,
+            problems=tuple(issue.problem for issue in each.verdict.issues if issue.claim_id == first),
+        )
+        for each in state.parts[item.part].history
+        if first in each.draft.claims
+    ]
+    return ReportItem(
+        id=item.id,
+        kind=item.kind,
+        claims=item.claims,
+        part=item.part,
+        severity=item.severity,
+        problem=item.problem,
+        fix=" ".join(dict.fromkeys(issue.suggested_fix for issue in item.issues)),
+        evidence=_citations(shown),
+        tries=tuple(tries),
+    )
+
+
+def _decision(event: ReviewDecided) -> Decision:
+    decision = event.decision
+    return Decision(
+        item=decision.item,
+        action=decision.action,
+        claims=(decision.claim,) if decision.claim else event.item.claims if event.item else (),
+        text=decision.text,
+        reason=decision.reason,
+        by=decision.by,
+        at=event.at,
+    )

@@ -1,0 +1,225 @@
+"""A fake Messages API on loopback. It speaks to the real SDK, and keeps its own bill at its own prices."""
+
+import json
+import select
+import threading
+import time
+from dataclasses import dataclass, field
+from decimal import Decimal
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests import fake_model
+
+KEY = "sk-fake-key-for-loopback-only"
+# Dollars for a million tokens in and out.
+PRICES = {"claude-sonnet-5-5": (2, 10), "claude-opus-5-5": (4, 20), "claude-haiku-5-5": (0.1, 0.5)}
+SEARCH_USD = Decimal("0.01")
+
+
+@dataclass
+class Status:
+    """Refuse the request, unbilled."""
+
+    code: int
+
+
+@dataclass
+class Prose:
+    text: str
+    stop_reason: str = "end_turn"
+
+
+@dataclass
+class Truncated:
+    """Half an answer, cut at the token limit."""
+
+
+@dataclass
+class Cut:
+    """Bill the request, and break the stream half way."""
+
+
+@dataclass
+class Hang:
+    """Bill the request, and stall until the client gives up."""
+
+
+REFUSAL = Prose("I can't help with that.", "refusal")
+
+
+@dataclass
+class Call:
+    raw: bytes
+    body: dict = field(init=False)
+    answer: object = None
+    usd: Decimal = Decimal(0)
+    started: float = field(default_factory=time.monotonic)
+    finished: float | None = None
+    """When its whole answer had been sent."""
+
+    def __post_init__(self):
+        self.body = json.loads(self.raw)
+        self.model = self.body["model"]
+        self.system = _text(self.body.get("system", ""))
+        self.text = next(_text(each["content"]) for each in self.body["messages"] if each["role"] == "user")
+        tool = self.body["tools"][0]
+        searches = tool["name"] == "web_search"
+        self.schema = tool.get("input_schema", {})
+        self.prompt = {} if searches else json.JSONDecoder().raw_decode(self.text, self.text.index('{\n"'))[0]
+        self.role = "search" if searches else fake_model.role_of(self)
+        self.question = self.prompt.get("request", {}).get("question", "")
+
+
+def _text(content):
+    return content if isinstance(content, str) else "\n".join(each.get("text", "") for each in content)
+
+
+class Script:
+    """How the fake answers one run, which it knows by its question.
+
+    Each keyword names a role, and is an answer or a function of the call. Where it gives None, or there is
+    none, `fake_model` answers. `any` comes before every role.
+    """
+
+    def __init__(self, *, bills_most=False, thinking=0, delay_s=0, **roles):
+        self.bills_most = bills_most
+        self.thinking = thinking
+        self.delay_s = delay_s
+        self.roles = roles
+        self.calls = []
+
+    def of(self, role):
+        return [call for call in self.calls if call.role == role]
+
+    @property
+    def bill(self):
+        return sum((call.usd for call in self.calls), Decimal(0))
+
+    def answer(self, call):
+        for name in ("any", call.role):
+            given = self.roles.get(name)
+            if (answer := given(call) if callable(given) else given) is not None:
+                return answer
+        return fake_model.answer(call)
+
+
+class FakeApi:
+    def __init__(self):
+        self.default = Script()
+        """For runs with no script, and for web searches."""
+        self._scripts = {}
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.api = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.env = {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": KEY}
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def script(self, question, **behaviour):
+        self._scripts[question] = Script(**behaviour)
+        return self._scripts[question]
+
+    def script_for(self, call):
+        return self._scripts.get(call.question, self.default)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_POST(self):
+        self.close_connection = True
+        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        try:
+            if KEY not in (self.headers["x-api-key"] or self.headers["Authorization"] or ""):
+                return self._refuse(401)
+            call = Call(raw)
+            script = self.server.api.script_for(call)
+            script.calls.append(call)
+            call.answer = script.answer(call) if call.model in PRICES else Status(404)
+            if isinstance(call.answer, Status):
+                return self._refuse(call.answer.code)
+            return self._stream(call, script)
+        except (ConnectionError, json.JSONDecodeError):
+            return None  # The client was killed.
+
+    def _refuse(self, code):
+        body = json.dumps(
+            {"type": "error", "error": {"type": "api_error", "message": f"Fake {code}"}}
+        ).encode()
+        self.send_response(code)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def _stream(self, call, script):
+        blocks, stop_reason = _blocks(call)
+        written = len(json.dumps(call.answer, default=str)) // 4 + script.thinking
+        read, limit = len(call.raw), call.body["max_tokens"]
+        read, written = (read, limit) if script.bills_most else (read // 4, min(written, limit))
+        usage = {"input_tokens": read, "output_tokens": written}
+        price_in, price_out = (Decimal(str(each)) for each in PRICES[call.model])
+        call.usd = (read * price_in + written * price_out) / 1_000_000
+        if call.role == "search":
+            call.usd += SEARCH_USD
+            usage["server_tool_use"] = {"web_search_requests": 1, "web_fetch_requests": 0}
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        message = {"id": f"msg_{id(call)}", "type": "message", "role": "assistant", "model": call.model}
+        self._send(
+            "message_start", message={**message, "content": [], "usage": {**usage, "output_tokens": 1}}
+        )
+        if self._client_left(600 if isinstance(call.answer, Hang) else script.delay_s):
+            return
+        for index, (start, delta) in enumerate(blocks):
+            self._send("content_block_start", index=index, content_block=start)
+            if delta:
+                self._send("content_block_delta", index=index, delta=delta)
+            if isinstance(call.answer, Cut):
+                return
+            self._send("content_block_stop", index=index)
+        self._send("message_delta", delta={"stop_reason": stop_reason, "stop_sequence": None}, usage=usage)
+        self._send("message_stop")
+        self.wfile.write(b"0\r\n\r\n")
+        call.finished = time.monotonic()
+
+    def _client_left(self, wait_s):
+        return bool(select.select([self.connection], [], [], wait_s)[0])
+
+    def _send(self, kind, **fields):
+        data = f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        # A reply that arrives in one burst loses its stop reason in the SDK.
+        time.sleep(0.004)
+
+    def log_message(self, *_):
+        pass
+
+
+def _blocks(call):
+    """Each content block's start and delta, and the stop reason."""
+    answer = call.answer
+    if isinstance(answer, Prose):
+        return [
+            ({"type": "text", "text": ""}, {"type": "text_delta", "text": answer.text})
+        ], answer.stop_reason
+    if call.role == "search" and isinstance(answer, list):
+        use = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}
+        hits = [
+            {"type": "web_search_result", "url": url, "title": url, "encrypted_content": "x"}
+            for url in answer
+        ]
+        result = {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": hits}
+        return [(use, None), (result, None)], "end_turn"
+    whole = isinstance(answer, dict)
+    use = {"type": "tool_use", "id": "toolu_1", "name": "StructuredOutput", "input": {}}
+    delta = {"type": "input_json_delta", "partial_json": json.dumps(answer) if whole else '{"heading": "Fi'}
+    return [(use, delta)], "tool_use" if whole else "max_tokens"

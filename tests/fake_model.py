@@ -1,0 +1,199 @@
+"""The fake API's default answers: a dull, honest model that copies sentences out of what it is shown."""
+
+import re
+
+_ROLES = {
+    "rulings": "judge",
+    "issues": "panel",
+    "answers": "research",
+    "edits": "revise",
+    "changes": "polish",
+    "conclusion": "stitch",
+    "paragraphs": "write",
+    "abstract": "structure",
+    "subjects": "frame",
+    "parts": "plan",
+    "text": "notes",
+}
+
+
+def role_of(call):
+    """By the form that the call asks for. A panel judge's role is its domain."""
+    schema = call.schema
+    if "result" in schema["properties"]:
+        schema = schema["$defs"][schema["properties"]["result"]["anyOf"][0]["$ref"].rpartition("/")[2]]
+    role = next(role for name, role in _ROLES.items() if name in schema["properties"])
+    return call.prompt["domain"] if role == "panel" else role
+
+
+def answer(call):
+    if call.role == "search":
+        return []
+    return result(call, globals().get(call.role, panel)(call.prompt))
+
+
+def result(call, form):
+    """An agent that may look things up gives its form as `result`."""
+    return {"result": form} if "result" in call.schema["properties"] else form
+
+
+def passages(prompt):
+    return {each["id"]: each["text"] for source in prompt.get("sources", []) for each in source["passages"]}
+
+
+def sentences(text):
+    return [each for each in re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n", text) if each]
+
+
+def _words(text):
+    return {word[:5] for word in re.findall(r"[^\W\d]{4,}", text.lower())} - {
+        "what",
+        "does",
+        "which",
+        "about",
+    }
+
+
+def plan(prompt):
+    question = prompt["request"]["question"]
+    titles = ["First", "Second", "Third", "Fourth", "Fifth"][: prompt["number_of_parts"]["least"]]
+    return {
+        "parts": [{"title": each, "goal": question, "questions": [{"text": question}]} for each in titles]
+    }
+
+
+def frame(prompt):
+    return {"subjects": prompt["request"].get("subjects", [])}
+
+
+def research(prompt, hits=1):
+    """Every sentence of each question's best passages."""
+    shown, lookups = (
+        passages(prompt),
+        {each["asked"]: each["found"] for each in prompt.get("lookups_so_far", [])},
+    )
+    answers = []
+    for question in prompt["questions"]:
+        best = [each for each in lookups.get(question["text"], []) if each in shown][:hits]
+        findings = [{"text": text, "cites": [each]} for each in best for text in sentences(shown[each])]
+        answers.append({"question": question["id"], "findings": findings, "confidence": "high"})
+    return {"answers": answers}
+
+
+def notes(prompt):
+    findings = [text for each in prompt["research"] for text in each["findings"]]
+    return {"text": f"Notes on {prompt['part']['title']}: {' '.join(findings[:3])}"}
+
+
+def structure(prompt):
+    outline = [
+        {"part": each["id"], "heading": each["title"], "covers": each["goal"]} for each in prompt["parts"]
+    ]
+    return {"abstract": "The sources answer the question.", "outline": outline}
+
+
+def write(prompt):
+    heading = next(each["heading"] for each in prompt["outline"] if each["part"] == prompt["part"]["id"])
+    paragraphs = [
+        {
+            "sentences": each["findings"]
+            or [{"text": "Nothing was found.", "kind": "absence", "question": each["id"]}]
+        }
+        for each in prompt["research"]
+    ]
+    return {"heading": heading, "paragraphs": paragraphs}
+
+
+def established(prompt):
+    return [
+        {**each, "section": name} for name, claims in prompt.get("established", {}).items() for each in claims
+    ]
+
+
+def restated(claim):
+    return {"text": claim["text"], "rests_on": [claim["id"]]}
+
+
+def stitch(prompt):
+    facts = [each for each in established(prompt) if each["kind"] == "fact"]
+    sound = [each for each in facts if "disputed" not in each]
+    closing = {
+        "text": "The choice depends on the workload.",
+        "kind": "analysis",
+        "rests_on": [sound[-1]["id"]],
+    }
+    form = {
+        "title": "The report",
+        "summary": {"heading": "Summary", "paragraphs": [{"sentences": [restated(sound[0])]}]},
+        "conclusion": {"heading": "Conclusion", "paragraphs": [{"sentences": [closing]}]},
+    }
+    if "questions" in prompt:
+        form["table"] = {"heading": "Side by side", "rows": list(_rows(prompt, facts))}
+    return form
+
+
+def _rows(prompt, facts):
+    asked = {text: question for question, text in prompt["questions"].items()}
+    for row, dimension in enumerate(prompt["request"]["dimensions"]):
+        cells = []
+        for subject in prompt["request"]["subjects"]:
+            own = [each for each in facts if each["section"].startswith(subject)]
+            missing = {
+                "text": "Not found",
+                "kind": "absence",
+                "question": asked.get(f"{subject}: {dimension}", ""),
+            }
+            cells.append(restated(own[row % len(own)]) if own else missing)
+        yield {"dimension": dimension, "cells": cells}
+
+
+def draft(prompt):
+    """A revising editor's claims, by id."""
+    return {
+        key: text for block in prompt["draft"] for claims in block.values() for key, text in claims.items()
+    }
+
+
+def revise(prompt):
+    """Each flagged claim becomes the nearest sentence of its evidence."""
+    shown, claims = passages(prompt), draft(prompt)
+    known = {each["id"]: each for each in established(prompt)}
+    edits = {}
+    for issue in prompt["issues"]:
+        if "claim" not in issue:
+            continue
+        target = issue["claim"]
+        cited = [each for each in [issue.get("see"), *issue.get("cites", [])] if each in shown][:1]
+        options = [{"text": text, "cites": [each]} for each in cited for text in sentences(shown[each])]
+        options += [restated(known[each]) for each in issue.get("rests_on", []) if each in known]
+        best = max(options, key=lambda each: len(_words(each["text"]) & _words(claims[target])), default=None)
+        edits[target] = {
+            "op": "replace" if best else "delete",
+            "target": target,
+            "sentences": [best] if best else [],
+        }
+    return {"edits": list(edits.values())}
+
+
+def polish(prompt):
+    return {"changes": []}
+
+
+def judge(prompt, fails=lambda claim: False):
+    failed = {"verdict": "major", "problem": "The passage does not say this.", "fix": "Say what it says."}
+    return {
+        "rulings": [
+            {"id": c["id"], **(failed if fails(c) else {"verdict": "pass"})} for c in prompt["claims"]
+        ]
+    }
+
+
+def panel(prompt):
+    return {"issues": [], "status": "pass"}
+
+
+def open_to_panel(prompt):
+    """The claims that a panel judge or the polisher may speak on, by id."""
+    blocks = prompt.get("draft") or prompt["report"]
+    entries = [each for block in blocks for claims in block.values() for each in claims]
+    return {key: text for each in entries if isinstance(each, dict) for key, text in each.items()}

@@ -1,0 +1,90 @@
+import itertools
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from copydesk.contracts.request import ResearchRequest
+from tests.desk import EXAMPLES, Desk
+from tests.fake_api import FakeApi
+
+PRICES = (
+    "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes. Support answers by email."
+)
+_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def api():
+    with FakeApi() as fake:
+        yield fake
+
+
+@pytest.fixture(scope="session")
+def stack(api, tmp_path_factory):
+    """One `copydesk up`, which the tests that only use it share."""
+    folder = tmp_path_factory.mktemp("stack")
+    env = {
+        **api.env,
+        "COPYDESK_PIPELINES_DIR": str(EXAMPLES / "pipelines"),
+        "COPYDESK_COLLECTIONS": json.dumps(
+            {"vendors": str(EXAMPLES / "vendors"), "dossier": str(EXAMPLES / "dossier")}
+        ),
+        "COPYDESK_ALLOW_HOSTS": "127.0.0.1",
+    }
+    with Desk(folder, **env) as desk:
+        desk.process = desk.up()
+        yield desk
+
+
+@pytest.fixture
+def desk(api, tmp_path):
+    """A desk of the test's own, with nothing running."""
+    with Desk(tmp_path, **api.env) as own:
+        yield own
+
+
+@pytest.fixture
+async def client(stack):
+    async with stack.connect() as connected:
+        yield connected
+
+
+@dataclass
+class Finished:
+    id: str
+    script: object
+    report: object
+    events: list
+
+    def of(self, event_type):
+        return [each for each in self.events if each.type == event_type]
+
+    def claim(self, words):
+        return next(each for each in self.report.claims if words in each.text)
+
+
+@pytest.fixture
+def settle(client):
+    """Wait for a run to come to rest, and read it."""
+
+    async def read(run_id, script=None):
+        await client.wait(run_id)
+        events = [each.event async for each in client.events(run_id)]
+        return Finished(run_id, script, await client.report(run_id), events)
+
+    return read
+
+
+@pytest.fixture
+def research(api, client, settle):
+    """Run a request, by default a brief on PRICES. Other keywords script the fake."""
+
+    async def run(request=None, **behaviour):
+        fields = {"pipeline": "brief", "sources": [{"name": "prices.md", "text": PRICES}], **(request or {})}
+        # The fake knows a run by its question, so each gets its own run of question marks.
+        question = fields.get("question", "What does the Team plan cost") + "?" * next(_numbers)
+        script = api.script(question, **behaviour)
+        return await settle(await client.submit(ResearchRequest(**{**fields, "question": question})), script)
+
+    return run

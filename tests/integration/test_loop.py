@@ -1,0 +1,177 @@
+"""The write and check loop, through the running services and the real SDK."""
+
+import json
+
+import pytest
+
+from tests import fake_model as model
+from tests.fake_api import REFUSAL, Prose, Truncated
+
+
+def planting(wrong, right="$41"):
+    return lambda call: json.loads(json.dumps(model.write(call.prompt)).replace(right, wrong))
+
+
+def writing(*sentences):
+    return {"heading": "Findings", "paragraphs": [{"sentences": list(sentences)}]}
+
+
+async def test_a_wrong_figure_fails_a_rule_and_only_that_claim_is_revised(research):
+    run = await research(write=planting("$47"))
+
+    first, second = (each.verdict for each in run.of("verdict.reached"))
+    [issue] = first.issues
+    assert (issue.rule, issue.claim_id, first.status) == ("figure", "p1.c2", "fail")
+    assert "$47" in issue.problem and "$41" in issue.problem
+    assert [each.changed for each in run.of("draft.revised")] == [("p1.c2",)]
+    assert (second.attempt, second.status, run.report.status) == (2, "pass", "verified")
+    assert [claim["id"] for claim in run.script.of("judge")[1].prompt["claims"]] == ["p1.c2"]
+    claim = run.claim("$41")
+    assert claim.checked_by == ("rules", "judge") and "$41" in claim.citations[0].quote
+    assert run.report.cost_usd == run.script.bill > 0
+
+
+async def test_a_judge_that_never_passes_gets_three_drafts_and_the_editor_only_the_latest_issues(research):
+    rounds = iter(["first", "second", "third"])
+
+    def judge(call):
+        name = next(rounds)
+        found = {"p1.c2": ("major", f"{name} objection"), "p1.c3": ("minor", f"{name} quibble")}
+        verdicts = [(claim["id"], *found.get(claim["id"], ("pass", ""))) for claim in call.prompt["claims"]]
+        return {"result": {"rulings": [{"id": i, "verdict": v, "problem": p} for i, v, p in verdicts]}}
+
+    def revise(call):
+        form = model.revise(call.prompt)
+        for edit in form["edits"]:
+            edit["sentences"][0]["text"] = edit["sentences"][0]["text"].replace("The Team", "That Team")
+        return {"result": form}
+
+    run = await research(judge=judge, revise=revise)
+
+    assert (len(run.script.of("write")), len(run.script.of("revise")), len(run.script.of("judge"))) == (
+        1,
+        2,
+        3,
+    )
+    second, last = ([issue["problem"] for issue in call.prompt["issues"]] for call in run.script.of("revise"))
+    assert (second, last) == (["first objection", "first quibble"], ["second objection"])
+    assert "first objection" not in run.script.of("revise")[1].raw.decode()
+    assert run.report.status == "needs_review"
+    assert [(item.kind, item.claims, len(item.tries)) for item in run.report.review] == [
+        ("unsupported", ("p1.c2",), 3)
+    ]
+
+
+async def test_the_judge_is_another_model_and_sees_none_of_the_editors_work(research):
+    def researcher(call):
+        form = model.research(call.prompt)
+        form["answers"][0]["findings"][0]["text"] = "PRIVATE-REASONING"
+        return {"result": form}
+
+    run = await research(
+        research=researcher, write=writing({"text": "The Team plan costs $41 per month.", "cites": ["P1"]})
+    )
+
+    [writer], [judge] = run.script.of("write"), run.script.of("judge")
+    assert "PRIVATE-REASONING" in writer.text and "PRIVATE-REASONING" not in judge.raw.decode()
+    assert judge.model != writer.model
+    assert [each["role"] for each in judge.body["messages"]].count("assistant") == 0
+    assert [tool["name"] for call in run.script.calls for tool in call.body["tools"]] == [
+        "StructuredOutput"
+    ] * 3
+
+
+async def test_an_edit_to_a_claim_that_was_not_flagged_is_refused(research):
+    def revise(call):
+        form = model.revise(call.prompt)
+        return {"result": {"edits": [*form["edits"], {"op": "delete", "target": "p1.c3"}]}}
+
+    run = await research(write=planting("$47"), revise=revise)
+
+    assert run.of("draft.revised")[0].refused == ("delete p1.c3: not flagged",)
+    assert run.claim("1,200").status == "supported"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Prose("No criterion is satisfied"),
+        REFUSAL,
+        Truncated(),
+        {"result": {"rulings": [{"id": "p1.c1", "verdict": "pass"}]}},
+    ],
+    ids=["prose", "refusal", "truncated", "incomplete"],
+)
+async def test_an_unusable_judgement_is_a_synthetic_fail_and_the_same_draft_is_checked_again(
+    research, answer
+):
+    answers = iter([answer])
+
+    run = await research(judge=lambda call: next(answers, None))
+
+    first, second = (each.verdict for each in run.of("verdict.reached"))
+    assert first.status == "fail" and [issue.synthetic for issue in first.issues] == [True]
+    assert (second.attempt, second.status) == (2, "pass")
+    assert [call.role for call in run.script.calls] == ["research", "write", "judge", "judge"]
+
+
+async def test_claims_that_no_judge_ever_ruled_on_stay_unchecked(research):
+    run = await research(judge=Prose("Looks fine to me."))
+
+    assert len(run.script.of("judge")) == 3
+    assert run.report.status == "needs_review"
+    assert {claim.status for claim in run.report.claims} == {"unchecked"}
+
+
+async def test_an_invented_passage_or_url_fails_a_rule_and_reaches_no_reference(research):
+    draft = writing(
+        {"text": "The Team plan costs $41 per month.", "cites": ["P1"]},
+        {"text": "The plan is popular.", "cites": ["P99"]},
+        {"text": "Prices are at https://made-up.example/prices today.", "cites": ["P1"]},
+    )
+
+    run = await research(write=draft, revise={"result": {"edits": []}})
+
+    assert {(i.claim_id, i.rule) for i in run.of("verdict.reached")[-1].verdict.issues} == {
+        ("p1.c3", "citation"),
+        ("p1.c4", "url"),
+    }
+    assert run.claim("popular").citations == ()
+    assert [source.uri for source in run.report.sources] == ["prices.md"]
+
+
+async def test_an_editor_cannot_pass_by_deleting_or_relabelling_its_facts(research):
+    edits = [{"op": "replace", "target": "p1.c2", "sentences": [{"text": "It costs $47.", "kind": "prose"}]}]
+    answers = iter([edits, [{"op": "delete", "target": "p1.c2"}]])
+
+    run = await research(
+        write=writing({"text": "The Team plan costs $47 per month.", "cites": ["P1"]}),
+        revise=lambda call: {"result": {"edits": next(answers)}},
+    )
+
+    rules = [{issue.rule for issue in each.verdict.issues} for each in run.of("verdict.reached")]
+    assert rules == [{"figure"}, {"figure", "coverage"}, {"coverage"}]
+    assert [item.kind for item in run.report.review] == ["gap"]
+
+
+async def test_an_analysis_may_compute_and_is_in_doubt_while_its_fact_is(research):
+    draft = writing(
+        {"text": "The Team plan costs $41 per month.", "cites": ["P1"], "label": "price"},
+        {
+            "text": "A year comes to $492.",
+            "kind": "analysis",
+            "rests_on": ["price"],
+            "calculations": ["41 * 12"],
+        },
+        {"text": "That is below Contoso's price.", "kind": "analysis", "rests_on": ["price"]},
+    )
+
+    run = await research(
+        write=draft,
+        revise={"result": {"edits": []}},
+        judge=lambda call: {"result": model.judge(call.prompt, lambda claim: claim["id"] == "p1.c2")},
+    )
+
+    assert [claim.status for claim in run.report.claims[1:]] == ["unsupported", "unchecked", "unsupported"]
+    assert run.claim("$492").checked_by == ("rules", "judge")
+    assert "Contoso" in run.report.review[0].problem
