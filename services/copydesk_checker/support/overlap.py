@@ -12,8 +12,9 @@ from copydesk.text import terms
 _STRETCH_TERMS = (10, 50, 150)
 _ROOT_LETTERS = 5
 _NAME = re.compile(r"(?<=[\s(“\"/-])[A-Z]\w*")
-_NUMBER_DRESS = re.compile(r"(?<=\d)(?:(?:st|nd|rd|th)\b|,(?=\d{3}))")
-_JOINED_UNIT = re.compile(r"(?<=\d)(?=[A-Za-z])|(?<=\bv)(?=\d)")
+_NUMBER_DRESS = re.compile(r"(\d)(?:(?:st|nd|rd|th)\b|,(?=\d{3}))")
+# The end of a number that runs into its unit, as in 64GB, or the v of v2.
+_JOINED = re.compile(r"\d(?=[A-Za-z])|v(?=\d)")
 _SIGNS = {"%": " percent ", "$": " dollar ", "€": " euro ", "£": " pound "}
 _HEDGE = re.compile(r"\b(?:can|could|may|might|often|should|such as)\b")
 
@@ -70,7 +71,7 @@ def overlap(claim: str, passages: Sequence[str]) -> dict[str, float]:
 
 
 def _terms(text: str) -> list[str]:
-    text = _JOINED_UNIT.sub(" ", _NUMBER_DRESS.sub("", text))
+    text = _JOINED.sub(r"\g<0> ", _NUMBER_DRESS.sub(r"\1", text))
     for sign, word in _SIGNS.items():
         text = text.replace(sign, word)
     return [_SAME_TERM.get(term, term) for term in terms(text)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from copydesk.text import fold, mentions
+from copydesk.text import mentions
 from copydesk_checker.support.overlap import overlap
 from copydesk_checker.support.premise import premise
 
@@ -23,5 +23,5 @@ def _copied(claim: str, passages: Sequence[str]) -> bool:
     if not any(map(str.isalnum, words)):
         return False
     # Compiling the pattern of a whole claim is slow, so a plain search goes first.
-    squeezed = "".join(fold(words).split())
-    return any(squeezed in "".join(fold(each).split()) and mentions(each, words) for each in passages)
+    squeezed = "".join(words.casefold().split())
+    return any(squeezed in "".join(each.casefold().split()) and mentions(each, words) for each in passages)

@@ -10,6 +10,8 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 THRESHOLD = 0.5
 # A page may quote a sentence in order to deny it, so a copy passes without being certain.
 _LEAST_FOR_A_COPY = 0.6
+# A flat contradiction shares nearly all its words with the source, which would outweigh the model.
+_RULED_OUT_LOG_ODDS = -7.0
 
 
 class Weights(BaseModel, frozen=True):
@@ -24,6 +26,8 @@ class Weights(BaseModel, frozen=True):
         if not signals.keys() >= self.signals.keys():
             return least
         log_odds = self.bias + sum(weight * signals[name] for name, weight in self.signals.items())
+        if "entailment" in self.signals:
+            log_odds = min(log_odds, signals["entailment"] - _RULED_OUT_LOG_ODDS)
         return max(least, (1 + math.tanh(log_odds / 2)) / 2)
 
 

@@ -1,0 +1,74 @@
+from importlib.util import find_spec
+
+import pytest
+
+from copydesk_checker.support import DEFAULT_NLI_MODEL, THRESHOLD, NliUnavailable, Scorer
+
+HAS_EXTRA = bool(find_spec("torch") and find_spec("transformers"))
+needs_extra = pytest.mark.skipif(not HAS_EXTRA, reason="needs the nli extra")
+
+
+def save_tiny_model(folder, labels=("ENTAILMENT", "NEUTRAL"), tokenizer=True):
+    import transformers
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "rains"]
+    config = transformers.BertConfig(
+        vocab_size=len(words),
+        hidden_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=8,
+        id2label=dict(enumerate(labels)),
+    )
+    transformers.BertForSequenceClassification(config).save_pretrained(folder)
+    if tokenizer:
+        transformers.BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.skipif(HAS_EXTRA, reason="needs the base install")
+def test_without_the_extra_the_error_says_how_to_install_it():
+    with pytest.raises(NliUnavailable, match=r"pip install 'copydesk\[nli\]'"):
+        Scorer(DEFAULT_NLI_MODEL)
+
+
+@needs_extra
+def test_a_model_in_a_folder_scores_text_longer_than_it_can_read(tmp_path):
+    assert 0 < Scorer(save_tiny_model(tmp_path)).score("It rains hard. " * 900, ["It rains. " * 900]) < 1
+
+
+@needs_extra
+def test_a_classifier_of_another_kind_is_refused(tmp_path):
+    with pytest.raises(NliUnavailable, match="no label called entailment"):
+        Scorer(save_tiny_model(tmp_path, labels=("POSITIVE", "NEGATIVE")))
+
+
+@needs_extra
+def test_a_model_without_its_tokenizer_is_refused(tmp_path):
+    with pytest.raises(NliUnavailable, match="tokenizer"):
+        Scorer(save_tiny_model(tmp_path, tokenizer=False))
+
+
+@needs_extra
+def test_a_half_downloaded_model_is_refused(tmp_path):
+    name = save_tiny_model(tmp_path)
+    weights = tmp_path / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:500])
+    with pytest.raises(NliUnavailable, match="Cannot use the entailment model"):
+        Scorer(name)
+
+
+@needs_extra
+@pytest.mark.parametrize("inside", ["", "absent"])
+def test_a_folder_without_a_model_is_named(tmp_path, inside):
+    with pytest.raises(NliUnavailable, match=tmp_path.name):
+        Scorer(str(tmp_path / inside))
+
+
+@needs_extra
+def test_the_default_model_sees_meaning_that_overlap_cannot():
+    source = ["The March update made the Quillon importer faster. Customers can leave at any time."]
+    score = Scorer(DEFAULT_NLI_MODEL).score
+    assert score("The March update sped up the Quillon importer.", source) > THRESHOLD
+    assert score("The March update made the Quillon importer slower.", source) < THRESHOLD
+    assert score("The March update did not make the Quillon importer faster.", source) < THRESHOLD
