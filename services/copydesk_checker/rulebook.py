@@ -11,31 +11,18 @@ from copydesk_checker.case import Case
 
 
 def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
-    brief, part = case.brief, case.work.part
     found = list(_footing(case, claim)) or claim_breaches(
         claim,
         cited=[Evidence(each.passage.text, each.context) for each in case.cited(claim)],
         basis=[Evidence(each.text, case.setting(each.id)) for each in case.basis(claim)],
-        subjects=brief.subjects,
-        request=assignment(case),
-        counts=(len(brief.subjects), len(brief.dimensions), len(part.questions)),
-        language=brief.language,
+        brief=case.brief,
+        part=case.work.part,
     )
     source = next((each.id for each in case.cited(claim)), None)
     return [
         case.on_claim(claim, "critical", each.message, each.fix, rule=each.rule, source=source)
         for each in found
     ]
-
-
-def assignment(case: Case) -> str:
-    """What a draft may repeat without a source, since it came with the request."""
-    brief, part = case.brief, case.work.part
-    dimensions = [f"{each.name} {each.unit}" for each in brief.dimensions]
-    asked = [f"{each.topic} {each.text}" for each in part.questions]
-    grades = [each.name for each in brief.grades]
-    lines = [brief.question, brief.audience, brief.scenario, brief.today.isoformat(), part.title]
-    return "\n".join(filter(None, [*lines, *brief.subjects, *brief.keywords, *dimensions, *asked, *grades]))
 
 
 def part_issues(case: Case) -> Iterator[CheckerIssue]:

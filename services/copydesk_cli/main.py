@@ -16,6 +16,8 @@ _COMMANDS = {
     "review": ("reviewing", "Settle a run's open items."),
     "report": ("reporting", "Write a run's report."),
     "check": ("checking", "Audit a document, or a file of claims, against sources."),
+    "verify": ("verifying", "Check a bundled report, with no server, key or network."),
+    "refresh": ("refreshing", "Read a run's sources again, and update what has changed."),
     "runs": ("reading", "List the runs."),
     "status": ("reading", "Show where a run stands."),
     "cost": ("reading", "Show where a run's money went."),
@@ -24,6 +26,13 @@ _COMMANDS = {
     "pipelines": ("pipelines", "List, show and validate pipelines."),
     "up": ("serving", "Run all the services in the foreground."),
     "serve": ("serving", "Run one service."),
+    "mcp": ("serving", "Serve Copydesk's tools to an MCP client on standard input and output."),
+    "doctor": ("doctor", "Check the server, credentials, prices and sources."),
+    "dead": ("dead_letters", "List and replay dead letters."),
+    "delete": ("keeping", "Delete old runs with their snapshots."),
+    "backup": ("keeping", "Save everything to a file."),
+    "restore": ("keeping", "Load a backup into an empty server."),
+    "schemas": ("schemas", "Write the AsyncAPI document and the JSON Schemas."),
 }
 
 

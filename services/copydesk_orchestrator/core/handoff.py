@@ -1,8 +1,8 @@
 """Making up a task: the typed handoff, the brief and the agent's options."""
 
-from copydesk.contracts.pipeline import AgentOptions, Dimension, Stage, StageKind
-from copydesk.contracts.plan import SUMMARY
-from copydesk.contracts.tasks import Brief, Handoff, Task
+from copydesk.contracts.pipeline import AgentOptions, Stage, StageKind
+from copydesk.contracts.tasks import Handoff, Task
+from copydesk.runs.brief import brief_of
 from copydesk.runs.state import PartState, RunState
 from copydesk_orchestrator.core.moves import Due
 
@@ -78,7 +78,7 @@ def task_for(state: RunState, due: Due) -> Task:
         not_before=step.not_before,
         failed_before=next((each.message for each in reversed(step.failures) if each.kind == "tool"), ""),
         options=due.options,
-        brief=_brief(state, due.part),
+        brief=brief_of(state, due.part),
         handoff=Handoff(goal=goal, done_when=done_when, on_failure=on_failure),
         work=work,
     )
@@ -96,31 +96,4 @@ def editor_options(state: RunState, stage: Stage | None, part: PartState | None 
         prompt="\n\n".join(filter(None, [state.pipeline.prompt, *(each.prompt for each in layers)])),
         model=next((each.model for each in reversed(layers) if each.model), None),
         timeout_s=next((each.timeout_s for each in reversed(layers) if each.timeout_s), None),
-    )
-
-
-def _brief(state: RunState, part_id: str | None) -> Brief:
-    request, plan = state.request, state.plan
-    keywords = request.keywords
-    if part_id == SUMMARY:
-        keywords = keywords[:1]
-    elif part_id:
-        # Shared out in turn, since every keyword in every part would be stuffing.
-        keywords = keywords[list(state.parts).index(part_id) :: len(state.body)]
-    return Brief(
-        question=request.question,
-        engine=request.engine,
-        today=state.started_at.date(),
-        language=request.language,
-        audience=request.audience,
-        words=request.words or state.pipeline.words,
-        subjects=plan.subjects if plan else request.subjects,
-        dimensions=plan.dimensions if plan else tuple(Dimension(name=name) for name in request.dimensions),
-        scenario=plan.scenario if plan else "",
-        grades=state.pipeline.grades,
-        keywords=keywords,
-        voice=request.voice,
-        web=request.web,
-        mcp=request.mcp,
-        nli=request.nli,
     )

@@ -85,6 +85,30 @@ class Decision(Contract):
     at: datetime
 
 
+class ClaimChange(Contract):
+    claim: str
+    change: Literal["changed", "added", "removed", "flagged"]
+    old: str
+    new: str
+    cause: str
+
+
+class SourceChange(Contract):
+    uri: str
+    change: Literal["changed", "new", "vanished"]
+
+
+class Changes(Contract):
+    """What a refresh found, against the run that it started from."""
+
+    since_run: str
+    since: date
+    sources: tuple[SourceChange, ...]
+    claims: tuple[ClaimChange, ...]
+    unchanged: int
+    """How many claims kept their text and their verdict."""
+
+
 class Report(Message):
     run_id: str
     status: RunStatus
@@ -109,6 +133,7 @@ class Report(Message):
     decisions: tuple[Decision, ...]
     drafts: dict[str, str]
     """Each part's version, which a decision on a single claim must name."""
+    changes: Changes | None = None
 
     @cached_property
     def claim(self) -> dict[str, ReportClaim]:

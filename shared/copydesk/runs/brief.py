@@ -1,0 +1,33 @@
+"""What every stage is told of the request and the plan."""
+
+from copydesk.contracts.pipeline import Dimension
+from copydesk.contracts.plan import SUMMARY
+from copydesk.contracts.tasks import Brief
+from copydesk.runs.state import RunState
+
+
+def brief_of(state: RunState, part_id: str | None) -> Brief:
+    request, plan = state.request, state.plan
+    keywords = request.keywords
+    if part_id == SUMMARY:
+        keywords = keywords[:1]
+    elif part_id:
+        # Shared out in turn, since every keyword in every part would be stuffing.
+        keywords = keywords[list(state.parts).index(part_id) :: len(state.body)]
+    return Brief(
+        question=request.question,
+        engine=request.engine,
+        today=state.started_at.date(),
+        language=request.language,
+        audience=request.audience,
+        words=request.words or state.pipeline.words,
+        subjects=plan.subjects if plan else request.subjects,
+        dimensions=plan.dimensions if plan else tuple(Dimension(name=name) for name in request.dimensions),
+        scenario=plan.scenario if plan else "",
+        grades=state.pipeline.grades,
+        keywords=keywords,
+        voice=request.voice,
+        web=request.web,
+        mcp=request.mcp,
+        nli=request.nli,
+    )
