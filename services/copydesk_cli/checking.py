@@ -9,6 +9,7 @@ from urllib.parse import unquote, urldefrag
 import typer
 from pydantic import BaseModel, Field
 
+from copydesk import statements
 from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.request import SourceRef, Statement
@@ -18,14 +19,13 @@ from copydesk.runs.audit import claim_id
 from copydesk.runs.standing import Standings
 from copydesk.runs.state import RunState
 from copydesk.settings import Settings, has_credentials
+from copydesk.statements import Found
 from copydesk.text import best_sentence, clip
 from copydesk_cli import requests as r
-from copydesk_cli import statements
 from copydesk_cli.lines import counted
 from copydesk_cli.running import start
 from copydesk_cli.sources import document_of
 from copydesk_cli.stack import attach
-from copydesk_cli.statements import Found
 from copydesk_cli.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell
 from copydesk_cli.watching import prepare, watch
 
