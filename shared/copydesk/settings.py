@@ -5,8 +5,19 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    FilePath,
+    HttpUrl,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from copydesk.contracts.base import Name
 
 _Dollars = Annotated[Decimal, Field(ge=0)]
 _CREDENTIALS = (
@@ -44,10 +55,20 @@ class Settings(BaseSettings):
     )
 
     nats_url: SecretStr | None = None
+    nats_user: Name | None = None
+    nats_password: SecretStr | None = None
+    nats_ca: FilePath | None = None
+    nats_cert: FilePath | None = None
+    nats_cert_key: FilePath | None = None
     nats_replicas: Annotated[int, Field(ge=1, le=5)] = 1
     data_dir: Path = Field(default_factory=_data_home)
     pipelines_dir: Path | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    monitor_host: str = "127.0.0.1"
+    monitor_port: Annotated[int, Field(ge=0, le=65_535)] = 0
+    """For one service's health checks and metrics. 0 serves none."""
+    otlp_url: HttpUrl | None = None
 
     editor_model: str = "claude-sonnet-5-5"
     checker_model: str = "claude-opus-5-5"

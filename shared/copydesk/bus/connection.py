@@ -6,6 +6,7 @@ import hashlib
 import json
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple, TypeVar, overload
 
@@ -16,7 +17,7 @@ from nats.js.errors import APIError, ObjectNotFoundError
 from nats.js.object_store import ObjectStore
 from pydantic import BaseModel, TypeAdapter
 
-from copydesk.bus import subjects
+from copydesk.bus import access, subjects
 from copydesk.settings import Settings
 
 log = structlog.get_logger()
@@ -27,6 +28,9 @@ MAX_INLINE_BYTES = 256 * 1024
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _SPILLED = b'{"stored_as":'
 _NO_MESSAGE, _WRONG_SEQUENCE = 10037, 10071
+
+trace_headers: ContextVar[dict[str, str] | None] = ContextVar("trace_headers", default=None)
+"""What a request to another service carries, so that its span joins the caller's."""
 
 
 class Conflict(Exception):
@@ -47,8 +51,9 @@ class Stored(NamedTuple):
 
 
 def connection_options(url: str, settings: Settings) -> dict[str, Any]:
-    """Keyword arguments for `nats.connect` and for FastStream's broker."""
-    return {"servers": url.split(","), "max_reconnect_attempts": -1, "reconnect_time_wait": 0.5}
+    """Keyword arguments for `nats.connect`."""
+    reconnecting = {"max_reconnect_attempts": -1, "reconnect_time_wait": 0.5}
+    return {"servers": url.split(","), **reconnecting, **access.credentials(url, settings)}
 
 
 @cache
@@ -67,9 +72,13 @@ class Bus:
     async def insist(self, operation: Callable[[], Awaitable[T]]) -> T:
         """Run an operation that is safe to repeat."""
         while True:
+            earlier = self.client.last_error
             try:
                 return await operation()
             except BUS_ERRORS as error:
+                # The server reports a denial to the connection, and the request itself just times out.
+                if self.client.last_error is not earlier and access.is_denial(self.client.last_error):
+                    raise access.Forbidden(self.client.last_error) from error
                 if not self._patient or self.client.is_closed:
                     raise
                 log.warning("bus.retrying", error=str(error) or type(error).__name__)
@@ -200,7 +209,8 @@ class Bus:
         give_up = time.monotonic() + patience_s
         while True:
             try:
-                return await self.unpack((await self.client.request(subject, data, timeout_s)).data, shape)
+                reply = await self.client.request(subject, data, timeout_s, headers=trace_headers.get())
+                return await self.unpack(reply.data, shape)
             except BUS_ERRORS as error:
                 if self.client.is_reconnecting:
                     give_up = time.monotonic() + patience_s

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import structlog
 from faststream import AckPolicy, FastStream
 from faststream.nats import JStream, NatsBroker, PullSub
+from faststream.nats.security import NatsSecurity, NatsUserPassword
 from nats.aio.msg import Msg
 from nats.js.api import ConsumerConfig
 from nats.js.errors import NotFoundError
@@ -19,6 +20,7 @@ from pydantic import BaseModel
 from copydesk import logs
 from copydesk.bus import streams, subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
+from copydesk.bus.telemetry import Telemetry
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import DeadLetter
 from copydesk.settings import Settings
@@ -48,6 +50,17 @@ async def _log_error(error: Exception) -> None:
     log.warning("bus.error", error=str(error) or type(error).__name__)
 
 
+def _broker_options(url: str, settings: Settings) -> dict[str, Any]:
+    """FastStream takes credentials and TLS as one object."""
+    options = connection_options(url, settings)
+    tls = options.pop("tls", None)
+    if "user" in options:
+        options["security"] = NatsUserPassword(options.pop("user"), options.pop("password"), ssl_context=tls)
+    elif tls:
+        options["security"] = NatsSecurity(ssl_context=tls)
+    return options
+
+
 class Service:
     bus: Bus
 
@@ -58,7 +71,7 @@ class Service:
         self.name = name
         self.settings = settings
         self.broker = NatsBroker(
-            **connection_options(settings.nats_url.get_secret_value(), settings),
+            **_broker_options(settings.nats_url.get_secret_value(), settings),
             name=f"copydesk-{name}",
             error_cb=_log_error,
             graceful_timeout=settings.shutdown_grace_s + 5,
@@ -67,6 +80,7 @@ class Service:
         )
         self.stopping = asyncio.Event()
         self.ready = asyncio.Event()
+        self.telemetry = Telemetry(self)
         self._unstarted: list[Callable[[], Awaitable[None]]] = []
         self._consumers: list[tuple[str, ConsumerConfig]] = []
         self._chores: list[Callable[[], Coroutine[None, None, None]]] = [self._keep_consumers]
@@ -76,10 +90,12 @@ class Service:
     ) -> None:
         """Pull from a work queue. Each slot subscribes, so that no message waits without heartbeats."""
         self._consumers.append((stream, streams.consumer(durable, subject, self.settings.ack_wait_s)))
+        self.telemetry.pulls(stream, durable)
 
         async def handle(message: Msg) -> None:
             async with self._heartbeat(message):
-                await handler(message)
+                with self.telemetry.handling(durable, message):
+                    await handler(message)
 
         for _ in range(slots):
             subscriber = self.broker.subscriber(
@@ -106,7 +122,8 @@ class Service:
         """Answer requests. Replicas share them."""
 
         async def handle(message: Msg) -> None:
-            reply = await handler(await self.bus.unpack(message.data, shape))
+            with self.telemetry.handling(subject, message):
+                reply = await handler(await self.bus.unpack(message.data, shape))
             await self.bus.client.publish(message.reply, await self.bus.pack(reply))
 
         self.broker.subscriber(subject, queue=self.name, max_workers=64, decoder=_undecoded, no_reply=True)(
@@ -131,8 +148,12 @@ class Service:
 
     async def run(self, wire: Wiring) -> None:
         """Connect, let `wire` register the handlers, and serve until SIGTERM or SIGINT."""
+        async with self.telemetry.running():
+            await self._serve(wire)
+
+    async def _serve(self, wire: Wiring) -> None:
         self.bus = Bus(await self.broker.connect(), patient=True)
-        await streams.prepare(self.bus, self.settings.nats_replicas)
+        await streams.prepare(self.bus, self.settings.nats_replicas, wait=True)
         async with wire(self), asyncio.TaskGroup() as group:
             await self.bus.insist(self._declare_consumers)
             chores = [group.create_task(chore()) for chore in self._chores]
@@ -146,6 +167,7 @@ class Service:
             if not self.stopping.is_set():
                 await message.respond(b"ready")
 
+        await self.telemetry.announce()
         await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)
         self._unstarted.clear()
         self.ready.set()

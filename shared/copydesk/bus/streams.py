@@ -1,5 +1,6 @@
 """Creating the streams, buckets and consumers. Safe to repeat, and to run in several processes at once."""
 
+import structlog
 from nats.js import JetStreamContext
 from nats.js.api import (
     AckPolicy,
@@ -12,7 +13,10 @@ from nats.js.api import (
 from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
+from copydesk.bus.access import Forbidden
 from copydesk.bus.connection import Bus
+
+log = structlog.get_logger()
 
 _QUEUES = {
     subjects.INBOX_STREAM: [subjects.REQUESTS, subjects.commands("*"), subjects.results("*")],
@@ -26,9 +30,18 @@ _LOGS = {
 }
 
 
-async def prepare(bus: Bus, replicas: int) -> None:
-    """Create what is missing, and leave alone what an operator may have tuned."""
-    await bus.insist(lambda: _provision(bus.js, replicas))
+async def prepare(bus: Bus, replicas: int, *, wait: bool = False) -> None:
+    """Create what is missing, and leave alone what an operator may have tuned.
+
+    A user who may not create streams gets `Forbidden`, or can wait for one who may.
+    """
+    while True:
+        try:
+            return await bus.insist(lambda: _provision(bus.js, replicas))
+        except Forbidden as error:
+            if not wait:
+                raise
+            log.warning("streams.awaited", reason=str(error))
 
 
 async def _provision(js: JetStreamContext, replicas: int) -> None:

@@ -26,6 +26,8 @@ WORK_BUCKET = "copydesk-work"
 COSTS_BUCKET = "copydesk-costs"
 BLOBS_BUCKET = "copydesk-blobs"
 
+HEALTH_PROBE = f"$KV.{WORK_BUCKET}._health"
+
 NO_RUN = "_dead"
 """The log of dead messages that belong to no run. No run's id can start with an underscore."""
 
@@ -57,3 +59,7 @@ def checker_queue(domain: str) -> str:
 
 def ping(service: str) -> str:
     return f"copydesk.ping.{service}"
+
+
+def health(service: str) -> str:
+    return f"copydesk.health.{service}"

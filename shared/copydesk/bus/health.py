@@ -1,0 +1,121 @@
+"""Whether a service can work, found by trying what its work depends on."""
+
+import asyncio
+import time
+from collections.abc import Awaitable
+from typing import TYPE_CHECKING
+
+from nats.aio.msg import Msg
+from nats.js.errors import NotFoundError
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import BUS_ERRORS
+from copydesk.contracts.base import Message
+from copydesk.settings import has_credentials
+
+if TYPE_CHECKING:
+    from copydesk.bus.service import Service
+
+_PATIENCE_S = 3
+_STALLED_AFTER_ACK_WAITS = 3
+_NEEDS = {"editor": ("budget", "librarian"), "checker": ("budget", "librarian"), "librarian": ("budget",)}
+
+
+class Condition(Message):
+    """A service's account of itself, on `copydesk.health.<service>`. It holds no secret."""
+
+    service: str
+    problems: tuple[str, ...]
+    has_credentials: bool
+    models: tuple[str, ...]
+    """Those that it calls, unless a pipeline names another."""
+
+
+class Health:
+    def __init__(self, service: "Service") -> None:
+        self._service = service
+
+    async def problems(self) -> list[str]:
+        """All that keeps the service from working now."""
+        service = self._service
+        if not service.ready.is_set():
+            return ["It has not started yet: it needs the NATS server and its streams."]
+        if service.stopping.is_set():
+            return ["It is stopping."]
+        if not service.bus.client.is_connected:
+            return ["It is not connected to the NATS server."]
+        return await _found(
+            self._store(),
+            *(self._queue(*each) for each in service.telemetry.queues.items()),
+            *(self._peer(each) for each in _NEEDS.get(service.name, ())),
+        )
+
+    async def faults(self) -> list[str]:
+        """Only what a restart would mend. An outage elsewhere must not cut off calls that are paid for."""
+        service = self._service
+        if not service.ready.is_set() or service.stopping.is_set():
+            return []
+        if service.bus.client.is_closed:
+            return ["Its connection to the NATS server is closed for good."]
+        return await _found(*(self._stalled(*each) for each in service.telemetry.queues.items()))
+
+    async def answer(self, message: Msg) -> None:
+        settings = self._service.settings
+        models: dict[str, list[str | None]] = {
+            "editor": [settings.editor_model],
+            "checker": [settings.checker_model, settings.panel_model],
+            "librarian": [None if settings.searxng_url else settings.search_model],
+        }
+        condition = Condition(
+            service=self._service.name,
+            problems=tuple(await self.problems()),
+            has_credentials=has_credentials(),
+            models=tuple(filter(None, models.get(self._service.name, ()))),
+        )
+        await message.respond(condition.model_dump_json().encode())
+
+    async def _store(self) -> str | None:
+        """A write shows a full disk and a cluster with no leader, which a ping does not."""
+        try:
+            await self._service.bus.js.publish(subjects.HEALTH_PROBE, b"{}".ljust(1024), timeout=_PATIENCE_S)
+        except BUS_ERRORS as error:
+            return f"JetStream does not store messages: {error}"
+        return None
+
+    async def _queue(self, queue: str, stream: str) -> str | None:
+        try:
+            await self._service.bus.js.consumer_info(stream, queue, timeout=_PATIENCE_S)
+        except NotFoundError:
+            return f"Its queue {queue} is gone."
+        except BUS_ERRORS as error:
+            return f"Its queue {queue} does not answer: {error}"
+        return await self._stalled(queue, stream)
+
+    async def _stalled(self, queue: str, stream: str) -> str | None:
+        telemetry = self._service.telemetry
+
+        def idle() -> bool:
+            limit_s = _STALLED_AFTER_ACK_WAITS * self._service.settings.ack_wait_s
+            return not telemetry.in_hand[queue] and time.monotonic() - telemetry.last_handled[queue] > limit_s
+
+        # Twice, since a message can arrive between two pulls.
+        for pause_s in (0, 0.5):
+            await asyncio.sleep(pause_s)
+            try:
+                info = await self._service.bus.js.consumer_info(stream, queue, timeout=_PATIENCE_S)
+            except BUS_ERRORS:
+                return None
+            if not (info.num_pending and idle()):
+                return None
+        return f"It is idle, and takes nothing from its queue {queue}, where work is waiting."
+
+    async def _peer(self, name: str) -> str | None:
+        try:
+            await self._service.bus.client.request(subjects.ping(name), b"", timeout=_PATIENCE_S)
+        except BUS_ERRORS:
+            return f"The {name} service, which it needs, is not answering."
+        return None
+
+
+async def _found(*checks: Awaitable[str | None]) -> list[str]:
+    return [problem for problem in await asyncio.gather(*checks) if problem]
