@@ -1,23 +1,72 @@
-"""Writing a report's files."""
+"""A report's files. Each is a function of the report alone."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
 from copydesk.contracts.report import Report
-from copydesk.report import markdown
+from copydesk.report import evidence, html, markdown
+from copydesk.report.changes import changes_page
+from copydesk.report.edition import Edition
+from copydesk.report.page import Block, Page
+from copydesk.report.page import CannotRender as CannotRender
+from copydesk.report.publishing import PublishRefused as PublishRefused
+from copydesk.report.publishing import published_data
 
-DEFAULT_FORMATS = ("md", "json")
+FORMATS = ("md", "json", "html", "pdf", "docx")
+DEFAULT_FORMATS = ("md", "json", "html")
+CHANGES = ("changes.md", "changes.html")
 
 
-def render(report: Report, format_name: str) -> bytes:
+def file_name(format_name: str) -> str:
+    return format_name if format_name in CHANGES else f"report.{format_name}"
+
+
+def compose(report: Report, format_name: str, *, publish: bool) -> tuple[Page, dict[str, list[Block]]]:
+    """All that a file says: its page and, in HTML, the evidence for each claim."""
+    edition = Edition(report, publish=publish)
+    if format_name not in CHANGES:
+        return edition.page(), evidence.panels(edition) if format_name == "html" else {}
+    if publish:
+        raise PublishRefused("The page of changes is a working paper, and has no published version.")
+    return changes_page(report), {}
+
+
+def render(report: Report, format_name: str, *, publish: bool = False) -> bytes:
+    """Raises `CannotRender`, a `ValueError`; `PublishRefused` is one."""
+    if format_name not in (*FORMATS, *CHANGES):
+        raise CannotRender(f"There is no format {format_name}. Choose from {', '.join(FORMATS)}.")
     if format_name == "json":
-        return f"{report.model_dump_json(indent=2)}\n".encode()
-    return markdown.render(report).encode()
+        data = published_data(report) if publish else report.model_dump(mode="json")
+        return f"{json.dumps(data, indent=2, ensure_ascii=False)}\n".encode()
+    page, panels = compose(report, format_name, publish=publish)
+    # These two load large libraries, which most commands never need.
+    if format_name == "pdf":
+        from copydesk.report import pdf
+
+        return pdf.render(page, report.as_of)
+    if format_name == "docx":
+        from copydesk.report import word
+
+        return word.render(page, report.as_of)
+    return html.render(page, panels) if format_name.endswith("html") else markdown.render(page)
 
 
-def write(report: Report, folder: Path, formats: Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
-    rendered = {folder / f"report.{name}": render(report, name) for name in formats}
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, data in rendered.items():
-        path.write_bytes(data)
-    return list(rendered)
+def render_all(report: Report, formats: Iterable[str], *, publish: bool = False) -> dict[str, bytes]:
+    """By file name, with the page of changes if the run is a refresh."""
+    names = dict.fromkeys([*formats, *(CHANGES if report.changes and not publish else ())])
+    return {file_name(each): render(report, each, publish=publish) for each in names}
+
+
+def save(contents: dict[str, bytes], folder: Path) -> list[Path]:
+    for name, data in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return [folder / name for name in contents]
+
+
+def write(
+    report: Report, folder: Path, formats: Iterable[str] = DEFAULT_FORMATS, *, publish: bool = False
+) -> list[Path]:
+    """Nothing is written unless every format can be rendered."""
+    return save(render_all(report, formats, publish=publish), folder)

@@ -1,24 +1,20 @@
 """What every rendering says around the claims: reference numbers, marks and the account of the run."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from copydesk.contracts.report import Citation, Report, ReportClaim
+from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Source
+from copydesk.report.labels import Labels
+from copydesk.report.page import Line, Span, line, plain
+from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
+from copydesk.text import fold
 
-_STATUS = {
-    "verified": "Verified: every claim is supported by its sources or was accepted by a person.",
-    "needs_review": "Needs review: do not publish this until the open items are settled.",
-    "running": "Unfinished: the run is still going.",
-    "paused": "Unfinished: the run is paused.",
-    "failed": "Unfinished: the run failed.",
-    "cancelled": "Unfinished: the run was cancelled.",
-    "no_evidence": "No evidence: nothing was written.",
-}
-NO_MODEL = (
-    "No model wrote or judged this report. Its sentences are quoted from the sources; code checked their "
-    "wording, and their meaning was not judged."
-)
+_HEADINGS_SHOWN = 2
+_TITLE_PARTS = re.compile(r" [-–—|·] |: ")
+_WORD = re.compile(r"[^\W_]+")
 
 
 class Reference(NamedTuple):
@@ -31,52 +27,102 @@ class References:
     """One number for each place in a source, in the order of first use."""
 
     def __init__(self, report: Report) -> None:
+        self._sources = report.source
         cited = [each for claim in report.claims for each in claim.citations]
-        cited += [each for item in report.review for each in item.evidence]
-        places = dict.fromkeys((each.source, each.locator) for each in cited if each.source in report.source)
-        self._numbers = {place: number for number, place in enumerate(places, 1)}
+        cited += [each for item in report.review if item.kind == "conflict" for each in item.evidence]
+        self._numbers = {place: number for number, place in enumerate(self._places(cited), 1)}
         self.all = [
             Reference(n, report.source[source], locator) for (source, locator), n in self._numbers.items()
         ]
 
-    def numbers(self, citations: tuple[Citation, ...]) -> list[int]:
-        places = {(each.source, each.locator) for each in citations}
-        return sorted(self._numbers[place] for place in places if place in self._numbers)
+    def numbers(self, citations: Iterable[Citation]) -> list[int]:
+        return sorted(self._numbers[place] for place in self._places(citations) if place in self._numbers)
+
+    def _places(self, citations: Iterable[Citation]) -> list[tuple[str, str]]:
+        known = dict.fromkeys(
+            (each.source, each.locator) for each in citations if each.source in self._sources
+        )
+        return list(dict.fromkeys((key, place_in(self._sources[key], locator)) for key, locator in known))
 
 
-def mark(report: Report, claim: ReportClaim) -> str:
-    """What must stand beside a claim that is in doubt, such as `DISPUTED: r1`."""
-    if claim.status in ("supported", "accepted"):
-        return ""
-    items = [item.id for item in report.review if {claim.id, *claim.basis} & set(item.claims)]
-    return claim.status.upper() + (f": {', '.join(items)}" if items else "")
+def place_in(source: Source, locator: str) -> str:
+    """The locator, less a first heading that only says the title again."""
+    headings = [each for each in locator.split(" > ") if _WORD.search(each)]
+    if headings and has_title(source):
+        first, title = _bare(headings[0]), _bare(source.title)
+        if first in (title, *map(_bare, _TITLE_PARTS.split(source.title))):
+            del headings[0]
+        elif title in map(_bare, _TITLE_PARTS.split(headings[0])[:1]):
+            headings[0] = _TITLE_PARTS.split(headings[0], maxsplit=1)[-1]
+    return " › ".join(headings)
 
 
-def status_line(report: Report) -> str:
-    at_rest = report.status in ("verified", "needs_review")
-    return _STATUS[report.status] + ("" if at_rest else f" {report.reason}".rstrip())
+def _bare(text: str) -> list[str]:
+    return _WORD.findall(fold(re.sub("[®™©]", "", text)))
 
 
-def account(report: Report) -> str:
-    """The run in figures."""
-    counts = Counter(claim.status for claim in report.claims)
-    originals = [each for each in report.sources if not each.copy_of]
-    cited = {
-        report.source[c.source].copy_of or report.source[c.source].sha256
-        for claim in report.claims
-        for c in claim.citations
-        if c.source in report.source
-    }
-    copies = len(report.sources) - len(originals)
-    return (
-        f"Claims: {', '.join(f'{count} {status}' for status, count in counts.most_common()) or 'none'}. "
-        f"Sources: {len(cited)} cited of {len(originals)} read"
-        f"{f', not counting {copies} syndicated' if copies else ''}. Cost: ${report.cost_usd:.2f}."
+def cite(report: Report, source: Source, place: str, labels: Labels, *, publish: bool) -> Line:
+    """Title, place, address and dates. A published version gives no address that is private."""
+    hidden = publish and not is_public(source)
+    link = "" if hidden else link_to(source)
+    titled = has_title(source)
+    name = plain(public_name(source) if hidden or titled else "" if link else source.uri)
+    place = plain(" › ".join(place.split(" › ")[-_HEADINGS_SHOWN:]))
+    address = link or (source.uri if titled and not hidden else "")
+    said = ", ".join(filter(None, [name, place]))
+    stop = "." if address and said and said[-1] not in ".?!。？！" else ""
+    # A file that came with the request was read on the report's own date.
+    dated = bool(link) or source.retrieved_at.date() != report.as_of
+    notes = [labels("private") if hidden else "", describe(source, labels, retrieved=dated)]
+    return line(
+        (Span(name, "emphasis"), Span(said.removeprefix(name) + stop)),
+        Span(address, link=link),
+        Span(f"({', '.join(filter(None, notes))})" if any(notes) else "", "quiet"),
     )
 
 
-def describe(source: Source) -> str:
+def describe(source: Source, labels: Labels | None = None, *, retrieved: bool = True) -> str:
     """Its kind and dates."""
-    published = f"published {source.published}" if source.published else ""
-    copy = "syndicated copy" if source.copy_of else ""
-    return ", ".join(filter(None, [source.kind, copy, published, f"retrieved {source.retrieved_at.date()}"]))
+    labels = labels or Labels()
+    notes = [
+        "" if source.kind == "document" else source.kind,
+        labels("copy") if source.copy_of else "",
+        labels("published", source.published) if source.published else "",
+        labels("retrieved", source.retrieved_at.date()) if retrieved else "",
+    ]
+    return ", ".join(filter(None, notes))
+
+
+def items_on(report: Report, claim: ReportClaim) -> list[ReportItem]:
+    """The open items on a claim that is in doubt, or on anything beneath it."""
+    if claim.status in ("supported", "accepted"):
+        return []
+    chain = [claim.id]
+    for each in chain:
+        chain += [b for b in report.claim[each].basis if b in report.claim and b not in chain]
+    return [item for item in report.review if any(each in item.claims for each in chain)]
+
+
+def mark(report: Report, claim: ReportClaim, labels: Labels | None = None) -> str:
+    """What must stand beside a claim that is in doubt, such as `DISPUTED: r1`."""
+    if claim.status in ("supported", "accepted"):
+        return ""
+    items = ", ".join(each.id for each in items_on(report, claim))
+    return (labels or Labels())(claim.status).upper() + (f": {items}" if items else "")
+
+
+def account(report: Report, labels: Labels | None = None) -> str:
+    """The run in figures."""
+    say = labels or Labels()
+    counts = Counter(claim.status for claim in report.claims).most_common()
+    originals = sum(not each.copy_of for each in report.sources)
+    sources = [say("cited", len({each.copy_of or each.sha256 for each in cited_sources(report)}), originals)]
+    if copies := len(report.sources) - originals:
+        sources.append(say("copies", copies))
+    figures = {
+        "claims": ", ".join(f"{count} {say(status)}" for status, count in counts) or "0",
+        "sources": ", ".join(sources),
+        "gaps": len(report.gaps) or "",
+        "cost": "< $0.01" if 0 < report.cost_usd * 100 < 1 else f"${report.cost_usd:.2f}",
+    }
+    return " ".join(f"{say(name)}: {value}." for name, value in figures.items() if value)

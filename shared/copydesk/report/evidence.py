@@ -1,0 +1,68 @@
+"""Why each claim can be trusted: what `report.html` shows when one is selected."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from copydesk.contracts.report import Citation, ReportClaim
+from copydesk.report.edition import Edition
+from copydesk.report.highlights import highlighted
+from copydesk.report.page import Block, Span, line
+from copydesk.report.publishing import is_public
+from copydesk.report.references import cite, items_on, place_in
+
+_CHECKS = ("rules", "score", "judge", "person")
+
+
+def panels(edition: Edition) -> dict[str, list[Block]]:
+    """By claim. Words that assert nothing have none, nor has a published claim on private sources alone."""
+    make = _published if edition.publish else _working
+    return {each.id: blocks for each in edition.report.claims if (blocks := list(make(edition, each)))}
+
+
+def _published(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
+    sources = edition.report.source
+    public = [each for each in claim.citations if each.source in sources and is_public(sources[each.source])]
+    if public:
+        yield Block("paragraph", (line(edition.wording(claim)),))
+        yield from _passages(edition, claim, public)
+
+
+def _working(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
+    report, say = edition.report, edition.labels
+    if claim.kind == "prose" and claim.status == "supported":
+        return
+    status = line(Span(say(claim.status).capitalize(), "strong"), Span(claim.id, "quiet"))
+    yield Block("notice", (status,), tone="good" if claim.status in ("supported", "accepted") else "bad")
+    yield Block("paragraph", (line(edition.wording(claim)),))
+    items = [*items_on(report, claim), *(each for each in report.suggestions if claim.id in each.claims)]
+    for item in map(edition.item, items):
+        yield replace(item, lines=item.lines[:1], anchor="")
+    rivals = [side for item in items if claim.id in item.claims for side in item.evidence]
+    yield from _passages(edition, claim, list(dict.fromkeys([*claim.citations, *rivals])))
+    beneath = [report.claim[each] for each in claim.basis if each in report.claim]
+    lists = {
+        "rests_on": [line(Span(each.id, "quiet", f"#claim-{each.id}"), each.text) for each in beneath],
+        "calculation": [line(each) for each in claim.calculations],
+        "checks": [line(say(f"by_{each}")) for each in _CHECKS if each in claim.checked_by],
+    }
+    for name, lines in lists.items():
+        if lines:
+            yield Block("heading", (line(say(name)),), level=3)
+            yield Block("list", tuple(lines), tone="good" if name == "checks" else "")
+    if claim.status == "supported" and "judge" not in claim.checked_by:
+        yield Block("paragraph", (line(Span(say("not_judged"), "quiet")),))
+
+
+def _passages(edition: Edition, claim: ReportClaim, citations: list[Citation]) -> Iterator[Block]:
+    report = edition.report
+    if citations:
+        yield Block("heading", (line(edition.labels("evidence")),), level=3)
+    beneath = [report.claim[each] for each in claim.basis if each in report.claim]
+    for citation in citations:
+        # A claim that reasons from others shares few words with their passages; those others share more.
+        users = [each.text for each in beneath if citation in each.citations] or [claim.text]
+        lines = [highlighted(citation.quote, users)]
+        if source := report.source.get(citation.source):
+            place = place_in(source, citation.locator)
+            lines.append(cite(report, source, place, edition.labels, publish=edition.publish))
+        yield Block("passage", tuple(lines))

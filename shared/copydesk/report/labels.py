@@ -1,0 +1,47 @@
+"""A report's fixed words, and the direction of its text."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+from importlib.resources import files
+
+import yaml
+from babel.core import get_global
+
+_RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"})
+
+
+def asset(name: str) -> str:
+    return (files("copydesk.report") / "assets" / name).read_text("utf-8")
+
+
+@cache
+def translations() -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = yaml.safe_load(asset("labels.yaml"))
+    return found
+
+
+class Labels:
+    def __init__(self, language: str = "en") -> None:
+        self.tag = language.replace("_", "-")
+        self.language, *subtags = re.split("[-_]", language.lower())
+        self.region = next((each.upper() for each in subtags if len(each) == 2 and each.isalpha()), "")
+        likely = get_global("likely_subtags")
+        usual = likely.get(f"{self.language}_{self.region}") or likely.get(self.language, "_Latn")
+        stated = (each.title() for each in subtags if len(each) == 4)
+        self.script: str = next(stated, usual.split("_")[1])
+        self.rtl = self.script in _RIGHT_TO_LEFT
+        known = translations()
+        self._words = known.get(f"{self.language}-{self.script}") or known.get(self.language) or known["en"]
+
+    def __call__(self, name: str, *values: object) -> str:
+        return self._words[name].format(*values)
+
+    def runs_right_to_left(self, text: str) -> bool:
+        """By most of its letters, since a sentence in Arabic may well open with a name in Latin ones."""
+        if text.isascii():
+            return self.rtl and not any(map(str.isalpha, text))
+        kinds = Counter(map(unicodedata.bidirectional, text))
+        leftward = kinds["R"] + kinds["AL"]
+        return leftward * 4 >= kinds["L"] if self.rtl else leftward > kinds["L"]

@@ -1,0 +1,99 @@
+"""A page: every word of a rendering, in order, with no format yet. Renderers add style and no words."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from copydesk.report.labels import Labels
+from copydesk.text import printable
+
+Style = Literal["", "strong", "emphasis", "quiet", "cite", "flag", "mark", "old", "new"]
+Kind = Literal[
+    "title", "subtitle", "notice", "heading", "paragraph", "list", "table", "item", "reference", "passage"
+]
+Tone = Literal["", "good", "bad"]
+
+# XML cannot hold some of these, and no font has the rest.
+_NO_CHARACTER = re.compile("[\ud800-\uf8ff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
+
+
+class CannotRender(ValueError):
+    """Its message says why, and what to do."""
+
+
+class Span(NamedTuple):
+    text: str
+    style: Style = ""
+    link: str = ""
+    """A URL, or `#` and an anchor."""
+    claim: str = ""
+    """The id of the claim whose text this is."""
+
+
+Line = tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: Kind
+    lines: tuple[Line, ...]
+    """A list's entries, a table's cells row by row, or an item's first line and then its details."""
+    level: int = 0
+    columns: int = 0
+    anchor: str = ""
+    tone: Tone = ""
+    body: bool = False
+    """It is made of claims."""
+
+    @property
+    def rows(self) -> list[tuple[Line, ...]]:
+        return [self.lines[at : at + self.columns] for at in range(0, len(self.lines), self.columns)]
+
+
+@dataclass(frozen=True)
+class Page:
+    labels: Labels
+    title: str
+    head: tuple[Block, ...]
+    """The title, the date and the status."""
+    blocks: tuple[Block, ...]
+    warning: str = ""
+    """What every printed page of an unsettled report repeats."""
+
+    @property
+    def contents(self) -> list[tuple[Block, str]]:
+        """The headings to list, each with its words."""
+        headings = [each for each in self.blocks if each.kind == "heading" and each.level <= 3]
+        return [(each, each.lines[0][0].text) for each in headings] if len(headings) > 3 else []
+
+    def rtl(self, *lines: Line) -> bool:
+        return self.labels.runs_right_to_left(words(span for each in lines for span in each))
+
+
+def plain(text: str) -> str:
+    """Someone else's text, on one line and fit for any format."""
+    return " ".join(_NO_CHARACTER.sub("\ufffd", printable(" ".join(text.split()))).split())
+
+
+def line(*parts: str | Span | Line) -> Line:
+    """The parts that are not empty, with a space between them."""
+
+    def spans() -> Iterator[Span]:
+        for part in parts:
+            single = Span(part) if isinstance(part, str) else part
+            group = (single._replace(text=plain(single.text)),) if isinstance(single, Span) else single
+            if any(each.text or each.claim for each in group):
+                yield from (Span(" "), *group)
+
+    return tuple(spans())[1:]
+
+
+def words(spans: Iterable[Span]) -> str:
+    return "".join(each.text for each in spans)
+
+
+def section(heading: str, anchor: str, blocks: Iterable[Block]) -> list[Block]:
+    """Nothing, if there is nothing to put under the heading."""
+    filled = [each for each in blocks if each.lines]
+    return [Block("heading", (line(heading),), level=2, anchor=anchor), *filled] if filled else []

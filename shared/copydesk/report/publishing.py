@@ -1,0 +1,112 @@
+"""What is published: a settled report and its public links, with nothing of the work behind it."""
+
+import re
+from ipaddress import ip_address
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlsplit
+
+from copydesk.contracts.report import Report
+from copydesk.contracts.sources import Source
+from copydesk.report.page import CannotRender
+
+_HOST = re.compile(r"([\w-]+\.)+[^\W\d_][\w-]+")
+_INSIDE = re.compile(
+    r"\.(arpa|corp|home|internal|intranet|invalid|lan|local|localdomain|localhost|svc|test)$"
+)
+_CREDENTIAL = re.compile(r"(token|secret|password|signature|credential|apikey|(\b|_)(auth|key|sig|jwt))$")
+
+
+class PublishRefused(CannotRender):
+    """The report is not settled."""
+
+
+def ensure_publishable(report: Report) -> None:
+    doubted = [each.id for each in report.claims if each.status not in ("supported", "accepted")]
+    if report.review:
+        names = ", ".join(f"{each.id} ({each.kind})" for each in report.review[:5])
+        more = f" and {len(report.review) - 5} more" if len(report.review) > 5 else ""
+        cause = f"it has open items: {names}{more}. Settle them with: copydesk review {report.run_id}"
+    elif report.status != "verified":
+        cause = f"it is {report.status}, and only a verified run can be."
+    elif doubted:
+        cause = f"claim {doubted[0]} is {report.claim[doubted[0]].status}."
+    else:
+        return
+    raise PublishRefused(f"{report.run_id} cannot be published: {cause}")
+
+
+def link_to(source: Source) -> str:
+    """Its address as a link that no format can misread, or nothing if it is not on the web."""
+    try:
+        parts = urlsplit(source.uri)
+    except ValueError:
+        return ""
+    if not (source.uri.lower().startswith(("http://", "https://")) and parts.hostname):
+        return ""
+    return "".join(
+        each if each.isprintable() and each not in ' <>"`\\|' else quote(each) for each in source.uri
+    )
+
+
+def is_public(source: Source) -> bool:
+    """Judged by the address alone: a page behind a sign-in on a public host counts as public."""
+    if not link_to(source):
+        return False
+    parts = urlsplit(source.uri)
+    names = [name.lower() for name, _ in parse_qsl(f"{parts.query}&{parts.fragment}")]
+    if "@" in parts.netloc or any(map(_CREDENTIAL.search, names)):
+        return False
+    host = str(parts.hostname).rstrip(".")
+    try:
+        return ip_address(host).is_global
+    except ValueError:
+        return bool(_HOST.fullmatch(host)) and not _INSIDE.search(host)
+
+
+def has_title(source: Source) -> bool:
+    """The librarian names a document that has no title after its file."""
+    path = PurePosixPath(source.uri)
+    return source.title not in ("", path.stem, path.name, source.uri)
+
+
+def public_name(source: Source) -> str:
+    """Its title, or else its file's name without the folders, host or query around it."""
+    if has_title(source):
+        return source.title
+    return PurePosixPath(urlsplit(source.uri).path if link_to(source) else source.uri).name
+
+
+def cited_sources(report: Report) -> list[Source]:
+    cited = {each.source for claim in report.claims for each in claim.citations}
+    return [each for each in report.sources if each.id in cited]
+
+
+def private_sources(report: Report) -> list[Source]:
+    """The cited sources that a reader of the published version cannot open."""
+    return [each for each in cited_sources(report) if not is_public(each)]
+
+
+def published_data(report: Report) -> dict[str, Any]:
+    """The published `report.json`. Fields are named one by one, so that a new one is not published unseen."""
+    ensure_publishable(report)
+    public = {each.id for each in report.sources if is_public(each)}
+    kept = {"schema_version", "status", "title", "language", "as_of", "blocks"}
+    return report.model_dump(mode="json", include=kept) | {
+        "claims": [
+            claim.model_dump(mode="json", include={"id", "part", "kind", "text", "status", "basis", "quoted"})
+            | {
+                "citations": [
+                    each.model_dump(exclude=None if each.source in public else {"quote"})
+                    for each in claim.citations
+                ]
+            }
+            for claim in report.claims
+        ],
+        "sources": [
+            each.model_dump(mode="json", include={"id", "sha256", "kind", "published", "retrieved_at"})
+            | {"title": public_name(each), "uri": each.uri if each.id in public else None}
+            for each in cited_sources(report)
+        ],
+        "gaps": [each.question for each in report.gap_details],
+    }
