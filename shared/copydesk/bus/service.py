@@ -19,6 +19,7 @@ from pydantic import BaseModel
 
 from copydesk import logs
 from copydesk.bus import streams, subjects
+from copydesk.bus.access import Forbidden
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.telemetry import Telemetry
 from copydesk.contracts.base import explain
@@ -35,8 +36,9 @@ def serve(name: str, wire: Wiring) -> None:
     """Be one service. A wrong setting ends the process with one line."""
     try:
         asyncio.run(Service(name, Settings()).run(wire))
-    except ValueError as error:
-        print(f"The {name} cannot start. {logs.redact(explain(error))}", file=sys.stderr)
+    except (ValueError, Forbidden) as error:
+        cause = explain(error) if isinstance(error, ValueError) else f"It has the wrong user: {error}"
+        print(f"The {name} cannot start. {logs.redact(cause)}", file=sys.stderr)
         sys.exit(2)
 
 
@@ -154,13 +156,14 @@ class Service:
     async def _serve(self, wire: Wiring) -> None:
         self.bus = Bus(await self.broker.connect(), patient=True)
         await streams.prepare(self.bus, self.settings.nats_replicas, wait=True)
-        async with wire(self), asyncio.TaskGroup() as group:
+        async with wire(self):
             await self.bus.insist(self._declare_consumers)
-            chores = [group.create_task(chore()) for chore in self._chores]
             app = FastStream(self.broker, logger=None, after_startup=[self._ready], on_shutdown=[self._stop])
-            await app.run()
-            for chore in chores:
-                chore.cancel()
+            async with asyncio.TaskGroup() as group:
+                chores = [group.create_task(chore()) for chore in self._chores]
+                await app.run()
+                for chore in chores:
+                    chore.cancel()
 
     async def _ready(self) -> None:
         async def pong(message: Msg) -> None:
