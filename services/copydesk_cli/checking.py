@@ -27,7 +27,7 @@ from copydesk_cli.running import start
 from copydesk_cli.sources import document_of
 from copydesk_cli.stack import attach
 from copydesk_cli.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell
-from copydesk_cli.watching import prepare, watch
+from copydesk_cli.watching import prepare, tell_unread, watch
 
 _NOT_JUDGED = (
     "Meaning was not judged: no model was used, so only figures, dates, quotations and wording were compared."
@@ -77,6 +77,7 @@ async def check(
     state, report = await _audit(
         settings, fields | {"question": f"Check {name}", "statements": asked}, sources
     )
+    tell_unread(report)
     if out and report.claims:
         files.write(report, out)
     if report.status not in ("verified", "needs_review"):

@@ -76,6 +76,7 @@ def progress(view: RunView, spend: Statement) -> Group:
 async def conclude(client: Client, run_id: str, out: Path | None) -> int:
     """Write what there is, and say what to do next."""
     report = await client.report(run_id)
+    tell_unread(report)
     if report.claims:
         for path in await asyncio.to_thread(files.write, report, out or Path("out", run_id)):
             say(path)
@@ -85,6 +86,11 @@ async def conclude(client: Client, run_id: str, out: Path | None) -> int:
     if advice := _advice(report, await client.status(run_id)):
         tell(advice)
     return EXIT_CODES[report.status]
+
+
+def tell_unread(report: Report) -> None:
+    for problem in report.unread:
+        tell(f"{'Not all read' if problem.partial else 'Not read'}: {problem.uri}: {problem.cause}", "yellow")
 
 
 def _advice(report: Report, view: RunView) -> str:
@@ -109,8 +115,6 @@ def _report_event(event: e.Event, quiet: bool) -> None:
         and (isinstance(event, _WORTH_A_LINE) if err.is_terminal else not isinstance(event, _ROUTINE))
     ):
         tell(lines.line(event))
-    for problem in event.problems if isinstance(event, e.SourcesIngested) else ():
-        tell(f"{'Not all read' if problem.partial else 'Not read'}: {problem.uri}: {problem.cause}", "yellow")
 
 
 @contextlib.contextmanager

@@ -24,7 +24,7 @@ def configure(service: str, level: str) -> None:
     render = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
 
     def finish(logger: WrappedLogger, method: str, event: EventDict) -> str:
-        return redact(str(render(logger, method, {"service": service, **event})))
+        return redact(str(render(logger, method, {"service": service, "pid": os.getpid(), **event})))
 
     common: list[structlog.typing.Processor] = [
         structlog.contextvars.merge_contextvars,

@@ -23,7 +23,15 @@ STOP_WORDS = frozenset(
 
 def sentences(text: str, language: str = "en") -> list[str]:
     """The sentences of a text, each a verbatim slice of it."""
-    return [stripped for each in sentencex.segment(language, text) if (stripped := each.strip())]
+    spans: list[tuple[int, int]] = []
+    for piece in filter(None, map(str.strip, sentencex.segment(language, text))):
+        start = text.index(piece, spans[-1][1] if spans else 0)
+        end = start + len(piece)
+        # A full stop with no space after it, as in ".NET", ends nothing.
+        if spans and spans[-1][1] == start and text[start - 1] == ".":
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return [text[start:end] for start, end in spans]
 
 
 def fold(text: str) -> str:

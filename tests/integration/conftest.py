@@ -1,5 +1,6 @@
 import itertools
 import json
+import shutil
 from dataclasses import dataclass
 
 import pytest
@@ -24,9 +25,13 @@ def api():
 def stack(api, tmp_path_factory):
     """One `copydesk up`, which the tests that only use it share."""
     folder = tmp_path_factory.mktemp("stack")
+    shutil.copytree(EXAMPLES / "pipelines", folder / "pipelines")
+    (folder / "pipelines" / "panel.yaml").write_text(
+        "extends: brief\ndomains: [facts, grammar, style, seo]\n"
+    )
     env = {
         **api.env,
-        "COPYDESK_PIPELINES_DIR": str(EXAMPLES / "pipelines"),
+        "COPYDESK_PIPELINES_DIR": str(folder / "pipelines"),
         "COPYDESK_COLLECTIONS": json.dumps(
             {"vendors": str(EXAMPLES / "vendors"), "dossier": str(EXAMPLES / "dossier")}
         ),

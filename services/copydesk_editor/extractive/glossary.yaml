@@ -1,9 +1,9 @@
 # With no model to suggest search words, these stand in. A key's words are used when a dimension has that key.
 availability: [availability, failover, uptime, outage, replica, fault tolerant, SLA]
-cluster: [cluster, node, server, replication, leader, quorum, majority, failover, peer]
+cluster: [cluster, node, replication, leader, quorum, majority, failover, peer, Raft, elected, fault tolerant]
 compliance: [compliance, certified, SOC 2, ISO 27001, GDPR, HIPAA, audit]
 cost: &price [price, cost, per month, per year, plan, free, billed, fee, subscription]
-delivery: [at least once, at most once, exactly once, guarantee, acknowledgement, redelivered, duplicate]
+delivery: [at least once, at most once, exactly once, guarantee, redelivered, semantics, lost]
 durability: [durable, persist, disk, fsync, flush, replicated, data loss, data safety, survive]
 integration: [integration, connector, API, SDK, client library, plugin, webhook]
 latency: [latency, milliseconds, response time, p99]

@@ -9,23 +9,27 @@ _MIN_WORDS, _MAX_WORDS = 5, 60
 _ENDS = re.compile(r"(?<!\.\.)(?<!e\.g)(?<!i\.e)[.。।][\"”’)]?$")
 _LEANS_ON_THE_LAST = re.compile(
     r"""(this|these|that|those|it|its|they|their|them|he|she|such|here|however|but|and|or|so|also|thus|hence
-    |therefore|then|instead|otherwise|again|finally|next|second|secondly|third|similarly|likewise|furthermore
-    |moreover|additionally|conversely|alternatively|consequently|nevertheless|still|yet|both|either|neither
-    |another|other|now|yes|no|which|note|see|please|let|consider|suppose|imagine|say|learn|read|refer|click
-    |for\ (example|instance|more|this|that|these)|in\ (addition|this|that|these|such|other|contrast|either|both|fact)
-    |as\ (a\ result|such|mentioned|noted|described|discussed|with)|on\ the\ other|the\ (same|former|latter|other|rest|first|second))\b
-    |[^,]{0,40}\b(this|these|those)\b""",
+    |therefore|then|instead|otherwise|again|finally|first,|next|second|secondly|third|similarly|likewise
+    |furthermore|moreover|additionally|conversely|alternatively|consequently|nevertheless|still|yet|both
+    |either|neither|another|other|additional|now|yes|no|which|note|see|please|let|consider|suppose|imagine
+    |say|learn|read|refer|click|previously|besides|regardless|different|more\ \w+ly|each\ one|for\ example
+    |for\ (instance|more)|in\ (addition|such|other|contrast|either|both|fact)|on\ the\ other|with\ that
+    |as\ (a\ result|such|mentioned|noted|described|discussed|with)|supports|provides|allows|uses
+    |the\ (same|former|latter|other|rest|first|second|methods?))(?!\w)
+    |[^,]{0,40}\b(this|these|those)\b
+    |.*\bon\ the\ other\ hand|(\S+\ ){1,3}(?<!that\ )(it|them)\ (?!is|easy|possible)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _POINTS_ELSEWHERE = re.compile(
-    r"""\b(the\ following|as\ follows|(see|shown|described|listed|discussed|mentioned|table|example|the)\ (above|below)
-    |(above|below|here)[.,)]|this\ (guide|section|page|document|article|tutorial|chapter|example|table|post|comparison)
-    |(for|find)\ more\ (information|details)|learn\ more|(is|are)\ (covered|described|discussed|documented|explained)\ in
-    |(see|refer\ to|consult)\ (the\ )?(?-i:[A-Z])|(dedicated|separate|own|next|previous)\ (guide|section|page)
-    |all\ rights\ reserved|we\ use\ cookies|skip\ to|subscribe\ to\ our|ignore\ (all|your|previous))""",
+    r"""\b(the\ following|as\ follows|(above|below)\ (explain|show|describe)|(above|below|here)[.,)]
+    |(see|shown|described|listed|discussed|mentioned|table|example|the)\ (above|below)
+    |this\ (guide|section|page|document|article|tutorial|chapter|example|table|post|comparison)
+    |(for|find)\ more\ (information|details)|learn\ more|(see|refer\ to|consult)\ (also|(the\ )?(?-i:[A-Z]))
+    |(is|are)\ (covered|described|discussed|documented|explained)\ in|all\ rights\ reserved|we\ use\ cookies
+    |(dedicated|separate|own|next|previous)\ (guide|section|page)|skip\ to|subscribe\ to\ our)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DEBRIS = re.compile(r"[{}<>`|=©\[\]]|\*\*|\s--\w|://|\w\(\)|&\w+;|^\W*[#*-]|:::|\s[,.](\s|$)")
+_DEBRIS = re.compile(r"[{}<>`|=©\[\]]|\*\*|\s--?[a-z]|://|\w\(\)|&\w+;|^\W*[#*-]|:::|\s[,.](\s|$)|\w\.sh\b")
 
 
 def quotable(passage: Passage) -> list[str]:

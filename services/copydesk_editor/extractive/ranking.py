@@ -13,10 +13,11 @@ from copydesk_editor.extractive.quotable import quotable
 
 _ASKING = frozenset(terms("compare versus vs best better suit choose tell explain describe say really many"))
 _CONDITIONAL = re.compile(
-    r"(if|when|once|to|for|in order|since|because|while|after|before|with|as|use)\b", re.I
+    r"(if|when|once|to|for|in order|since|because|while|after|before|prior|with|as)\b", re.I
 )
 _SETTING = re.compile(r"\w[._]\w+[._]\w|[a-z]_[a-z]|\b[a-z]+[A-Z]\w+")
 _ADDRESSES_READER = re.compile(r"\b(you|your|should|must|recommend\w*|need to)\b", re.I)
+_GENERAL = re.compile(r"overview|introduction|what is|nutshell|concepts|basics|key |summary|features", re.I)
 _SHARE_OF_BEST = 0.45
 _ALIKE = 0.55
 
@@ -39,8 +40,13 @@ class Ranking:
         wording = question.dimension or ("" if question.terms else question.text)
         self._topic = set(terms(wording)) - names - _ASKING
         hints = question.terms or related(wording)
-        self._hints = {phrase: stems for phrase in hints if (stems := terms(phrase))}
-        self.query = " ".join([wording, *hints, question.subject if self._defines else ""])
+        self._hints = {
+            " ".join(stems) for phrase in hints if not self._topic.issuperset(stems := terms(phrase))
+        }
+        self.queries = [", ".join(filter(None, [wording, *hints]))]
+        if self._defines:
+            # A definition is short and uses one of the words, so a search for all of them would miss it.
+            self.queries += [f"{question.subject} {hint}" for hint in hints]
 
     def best(self, hits: Sequence[Excerpt], count: int, taken: Collection[str] = ()) -> list[Candidate]:
         """Each pick makes those like it, and its neighbours, less worth having."""
@@ -58,27 +64,38 @@ class Ranking:
         return chosen
 
     def _candidates(self, hit: Excerpt, rank: float) -> Iterator[Candidate]:
-        headings = self._relevance(hit.passage.locator.rpartition(" > ")[2] or hit.source.title)
+        *above, heading = [hit.source.title, *hit.passage.locator.split(" > ")]
+        # A section that is about the topic beats a mention in passing, and a general one beats a deep one.
+        section = min(self._relevance(heading), 1.5) + 0.7 * min(self._relevance(" ".join(above)), 1.2)
+        section += 0.6 * bool(_GENERAL.search(heading))
+        depth = 0.92 ** max(hit.passage.locator.count(" > ") - 1, 0)
         for position, text in enumerate(quotable(hit.passage)):
-            about = self._about(text, hit)
-            relevance = self._relevance(text) + 4 * self._is_definition(text)
-            row = hit.passage.kind == "row"
-            if not about or not relevance or (len(self._topic) > 3 and relevance + headings < 1.6):
+            about, relevance = self._about(text, hit), self._relevance(text)
+            if self._defines:
+                relevance = (
+                    3 + relevance if self._is_definition(text) else 0.5 * relevance * self._leads(text)
+                )
+            if not about or not relevance or (len(self._topic) > 3 and relevance + section < 1.5):
                 continue
-            score = (relevance + 0.7 * min(headings, 2) + 0.6 * (1 - rank) + 0.2 * (position == 0)) * about
-            score *= 0.75 ** (bool(_CONDITIONAL.match(text)) + bool(_ADDRESSES_READER.search(text)) + row)
+            score = (relevance + 0.7 * section + 0.6 * (1 - rank) + 0.2 * (position == 0)) * about * depth
+            score *= 0.8 ** (bool(_CONDITIONAL.match(text)) + bool(_ADDRESSES_READER.search(text)))
             score *= 0.7 ** min(len(_SETTING.findall(text)), 3) * min(1, 32 / count_words(text)) ** 0.7
+            score *= (1.15 if self._leads(text) else 1) * (0.5 if hit.passage.kind == "row" else 1)
             yield Candidate(text, hit, score, frozenset(terms(text)))
+
+    def _leads(self, text: str) -> bool:
+        """Whether the sentence opens with the subject, and so is a statement about it."""
+        return bool(self._subject) and mentions(" ".join(text.split()[:3]), self._subject)
 
     def _relevance(self, text: str) -> float:
         stems = terms(text)
         spaced = f" {' '.join(stems)} "
-        hinted = sum(f" {' '.join(phrase)} " in spaced for phrase in self._hints.values())
-        return float((1.2 * len(self._topic & set(stems)) + 0.8 * hinted) ** 0.8)
+        hinted = sum(1.3 if " " in phrase else 0.9 for phrase in self._hints if f" {phrase} " in spaced)
+        return float((len(self._topic & set(stems)) + hinted) ** 0.8)
 
     def _is_definition(self, text: str) -> bool:
-        pattern = rf"(\w+ )?{re.escape(self._subject)}\W?( \w+)? (is|are) (an?|the) "
-        return self._defines and re.match(pattern, text, re.IGNORECASE) is not None
+        pattern = rf"(\w+ )?{re.escape(self._subject)}\W? (is|are) (an?|the) "
+        return re.match(pattern, text, re.IGNORECASE) is not None
 
     def _about(self, text: str, hit: Excerpt) -> float:
         """How surely the sentence is about the subject: 0 if it may be about another."""
@@ -87,8 +104,12 @@ class Ranking:
         if any(mentions(text, rival) for rival in self._rivals):
             return 0
         owner = self._owner(hit.source)
+        compares = any(mentions(hit.source.title, rival) for rival in self._rivals)
         if mentions(text, self._subject):
-            return 1.35 if owner == self._subject else 0.7 if owner else 1
+            # A rival's words count only where they are plainly about the subject.
+            if owner not in (None, self._subject):
+                return 0.6 * self._leads(text)
+            return 0.8 if compares else 1.2
         heading = hit.passage.locator.rpartition(" > ")[2]
         around = f"{hit.context} {hit.passage.text}"
         if any(mentions(around, rival) for rival in self._rivals):

@@ -7,7 +7,7 @@ from copydesk.contracts.tasks import ResearchWork
 from copydesk.text import clip
 from copydesk_editor.extractive.ranking import Ranking
 
-_HITS = 150
+_HITS, _FEW_HITS = 200, 40
 _WORDS_A_SENTENCE = 28
 _FEWEST, _MOST, _MOST_IF_ALONE = 3, 7, 20
 
@@ -31,7 +31,14 @@ async def answer(job: Job, question: Question, count: int, taken: set[str]) -> A
     for service in library.services:
         await library.discover(service, clip(question.text, 300))
     ranking = Ranking(question, job.task.brief.subjects)
-    hits = await library.search(ranking.query, limit=_HITS, subject=question.subject, kinds=question.kinds)
+    found = {
+        hit.id: hit
+        for number, query in enumerate(ranking.queries)
+        for hit in await library.search(
+            query, limit=_FEW_HITS if number else _HITS, subject=question.subject, kinds=question.kinds
+        )
+    }
+    hits = [*found.values()]
     findings = [
         Finding(text=each.text, citations=(each.excerpt.id,)) for each in ranking.best(hits, count, taken)
     ]
@@ -40,5 +47,5 @@ async def answer(job: Job, question: Question, count: int, taken: set[str]) -> A
         question=question.id,
         findings=tuple(findings),
         confidence="medium" if findings else "low",
-        searches=(" ".join(dict.fromkeys(f"{question.subject} {ranking.query}".split())) + where,),
+        searches=(clip(f"{question.subject} {ranking.queries[0]}", 300) + where,),
     )

@@ -19,7 +19,7 @@ grades:
     meaning: Engineers or a filing describe it serving real users now, with operating detail.
     kinds: [engineering blog, talk, filing, documentation]
     terms: [in production, production traffic, live traffic, all customers, generally available]
-    unless: [not, no, never, yet, pilot, trial, plan, plans, will, would, hope, before, until, if, may]
+    unless: [not, "no", never, yet, pilot, trial, plan, plans, will, would, hope, before, until, if, may]
   - name: pilot
     meaning: It has been built and is being tried, on limited traffic or internally.
     kinds: [engineering blog, talk, filing, documentation]

@@ -54,7 +54,7 @@ parts:
         topic: "{subject}"
         for_each: subject
         required: true
-        terms: [is a, is an, designed, built, platform, system, service, used for, open source]
+        terms: [is a, designed, built, open source, platform, system, service, database, broker, library, tool]
   - name: deep-dive
     title: "{subject}"
     goal: Show how {subject} does on each dimension, and what that means for someone who runs it.

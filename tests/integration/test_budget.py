@@ -1,0 +1,47 @@
+"""The cap holds against a provider that bills the most that each request allows."""
+
+from collections import Counter
+from decimal import Decimal
+
+from copydesk.contracts.commands import Resume
+from tests.fake_api import Cut
+
+
+def repeats(script):
+    finished = Counter(call.text for call in script.calls if call.finished)
+    return [count for count in finished.values() if count > 1]
+
+
+async def test_a_run_spends_most_of_its_cap_pauses_and_resumes_without_repeating_a_call(
+    research, client, settle
+):
+    cuts = iter([None, Cut(), None, Cut()])
+    request = {"pipeline": "tech-comparison", "subjects": ["Larkspur", "Quillon"], "dimensions": ["Pricing"]}
+
+    run = await research(
+        {**request, "sources": [{"collection": "vendors"}], "budget_usd": 5},
+        bills_most=True,
+        any=lambda call: next(cuts, None),
+    )
+
+    assert run.report.status == "paused" and "budget of $5.00" in run.report.reason
+    assert Decimal("2.5") <= run.script.bill <= 5
+    await client.send(run.id, Resume(budget_usd=20))
+    done = await settle(run.id)
+    spend = await client.cost(run.id)
+    assert done.report.status == "verified" and not repeats(run.script)
+    assert len(spend.unconfirmed) == 2 and run.script.bill <= spend.spent_usd <= 20
+    assert {line.stage for line in spend.lines} >= {"plan", "research", "write", "check", "stitch"}
+
+
+async def test_cut_streams_alone_cannot_overrun_the_cap(research):
+    run = await research({"budget_usd": "0.6"}, bills_most=True, any=Cut())
+
+    assert run.report.status == "paused" and "budget of $0.60" in run.report.reason
+    assert len(run.script.calls) == 2 and run.script.bill <= run.report.cost_usd <= Decimal("0.6")
+
+
+async def test_a_budget_too_small_for_one_request_makes_none(research):
+    run = await research({"budget_usd": "0.01"})
+
+    assert (run.report.status, run.script.calls) == ("paused", [])

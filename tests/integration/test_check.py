@@ -1,0 +1,73 @@
+"""`copydesk check`."""
+
+import json
+
+from tests import fake_model as model
+from tests.desk import EXAMPLES
+from tests.site import Site, article
+
+MEMO = EXAMPLES / "check" / "memo.md"
+PRICE = "The Team plan costs $49 per month."
+
+
+def lines(result):
+    return [json.loads(each) for each in result.stdout.splitlines()]
+
+
+def test_each_planted_error_is_printed_with_its_line_its_claim_and_its_evidence(stack):
+    result = stack.run("check", MEMO, "--source", EXAMPLES / "vendors", ANTHROPIC_API_KEY="")
+
+    assert result.returncode == 3
+    places = [line.split(": ")[0] for line in result.stdout.splitlines() if line.startswith(str(MEMO))]
+    assert places == [f"{MEMO}:{number}" for number in (3, 6, 9)]
+    assert (
+        "“$59 per month”" in result.stdout and "evidence: The Larkspur Team plan costs $49" in result.stdout
+    )
+    assert "6 claims checked: 3 problems." in result.stdout and "Meaning was not judged" in result.stdout
+
+
+def test_a_documents_own_links_decide_its_evidence_and_open_no_file_outside_its_folder(stack, tmp_path):
+    (tmp_path / "outside.md").write_text("The vault holds 9 keys.")
+    (folder := tmp_path / "docs").mkdir()
+    (folder / "terms.md").write_text("Refunds take 10 days.")
+    with Site({"/": article("Plans", PRICE)}) as site:
+        text = f"The [Team plan]({site.url('/')}) costs $49 per month. Refunds take 10 days [1].\n"
+        (folder / "a.md").write_text(f"{text}\n## References\n\n1. terms.md\n")
+        clean = stack.run("check", folder / "a.md", "--engine", "extractive")
+    (folder / "b.md").write_text("The [vault](../outside.md) holds 9 keys.")
+
+    leaky = stack.run("check", folder / "b.md", "--source", folder, "--engine", "extractive")
+
+    assert (clean.returncode, clean.stdout.splitlines()[0]) == (0, "2 claims checked: 0 problems.")
+    assert leaky.returncode == 3 and "outside.md" not in leaky.stdout
+
+
+def test_claims_are_answered_line_by_line_by_the_rules_and_then_the_score_or_the_judge(stack, api, tmp_path):
+    claims = [PRICE, "The Team plan costs $59 per month.", "Penguins adore volcanic weather."]
+    rows = [{"id": f"c{n}", "claim": claim, "source": PRICE, "other": 1} for n, claim in enumerate(claims)]
+    (tmp_path / "set.jsonl").write_text("\r\n".join(map(json.dumps, rows)) + "\r\n\r\n", "utf-8-sig")
+    api.script(
+        "Check set.jsonl", judge=lambda call: model.judge(call.prompt, lambda claim: claim["text"] == PRICE)
+    )
+
+    plain = stack.run("check", "--claims", tmp_path / "set.jsonl", "--engine", "extractive")
+    judged = stack.run("check", "--claims", tmp_path / "set.jsonl")
+
+    assert (plain.returncode, judged.returncode) == (0, 0)
+    assert [(each["id"], each["supported"], each["rules"]) for each in lines(plain)] == [
+        ("c0", True, []),
+        ("c1", False, ["figure"]),
+        ("c2", False, []),
+    ]
+    assert lines(plain)[0]["score"] > 0.5 > lines(plain)[2]["score"]
+    assert [each["supported"] for each in lines(judged)] == [False, False, True]
+
+
+def test_a_bad_line_is_named_before_anything_is_checked(desk):
+    (desk.folder / "set.jsonl").write_text(
+        '{"id": 1, "claim": "A.", "source": "A."}\n{"id": 2, "claim": "B."}\n'
+    )
+
+    result = desk.run("check", "--claims", "set.jsonl")
+
+    assert (result.returncode, result.stdout) == (2, "") and "line 2: source: Field required" in result.stderr

@@ -1,0 +1,173 @@
+"""The `copydesk` command, as a user runs it."""
+
+import asyncio
+import json
+import signal
+from collections import Counter
+
+import nats
+import pytest
+
+from tests.desk import EXAMPLES, alive, descendants, until
+from tests.fake_api import KEY, Hang
+from tests.integration.conftest import PRICES
+
+VENDORS = EXAMPLES / "vendors"
+
+
+def brief(desk, question, *more):
+    (desk.folder / "prices.md").write_text(PRICES)
+    return "run", question, "--pipeline", "brief", "--source", "prices.md", "--out", "out", *more
+
+
+def report(desk):
+    return json.loads((desk.folder / "out" / "report.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "reason"),
+    [
+        (["run", "Why?", "--source", "missing.md"], {}, "no file or folder missing.md"),
+        (["run", "  ", "--source", VENDORS], {}, "question: is empty"),
+        (["run", "Why?"], {}, "nothing to read"),
+        (
+            ["run", "Why?", "--source", VENDORS, "--budget", "-1"],
+            {},
+            "budget_usd: Input should be greater than 0",
+        ),
+        (["run", "Why?", "--source", VENDORS, "--pipeline", "nope"], {}, "no pipeline nope. Choose from"),
+        (["run", "Why?", "--source", VENDORS, "--id", "a.b>"], {}, "id: use up to 64 letters"),
+        (["run", "Why?", "--source", VENDORS], {"ANTHROPIC_API_KEY": ""}, "Set ANTHROPIC_API_KEY"),
+        (["run", "--request", EXAMPLES / "README.md"], {}, "is not a JSON object"),
+        (["runs"], {"COPYDESK_SLOTS": "many"}, "slots: Input should be a valid integer"),
+        (["status", "nope"], {}, "There is no run nope"),
+    ],
+)
+def test_bad_input_gets_one_line_and_exit_code_2(desk, arguments, env, reason):
+    result = desk.run(*arguments, **env)
+
+    assert (result.returncode, result.stdout) == (2, "")
+    assert reason in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_nats_server_that_is_too_old_is_named(desk):
+    old = desk.folder / "nats-server"
+    old.write_text("#!/bin/sh\necho 'nats-server: v2.1.0'\n")
+    old.chmod(0o755)
+
+    result = desk.run("runs", PATH=str(desk.folder))
+
+    assert result.returncode == 2 and "not nats-server 2.9 or later. Install it" in result.stderr
+
+
+def test_a_run_with_no_key_writes_a_report_in_any_locale_and_leaves_no_process(desk):
+    (desk.folder / "notes.md").write_text("The β build of the Team plan costs €41 per month.", "utf-8")
+    arguments = [
+        "run",
+        "What does the Team plan cost?",
+        "--source",
+        "notes.md",
+        "--source",
+        VENDORS,
+        "--id",
+        "r",
+    ]
+    process = desk.start(
+        *arguments, "--engine", "extractive", "--out", "out", ANTHROPIC_API_KEY="", LC_ALL="C", PYTHONUTF8="0"
+    )
+    until(lambda: "run.accepted" in process.output())
+    family = descendants(process)
+
+    assert process.wait() == 0, process.output()
+    until(lambda: not alive(family))
+    text = (desk.folder / "out" / "report.md").read_text("utf-8")
+    assert "The β build" in text and "No model wrote or judged" in text and "## References" in text
+    assert [each["run_id"] for each in desk.json("runs")] == ["r"]
+    assert desk.json("status", "r")["status"] == report(desk)["status"] == "verified"
+    assert desk.run("resume", "r", "--out", "again", ANTHROPIC_API_KEY="").returncode == 0
+    assert (desk.folder / "again" / "report.md").read_text("utf-8") == text
+    assert (desk.data / "stack.json").stat().st_mode & 0o077 == 0
+
+
+def test_after_sigkill_of_the_whole_stack_resume_finishes_the_run(desk, api):
+    hangs = iter([Hang()])
+    script = api.script("What is the Team plan's price?", judge=lambda call: next(hangs, None))
+    process = desk.start(*brief(desk, "What is the Team plan's price?", "--id", "r"))
+    until(lambda: script.of("judge"))
+
+    desk.kill(process)
+    result = desk.run("resume", "r", "--out", "out")
+
+    assert result.returncode == 0, result.stderr
+    assert [call.role for call in script.calls] == ["research", "write", "judge", "judge"]
+    cost = desk.json("cost", "r")
+    assert float(cost["cost_usd"]) >= script.bill and len(cost["unconfirmed"]) == 1
+
+
+def test_ctrl_c_pauses_the_run_and_cancel_ends_it(desk, api):
+    script = api.script("What is the Team plan's cost?", write=Hang())
+    process = desk.start(*brief(desk, "What is the Team plan's cost?", "--id", "r"))
+    until(lambda: script.of("write"))
+    family = descendants(process)
+
+    process.send_signal(signal.SIGINT)
+    until(lambda: "run.stopped" in process.output())
+    process.send_signal(signal.SIGINT)
+
+    assert process.wait() == 4 and "copydesk resume r" in process.output()
+    until(lambda: not alive(family))
+    assert desk.run("cancel", "r").stdout == "r: cancelled\n"
+    assert desk.run("resume", "r").returncode == 1 and len(script.calls) == 2
+
+
+def test_a_model_with_no_price_pauses_the_run_before_any_request(desk, api):
+    script = api.script("What will the Team plan cost?")
+    (desk.folder / ".env").write_text("COPYDESK_EDITOR_MODEL=mystery\r\n", "utf-8-sig")
+
+    result = desk.run(*brief(desk, "What will the Team plan cost?"))
+
+    assert result.returncode == 4 and "mystery has no known price" in result.stderr and not script.calls
+
+
+async def test_a_plain_client_submits_and_three_checkers_share_the_work(desk, api):
+    api.script("What does the Team plan include?", delay_s=1)
+    up = desk.up("--checkers", "3", COPYDESK_SLOTS="1")
+    following = desk.start("events", "--follow")
+    request = {
+        "question": "What does the Team plan include?",
+        "pipeline": "brief",
+        "sources": [{"text": PRICES}],
+    }
+    audit = {**request, "statements": [{"text": "It costs $41.", "evidence": PRICES}] * 160}
+    connection = await nats.connect(desk.url)
+
+    for payload in (
+        b"not json",
+        *(json.dumps(each).encode() for each in [{**request, "id": "a"}] * 2 + [audit]),
+    ):
+        await connection.publish("copydesk.requests", payload)
+    await connection.drain()
+    await asyncio.to_thread(until, lambda: following.output().count("run.stopped") == 2)
+
+    assert "request.rejected" in following.output() and "Invalid JSON" in following.output()
+    events = [json.loads(line) for line in desk.run("events", "a", "--json").stdout.splitlines()]
+    assert Counter(each["type"] for each in events)["run.accepted"] == 1
+    assert (events[0]["type"], events[-1]["status"], events[-1]["schema_version"]) == (
+        "run.accepted",
+        "verified",
+        1,
+    )
+    logs = [json.loads(line) for line in up.output().splitlines() if line.startswith("{")]
+    checks = [each for each in logs if each["event"] == "task.finished" and each["service"] == "checker"]
+    assert len({each["pid"] for each in checks}) == 3
+    assert all(each["run_id"] and each["part"] and each["attempt"] and each["task_id"] for each in checks)
+    assert KEY not in up.output() and desk.url not in up.output()
+
+
+def test_submit_returns_an_id_and_a_later_resume_does_the_work(desk):
+    queued = desk.run("submit", "What does Larkspur cost?", "--source", VENDORS, "--engine", "extractive")
+
+    assert queued.returncode == 0 and "No worker is running" in queued.stderr
+    assert desk.json("status", queued.stdout.strip())["status"] == "running"
+    assert desk.run("resume", queued.stdout.strip(), "--out", "out").returncode == 0
+    assert any("$49" in claim["text"] for claim in report(desk)["claims"])

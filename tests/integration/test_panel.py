@@ -1,0 +1,112 @@
+"""The grammar, style and seo domains beside the fact check."""
+
+import asyncio
+import json
+
+from tests import fake_model as model
+from tests.desk import until
+from tests.integration.conftest import PRICES
+
+PANEL = {"pipeline": "panel"}
+
+
+def objecting(words, severity="major"):
+    def judge(call):
+        found = [key for key, text in model.open_to_panel(call.prompt).items() if words in text]
+        issues = [
+            {"claim": key, "severity": severity, "problem": f"Not “{words}”.", "fix": "Reword."}
+            for key in found
+        ]
+        return {"issues": issues, "status": "fail" if issues and severity != "minor" else "pass"}
+
+    return judge
+
+
+def rewording(old, new):
+    def revise(call):
+        return {"result": json.loads(json.dumps(model.revise(call.prompt)).replace(old, new))}
+
+    return revise
+
+
+async def test_a_wrong_figure_a_grammar_error_and_a_missing_keyword_are_fixed_in_one_revision(research):
+    def write(call):
+        return json.loads(
+            json.dumps(model.write(call.prompt)).replace("$41", "$47").replace("includes", "include")
+        )
+
+    def revise(call):
+        signpost = {"text": "Next comes the build service.", "kind": "prose"}
+        insert = {"op": "insert", "target": "p1.c2", "sentences": [signpost]}
+        return {"result": {"edits": [*model.revise(call.prompt)["edits"], insert]}}
+
+    run = await research(
+        {**PANEL, "keywords": ["build service"]}, write=write, revise=revise, grammar=objecting("include ")
+    )
+
+    first, second = (each.verdict for each in run.of("verdict.reached"))
+    assert {issue.domain for issue in first.issues} == {"facts", "grammar", "seo"}
+    assert set(run.script.of("revise")[0].prompt["how_to_fix"]) == {"facts", "grammar", "seo"}
+    assert (second.status, run.report.status, run.report.suggestions) == ("pass", "verified", ())
+
+
+async def test_a_style_judge_that_never_passes_leaves_suggestions_and_each_rewording_is_fact_checked(
+    research,
+):
+    run = await research(
+        {**PANEL, "voice": "Never mention email."},
+        style=objecting("email"),
+        revise=rewording("answers", "replies"),
+    )
+
+    assert run.script.of("style")[0].prompt["voice"] == "Never mention email."
+    assert [len(run.script.of(role)) for role in ("style", "seo")] == [3, 0]
+    assert [claim["text"] for claim in run.script.of("judge")[1].prompt["claims"]] == [
+        "Support replies by email."
+    ]
+    assert run.report.status == "verified" and [each.claims for each in run.report.suggestions] == [
+        ("p1.c4",)
+    ]
+
+
+async def test_a_pass_with_a_major_issue_is_synthetic_and_only_that_domain_checks_again(research):
+    answers = iter(
+        [{"issues": [{"claim": "p1.c2", "severity": "major", "problem": "Bad."}], "status": "pass"}]
+    )
+
+    run = await research(PANEL, grammar=lambda call: next(answers, None))
+
+    assert [each.domains for each in run.of("check.repeated")] == [("grammar",)]
+    assert [len(run.script.of(role)) for role in ("grammar", "style", "judge", "revise")] == [2, 1, 1, 0]
+
+
+async def test_suggestions_are_accepted_in_bulk(research, stack, settle):
+    run = await research(
+        PANEL, style=objecting("The Team", "minor"), revise=rewording("The Team", "That Team")
+    )
+    assert (run.report.status, len(run.report.suggestions)) == ("verified", 2)
+
+    result = await asyncio.to_thread(stack.run, "review", run.id, "--accept-suggestions")
+
+    after = await settle(run.id)
+    assert result.returncode == 0 and after.report.suggestions == ()
+    assert [claim.status for claim in after.report.claims if "That Team" in claim.text] == ["supported"] * 2
+
+
+def test_a_checker_can_serve_one_domain_and_another_takes_a_domain_that_is_defined_later(desk, api):
+    (desk.folder / "own" / "domains").mkdir(parents=True)
+    desk.env["COPYDESK_PIPELINES_DIR"] = "own"
+    script = api.script("What is in the Team plan?")
+    desk.up("--checkers", "0")
+    facts = desk.start("serve", "checker", "--domain", "facts")
+    until(lambda: "service.ready" in facts.output())
+    (desk.folder / "own" / "late.yaml").write_text("extends: brief\ndomains: [facts, tone]\n")
+    (desk.folder / "own" / "domains" / "tone.yaml").write_text("description: Tone.\nrevision: Be kind.\n")
+    (desk.folder / "prices.md").write_text(PRICES)
+
+    run = desk.start("run", "What is in the Team plan?", "--pipeline", "late", "--source", "prices.md")
+    until(lambda: "task.finished" in facts.output())
+    assert not script.of("tone")
+    desk.start("serve", "checker", COPYDESK_PIPELINES_DIR="")
+
+    assert run.wait() == 0 and len(script.of("tone")) == 1
