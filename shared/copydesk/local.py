@@ -1,6 +1,14 @@
 """Where the local stack of a data folder can be reached."""
 
+import contextlib
+import os
+import secrets
+import tempfile
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from copydesk.contracts.base import Contract
 
@@ -19,3 +27,33 @@ class Address(Contract):
             return cls.model_validate_json(cls.file(data_dir).read_bytes())
         except (FileNotFoundError, ValueError):
             return None
+
+
+class GatewaySettings(BaseSettings):
+    """What the gateway and the command that launches it must agree on."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="COPYDESK_GATEWAY_", env_file=".env", env_ignore_empty=True, extra="ignore"
+    )
+
+    host: str = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65_535)] = 8040
+    token: SecretStr | None = None
+    launcher: str | None = None
+    """Set by `up` and `mcp` for their child: the subject on which that command listens to it."""
+
+    def secret(self, data_dir: Path) -> str:
+        """The token that was set or else the data folder's own, which is made on first use."""
+        if self.token and (given := self.token.get_secret_value().strip()):
+            return given
+        path = data_dir / "gateway.token"
+        if not path.exists():
+            data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+            # A link appears whole and never replaces, so processes that start together agree.
+            with tempfile.NamedTemporaryFile(dir=data_dir, buffering=0) as fresh:
+                fresh.write(f"{secrets.token_hex(20)}\n".encode())
+                with contextlib.suppress(FileExistsError):
+                    os.link(fresh.name, path)
+        if kept := path.read_text("utf-8-sig").strip():
+            return kept
+        raise ValueError(f"{path} is empty. Delete it to get a new token.")

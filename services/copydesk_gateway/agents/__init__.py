@@ -1,0 +1,1 @@
+"""The MCP server, through which agents use Copydesk. `copydesk mcp` runs it."""

@@ -1,0 +1,211 @@
+"""The HTTP API."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+from fastapi.security import HTTPBearer
+from sse_starlette import EventSourceResponse, ServerSentEvent
+
+from copydesk.bus.connection import BUS_ERRORS
+from copydesk.client import Refused
+from copydesk.contracts.base import Contract
+from copydesk.contracts.budget import Statement
+from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume
+from copydesk.contracts.events import Event, RunStatus, TaggedEvent
+from copydesk.contracts.pipeline import Pipeline
+from copydesk.contracts.plan import Plan
+from copydesk.contracts.report import Report, ReportItem
+from copydesk.contracts.request import ResearchRequest, SourceRef
+from copydesk.report import files
+from copydesk_gateway.access import TheOffice
+from copydesk_gateway.errors import Problem
+from copydesk_gateway.office import Run
+from copydesk_gateway.revisions import Revision, revisions_of
+
+router = APIRouter(
+    prefix="/api",
+    # The guard checks the token. This only tells readers of the OpenAPI document.
+    dependencies=[Depends(HTTPBearer(auto_error=False))],
+    responses={"default": {"model": Problem, "description": "What went wrong"}},
+)
+
+_MEDIA_TYPES = {
+    "md": "text/markdown; charset=utf-8",
+    "json": "application/json",
+    "html": "text/html; charset=utf-8",
+    "changes.html": "text/html; charset=utf-8",
+    "pdf": "application/pdf",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+}
+# A report brings its own policy. The sandbox also keeps it, and all that it quotes, out of the desk's origin.
+_SANDBOX = (
+    "sandbox allow-scripts allow-modals allow-popups allow-popups-to-escape-sandbox; frame-ancestors 'none'"
+)
+_LAST_SEQUENCE = 2**63 - 1
+_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+class Review(Contract):
+    run_id: str
+    status: RunStatus
+    review: tuple[ReportItem, ...]
+    """The open items that block `verified`, most serious first."""
+    suggestions: tuple[ReportItem, ...]
+    drafts: dict[str, str]
+    """Each part's version, which a decision on a single claim must name."""
+
+
+@router.get("/pipelines")
+async def list_pipelines(office: TheOffice) -> list[Pipeline]:
+    return office.pipelines()
+
+
+@router.post("/uploads", status_code=201, openapi_extra={"requestBody": {"content": _BYTES}})
+async def upload(
+    office: TheOffice, request: Request, name: Annotated[str, Query(min_length=1, max_length=1_000)]
+) -> SourceRef:
+    """The body is the file itself. Put the answer among a request's `sources`."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise HTTPException(415, "Send the file's own bytes as the body, not a multipart form.")
+    return await office.client.upload(name, await request.body())
+
+
+@router.post("/runs", status_code=201)
+async def submit(office: TheOffice, request: ResearchRequest, response: Response) -> Run:
+    """Answers once the run is accepted. A repeated `id` starts nothing, and gives the earlier run."""
+    try:
+        run_id = await office.submit(request)
+    except Refused as refusal:
+        raise HTTPException(422, str(refusal)) from refusal
+    response.headers["Location"] = f"/api/runs/{run_id}"
+    return await office.run(run_id)
+
+
+@router.get("/runs")
+async def list_runs(
+    office: TheOffice,
+    limit: Annotated[int, Query(ge=1, le=1_000)] = 100,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> list[Run]:
+    """Newest first."""
+    return await office.runs(limit, offset)
+
+
+@router.get("/runs/{run_id}")
+async def read_run(office: TheOffice, run_id: str) -> Run:
+    return await office.run(run_id)
+
+
+@router.get(
+    "/runs/{run_id}/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}}
+)
+async def stream_events(
+    office: TheOffice,
+    run_id: str,
+    after: Annotated[int, Query(ge=0, le=_LAST_SEQUENCE)] = 0,
+    follow: bool = True,
+    last_event_id: Annotated[int | None, Header(ge=0, le=_LAST_SEQUENCE)] = None,
+) -> Response:
+    """The run's log as server-sent events, from the start or after `Last-Event-ID`."""
+    await office.client.status(run_id)
+    log = office.client.events(run_id, follow=follow, after=after if last_event_id is None else last_event_id)
+
+    async def stream() -> AsyncIterator[ServerSentEvent]:
+        # An outage ends the stream, and the reader comes back with the last id that it saw.
+        with contextlib.suppress(*BUS_ERRORS):
+            async with contextlib.aclosing(log):
+                async for sequence, event in log:
+                    yield ServerSentEvent(event.model_dump_json(), id=str(sequence))
+
+    return EventSourceResponse(stream())
+
+
+@router.get("/runs/{run_id}/cost")
+async def read_cost(office: TheOffice, run_id: str) -> Statement:
+    return await office.client.cost(run_id)
+
+
+@router.get("/runs/{run_id}/plan")
+async def read_plan(office: TheOffice, run_id: str) -> Plan:
+    if plan := (await office.client.state(run_id)).plan:
+        return plan
+    raise Refused(f"{run_id} has no plan yet.")
+
+
+@router.get("/runs/{run_id}/revisions")
+async def list_revisions(office: TheOffice, run_id: str) -> list[Revision]:
+    """Every version of every part: what changed, why, and what its check found."""
+    await office.client.status(run_id)
+    return revisions_of([each.event async for each in office.client.events(run_id)])
+
+
+@router.get("/runs/{run_id}/review")
+async def read_review(office: TheOffice, run_id: str) -> Review:
+    return Review.model_validate(await office.client.report(run_id), from_attributes=True)
+
+
+@router.get("/runs/{run_id}/report")
+async def read_report(office: TheOffice, run_id: str) -> Report:
+    """The report as it stands, finished or not."""
+    return await office.client.report(run_id)
+
+
+@router.get("/runs/{run_id}/report.{format}", response_class=Response, responses={200: {"content": _BYTES}})
+async def render_report(
+    office: TheOffice,
+    run_id: str,
+    format: Literal["md", "json", "html", "pdf", "docx", "changes.html"],
+    publish: bool = False,
+) -> Response:
+    """`publish` gives the clean version, which is refused until the run is verified."""
+    report = await office.client.report(run_id)
+    if not report.claims:
+        raise Refused(f"{run_id} has no draft to show. It is {report.status}. {report.reason}".strip())
+    try:
+        data = await asyncio.to_thread(files.render, report, format, publish=publish)
+    except files.CannotRender as error:
+        raise Refused(str(error)) from error
+    disposition = "inline" if format.endswith("html") else "attachment"
+    headers = {
+        "Content-Security-Policy": _SANDBOX,
+        "Content-Disposition": f'{disposition}; filename="{report.run_id}.{format}"',
+    }
+    return Response(data, media_type=_MEDIA_TYPES[format], headers=headers)
+
+
+@router.post("/runs/{run_id}/review", response_model=TaggedEvent)
+async def decide(office: TheOffice, run_id: str, decision: Decide) -> Event:
+    """Settle an open item, or edit or drop any one claim."""
+    return await office.send(run_id, decision)
+
+
+@router.post("/runs/{run_id}/suggestions", response_model=TaggedEvent)
+async def accept_suggestions(office: TheOffice, run_id: str, order: AcceptSuggestions | None = None) -> Event:
+    """Have the editor apply every open suggestion."""
+    return await office.send(run_id, order or AcceptSuggestions())
+
+
+@router.post("/runs/{run_id}/sources", response_model=TaggedEvent)
+async def add_sources(office: TheOffice, run_id: str, order: AddSources) -> Event:
+    """Add sources to a finished report, and check it against them."""
+    return await office.send(run_id, order)
+
+
+@router.post("/runs/{run_id}/resume", response_model=TaggedEvent)
+async def resume(office: TheOffice, run_id: str, order: Resume | None = None) -> Event:
+    """Go on, with a new budget or an edited plan if one is given. It also approves a plan that waits."""
+    return await office.send(run_id, order or Resume())
+
+
+@router.post("/runs/{run_id}/pause", response_model=TaggedEvent)
+async def pause(office: TheOffice, run_id: str, order: Pause | None = None) -> Event:
+    return await office.send(run_id, order or Pause())
+
+
+@router.post("/runs/{run_id}/cancel", response_model=TaggedEvent)
+async def cancel(office: TheOffice, run_id: str, order: Cancel | None = None) -> Event:
+    """End a run for good."""
+    return await office.send(run_id, order or Cancel())

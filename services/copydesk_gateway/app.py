@@ -1,0 +1,41 @@
+"""The API and the review desk, as one application."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from copydesk_gateway import api
+from copydesk_gateway.access import TheOffice
+from copydesk_gateway.desk import actions, pages
+from copydesk_gateway.errors import Problem, handle_errors
+from copydesk_gateway.guard import Guard
+from copydesk_gateway.office import Office
+
+
+def create_app(office: Office, token: str) -> FastAPI:
+    app = FastAPI(
+        title="Copydesk",
+        summary="Research reports that are checked, claim by claim, against stored sources.",
+        version=version("copydesk"),
+        # These two pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.office = office
+    app.add_api_route("/healthz", health, responses={503: {"model": Problem}})
+    app.include_router(api.router)
+    app.include_router(pages.router, include_in_schema=False)
+    app.include_router(actions.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "desk" / "static"))
+    app.add_middleware(Guard, token=token)
+    handle_errors(app)
+    return app
+
+
+async def health(office: TheOffice) -> dict[str, str]:
+    """Needs no token, and fails while the bus does not answer."""
+    await office.client.bus.client.flush(timeout=2)
+    return {"status": "ok"}

@@ -1,0 +1,51 @@
+"""Which words of a text deserve the eye: what a revision changed, and where passages differ."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from copydesk.text import best_sentence
+
+# A figure is one token, so that 1,200 and 1,500 differ as wholes. Han and kana go by the character.
+_FIGURE = r"[$€£¥]?\d+(?:[.,]\d+)*%?"
+_TOKEN = re.compile(rf"{_FIGURE}|[^\W\d\u3040-\u9fff]+|\s+|.", re.DOTALL)
+
+
+class Piece(NamedTuple):
+    kind: Literal["plain", "removed", "added", "relevant", "differs"]
+    text: str
+
+
+def changed(old: str, new: str) -> Iterator[Piece]:
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    matcher = SequenceMatcher(lambda token: token.isspace(), before, after, autojunk=False)
+    removed = added = ""
+    steps = matcher.get_opcodes()
+    for number, (step, start, end, new_start, new_end) in enumerate(steps, 1):
+        was, now = "".join(before[start:end]), "".join(after[new_start:new_end])
+        # A lone space between two changes would chop a rewritten phrase into confetti.
+        if step != "equal" or (was.isspace() and 1 < number < len(steps)):
+            removed, added = removed + was, added + now
+        else:
+            yield from _pieces(Piece("removed", removed), Piece("added", added), Piece("plain", was))
+            removed = added = ""
+    yield from _pieces(Piece("removed", removed), Piece("added", added))
+
+
+def relevant(passage: str, claim: str, rival: str = "") -> Iterator[Piece]:
+    """The passage with its sentence nearest to the claim, and in that the figures that a rival's lacks."""
+    if not claim:
+        yield Piece("plain", passage)
+        return
+    before, sentence, after = passage.partition(best_sentence(claim, passage))
+    theirs = re.findall(_FIGURE, best_sentence(claim, rival)) if rival else None
+    yield from _pieces(Piece("plain", before))
+    for at, text in enumerate(re.split(f"({_FIGURE})", sentence)):
+        differs = at % 2 and theirs is not None and text not in theirs
+        yield from _pieces(Piece("differs" if differs else "relevant", text))
+    yield from _pieces(Piece("plain", after))
+
+
+def _pieces(*pieces: Piece) -> Iterator[Piece]:
+    return (each for each in pieces if each.text)

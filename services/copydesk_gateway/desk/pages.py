@@ -1,0 +1,110 @@
+"""The desk's pages. None of them changes anything."""
+
+from collections import defaultdict
+from decimal import Decimal
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from copydesk.contracts.budget import Statement
+from copydesk_gateway.access import TheOffice
+from copydesk_gateway.desk import progress
+from copydesk_gateway.desk.rendering import page
+from copydesk_gateway.revisions import revisions_of
+
+router = APIRouter()
+
+_RUNS_A_PAGE = 50
+
+
+async def _frame(office: TheOffice, run_id: str) -> dict[str, Any]:
+    """What every page of a run shows. The view is read first, so that live updates miss nothing."""
+    return {
+        "run": await office.client.status(run_id),
+        "spend": await office.client.cost(run_id),
+        "report": await office.client.report(run_id),
+    }
+
+
+Frame = Annotated[dict[str, Any], Depends(_frame)]
+
+
+@router.get("/")
+async def runs(request: Request, office: TheOffice, offset: Annotated[int, Query(ge=0)] = 0) -> Response:
+    found = await office.runs(_RUNS_A_PAGE + 1, offset)
+    older = offset + _RUNS_A_PAGE if len(found) > _RUNS_A_PAGE else None
+    return page(request, "runs", runs=found[:_RUNS_A_PAGE], offset=offset, older=older)
+
+
+@router.get("/new")
+async def new(request: Request, office: TheOffice) -> Response:
+    return page(
+        request,
+        "new",
+        pipelines=office.pipelines(),
+        engine=office.engine,
+        budget=office.settings.run_budget_usd,
+        collections=sorted(office.settings.collections),
+    )
+
+
+@router.get("/runs/{run_id}")
+async def overview(request: Request, office: TheOffice, run_id: str, frame: Frame) -> Response:
+    state = await office.client.state(run_id)
+    return page(
+        request,
+        "progress",
+        **frame,
+        state=state,
+        stages=progress.stages(state),
+        tracks=list(progress.tracks(state)),
+        activity=progress.activity([each.event async for each in office.client.events(run_id)]),
+    )
+
+
+@router.get("/runs/{run_id}/plan")
+async def plan(request: Request, office: TheOffice, run_id: str, frame: Frame) -> Response:
+    return page(request, "plan", **frame, plan=(await office.client.state(run_id)).plan)
+
+
+@router.get("/runs/{run_id}/review")
+async def review(request: Request, frame: Frame, item: str = "") -> Response:
+    queue = [*frame["report"].review, *frame["report"].suggestions]
+    at = next((at for at, each in enumerate(queue) if each.id == item), 0)
+    return page(request, "review", **frame, queue=queue, at=at)
+
+
+@router.get("/runs/{run_id}/text")
+async def text(request: Request, frame: Frame, claim: str = "") -> Response:
+    return page(request, "text", **frame, selected=claim)
+
+
+@router.get("/runs/{run_id}/revisions")
+async def revisions(request: Request, office: TheOffice, run_id: str, frame: Frame) -> Response:
+    found = revisions_of([each.event async for each in office.client.events(run_id)])
+    return page(request, "revisions", **frame, revisions=found)
+
+
+@router.get("/runs/{run_id}/sources")
+async def sources(request: Request, office: TheOffice, frame: Frame) -> Response:
+    citing: dict[str, set[str]] = defaultdict(set)
+    for claim in frame["report"].claims:
+        for citation in claim.citations:
+            citing[citation.source].add(claim.id)
+    return page(request, "sources", **frame, citing=citing, collections=sorted(office.settings.collections))
+
+
+@router.get("/runs/{run_id}/cost")
+async def cost(request: Request, frame: Frame) -> Response:
+    totals = {field: _totals(frame["spend"], field) for field in ("stage", "part", "model")}
+    return page(request, "cost", **frame, totals=totals)
+
+
+def _totals(spend: Statement, field: str) -> list[tuple[str | None, Decimal]]:
+    """Largest first. Requests that were cut short count too, so that each breakdown adds up to the total."""
+    sums: dict[str | None, Decimal] = defaultdict(Decimal)
+    for line in spend.lines:
+        sums[getattr(line, field)] += line.usd
+    for hold in spend.unconfirmed:
+        sums[getattr(hold.spender, field)] += hold.usd
+    return sorted(sums.items(), key=lambda pair: pair[1], reverse=True)

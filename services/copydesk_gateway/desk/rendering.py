@@ -1,0 +1,69 @@
+"""Templates, and how values read in them. Everything is escaped, and nothing builds HTML from strings."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+from urllib.parse import unquote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from copydesk.contracts.sources import MAX_FILE_BYTES
+from copydesk.text import clip, printable
+from copydesk_gateway import limits
+from copydesk_gateway.desk import marks
+
+NAME_COOKIE = "copydesk-name"
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    html = _TEMPLATES.get_template(f"{template}.html").render(
+        page=template, path=request.scope["path"], reviewer=reviewer(request), **values
+    )
+    return HTMLResponse(html, status)
+
+
+def reviewer(request: Request) -> str:
+    """The name that this browser's decisions go on record under, if one was given."""
+    return clip(unquote(request.cookies.get(NAME_COOKIE, "")), 100)
+
+
+def _dollars(usd: Decimal, places: int = 2) -> str:
+    """Money that was spent never shows as none."""
+    least = Decimal(10) ** -places
+    return f"<${least}" if 0 < usd < least / 2 else f"${usd:,.{places}f}"
+
+
+def _share(part: Decimal, whole: Decimal) -> str:
+    return f"{min(part / whole, Decimal(1)) if whole else 0:.2%}"
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def _label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _moment(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _shown(value: object) -> object:
+    """An override of the text's direction could make a figure read backwards. Markup is a subclass."""
+    return printable(value) if type(value) is str else value
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("copydesk_gateway.desk"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    dollars=_dollars, share=_share, counted=_counted, label=_label, moment=_moment, clip=clip
+)
+_TEMPLATES.globals.update(marks=marks, limits=limits, MAX_FILE_BYTES=MAX_FILE_BYTES)

@@ -1,0 +1,52 @@
+"""Failures as a caller sees them: one sentence, in a page for a browser and in JSON for a program."""
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+
+from copydesk.bus.connection import BUS_ERRORS
+from copydesk.client import NoServer, NoSuchRun, Refused
+from copydesk.contracts.base import Contract
+from copydesk_gateway.access import BUS_DOWN
+from copydesk_gateway.desk.rendering import page
+from copydesk_gateway.office import Unanswered
+
+_STATUS: dict[type[Exception], int] = {NoSuchRun: 404, Refused: 409, NoServer: 503, Unanswered: 504}
+_FIELDS_NAMED = 5
+
+
+class Problem(Contract):
+    detail: str
+    """What happened, and what to do."""
+
+
+def failure(request: Request, status: int, detail: str) -> Response:
+    if "text/html" in request.headers.get("accept", ""):
+        return page(request, "sign_in" if status == 401 else "failure", status, detail=detail)
+    return JSONResponse({"detail": detail}, status)
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in (*_STATUS, *BUS_ERRORS, HTTPException, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _answer)
+
+
+async def _answer(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = failure(request, error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        # FastAPI's own answer echoes the input, which can be megabytes.
+        wrong = [
+            f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg'].removeprefix('Value error, ')}"
+            for each in error.errors()[:_FIELDS_NAMED]
+        ]
+        return failure(request, 422, "; ".join(wrong))
+    if isinstance(error, ClientDisconnect):
+        return failure(request, 400, "The request was cut short.")
+    if isinstance(error, BUS_ERRORS):
+        return failure(request, 503, BUS_DOWN)
+    return failure(request, _STATUS[type(error)], str(error))

@@ -1,0 +1,81 @@
+"""What the API, the desk and the MCP server all ask of the bus. No caller is left waiting without end."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from copydesk.client import Client, CopydeskError, new_run_id
+from copydesk.contracts.commands import Command
+from copydesk.contracts.events import Event
+from copydesk.contracts.pipeline import Pipeline
+from copydesk.contracts.request import Engine, ResearchRequest
+from copydesk.contracts.view import RunView
+from copydesk.pipelines.definitions import AUDIT, Definitions
+from copydesk.settings import Settings, has_credentials
+
+
+class Unanswered(CopydeskError):
+    """A message is safely queued, but no service has taken it up."""
+
+
+class Run(RunView):
+    """Where a run stands, with what it has cost."""
+
+    cost_usd: Decimal
+
+
+@dataclass
+class Office:
+    client: Client
+    settings: Settings
+    launched: bool
+    """A command on this machine started it, so the workers have the same environment."""
+
+    @property
+    def engine(self) -> Engine:
+        """The one to offer first."""
+        return "extractive" if self.launched and not has_credentials() else "claude"
+
+    async def submit(self, request: ResearchRequest) -> str:
+        run_id = request.id or new_run_id()
+        async with self._patience(f"The request is queued as run {run_id}"):
+            return await self.client.submit(request.model_copy(update={"id": run_id}))
+
+    async def send(self, run_id: str, command: Command) -> Event:
+        await self.client.status(run_id)
+        async with self._patience("The command is queued"):
+            return await self.client.send(run_id, command)
+
+    async def run(self, run_id: str) -> Run:
+        return await self._priced(await self.client.status(run_id))
+
+    async def runs(self, limit: int, offset: int = 0) -> list[Run]:
+        """Newest first."""
+        return [await self._priced(view) for view in (await self.client.runs())[offset : offset + limit]]
+
+    def pipelines(self) -> list[Pipeline]:
+        """Those that can be asked for. One broken file does not hide the rest."""
+        definitions = Definitions(self.settings.pipelines_dir)
+        found = []
+        for name in sorted(definitions.pipeline_files.keys() - {AUDIT}):
+            with contextlib.suppress(ValueError):
+                found.append(definitions.pipeline(name))
+        return found
+
+    async def _priced(self, view: RunView) -> Run:
+        return Run(**dict(view), cost_usd=(await self.client.cost(view.run_id)).spent_usd)
+
+    @contextlib.asynccontextmanager
+    async def _patience(self, queued: str) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(self.settings.service_patience_s) as limit:
+                yield
+        except TimeoutError as error:
+            if not limit.expired():
+                raise
+            raise Unanswered(
+                f"{queued}, but no service has answered yet. It takes effect when one does, "
+                "so do not send it again."
+            ) from error

@@ -1,0 +1,103 @@
+"""Every version of every part, worked out from a run's log."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from copydesk.contracts import events as e
+from copydesk.contracts.base import Contract
+from copydesk.contracts.draft import Draft
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
+from copydesk.runs.fold import evolve
+from copydesk.runs.state import RunState
+
+
+class Change(Contract):
+    claim: str
+    old: str
+    """Empty for a claim that was added."""
+    new: str
+    """Empty for a claim that was removed. The same as `old` if only its evidence or its place changed."""
+    because: tuple[str, ...]
+
+
+class Revision(BaseModel):
+    part: str
+    at: datetime
+    title: str
+    """Such as `First draft`, `Attempt 2` or a person's decision."""
+    claims: int
+    changes: list[Change]
+    refused: tuple[str, ...]
+    """Edits that went beyond what was flagged, and were not made."""
+    verdicts: list[CheckerVerdict]
+    """Each check of this version."""
+
+
+def revisions_of(events: Iterable[e.Event]) -> list[Revision]:
+    found: list[Revision] = []
+    latest: dict[str, tuple[Draft, Revision]] = {}
+    asked: dict[str, Sequence[CheckerIssue]] = {}
+    state: RunState | None = None
+    for event in events:
+        state = evolve(state, event)
+        for part in state.parts.values() if state else ():
+            old = latest[part.id][0] if part.id in latest else None
+            if part.draft is None or part.draft is old:
+                continue
+            revision = Revision(
+                part=part.id,
+                at=event.at,
+                title=_title(event, part.round) if old else "First draft",
+                claims=len(part.claims),
+                changes=list(_changes(old, part.draft, event, asked.get(part.id, ()))) if old else [],
+                refused=event.refused if isinstance(event, e.DraftRevised) else (),
+                verdicts=[],
+            )
+            latest[part.id] = part.draft, revision
+            found.append(revision)
+        if isinstance(event, e.VerdictReached):
+            asked[event.part] = event.verdict.issues
+            latest[event.part][1].verdicts.append(event.verdict)
+        elif isinstance(event, e.RoundOpened):
+            asked[event.part] = event.guidance
+    return found
+
+
+def _title(event: e.Event, round_number: int) -> str:
+    match event:
+        case e.DraftRevised():
+            of_round = f" of round {round_number}" if round_number > 1 else ""
+            return f"Attempt {event.attempt}{of_round}"
+        case e.ReviewDecided():
+            return f"Changed by {event.decision.by}"
+        case e.PolishApplied():
+            return "Polish"
+        case _:
+            return "New version"
+
+
+def _changes(old: Draft, new: Draft, event: e.Event, issues: Sequence[CheckerIssue]) -> Iterator[Change]:
+    before, after = old.claims, new.claims
+    named = event.changed if isinstance(event, e.DraftRevised) else ()
+    for claim_id in {**after, **before}:
+        was, now = before.get(claim_id), after.get(claim_id)
+        if was != now or claim_id in named:
+            yield Change(
+                claim=claim_id,
+                old=was.text if was else "",
+                new=now.text if now else "",
+                because=_reasons(claim_id, event, issues),
+            )
+
+
+def _reasons(claim_id: str, event: e.Event, issues: Sequence[CheckerIssue]) -> tuple[str, ...]:
+    if isinstance(event, e.ReviewDecided):
+        overrode = [f"Overrode a rule: {each}" for each in event.overrode]
+        return tuple(filter(None, [event.decision.reason, *overrode]))
+    if not isinstance(event, e.DraftRevised):
+        return ()
+    own = [each for each in issues if each.claim_id == claim_id]
+    general = [each for each in issues if not (each.claim_id or each.synthetic)]
+    return tuple(dict.fromkeys(each.problem for each in own or general))
