@@ -78,6 +78,7 @@ class Settings(BaseSettings):
     evidence_chars: Annotated[int, Field(ge=2_000)] = 48_000
     judge_batch: PositiveInt = 60
     max_turns: Annotated[int, Field(ge=1, le=10)] = 10
+    agent_lookups: bool = True
     agent_timeout_s: PositiveFloat = 300
     stream_idle_s: PositiveFloat = 120
     nli_model: str | None = None
