@@ -10,6 +10,7 @@ from copydesk.contracts.base import Message
 from copydesk.contracts.budget import ZERO, CostLine, Hold, LedgerEntry, Reservation, Statement
 
 _DAYS_KEPT = 3
+_CLOSED_KEPT = 1_000
 
 
 class Totals(Message):
@@ -19,6 +20,8 @@ class Totals(Message):
     open: dict[str, Hold] = Field(default_factory=dict)
     days: dict[date, Decimal] = Field(default_factory=dict)
     """What has been charged, by the UTC day of the reservation."""
+    closed: tuple[str, ...] = ()
+    """The ids of the last holds to close. A late copy of a reservation must not open one again."""
     throttled_until: datetime | None = None
 
 
@@ -41,6 +44,7 @@ def add_to_totals(totals: Totals, entry: LedgerEntry, sequence: int) -> Totals:
     return Totals(
         sequence=sequence,
         open={**holds, hold.id: hold} if entry.type == "reserved" else holds,
+        closed=totals.closed if entry.type == "reserved" else (*totals.closed, hold.id)[-_CLOSED_KEPT:],
         days=dict(sorted(days.items())[-_DAYS_KEPT:]),
         throttled_until=entry.throttled_until or totals.throttled_until,
     )

@@ -49,15 +49,15 @@ class Treasury:
             who, now = request.spender, datetime.now(UTC)
             if request.hold_id in self._ledger.totals.open:
                 return Reservation(outcome="granted")
-            if any(
-                each.id == request.hold_id for each in (await self._ledger.statement(who.run_id)).unconfirmed
-            ):
+            if request.hold_id in self._ledger.totals.closed:
                 return Reservation(outcome="used")
             # A step makes one request at a time, so an earlier hold of it belongs to a delivery that died.
             await self._charge_in_full(
                 lambda each: (each.spender.run_id, each.spender.step) == (who.run_id, who.step)
             )
             _, view = await self._bus.get(subjects.RUNS_BUCKET, who.run_id, RunView)
+            if view and view.status != "running":
+                return Reservation(outcome="wait", reason="the run has stopped")
             settings = self._settings
             limits = Limits(
                 view.budget_usd if view else ZERO, settings.daily_budget_usd, settings.max_open_holds

@@ -26,13 +26,17 @@ class Superseded(Exception):
     """A later delivery has taken the task over."""
 
 
+class ShuttingDown(Exception):
+    """The worker has been told to stop, so it begins no new request."""
+
+
 @dataclass(frozen=True)
 class Job:
     task: Task
     bus: Bus
     settings: Settings
     still_mine: Callable[[], Awaitable[None]]
-    """Raises `Superseded`."""
+    """Raises `Superseded` or `ShuttingDown`."""
 
     @property
     def journal(self) -> Journal:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import uuid
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 import structlog
@@ -73,11 +74,33 @@ class Purse:
         timeout_s: float,
     ) -> R:
         """The stored receipt of this name or, if there is none yet, a new one."""
-        if stored := await journal.get(name, shape):
-            # Whoever stored it may have died before settling.
-            await self._settle(stored.hold_id, stored.usage)
-            return stored
-        hold_id = await self._reserve(most, timeout_s + _SETTLING_TIME_S)
+        stored = await journal.get(name, shape)
+        if stored is None:
+            wanted = Reserve(
+                hold_id=uuid.uuid4().hex,
+                spender=self._spender,
+                most=most,
+                lifetime_s=timeout_s + _SETTLING_TIME_S,
+            )
+            try:
+                while not await self._reserve(wanted):
+                    wanted = wanted.model_copy(update={"hold_id": uuid.uuid4().hex})
+                # An earlier delivery may have finished during the wait.
+                stored = await journal.get(name, shape)
+            except BaseException:
+                # The hold may have been granted, even if no answer said so.
+                await self._settle(wanted.hold_id, Usage(), patience_s=0)
+                raise
+            if stored is None:
+                return await self._spend(wanted.hold_id, journal, name, request)
+            await self._settle(wanted.hold_id, Usage())
+        # Whoever stored it may have died before settling.
+        await self._settle(stored.hold_id, stored.usage)
+        return stored
+
+    async def _spend(
+        self, hold_id: str, journal: Journal, name: str, request: Callable[[], Awaitable[R]]
+    ) -> R:
         try:
             receipt = (await request()).model_copy(update={"hold_id": hold_id})
         except RequestFailed as error:
@@ -90,22 +113,26 @@ class Purse:
         await self._settle(hold_id, receipt.usage)
         return stored
 
-    async def _reserve(self, most: Usage, lifetime_s: float) -> str:
+    async def _reserve(self, wanted: Reserve) -> bool:
+        """False if the hold was closed before its grant was heard of, and so needs a new id.
+
+        The id stays the same through a wait, so that a request which a budget service answers late
+        cannot open a second hold.
+        """
+        ask = partial(self._bus.ask, subjects.RESERVE, wanted, Reservation, timeout_s=3)
         pause_s = 0.05
         while True:
             if self._still_mine:
                 await self._still_mine()
             _, view = await self._bus.get(subjects.RUNS_BUCKET, self._spender.run_id, RunView)
             if view is None or view.status != "running":
+                # A stopped run is granted nothing, but asking closes the hold of a delivery that died.
+                with contextlib.suppress(Unreachable):
+                    await ask(patience_s=0)
                 raise RunHasStopped
-            request = Reserve(
-                hold_id=uuid.uuid4().hex, spender=self._spender, most=most, lifetime_s=lifetime_s
-            )
-            answer = await self._bus.ask(
-                subjects.RESERVE, request, Reservation, patience_s=self._patience_s, timeout_s=3
-            )
-            if answer.outcome == "granted":
-                return request.hold_id
+            answer = await ask(patience_s=self._patience_s)
+            if answer.outcome in ("granted", "used"):
+                return answer.outcome == "granted"
             if answer.outcome in ("over_cap", "unpriced"):
                 raise TaskFailure("budget" if answer.outcome == "over_cap" else "setup", answer.reason)
             log.debug("budget.waiting", reason=answer.reason)

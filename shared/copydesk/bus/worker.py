@@ -9,24 +9,18 @@ import structlog
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
-from copydesk.bus.connection import Conflict, Unreachable
-from copydesk.bus.job import Job, RunHasStopped, Superseded, TaskFailure
+from copydesk.bus.claim import Claim
+from copydesk.bus.connection import Unreachable
+from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
 from copydesk.bus.journal import Journal
 from copydesk.bus.service import Service
-from copydesk.contracts.base import Message, explain, is_name
+from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
 from copydesk.logs import redact
 
 log = structlog.get_logger()
 
 MAX_STARTS = 3
-
-
-class TaskClaim(Message):
-    sequence: int
-    """The one copy of the task that may run, by its place in the stream."""
-    starts: int
-    last_error: str = ""
 
 
 class Worker:
@@ -56,7 +50,7 @@ class Worker:
                 run_id=task.run_id, part=task.part, attempt=task.attempt, task_id=task.id
             ):
                 await self._handle(message, task)
-        except (Conflict, Superseded):
+        except Superseded:
             log.info("task.superseded", run_id=task.run_id, task_id=task.id)
         finally:
             self._busy.discard(task.id)
@@ -64,16 +58,23 @@ class Worker:
     async def _handle(self, message: Msg, task: Task) -> None:
         journal = Journal(self._bus, task.id)
         sequence = message.metadata.sequence.stream
-        revision, claim = await self._bus.get(subjects.WORK_BUCKET, _claim_key(task), TaskClaim)
-        result = await journal.get("result", TaskResult) if claim else None
-        claim = claim or TaskClaim(sequence=sequence, starts=0)
-        if result is None and claim.sequence == sequence:
-            if claim.starts >= MAX_STARTS:
-                reason = f"The task was started {MAX_STARTS} times and never finished. {claim.last_error}"
+        claim = Claim(self._bus, task.id, sequence)
+        result = await journal.get("result", TaskResult) if await claim.read() else None
+        is_original = claim.found.sequence == sequence
+        if result is None and is_original and claim.found.holder:
+            if await claim.is_renewed_within(self._service.settings.ack_wait_s / 2):
+                # No nak: the holder's own heartbeats and ack count for this message too.
+                raise Superseded
+            result = await journal.get("result", TaskResult)
+        if result is None and is_original:
+            if claim.found.starts >= MAX_STARTS:
+                reason = (
+                    f"The task was started {MAX_STARTS} times and never finished. {claim.found.last_error}"
+                )
                 await self._service.bury(message, reason.strip(), task.run_id)
                 output: Output | None = Failure(kind="dead", message=reason.strip())
             else:
-                output = await self._start(task, claim, revision)
+                output = await self._start(task, claim)
             if output is None:
                 await message.nak(delay=0.5)
                 return
@@ -84,40 +85,38 @@ class Worker:
             await self._bus.publish(subjects.results(task.run_id), result, once=task.id)
         await message.ack()
 
-    async def _start(self, task: Task, claim: TaskClaim, revision: int) -> Output | None:
+    async def _start(self, task: Task, claim: Claim) -> Output | None:
         """One recorded start. With no output, the task is to be delivered again."""
-        key = _claim_key(task)
-        started = claim.model_copy(update={"starts": claim.starts + 1})
-        revision = await self._bus.set(subjects.WORK_BUCKET, key, started, revision=revision)
+        settings = self._service.settings
+        await claim.take()
 
         async def still_mine() -> None:
-            if (await self._bus.get(subjects.WORK_BUCKET, key, TaskClaim))[0] != revision:
-                raise Superseded
+            if self._service.stopping.is_set():
+                raise ShuttingDown
+            await claim.confirm()
 
-        log.info("task.started", stage=task.stage, start=started.starts)
+        log.info("task.started", stage=task.stage, start=claim.found.starts + 1)
         began = time.monotonic()
-        working = asyncio.create_task(self._attempt(Job(task, self._bus, self._service.settings, still_mine)))
+        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine)))
         shutdown = asyncio.create_task(self._grace_has_run_out())
+        renewing = asyncio.create_task(claim.keep_renewing(settings.ack_wait_s / 4))
         try:
             await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            shutdown.cancel()
-            working.cancel()
+            for each in (working, shutdown, renewing):
+                each.cancel()
         try:
             output = await working
-        except asyncio.CancelledError:
+        except (asyncio.CancelledError, ShuttingDown):
             log.warning("task.handed_back")
-            await self._bus.set(subjects.WORK_BUCKET, key, claim, revision=revision)
+            await claim.hand_back()
             return None
         except Superseded:
             raise
         except Exception as error:
             # A fault of ours: it is logged in full, and three of them make the task a dead letter.
             log.exception("task.crashed")
-            crashed = started.model_copy(
-                update={"last_error": redact(f"{type(error).__name__}: {error}")[:500]}
-            )
-            await self._bus.set(subjects.WORK_BUCKET, key, crashed, revision=revision)
+            await claim.give_up(redact(f"{type(error).__name__}: {error}")[:500])
             return None
         log.info("task.finished", output=output.output, seconds=round(time.monotonic() - began, 3))
         return output
@@ -146,7 +145,3 @@ class Worker:
             result = TaskResult(task_id=task_id, run_id=run_id, result=Failure(kind="dead", message=reason))
             await self._bus.publish(subjects.results(run_id), result)
         await message.ack()
-
-
-def _claim_key(task: Task) -> str:
-    return f"{task.id}.claim"

@@ -1,0 +1,80 @@
+"""Which delivery of a task is at work on it, and how often it has been started."""
+
+import asyncio
+import contextlib
+import uuid
+
+from copydesk.bus.connection import Bus, Conflict
+from copydesk.bus.job import Superseded
+from copydesk.bus.subjects import WORK_BUCKET
+from copydesk.contracts.base import Message
+
+
+class TaskClaim(Message):
+    sequence: int
+    """The one copy of the task that may run, by its place in the stream."""
+    starts: int
+    holder: str = ""
+    """The delivery that is at work, or that died at work."""
+    last_error: str = ""
+
+
+class Claim:
+    """One delivery's view of a task's claim. Every write is a compare-and-set."""
+
+    def __init__(self, bus: Bus, task_id: str, sequence: int) -> None:
+        self._bus = bus
+        self._key = f"{task_id}.claim"
+        self._me = uuid.uuid4().hex
+        self._revision = 0
+        self.found = TaskClaim(sequence=sequence, starts=0)
+        """As it was before this delivery started."""
+
+    async def read(self) -> bool:
+        """Whether the task has ever been claimed."""
+        self._revision, stored = await self._stored()
+        self.found = stored or self.found
+        return stored is not None
+
+    async def is_renewed_within(self, seconds: float) -> bool:
+        """After an outage the server delivers every task again, though its worker may be alive and well."""
+        await asyncio.sleep(seconds)
+        return (await self._stored())[0] != self._revision
+
+    async def take(self) -> None:
+        await self._write(starts=self.found.starts + 1, holder=self._me)
+
+    async def keep_renewing(self, every_s: float) -> None:
+        with contextlib.suppress(Superseded):
+            while True:
+                await asyncio.sleep(every_s)
+                await self.take()
+
+    async def confirm(self) -> None:
+        """Raises `Superseded`."""
+        _, stored = await self._stored()
+        if stored is None or stored.holder != self._me:
+            raise Superseded
+
+    async def hand_back(self) -> None:
+        """The start does not count."""
+        await self._write(holder="")
+
+    async def give_up(self, error: str) -> None:
+        await self._write(starts=self.found.starts + 1, holder="", last_error=error)
+
+    async def _stored(self) -> tuple[int, TaskClaim | None]:
+        return await self._bus.get(WORK_BUCKET, self._key, TaskClaim)
+
+    async def _write(self, **changes: object) -> None:
+        claim = self.found.model_copy(update=changes)
+        while True:
+            try:
+                self._revision = await self._bus.set(WORK_BUCKET, self._key, claim, revision=self._revision)
+                return
+            except Conflict:
+                # The other writer can be this very delivery, in a try whose answer was lost.
+                revision, stored = await self._stored()
+                if stored is None or stored.holder != self._me:
+                    raise Superseded from None
+                self._revision = revision
