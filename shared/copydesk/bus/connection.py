@@ -5,14 +5,17 @@ import base64
 import hashlib
 import json
 import time
+import uuid
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextvars import ContextVar
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar, overload
 
 import nats.errors
 import structlog
 from nats.aio.client import Client
+from nats.js.api import ObjectInfo
 from nats.js.errors import APIError, ObjectNotFoundError
 from nats.js.object_store import ObjectStore
 from pydantic import BaseModel, TypeAdapter
@@ -25,6 +28,7 @@ T = TypeVar("T")
 
 BUS_ERRORS = (nats.errors.Error, TimeoutError)
 MAX_INLINE_BYTES = 256 * 1024
+_CHUNK_BYTES = 128 * 1024
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _SPILLED = b'{"stored_as":'
 _NO_MESSAGE, _WRONG_SEQUENCE = 10037, 10071
@@ -53,7 +57,9 @@ class Stored(NamedTuple):
 def connection_options(url: str, settings: Settings) -> dict[str, Any]:
     """Keyword arguments for `nats.connect`."""
     reconnecting = {"max_reconnect_attempts": -1, "reconnect_time_wait": 0.5}
-    return {"servers": url.split(","), **reconnecting, **access.credentials(url, settings)}
+    # By default, a server that has frozen or been cut off would be given up only after six minutes.
+    pinging = {"ping_interval": 5, "max_outstanding_pings": 2}
+    return {"servers": url.split(","), **reconnecting, **pinging, **access.credentials(url, settings)}
 
 
 @cache
@@ -69,9 +75,16 @@ class Bus:
         self._patient = patient
         self._blobs = ObjectStore(subjects.BLOBS_BUCKET, f"OBJ_{subjects.BLOBS_BUCKET}", self.js)
 
+    async def reconnected(self) -> None:
+        """What is sent during an outage is buffered, and would arrive late and many times over."""
+        while self.client.is_reconnecting:
+            await asyncio.sleep(0.05)
+
     async def insist(self, operation: Callable[[], Awaitable[T]]) -> T:
         """Run an operation that is safe to repeat."""
         while True:
+            if self._patient:
+                await self.reconnected()
             earlier = self.client.last_error
             try:
                 return await operation()
@@ -114,8 +127,9 @@ class Bus:
 
         A `Conflict` can be this very message, stored by a try whose answer was lost.
         """
-        data = await self.pack(message)
+        return await self._append(subject, await self.pack(message), after)
 
+    async def _append(self, subject: str, data: bytes, after: int) -> int:
         async def send() -> int:
             try:
                 headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
@@ -173,15 +187,38 @@ class Bus:
         return [await self.unpack(entry.data, shape) async for entry in entries if entry.data]
 
     async def put_blob(self, data: bytes) -> str:
+        """Written here, since the client's own writer deletes a stored object's chunks if its ack is lost."""
         sha256 = hashlib.sha256(data).hexdigest()
 
-        async def put() -> None:
+        async def exists() -> bool:
             try:
                 await self._blobs.get_info(sha256)
             except ObjectNotFoundError:
-                await self._blobs.put(sha256, data)
+                return False
+            return True
 
-        await self.insist(put)
+        if await self.insist(exists):
+            return sha256
+        bucket, nuid, last = subjects.BLOBS_BUCKET, uuid.uuid4().hex, 0
+        chunks, starts = f"$O.{bucket}.C.{nuid}", range(0, len(data), _CHUNK_BYTES)
+        for start in starts:
+            try:
+                last = await self._append(chunks, data[start : start + _CHUNK_BYTES], last)
+            except Conflict:
+                # Nobody else writes this subject, so the chunk is stored and only its ack was lost.
+                [last] = [each.sequence async for each in self.read(f"OBJ_{bucket}", chunks, after=last)]
+        info = ObjectInfo(
+            name=sha256,
+            bucket=bucket,
+            nuid=nuid,
+            size=len(data),
+            chunks=len(starts),
+            mtime=datetime.now(UTC).isoformat(),
+            digest=f"SHA-256={base64.urlsafe_b64encode(bytes.fromhex(sha256)).decode()}",
+        )
+        entry = f"$O.{bucket}.M.{base64.urlsafe_b64encode(sha256.encode()).decode()}"
+        described = json.dumps(info.as_dict()).encode()
+        await self.insist(lambda: self.js.publish(entry, described, headers={"Nats-Rollup": "sub"}))
         return sha256
 
     async def get_blob(self, sha256: str) -> bytes:
@@ -208,13 +245,14 @@ class Bus:
         data = await self.pack(request)
         give_up = time.monotonic() + patience_s
         while True:
+            if self.client.is_reconnecting and patience_s:
+                await self.reconnected()
+                give_up = time.monotonic() + patience_s
             try:
                 reply = await self.client.request(subject, data, timeout_s, headers=trace_headers.get())
                 return await self.unpack(reply.data, shape)
             except BUS_ERRORS as error:
-                if self.client.is_reconnecting:
-                    give_up = time.monotonic() + patience_s
-                elif time.monotonic() >= give_up:
+                if time.monotonic() >= give_up and not (self.client.is_reconnecting and patience_s):
                     raise Unreachable(f"The {subject.split('.')[1]} service is not answering.") from error
                 await asyncio.sleep(0.2)
 

@@ -6,6 +6,7 @@ import logging
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager
+from functools import partial
 from typing import Any, TypeVar
 
 import structlog
@@ -21,6 +22,7 @@ from copydesk import logs
 from copydesk.bus import streams, subjects
 from copydesk.bus.access import Forbidden
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
+from copydesk.bus.slot import PacedPulls
 from copydesk.bus.telemetry import Telemetry
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import DeadLetter
@@ -110,13 +112,20 @@ class Service:
                 no_reply=True,
             )
             subscriber(handle)
-            self._unstarted.append(subscriber.start)
+            self._unstarted.append(partial(self._start_slot, subscriber))
 
     async def start_added(self) -> None:
-        """Start on the queues that were added to a service that is already serving."""
+        """Start on the queues that were added since the last start, however long the server takes."""
         await self.bus.insist(self._declare_consumers)
         while self._unstarted:
-            await self._unstarted.pop()()
+            await self.bus.insist(self._unstarted.pop())
+
+    async def _start_slot(self, subscriber: Any) -> None:
+        await subscriber.start()
+        subscriber.subscription = PacedPulls(subscriber.subscription, self._may_pull)
+
+    def _may_pull(self) -> bool:
+        return self.ready.is_set() and self.bus.client.is_connected and not self.stopping.is_set()
 
     def answer(
         self, subject: str, shape: type[Request], handler: Callable[[Request], Awaitable[BaseModel]]
@@ -157,11 +166,22 @@ class Service:
         self.bus = Bus(await self.broker.connect(), patient=True)
         await streams.prepare(self.bus, self.settings.nats_replicas, wait=True)
         async with wire(self):
-            await self.bus.insist(self._declare_consumers)
-            app = FastStream(self.broker, logger=None, after_startup=[self._ready], on_shutdown=[self._stop])
+            app = FastStream(
+                self.broker,
+                logger=None,
+                # FastStream would start the slots too, but gives up if the server is away just then.
+                on_startup=[self.start_added],
+                after_startup=[self._ready],
+                on_shutdown=[self._stop],
+            )
             async with asyncio.TaskGroup() as group:
                 chores = [group.create_task(chore()) for chore in self._chores]
-                await app.run()
+                try:
+                    await app.run()
+                except BUS_ERRORS:
+                    # A connection that is down cannot be drained.
+                    if not self.stopping.is_set():
+                        raise
                 for chore in chores:
                     chore.cancel()
 
@@ -172,13 +192,14 @@ class Service:
 
         await self.telemetry.announce()
         await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)
-        self._unstarted.clear()
         self.ready.set()
         log.info("service.ready")
 
     async def _stop(self) -> None:
         log.info("service.stopping")
         self.stopping.set()
+        # FastStream stops them one by one, and through an outage each would use up the whole grace.
+        await asyncio.gather(*(each.stop() for each in self.broker.subscribers), return_exceptions=True)
 
     async def _declare_consumers(self) -> None:
         for stream, config in self._consumers:
@@ -202,6 +223,7 @@ class Service:
             while True:
                 await asyncio.sleep(self.settings.ack_wait_s / 4)
                 with contextlib.suppress(*BUS_ERRORS):
+                    await self.bus.reconnected()
                     await message.in_progress()
 
         beating = asyncio.create_task(beat())
