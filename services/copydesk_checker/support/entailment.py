@@ -1,9 +1,12 @@
 """A local entailment model, which the `nli` extra makes available."""
 
 import threading
+from collections.abc import Callable
+from typing import Any
 
-DEFAULT_NLI_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
-_MOST_TOKENS = 512
+DEFAULT_NLI_MODEL = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
+# One short of DeBERTa's table of positions, so that its length tells it from any text.
+_MOST_TOKENS = 511
 
 
 class NliUnavailable(Exception):
@@ -36,13 +39,14 @@ class EntailmentModel:
         except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
             raise _unusable(name, str(error).strip().partition("\n")[0].rstrip(".")) from error
         # Without its files a tokenizer still loads, and then reads every word as unknown.
-        if len(self._tokenizer) <= len(self._tokenizer.all_special_tokens):
+        if len(self._tokenizer) < self._model.config.vocab_size / 2:
             raise _unusable(name, "its tokenizer files are missing")
         labels = {label.lower(): at for at, label in self._model.config.id2label.items()}
         if "entailment" not in labels:
             raise _unusable(name, "it has no label called entailment")
         self._entailed = labels.pop("entailment")
         self._others = list(labels.values())
+        _project_positions_once(self._model)
         # The tokenizer is not thread-safe, and one pass already uses every core.
         self._turn = threading.Lock()
 
@@ -54,6 +58,28 @@ class EntailmentModel:
             )
             logits = self._model(**pair).logits[0].float()
         return float(logits[self._entailed] - logits[self._others].logsumexp(0))
+
+
+def _project_positions_once(model: Any) -> None:
+    """Each DeBERTa layer projects the same table of positions on every pass, which costs a third of it."""
+    for layer in model.modules():
+        if getattr(layer, "share_att_key", False) and 2 * getattr(layer, "pos_ebd_size", 0) > _MOST_TOKENS:
+            for projection in (layer.query_proj, layer.key_proj):
+                projection.forward = _remembering_table(projection.forward)
+
+
+def _remembering_table(project: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    table = None
+
+    def forward(rows: Any) -> Any:
+        nonlocal table
+        if rows.shape[1] <= _MOST_TOKENS:
+            return project(rows)
+        if table is None:
+            table = project(rows)
+        return table
+
+    return forward
 
 
 def _unusable(name: str, reason: str) -> NliUnavailable:

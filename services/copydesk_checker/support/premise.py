@@ -29,7 +29,7 @@ def premise(claim: str, passages: Sequence[str]) -> str:
     def gain(at: int) -> float:
         # A neighbour often names what a chosen sentence only calls "it".
         beside = bool(chosen & {at - 1, at + 1})
-        return (sum(worth[term] for term in held[at]) + beside) / (len(pieces[at]) + 200) ** 0.5
+        return (sum(worth[term] for term in held[at]) + beside) / math.sqrt(len(pieces[at]) + 200)
 
     while fitting := [at for at, piece in enumerate(pieces) if at not in chosen and len(piece) < room]:
         best = max(fitting, key=gain)

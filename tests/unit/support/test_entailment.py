@@ -3,6 +3,7 @@ from importlib.util import find_spec
 import pytest
 
 from copydesk_checker.support import DEFAULT_NLI_MODEL, THRESHOLD, NliUnavailable, Scorer
+from copydesk_checker.support.entailment import EntailmentModel
 
 HAS_EXTRA = bool(find_spec("torch") and find_spec("transformers"))
 needs_extra = pytest.mark.skipif(not HAS_EXTRA, reason="needs the nli extra")
@@ -11,16 +12,22 @@ needs_extra = pytest.mark.skipif(not HAS_EXTRA, reason="needs the nli extra")
 def save_tiny_model(folder, labels=("ENTAILMENT", "NEUTRAL"), tokenizer=True):
     import transformers
 
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "rains"]
-    config = transformers.BertConfig(
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "rains", *"abcdefghijklmnop"]
+    config = transformers.DebertaV2Config(
         vocab_size=len(words),
         hidden_size=8,
         num_hidden_layers=1,
         num_attention_heads=1,
         intermediate_size=8,
+        initializer_range=0.5,
+        relative_attention=True,
+        position_buckets=256,
+        pos_att_type=["p2c", "c2p"],
+        share_att_key=True,
         id2label=dict(enumerate(labels)),
     )
-    transformers.BertForSequenceClassification(config).save_pretrained(folder)
+    transformers.set_seed(0)
+    transformers.DebertaV2ForSequenceClassification(config).save_pretrained(folder)
     if tokenizer:
         transformers.BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder)
     return str(folder)
@@ -35,6 +42,16 @@ def test_without_the_extra_the_error_says_how_to_install_it():
 @needs_extra
 def test_a_model_in_a_folder_scores_text_longer_than_it_can_read(tmp_path):
     assert 0 < Scorer(save_tiny_model(tmp_path)).score("It rains hard. " * 900, ["It rains. " * 900]) < 1
+
+
+@needs_extra
+def test_an_answer_does_not_depend_on_what_was_asked_before(tmp_path):
+    name = save_tiny_model(tmp_path)
+    premises = ["it rains " * 400, "rains rains it " * 400, "it"]
+    shared = EntailmentModel(name)
+    fresh = [EntailmentModel(name).log_odds(each, "it rains") for each in premises]
+    assert [shared.log_odds(each, "it rains") for each in premises] == fresh
+    assert len(set(fresh)) == len(premises)
 
 
 @needs_extra
