@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 from copydesk.bus import subjects
 from copydesk.bus.service import Service
 from copydesk.contracts.budget import QuoteRequest, Reserve, Settle
-from copydesk_budget.ledger import Ledger
+from copydesk_budget.telemetry import ObservedLedger
 from copydesk_budget.treasury import Treasury
 
 
 @asynccontextmanager
 async def wire(service: Service) -> AsyncIterator[None]:
-    ledger = Ledger(service.bus)
+    ledger = ObservedLedger(service)
     await ledger.open()
     treasury = Treasury(service.bus, service.settings, ledger)
     service.answer(subjects.RESERVE, Reserve, treasury.reserve)

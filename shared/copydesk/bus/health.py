@@ -1,6 +1,7 @@
 """Whether a service can work, found by trying what its work depends on."""
 
 import asyncio
+import os
 import time
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from nats.js.errors import NotFoundError
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.contracts.base import Message
-from copydesk.settings import has_credentials
+from copydesk.settings import Settings, has_credentials
 
 if TYPE_CHECKING:
     from copydesk.bus.service import Service
@@ -29,6 +30,24 @@ class Condition(Message):
     has_credentials: bool
     models: tuple[str, ...]
     """Those that it calls, unless a pipeline names another."""
+    collections: dict[str, bool]
+    """Whether it can read each."""
+
+
+def models_of(service: str, settings: Settings) -> tuple[str, ...]:
+    models: dict[str, list[str | None]] = {
+        "editor": [settings.editor_model],
+        "checker": [settings.checker_model, settings.panel_model],
+        "librarian": [None if settings.searxng_url else settings.search_model],
+    }
+    return tuple(filter(None, models.get(service, ())))
+
+
+def readable_collections(settings: Settings) -> dict[str, bool]:
+    return {
+        name: os.access(folder, os.R_OK | os.X_OK) and folder.is_dir()
+        for name, folder in settings.collections.items()
+    }
 
 
 class Health:
@@ -61,16 +80,12 @@ class Health:
 
     async def answer(self, message: Msg) -> None:
         settings = self._service.settings
-        models: dict[str, list[str | None]] = {
-            "editor": [settings.editor_model],
-            "checker": [settings.checker_model, settings.panel_model],
-            "librarian": [None if settings.searxng_url else settings.search_model],
-        }
         condition = Condition(
             service=self._service.name,
             problems=tuple(await self.problems()),
             has_credentials=has_credentials(),
-            models=tuple(filter(None, models.get(self._service.name, ()))),
+            models=models_of(self._service.name, settings),
+            collections=readable_collections(settings),
         )
         await message.respond(condition.model_dump_json().encode())
 
