@@ -1,0 +1,18 @@
+# Build from the repository's root: docker build -f deploy/Dockerfile -t copydesk .
+FROM python:3.11-slim AS build
+RUN python -m venv /opt/copydesk
+WORKDIR /src
+COPY requirements.lock ./
+RUN /opt/copydesk/bin/pip install --no-cache-dir --no-deps -r requirements.lock
+COPY pyproject.toml README.md ./
+COPY services services
+COPY shared shared
+RUN /opt/copydesk/bin/pip install --no-cache-dir --no-deps . && /opt/copydesk/bin/pip check
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp copydesk
+COPY --from=build /opt/copydesk /opt/copydesk
+ENV PATH=/opt/copydesk/bin:$PATH PYTHONUNBUFFERED=1
+USER 10001:10001
+WORKDIR /tmp
+ENTRYPOINT ["copydesk"]
