@@ -39,7 +39,7 @@ def _row(change: ClaimChange, say: Labels) -> tuple[Line, Line, Line]:
     same = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
     what = Span(say(change.change).capitalize(), "flag" if change.change == "flagged" else "strong")
     return (
-        line(what, Span(f"{change.claim} {change.cause}", "quiet")),
+        line(what, Span(": ".join(filter(None, [change.claim, change.cause])), "quiet")),
         _against(old, {at for each in same for at in range(each.a, each.a + each.size)}, "old"),
         _against(new, {at for each in same for at in range(each.b, each.b + each.size)}, "new"),
     )

@@ -53,7 +53,7 @@ class Edition:
         kind = Span(f"{item.id} ({say(item.kind)}, {say(item.severity)})", "strong")
         lines = [line(kind, item.problem)]
         lines += [
-            line(Span(each, "quiet", f"#claim-{each}"), self.wording(report.claim[each]))
+            line(Span(f"{each}:", "quiet", f"#claim-{each}"), self.wording(report.claim[each]))
             for each in item.claims[:_CLAIMS_IN_AN_ITEM]
         ]
         if more := item.claims[_CLAIMS_IN_AN_ITEM:]:

@@ -41,7 +41,7 @@ def _working(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
     yield from _passages(edition, claim, list(dict.fromkeys([*claim.citations, *rivals])))
     beneath = [report.claim[each] for each in claim.basis if each in report.claim]
     lists = {
-        "rests_on": [line(Span(each.id, "quiet", f"#claim-{each.id}"), each.text) for each in beneath],
+        "rests_on": [line(Span(f"{each.id}:", "quiet", f"#claim-{each.id}"), each.text) for each in beneath],
         "calculation": [line(each) for each in claim.calculations],
         "checks": [line(say(f"by_{each}")) for each in _CHECKS if each in claim.checked_by],
     }

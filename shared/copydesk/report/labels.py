@@ -9,31 +9,34 @@ from importlib.resources import files
 import yaml
 from babel.core import get_global
 
+_ASSETS = files("copydesk.report") / "assets"
+_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 _RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"})
 
 
 def asset(name: str) -> str:
-    return (files("copydesk.report") / "assets" / name).read_text("utf-8")
+    return (_ASSETS / name).read_text("utf-8")
 
 
 @cache
-def translations() -> dict[str, dict[str, str]]:
-    found: dict[str, dict[str, str]] = yaml.safe_load(asset("labels.yaml"))
+def _words_in(language: str, script: str) -> dict[str, str]:
+    names = [f"labels/{each}.yaml" for each in (f"{language}-{script}", language, "en")]
+    found: dict[str, str] = yaml.safe_load(asset(next(each for each in names if (_ASSETS / each).is_file())))
     return found
 
 
 class Labels:
     def __init__(self, language: str = "en") -> None:
-        self.tag = language.replace("_", "-")
-        self.language, *subtags = re.split("[-_]", language.lower())
-        self.region = next((each.upper() for each in subtags if len(each) == 2 and each.isalpha()), "")
+        self.tag = language.replace("_", "-") if _TAG.fullmatch(language) else "en"
+        self.language, *subtags = self.tag.lower().split("-")
+        region = next((each.upper() for each in subtags if len(each) == 2 and each.isalpha()), "")
         likely = get_global("likely_subtags")
-        usual = likely.get(f"{self.language}_{self.region}") or likely.get(self.language, "_Latn")
+        usual = likely.get(f"{self.language}_{region}") or likely.get(self.language, "_Latn")
         stated = (each.title() for each in subtags if len(each) == 4)
         self.script: str = next(stated, usual.split("_")[1])
         self.rtl = self.script in _RIGHT_TO_LEFT
-        known = translations()
-        self._words = known.get(f"{self.language}-{self.script}") or known.get(self.language) or known["en"]
+        self.has_italics = self.script in ("Latn", "Cyrl", "Grek")
+        self._words = _words_in(self.language, self.script)
 
     def __call__(self, name: str, *values: object) -> str:
         return self._words[name].format(*values)

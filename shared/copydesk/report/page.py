@@ -14,6 +14,7 @@ Kind = Literal[
 ]
 Tone = Literal["", "good", "bad"]
 
+_LONG_CHARS = 6_000
 # XML cannot hold some of these, and no font has the rest.
 _NO_CHARACTER = re.compile("[\ud800-\uf8ff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
@@ -50,6 +51,13 @@ class Block:
     def rows(self) -> list[tuple[Line, ...]]:
         return [self.lines[at : at + self.columns] for at in range(0, len(self.lines), self.columns)]
 
+    @property
+    def widths(self) -> list[float]:
+        """Each column's share of a printed table."""
+        longest = [max(len(words(cell)) for cell in column) for column in zip(*self.rows, strict=True)]
+        shares = [min(max(each, 26), 50) for each in longest]
+        return [each / sum(shares) for each in shares]
+
 
 @dataclass(frozen=True)
 class Page:
@@ -66,6 +74,16 @@ class Page:
         """The headings to list, each with its words."""
         headings = [each for each in self.blocks if each.kind == "heading" and each.level <= 3]
         return [(each, each.lines[0][0].text) for each in headings] if len(headings) > 3 else []
+
+    @property
+    def printed_contents(self) -> list[tuple[Block, str]]:
+        """Main headings only, and none for a report of a page or two."""
+        length = sum(len(words(each)) for block in self.blocks for each in block.lines)
+        return [each for each in self.contents if each[0].level <= 2] if length > _LONG_CHARS else []
+
+    @property
+    def landscape(self) -> bool:
+        return any(each.columns > 5 for each in self.blocks)
 
     def rtl(self, *lines: Line) -> bool:
         return self.labels.runs_right_to_left(words(span for each in lines for span in each))

@@ -91,13 +91,14 @@ def published_data(report: Report) -> dict[str, Any]:
     """The published `report.json`. Fields are named one by one, so that a new one is not published unseen."""
     ensure_publishable(report)
     public = {each.id for each in report.sources if is_public(each)}
+    place = {"source", "locator", "passage"}
     kept = {"schema_version", "status", "title", "language", "as_of", "blocks"}
     return report.model_dump(mode="json", include=kept) | {
         "claims": [
             claim.model_dump(mode="json", include={"id", "part", "kind", "text", "status", "basis", "quoted"})
             | {
                 "citations": [
-                    each.model_dump(exclude=None if each.source in public else {"quote"})
+                    each.model_dump(include=place | {"quote"} if each.source in public else place)
                     for each in claim.citations
                 ]
             }

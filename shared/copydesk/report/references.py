@@ -111,16 +111,20 @@ def mark(report: Report, claim: ReportClaim, labels: Labels | None = None) -> st
     return (labels or Labels())(claim.status).upper() + (f": {items}" if items else "")
 
 
+def tally(report: Report, labels: Labels | None = None) -> str:
+    say, counts = labels or Labels(), Counter(claim.status for claim in report.claims)
+    return ", ".join(f"{count} {say(status)}" for status, count in counts.most_common()) or "0"
+
+
 def account(report: Report, labels: Labels | None = None) -> str:
     """The run in figures."""
     say = labels or Labels()
-    counts = Counter(claim.status for claim in report.claims).most_common()
     originals = sum(not each.copy_of for each in report.sources)
     sources = [say("cited", len({each.copy_of or each.sha256 for each in cited_sources(report)}), originals)]
     if copies := len(report.sources) - originals:
         sources.append(say("copies", copies))
     figures = {
-        "claims": ", ".join(f"{count} {say(status)}" for status, count in counts) or "0",
+        "claims": tally(report, say),
         "sources": ", ".join(sources),
         "gaps": len(report.gaps) or "",
         "cost": "< $0.01" if 0 < report.cost_usd * 100 < 1 else f"${report.cost_usd:.2f}",

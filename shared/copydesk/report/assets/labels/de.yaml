@@ -1,0 +1,66 @@
+verified: "Geprüft: Jede Aussage ist durch ihre Quellen belegt oder wurde von einer Person freigegeben."
+needs_review: "Prüfung nötig: Nicht veröffentlichen, bevor die offenen Punkte geklärt sind."
+running: "Unfertig: Der Lauf dauert noch an."
+paused: "Unfertig: Der Lauf ist angehalten."
+failed: "Unfertig: Der Lauf ist fehlgeschlagen."
+cancelled: "Unfertig: Der Lauf wurde abgebrochen."
+no_evidence: "Keine Belege: Es wurde nichts geschrieben."
+no_model: "Kein Modell hat diesen Bericht geschrieben oder beurteilt. Seine Sätze sind aus den Quellen zitiert; ein Programm hat den Wortlaut geprüft, der Sinn wurde nicht beurteilt."
+no_model_audit: "Kein Modell hat diese Aussagen beurteilt. Ein Programm hat Zahlen, Daten, Zitate und Wortlaut mit den Quellen verglichen; der Sinn wurde nicht beurteilt."
+quotation: "„{}“"
+as_of: "Stand: {}"
+published: veröffentlicht {}
+retrieved: abgerufen {}
+copy: Nachdruck
+private: nicht öffentlich
+contents: Inhalt
+open_items: Offene Punkte
+gaps: Lücken
+searched: Gesucht wurde
+unread: Nicht lesbare Quellen
+in_part: teilweise
+references: Quellenverzeichnis
+suggestions: Vorschläge
+decisions: Entscheidungen
+about: Über diesen Bericht
+claims: Aussagen
+sources: Quellen
+cited: "{} zitiert von {} gelesenen"
+copies: "Nachdrucke nicht mitgezählt ({})"
+cost: Kosten
+run: Lauf {}, Pipeline {}
+supported: belegt
+accepted: freigegeben
+unsupported: unbelegt
+disputed: strittig
+unchecked: ungeprüft
+conflict: Widerspruch
+gap: Lücke
+suggestion: Vorschlag
+critical: kritisch
+major: erheblich
+minor: geringfügig
+fix: Korrekturvorschlag
+hint: Wählen Sie einen Satz, um seine Belege zu sehen.
+close: Schließen
+evidence: Belege
+checks: Bestandene Prüfungen
+by_rules: Ein Programm hat Zahlen, Daten und Zitate mit den Belegen verglichen.
+by_score: Der Wortlaut wurde anhand der Belege bewertet.
+by_judge: Ein unabhängiges Modell hat den Sinn beurteilt.
+by_person: Eine Person hat die Aussage in eigener Verantwortung freigegeben.
+not_judged: Der Sinn wurde nicht beurteilt.
+rests_on: Beruht auf
+calculation: Berechnung
+changes: Änderungen
+since: Verglichen mit Lauf {} vom {}.
+kept: "Aussagen mit unverändertem Text und Befund: {}."
+nothing_changed: Nichts hat sich geändert.
+before: Vorher
+now: Jetzt
+changed: geändert
+added: hinzugefügt
+removed: entfernt
+flagged: beanstandet
+new: neu
+vanished: verschwunden

@@ -1,0 +1,68 @@
+# The fixed words of a report. A language that is not here gets English.
+# `copydesk verify` expects these words in a bundle: rewording one fails the bundles that were made before.
+verified: "Verified: every claim is supported by its sources or was accepted by a person."
+needs_review: "Needs review: do not publish this until the open items are settled."
+running: "Unfinished: the run is still going."
+paused: "Unfinished: the run is paused."
+failed: "Unfinished: the run failed."
+cancelled: "Unfinished: the run was cancelled."
+no_evidence: "No evidence: nothing was written."
+no_model: "No model wrote or judged this report. Its sentences are quoted from the sources; code checked their wording, and their meaning was not judged."
+no_model_audit: "No model judged these claims. Code compared their figures, dates, quotations and wording with the sources; their meaning was not judged."
+quotation: "“{}”"
+as_of: As of {}
+published: published {}
+retrieved: retrieved {}
+copy: syndicated copy
+private: not public
+contents: Contents
+open_items: Open items
+gaps: Gaps
+searched: Searched for
+unread: Sources that could not be read
+in_part: in part
+references: References
+suggestions: Suggestions
+decisions: Decisions
+about: About this report
+claims: Claims
+sources: Sources
+cited: "{} cited of {} read"
+copies: not counting {} syndicated
+cost: Cost
+run: Run {}, pipeline {}
+supported: supported
+accepted: accepted
+unsupported: unsupported
+disputed: disputed
+unchecked: unchecked
+conflict: conflict
+gap: gap
+suggestion: suggestion
+critical: critical
+major: major
+minor: minor
+fix: Suggested fix
+hint: Select a sentence to see its evidence.
+close: Close
+evidence: Evidence
+checks: Checks passed
+by_rules: Code compared its figures, dates and quotations with the evidence.
+by_score: Its wording was scored against the evidence.
+by_judge: An independent model judged its meaning.
+by_person: A person accepted it on their own authority.
+not_judged: Its meaning was not judged.
+rests_on: Rests on
+calculation: Calculation
+changes: What changed
+since: Compared with run {} of {}.
+kept: "Claims that kept their text and verdict: {}."
+nothing_changed: Nothing has changed.
+before: Before
+now: Now
+changed: changed
+added: added
+removed: removed
+flagged: flagged
+new: new
+vanished: vanished

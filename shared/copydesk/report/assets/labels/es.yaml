@@ -1,0 +1,66 @@
+verified: "Verificado: cada afirmación está respaldada por sus fuentes o fue aceptada por una persona."
+needs_review: "Requiere revisión: no lo publique hasta resolver los puntos pendientes."
+running: "Incompleto: la ejecución sigue en curso."
+paused: "Incompleto: la ejecución está en pausa."
+failed: "Incompleto: la ejecución falló."
+cancelled: "Incompleto: la ejecución se canceló."
+no_evidence: "Sin pruebas: no se redactó nada."
+no_model: "Ningún modelo redactó ni evaluó este informe. Sus frases son citas de las fuentes; un programa comprobó su literalidad, pero su sentido no se evaluó."
+no_model_audit: "Ningún modelo evaluó estas afirmaciones. Un programa comparó sus cifras, fechas, citas y redacción con las fuentes; su sentido no se evaluó."
+quotation: "«{}»"
+as_of: A fecha de {}
+published: publicado el {}
+retrieved: consultado el {}
+copy: reproducción
+private: no público
+contents: Índice
+open_items: Puntos pendientes
+gaps: Lagunas
+searched: Búsquedas
+unread: Fuentes que no se pudieron leer
+in_part: en parte
+references: Referencias
+suggestions: Sugerencias
+decisions: Decisiones
+about: Acerca de este informe
+claims: Afirmaciones
+sources: Fuentes
+cited: "{} citada(s) de {} leída(s)"
+copies: sin contar reproducciones ({})
+cost: Coste
+run: Ejecución {}, flujo {}
+supported: con respaldo
+accepted: aceptada
+unsupported: sin respaldo
+disputed: en disputa
+unchecked: sin comprobar
+conflict: contradicción
+gap: laguna
+suggestion: sugerencia
+critical: crítico
+major: grave
+minor: leve
+fix: Corrección sugerida
+hint: Seleccione una frase para ver sus pruebas.
+close: Cerrar
+evidence: Pruebas
+checks: Comprobaciones superadas
+by_rules: Un programa comparó sus cifras, fechas y citas con las pruebas.
+by_score: Su redacción se puntuó frente a las pruebas.
+by_judge: Un modelo independiente evaluó su sentido.
+by_person: Una persona la aceptó bajo su responsabilidad.
+not_judged: Su sentido no se evaluó.
+rests_on: Se basa en
+calculation: Cálculo
+changes: Cambios
+since: Respecto a la ejecución {} del {}.
+kept: "Afirmaciones con el mismo texto y veredicto: {}."
+nothing_changed: No ha cambiado nada.
+before: Antes
+now: Ahora
+changed: modificada
+added: añadida
+removed: eliminada
+flagged: señalada
+new: nueva
+vanished: desaparecida

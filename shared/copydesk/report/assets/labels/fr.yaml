@@ -1,0 +1,66 @@
+verified: "Vérifié : chaque affirmation est étayée par ses sources ou a été acceptée par une personne."
+needs_review: "À relire : ne pas publier avant d’avoir réglé les points en suspens."
+running: "Inachevé : l’exécution est en cours."
+paused: "Inachevé : l’exécution est en pause."
+failed: "Inachevé : l’exécution a échoué."
+cancelled: "Inachevé : l’exécution a été annulée."
+no_evidence: "Aucune preuve : rien n’a été rédigé."
+no_model: "Aucun modèle n’a rédigé ni évalué ce rapport. Ses phrases sont citées des sources ; un programme en a vérifié le libellé, mais leur sens n’a pas été évalué."
+no_model_audit: "Aucun modèle n’a évalué ces affirmations. Un programme a comparé leurs chiffres, dates, citations et libellé aux sources ; leur sens n’a pas été évalué."
+quotation: "« {} »"
+as_of: À la date du {}
+published: publié le {}
+retrieved: consulté le {}
+copy: reprise
+private: non public
+contents: Sommaire
+open_items: Points en suspens
+gaps: Lacunes
+searched: Recherches
+unread: Sources illisibles
+in_part: en partie
+references: Références
+suggestions: Suggestions
+decisions: Décisions
+about: À propos de ce rapport
+claims: Affirmations
+sources: Sources
+cited: "{} citée(s) sur {} lue(s)"
+copies: hors reprises ({})
+cost: Coût
+run: Exécution {}, pipeline {}
+supported: étayé
+accepted: accepté
+unsupported: non étayé
+disputed: contesté
+unchecked: non vérifié
+conflict: contradiction
+gap: lacune
+suggestion: suggestion
+critical: critique
+major: majeur
+minor: mineur
+fix: Correction proposée
+hint: Sélectionnez une phrase pour voir ses preuves.
+close: Fermer
+evidence: Preuves
+checks: Contrôles réussis
+by_rules: Un programme a comparé ses chiffres, dates et citations aux preuves.
+by_score: Son libellé a été noté au regard des preuves.
+by_judge: Un modèle indépendant en a évalué le sens.
+by_person: Une personne l’a acceptée sous sa propre responsabilité.
+not_judged: Son sens n’a pas été évalué.
+rests_on: Repose sur
+calculation: Calcul
+changes: Modifications
+since: Par rapport à l’exécution {} du {}.
+kept: "Affirmations au texte et au verdict inchangés : {}."
+nothing_changed: Rien n’a changé.
+before: Avant
+now: Maintenant
+changed: modifié
+added: ajouté
+removed: supprimé
+flagged: signalé
+new: nouveau
+vanished: disparu

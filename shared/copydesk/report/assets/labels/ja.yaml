@@ -1,0 +1,66 @@
+verified: 検証済み：すべての記述は出典に裏付けられているか、担当者が承認しています。
+needs_review: 要確認：未解決の項目が解決するまで公開しないでください。
+running: 未完了：実行中です。
+paused: 未完了：実行は一時停止中です。
+failed: 未完了：実行は失敗しました。
+cancelled: 未完了：実行は中止されました。
+no_evidence: 根拠なし：何も作成されていません。
+no_model: このレポートの執筆と判定にモデルは使われていません。各文は出典からの引用で、文言はプログラムで照合しましたが、意味は判定していません。
+no_model_audit: これらの記述の判定にモデルは使われていません。数値、日付、引用、文言はプログラムで出典と照合しましたが、意味は判定していません。
+quotation: 「{}」
+as_of: "{} 時点"
+published: "{} 公開"
+retrieved: "{} 取得"
+copy: 転載
+private: 非公開
+contents: 目次
+open_items: 未解決の項目
+gaps: 未回答の事項
+searched: 検索語
+unread: 読み取れなかった出典
+in_part: 一部
+references: 参考文献
+suggestions: 提案
+decisions: 決定事項
+about: このレポートについて
+claims: 記述
+sources: 出典
+cited: "{1} 件中 {0} 件を引用"
+copies: 転載 {} 件を除く
+cost: 費用
+run: 実行 {}、パイプライン {}
+supported: 裏付けあり
+accepted: 承認済み
+unsupported: 裏付けなし
+disputed: 出典間で相違
+unchecked: 未確認
+conflict: 矛盾
+gap: 未回答
+suggestion: 提案
+critical: 致命的
+major: 重大
+minor: 軽微
+fix: 修正案
+hint: 文を選ぶと根拠が表示されます。
+close: 閉じる
+evidence: 根拠
+checks: 合格した検査
+by_rules: 数値、日付、引用をプログラムで根拠と照合しました。
+by_score: 文言と根拠の一致度を採点しました。
+by_judge: 独立したモデルが意味を判定しました。
+by_person: 担当者が自らの責任で承認しました。
+not_judged: 意味は判定していません。
+rests_on: 前提となる記述
+calculation: 計算
+changes: 変更点
+since: 実行 {}（{}）との比較。
+kept: 文面と判定が変わらない記述：{} 件。
+nothing_changed: 変更はありません。
+before: 変更前
+now: 変更後
+changed: 変更
+added: 追加
+removed: 削除
+flagged: 要確認
+new: 新規
+vanished: 消失

@@ -1,0 +1,66 @@
+verified: 已核实：每项陈述均有来源支持，或已由人工认可。
+needs_review: 需要审核：待决事项解决之前请勿发布。
+running: 未完成：仍在运行。
+paused: 未完成：运行已暂停。
+failed: 未完成：运行失败。
+cancelled: 未完成：运行已取消。
+no_evidence: 没有证据：未撰写任何内容。
+no_model: 本报告未经任何模型撰写或评判。各句均引自来源，措辞已由程序核对，含义未经评判。
+no_model_audit: 这些陈述未经任何模型评判。程序已将其数字、日期、引文和措辞与来源比对，含义未经评判。
+quotation: “{}”
+as_of: 截至 {}
+published: 发布于 {}
+retrieved: 获取于 {}
+copy: 转载
+private: 非公开
+contents: 目录
+open_items: 待决事项
+gaps: 未解答的问题
+searched: 已搜索
+unread: 无法读取的来源
+in_part: 部分
+references: 参考文献
+suggestions: 建议
+decisions: 决定
+about: 关于本报告
+claims: 陈述
+sources: 来源
+cited: 已读 {1} 个，引用 {0} 个
+copies: 不含 {} 个转载
+cost: 费用
+run: 运行 {}，流程 {}
+supported: 有依据
+accepted: 已认可
+unsupported: 无依据
+disputed: 有争议
+unchecked: 未核查
+conflict: 冲突
+gap: 未解答
+suggestion: 建议
+critical: 严重
+major: 重要
+minor: 轻微
+fix: 修改建议
+hint: 点选句子即可查看证据。
+close: 关闭
+evidence: 证据
+checks: 已通过的检查
+by_rules: 程序已将其数字、日期和引文与证据比对。
+by_score: 已对照证据为其措辞评分。
+by_judge: 独立模型已评判其含义。
+by_person: 已由人工认可并承担责任。
+not_judged: 其含义未经评判。
+rests_on: 依据
+calculation: 计算
+changes: 变更内容
+since: 与运行 {}（{}）相比。
+kept: 文字和结论均未改变的陈述：{} 项。
+nothing_changed: 没有任何变化。
+before: 之前
+now: 现在
+changed: 已更改
+added: 已添加
+removed: 已删除
+flagged: 已标记
+new: 新增
+vanished: 已消失

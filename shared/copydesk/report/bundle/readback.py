@@ -1,0 +1,157 @@
+"""Reading a rendered file back, as its reader's program would."""
+
+import ctypes
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import lxml.html  # type: ignore[import-untyped]
+import pypdfium2  # type: ignore[import-untyped]
+from lxml import etree
+from markdown_it import MarkdownIt
+from pypdfium2 import raw
+
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_UNPACKED_BYTES = 500 * 2**20
+_EMBEDS = ("audio", "canvas", "embed", "form", "iframe", "img", "input", "link", "object", "svg", "video")
+_PICTURE = "a picture or other embedded content"
+
+
+class Illegible(Exception):
+    """The file is not of its format."""
+
+
+@dataclass
+class Reading:
+    text: str = ""
+    margins: str = ""
+    """What repeats from page to page: footers, and the header row of a long table."""
+    links: list[str] = field(default_factory=list)
+    """Those that lead out of the file, in order."""
+    foreign: str = ""
+    """Something that no report has."""
+
+
+def read(name: str, data: bytes) -> Reading:
+    readers: dict[str, Callable[[bytes], Reading]] = {
+        "md": _markdown,
+        "html": _html,
+        "docx": _word,
+        "pdf": _pdf,
+    }
+    try:
+        return readers[name.rpartition(".")[2]](data)
+    except (
+        *(ValueError, KeyError, EOFError, NotImplementedError, zlib.error),
+        *(etree.LxmlError, zipfile.BadZipFile, pypdfium2.PdfiumError),
+    ) as error:
+        raise Illegible(str(error)) from error
+
+
+class _Markdown(MarkdownIt):
+    """Leaves links as they are written."""
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
+
+
+def _markdown(data: bytes) -> Reading:
+    found, texts = Reading(), []
+    parsed = _Markdown("commonmark").enable(["table", "strikethrough"]).parse(data.decode("utf-8-sig"))
+    for token in (each for block in parsed for each in block.children or [block]):
+        if token.type == "link_open":
+            found.links.append(str(token.attrs["href"]))
+        elif token.type in ("image", "html_inline", "html_block", "s_open"):
+            found.foreign = "a picture, HTML or struck-out text"
+        texts.append(f"{token.info}. " if token.type == "list_item_open" and token.info else token.content)
+        texts.append(" " if token.block or token.type == "softbreak" else "")
+    found.text = "".join(texts)
+    return found
+
+
+def _html(data: bytes) -> Reading:
+    root = lxml.html.document_fromstring(data, lxml.html.HTMLParser(encoding="utf-8", huge_tree=True))
+    etree.strip_elements(root, "script", "style", with_tail=False)
+    return Reading(
+        text=root.text_content(),
+        links=[str(each) for each in root.xpath("//@href") if not each.startswith("#")],
+        foreign=_PICTURE if any(True for _ in root.iter(*_EMBEDS)) else "",
+    )
+
+
+def _word(data: bytes) -> Reading:
+    parser = etree.XMLParser(resolve_entities=False)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(each.file_size for each in archive.infolist()) > _UNPACKED_BYTES:
+            raise Illegible("it unpacks to far more than any report")
+        names = [each for each in archive.namelist() if each.endswith((".xml", ".rels"))]
+        parts = {name: etree.fromstring(archive.read(name), parser) for name in names}
+    targets = {each.get("Id"): each.get("Target") for each in parts["word/_rels/document.xml.rels"]}
+    embeds = [f"{_WORD}{each}" for each in ("drawing", "pict", "object", "altChunk")]
+    embedded = any(True for part in parts.values() for _ in part.iter(*embeds))
+    body = parts.pop("word/document.xml")
+
+    def text(part: Any) -> str:
+        return "".join(
+            (each.text or "") if each.tag == f"{_WORD}t" else " "
+            for each in part.iter(f"{_WORD}t", f"{_WORD}p")
+        )
+
+    return Reading(
+        text=text(body),
+        margins=" ".join(map(text, parts.values())),
+        links=[targets[key] for each in body.iter(f"{_WORD}hyperlink") if (key := each.get(_RELATION))],
+        foreign=_PICTURE if embedded else "",
+    )
+
+
+def _pdf(data: bytes) -> Reading:
+    found, document = Reading(), pypdfium2.PdfDocument(data)
+    try:
+        for page in document:
+            letters = page.get_textpage()
+            flows: tuple[list[str], list[str]] = ([], [])
+            repeated = False
+            for at in range(letters.count_chars()):
+                if holder := raw.FPDFText_GetTextObject(letters, at):
+                    repeated = _is_artifact(holder)
+                hyphen = raw.FPDFText_IsHyphen(letters, at) == 1
+                flows[repeated].append("-" if hyphen else chr(raw.FPDFText_GetUnicode(letters, at)))
+            text, margins = ("".join(each).encode("utf-16", "surrogatepass") for each in flows)
+            found.text += f"{text.decode('utf-16', 'replace')} "
+            found.margins += f"{margins.decode('utf-16', 'replace')} "
+            links = list(_pdf_links(document, page))
+            found.links += filter(None, links)
+            pictures = page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])
+            if any(True for _ in pictures) or raw.FPDFPage_GetAnnotCount(page) > len(links):
+                found.foreign = _PICTURE
+    finally:
+        document.close()
+    return found
+
+
+def _is_artifact(holder: Any) -> bool:
+    """A tagged PDF marks what is no part of the flow of its text."""
+    name, size = (ctypes.c_ushort * 32)(), ctypes.c_ulong()
+    for at in range(raw.FPDFPageObj_CountMarks(holder)):
+        raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(holder, at), name, ctypes.sizeof(name), size)
+        if bytes(name)[: size.value].decode("utf-16-le", "replace") == "Artifact\0":
+            return True
+    return False
+
+
+def _pdf_links(document: Any, page: Any) -> Iterator[str]:
+    """A link within the document gives an empty address."""
+    position, link = ctypes.c_int(), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page, position, link):
+        address = ctypes.create_string_buffer(2**16)
+        if action := raw.FPDFLink_GetAction(link):
+            raw.FPDFAction_GetURIPath(document, action, address, len(address))
+        yield address.value.decode("utf-8", "replace")
