@@ -5,6 +5,7 @@ from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue, Conflict
 from copydesk.rules import figure_conflict
+from copydesk.rules.names import proper_names
 from copydesk.text import mentions, terms
 from copydesk_checker.case import Case
 
@@ -27,14 +28,27 @@ async def rivals_of(case: Case, claim: Claim, library: Library) -> list[Excerpt]
     said = f"{claim.text} {case.placed[claim.id].label}"
     subject = next((each for each in case.brief.subjects if mentions(said, each)), work.part.subject)
     # Figures are left out of the search, since a rival has other ones.
-    query = " ".join(word for word in said.split() if not any(map(str.isdigit, word))) or said
+    query = " ".join(word for word in said.split() if word[0].isalpha()) or said
     origins = {sha for each in cited for sha in (each.source.sha256, each.source.copy_of) if sha}
-    only = work.against if claim.id in work.passed else ()
+    recheck = claim.id in work.passed
+    only = [each[:16] for each in work.against] if recheck else ()
     hits = await library.search(
         f"{subject} {query}", limit=_RIVALS, subject=subject, without=origins, only=only
     )
     lost = {loser for winner, loser in work.decided if winner in claim.citations}
-    return [each for each in hits if each.source.copy_of not in origins and each.id not in lost]
+    rivals = [each for each in hits if each.source.copy_of not in origins and each.id not in lost]
+    return [each for each in rivals if _is_news_on(query, each, work.against)] if recheck else rivals
+
+
+def _is_news_on(claim: str, other: Excerpt, fresh: tuple[str, ...]) -> bool:
+    """Among a few new passages something always ranks first, so a passed claim needs a close match."""
+    text = f"{other.source.uri} {other.context} {other.passage.text}"
+    words = set(terms(claim))
+    return (
+        bool({other.id, other.source.sha256}.intersection(fresh))
+        and len(words.intersection(terms(text))) >= len(words) / 2
+        and all(mentions(text, name[0]) for name in proper_names(claim))
+    )
 
 
 def by_figures(case: Case, claim: Claim, rivals: list[Excerpt]) -> CheckerIssue | None:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from copydesk.agents.briefing import briefing
 from copydesk.agents.desk import Desk, Lookup, Lookups
 from copydesk.agents.loop import Agent, Form, prompt_file
+from copydesk.agents.schema import exactly
 from copydesk.bus.job import Job
 from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim
@@ -105,7 +106,9 @@ async def rule(
         desk=desk,
         may_search=not case.work.inline,
     )
-    return await agent.run(known, Decisions, accept)
+    return await agent.run(
+        known, Decisions, accept, {"id": [claim.id for claim in claims], "rulings": exactly(len(claims))}
+    )
 
 
 def _context(case: Case, claims: list[Claim]) -> Iterator[Claim]:

@@ -91,4 +91,4 @@ async def _judge(job: Job, case: Case) -> list[CheckerIssue]:
         journal=job.journal,
     )
     known = {**briefing(case.brief, voice=True), "domain": case.work.domain.name, "draft": draft}
-    return await agent.run(known, Opinion, accept)
+    return await agent.run(known, Opinion, accept, {"claim": [*asked, ""]})

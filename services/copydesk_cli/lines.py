@@ -44,6 +44,11 @@ def describe(event: e.Event) -> str:
             return f"{counted(len(event.sources), 'source')} read" + (
                 f", {unread} unreadable" if unread else ""
             )
+        case e.RunRefreshed(comparison=comparison):
+            sources = (
+                ", ".join(f"{each.uri} {each.change}" for each in comparison.sources) or "no source differs"
+            )
+            return f"{clip(sources, 200)}; {len(event.affected)} to check again, {len(event.flags)} flagged"
         case e.PlanMade(plan=plan):
             estimate = "" if plan.estimate_usd is None else f" Estimated cost: about ${plan.estimate_usd}."
             return clip("; ".join(f"{part.id} {part.title}" for part in plan.parts), 300) + f".{estimate}"

@@ -41,6 +41,9 @@ class Local(NamedTuple):
 
     ref: SourceRef
     path: Path | None = None
+    root: Path | None = None
+    """The file or folder that was given."""
+    prefix: str = ""
 
 
 def read_text(path: Path) -> str:
@@ -89,7 +92,7 @@ def make_request(settings: Settings, fields: dict[str, Any], sources: Iterable[L
 
 async def upload(client: Client, sources: Iterable[Local]) -> tuple[SourceRef, ...]:
     refs = []
-    for ref, path in sources:
+    for ref, path, *_ in sources:
         try:
             refs.append(
                 await client.upload(str(ref.name), await asyncio.to_thread(path.read_bytes)) if path else ref
@@ -121,9 +124,11 @@ def _expand(given: str, name_folder: bool) -> Iterator[Local]:
     elif not given or not path.exists():
         raise ValueError(f"there is no file or folder {given}")
     elif not path.is_dir():
-        yield local_file(path, path.name)
+        yield local_file(path, path.name)._replace(root=path.absolute())
     elif files := files_in(path):
         prefix = f"{path.resolve().name}/" if name_folder else ""
-        yield from (local_file(each, prefix + each.relative_to(path).as_posix()) for each in files)
+        for each in files:
+            found = local_file(each, prefix + each.relative_to(path).as_posix())
+            yield found._replace(root=path.absolute(), prefix=prefix)
     else:
         raise ValueError(f"the folder {given} has no files")

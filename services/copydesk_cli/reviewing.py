@@ -12,6 +12,7 @@ from copydesk.contracts.commands import AcceptSuggestions, AddSources, Command, 
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.report.references import describe
 from copydesk.text import clip
+from copydesk_cli import origins
 from copydesk_cli import requests as r
 from copydesk_cli.lines import counted, line
 from copydesk_cli.plans import edit_plan, show_plan
@@ -84,6 +85,7 @@ async def review(
         elif suggestions:
             order = AcceptSuggestions(by=who)
         elif sources:
+            origins.remember(stack.settings.data_dir, run_id, sources)
             order = AddSources(by=who, sources=await r.upload(stack.client, sources))
         elif (await stack.client.status(run_id)).cause == "plan":
             return await _review_plan(stack, run_id, who, out, as_json)

@@ -13,6 +13,7 @@ from copydesk.contracts.plan import Plan
 from copydesk.contracts.request import ResearchRequest
 from copydesk.local import Address
 from copydesk.settings import NO_CREDENTIALS, has_credentials
+from copydesk_cli import origins
 from copydesk_cli import requests as r
 from copydesk_cli.stack import SERVICES, Stack, attach
 from copydesk_cli.terminal import BadInput, command, load_settings, say, tell, user
@@ -96,7 +97,14 @@ submit = run
 
 async def start(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> str:
     await need_workers(stack, request.engine)
-    return await stack.client.submit(await r.with_uploads(stack.client, request, sources))
+    return await _send(stack, request, sources)
+
+
+async def _send(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> str:
+    run_id = await stack.client.submit(await r.with_uploads(stack.client, request, sources))
+    if not request.statements:
+        origins.remember(stack.settings.data_dir, run_id, sources)
+    return run_id
 
 
 async def need_workers(stack: Stack, engine: str) -> None:
@@ -108,7 +116,7 @@ async def need_workers(stack: Stack, engine: str) -> None:
 
 async def _submit(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> int:
     await stack.need("orchestrator")
-    run_id = await stack.client.submit(await r.with_uploads(stack.client, request, sources))
+    run_id = await _send(stack, request, sources)
     say(run_id)
     if not await stack.is_up("editor"):
         tell(f"No worker is running. The run waits for `copydesk up` or `copydesk resume {run_id}`.")

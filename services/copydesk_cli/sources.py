@@ -49,7 +49,7 @@ async def collections() -> None:
 
 async def document_of(source: Local, settings: Settings) -> Document:
     """A file is read here. Only the librarian reaches the web."""
-    ref, path = source
+    ref, path = source.ref, source.path
     try:
         if path:
             return await asyncio.to_thread(lambda: read_document(path.name, path.read_bytes()))

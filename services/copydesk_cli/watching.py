@@ -24,7 +24,7 @@ from copydesk_cli import lines
 from copydesk_cli.stack import Stack
 from copydesk_cli.terminal import COLOURS, EXIT_CODES, BadInput, err, say, table, tell, user
 
-_WORTH_A_LINE = (e.TaskFailed, e.MessageDead, e.PlanMade, e.SourcesIngested)
+_WORTH_A_LINE = (e.TaskFailed, e.MessageDead, e.PlanMade, e.SourcesIngested, e.RunRefreshed)
 _ROUTINE = (e.TaskScheduled, e.CheckFinished, e.TaskDeferred)
 
 

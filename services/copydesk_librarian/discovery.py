@@ -11,7 +11,7 @@ from copydesk.bus.job import RunHasStopped, TaskFailure
 from copydesk.bus.journal import Journal
 from copydesk.bus.purse import Purse, Receipt, RequestFailed, failure_kind
 from copydesk.contracts.budget import Usage
-from copydesk.contracts.library import Discover, Discovered, Preview, Previewed
+from copydesk.contracts.library import Discover, Discovered, Previewed
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
 from copydesk.logs import redact
@@ -64,8 +64,8 @@ class Discovery:
             self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key))
         return await self._under_way[key]
 
-    async def preview(self, request: Preview) -> Previewed:
-        found = await self._fetch(request.url)
+    async def preview(self, url: str) -> Previewed:
+        found = await self._fetch(url)
         return (
             Previewed(document=found.document) if isinstance(found, Arrival) else Previewed(cause=found.cause)
         )
@@ -85,7 +85,7 @@ class Discovery:
         leads = list(dict.fromkeys(found.leads))[:_PAGES_PER_SEARCH]
         loaded = await asyncio.gather(
             *(self._fetch(url) for url in leads if url not in known and url not in failed),
-            *(_document(*each) for each in found.texts),
+            *(_document(request.service, *each) for each in found.texts),
         )
         entry = await shelf.shelve(
             [each for each in loaded if isinstance(each, Arrival)],
@@ -149,12 +149,14 @@ class Discovery:
             return SourceProblem(uri=url, cause=str(error))
 
 
-async def _document(uri: str, title: str, text: str) -> Arrival | SourceProblem:
+async def _document(service: str, uri: str, title: str, text: str) -> Arrival | SourceProblem:
     try:
         document = await parse("result.md", text.encode("utf-8-sig"))
     except Unreadable as error:
         return SourceProblem(uri=uri, cause=str(error))
-    return Arrival(uri, document.model_copy(update={"title": title or document.title}))
+    return Arrival(
+        uri, document.model_copy(update={"title": title or document.title}), via=service.removeprefix("mcp:")
+    )
 
 
 async def _searxng(url: str, query: str) -> Findings:

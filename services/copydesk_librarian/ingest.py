@@ -1,21 +1,21 @@
 """The ingest task: every source of a request is stored, or named with its cause."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 import structlog
 
-from copydesk.bus.connection import MissingBlob
-from copydesk.bus.job import Job, TaskFailure
+from copydesk.bus.connection import Bus, MissingBlob
+from copydesk.bus.job import TaskFailure
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILES, Document, SourceProblem
-from copydesk.contracts.tasks import Ingested, IngestWork
+from copydesk.contracts.tasks import Ingested
 from copydesk.folders import TooManyFiles, files_in, obstacle
 from copydesk.readers import SUFFIXES, Unreadable
 from copydesk_librarian.parsing import parse
-from copydesk_librarian.shelf import Arrival, Shelves
+from copydesk_librarian.shelf import Arrival, Shelf
 from copydesk_librarian.web import Fetcher, FetchFailed
 
 log = structlog.get_logger()
@@ -26,24 +26,15 @@ Loader = tuple[str, str | None, Callable[[], Awaitable[Document]]]
 
 
 class Ingester:
-    def __init__(self, shelves: Shelves, fetcher: Fetcher) -> None:
-        self._shelves = shelves
+    def __init__(self, bus: Bus, collections: Mapping[str, Path], fetcher: Fetcher) -> None:
+        self._bus = bus
+        self._collections = collections
         self._fetcher = fetcher
 
-    async def perform(self, job: Job) -> Ingested:
-        work = job.task.work
-        if not isinstance(work, IngestWork):
-            raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
-        loaders = await asyncio.to_thread(
-            lambda: [each for n, ref in enumerate(work.sources, 1) for each in self._loaders(job, ref, n)]
-        )
-        if len(loaders) > MAX_FILES:
-            raise TaskFailure("setup", str(TooManyFiles()))
-        shelf = await self._shelves.of(job.task.run_id)
+    async def ingest(self, shelf: Shelf, refs: Sequence[SourceRef]) -> Ingested:
         sources: list[str] = []
         problems: list[SourceProblem] = []
-        for start in range(0, len(loaders), _AT_ONCE):
-            loaded = await asyncio.gather(*(_load(*each) for each in loaders[start : start + _AT_ONCE]))
+        async for loaded in self.read(refs):
             entry = await shelf.shelve(
                 [each for each in loaded if isinstance(each, Arrival)],
                 [each for each in loaded if isinstance(each, SourceProblem)],
@@ -53,12 +44,22 @@ class Ingester:
         await shelf.catch_up()
         return Ingested(sources=tuple(dict.fromkeys(sources)), problems=tuple(problems))
 
-    def _loaders(self, job: Job, ref: SourceRef, number: int) -> Iterator[Loader]:
+    async def read(self, refs: Sequence[SourceRef]) -> AsyncIterator[list[Arrival | SourceProblem]]:
+        """A few at a time, so that memory does not grow with their number."""
+        loaders = await asyncio.to_thread(
+            lambda: [each for n, ref in enumerate(refs, 1) for each in self._loaders(ref, n)]
+        )
+        if len(loaders) > MAX_FILES:
+            raise TaskFailure("setup", str(TooManyFiles()))
+        for start in range(0, len(loaders), _AT_ONCE):
+            yield await asyncio.gather(*(_load(*each) for each in loaders[start : start + _AT_ONCE]))
+
+    def _loaders(self, ref: SourceRef, number: int) -> Iterator[Loader]:
         if ref.collection is None:
             name = ref.url or ref.name or f"text {number}"
-            yield name, ref.kind, partial(self._read, job, ref, name)
+            yield name, ref.kind, partial(self._read, ref, name)
             return
-        folder = job.settings.collections.get(ref.collection)
+        folder = self._collections.get(ref.collection)
         if folder is None or not folder.is_dir():
             fix = "Add its folder to COPYDESK_COLLECTIONS where the librarian runs, and resume."
             raise TaskFailure("setup", f"There is no collection {ref.collection}. {fix}")
@@ -70,11 +71,11 @@ class Ingester:
             uri = f"{ref.collection}/{path.relative_to(folder).as_posix()}"
             yield uri, ref.kind, partial(_read_file, folder, path)
 
-    async def _read(self, job: Job, ref: SourceRef, name: str) -> Document:
+    async def _read(self, ref: SourceRef, name: str) -> Document:
         if ref.url is not None:
             return (await self._fetcher.fetch(ref.url)).document
         if ref.upload is not None:
-            return await parse(name, await job.bus.get_blob(ref.upload))
+            return await parse(name, await self._bus.get_blob(ref.upload))
         if ref.text is not None:
             has_format = PurePosixPath(name).suffix.lower() in SUFFIXES
             return await parse(name if has_format else f"{name}.md", ref.text.encode("utf-8-sig"))

@@ -1,6 +1,7 @@
 """One run's sources: storing new ones, and searching and reading those it has."""
 
 import asyncio
+import hashlib
 import time
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
@@ -28,6 +29,23 @@ class Arrival(NamedTuple):
     uri: str
     document: Document
     kind: str | None = None
+    via: str = ""
+
+
+async def snapshot_of(arrival: Arrival) -> tuple[Source, bytes]:
+    uri, document, kind, via = arrival
+    data = (await asyncio.to_thread(Snapshot(**dict(document)).model_dump_json)).encode()
+    source = Source(
+        sha256=hashlib.sha256(data).hexdigest(),
+        uri=uri,
+        title=clip(document.title or PurePosixPath(uri).stem or uri, 200),
+        lead=clip(" ".join(each.text for each in document.passages[:3]), 240),
+        kind=kind or kind_of(uri, document),
+        published=document.published,
+        retrieved_at=datetime.now(UTC),
+        via=via,
+    )
+    return source, data
 
 
 class Shelf:
@@ -62,24 +80,14 @@ class Shelf:
     async def shelve(self, arrivals: Sequence[Arrival], problems: Sequence[SourceProblem] = ()) -> Shelved:
         """Store snapshots, then record them as the run's. Identical documents are one source."""
         sources = []
-        for uri, document, kind in arrivals:
-            data = await asyncio.to_thread(Snapshot(**dict(document)).model_dump_json)
-            sha256 = await self._bus.put_blob(data.encode())
-            title = clip(document.title or PurePosixPath(uri).stem or uri, 200)
-            source = Source(
-                sha256=sha256,
-                uri=uri,
-                title=title,
-                lead=clip(" ".join(each.text for each in document.passages[:3]), 240),
-                kind=kind or kind_of(uri, document),
-                published=document.published,
-                retrieved_at=datetime.now(UTC),
-                copy_of=self._original_of(sha256, document.passages),
-            )
-            sources.append(source)
+        for arrival in arrivals:
+            source, data = await snapshot_of(arrival)
+            await self._bus.put_blob(data)
+            original = self._original_of(source.sha256, arrival.document.passages)
+            sources.append(source.model_copy(update={"copy_of": original}))
         partial = [
             SourceProblem(uri=uri, cause=each, partial=True)
-            for uri, read, _ in arrivals
+            for uri, read, *_ in arrivals
             for each in read.warnings
         ]
         entry = Shelved(sources=tuple(sources), problems=(*problems, *partial))
@@ -94,7 +102,7 @@ class Shelf:
             only = [
                 source.key
                 for source in self.catalogue.sources.values()
-                if (not named or {source.sha256, source.uri} & named)
+                if (not named or {source.sha256, source.key, source.uri} & named)
                 and (not request.kinds or source.kind in request.kinds)
             ]
         without = [sha256[:16] for sha256 in request.without]
@@ -116,6 +124,9 @@ class Shelf:
     def read(self, request: Read) -> Excerpts:
         found = {each.id: each for wanted in request.ids for each in self._around(wanted, request.around)}
         return Excerpts(excerpts=tuple(found.values()))
+
+    def passages(self, source: Source) -> tuple[Passage, ...]:
+        return self._passages[source.key]
 
     def links_to(self, url: str) -> bool:
         return any(

@@ -4,13 +4,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from copydesk.bus import subjects
+from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
-from copydesk.contracts.library import Discover, Preview, Read, Search
+from copydesk.contracts.library import Discover, Preview, Previewed, Read, Search
+from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
 from copydesk_librarian.parsing import parse
+from copydesk_librarian.rereading import Rereader
 from copydesk_librarian.shelf import Shelves
 from copydesk_librarian.web import Fetcher
 
@@ -28,10 +31,26 @@ async def wire(service: Service) -> AsyncIterator[None]:
     async with fetching as fetcher, Connectors(servers) as connectors:
         shelves = Shelves(service.bus)
         discovery = Discovery(service.bus, settings, shelves, fetcher, servers, connectors)
-        Worker(service, Ingester(shelves, fetcher).perform).take("librarian", subjects.LIBRARIAN_TASKS)
+        ingester = Ingester(service.bus, settings.collections, fetcher)
+        rereader = Rereader(service.bus, shelves, ingester, discovery)
+
+        async def perform(job: Job) -> Output:
+            work = job.task.work
+            if isinstance(work, IngestWork):
+                return await ingester.ingest(await shelves.of(job.task.run_id), work.sources)
+            if isinstance(work, RereadWork):
+                return await rereader.refresh(job, work.reread)
+            raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
+
+        async def preview(request: Preview) -> Previewed:
+            return await (
+                rereader.rehearse(request.again) if request.again else discovery.preview(request.url)
+            )
+
+        Worker(service, perform).take("librarian", subjects.LIBRARIAN_TASKS)
         service.answer(subjects.SEARCH, Search, shelves.search)
         service.answer(subjects.READ, Read, shelves.read)
         service.answer(subjects.DISCOVER, Discover, discovery.discover)
-        service.answer(subjects.PREVIEW, Preview, discovery.preview)
+        service.answer(subjects.PREVIEW, Preview, preview)
         service.chore(shelves.forget_idle)
         yield

@@ -11,10 +11,21 @@ from copydesk.bus import subjects
 from copydesk.bus.service import Service
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.commands import Command, TaggedCommand
-from copydesk.contracts.events import CommandRefused, Event, MessageDead, RequestRejected, RunAccepted
+from copydesk.contracts.events import (
+    CommandRefused,
+    Event,
+    Inheritance,
+    MessageDead,
+    RequestRejected,
+    RunAccepted,
+    TaggedEvent,
+)
+from copydesk.contracts.pipeline import Domain, Pipeline
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter, TaskResult
 from copydesk.pipelines import Definitions
+from copydesk.runs.fold import fold
+from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.runs import Runs
@@ -62,7 +73,7 @@ class Inbox:
         settings = self._service.settings
         try:
             request = await self._bus.unpack(message.data, ResearchRequest)
-            pipeline, domains = Definitions(settings.pipelines_dir).for_request(request)
+            pipeline, domains, earlier = await self._starting_point(request)
         except ValueError as error:
             await self._reject(message, explain(error))
             return
@@ -73,10 +84,27 @@ class Inbox:
                 return None
             budget = request.budget_usd or settings.run_budget_usd
             return RunAccepted(
-                run_id=run_id, at=now, request=request, pipeline=pipeline, domains=domains, budget_usd=budget
+                run_id=run_id,
+                at=now,
+                request=request,
+                pipeline=pipeline,
+                domains=domains,
+                budget_usd=budget,
+                inheritance=earlier,
             )
 
         await self._runs.advance(run_id, accept)
+
+    async def _starting_point(
+        self, request: ResearchRequest
+    ) -> tuple[Pipeline, dict[str, Domain], Inheritance | None]:
+        if request.refresh is None:
+            return *Definitions(self._service.settings.pipelines_dir).for_request(request), None
+        log = self._bus.read(subjects.EVENTS_STREAM, subjects.events(request.refresh.of))
+        earlier = fold([await self._bus.unpack(stored.data, TaggedEvent) async for stored in log])
+        if earlier is None:
+            raise ValueError(f"There is no run {request.refresh.of} to refresh.")
+        return earlier.pipeline, earlier.domains, inheritance(earlier)
 
     async def _reject(self, message: Msg, reason: str) -> None:
         """The reason goes where the sender will look for it, and the request is kept as a dead letter."""

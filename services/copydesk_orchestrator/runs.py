@@ -12,7 +12,7 @@ import structlog
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, Conflict
 from copydesk.contracts.events import Event, RunStopped, TaggedEvent
-from copydesk.contracts.tasks import CheckWork, IngestWork, Task
+from copydesk.contracts.tasks import CheckWork, IngestWork, RereadWork, Task
 from copydesk.contracts.view import RunView
 from copydesk.runs.fold import evolve
 from copydesk.runs.state import RunState
@@ -115,7 +115,7 @@ class Runs:
 def _queue(task: Task) -> str:
     if isinstance(task.work, CheckWork):
         return subjects.checker_tasks(task.work.domain.name)
-    return subjects.LIBRARIAN_TASKS if isinstance(task.work, IngestWork) else subjects.EDITOR_TASKS
+    return subjects.LIBRARIAN_TASKS if isinstance(task.work, IngestWork | RereadWork) else subjects.EDITOR_TASKS
 
 
 def _now() -> datetime:

@@ -22,7 +22,7 @@ _TARGET = re.compile(r"https?://[^\s<>)\]\"]+[^\s<>)\]\".,;]|(?<=\]\()[^)\s]+|[\
 _MARKER = re.compile(r"[ \t]*\[\^?([\w-]+(?:, ?\d+)*)\]")
 _BRACKETED_URL = re.compile(r"[ \t]*\((?:[Ss]ource: |[Ss]ee )?(https?://[^\s)]+)\)")
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
-_ONLY_A_POINTER = re.compile(r"\[?\^?\d+\]?|sources?|link|ref|here", re.IGNORECASE)
+_ONLY_A_POINTER = re.compile(r"|\[?\^?\d+\]?|sources?|link|ref", re.IGNORECASE)
 
 
 class Found(NamedTuple):
@@ -91,7 +91,8 @@ def in_document(document: Document, text: str = "") -> Iterator[Found]:
             offset += len(line) + 1
             whole = [(0, line, [url for _, url in run.links])]
             for _, sentence, cited in whole if passage.kind == "row" else _sentences(run):
-                at = text.find(sentence[:30])
+                # Markup can interrupt a sentence anywhere, so ever shorter openings are tried.
+                at = next((at for size in (60, 30, 12) if (at := text.find(sentence[:size])) >= 0), -1)
                 where = str(text.count("\n", 0, at) + 1) if at >= 0 else passage.locator
                 if any(map(str.isalnum, sentence)):
                     yield _found(where, sentence, passage.locator, cited)

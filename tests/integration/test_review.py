@@ -114,9 +114,7 @@ def test_a_conflict_is_settled_in_a_terminal_after_a_restart_and_the_table_follo
 
 
 async def test_with_no_model_claims_of_one_cause_are_one_decision(research, stack, settle):
-    run = await research(
-        {**DISPUTED, "question": "Larkspur Team plan cost", "pipeline": "general", "engine": "extractive"}
-    )
+    run = await research({**DISPUTED, "question": "Larkspur Team plan cost", "engine": "extractive"})
     [item] = run.report.review
     assert (item.kind, {run.report.claim[each].text for each in item.claims}) == ("conflict", {OLD, NEW})
 

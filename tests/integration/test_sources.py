@@ -42,7 +42,9 @@ def test_a_folder_as_people_keep_it_is_read_and_each_unreadable_file_is_named(st
     assert result.returncode == 0 and len(report["sources"]) == 2
     assert any("coûte 41 € par mois à l’équipe" in claim["text"] for claim in report["claims"])
     for shown in (result.stderr, (tmp_path / ".out" / "report.md").read_text("utf-8")):
-        assert "scan.pdf: " in shown and "photo.png: .png files" in shown and "limit of 100 MB" in shown
+        assert all(
+            each in shown for each in ("scan.pdf:", "photo.png:", ".png files cannot", "limit of 100 MB")
+        )
 
 
 async def test_search_works_in_cjk_text(research):

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from copydesk.agents.briefing import briefing
 from copydesk.agents.loop import Form, Text
+from copydesk.agents.schema import Bounds, exactly
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
@@ -83,7 +84,12 @@ async def plan(job: Job, pipeline: Pipeline) -> Plan:
         else:
             known["number_of_parts"] = {"least": pipeline.min_parts, "most": pipeline.max_parts}
             agent = editor(job, "plan", desk=desk)
-            made = await agent.run(known, Parts, lambda form: _split(form, pipeline, brief))
+            made = await agent.run(
+                known,
+                Parts,
+                lambda form: _split(form, pipeline, brief),
+                {"parts": range(pipeline.min_parts, pipeline.max_parts + 1)},
+            )
     return made.model_copy(update={"estimate_usd": await estimate(job, pipeline, made)})
 
 
@@ -157,4 +163,7 @@ async def structure(job: Job, work: StructureWork) -> Outline:
         {"id": part.id, "title": part.title, "goal": part.goal, "summary": work.summaries[part.id]}
         for part in work.parts
     ]
-    return await editor(job, "structure").run({**briefing(job.task.brief), "parts": parts}, Structure, accept)
+    bounds: Bounds = {"part": [part.id for part in work.parts], "outline": exactly(len(parts))}
+    return await editor(job, "structure").run(
+        {**briefing(job.task.brief), "parts": parts}, Structure, accept, bounds
+    )

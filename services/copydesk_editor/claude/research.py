@@ -6,23 +6,26 @@ from pydantic import Field
 
 from copydesk.agents.briefing import briefing
 from copydesk.agents.desk import Desk, Lookups
-from copydesk.agents.loop import Form, Text
+from copydesk.agents.loop import Form
+from copydesk.agents.schema import Bounds, exactly
 from copydesk.bus.job import Job
 from copydesk.contracts.plan import Answer, Finding, Notes, Question, Research
 from copydesk.contracts.tasks import NotesWork, ResearchWork
 from copydesk.text import clip, terms
 from copydesk_editor.claude.editor import editor, new_desk, show_findings
+from copydesk_editor.claude.sentences import unmarked
 
 _FIRST_HITS = 12
-_MAX_FINDINGS = 20
+_MAX_FINDINGS = 30
+_WORDS_A_FINDING = 20
 _MAX_NOTES_CHARS = 6_000
 
 
 class Found(Form):
-    text: Text
-    """One specific point, with its figures and conditions as the source has them."""
+    text: Annotated[str, Field(min_length=8, max_length=1_000)]
+    """A whole sentence that makes one point, with its figures and conditions as the source has them."""
     cites: Annotated[list[str], Field(min_length=1, max_length=6)]
-    """Ids of the passages that state it, such as P3."""
+    """Ids of the passages that state it."""
 
 
 class Reported(Form):
@@ -83,7 +86,13 @@ async def research(job: Job, work: ResearchWork) -> Research:
         "questions": [{"id": question.id, "text": question.text} for question in work.questions],
         "already_found": show_findings(work.questions, work.earlier),
     }
-    return await editor(job, "research", desk=desk, may_search=True).run(known, Findings, accept)
+    wanted = work.part.words // len(work.part.questions) // _WORDS_A_FINDING
+    bounds: Bounds = {
+        "question": [question.id for question in work.questions],
+        "answers": exactly(len(work.questions)),
+        "findings": range(min(_MAX_FINDINGS, 4 + wanted)),
+    }
+    return await editor(job, "research", desk=desk, may_search=True).run(known, Findings, accept, bounds)
 
 
 def _queries(question: Question, earlier: Answer | None) -> list[str]:
@@ -98,14 +107,18 @@ def _answer(question: Question, reported: Reported, first: list[str], own: list[
     for found in reported.findings[:_MAX_FINDINGS]:
         if unknown := [alias for alias in found.cites if desk.excerpt(alias) is None]:
             raise ValueError(f"cites: {clip(unknown[0], 40)} is not the id of a passage that you were shown")
-        findings.append(Finding(text=found.text, citations=tuple(map(desk.passage_id, found.cites))))
+        findings.append(
+            Finding(
+                text=unmarked(found.text, found.cites), citations=tuple(map(desk.passage_id, found.cites))
+            )
+        )
     # An agent does not say which question a search is for, so it counts where they share a word.
     words = set(terms(" ".join([question.text, *question.terms]))) - set(terms(question.subject))
     return Answer(
         question=question.id,
         findings=tuple(findings),
         confidence=reported.confidence,
-        next_actions=tuple(filter(None, reported.next_searches)),
+        next_actions=tuple(each for each in reported.next_searches if each and not desk.excerpt(each)),
         searches=(*first, *(query for query in own if words & set(terms(query)))),
     )
 

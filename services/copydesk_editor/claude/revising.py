@@ -52,6 +52,7 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
         shown = [issue.source for issue in work.issues if issue.source]
         desk.pin((await desk.library.read([*cited, *shown])).values())
         await lay_out_findings(desk, work.answers)
+    flagged = list(dict.fromkeys(issue.claim_id or "" for issue in work.issues))
     reopened = {issue.question_id for issue in work.issues if issue.question_id}
 
     def accept(form: Changes) -> Patch:
@@ -82,7 +83,7 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
         "how_to_fix": work.instructions,
     }
     agent = editor(job, "revise", "claims", desk=desk, may_search=desk is not None)
-    return await agent.run(known, Changes, accept)
+    return await agent.run(known, Changes, accept, {"target": flagged if all(flagged) else ()})
 
 
 async def polish(job: Job, work: PolishWork) -> Patch:
@@ -103,7 +104,7 @@ async def polish(job: Job, work: PolishWork) -> Patch:
         for _, block in blocks
     ]
     known = {**briefing(job.task.brief, voice=True), "report": report}
-    return await editor(job, "polish").run(known, Rewordings, accept)
+    return await editor(job, "polish").run(known, Rewordings, accept, {"id": work.editable})
 
 
 def _show(draft: Draft) -> list[dict[str, dict[str, str]]]:

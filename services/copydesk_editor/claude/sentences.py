@@ -11,7 +11,16 @@ from copydesk.agents.loop import Form, Text
 from copydesk.contracts.draft import Claim, ClaimKind
 from copydesk.contracts.plan import Answer
 
-_MARKER = re.compile(r"\s*[\[(]P\d+(?:\s*[,;]\s*P\d+)*[\])]")
+_MARKER = re.compile(r"\s*[\[(]P\d+(?:\s*[,;]\s*P\d+)*[\])]|^P\d+:")
+
+
+def unmarked(text: str, cites: Collection[str]) -> str:
+    """Without the ids of its own passages, which models write into it. Any other "(P99)" is the text's."""
+
+    def kept(marker: re.Match[str]) -> str:
+        return "" if set(re.findall(r"P\d+", marker[0])) <= set(cites) else marker[0]
+
+    return " ".join(_MARKER.sub(kept, text).split()) or text
 
 
 class Sentence(Form):
@@ -69,7 +78,7 @@ class Claims:
         return Claim(
             id=f"new:{sentence.label}" if sentence.label else "",
             kind=kind,
-            text=" ".join(_MARKER.sub("", sentence.text).split()) or sentence.text,
+            text=unmarked(sentence.text, sentence.cites),
             citations=citations,
             basis=() if citations and not sentence.calculations else basis,
             calculations=tuple(sentence.calculations),

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from copydesk.agents.briefing import briefing
 from copydesk.agents.loop import Form, Text
+from copydesk.agents.schema import exactly
 from copydesk.bus.job import Job
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.tasks import Brief, StitchWork, WriteWork
@@ -109,7 +110,12 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
         "words": work.part.words,
     }
     agent = editor(job, "stitch", *(["table"] if work.table else []), "claims")
-    return await agent.run(known, StitchedWithTable if work.table else Stitched, accept)
+    return await agent.run(
+        known,
+        StitchedWithTable if work.table else Stitched,
+        accept,
+        {"rows": exactly(len(brief.dimensions)), "cells": exactly(len(brief.subjects))},
+    )
 
 
 def _sentences(section: Section) -> list[Sentence]:

@@ -5,7 +5,7 @@ from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Patch
 from copydesk.contracts.plan import Notes, Outline, OutlineEntry
 from copydesk.text import clip
-from copydesk_editor.extractive import planning, research, stitching, writing
+from copydesk_editor.extractive import planning, research, revising, stitching, writing
 
 
 async def perform(job: Job) -> t.Output:
@@ -27,7 +27,7 @@ async def perform(job: Job) -> t.Output:
         case t.StitchWork():
             return await stitching.stitch(job, work)
         case t.ReviseWork():
-            return await writing.revise(job, work)
+            return await revising.revise(job, work)
         case t.PolishWork():
             # A quotation cannot be reworded.
             return Patch(edits=())

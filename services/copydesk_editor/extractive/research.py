@@ -28,8 +28,9 @@ async def research(job: Job, work: ResearchWork) -> Research:
 async def answer(job: Job, question: Question, count: int, taken: set[str]) -> Answer:
     """The findings come best first."""
     library = Library(job)
+    asked = [clip(question.text, 300)] if library.services else []
     for service in library.services:
-        await library.discover(service, clip(question.text, 300))
+        await library.discover(service, asked[0])
     ranking = Ranking(question, job.task.brief.subjects)
     found = {
         hit.id: hit
@@ -47,5 +48,5 @@ async def answer(job: Job, question: Question, count: int, taken: set[str]) -> A
         question=question.id,
         findings=tuple(findings),
         confidence="medium" if findings else "low",
-        searches=(clip(f"{question.subject} {ranking.queries[0]}", 300) + where,),
+        searches=(*asked, clip(f"{question.subject} {ranking.queries[0]}".strip(), 300) + where),
     )

@@ -6,10 +6,9 @@ from copydesk.bus.job import Job
 from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.pipeline import Grade
-from copydesk.contracts.plan import Question
 from copydesk.contracts.tasks import Brief, StitchWork
 from copydesk.text import mentions
-from copydesk_editor.extractive.writing import headline, quote
+from copydesk_editor.extractive.writing import headline, quote, restated
 from copydesk_editor.layout import Layout, prose
 
 
@@ -49,14 +48,9 @@ def _cells(work: StitchWork, brief: Brief, best: dict[str, Claim]) -> Iterator[C
         yield prose(dimension.name)
         for subject in brief.subjects:
             question = asked.get((subject, dimension.name))
-            yield (best.get(question.id) or _restated(work, question)) if question else prose("—")
-
-
-def _restated(work: StitchWork, question: Question) -> Claim:
-    for each in work.established:
-        if each.claim.kind == "fact" and question.id in each.claim.questions:
-            return each.claim.model_copy(update={"id": "", "citations": (), "basis": (each.claim.id,)})
-    return Claim(id="", kind="absence", text="Not found", questions=(question.id,))
+            yield (
+                (best.get(question.id) or restated(work.established, question.id)) if question else prose("—")
+            )
 
 
 async def _verdict(job: Job, work: StitchWork) -> list[Claim]:

@@ -1,16 +1,10 @@
-"""Laying quoted sentences out as a part, and swapping them when one is flagged."""
+"""Laying quoted sentences out as a part."""
 
 from collections.abc import Sequence
 
-from copydesk.bus.job import Job
-from copydesk.bus.library import Library
-from copydesk.contracts.draft import Claim, Draft, Edit, Patch
+from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.plan import Answer, Finding, Question
-from copydesk.contracts.tasks import Brief, ReviseWork, WriteWork
-from copydesk.contracts.verdict import CheckerIssue
-from copydesk.text import mentions, terms
-from copydesk_editor.extractive.quotable import quotable
-from copydesk_editor.extractive.research import answer
+from copydesk.contracts.tasks import Brief, Established, WriteWork
 from copydesk_editor.layout import Layout
 
 _A_PARAGRAPH = 4
@@ -20,6 +14,14 @@ def quote(finding: Finding, *questions: str) -> Claim:
     return Claim(
         id="", kind="fact", text=finding.text, citations=finding.citations, questions=questions, quoted=True
     )
+
+
+def restated(established: Sequence[Established], question: str) -> Claim:
+    """A table cell from the parts' first fact on the question."""
+    for each in established:
+        if each.claim.kind == "fact" and question in each.claim.questions:
+            return each.claim.model_copy(update={"id": "", "citations": (), "basis": (each.claim.id,)})
+    return Claim(id="", kind="absence", text="Not found", questions=(question,))
 
 
 def headline(question: Question, found: Answer, brief: Brief) -> Finding | None:
@@ -62,48 +64,3 @@ def _paragraphs(findings: list[Finding]) -> list[list[Finding]]:
     ordered = sorted(findings, key=lambda each: (sources.index(places[each][0]), int(places[each][2])))
     count = -(-len(ordered) // _A_PARAGRAPH)
     return [ordered[n * len(ordered) // count : (n + 1) * len(ordered) // count] for n in range(count)]
-
-
-async def revise(job: Job, work: ReviseWork) -> Patch:
-    taken = {each.claim.text for each in work.established} | {
-        each.text for each in work.draft.claims.values()
-    }
-    edits = [await _fix(job, work, issue, taken) for issue in work.issues]
-    return Patch(edits=tuple(filter(None, edits)))
-
-
-async def _fix(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> Edit | None:
-    claims = work.draft.claims
-    if issue.claim_id:
-        old = claims[issue.claim_id]
-        new = await _replacement(job, work, issue, old)
-        return Edit(op="replace", target=old.id, claims=(new,)) if new else Edit(op="delete", target=old.id)
-    question = next((each for each in work.part.questions if each.id == issue.question_id), None)
-    if issue.rule == "keyword":
-        question = Question(id="", text=issue.current_text, subject=work.part.subject)
-    if question is None:
-        return None
-    found = [each for each in (await answer(job, question, 5, taken)).findings if each.text not in taken]
-    if issue.rule == "keyword":
-        found = [each for each in found if mentions(each.text, issue.current_text)]
-    if not found:
-        return None
-    new = quote(found[0], *filter(None, [question.id]))
-    return Edit(op="insert_paragraph", target=list(claims)[-1], claims=(new,))
-
-
-async def _replacement(job: Job, work: ReviseWork, issue: CheckerIssue, old: Claim) -> Claim | None:
-    """The chosen passage's nearest sentence, or the present text of the claim that this one repeats."""
-    if issue.source and (chosen := (await Library(job).read([issue.source])).get(issue.source)):
-        wanted = set(terms(old.text))
-        text = max(
-            quotable(chosen.passage) or [chosen.passage.text], key=lambda s: len(wanted & set(terms(s)))
-        )
-        return quote(Finding(text=text, citations=(chosen.id,)))
-    beneath = [each.claim for each in work.established if each.claim.id in old.basis]
-    if beneath:
-        text = beneath[0].text if old.kind == "fact" else old.text
-        return old.model_copy(update={"text": text, "basis": tuple(each.id for each in beneath)})
-    if any(each.claim.id == old.id and each.label for each in work.draft.placed()):
-        return Claim(id="", kind="prose", text="—")
-    return None

@@ -117,6 +117,9 @@ def _attempt_check(state: RunState, part: PartState, draft: Draft, domain: str) 
     standings = Standings(state)
     locked = standings.locked(part)
     unsettled = {each for each in draft.claims if each not in locked and not standings.ruling(each, domain)}
+    if domain != FACTS and part.round > 1 and part.attempt == 1:
+        # A suggestion that a person has left alone is not argued again.
+        unsettled = {each for each in unsettled if all(i.domain != domain for i in standings.issues(each))}
     work = check_of(state, part, draft, domain, unsettled)
     if domain != FACTS:
         return work

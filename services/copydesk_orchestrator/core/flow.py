@@ -15,13 +15,15 @@ from copydesk.runs.audit import audit_plan
 from copydesk.runs.standing import Standings
 from copydesk.runs.state import PartState, RunState
 from copydesk.text import clip
-from copydesk_orchestrator.core import attempts, drafting, polish, rounds
+from copydesk_orchestrator.core import attempts, drafting, polish, refreshing, rounds
 from copydesk_orchestrator.core.handoff import editor_options, stage_name
 from copydesk_orchestrator.core.moves import Due, Move, Stamp
 
 
 def moves(state: RunState, stamp: Stamp) -> list[Move]:
     """Everything that stands between the run and its next barrier. Nothing, once the run is done."""
+    if state.inheritance and not state.refreshed:
+        return [refreshing.compare(state, state.inheritance)]
     if state.composed:
         return [*_ingest(state), *rounds.moves(state, stamp)]
     return _ingest(state) or _plan(state, stamp) or _prepare(state, stamp) or _compose(state, stamp)

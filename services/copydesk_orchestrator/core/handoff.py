@@ -13,6 +13,7 @@ _SAY_SO = (
 # By kind of work: the goal, the definition of done, and the failure policy.
 _HANDOFFS = {
     "ingest": ("Store the sources.", "Each is stored, or named with its cause.", "Go on with the rest."),
+    "reread": ("Read the sources again.", "Each cited passage is traced.", "Keep a lost source's snapshot."),
     "cite": ("Find each sentence's evidence.", "Each cites its best passages.", "Leave it uncited."),
     "plan": (
         "Plan a report that answers the question.",

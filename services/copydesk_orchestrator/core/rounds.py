@@ -1,8 +1,11 @@
 """The work that people's decisions set off, once the report has been whole."""
 
+from collections.abc import Iterator
+
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import CommandRefused, EditProposed, Event, ReviewDecided, RoundOpened
 from copydesk.contracts.pipeline import FACTS
+from copydesk.contracts.plan import Question
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
 from copydesk.runs.items import gaps, open_items
 from copydesk.runs.standing import Standings
@@ -21,18 +24,21 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
         if _idle(part):
             # Other items of the part wait for the person, and a new check would change them.
             recheck = part.touched and part.id not in in_review and standings.stale(part)
-            if part.requested or part.new_sources or recheck:
+            if part.requested or part.new_sources or part.due or recheck:
                 found.append(RoundOpened(**stamp, part=part.id, guidance=part.requested + _retry_gaps(part)))
     summary = state.summary
     if summary is None:
         return found
-    parts_settled = not found and not any(item.blocking and item.part != summary.id for item in items)
+    parts_idle = not found
+    parts_settled = parts_idle and not any(item.blocking and item.part != summary.id for item in items)
     if summary.draft or f"write.{summary.id}" in state.steps or (parts_settled and standings.usable()):
         found += _under_way(state, summary, stamp)
     if summary.draft and _idle(summary):
-        catch_up = summary.touched and parts_settled
+        # New evidence reaches the summary even while the parts have items open.
+        informed = parts_idle and bool(summary.due or summary.new_sources)
+        catch_up = informed or (summary.touched and parts_settled)
         guidance = summary.requested + (_news(state, summary.draft, standings) if catch_up else ())
-        if guidance or (catch_up and standings.stale(summary)):
+        if guidance or informed or (catch_up and standings.stale(summary)):
             found.append(RoundOpened(**stamp, part=summary.id, guidance=guidance))
     return found
 
@@ -72,19 +78,20 @@ def _under_way(state: RunState, part: PartState, stamp: Stamp) -> list[Move]:
     )
 
 
+def retry_gap(draft: Draft, question: Question, passage: str | None = None) -> Iterator[CheckerIssue]:
+    problem = f"There are new sources, and this was open: {question.text}"
+    yield request(draft, problem, "If they answer it, add the answer.", question=question.id, source=passage)
+    for claim in draft.claims.values():
+        if claim.kind == "absence" and question.id in claim.questions:
+            yield request(
+                draft, problem, "Delete this if it is answered now, and keep it if not.", claim=claim.id
+            )
+
+
 def _retry_gaps(part: PartState) -> tuple[CheckerIssue, ...]:
-    if not (part.new_sources and part.draft):
+    if not (part.retry_gaps and part.draft):
         return ()
-    fix = "Search again. If it is answered now, add the answer and delete what says that it was not found."
-    return tuple(
-        request(
-            part.draft,
-            f"Sources were added, and this was open: {gap.question.text}",
-            fix,
-            question=gap.question.id,
-        )
-        for gap in gaps(part)
-    )
+    return tuple(issue for gap in gaps(part) for issue in retry_gap(part.draft, gap.question))
 
 
 def _news(state: RunState, summary: Draft, standings: Standings) -> tuple[CheckerIssue, ...]:

@@ -52,6 +52,10 @@ class Desk:
                 {"asked": lookup.asked, "found": hits, **({"note": lookup.note} if lookup.note else {})}
             )
 
+    @property
+    def aliases(self) -> list[str]:
+        return list(self._excerpts)
+
     def alias(self, passage_id: str) -> str:
         return self._aliases.get(passage_id, "missing")
 

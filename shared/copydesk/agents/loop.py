@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from copydesk.agents.desk import Desk, Lookups
 from copydesk.agents.request import ModelReply, ModelRequest
+from copydesk.agents.schema import Bounds, schema_of
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.journal import Journal
 from copydesk.bus.purse import Purse
@@ -66,16 +67,20 @@ class Agent:
     second_chances: int = 0
     """How many invalid answers are sent back with their error."""
 
-    async def run(self, known: dict[str, Any], form: type[F], accept: Callable[[F], R]) -> R:
+    async def run(
+        self, known: dict[str, Any], form: type[F], accept: Callable[[F], R], bounds: Bounds | None = None
+    ) -> R:
         """`accept` turns a filled form into the result, or raises `ValueError` to say what is wrong."""
         settings = self.job.settings
         self._time_left_s = self.job.task.options.timeout_s or settings.agent_timeout_s
         chances, error = self.second_chances, ""
         for number in range(1, settings.max_turns + 1):
             turns_left = settings.max_turns - number
-            searching = self.may_search and turns_left > 0
+            searching = self.may_search and settings.agent_lookups and turns_left > 0
             shape: type[Form] = Turn[form] if searching else form  # type: ignore[valid-type]
-            reply = await self._ask(number, self._prompt(known, error, turns_left), shape, searching)
+            schema = schema_of(shape, {"cites": self.desk.aliases if self.desk else (), **(bounds or {})})
+            prompt = self._prompt(known, error, turns_left if searching else None)
+            reply = await self._ask(number, prompt, schema, searching)
             if reply.refused:
                 raise Unusable(f"{self.model} refused the task.")
             try:
@@ -87,18 +92,19 @@ class Agent:
                 return accept(filled.result if isinstance(filled, Turn) else filled)  # type: ignore[arg-type]
             except ValueError as invalid:
                 error = clip(explain(invalid), 1_000)
+                # The SDK loses the stop reason of a reply whose end arrives in one burst.
+                if reply.truncated or reply.usage.output_tokens >= self.max_tokens:
+                    setting = f"COPYDESK_{self.role.upper()}_MAX_TOKENS"
+                    error = (
+                        f"the answer was cut off at the limit of {self.max_tokens} output tokens ({setting})"
+                    )
                 if not chances:
                     break
                 chances -= 1
         raise Unusable(f"{self.model} gave no usable answer: {error}")
 
     def _answer(self, reply: ModelReply) -> dict[str, Any]:
-        if reply.truncated:
-            setting = f"COPYDESK_{self.role.upper()}_MAX_TOKENS"
-            raise ValueError(
-                f"the answer was cut off at the limit of {self.max_tokens} output tokens ({setting})"
-            )
-        if reply.answer is None:
+        if reply.truncated or reply.answer is None:
             raise ValueError("the answer was prose, where a call of the StructuredOutput tool is needed")
         return reply.answer
 
@@ -116,7 +122,7 @@ class Agent:
 
         desk.lay_out(await self.journal.once(f"lookups{number}", Lookups, look))
 
-    def _prompt(self, known: dict[str, Any], error: str, turns_left: int) -> str:
+    def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
         """One JSON object, so that no text from a source or a user can leave its string."""
         task = self.job.task
         sections = {
@@ -124,18 +130,18 @@ class Agent:
             "lookups_so_far": self.desk.history if self.desk and self.may_search else None,
             **known,
             "task": task.handoff.model_dump(),
-            "turns_left_for_lookups": turns_left if self.may_search else None,
+            "turns_left_for_lookups": turns_left,
             "a_source_failed_earlier": task.failed_before,
             "your_last_answer_was_rejected": error,
         }
         lines = [
             f"{json.dumps(name)}: {json.dumps(value, ensure_ascii=False, default=str)}"
             for name, value in sections.items()
-            if value or value == 0
+            if value
         ]
         return "{\n" + ",\n".join(lines) + "\n}"
 
-    async def _ask(self, number: int, prompt: str, shape: type[Form], searching: bool) -> ModelReply:
+    async def _ask(self, number: int, prompt: str, schema: dict[str, Any], searching: bool) -> ModelReply:
         job = self.job
         if self._time_left_s <= 0:
             raise TaskFailure("transient", f"The {self.role} ran out of time.")
@@ -149,7 +155,7 @@ class Agent:
             model=self.model,
             system="\n\n".join(filter(None, [self.instructions, job.task.options.prompt, *protocol])),
             prompt=prompt,
-            schema=_schema(shape),
+            schema=schema,
             max_tokens=self.max_tokens,
             timeout_s=self._time_left_s,
             idle_s=job.settings.stream_idle_s,
@@ -174,13 +180,3 @@ class Agent:
         reply = await send(request)
         self._time_left_s -= time.monotonic() - began
         return reply
-
-
-@cache
-def _schema(shape: type[Form]) -> dict[str, Any]:
-    def untitled(node: Any) -> Any:
-        if isinstance(node, dict):
-            return {k: untitled(v) for k, v in node.items() if not (k == "title" and isinstance(v, str))}
-        return [untitled(each) for each in node] if isinstance(node, list) else node
-
-    return dict(untitled(shape.model_json_schema()))

@@ -1,16 +1,17 @@
 """A run's log, on `copydesk.events.<run>`. Only the orchestrator writes it."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from copydesk.contracts.base import Message
+from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.commands import Decide
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import Domain, Pipeline
 from copydesk.contracts.plan import Answer, Outline, Plan
+from copydesk.contracts.refresh import Comparison
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.review import ItemKind, ReviewItem
 from copydesk.contracts.sources import SourceProblem
@@ -29,14 +30,6 @@ class BaseEvent(Message):
     """The task that this event starts or ends."""
     command_id: str | None = None
     """The command that this event answers."""
-
-
-class RunAccepted(BaseEvent):
-    type: Literal["run.accepted"] = "run.accepted"
-    request: ResearchRequest
-    pipeline: Pipeline
-    domains: dict[str, Domain]
-    budget_usd: Decimal
 
 
 class RequestRejected(BaseEvent):
@@ -230,10 +223,59 @@ class ReviewDecided(BaseEvent):
     """By part: what the editor is to change in a new round."""
 
 
+class InheritedPart(Contract):
+    id: str
+    round: int
+    draft: Draft | None
+    outcome: Literal["passed", "escalated"] | None
+    answers: tuple[Answer, ...]
+    raised: tuple[tuple[CheckerIssue, str | None], ...]
+    """Its standing issues, each with the fingerprint of its claim."""
+    checked: dict[str, str]
+
+
+class Inheritance(Contract):
+    """The run that a refresh starts from, so that the new log stands alone."""
+
+    run_id: str
+    as_of: date
+    plan: Plan
+    outline: Outline | None
+    parts: tuple[InheritedPart, ...]
+    passed: tuple[tuple[str, Ruling], ...]
+    """Each with its domain."""
+    accepted: tuple[str, ...]
+    dismissed: tuple[str, ...]
+    offered: tuple[str, ...]
+    decisions: tuple[ReviewDecided, ...]
+
+
+class RunAccepted(BaseEvent):
+    type: Literal["run.accepted"] = "run.accepted"
+    request: ResearchRequest
+    pipeline: Pipeline
+    domains: dict[str, Domain]
+    budget_usd: Decimal
+    inheritance: Inheritance | None = None
+
+
+class RunRefreshed(BaseEvent):
+    type: Literal["run.refreshed"] = "run.refreshed"
+    comparison: Comparison
+    drafts: tuple[Draft, ...]
+    """With every citation moved to where its passage now is."""
+    affected: dict[str, str]
+    """By claim: why its verdict no longer holds."""
+    flags: tuple[CheckerIssue, ...]
+    guidance: dict[str, tuple[CheckerIssue, ...]]
+    """By part: what is new for the editor to take in."""
+
+
 Event = (
     RunAccepted | RequestRejected | RunStopped | RunResumed | CommandRefused | MessageDead | TaskScheduled
     | TaskFailed | TaskDeferred | SourcesAdded | SourcesIngested | PlanMade | ResearchFinished | NotesWritten
     | OutlineFixed | DraftWritten | DraftRevised | CheckFinished | CheckRepeated | VerdictReached | PartClosed
     | RoundOpened | PolishProposed | PolishApplied | ReviewOpened | EditProposed | ReviewDecided
+    | RunRefreshed
 )  # fmt: skip
 TaggedEvent = Annotated[Event, Field(discriminator="type")]

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from copydesk.contracts.base import Message
 from copydesk.contracts.budget import Spender
+from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.sources import Document, Excerpt, Source, SourceProblem
 from copydesk.contracts.tasks import Failure
 
@@ -17,7 +18,7 @@ class Search(Message):
     subject: str = ""
     """Only passages that name this, or come from a source about it."""
     only: tuple[str, ...] = ()
-    """Only these sources, by SHA-256 or URI."""
+    """Only these sources, by SHA-256, key or URI."""
     without: tuple[str, ...] = ()
     """Not these sources."""
     kinds: tuple[str, ...] = ()
@@ -41,13 +42,15 @@ class Discover(Message):
 
 
 class Preview(Message):
-    """Read a page without storing it."""
+    """Read a page, or an earlier run's sources, without storing anything."""
 
-    url: str
+    url: str = ""
+    again: Reread | None = None
 
 
 class Previewed(Message):
     document: Document | None = None
+    comparison: Comparison | None = None
     cause: str = ""
 
 

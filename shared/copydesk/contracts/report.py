@@ -8,6 +8,7 @@ from typing import Literal
 from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.draft import ClaimKind, ClaimStatus
 from copydesk.contracts.events import RunStatus
+from copydesk.contracts.refresh import SourceChange
 from copydesk.contracts.request import Engine
 from copydesk.contracts.review import ItemKind
 from copydesk.contracts.sources import Source, SourceProblem
@@ -91,11 +92,6 @@ class ClaimChange(Contract):
     old: str
     new: str
     cause: str
-
-
-class SourceChange(Contract):
-    uri: str
-    change: Literal["changed", "new", "vanished"]
 
 
 class Changes(Contract):

@@ -53,6 +53,13 @@ class Statement(Strict):
     """The cited text itself, in place of a search."""
 
 
+class Refresh(Strict):
+    of: Name
+    """The run whose report is to be brought up to date."""
+    known_sources: bool = False
+    """Repeat no search, and add nothing new."""
+
+
 class ResearchRequest(Strict, Message):
     """Published as plain JSON to `copydesk.requests`."""
 
@@ -80,6 +87,8 @@ class ResearchRequest(Strict, Message):
     """Add the local entailment model to the support score."""
     statements: Annotated[tuple[Statement, ...], Field(max_length=20_000)] = ()
     """Audit these instead of writing a report."""
+    refresh: Refresh | None = None
+    """Start from an earlier run's report, with its pipeline and plan."""
 
     @field_validator("question")
     @classmethod

@@ -5,7 +5,7 @@ from typing import Literal
 from copydesk.contracts.base import Contract
 from copydesk.contracts.verdict import CheckerIssue, Conflict, Severity
 
-ItemKind = Literal["conflict", "unsupported", "unchecked", "gap", "suggestion"]
+ItemKind = Literal["conflict", "unsupported", "unchecked", "stale", "gap", "suggestion"]
 
 
 class ReviewItem(Contract):

@@ -61,6 +61,8 @@ class Source(Message):
     """Such as `engineering blog`, `job post`, `filing` or `press release`."""
     published: date | None = None
     retrieved_at: datetime
+    via: str = ""
+    """The MCP server that gave it, if one did."""
     copy_of: Sha256 | None = None
     """The earlier source of which this is a syndicated copy."""
 

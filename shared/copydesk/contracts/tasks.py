@@ -9,6 +9,7 @@ from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
 from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Grade, Pipeline
 from copydesk.contracts.plan import Answer, Notes, Outline, Part, Plan, Question, Research
+from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import Engine, SourceRef, Statement
 from copydesk.contracts.sources import Excerpt, SourceProblem
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
@@ -57,6 +58,11 @@ class Established(Contract):
 class IngestWork(Contract):
     kind: Literal["ingest"] = "ingest"
     sources: tuple[SourceRef, ...]
+
+
+class RereadWork(Contract):
+    kind: Literal["reread"] = "reread"
+    reread: Reread
 
 
 class PlanWork(Contract):
@@ -150,7 +156,7 @@ class CheckWork(Contract):
     decided: tuple[tuple[str, str], ...] = ()
     """Conflicts that a person has settled: the chosen passage, and the one that lost."""
     against: tuple[str, ...] = ()
-    """New sources, in which to look for conflicts with claims that have passed."""
+    """New sources by SHA-256, and new passages by id, in which to look for conflicts with passed claims."""
     passed: tuple[str, ...] = ()
     """Those of the settled claims that the new sources can still dispute."""
     inline: tuple[Excerpt, ...] = ()
@@ -162,7 +168,7 @@ class CheckWork(Contract):
 
 Work = (
     IngestWork | PlanWork | ResearchWork | NotesWork | StructureWork | WriteWork | CiteWork | StitchWork
-    | ReviseWork | PolishWork | CheckWork
+    | ReviseWork | PolishWork | CheckWork | RereadWork
 )  # fmt: skip
 
 
@@ -207,7 +213,19 @@ class Deferred(Contract):
     output: Literal["deferred"] = "deferred"
 
 
-Output = Ingested | Plan | Research | Notes | Outline | Draft | Patch | CheckReport | Failure | Deferred
+Output = (
+    Ingested
+    | Comparison
+    | Plan
+    | Research
+    | Notes
+    | Outline
+    | Draft
+    | Patch
+    | CheckReport
+    | Failure
+    | Deferred
+)
 
 
 class TaskResult(Message):

@@ -46,6 +46,11 @@ class CheckerIssue(Contract):
         return self.severity != "minor"
 
     @property
+    def aged(self) -> bool:
+        """A refresh found its source gone or too old, which no editor can mend."""
+        return self.rule in ("stale", "vanished")
+
+    @property
     def blocking(self) -> bool:
         """Whether it keeps a run from `verified` when it outlasts the attempts."""
         return self.serious and self.domain == FACTS and self.rule != "length"

@@ -17,6 +17,7 @@ from copydesk.contracts.report import (
 )
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
+from copydesk.report.differences import changes_of
 from copydesk.runs.items import gaps, open_items
 from copydesk.runs.standing import Standings
 from copydesk.runs.state import RunState
@@ -80,6 +81,7 @@ def build_report(
         review=tuple(item for blocking, item in items if blocking),
         suggestions=tuple(item for blocking, item in items if not blocking),
         decisions=tuple(map(_decision, state.decisions)),
+        changes=changes_of(state, standings),
         drafts={part.id: part.draft.version for part in state.parts.values() if part.draft},
     )
 

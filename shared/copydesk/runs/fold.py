@@ -8,6 +8,7 @@ from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY, Answer, Part, Plan
 from copydesk.contracts.verdict import CheckReport, Ruling
+from copydesk.runs.inherit import carry_over, inherit
 from copydesk.runs.items import gaps
 from copydesk.runs.standing import Standings
 from copydesk.runs.state import Attempt, PartState, Raised, RunState, Step
@@ -29,7 +30,7 @@ def evolve(state: RunState | None, event: e.Event) -> RunState | None:
 
 
 def start(event: e.RunAccepted) -> RunState:
-    return RunState(
+    state = RunState(
         run_id=event.run_id,
         request=event.request,
         pipeline=event.pipeline,
@@ -39,6 +40,10 @@ def start(event: e.RunAccepted) -> RunState:
         updated_at=event.at,
         intake=[event.request.sources],
     )
+    if event.inheritance:
+        _adopt(state, event.inheritance.plan)
+        inherit(state, event.inheritance)
+    return state
 
 
 def apply(state: RunState, event: e.Event) -> None:
@@ -74,8 +79,11 @@ def apply(state: RunState, event: e.Event) -> None:
             state.source_count += len(event.sources)
             state.problems.extend(event.problems)
             if state.composed:
-                for part in state.body:
+                for part in state.parts.values():
                     part.new_sources += event.sources
+                    part.retry_gaps |= bool(event.sources)
+        case e.RunRefreshed():
+            carry_over(state, event)
         case e.PlanMade():
             _adopt(state, event.plan)
         case e.ResearchFinished():
@@ -196,7 +204,9 @@ def _record_check(state: RunState, part: PartState, report: CheckReport) -> None
     part.raised = [
         each
         for each in part.raised
-        if each.issue.domain != report.domain or (each.issue.claim_id and each.issue.claim_id not in seen)
+        if each.issue.aged
+        or each.issue.domain != report.domain
+        or (each.issue.claim_id and each.issue.claim_id not in seen)
     ]
     part.raised += [Raised(issue, seen.get(issue.claim_id or "")) for issue in report.verdict.issues]
     _record_rulings(state, part, report.domain, report.rulings)
@@ -220,7 +230,8 @@ def _open_round(state: RunState, part: PartState, event: e.RoundOpened) -> None:
     part.attempt = 0 if event.guidance else 1
     part.guidance, part.against = event.guidance, part.new_sources
     part.reports, part.verdict, part.outcome = {}, None, None
-    part.touched, part.requested, part.new_sources = False, (), ()
+    part.touched = part.due = part.retry_gaps = False
+    part.requested, part.new_sources = (), ()
     if part.id == SUMMARY:
         state.offered = Standings(state).usable()
     elif state.summary:

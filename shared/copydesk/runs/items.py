@@ -34,7 +34,7 @@ def gaps(part: PartState) -> list[Gap]:
 def open_items(state: RunState, standings: Standings | None = None) -> list[ReviewItem]:
     """An item has no id until the orchestrator has logged it."""
     standings = standings or Standings(state)
-    found = list(_conflicts(state, standings))
+    found = [*_conflicts(state, standings), *_aged(state, standings)]
     for part in state.parts.values():
         if part.outcome:
             found += [*_claims(part, standings), *_whole_part(part), *_gaps(part)]
@@ -77,6 +77,17 @@ def _conflicts(state: RunState, standings: Standings) -> Iterator[ReviewItem]:
         yield item.model_copy(update={"conflict": issues[0].conflict, "problem": issues[0].problem})
 
 
+def _aged(state: RunState, standings: Standings) -> Iterator[ReviewItem]:
+    """The claims of one source that has gone or grown old are one decision."""
+    groups: dict[str, list[CheckerIssue]] = {}
+    for claim_id in standings.claims:
+        for issue in standings.issues(claim_id):
+            if issue.aged and standings.own(claim_id) == "unchecked":
+                groups.setdefault(_cause("stale", issue.problem), []).append(issue)
+    for cause, issues in groups.items():
+        yield _item("stale", cause, state.parts[str(issues[0].claim_id).partition(".")[0]], issues)
+
+
 def _claims(part: PartState, standings: Standings) -> Iterator[ReviewItem]:
     unchecked = []
     awaiting_round = standings.stale(part) if part.touched else []
@@ -85,7 +96,7 @@ def _claims(part: PartState, standings: Standings) -> Iterator[ReviewItem]:
         issues = standings.issues(claim_id)
         if status == "unsupported":
             yield _item("unsupported", _cause("claim", fingerprint), part, [i for i in issues if i.blocking])
-        elif status == "unchecked" and claim_id not in awaiting_round:
+        elif status == "unchecked" and claim_id not in awaiting_round and not any(i.aged for i in issues):
             unchecked.append(claim_id)
         elif status == "supported" and issues:
             yield _item("suggestion", _cause("suggestion", fingerprint), part, issues)

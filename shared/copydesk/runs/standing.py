@@ -35,9 +35,9 @@ class Standings:
         if self.fingerprints[claim_id] in self._state.accepted:
             return "accepted"
         blocking = [issue for issue in self.issues(claim_id) if issue.blocking]
-        if blocking:
-            return "disputed" if all(issue.conflict for issue in blocking) else "unsupported"
-        return "supported" if self.ruling(claim_id) else "unchecked"
+        if faults := [issue for issue in blocking if not issue.aged]:
+            return "disputed" if all(issue.conflict for issue in faults) else "unsupported"
+        return "supported" if self.ruling(claim_id) and not blocking else "unchecked"
 
     def status(self, claim_id: str) -> ClaimStatus:
         """A claim is in doubt while any claim beneath it is."""

@@ -6,7 +6,14 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from copydesk.contracts.draft import Claim, Draft
-from copydesk.contracts.events import EditProposed, PauseCause, ReviewDecided, RunStatus
+from copydesk.contracts.events import (
+    EditProposed,
+    Inheritance,
+    PauseCause,
+    ReviewDecided,
+    RunRefreshed,
+    RunStatus,
+)
 from copydesk.contracts.pipeline import FACTS, Domain, PartTemplate, Pipeline
 from copydesk.contracts.plan import SUMMARY, Answer, Outline, Part, Plan
 from copydesk.contracts.request import ResearchRequest, SourceRef
@@ -66,6 +73,8 @@ class PartState:
 
     touched: bool = False
     """A person's command has changed it, or what it rests on, since its last round opened."""
+    due: bool = False
+    """A refresh has left it claims to check."""
     requested: tuple[CheckerIssue, ...] = ()
     """What people have asked for, waiting for a round."""
     guidance: tuple[CheckerIssue, ...] = ()
@@ -73,6 +82,7 @@ class PartState:
     left_open: frozenset[str] = frozenset()
     """Questions that had no answer when this round opened. A person's cuts are not the editor's to undo."""
     new_sources: tuple[str, ...] = ()
+    retry_gaps: bool = False
     against: tuple[str, ...] = ()
     proposal: EditProposed | None = None
     edits: int = 0
@@ -137,6 +147,9 @@ class RunState:
     dismissed: set[str] = field(default_factory=set)
     """Causes that a person has closed without a change to the text."""
     decisions: list[ReviewDecided] = field(default_factory=list)
+
+    inheritance: Inheritance | None = None
+    refreshed: RunRefreshed | None = None
 
     @property
     def body(self) -> list[PartState]:

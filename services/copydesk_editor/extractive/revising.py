@@ -1,0 +1,74 @@
+"""Revising with no model: a flagged quotation is swapped for another, or goes."""
+
+from copydesk.bus.job import Job
+from copydesk.bus.library import Library
+from copydesk.contracts.draft import Claim, Edit, Patch
+from copydesk.contracts.plan import SUMMARY, Finding, Question
+from copydesk.contracts.tasks import ReviseWork
+from copydesk.contracts.verdict import CheckerIssue
+from copydesk.text import best_sentence, mentions
+from copydesk_editor.extractive.quotable import quotable
+from copydesk_editor.extractive.research import answer
+from copydesk_editor.extractive.writing import quote, restated
+from copydesk_editor.layout import prose
+
+_CANDIDATES = 8
+
+
+async def revise(job: Job, work: ReviseWork) -> Patch:
+    taken = {each.claim.text for each in work.established} | {
+        each.text for each in work.draft.claims.values()
+    }
+    edits: list[Edit] = []
+    for issue in {each.claim_id or each.problem: each for each in work.issues}.values():
+        made = await (_swap if issue.claim_id else _add)(job, work, issue, taken)
+        taken |= {claim.text for edit in made for claim in edit.claims}
+        edits += made
+    return Patch(edits=tuple(edits))
+
+
+async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
+    """For the nearest sentence of the issue's passage, or for what the parts now say."""
+    old = work.draft.claims[str(issue.claim_id)]
+    is_cell = any(each.claim.id == old.id and each.label for each in work.draft.placed())
+    beneath = [each.claim for each in work.established if each.claim.id in old.basis]
+    new: Claim | None = None
+    if old.kind == "absence":
+        if work.part.id != SUMMARY:
+            return []
+        new = restated(work.established, old.questions[0]) if is_cell else None
+    elif issue.source and (chosen := (await Library(job).read([issue.source])).get(issue.source)):
+        text = best_sentence(old.text, "\n".join(quotable(chosen.passage)) or chosen.passage.text)
+        new = quote(Finding(text=text, citations=(chosen.id,))) if is_cell or text not in taken else None
+    elif beneath:
+        text = beneath[0].text if old.kind == "fact" else old.text
+        new = old.model_copy(update={"text": text, "basis": tuple(each.id for each in beneath)})
+    if is_cell:
+        new = new or (restated(work.established, old.questions[0]) if old.questions else prose("—"))
+    return [Edit(op="replace", target=old.id, claims=(new,)) if new else Edit(op="delete", target=old.id)]
+
+
+async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
+    """A sentence that answers the issue's question, or that has its keyword."""
+    question = next((each for each in work.part.questions if each.id == issue.question_id), None)
+    if issue.rule == "keyword":
+        question = Question(id="", text=issue.current_text, subject=work.part.subject)
+    if question is None:
+        return []
+    source = (issue.source or "").partition(":")[0]
+    found = [
+        each
+        for each in (await answer(job, question, _CANDIDATES, taken)).findings
+        if each.text not in taken
+        and each.citations[0].startswith(source)
+        and (issue.rule != "keyword" or mentions(each.text, issue.current_text))
+    ]
+    if not found:
+        return []
+    claims = list(work.draft.claims.values())
+    own = [each for each in claims if question.id in each.questions]
+    new = quote(found[0], *filter(None, [question.id]))
+    return [
+        Edit(op="insert" if own else "insert_paragraph", target=(own or claims)[-1].id, claims=(new,)),
+        *(Edit(op="delete", target=each.id) for each in own if each.kind == "absence"),
+    ]

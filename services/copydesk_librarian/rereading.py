@@ -1,0 +1,114 @@
+"""Reading an earlier run's sources again, for a refresh or for its dry run."""
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import Bus
+from copydesk.bus.job import Job, RunHasStopped, TaskFailure
+from copydesk.bus.library import Catalogue, Library
+from copydesk.contracts.library import Discover, Previewed, Search, Shelved
+from copydesk.contracts.plan import Question
+from copydesk.contracts.refresh import Comparison, Reread
+from copydesk.contracts.request import SourceRef
+from copydesk.contracts.sources import Snapshot, Source
+from copydesk.text import terms
+from copydesk_librarian.discovery import Discovery
+from copydesk_librarian.ingest import Ingester
+from copydesk_librarian.shelf import Arrival, Shelf, Shelves, snapshot_of
+from copydesk_librarian.tracing import Edition, by_name, compare
+
+_RANKED = 6
+
+
+class Rereader:
+    def __init__(self, bus: Bus, shelves: Shelves, ingester: Ingester, discovery: Discovery) -> None:
+        self._bus = bus
+        self._shelves = shelves
+        self._ingester = ingester
+        self._discovery = discovery
+
+    async def refresh(self, job: Job, reread: Reread) -> Comparison:
+        before = await self._earlier(reread)
+        shelf = await self._shelves.of(job.task.run_id)
+        await self._ingester.ingest(shelf, _to_read(reread, before))
+        for service in Library(job).services:
+            for query in reread.searches:
+                await job.still_mine()
+                asked = Discover(spender=job.spender("librarian", service), service=service, query=query)
+                found = await self._discovery.discover(asked)
+                if found.deferred:
+                    raise RunHasStopped
+                if found.failure:
+                    raise TaskFailure(found.failure.kind, found.failure.message)
+        await shelf.catch_up()
+        # What an earlier delivery of this task kept from the old run was not read again.
+        stamps = {(each.source.sha256, each.source.retrieved_at) for each in before.values()}
+        read = [
+            each
+            for each in shelf.catalogue.sources.values()
+            if (each.sha256, each.retrieved_at) not in stamps
+        ]
+        now = _out_of_reach(before) | by_name(Edition(each, shelf.passages(each)) for each in read)
+        comparison = compare(before, now, reread.passages)
+        kept = [old.source for uri, old in before.items() if now.get(uri, old) is old]
+        if kept:
+            await self._bus.publish(subjects.sources(job.task.run_id), Shelved(sources=tuple(kept)))
+            await shelf.catch_up()
+        news = {each.id: hit for each in reread.questions if (hit := _news(shelf, each, comparison))}
+        return comparison.model_copy(update={"news": news})
+
+    async def rehearse(self, reread: Reread) -> Previewed:
+        """Nothing is stored, and nothing is searched."""
+        before = await self._earlier(reread)
+        now = _out_of_reach(before)
+        try:
+            async for loaded in self._ingester.read(_to_read(reread, before)):
+                for arrival in (each for each in loaded if isinstance(each, Arrival)):
+                    now[arrival.uri] = Edition((await snapshot_of(arrival))[0], arrival.document.passages)
+        except TaskFailure as error:
+            return Previewed(cause=str(error))
+        return Previewed(comparison=compare(before, now, reread.passages))
+
+    async def _earlier(self, reread: Reread) -> dict[str, Edition]:
+        catalogue = Catalogue(reread.since_run)
+        await catalogue.catch_up(self._bus)
+        editions = []
+        for source in catalogue.sources.values():
+            snapshot = Snapshot.model_validate_json(await self._bus.get_blob(source.sha256))
+            editions.append(Edition(source, snapshot.passages))
+        return by_name(editions)
+
+
+def _to_read(reread: Reread, before: dict[str, Edition]) -> tuple[SourceRef, ...]:
+    """The request's sources, and the pages that searches and links led to."""
+    named = {each.url or each.name for each in reread.sources}
+    pages = [
+        each.source for each in before.values() if each.source.uri not in named and _is_page(each.source)
+    ]
+    return (*reread.sources, *(SourceRef(url=uri) for uri in dict.fromkeys(each.uri for each in pages)))
+
+
+def _is_page(source: Source) -> bool:
+    return source.uri.startswith(("http://", "https://")) and not source.via
+
+
+def _out_of_reach(before: dict[str, Edition]) -> dict[str, Edition]:
+    """An MCP server's document has no address to read again, so it stands until a search gives it anew."""
+    return {uri: each for uri, each in before.items() if each.source.via}
+
+
+def _news(shelf: Shelf, question: Question, comparison: Comparison) -> str | None:
+    """A fresh passage among the question's best, unless it only replaces one that is already in use."""
+    query = " ".join([question.text, *question.terms])
+    wanted = set(terms(query)) - set(terms(question.subject))
+    successors = {trace.id for trace in comparison.traces.values()}
+    search = Search(
+        run_id=shelf.catalogue.run_id,
+        query=query,
+        limit=_RANKED,
+        subject=question.subject,
+        kinds=question.kinds,
+    )
+    for hit in shelf.search(search).excerpts:
+        fresh = hit.id not in successors and {hit.id, hit.source.sha256}.intersection(comparison.fresh)
+        if fresh and wanted.intersection(terms(f"{hit.passage.locator} {hit.passage.text}")):
+            return hit.id
+    return None

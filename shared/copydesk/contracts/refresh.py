@@ -1,0 +1,49 @@
+"""Reading an earlier run's sources again, and what came of it."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from copydesk.contracts.base import Contract
+from copydesk.contracts.plan import Question
+from copydesk.contracts.request import SourceRef
+
+
+class SourceChange(Contract):
+    uri: str
+    change: Literal["changed", "new", "vanished"]
+
+
+class Reread(Contract):
+    since_run: str
+    sources: tuple[SourceRef, ...]
+    passages: tuple[str, ...]
+    """The earlier run's passages that are to be traced."""
+    searches: tuple[str, ...] = ()
+    """To repeat with the run's search services."""
+    questions: tuple[Question, ...] = ()
+    """Those to match against whatever is new."""
+
+
+class Trace(Contract):
+    """What has become of a passage."""
+
+    uri: str
+    fate: Literal["same", "changed", "removed", "vanished"]
+    """`vanished` is said of its whole source, whose old snapshot is kept."""
+    id: str
+    """Its id now or, if it has changed, its successor's."""
+    lost_words: tuple[str, ...] = ()
+    """Terms of the headings that it used to stand under, and no longer does."""
+    published: date | None = None
+
+
+class Comparison(Contract):
+    output: Literal["comparison"] = "comparison"
+    sources: tuple[SourceChange, ...]
+    traces: dict[str, Trace]
+    fresh: tuple[str, ...]
+    """What was not there before: the SHA-256 of each new source, and the id of each new passage of others."""
+    news: dict[str, str] = Field(default_factory=dict)
+    """By question: a fresh passage that bears on it."""

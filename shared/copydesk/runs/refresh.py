@@ -1,0 +1,151 @@
+"""What a refreshed run takes over from the run before it, and which of that still holds. Pure."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from copydesk.contracts.draft import Claim, Draft
+from copydesk.contracts.events import Inheritance, InheritedPart
+from copydesk.contracts.refresh import Comparison, Reread, Trace
+from copydesk.contracts.verdict import CheckerIssue
+from copydesk.runs.state import RunState
+from copydesk.text import terms
+
+_DATED = re.compile(
+    r"[$€£¥₹]\s?\d|\d\s?[$€£¥₹円元]|\b(USD|EUR|GBP|CHF|JPY|dollars?|euros?|currently|latest|today|as of)\b",
+    re.IGNORECASE,
+)
+
+
+class Effect(NamedTuple):
+    drafts: tuple[Draft, ...]
+    """With every citation moved to where its passage now is."""
+    affected: dict[str, str]
+    """By claim: why its verdict no longer holds."""
+    flags: tuple[CheckerIssue, ...]
+
+
+def inheritance(state: RunState) -> Inheritance:
+    """Raises `ValueError` for a run that cannot be refreshed."""
+    if state.request.statements:
+        raise ValueError(f"Run {state.run_id} is an audit. Run `copydesk check` again instead.")
+    if state.status not in ("verified", "needs_review") or state.plan is None:
+        raise ValueError(f"Run {state.run_id} is {state.status}. Only a finished report can be refreshed.")
+    current = set(state.fingerprints().values())
+    parts = [
+        InheritedPart(
+            id=part.id,
+            round=part.round,
+            draft=part.draft,
+            outcome=part.outcome,
+            answers=tuple(part.answers.values()),
+            raised=tuple((issue, fingerprint) for issue, fingerprint in part.raised if not issue.aged),
+            checked=part.checked,
+        )
+        for part in state.parts.values()
+    ]
+    return Inheritance(
+        run_id=state.run_id,
+        as_of=state.started_at.date(),
+        plan=state.plan,
+        outline=state.outline,
+        parts=tuple(parts),
+        passed=tuple((domain, each) for (domain, mark), each in state.passed.items() if mark in current),
+        accepted=tuple(sorted(state.accepted & current)),
+        dismissed=tuple(sorted(state.dismissed)),
+        offered=tuple(sorted(state.offered)),
+        decisions=tuple(each.model_copy(update={"drafts": (), "guidance": {}}) for each in state.decisions),
+    )
+
+
+def reread(state: RunState, since_run: str, *, known_sources: bool) -> Reread:
+    answers = [answer for part in state.body for answer in part.answers.values()]
+    passages = [
+        *(each for claim in state.claims.values() for each in claim.citations),
+        *(each for answer in answers for finding in answer.findings for each in finding.citations),
+        *(each for decision in state.decisions for each in decision.ruling or ()),
+        *(each.issue.source for part in state.parts.values() for each in part.raised if each.issue.source),
+    ]
+    searches = dict.fromkeys(each for answer in answers for each in answer.searches)
+    return Reread(
+        since_run=since_run,
+        sources=state.request.sources,
+        passages=tuple(dict.fromkeys(passages)),
+        searches=() if known_sources else tuple(searches),
+        questions=() if known_sources else tuple(q for part in state.body for q in part.part.questions),
+    )
+
+
+def effect(state: RunState, comparison: Comparison, today: date) -> Effect:
+    traces = comparison.traces
+    drafts = [part.draft for part in state.parts.values() if part.draft]
+    claims = state.claims
+    affected = {key: cause for key, claim in claims.items() if (cause := _cause(state, claim, traces))}
+    while resting := {
+        key: f"It rests on {each}."
+        for key, claim in claims.items()
+        for each in claim.basis
+        if each in affected and key not in affected
+    }:
+        affected |= resting
+    limit = state.pipeline.stale_after_days
+    flags = (flag for draft in drafts for flag in _flags(draft, traces, today, limit))
+    return Effect(tuple(_moved(draft, traces) for draft in drafts), affected, tuple(flags))
+
+
+def traced(passage: str, traces: dict[str, Trace]) -> str:
+    return traces[passage].id if passage in traces else passage
+
+
+def unchanged(passage: str, traces: dict[str, Trace]) -> bool:
+    return passage not in traces or traces[passage].fate in ("same", "vanished")
+
+
+def _cause(state: RunState, claim: Claim, traces: dict[str, Trace]) -> str:
+    for trace in (traces[each] for each in claim.citations if each in traces):
+        if trace.fate in ("changed", "removed"):
+            return (
+                f"Its passage in {trace.uri} has {'changed' if trace.fate == 'changed' else 'been removed'}."
+            )
+        if set(trace.lost_words).intersection(terms(claim.text)):
+            return f"Its passage in {trace.uri} now stands under another heading."
+    for winner, loser in (each.ruling for each in state.decisions if each.ruling):
+        if winner in claim.citations and loser in traces and traces[loser].fate == "changed":
+            return f"The other side of its conflict, in {traces[loser].uri}, has changed."
+    return ""
+
+
+def _moved(draft: Draft, traces: dict[str, Trace]) -> Draft:
+    def moved(claim: Claim) -> Claim:
+        return claim.model_copy(
+            update={"citations": tuple(dict.fromkeys(traced(c, traces) for c in claim.citations))}
+        )
+
+    blocks = (block.model_copy(update={"claims": tuple(map(moved, block.claims))}) for block in draft.blocks)
+    return Draft(part=draft.part, blocks=tuple(blocks), issued=draft.issued)
+
+
+def _flags(draft: Draft, traces: dict[str, Trace], today: date, limit_days: int) -> Iterator[CheckerIssue]:
+    for placed in draft.placed():
+        claim = placed.claim
+        cited = [traces[each] for each in claim.citations if each in traces]
+        old = [each for each in cited if each.published and (today - each.published).days > limit_days]
+        if gone := [each for each in cited if each.fate == "vanished"]:
+            rule, shown = "vanished", gone[0]
+            problem = f"Its source, {shown.uri}, can no longer be read."
+        elif cited and old == cited and _DATED.search(claim.text):
+            rule, shown = "stale", old[0]
+            problem = f"Its source, {shown.uri}, dates from {shown.published}, over {limit_days} days ago."
+        else:
+            continue
+        yield CheckerIssue(
+            severity="major",
+            section=placed.section,
+            current_text=claim.text,
+            problem=problem,
+            suggested_fix="Accept it if it still holds. Otherwise edit it, drop it or add a newer source.",
+            source=shown.id,
+            claim_id=claim.id,
+            rule=rule,
+        )

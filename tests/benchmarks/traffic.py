@@ -1,0 +1,162 @@
+"""What runs send to the model and what that would cost, against the fake API.
+
+Usage: python -m tests.benchmarks.traffic FOLDER
+
+FOLDER holds documentation of NATS, Kafka and RabbitMQ.
+"""
+
+import itertools
+import json
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from tests import fake_model as model
+from tests.desk import Desk
+from tests.fake_api import FakeApi
+
+THINKING_TOKENS = 1_500
+
+
+def findings(prompt, count):
+    """For each question, the first full sentence of each of its passages, then the second, and so on."""
+    shown = model.passages(prompt)
+    answers = []
+    for question in prompt["questions"]:
+        found = [
+            each
+            for lookup in prompt["lookups_so_far"]
+            if question["text"] in lookup["asked"]
+            for each in lookup["found"]
+        ]
+        cited = [
+            [
+                (text, each)
+                for text in model.sentences(shown[each])
+                if 12 <= len(text.split()) <= 45 and text[-1] == "."
+            ]
+            for each in dict.fromkeys(found)
+            if each in shown
+        ]
+        spread = [each for row in itertools.zip_longest(*cited) for each in row if each][:count]
+        listed = [{"text": text, "cites": [each]} for text, each in spread]
+        answers.append({"question": question["id"], "findings": listed, "confidence": "high"})
+    return {"result": {"answers": answers}}
+
+
+def researcher(count=None):
+    def research(call):
+        prompt = call.prompt
+        if len(prompt["lookups_so_far"]) == len(prompt["questions"]):
+            return {"searches": [f"{each['text']} defaults and trade-offs" for each in prompt["questions"]]}
+        return findings(prompt, count or prompt["part"]["words"] // len(prompt["questions"]) // 22)
+
+    return research
+
+
+def judge(every):
+    """Fails one claim in so many, the first time that it sees a draft."""
+
+    def rule(call):
+        facts = [claim["id"] for claim in call.prompt["claims"] if claim["kind"] == "fact"]
+        failed = facts[every // 2 :: every]
+        return model.result(call, model.judge(call.prompt, lambda claim: claim["id"] in failed))
+
+    return rule
+
+
+def stitch(call):
+    form = model.stitch(call.prompt)
+    facts = [
+        each for each in model.established(call.prompt) if each["kind"] == "fact" and "disputed" not in each
+    ]
+    for offset, section in enumerate(("summary", "conclusion")):
+        form[section]["paragraphs"] = [{"sentences": [*map(model.restated, facts[offset::20][:12])]}]
+    return form
+
+
+def size(calls):
+    return sum(len(call.raw) + len(json.dumps(call.answer)) for call in calls)
+
+
+def comparison(desk, api, folder):
+    question = "Which broker suits a small team that needs durable work queues?"
+    script = api.script(
+        question, thinking=THINKING_TOKENS, research=researcher(), judge=judge(12), stitch=stitch
+    )
+    subjects = [each for name in ("NATS", "Kafka", "RabbitMQ") for each in ("--subject", name)]
+    desk.run(
+        "run",
+        question,
+        "--pipeline",
+        "tech-comparison",
+        *subjects,
+        "--words",
+        6_000,
+        "--source",
+        folder,
+        "--id",
+        "long",
+        "--out",
+        "long",
+    )
+    report = json.loads((desk.folder / "long" / "report.json").read_text("utf-8"))
+    cost = desk.json("cost", "long")
+    pauses = desk.run("events", "long").stdout.count("paused")
+    words = sum(len(claim["text"].split()) for claim in report["claims"])
+    print(f"Comparison: {report['status']}, {words:,} words, {len(report['claims'])} claims, {pauses} pauses")
+    requests = Counter()
+    for line in cost["lines"]:
+        requests[line["stage"]] += line["requests"]
+    for stage, usd in cost["by_stage"].items():
+        print(f"  {stage}: {requests[stage]} requests, ${float(usd):.2f}")
+    estimate = desk.json("status", "long")["estimate_usd"]
+    print(f"  total: {len(script.calls)} requests, ${script.bill:.2f} (estimated ${estimate})")
+
+
+def revision(desk, api, folder):
+    question = "How are messages acknowledged, stored, replicated and expired?"
+    script = api.script(question, research=lambda call: forty(call), judge=judge(20))
+
+    def forty(call):
+        asked = len(call.prompt["lookups_so_far"])
+        topics = ["acknowledgement", "storage", "replication", "expiry"]
+        return (
+            {"searches": [f"{question} {each}" for each in topics]}
+            if asked == 1
+            else findings(call.prompt, 30)
+        )
+
+    def write(call):
+        form = model.write(call.prompt)
+        sentences = form["paragraphs"][0]["sentences"]
+        shown = model.passages(call.prompt)
+        said = {each["text"] for each in sentences}
+        more = [
+            {"text": t, "cites": [k]}
+            for k in shown
+            for t in model.sentences(shown[k])
+            if t not in said and t[-1] == "."
+        ]
+        sentences = [*sentences, *more][:40]
+        assert len(sentences) == 40
+        return {**form, "paragraphs": [{"sentences": sentences[at : at + 5]} for at in range(0, 40, 5)]}
+
+    script.roles["write"] = write
+    desk.run("run", question, "--pipeline", "brief", "--source", folder)
+    whole, fix = (
+        [*script.of("write"), *script.of("judge")[:1]],
+        [*script.of("revise"), *script.of("judge")[1:]],
+    )
+    issues = len(script.of("revise")[0].prompt["issues"])
+    print(
+        f"Fixing {issues} of 40 claims: {size(fix):,} bytes, against {size(whole):,}: {size(fix) / size(whole):.2f}"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, FakeApi() as fake, Desk(scratch, **fake.env) as own:
+        own.up()
+        for measure in (revision, comparison):
+            measure(own, fake, Path(sys.argv[1]).resolve())

@@ -1,0 +1,123 @@
+"""The orchestrator's core with pretend workers around it: no bus, no clock."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from copydesk.contracts import tasks as t
+from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
+from copydesk.contracts.events import RunAccepted
+from copydesk.contracts.plan import Answer, Finding, Notes, Outline, Part, Plan, Question, Research
+from copydesk.contracts.request import ResearchRequest
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Ruling
+from copydesk.pipelines import Definitions
+from copydesk.runs.fold import evolve
+from copydesk_orchestrator.core import machine
+
+NOW = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+class World:
+    def __init__(self, parts=1, verdict=lambda task: "pass"):
+        """`verdict` gives a check's outcome: pass, synthetic, or the severity of an issue on one claim."""
+        self.parts = parts
+        self.verdict = verdict
+        self.state = None
+        self.events = []
+        self.tasks = {}
+        request = ResearchRequest(question="Why?", sources=[{"text": "Because."}])
+        pipeline, domains = Definitions().for_request(request)
+        accepted = RunAccepted(
+            run_id="r", at=NOW, request=request, pipeline=pipeline, domains=domains, budget_usd=Decimal(1)
+        )
+        self.record(accepted)
+
+    def record(self, event):
+        while event:
+            self.events.append(event)
+            self.state = evolve(self.state, event)
+            event = machine.next_event(self.state, NOW)
+        self.tasks |= {task.id: task for task in machine.tasks_out(self.state, but=set(self.tasks))}
+
+    @property
+    def out(self):
+        open_ids = {step.task_id for step in self.state.steps.values() if step.status == "open"}
+        return [task for task in self.tasks.values() if task.id in open_ids]
+
+    def deliver(self, task, output=None):
+        result = t.TaskResult(task_id=task.id, run_id="r", result=output or self.perform(task))
+        self.record(machine.on_result(self.state, result, NOW, retry_base_s=10))
+
+    def command(self, command):
+        self.record(machine.on_command(self.state, command, NOW))
+
+    def finish(self):
+        while self.out:
+            self.deliver(self.out[0])
+        return self
+
+    def of(self, event_type, part=None):
+        return [e for e in self.events if e.type == event_type and (part is None or e.part == part)]
+
+    def perform(self, task):
+        work = task.work
+        match work.kind:
+            case "ingest":
+                return t.Ingested(sources=("a",))
+            case "plan":
+                ids = [f"p{n}" for n in range(1, self.parts + 1)]
+                return Plan(
+                    parts=[Part(id=p, title=p, questions=[Question(id=f"{p}.q", text="Q")]) for p in ids]
+                )
+            case "research":
+                found = [Finding(text=task.part, citations=["a:0"])]
+                return Research(
+                    answers=[Answer(question=f"{task.part}.q", findings=found, confidence="high")]
+                )
+            case "summarize":
+                return Notes(text=task.part)
+            case "structure":
+                return Outline(abstract="", entries=())
+            case "write" | "stitch":
+                heading = Claim(id=f"{task.part}.c1", kind="prose", text="Heading")
+                facts = [
+                    Claim(id=f"{task.part}.c{n}", kind="fact", text="A fact.", questions=[f"{task.part}.q"])
+                    for n in (2, 3)
+                ]
+                blocks = [
+                    Block(kind="heading", claims=[heading], level=2),
+                    Block(kind="paragraph", claims=facts),
+                ]
+                return Draft(part=task.part, blocks=blocks, issued=3)
+            case "revise":
+                # A greedy editor, which rewrites everything.
+                claims = [
+                    c.model_copy(update={"text": f"{c.text} Again."}) for c in work.draft.claims.values()
+                ]
+                return Patch(edits=[Edit(op="replace", target=each.id, claims=[each]) for each in claims])
+            case "polish":
+                return Patch(edits=())
+        return self._check(task, work)
+
+    def _check(self, task, work):
+        outcome = self.verdict(task)
+        target = None if outcome == "synthetic" else f"{task.part}.c2"
+        issue = CheckerIssue(
+            severity="minor" if outcome == "minor" else "major",
+            section="",
+            current_text="",
+            problem=f"attempt {task.attempt}",
+            suggested_fix="",
+            claim_id=target,
+            domain=work.domain.name,
+            synthetic=outcome == "synthetic",
+        )
+        issues = [] if outcome == "pass" or target in work.settled else [issue]
+        failed = {each.claim_id for each in issues if each.serious}
+        rulings = [
+            Ruling(claim_id=key, fingerprint=mark, passed=not failed & {key, None}, checked_by=["judge"])
+            for key, mark in work.draft.fingerprints().items()
+            if key not in work.settled
+        ]
+        return CheckReport(
+            domain=work.domain.name, verdict=CheckerVerdict.of(99, "", issues), rulings=rulings
+        )

@@ -1,0 +1,54 @@
+import pytest
+
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
+from copydesk.pipelines import Definitions
+from copydesk.pipelines.subjects import subjects_of
+
+
+def issue(severity):
+    return CheckerIssue(severity=severity, section="", current_text="", problem="", suggested_fix="")
+
+
+@pytest.mark.parametrize(("status", "issues"), [("pass", [issue("major")]), ("fail", [])])
+def test_a_verdict_cannot_disagree_with_its_issues(status, issues):
+    with pytest.raises(ValueError, match="issue"):
+        CheckerVerdict(status=status, attempt=1, summary="", issues=issues)
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("extends: general\nattempts: 4", "attempts: Input should be less than or equal to 3"),
+        ("extends: general\nstages: [write, research]", "stages: the kinds must come in the order"),
+        ("extends: general\ndomains: [style]", "domains: facts cannot be left out"),
+        ("extends: general\ndomains: [facts, tone]", "domains: tone has no file"),
+        ("extends: general\nwrods: 100", "wrods: Extra inputs"),
+        ("extends: mine", "extends: mine is no other pipeline"),
+        ("stages: [", "cannot be read"),
+    ],
+)
+def test_a_wrong_pipeline_names_its_field_and_spoils_no_other(tmp_path, text, error):
+    (tmp_path / "mine.yaml").write_text(text)
+
+    with pytest.raises(ValueError, match=f"mine.yaml.* {error}"):
+        Definitions(tmp_path).pipeline("mine")
+    assert Definitions(tmp_path).pipeline("general").attempts == 3
+
+
+def test_a_pipeline_saved_by_notepad_reads_the_same(tmp_path):
+    (tmp_path / "mine.YAML").write_bytes("extends: brief\r\nprompt: Sei präzise.\r\n".encode("utf-16"))
+
+    assert Definitions(tmp_path).pipeline("mine").prompt == "Sei präzise."
+
+
+@pytest.mark.parametrize(
+    ("question", "subjects"),
+    [
+        ("Is Halvermoor Freight running AI in production?", ("Halvermoor Freight",)),
+        ("Kafka vs NATS: which is simpler?", ("Kafka", "NATS")),
+        ("Compare Kafka and RabbitMQ", ("Kafka", "RabbitMQ")),
+        ("Which is best?", ()),
+    ],
+)
+def test_a_question_can_name_its_own_subjects(question, subjects):
+    assert subjects_of(question) == subjects
