@@ -31,7 +31,7 @@ MAX_INLINE_BYTES = 256 * 1024
 _CHUNK_BYTES = 128 * 1024
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _SPILLED = b'{"stored_as":'
-_NO_MESSAGE, _WRONG_SEQUENCE = 10037, 10071
+_NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY = 10037, 10071, 10164
 
 trace_headers: ContextVar[dict[str, str] | None] = ContextVar("trace_headers", default=None)
 """What a request to another service carries, so that its span joins the caller's."""
@@ -130,14 +130,19 @@ class Bus:
         return await self._append(subject, await self.pack(message), after)
 
     async def _append(self, subject: str, data: bytes, after: int) -> int:
+        headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
+
         async def send() -> int:
-            try:
-                headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
-                return (await self.js.publish(subject, data, headers=headers)).seq
-            except APIError as error:
-                if error.err_code == _WRONG_SEQUENCE:
-                    raise Conflict(subject) from error
-                raise
+            while True:
+                try:
+                    return (await self.js.publish(subject, data, headers=headers)).seq
+                except APIError as error:
+                    if error.err_code == _WRONG_SEQUENCE:
+                        raise Conflict(subject) from error
+                    if error.err_code != _WRITE_UNDER_WAY:
+                        raise
+                # A cluster has yet to commit another write, which may fail, and which nobody can read so far.
+                await asyncio.sleep(0.01)
 
         return await self.insist(send)
 

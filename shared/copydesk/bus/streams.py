@@ -1,5 +1,6 @@
 """Creating the streams, buckets and consumers. Safe to repeat, and to run in several processes at once."""
 
+import nats.errors
 import structlog
 from nats.js import JetStreamContext
 from nats.js.api import (
@@ -18,6 +19,9 @@ from copydesk.bus.connection import Bus
 
 log = structlog.get_logger()
 
+OLDEST_CLUSTER = (2, 10, 26)
+"""A cluster of 2.9 stores every one of several racing writes that expect the same sequence."""
+
 _QUEUES = {
     subjects.INBOX_STREAM: [subjects.REQUESTS, subjects.commands("*"), subjects.results("*")],
     subjects.TASKS_STREAM: ["copydesk.tasks.>"],
@@ -30,11 +34,23 @@ _LOGS = {
 }
 
 
+class UnsafeCluster(nats.errors.Error, ValueError):
+    def __str__(self) -> str:
+        found, needed = (".".join(map(str, each)) for each in (self.args[0], OLDEST_CLUSTER))
+        return (
+            f"Replicated streams need nats-server {needed} or later, and this is {found}, on which replicas "
+            "could overspend a budget or lose a result. Upgrade it, or set COPYDESK_NATS_REPLICAS=1."
+        )
+
+
 async def prepare(bus: Bus, replicas: int, *, wait: bool = False) -> None:
     """Create what is missing, and leave alone what an operator may have tuned.
 
     A user who may not create streams gets `Forbidden`, or can wait for one who may.
     """
+    server = bus.client.connected_server_version
+    if replicas > 1 and (version := (server.major, server.minor, server.patch)) < OLDEST_CLUSTER:
+        raise UnsafeCluster(version)
     while True:
         try:
             return await bus.insist(lambda: _provision(bus.js, replicas))
