@@ -106,7 +106,8 @@ class Stack:
                 log = files.enter_context(path.open("ab"))
             process = subprocess.Popen(
                 tether.command(signal.SIGKILL, sys.executable, "-P", "-m", f"copydesk_{service}"),
-                env={**os.environ, "COPYDESK_NATS_URL": self.url},
+                # Five services cannot share one port for their health checks.
+                env={**os.environ, "COPYDESK_NATS_URL": self.url, "COPYDESK_MONITOR_PORT": "0"},
                 stdin=subprocess.DEVNULL,
                 stdout=log or sys.stderr,
                 stderr=log,

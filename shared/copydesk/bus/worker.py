@@ -82,7 +82,7 @@ class Worker:
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
             )
         if result is not None:
-            await self._bus.publish(subjects.results(task.run_id), result, once=task.id)
+            await self._bus.publish(subjects.results(task.run_id), result)
         await message.ack()
 
     async def _start(self, task: Task, claim: Claim) -> Output | None:
