@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from nats.js.api import ConsumerConfig
 
@@ -72,11 +73,12 @@ def _request(call):
 
 
 def _differences(actual, calm):
-    return [
-        f"{name}: {actual[name]}, and without faults {calm[name]}"
-        for name in calm
-        if actual[name] != calm[name]
-    ]
+    for name in calm:
+        ours, theirs = actual[name], calm[name]
+        if name == "claims":
+            ours, theirs = next((pair for pair in zip_longest(ours, theirs) if pair[0] != pair[1]), ((), ()))
+        if ours != theirs:
+            yield f"{name}: {ours}, and without faults {theirs}"
 
 
 async def _queues_are_empty(client):

@@ -172,6 +172,8 @@ class Rig:
 
     async def stop(self):
         """An orderly stop, which every process has to obey."""
+        for each in self.services:
+            await each.ready()
         codes = await asyncio.gather(*(each.end(signal.SIGTERM) for each in self.services))
         assert not any(codes), f"the services exited with {codes}"
         await asyncio.gather(*(each.end(signal.SIGINT) for each in self.servers))

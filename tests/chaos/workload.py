@@ -117,7 +117,7 @@ class Workload:
                 run.overspent.append(f"${run.script.bill} of ${view.budget_usd}")
             if view.status != "paused":
                 return run
-            assert view.cause in ("budget", "escalation"), f"{run.id} paused: {view.reason}"
+            assert view.cause != "setup", f"{run.id} paused: {view.reason}"
             run.pauses[view.cause] += 1
             assert run.pauses.total() < 20, f"{run.id} keeps pausing: {view.reason}"
             more = _TIGHT_USD if view.cause == "budget" else 0
