@@ -66,11 +66,9 @@ async def measure(folder, megabytes):
                 await client.bus.ask(subjects.SEARCH, search, Excerpts, patience_s=5)
                 times.append(1_000 * (time.perf_counter() - began))
     seconds = (at["sources.ingested"] - at["run.accepted"]).total_seconds()
-    print(
-        f"{megabytes} MB, {len(sources)} files: ingestion {seconds:.1f} s, memory +{(peak - idle) / 2**20:.0f} MB, "
-        f"search {statistics.median(times):.1f} ms (p95 {statistics.quantiles(times, n=20)[-1]:.1f}), "
-        f"first prompt {len(script.calls[0].raw):,} bytes"
-    )
+    print(f"{megabytes} MB, {len(sources)} files: ingestion {seconds:.1f} s")
+    print(f"  memory +{(peak - idle) / 2**20:.0f} MB, first prompt {len(script.calls[0].raw):,} bytes")
+    print(f"  search {statistics.median(times):.1f} ms, p95 {statistics.quantiles(times, n=20)[-1]:.1f} ms")
 
 
 if __name__ == "__main__":

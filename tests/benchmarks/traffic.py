@@ -151,7 +151,7 @@ def revision(desk, api, folder):
     )
     issues = len(script.of("revise")[0].prompt["issues"])
     print(
-        f"Fixing {issues} of 40 claims: {size(fix):,} bytes, against {size(whole):,}: {size(fix) / size(whole):.2f}"
+        f"Fixing {issues} of 40 claims: {size(fix):,} of {size(whole):,} bytes, {size(fix) / size(whole):.2f}"
     )
 
 

@@ -29,6 +29,8 @@ def stack(api, tmp_path_factory):
     (folder / "pipelines" / "panel.yaml").write_text(
         "extends: brief\ndomains: [facts, grammar, style, seo]\n"
     )
+    hasty = "extends: brief\nstages: [{name: research, timeout_s: 1}, write]\n"
+    (folder / "pipelines" / "hasty.yaml").write_text(hasty)
     env = {
         **api.env,
         "COPYDESK_PIPELINES_DIR": str(folder / "pipelines"),

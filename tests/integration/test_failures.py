@@ -4,7 +4,7 @@ import json
 
 from copydesk.contracts.commands import Resume
 from tests import fake_model as model
-from tests.fake_api import REFUSAL, Cut, Status, Truncated
+from tests.fake_api import REFUSAL, Cut, Hang, Status, Truncated
 from tests.integration.conftest import PRICES
 
 
@@ -141,3 +141,10 @@ async def test_the_judge_cannot_be_talked_out_of_a_rule(research):
     run = await research(write=write, judge=judge, revise={"result": {"edits": []}})
 
     assert run.claim("$47").status == "unsupported" and run.report.status == "needs_review"
+
+
+async def test_a_stages_time_limit_ends_a_request_that_hangs(research):
+    run = await research({"pipeline": "hasty"}, research=Hang())
+
+    assert [each.failure.kind for each in run.of("task.failed")] == ["transient"] * 4
+    assert run.report.status == "paused" and "no answer in 1 s" in run.report.reason

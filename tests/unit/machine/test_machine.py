@@ -6,10 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from copydesk.contracts.commands import Cancel, Pause, Resume
+from copydesk.contracts.commands import Cancel, Decide, Pause, Resume
 from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.tasks import Failure
 from copydesk.runs.fold import fold
+from copydesk.runs.items import open_items
+from copydesk.runs.standing import Standings
 from tests.unit.machine.world import NOW, World
 
 EVENT = TypeAdapter(TaggedEvent)
@@ -132,3 +134,26 @@ def test_duplicated_reordered_and_stale_results_change_nothing(parts, outcomes, 
         f"{p}.c2" for p in world.state.parts
     }
     assert fold(EVENT.validate_json(each.model_dump_json()) for each in world.events) == world.state
+
+
+@settings(max_examples=30)
+@given(st.integers(1, 3), st.integers().map(Random))
+def test_whatever_people_decide_a_run_is_verified_only_when_every_claim_is_sound(parts, random):
+    world = World(parts, lambda task: random.choice(["pass", "pass", "major", "major", "synthetic"]))
+
+    for number in range(200):
+        state = world.finish().state
+        sound = all(Standings(state).status(each) in ("supported", "accepted") for each in state.claims)
+        items = [each for each in open_items(state) if each.blocking]
+        assert state.status == ("needs_review" if items else "verified") and (sound or items)
+        if not items:
+            break
+        item = random.choice(items)
+        action = random.choice(["accept", "drop", "edit", "send_back"]) if number < 12 else "accept"
+        claim = item.claims[-1] if item.claims and action != "accept" else None
+        world.command(
+            Decide(id=str(number), item=item.id, claim=claim, action=action, text="New.", reason="R")
+        )
+
+    assert world.state.status == "verified"
+    assert max(each.verdict.attempt for each in world.of("verdict.reached")) <= 3

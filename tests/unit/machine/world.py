@@ -83,6 +83,8 @@ class World:
                     Claim(id=f"{task.part}.c{n}", kind="fact", text="A fact.", questions=[f"{task.part}.q"])
                     for n in (2, 3)
                 ]
+                if work.kind == "stitch":
+                    facts[1] = facts[1].model_copy(update={"basis": (work.established[0].claim.id,)})
                 blocks = [
                     Block(kind="heading", claims=[heading], level=2),
                     Block(kind="paragraph", claims=facts),
@@ -111,11 +113,17 @@ class World:
             domain=work.domain.name,
             synthetic=outcome == "synthetic",
         )
-        issues = [] if outcome == "pass" or target in work.settled else [issue]
+        issues = (
+            []
+            if outcome == "pass" or target in work.settled or (target and target not in work.draft.claims)
+            else [issue]
+        )
         failed = {each.claim_id for each in issues if each.serious}
         rulings = [
             Ruling(claim_id=key, fingerprint=mark, passed=not failed & {key, None}, checked_by=["judge"])
-            for key, mark in work.draft.fingerprints().items()
+            for key, mark in work.draft.fingerprints(
+                {e.claim.id: e.fingerprint for e in work.established}
+            ).items()
             if key not in work.settled
         ]
         return CheckReport(
