@@ -1,11 +1,11 @@
 """The HTTP API."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
@@ -19,10 +19,9 @@ from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.plan import Plan
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk.report import files
 from copydesk_gateway.access import TheOffice
 from copydesk_gateway.errors import Problem
-from copydesk_gateway.office import Run
+from copydesk_gateway.office import Office, Run
 from copydesk_gateway.revisions import Revision, revisions_of
 
 router = APIRouter(
@@ -157,21 +156,25 @@ async def read_report(office: TheOffice, run_id: str) -> Report:
 async def render_report(
     office: TheOffice,
     run_id: str,
-    format: Literal["md", "json", "html", "pdf", "docx", "changes.html"],
+    format: Literal["md", "json", "html", "pdf", "docx"],
     publish: bool = False,
 ) -> Response:
     """`publish` gives the clean version, which is refused until the run is verified."""
-    report = await office.client.report(run_id)
-    if not report.claims:
-        raise Refused(f"{run_id} has no draft to show. It is {report.status}. {report.reason}".strip())
-    try:
-        data = await asyncio.to_thread(files.render, report, format, publish=publish)
-    except files.CannotRender as error:
-        raise Refused(str(error)) from error
+    return await _file(office, run_id, format, publish=publish)
+
+
+@router.get("/runs/{run_id}/changes.html", response_class=HTMLResponse)
+async def render_changes(office: TheOffice, run_id: str) -> Response:
+    """What a refresh changed."""
+    return await _file(office, run_id, "changes.html")
+
+
+async def _file(office: Office, run_id: str, format: str, *, publish: bool = False) -> Response:
+    data = await office.render(run_id, format, publish=publish)
     disposition = "inline" if format.endswith("html") else "attachment"
     headers = {
         "Content-Security-Policy": _SANDBOX,
-        "Content-Disposition": f'{disposition}; filename="{report.run_id}.{format}"',
+        "Content-Disposition": f'{disposition}; filename="{run_id}.{format}"',
     }
     return Response(data, media_type=_MEDIA_TYPES[format], headers=headers)
 

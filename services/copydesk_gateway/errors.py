@@ -2,6 +2,7 @@
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
+from pydantic_core import PydanticSerializationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -29,7 +30,9 @@ def failure(request: Request, status: int, detail: str) -> Response:
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (*_STATUS, *BUS_ERRORS, HTTPException, RequestValidationError, ClientDisconnect):
+    """Starlette still logs whatever reaches the handler of `Exception`."""
+    expected = (*_STATUS, *BUS_ERRORS, HTTPException, RequestValidationError, ClientDisconnect)
+    for kind in (*expected, PydanticSerializationError, Exception):
         app.add_exception_handler(kind, _answer)
 
 
@@ -39,14 +42,26 @@ async def _answer(request: Request, error: Exception) -> Response:
         response.headers.update(error.headers or {})
         return response
     if isinstance(error, RequestValidationError):
-        # FastAPI's own answer echoes the input, which can be megabytes.
-        wrong = [
-            f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg'].removeprefix('Value error, ')}"
-            for each in error.errors()[:_FIELDS_NAMED]
-        ]
-        return failure(request, 422, "; ".join(wrong))
+        return failure(request, 422, _mistakes(error))
+    if isinstance(error, PydanticSerializationError):
+        return failure(request, 422, "A text holds half of a surrogate pair, which is not valid Unicode.")
     if isinstance(error, ClientDisconnect):
         return failure(request, 400, "The request was cut short.")
     if isinstance(error, BUS_ERRORS):
         return failure(request, 503, BUS_DOWN)
-    return failure(request, _STATUS[type(error)], str(error))
+    if status := _STATUS.get(type(error)):
+        return failure(request, status, str(error))
+    return failure(request, 500, "The gateway failed. Its log has the cause.")
+
+
+def _mistakes(error: RequestValidationError) -> str:
+    """FastAPI's own answer echoes the input, which can be megabytes."""
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return f"The body is not JSON: {first['ctx']['error']} at character {first['loc'][1]}."
+    if isinstance(error.body, bytes):
+        return "Send the body as JSON, with the header Content-Type: application/json."
+    return "; ".join(
+        f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg'].removeprefix('Value error, ')}"
+        for each in error.errors()[:_FIELDS_NAMED]
+    )

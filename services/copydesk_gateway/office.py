@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from copydesk.client import Client, CopydeskError, new_run_id
+from copydesk.client import Client, CopydeskError, Refused, new_run_id
 from copydesk.contracts.commands import Command
 from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.contracts.view import RunView
 from copydesk.pipelines.definitions import AUDIT, Definitions
+from copydesk.report import files
 from copydesk.settings import Settings, has_credentials
 
 
@@ -54,6 +55,15 @@ class Office:
     async def runs(self, limit: int, offset: int = 0) -> list[Run]:
         """Newest first."""
         return [await self._priced(view) for view in (await self.client.runs())[offset : offset + limit]]
+
+    async def render(self, run_id: str, format_name: str, *, publish: bool = False) -> bytes:
+        report = await self.client.report(run_id)
+        if not report.claims:
+            raise Refused(f"{run_id} has no draft to show. It is {report.status}. {report.reason}".strip())
+        try:
+            return await asyncio.to_thread(files.render, report, format_name, publish=publish)
+        except files.CannotRender as error:
+            raise Refused(str(error)) from error
 
     def pipelines(self) -> list[Pipeline]:
         """Those that can be asked for. One broken file does not hide the rest."""

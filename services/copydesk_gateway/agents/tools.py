@@ -22,7 +22,6 @@ from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import CopydeskError, Refused
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import Engine, ResearchRequest
-from copydesk.report import files
 from copydesk.runs.audit import claim_id
 from copydesk_gateway.agents.answers import Standing, standing_of
 from copydesk_gateway.agents.sources import Folders, Given
@@ -117,10 +116,7 @@ class Tools:
         offset: Annotated[int, Field(ge=0, description="Where to go on in a long report.")] = 0,
     ) -> str:
         """A run's report as it stands, with its references and any open items marked."""
-        report = await self._office.client.report(run_id)
-        if not report.claims:
-            raise Refused(f"{run_id} has no draft to show. It is {report.status}. {report.reason}".strip())
-        text, end = files.render(report, format).decode(), offset + _PAGE_CHARS
+        text, end = (await self._office.render(run_id, format)).decode(), offset + _PAGE_CHARS
         more = f"\n\n[Not the end. Call read_report with offset={end}.]" if end < len(text) else ""
         return text[offset:end] + more
 

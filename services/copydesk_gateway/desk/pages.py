@@ -6,7 +6,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
+from copydesk.client import NoSuchRun
 from copydesk.contracts.budget import Statement
+from copydesk.report.publishing import private_sources
+from copydesk.runs.fold import fold
 from copydesk_gateway.access import TheOffice
 from copydesk_gateway.desk import progress
 from copydesk_gateway.desk.rendering import page
@@ -50,15 +53,19 @@ async def new(request: Request, office: TheOffice) -> Response:
 
 @router.get("/runs/{run_id}")
 async def overview(request: Request, office: TheOffice, run_id: str, frame: Frame) -> Response:
-    state = await office.client.state(run_id)
+    events = [each.event async for each in office.client.events(run_id)]
+    state = fold(events)
+    if state is None:
+        raise NoSuchRun(run_id)
     return page(
         request,
         "progress",
         **frame,
         state=state,
+        private=private_sources(frame["report"]),
         stages=progress.stages(state),
         tracks=list(progress.tracks(state)),
-        activity=progress.activity([each.event async for each in office.client.events(run_id)]),
+        activity=progress.activity(events),
     )
 
 

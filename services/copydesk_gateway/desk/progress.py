@@ -109,7 +109,7 @@ def _tell(event: e.Event) -> str:
             return f"Attempt {verdict.attempt} passed its check."
         case e.VerdictReached(verdict=verdict):
             return f"Attempt {verdict.attempt} failed its check. {verdict.issues[0].problem}"
-        case e.TaskFailed():
+        case e.TaskFailed() if event.response != "pause":
             return f"{'Will try again' if event.response == 'retry' else 'Stopped'}: {event.failure.message}"
         case e.ReviewOpened():
             return f"Opened {event.item} ({event.kind})."

@@ -1,7 +1,7 @@
 // The pages work without this file. It adds live updates, keys, and errors that leave a form as it was filled.
 
 const POLL_MS = 2000;
-const QUIET_MS = 250;
+const QUIET_MS = 500;
 const MB = 2 ** 20;
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
@@ -34,7 +34,9 @@ async function refresh() {
     }
     served.set(id, region.outerHTML);
     localise(region);
+    const focused = shown?.querySelector("a:focus")?.href;
     shown?.replaceWith(region);
+    all("a", region).find((link) => link.href === focused)?.focus({ preventScroll: true });
   }
   document.body.toggleAttribute("data-poll", held || fresh.body.hasAttribute("data-poll"));
   setTimeout(() => {
