@@ -22,6 +22,7 @@ def create_app(office: Office, token: str) -> FastAPI:
         # These two pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
+        separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.office = office

@@ -49,7 +49,7 @@ def revisions_of(events: Iterable[e.Event]) -> list[Revision]:
             revision = Revision(
                 part=part.id,
                 at=event.at,
-                title=_title(event, part.round) if old else "First draft",
+                title=_title(event, part.round),
                 claims=len(part.claims),
                 changes=list(_changes(old, part.draft, event, asked.get(part.id, ()))) if old else [],
                 refused=event.refused if isinstance(event, e.DraftRevised) else (),
@@ -67,6 +67,12 @@ def revisions_of(events: Iterable[e.Event]) -> list[Revision]:
 
 def _title(event: e.Event, round_number: int) -> str:
     match event:
+        case e.DraftWritten():
+            return "First draft"
+        case e.RunAccepted(inheritance=e.Inheritance(run_id=earlier)):
+            return f"As it stood in {earlier}"
+        case e.RunRefreshed():
+            return "Compared with the sources as they are now"
         case e.DraftRevised():
             of_round = f" of round {round_number}" if round_number > 1 else ""
             return f"Attempt {event.attempt}{of_round}"
@@ -83,7 +89,9 @@ def _changes(old: Draft, new: Draft, event: e.Event, issues: Sequence[CheckerIss
     named = event.changed if isinstance(event, e.DraftRevised) else ()
     for claim_id in {**after, **before}:
         was, now = before.get(claim_id), after.get(claim_id)
-        if was != now or claim_id in named:
+        # A refresh moves every citation to a new snapshot, which is no news to a reader.
+        differs = claim_id in event.affected if isinstance(event, e.RunRefreshed) else was != now
+        if differs or claim_id in named:
             yield Change(
                 claim=claim_id,
                 old=was.text if was else "",
@@ -96,6 +104,8 @@ def _reasons(claim_id: str, event: e.Event, issues: Sequence[CheckerIssue]) -> t
     if isinstance(event, e.ReviewDecided):
         overrode = [f"Overrode a rule: {each}" for each in event.overrode]
         return tuple(filter(None, [event.decision.reason, *overrode]))
+    if isinstance(event, e.RunRefreshed):
+        return (event.affected[claim_id],)
     if not isinstance(event, e.DraftRevised):
         return ()
     own = [each for each in issues if each.claim_id == claim_id]

@@ -1,0 +1,96 @@
+"""`copydesk mcp`, through a real MCP client."""
+
+import sys
+
+import psutil
+from mcp import Client, StdioServerParameters
+
+from tests.desk import Desk, alive, until
+
+PRICE = {"name": "prices.md", "text": "The Team plan costs $41 per month. The Team plan has 5 seats."}
+ASKED = {"question": "What does the Team plan cost?", "pipeline": "brief", "engine": "extractive"}
+
+
+def agent(desk, *options, **env):
+    return Client(
+        StdioServerParameters(
+            command=sys.executable,
+            args=["-m", "copydesk_cli", "mcp", *map(str, options)],
+            env={**desk.env, **env},
+            cwd=desk.folder,
+        )
+    )
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content or result.content[0].text
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error, result.content
+    return result.content[0].text
+
+
+def started_for(desk):
+    """The processes, other than the command itself, that have this desk's data folder."""
+    [command] = [
+        each
+        for each in psutil.Process().children()
+        if "mcp" in each.cmdline() and each.cwd() == str(desk.folder)
+    ]
+    return command.children(recursive=True)
+
+
+async def test_with_no_stack_up_an_agent_starts_follows_and_reads_a_run_and_nothing_is_left_behind(tmp_path):
+    with Desk(tmp_path) as desk:
+        async with agent(desk) as client:
+            assert "brief" in await call(client, "list_pipelines")
+            keyless = await refusal(client, "start_research", question="Why?", sources=[PRICE])
+            assert "ANTHROPIC_API_KEY" in keyless
+            assert "--folder" in await refusal(client, "start_research", **ASKED, sources=[{"path": "a.md"}])
+            assert not any("copydesk_editor" in each.cmdline() for each in started_for(desk))
+
+            run_id = (await call(client, "start_research", **ASKED, sources=[PRICE]))["run_id"]
+            standing = await call(client, "follow_run", run_id=run_id, wait_s=120)
+            assert (standing["status"], standing["findings"]) == ("verified", [])
+            assert "41 per month" in await call(client, "read_report", run_id=run_id)
+            assert [each["run_id"] for each in (await call(client, "list_runs"))["result"]] == [run_id]
+            started = started_for(desk)
+        until(lambda: not alive(started))
+
+
+async def test_an_agent_checks_a_draft_but_cannot_decide_spend_more_or_read_outside_its_folder(
+    stack, tmp_path
+):
+    folder = tmp_path / "project"
+    (folder / "notes").mkdir(parents=True)
+    (folder / "notes" / "prices.md").write_text(PRICE["text"])
+    for private in (tmp_path / "outside.md", folder / ".hidden.md"):
+        private.write_text("The Team plan costs $47 per month.")
+    (folder / "notes" / "link.md").symlink_to(tmp_path / "outside.md")
+    draft = "# Prices\n\nThe Team plan has 5 seats.\nThe Team plan costs $47 per month.\n"
+
+    async with agent(stack, "--folder", folder, COPYDESK_RUN_BUDGET_USD="2") as client:
+        assert {each.name for each in (await client.list_tools()).tools} == {
+            *("start_research", "follow_run", "read_report", "check_draft", "list_runs", "list_pipelines")
+        }
+        checked = await call(
+            client, "check_draft", draft=draft, sources=[{"path": "notes"}], engine="extractive", wait_s=120
+        )
+        [finding] = checked["findings"]
+        assert finding["sentences"] == [{"text": "The Team plan costs $47 per month.", "line": 4}]
+        assert finding["blocking"] and "$41" in finding["evidence"][0]["quote"]
+        assert (checked["status"], checked["budget_usd"]) == ("needs_review", "2")
+        assert checked["unread"] == ["link.md: it is a link that leads out of its folder"]
+
+        for tool, arguments in (("start_research", ASKED), ("check_draft", {"draft": draft})):
+            assert "cap is $2" in await refusal(client, tool, **arguments, sources=[PRICE], budget_usd=2.01)
+        for path in ("../outside.md", str(tmp_path / "outside.md"), ".hidden.md", "notes/link.md"):
+            assert "cannot be used" in await refusal(
+                client, "check_draft", draft=draft, sources=[{"path": path}]
+            )
+        assert "nothing to read" in await refusal(client, "start_research", question="Why?")
+        assert "There is no run" in await refusal(client, "follow_run", run_id="nonesuch")
