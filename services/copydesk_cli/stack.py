@@ -11,6 +11,8 @@ from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, field
 
+from nats.js.errors import APIError, NoStreamResponseError
+
 from copydesk import tether
 from copydesk.bus import streams, subjects
 from copydesk.bus.connection import BUS_ERRORS
@@ -18,12 +20,17 @@ from copydesk.client import Client, NoServer, connect
 from copydesk.local import Address
 from copydesk.settings import Settings
 from copydesk_cli import nats_server
-from copydesk_cli.terminal import BadInput
+from copydesk_cli.terminal import BadInput, tell
 
 SERVICES = ("orchestrator", "budget", "librarian", "editor", "checker")
 _MAX_LOG_BYTES = 20 * 2**20
 _MAX_RESTARTS = 5
 _STEADY_S = 60
+_PROBE_S = 5
+_REFUSING = (
+    "The store in {folder} is refusing writes, so all work is waiting. If its disk is full, free some space, "
+    "stop this command and resume the run. nats.log there has the cause."
+)
 
 
 @dataclass
@@ -155,6 +162,22 @@ class Stack:
                 await asyncio.sleep(2)
                 await self.need()
 
+    async def _watch_store(self) -> None:
+        """Services outwait a store that refuses writes, which from outside would look like a hang."""
+        refused = False
+        while True:
+            await asyncio.sleep(_PROBE_S)
+            if self._server is None or not self.client.bus.client.is_connected:
+                continue
+            with contextlib.suppress(*BUS_ERRORS):
+                try:
+                    await self.client.bus.js.publish(subjects.HEALTH_PROBE, b"{}".ljust(1024))
+                    refused = False
+                except (APIError, NoStreamResponseError):
+                    if not refused:
+                        tell(_REFUSING.format(folder=self.settings.data_dir), "yellow")
+                    refused = True
+
     async def _stop(self) -> None:
         """Workers go first, so that the budget and the orchestrator can take their last words."""
         try:
@@ -207,8 +230,9 @@ async def attach(settings: Settings, *, foreground: bool = False) -> AsyncIterat
 async def _supervised(stack: Stack) -> AsyncIterator[None]:
     try:
         async with asyncio.TaskGroup() as group:
-            supervisor = group.create_task(stack._supervise())
+            watchers = [group.create_task(each()) for each in (stack._supervise, stack._watch_store)]
             yield
-            supervisor.cancel()
+            for each in watchers:
+                each.cancel()
     except BaseExceptionGroup as errors:
         raise errors.exceptions[0] from None

@@ -2,9 +2,10 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Any, TypeVar
@@ -87,7 +88,11 @@ class Service:
         self.telemetry = Telemetry(self)
         self._unstarted: list[Callable[[], Awaitable[None]]] = []
         self._consumers: list[tuple[str, ConsumerConfig]] = []
-        self._chores: list[Callable[[], Coroutine[None, None, None]]] = [self._keep_consumers]
+        self._chores: list[Callable[[], Coroutine[None, None, None]]] = [
+            self._keep_consumers,
+            self._send_heartbeats,
+        ]
+        self._in_hand: dict[int, Msg] = {}
 
     def consume(
         self, stream: str, durable: str, subject: str | None, handler: Handler, *, slots: int, batch: int = 1
@@ -97,9 +102,12 @@ class Service:
         self.telemetry.pulls(stream, durable)
 
         async def handle(message: Msg) -> None:
-            async with self._heartbeat(message):
+            self._in_hand[id(message)] = message
+            try:
                 with self.telemetry.handling(durable, message):
                     await handler(message)
+            finally:
+                del self._in_hand[id(message)]
 
         for _ in range(slots):
             subscriber = self.broker.subscriber(
@@ -192,6 +200,8 @@ class Service:
 
         await self.telemetry.announce()
         await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)
+        # What is loaded by now stays for good, and the collector need not keep walking it.
+        gc.freeze()
         self.ready.set()
         log.info("service.ready")
 
@@ -217,17 +227,10 @@ class Service:
                         log.warning("consumer.restored", consumer=config.durable_name)
                         await self.bus.js.add_consumer(stream, config)
 
-    @contextlib.asynccontextmanager
-    async def _heartbeat(self, message: Msg) -> AsyncIterator[None]:
-        async def beat() -> None:
-            while True:
-                await asyncio.sleep(self.settings.ack_wait_s / 4)
+    async def _send_heartbeats(self) -> None:
+        while True:
+            await asyncio.sleep(self.settings.ack_wait_s / 4)
+            await self.bus.reconnected()
+            for message in [*self._in_hand.values()]:
                 with contextlib.suppress(*BUS_ERRORS):
-                    await self.bus.reconnected()
                     await message.in_progress()
-
-        beating = asyncio.create_task(beat())
-        try:
-            yield
-        finally:
-            beating.cancel()
