@@ -39,7 +39,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*SCENARIOS, "storm"]))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=200, help="the least number of runs in the storm")
-    parser.add_argument("--faults", type=int, default=216)
+    parser.add_argument("--faults", type=int, default=216, help="the least number of faults")
     parser.add_argument("--nodes", type=int, choices=(1, 3), default=1, help="NATS servers in the storm")
     parser.add_argument("--keep", type=Path, help="keep the logs and stores under this folder")
     options = parser.parse_args()

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from math import inf
 
 from nats.js.api import ConsumerConfig
 
@@ -51,9 +52,9 @@ async def audit(workload, calm):
     client, found = workload.client, Findings()
     await until(lambda: _queues_are_empty(client), "the queues are empty")
     ledger = defaultdict(list)
-    async for stored in client.bus.read(subjects.LEDGER_STREAM, subjects.LEDGER):
-        entry = LedgerEntry.model_validate_json(stored.data)
-        ledger[entry.hold.spender.run_id].append(entry)
+    async for stored_at, message in _timed(client, subjects.LEDGER_STREAM):
+        entry = LedgerEntry.model_validate_json(message.data)
+        ledger[entry.hold.spender.run_id].append((stored_at, entry))
     replies = await _stored_replies(client)
     for run in workload.runs:
         problems = [
@@ -108,7 +109,7 @@ async def _money(client, run, entries, counts):
         problems.append(f"the bill of ${bill} is not the ledger's ${statement.spent_usd}")
     if statement.open:
         problems.append(f"holds are still open on {[each.spender.step for each in statement.open]}")
-    holds = Counter(each.hold.id for each in entries if each.type == "reserved")
+    holds = Counter(each.hold.id for _, each in entries if each.type == "reserved")
     if holds.total() > len(holds):
         problems.append("a hold was granted twice")
     if len(run.script.calls) > len(holds):
@@ -117,19 +118,24 @@ async def _money(client, run, entries, counts):
     return problems
 
 
-async def _stored_replies(client):
-    """By the fake's mark on each answer: when the server stored it, and the hold that paid for it."""
-    js, stream = client.bus.js, f"KV_{subjects.WORK_BUCKET}"
-    replies = {}
-    reader = await js.pull_subscribe(">", stream=stream, config=ConsumerConfig(ack_policy="none"))
+async def _timed(client, stream):
+    """A stream's messages, each with the time at which the server stored it."""
+    reader = await client.bus.js.pull_subscribe(">", stream=stream, config=ConsumerConfig(ack_policy="none"))
     left = (await reader.consumer_info()).num_pending
     while left:
         for message in await reader.fetch(min(left, 256), timeout=30):
             left = message.metadata.num_pending
-            if message.subject.rpartition(".")[2].startswith("reply"):
-                reply = await client.bus.unpack(message.data, dict)
-                replies[reply["answer"]["call"]] = (message.metadata.timestamp.timestamp(), reply["hold_id"])
+            yield message.metadata.timestamp.timestamp(), message
     await reader.unsubscribe()
+
+
+async def _stored_replies(client):
+    """By the fake's mark on each answer: when it was stored, and the hold that paid for it."""
+    replies = {}
+    async for stored_at, message in _timed(client, f"KV_{subjects.WORK_BUCKET}"):
+        if message.subject.rpartition(".")[2].startswith("reply"):
+            reply = await client.bus.unpack(message.data, dict)
+            replies[reply["answer"]["call"]] = (stored_at, reply["hold_id"])
     return replies
 
 
@@ -139,8 +145,9 @@ def _repeats(run, replies, entries, counts):
     A request begins with its reservation. So one that reaches the API later is excused only by a hold of the
     same step that was granted before the answer was stored, and that had not been settled by then.
     """
-    holds = {each.hold.id: each.hold for each in entries}
-    position = {(each.hold.id, each.type): at for at, each in enumerate(entries)}
+    steps = {each.hold.id: each.hold.spender.step for _, each in entries}
+    granted = {each.hold.id: at for at, each in entries if each.type == "reserved"}
+    settled = {each.hold.id: at for at, each in entries if each.type in ("settled", "corrected")}
     same = defaultdict(list)
     for call in run.script.calls:
         same[_request(call)].append(call)
@@ -157,11 +164,10 @@ def _repeats(run, replies, entries, counts):
         late = sum(call.arrived > stored_at for call in calls)
         under_way = [
             hold
-            for hold in holds.values()
-            if hold.id != paid_by
-            and hold.spender.step == holds[paid_by].spender.step
-            and hold.at.timestamp() < stored_at
-            and (hold.id, "settled") not in position
+            for hold, step in steps.items()
+            if hold != paid_by
+            and step == steps[paid_by]
+            and granted[hold] < stored_at < settled.get(hold, inf)
         ]
         counts["requests that were under way when their answer was stored"] += late
         if late > len(under_way):

@@ -14,7 +14,7 @@ from copydesk.contracts.base import Message
 from copydesk_cli import nats_server
 from tests.chaos.rig import ONE_EACH, TWO_EACH, Rig, until
 from tests.chaos.scene import GRACE_S, scene
-from tests.chaos.workload import PRICES
+from tests.chaos.workload import PRICES, Workload
 from tests.desk import Desk, alive, descendants
 from tests.fake_api import FakeApi
 
@@ -55,6 +55,22 @@ async def the_launchers_children_are_killed(folder):
         assert [call.role for call in script.calls] == ["research", "write", "write", "judge"]
         assert not alive(family)
     return {"requests repeated": 1}
+
+
+async def the_local_store_fills(folder):
+    """The launcher says why nothing moves, and the run goes on once there is room."""
+    with FakeApi() as api, Desk(folder, **api.env) as desk:
+        up = desk.up()
+        async with desk.connect() as client:
+            js, workload = client.bus.js, Workload(api, client)
+            config = (await js.stream_info(f"KV_{subjects.WORK_BUCKET}")).config
+            await js.update_stream(config.evolve(max_bytes=100, discard="new"))
+            run = await workload.submit("searching")
+            await until(lambda: "is refusing writes" in up.output(), "the launcher has noticed")
+            assert not run.script.calls
+            await js.update_stream(config)
+            assert (await client.wait(run.id)).status == "verified"
+    return {}
 
 
 async def sigterm_during_an_outage(folder):
@@ -200,6 +216,7 @@ SCENARIOS = {
         the_launchers_children_are_killed,
         sigterm_during_an_outage,
         the_store_fills,
+        the_local_store_fills,
         a_cluster_loses_its_leader,
         an_outage,
     )

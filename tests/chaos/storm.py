@@ -48,14 +48,16 @@ class Storm:
         self._random = random.Random(seed)
         self._heard = {name: deque(maxlen=40) for name in _OVERHEARD}
 
-    async def blow(self, faults, gap_s):
+    async def blow(self, faults, runs, gap_s):
         """The seed fixes the faults, their order and their lengths. What they hit is up to the machine."""
         for name, overheard in _OVERHEARD.items():
             for subject in overheard:
                 await self._bus.client.subscribe(subject, cb=self._listener(name))
         decks = (card for _ in itertools.count() for card in self._random.sample(DECK, len(DECK)))
         async with asyncio.TaskGroup() as group:
-            for action, target in itertools.islice(decks, faults):
+            for dealt, (action, target) in enumerate(decks):
+                if dealt >= faults and len(self._workload.runs) >= runs:
+                    break
                 await asyncio.sleep(self._random.uniform(0, 2 * gap_s))
                 group.create_task(self._inflict(action, target, random.Random(self._random.random())))
 
@@ -140,7 +142,7 @@ def _billed(settlement):
 
 
 async def weather(folder, *, seed, runs, faults, gap_s, at_once, nodes=1):
-    """At least this many runs, and more for as long as there are faults to deal. The audit's findings."""
+    """Runs and faults both go on until there have been enough of each. The audit's findings."""
     with FakeApi() as api:
         async with (
             Rig(folder, TWO_EACH, nodes=nodes, env={**api.env, **_SETTINGS}) as rig,
@@ -152,11 +154,11 @@ async def weather(folder, *, seed, runs, faults, gap_s, at_once, nodes=1):
             storm, kinds = Storm(rig, workload, seed), itertools.cycle(KINDS)
 
             async def keep_one_running():
-                while len(workload.runs) < runs or not blowing.done():
+                while not blowing.done():
                     await workload.complete(next(kinds))
 
             async with asyncio.TaskGroup() as group:
-                blowing = group.create_task(storm.blow(faults, gap_s))
+                blowing = group.create_task(storm.blow(faults, runs, gap_s))
                 for _ in range(at_once):
                     group.create_task(keep_one_running())
             findings = await audit(workload, calm)
