@@ -113,12 +113,24 @@ def test_a_plan_is_read_edited_and_approved_with_a_new_budget_and_another_run_is
     plan["parts"][0]["title"] = "The price"
 
     assert http.post(f"/api/runs/{first}/resume", json={"plan": plan, "budget_usd": 12}).status_code == 200
+    assert "already paused" in http.post(f"/api/runs/{second}/pause").json()["detail"]
     assert http.post(f"/api/runs/{second}/cancel").json()["status"] == "cancelled"
 
     run = rested(http, first)
     assert (run["status"], run["budget_usd"], run["parts"][0]["title"]) == ("verified", "12", "The price")
     assert http.post(f"/api/runs/{second}/resume").status_code == 409
     assert "no draft" in http.get(f"/api/runs/{second}/report.html").json()["detail"]
+
+
+def test_a_refresh_links_its_changes_and_its_revisions_start_from_the_earlier_report(http, verified):
+    run_id = finish(http, refresh={"of": verified}, sources=[{**OLD, "text": NEW["text"]}])
+
+    changes = f"/api/runs/{run_id}/changes.html"
+    assert changes in http.get(f"/runs/{run_id}").text and "47" in http.get(changes).text
+    assert http.get(f"/api/runs/{verified}/changes.html").status_code == 409
+    first, *later = http.get(f"/api/runs/{run_id}/revisions").json()
+    assert first["title"] == f"As it stood in {verified}"
+    assert NEW["text"] in [change["new"] for each in later for change in each["changes"]]
 
 
 def test_a_repeated_id_gives_the_earlier_run(http, verified):
@@ -203,6 +215,8 @@ def test_the_link_swaps_the_token_for_a_cookie_and_stays_on_this_site(stack, str
     cookie = answer.headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=lax" in cookie and token not in cookie
     assert stranger.get("/api/runs").status_code == 200
+    behind_tls = stranger.get("/", params={"token": token}, headers={"X-Forwarded-Proto": "https"})
+    assert "Secure" in behind_tls.headers["set-cookie"] and "Secure" not in cookie
     assert stack.process.output().count(token) == 1
     assert (stack.data / "gateway.token").stat().st_mode & 0o777 == 0o600
 

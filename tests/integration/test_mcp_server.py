@@ -35,7 +35,7 @@ async def refusal(client, tool, **arguments):
 
 
 def started_for(desk):
-    """The processes, other than the command itself, that have this desk's data folder."""
+    """What this desk's `copydesk mcp` has started."""
     [command] = [
         each
         for each in psutil.Process().children()
