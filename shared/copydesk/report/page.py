@@ -55,7 +55,9 @@ class Block:
     def widths(self) -> list[float]:
         """Each column's share of a printed table."""
         longest = [max(len(words(cell)) for cell in column) for column in zip(*self.rows, strict=True)]
-        shares = [min(max(each, 26), 50) for each in longest]
+        # With many columns, even a short heading needs a full share.
+        least = 26 if self.columns < 6 else 50
+        shares = [min(max(each, least), 50) for each in longest]
         return [each / sum(shares) for each in shares]
 
 

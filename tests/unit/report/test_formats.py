@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from string import Formatter
+from typing import get_args
 
 import docx
 import lxml.html
@@ -13,6 +14,10 @@ import pypdfium2
 import pytest
 import yaml
 
+from copydesk.contracts.draft import ClaimStatus
+from copydesk.contracts.events import RestStatus
+from copydesk.contracts.review import ItemKind
+from copydesk.contracts.verdict import Severity
 from copydesk.report import files
 from copydesk.report.bundle.readback import read
 from copydesk.report.highlights import highlighted
@@ -290,3 +295,9 @@ def test_a_refresh_gets_a_page_of_changes_with_old_beside_new(tmp_path):
 def test_a_format_that_the_report_does_not_have_is_a_value_error(name):
     with pytest.raises(ValueError, match=r"not a refresh|no format rtf"):
         files.render(report(), name)
+
+
+def test_every_status_kind_and_severity_has_a_label():
+    names = {name for each in (ClaimStatus, RestStatus, ItemKind, Severity) for name in get_args(each)}
+
+    assert names - set(yaml.safe_load(asset("labels/en.yaml"))) == set()

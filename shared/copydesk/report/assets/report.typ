@@ -37,6 +37,8 @@
   words
 }
 
+#show regex("[0-9A-Za-z]{60,}"): it => it.text.clusters().chunks(6).map(array.join).map(box).join()
+
 #let span(it) = {
   let words = if it.style == "strong" { strong(it.text) }
     else if it.style == "emphasis" and data.italic { emph(it.text) }

@@ -15,7 +15,7 @@ from copydesk import text
 from copydesk.contracts import report as report_contract
 from copydesk.contracts.base import Message, Sha256
 from copydesk.contracts.events import Event
-from copydesk.contracts.report import Changes, Citation, Report
+from copydesk.contracts.report import Citation, Report
 from copydesk.contracts.sources import Source, SourceProblem
 from copydesk.report import files
 from copydesk.report.publishing import cited_sources
@@ -38,7 +38,6 @@ class Manifest(Message):
     """This and the fields below are what a report takes from outside the run's log."""
     unread: tuple[SourceProblem, ...] = ()
     cost_usd: Decimal = Decimal(0)
-    changes: Changes | None = None
 
 
 def sha256(data: bytes) -> str:
@@ -93,7 +92,7 @@ def assemble(
         LOG: "".join(f"{each.model_dump_json()}\n" for each in events).encode(),
         **{snapshot_name(each): snapshots[each.sha256] for each in bundled},
     }
-    working = {name: getattr(report, name) for name in ("sources", "unread", "cost_usd", "changes")}
+    working = {name: getattr(report, name) for name in ("sources", "unread", "cost_usd")}
     manifest = Manifest(
         run_id=report.run_id,
         published=publish,

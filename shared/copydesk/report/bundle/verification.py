@@ -152,8 +152,7 @@ class _Verification:
     def _rebuild(self, state: RunState, excerpts: dict[str, Excerpt]) -> Report:
         manifest = self._manifest
         given = {each.id: each for part in state.body for each in inline_evidence(state, part)}
-        report = build_report(state, manifest.sources, manifest.unread, given | excerpts, manifest.cost_usd)
-        return report.model_copy(update={"changes": report.changes or manifest.changes})
+        return build_report(state, manifest.sources, manifest.unread, given | excerpts, manifest.cost_usd)
 
     def _compare(self, report: Report, name: str, data: bytes) -> list[str]:
         """Byte for byte where the same renderer made the file, and word for word where another did."""

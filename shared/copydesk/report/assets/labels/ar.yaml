@@ -35,6 +35,7 @@ unsupported: غير مدعومة
 disputed: محل خلاف
 unchecked: لم تُفحص
 conflict: تعارض
+stale: متقادم
 gap: بلا إجابة
 suggestion: اقتراح
 critical: حرج

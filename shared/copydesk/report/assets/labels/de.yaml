@@ -35,6 +35,7 @@ unsupported: unbelegt
 disputed: strittig
 unchecked: ungeprüft
 conflict: Widerspruch
+stale: veraltet
 gap: Lücke
 suggestion: Vorschlag
 critical: kritisch

@@ -37,6 +37,7 @@ unsupported: unsupported
 disputed: disputed
 unchecked: unchecked
 conflict: conflict
+stale: out of date
 gap: gap
 suggestion: suggestion
 critical: critical

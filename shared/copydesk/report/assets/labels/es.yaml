@@ -35,6 +35,7 @@ unsupported: sin respaldo
 disputed: en disputa
 unchecked: sin comprobar
 conflict: contradicción
+stale: desactualizado
 gap: laguna
 suggestion: sugerencia
 critical: crítico

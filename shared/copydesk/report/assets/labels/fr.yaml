@@ -35,6 +35,7 @@ unsupported: non étayé
 disputed: contesté
 unchecked: non vérifié
 conflict: contradiction
+stale: périmé
 gap: lacune
 suggestion: suggestion
 critical: critique

@@ -35,6 +35,7 @@ unsupported: असमर्थित
 disputed: विवादित
 unchecked: बिना जाँच
 conflict: विरोधाभास
+stale: पुराना
 gap: अनुत्तरित
 suggestion: सुझाव
 critical: अति गंभीर

@@ -35,6 +35,7 @@ unsupported: 裏付けなし
 disputed: 出典間で相違
 unchecked: 未確認
 conflict: 矛盾
+stale: 情報が古い
 gap: 未回答
 suggestion: 提案
 critical: 致命的

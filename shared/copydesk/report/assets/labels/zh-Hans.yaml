@@ -35,6 +35,7 @@ unsupported: 无依据
 disputed: 有争议
 unchecked: 未核查
 conflict: 冲突
+stale: 已过时
 gap: 未解答
 suggestion: 建议
 critical: 严重
