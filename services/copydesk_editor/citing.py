@@ -23,7 +23,9 @@ async def cite(job: Job, work: CiteWork) -> Draft:
     layout = Layout(work.part.id)
     for position, statement in enumerate(work.statements):
         if statement.evidence is not None:
-            claim = Claim(id="", kind="fact", text=statement.text, citations=(inline_id(position),))
+            claim = Claim(
+                id="", kind="fact", text=statement.text, citations=(inline_id(work.part.id, position),)
+            )
         else:
             query = f"{statement.text} {statement.about}"
             hits = await library.search(query, limit=_CANDIDATES, only=readable.intersection(statement.links))

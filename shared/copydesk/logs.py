@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import sys
+from functools import lru_cache
 
 import structlog
 from structlog.typing import EventDict, WrappedLogger
@@ -14,10 +15,15 @@ _URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+(?=@)")
 
 def redact(text: str) -> str:
     """The text without this process's secrets or the credentials of any URL."""
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "[redacted]")
+    for secret in _secrets(len(os.environ)):
+        text = text.replace(secret, "[redacted]")
     return _URL_CREDENTIALS.sub("[redacted]", text)
+
+
+@lru_cache(maxsize=1)
+def _secrets(variables: int) -> list[str]:
+    """Found again only when the number of variables changes, as it does when `.env` is loaded."""
+    return [value for name, value in os.environ.items() if len(value) >= 8 and _SECRET_NAME.search(name)]
 
 
 def configure(service: str, level: str) -> None:

@@ -62,7 +62,9 @@ class Definitions:
             needed = (
                 f"at least {pipeline.min_subjects} subjects" if pipeline.min_subjects > 1 else "a subject"
             )
-            raise ValueError(f"The {pipeline.name} pipeline needs {needed}. Name each with --subject.")
+            raise ValueError(
+                f"The {pipeline.name} pipeline needs {needed}. Name them as the subjects (--subject)."
+            )
         if sum(len(subjects) if part.for_each else 1 for part in pipeline.parts) > MAX_PARTS:
             raise ValueError(f"So many subjects would give the report more than {MAX_PARTS} parts.")
         return pipeline, {name: self.domain(name) for name in sorted(pipeline.all_domains)}

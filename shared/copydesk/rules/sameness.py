@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import PurePosixPath
 
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules.dates import Date, Span
@@ -205,11 +206,15 @@ def _same_subject(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:
     if all(about) or (one.names - one.plans) & theirs.wide or (other.names - other.plans) & ours.wide:
         return True
     # Nothing in the statements says whose they are, so the titles must not name different owners.
-    owners = [
-        {word for each in side.excerpts for word in concepts(each.source.title)} - DOCUMENT_WORDS
-        for side in (ours, theirs)
-    ]
+    owners = [_owners(side, by_file_name=not twins(one, other)) for side in (ours, theirs)]
     return not all(owners) or bool(owners[0] & theirs.wide or owners[1] & ours.wide)
+
+
+def _owners(side: Side, *, by_file_name: bool) -> set[str]:
+    """A file's name says too little to tell apart two sentences that differ only in a figure."""
+    sources = [each.source for each in side.excerpts]
+    titles = [each.title for each in sources if by_file_name or each.title != PurePosixPath(each.uri).stem]
+    return set(concepts("\n".join(titles))) - DOCUMENT_WORDS
 
 
 def _narrows(statement: Statement, names: frozenset[str]) -> bool:

@@ -28,8 +28,8 @@ def claim_id(position: int) -> str:
     return f"p{position // PART_SIZE + 1}.c{position % PART_SIZE + 1}"
 
 
-def inline_id(position_in_part: int) -> str:
-    return f"given:{position_in_part}"
+def inline_id(part: str, position: int) -> str:
+    return f"given:{part}.{position}"
 
 
 def statements_of(state: RunState, part: PartState) -> tuple[Statement, ...]:
@@ -42,7 +42,7 @@ def statements_of(state: RunState, part: PartState) -> tuple[Statement, ...]:
 def inline_evidence(state: RunState, part: PartState) -> tuple[Excerpt, ...]:
     source = Source(sha256=_NO_SNAPSHOT, uri="the request", title="", retrieved_at=state.started_at)
     return tuple(
-        Excerpt(id=inline_id(position), passage=Passage(text=statement.evidence), source=source)
+        Excerpt(id=inline_id(part.id, position), passage=Passage(text=statement.evidence), source=source)
         for position, statement in enumerate(statements_of(state, part))
         if statement.evidence is not None
     )
