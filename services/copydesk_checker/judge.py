@@ -25,8 +25,9 @@ class Decision(Form):
     id: str
     """The claim's id."""
     verdict: Literal["pass", "minor", "major", "critical", "conflict"]
+    """A pass needs no other field."""
     problem: str = ""
-    """Unless it passes: what the claim says, beside what the evidence says."""
+    """What the claim says, beside what the evidence says."""
     fix: str = ""
     passage: str = ""
     """The id of the passage that shows the problem. A conflict needs it."""

@@ -175,3 +175,16 @@ async def test_an_analysis_may_compute_and_is_in_doubt_while_its_fact_is(researc
     assert [claim.status for claim in run.report.claims[1:]] == ["unsupported", "unchecked", "unsupported"]
     assert run.claim("$492").checked_by == ("rules", "judge")
     assert "Contoso" in run.report.review[0].problem
+
+
+async def test_a_finding_that_quotes_one_passage_and_names_another_gets_its_own(research):
+    def miscited(call):
+        [other] = [key for key, text in model.passages(call.prompt).items() if "$41" not in text]
+        finding = {"text": f"{other}: The Team plan costs $41 per month.", "cites": [other]}
+        return {"result": {"answers": [{"question": "p1.q1", "findings": [finding], "confidence": "high"}]}}
+
+    text = "The Team plan costs $41 per month.\n\nThe Team plan is popular."
+    run = await research({"sources": [{"text": text}]}, research=miscited)
+
+    assert [each.verdict.status for each in run.of("verdict.reached")] == ["pass"]
+    assert run.report.claims[1].text == run.report.claims[1].citations[0].quote

@@ -215,3 +215,12 @@ async def test_a_plan_waits_for_approval_and_can_be_edited_in_a_terminal(researc
 
     assert code == 0 and "Estimated cost as planned: about $" in shown
     assert (await settle(run.id)).report.claims[0].text == "Costs"
+
+
+async def test_file_names_do_not_explain_away_two_prices_for_one_plan(research):
+    texts = {"monday.md": OLD, "friday.md": NEW}
+    sources = [{"name": name, "text": text.replace("Larkspur ", "")} for name, text in texts.items()]
+
+    run = await research({"sources": sources, "engine": "extractive"})
+
+    assert [item.kind for item in run.report.review] == ["conflict"]

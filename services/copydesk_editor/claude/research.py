@@ -107,16 +107,16 @@ def _answer(question: Question, reported: Reported, first: list[str], own: list[
     for found in reported.findings[:_MAX_FINDINGS]:
         if unknown := [alias for alias in found.cites if desk.excerpt(alias) is None]:
             raise ValueError(f"cites: {clip(unknown[0], 40)} is not the id of a passage that you were shown")
-        findings.append(
-            Finding(
-                text=unmarked(found.text, found.cites), citations=tuple(map(desk.passage_id, found.cites))
-            )
-        )
+        text = unmarked(found.text, found.cites)
+        # A finding that is a passage's own sentence belongs to that passage, whichever the model named.
+        verbatim = desk.containing(text)
+        cites = found.cites if not verbatim or set(verbatim) & set(found.cites) else verbatim[:1]
+        findings.append(Finding(text=text, citations=tuple(map(desk.passage_id, cites))))
     # An agent does not say which question a search is for, so it counts where they share a word.
     words = set(terms(" ".join([question.text, *question.terms]))) - set(terms(question.subject))
     return Answer(
         question=question.id,
-        findings=tuple(findings),
+        findings=tuple(dict.fromkeys(findings)),
         confidence=reported.confidence,
         next_actions=tuple(each for each in reported.next_searches if each and not desk.excerpt(each)),
         searches=(*first, *(query for query in own if words & set(terms(query)))),

@@ -56,6 +56,9 @@ class Desk:
     def aliases(self) -> list[str]:
         return list(self._excerpts)
 
+    def containing(self, text: str) -> list[str]:
+        return [alias for alias, excerpt in self._excerpts.items() if text in excerpt.passage.text]
+
     def alias(self, passage_id: str) -> str:
         return self._aliases.get(passage_id, "missing")
 

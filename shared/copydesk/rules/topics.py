@@ -114,7 +114,8 @@ ONCE_ONLY = _set("founded released acquired closed opened ends born died merged 
 DOCUMENT_WORDS = _set(
     """pricing plans blog docs documentation review press release news report annual faq page home overview
     guide notes source document file sheet table comparison engineering post article limits about help
-    official site website list md html pdf txt csv xlsx docx other first specs profile analysis update"""
+    official site website list md html pdf txt csv xlsx docx other first specs profile analysis update
+    old new current latest previous draft final copy memo sales deck brochure announcement quote offer"""
 )
 """Words of a title that do not say whose document it is."""
 
