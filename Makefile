@@ -5,12 +5,18 @@ UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: demo test lint lock nats-server
+.PHONY: demo smoke test lint lock nats-server
 
 demo: .venv/.product nats-server
 	COPYDESK_DATA_DIR=.copydesk $(BIN)/copydesk run "Which job queue suits a small team?" \
 		--pipeline tech-comparison --subject Larkspur --subject Ottermill --subject Quillon \
 		--source examples/vendors --engine $(ENGINE) --out out/demo
+
+# A small paid run: it needs ANTHROPIC_API_KEY, and costs $1 at the most.
+smoke: .venv/.product nats-server
+	COPYDESK_DATA_DIR=.copydesk COPYDESK_EDITOR_MAX_TOKENS=8000 COPYDESK_CHECKER_MAX_TOKENS=8000 \
+		$(BIN)/copydesk run "What does Larkspur cost?" --pipeline brief --source examples/vendors \
+		--budget 1 --out out/smoke
 
 test: .venv/.development nats-server
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

@@ -54,7 +54,7 @@ async def refresh(
                     "sources": [each.ref for each in sources],
                     "budget_usd": budget or state.budget_usd,
                 }
-                | {"refresh": Refresh(of=run_id, known_sources=known_sources)}
+                | {"within_default_budget": False, "refresh": Refresh(of=run_id, known_sources=known_sources)}
             )
         except ValueError as error:
             raise BadInput(explain(error)) from error

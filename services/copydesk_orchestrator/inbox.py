@@ -83,6 +83,8 @@ class Inbox:
             if state:
                 return None
             budget = request.budget_usd or settings.run_budget_usd
+            if request.within_default_budget:
+                budget = min(budget, settings.run_budget_usd)
             return RunAccepted(
                 run_id=run_id,
                 at=now,

@@ -45,3 +45,9 @@ async def test_a_budget_too_small_for_one_request_makes_none(research):
     run = await research({"budget_usd": "0.01"})
 
     assert (run.report.status, run.script.calls) == ("paused", [])
+
+
+async def test_a_request_that_must_stay_within_the_default_cap_is_cut_to_it(research):
+    run = await research({"budget_usd": 500, "within_default_budget": True, "engine": "extractive"})
+
+    assert run.of("run.accepted")[0].budget_usd == 10

@@ -166,7 +166,9 @@ class Tools:
         if budget is None and "run_budget_usd" in settings.model_fields_set:
             budget = settings.run_budget_usd
         refs = [ref for each in sources async for ref in self._folders.refs(each, self._office.client)]
-        request = ResearchRequest(sources=tuple(refs), engine=engine, budget_usd=budget, **fields)
+        request = ResearchRequest(
+            sources=tuple(refs), engine=engine, budget_usd=budget, within_default_budget=True, **fields
+        )
         await self._need_workers(engine)
         return await self._office.submit(request)
 

@@ -80,6 +80,8 @@ class ResearchRequest(Strict, Message):
     voice: Annotated[str, StringConstraints(max_length=30_000)] = ""
     """The text of a style guide."""
     budget_usd: Budget | None = None
+    within_default_budget: bool = False
+    """`budget_usd` can only lower the orchestrator's own default."""
     engine: Engine = "claude"
     approve_plan: bool = False
     """Pause after planning, until a person approves or edits the plan."""
