@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from typing import NamedTuple
 
-import anthropic
 import httpx
 
 from copydesk.bus.health import Condition, models_of, readable_collections
@@ -94,6 +93,8 @@ async def credentials(settings: Settings, conditions: Sequence[Condition]) -> li
 
 async def _try_key(models: set[str]) -> list[Finding]:
     """Looking a model up is free."""
+    import anthropic  # Slow to load, and needed only with a key.
+
     async with anthropic.AsyncAnthropic(max_retries=0, timeout=_PATIENCE_S) as api:
         where = api.base_url.host
         try:

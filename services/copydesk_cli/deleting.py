@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from copydesk.contracts.events import TaggedEvent
 from copydesk_cli import store
 
 _HASH = re.compile(rb"[0-9a-f]{64}")
+_OPENING = re.compile(rb'\{"schema_version":\d+,"(?:id|task_id|run_id)":"([\w-]+)[."]')
 _UNCLAIMED_FOR = timedelta(days=1)
 """How long an upload may wait for the request that names it."""
 
@@ -25,6 +27,14 @@ class Found(NamedTuple):
     last_active: datetime
     question: str
     spending: bool
+
+
+class _Blob(NamedTuple):
+    name: str
+    entry: str
+    chunks: str
+    size: int
+    stored_at: datetime
 
 
 async def find(bus: Bus, run_id: str) -> Found | None:
@@ -76,32 +86,48 @@ async def delete_letters(bus: Bus, run_ids: set[str]) -> set[str]:
     return found
 
 
-async def sweep(bus: Bus, released: set[str]) -> tuple[int, int]:
-    """Delete the unused blobs that were released or are old. Gives their number and their bytes."""
-    prefix = f"$O.{subjects.BLOBS_BUCKET}"
-    old = datetime.now(UTC) - _UNCLAIMED_FOR
-    doomed = {}
-    for subject in await store.subjects_in(bus, store.BLOBS, f"{prefix}.M.>"):
-        with contextlib.suppress(NotFoundError):
-            stored = await bus.js.get_last_msg(store.BLOBS, subject)
-            info = json.loads(stored.data or b"{}")
-            if info.get("name") in released or (stored.time and stored.time < old):
-                doomed[info.get("name")] = (subject, info)
-    # The first pass can be long. The second reads only what the services wrote meanwhile.
-    reached = dict.fromkeys((each for each in store.STREAMS if each != store.BLOBS), 0)
-    del reached[subjects.LEDGER_STREAM]
-    for _ in range(2):
-        for stream in reached if doomed else ():
+async def sweep(bus: Bus, released: set[str], run_ids: set[str]) -> tuple[int, int]:
+    """Delete the unused blobs that are released, these runs' or old. Gives their number and bytes."""
+    blobs = {blob.name: blob async for blob in _blobs(bus)}
+    reached = {each: 0 for each in store.STREAMS if each not in (store.BLOBS, subjects.LEDGER_STREAM)}
+
+    async def spare_the_used() -> None:
+        for stream in reached:
             async for message in bus.read(stream, ">", after=reached[stream]):
                 reached[stream] = message.sequence
                 for used in await _named_in(bus, message.data, letter=stream == subjects.DEAD_STREAM):
-                    doomed.pop(used, None)
-    for subject, info in doomed.values():
-        await store.purge(bus, store.BLOBS, subject)
-        # An uploader writes this entry, and a wildcard in it would purge every blob's chunks.
-        if str(nuid := info.get("nuid", "")).isalnum():
-            await store.purge(bus, store.BLOBS, f"{prefix}.C.{nuid}")
-    return len(doomed), sum(info.get("size", 0) for _, info in doomed.values())
+                    blobs.pop(used, None)
+
+    await spare_the_used()
+    old = datetime.now(UTC) - _UNCLAIMED_FOR
+    for blob in list(blobs.values()):
+        if not (blob.name in released or blob.stored_at < old or await _owner(bus, blob) in run_ids):
+            del blobs[blob.name]
+    # The first pass can be long. This one reads only what the services wrote meanwhile.
+    await spare_the_used()
+    for blob in blobs.values():
+        await store.purge(bus, store.BLOBS, blob.entry)
+        await store.purge(bus, store.BLOBS, blob.chunks)
+    return len(blobs), sum(blob.size for blob in blobs.values())
+
+
+async def _blobs(bus: Bus) -> AsyncIterator[_Blob]:
+    prefix = f"$O.{subjects.BLOBS_BUCKET}"
+    for subject in await store.subjects_in(bus, store.BLOBS, f"{prefix}.M.>"):
+        with contextlib.suppress(NotFoundError, ValueError):
+            stored = await bus.js.get_last_msg(store.BLOBS, subject)
+            match json.loads(stored.data or b""):
+                # An uploader writes this entry, and a wildcard in it would purge every blob's chunks.
+                case {"name": str(name), "nuid": str(nuid), "size": int(size)} if nuid.isalnum():
+                    yield _Blob(name, subject, f"{prefix}.C.{nuid}", size, stored.time or datetime.now(UTC))
+
+
+async def _owner(bus: Bus, blob: _Blob) -> str | None:
+    """A large request, task or result outlives the queued message that named it, but says whose it is."""
+    async with contextlib.aclosing(bus.read(store.BLOBS, blob.chunks)) as chunks:
+        first = await anext(chunks, None)
+    found = _OPENING.match(first.data) if first else None
+    return found[1].decode() if found else None
 
 
 def _places(run_id: str) -> list[tuple[str, str]]:

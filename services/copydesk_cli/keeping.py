@@ -66,7 +66,8 @@ async def delete(
             deleted.add(run.run_id)
             released |= blobs
             say(f"{run.run_id}: deleted")
-        count, size = await deleting.sweep(bus, released | await deleting.delete_letters(bus, deleted))
+        released |= await deleting.delete_letters(bus, deleted)
+        count, size = await deleting.sweep(bus, released, deleted)
         files = counted(count, "stored file")
         tell(f"Deleted {counted(len(deleted), 'run')} and {files} ({_megabytes(size)}).")
 
