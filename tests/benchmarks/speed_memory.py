@@ -23,7 +23,7 @@ async def _idle(up, label):
 
 
 async def memory(folder, options):
-    at_once = max(1, round(25 * options.scale))
+    at_once = max(2, round(25 * options.scale))
     with FakeApi() as api, Desk(folder, **api.env) as desk:
         up = desk.up()
         async with desk.connect() as client:

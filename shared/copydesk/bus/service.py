@@ -115,6 +115,8 @@ class Service:
                 stream=JStream(stream, declare=False),
                 durable=durable,
                 pull_sub=PullSub(batch, timeout=1),
+                # FastStream's default is outside the prefix that keeps users from hearing each other.
+                inbox_prefix=f"{self.bus.client.new_inbox()}.".encode(),
                 ack_policy=AckPolicy.MANUAL,
                 decoder=_undecoded,
                 no_reply=True,
