@@ -1,0 +1,196 @@
+"""Dead letters, deletion, and backup and restore, through the real command."""
+
+import asyncio
+import json
+import threading
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import MAX_INLINE_BYTES, MissingBlob
+from copydesk.client import NoSuchRun
+from copydesk.contracts.budget import ZERO
+from copydesk.contracts.request import ResearchRequest
+from copydesk.contracts.tasks import DeadLetter
+from copydesk_budget.ledger import Ledger
+from copydesk_cli import backups, deleting, store
+from copydesk_cli.terminal import BadInput
+from tests.desk import Desk, until
+from tests.fake_api import Status
+
+PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
+
+
+@pytest.fixture(scope="module")
+def stack(api, tmp_path_factory):
+    """Its own, since these tests delete things."""
+    folder = tmp_path_factory.mktemp("operate")
+    (folder / "pipelines").mkdir()
+    with Desk(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as desk:
+        desk.up()
+        yield desk
+
+
+def request(run_id, *sources, **fields):
+    return ResearchRequest(
+        id=run_id,
+        question=f"What does the Team plan cost, {run_id}?",
+        sources=sources or [{"name": "prices.md", "text": PRICES}],
+        **{"pipeline": "brief", "engine": "extractive", **fields},
+    )
+
+
+async def finish(client, asked):
+    return await client.wait(await client.submit(asked))
+
+
+async def everything(client):
+    return b"".join([each.data for stream in store.STREAMS async for each in client.bus.read(stream, ">")])
+
+
+async def test_a_rejected_request_is_listed_shown_and_replayed_once_its_cause_is_mended(stack, client):
+    sent = request("mended", pipeline="late").model_dump_json().encode()
+    await client.bus.js.publish(subjects.REQUESTS, sent)
+    [letter] = until(lambda: stack.json("dead", "list", "mended"))
+    assert "There is no pipeline late" in letter["reason"]
+    assert stack.run("dead", "show", letter["number"]).stdout.encode() == sent
+
+    (stack.folder / "pipelines/late.yaml").write_text("extends: brief\n")
+    replayed = stack.run("dead", "replay", letter["number"])
+
+    assert replayed.returncode == 0, replayed.stderr
+    assert await store.dead_letters(client.bus) == {}
+    async for _, event in client.events("mended", follow=True):
+        if event.type == "run.stopped":
+            break
+    assert event.status == "verified"
+
+
+async def test_replaying_a_dead_task_resumes_its_run_and_keeps_a_letter_that_has_none(api, stack, client):
+    asked = request("revived", engine="claude")
+    script = api.script(asked.question, any=Status(401))
+    assert (await finish(client, asked)).status == "paused"
+    for run_id in ("revived", "gone"):
+        payload = await client.bus.put_blob(b"{}")
+        letter = DeadLetter(subject=subjects.EDITOR_TASKS, reason="Crashed.", payload=payload, run_id=run_id)
+        await client.bus.publish(subjects.DEAD, letter)
+    script.roles.clear()
+
+    replayed = stack.run("dead", "replay", "--all")
+
+    assert replayed.returncode == 1 and "gone does not exist" in replayed.stderr
+    assert [each.run_id for each in (await store.dead_letters(client.bus)).values()] == ["gone"]
+    assert (await client.wait("revived")).status == "verified"
+
+
+async def test_deleting_a_run_leaves_none_of_its_text_and_all_that_another_run_uses(stack, client):
+    shared = await client.upload("prices.md", PRICES.encode())
+    own = await client.upload("secret.md", b"The Team plan has the code name Marmalade.")
+    large = {"name": "large.md", "text": "Marmalade. The Team plan costs little.".ljust(MAX_INLINE_BYTES)}
+    await finish(client, request("old", shared, own, large))
+    await finish(client, request("old-2", shared))
+    waiting = await client.upload("next.md", b"Uploaded for a request that is still to come.")
+    kept = await client.report("old-2")
+    assert b"Marmalade" in await everything(client)
+
+    assert "--now" in stack.run("delete", "old").stderr
+    deleted = stack.run("delete", "old", "--now")
+
+    assert deleted.returncode == 0, deleted.stderr
+    assert b"Marmalade" not in await everything(client)
+    with pytest.raises(NoSuchRun):
+        await client.status("old")
+    assert await client.report("old-2") == kept
+    assert await client.bus.get_blob(shared.upload) and await client.bus.get_blob(waiting.upload)
+
+
+async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept(client):
+    inner, buried, loose = [await client.upload("a.md", each) for each in (b"inner", b"buried", b"loose")]
+    await finish(client, request("spilt", {"name": "b.md", "text": PRICES.ljust(MAX_INLINE_BYTES)}, inner))
+    payload = await client.bus.put_blob(request("buried", buried).model_dump_json().encode())
+    await client.bus.publish(
+        subjects.DEAD, DeadLetter(subject=subjects.REQUESTS, reason="No.", payload=payload)
+    )
+
+    assert await deleting.sweep(client.bus, {inner.upload, buried.upload, loose.upload, payload}, set()) == (
+        1,
+        5,
+    )
+    with pytest.raises(MissingBlob):
+        await client.bus.get_blob(loose.upload)
+
+
+async def test_a_backup_in_mid_run_is_restored_and_resumed_without_repeating_a_finished_call(
+    api, stack, client, desk
+):
+    judging, backed_up = threading.Event(), threading.Event()
+
+    def judge(call):
+        judging.set()
+        backed_up.wait(120)
+
+    asked = request("midway", engine="claude")
+    script = api.script(asked.question, judge=judge)
+    await finish(client, request("before"))
+    report = await client.report("before")
+    await client.submit(asked)
+    await asyncio.to_thread(judging.wait, 120)
+    file = stack.folder / "backup.zip"
+    saved, refused = stack.run("backup", file), stack.run("delete", "before", "midway", "--now")
+    backed_up.set()
+    await client.wait("midway")
+    assert saved.returncode == 0 and file.stat().st_mode & 0o077 == 0, saved.stderr
+    assert refused.returncode == 2 and "midway is running" in refused.stderr
+    assert await client.report("before") == report
+    calls = len(script.calls)
+
+    restored = desk.run("restore", file)
+    assert "copydesk resume midway" in restored.stdout, restored.stderr
+    desk.up()
+    resumed = desk.run("resume", "midway")
+
+    assert resumed.returncode == 0, resumed.stderr
+    assert [call.role for call in script.calls[calls:]] == ["judge"]
+    async with desk.connect() as copy:
+        assert await copy.report("before") == report
+        cost = await copy.cost("midway")
+    assert cost.spent_usd - cost.unconfirmed_usd == script.bill - script.calls[calls - 1].usd
+    assert len(cost.unconfirmed) == 1
+    assert "overwrites none" in desk.run("restore", file).stderr
+
+
+async def test_deleting_every_old_run_does_not_lower_the_days_spend(api, stack, client):
+    asked = request("unsettled", engine="claude", budget_usd="0.0001")
+    assert (await finish(client, asked)).status == "paused"
+    if not any([(await client.cost(each.run_id)).spent_usd for each in await client.runs()]):
+        await finish(client, request("paid", engine="claude"))
+    before, after = Ledger(client.bus), Ledger(client.bus)
+    await before.open()
+
+    unasked = stack.run("delete", "--older-than", 0, "--now")
+    deleted = stack.run("delete", "--older-than", 0, "--now", "--yes")
+
+    assert unasked.returncode == 2 and "--yes" in unasked.stderr
+    assert [each.run_id for each in await client.runs()] == ["unsettled"], deleted.stderr
+    await after.open()
+    assert after.totals.days == before.totals.days and after.totals.days[datetime.now(UTC).date()] > ZERO
+    assert (await after.statement("midway")).spent_usd == ZERO
+
+
+@pytest.mark.parametrize("harm", ["cut short", "one byte changed", "another zip"])
+async def test_a_damaged_backup_is_refused_before_the_server_is_touched(client, tmp_path, harm):
+    file = tmp_path / "backup.zip"
+    with file.open("wb") as output:
+        manifest = await backups.save(client.bus, output)
+    assert backups.inspect(file) == manifest
+    data = bytearray(file.read_bytes())
+    data[200] ^= harm == "one byte changed"
+    file.write_bytes(data[:-100] if harm == "cut short" else data)
+    if harm == "another zip":
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("manifest.json", json.dumps({"name": "something else"}))
+
+    with pytest.raises(BadInput, match="is damaged"):
+        backups.inspect(file)
