@@ -5,7 +5,7 @@ UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: demo smoke test lint lock nats-server
+.PHONY: demo smoke test chaos bench lint lock nats-server
 
 demo: .venv/.product nats-server
 	COPYDESK_DATA_DIR=.copydesk $(BIN)/copydesk run "Which job queue suits a small team?" \
@@ -20,6 +20,12 @@ smoke: .venv/.product nats-server
 
 test: .venv/.development nats-server
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+chaos: .venv/.development nats-server
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: .venv/.development nats-server
+	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

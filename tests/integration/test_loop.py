@@ -84,7 +84,7 @@ async def test_the_judge_is_another_model_and_sees_none_of_the_editors_work(rese
 async def test_an_edit_to_a_claim_that_was_not_flagged_is_refused(research):
     def revise(call):
         form = model.revise(call.prompt)
-        return {"result": {"edits": [*form["edits"], {"op": "delete", "target": "p1.c3"}]}}
+        return {"result": {"edits": [*form["edits"], {"op": "delete", "target": "p1.c3", "sentences": []}]}}
 
     run = await research(write=planting("$47"), revise=revise)
 
@@ -142,7 +142,7 @@ async def test_an_invented_passage_or_url_fails_a_rule_and_reaches_no_reference(
 
 async def test_an_editor_cannot_pass_by_deleting_or_relabelling_its_facts(research):
     edits = [{"op": "replace", "target": "p1.c2", "sentences": [{"text": "It costs $47.", "kind": "prose"}]}]
-    answers = iter([edits, [{"op": "delete", "target": "p1.c2"}]])
+    answers = iter([edits, [{"op": "delete", "target": "p1.c2", "sentences": []}]])
 
     run = await research(
         write=writing({"text": "The Team plan costs $47 per month.", "cites": ["P1"]}),
@@ -188,3 +188,18 @@ async def test_a_finding_that_quotes_one_passage_and_names_another_gets_its_own(
 
     assert [each.verdict.status for each in run.of("verdict.reached")] == ["pass"]
     assert run.report.claims[1].text == run.report.claims[1].citations[0].quote
+
+
+async def test_a_reviser_is_shown_the_passage_that_a_miscited_claim_needs(research):
+    def write(call):
+        return writing(
+            {"text": "Refunds take 10 days.", "cites": ["P1"]}, {"text": "It costs $41.", "cites": ["P1"]}
+        )
+
+    run = await research(
+        {"sources": [{"text": "The Team plan costs $41.\n\nRefunds take 10 days."}]}, write=write
+    )
+
+    reviser = run.script.of("revise")[0]
+    assert "Refunds take 10 days." in model.passages(reviser.prompt).values()
+    assert "You are writing the whole brief" not in reviser.system

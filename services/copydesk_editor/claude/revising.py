@@ -1,15 +1,17 @@
 """The revising editor and the polisher. Both answer with a patch, which the orchestrator applies."""
 
+from functools import partial
 from typing import Any, Literal
 
 from copydesk.agents.briefing import briefing
-from copydesk.agents.desk import Desk
+from copydesk.agents.desk import Desk, Lookup, Lookups
 from copydesk.agents.loop import Form
 from copydesk.bus.job import Job
 from copydesk.contracts.draft import Draft, Edit, Patch
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import PolishWork, ReviseWork
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.text import clip
 from copydesk_editor.claude.editor import (
     editor,
     lay_out_findings,
@@ -25,7 +27,8 @@ class Change(Form):
     op: Literal["replace", "delete", "insert", "insert_paragraph", "move"]
     target: str
     """The id of the claim to replace, delete or move, or to insert after."""
-    sentences: list[Sentence] = []
+    sentences: list[Sentence]
+    """The new text; none for a delete or a move."""
     after: str = ""
     """For a move: the id of the claim that it is to follow."""
 
@@ -52,6 +55,7 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
         shown = [issue.source for issue in work.issues if issue.source]
         desk.pin((await desk.library.read([*cited, *shown])).values())
         await lay_out_findings(desk, work.answers)
+        desk.lay_out(await job.journal.once("first-look", Lookups, partial(_other_evidence, desk, work)))
     flagged = list(dict.fromkeys(issue.claim_id or "" for issue in work.issues))
     reopened = {issue.question_id for issue in work.issues if issue.question_id}
 
@@ -84,6 +88,18 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
     }
     agent = editor(job, "revise", "claims", desk=desk, may_search=desk is not None)
     return await agent.run(known, Changes, accept, {"target": flagged if all(flagged) else ()})
+
+
+async def _other_evidence(desk: Desk, work: ReviseWork) -> Lookups:
+    """A claim that breaks a rule is often true, and only cites the wrong passage."""
+    broken = dict.fromkeys(each.current_text for each in work.issues if each.claim_id and each.rule)
+    found = [
+        Lookup(
+            asked=clip(text, 60), excerpts=await desk.library.search(text, limit=2, subject=work.part.subject)
+        )
+        for text in broken
+    ]
+    return Lookups(lookups=tuple(found))
 
 
 async def polish(job: Job, work: PolishWork) -> Patch:

@@ -67,7 +67,10 @@ def revise(state: RunState, part: PartState, draft: Draft, issues: tuple[Checker
         stage="revise",
         part=part.id,
         attempt=attempt,
-        options=editor_options(state, state.pipeline.stage(_kind(part)), part),
+        # The writer's model and time limit, but not its instructions, which ask for a whole part.
+        options=editor_options(state, state.pipeline.stage(_kind(part)), part).model_copy(
+            update={"prompt": state.pipeline.prompt}
+        ),
         work=work,
         expects=Patch,
         record=record,
