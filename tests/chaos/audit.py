@@ -1,11 +1,12 @@
 """Holding finished runs against the promises, from the server's own records and the fake API's bill."""
 
+import base64
+import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import zip_longest
 from math import inf
-
-from nats.js.api import ConsumerConfig
 
 from copydesk.bus import subjects
 from copydesk.contracts.budget import LedgerEntry
@@ -52,8 +53,8 @@ async def audit(workload, calm):
     client, found = workload.client, Findings()
     await until(lambda: _queues_are_empty(client), "the queues are empty")
     ledger = defaultdict(list)
-    async for stored_at, message in _timed(client, subjects.LEDGER_STREAM):
-        entry = LedgerEntry.model_validate_json(message.data)
+    async for stored_at, _, data in _timed(client, subjects.LEDGER_STREAM):
+        entry = LedgerEntry.model_validate_json(data)
         ledger[entry.hold.spender.run_id].append((stored_at, entry))
     replies = await _stored_replies(client)
     for run in workload.runs:
@@ -120,21 +121,26 @@ async def _money(client, run, entries, counts):
 
 async def _timed(client, stream):
     """A stream's messages, each with the time at which the server stored it."""
-    reader = await client.bus.js.pull_subscribe(">", stream=stream, config=ConsumerConfig(ack_policy="none"))
-    left = (await reader.consumer_info()).num_pending
-    while left:
-        for message in await reader.fetch(min(left, 256), timeout=30):
-            left = message.metadata.num_pending
-            yield message.metadata.timestamp.timestamp(), message
-    await reader.unsubscribe()
+    sequence = 0
+    while True:
+        query = json.dumps({"seq": sequence + 1, "next_by_subj": ">"}).encode()
+        answer = json.loads(
+            (await client.bus.client.request(f"$JS.API.STREAM.MSG.GET.{stream}", query, 30)).data
+        )
+        if "error" in answer:
+            assert answer["error"]["code"] == 404, answer
+            return
+        message = answer["message"]
+        sequence, data = message["seq"], base64.b64decode(message.get("data", ""))
+        yield datetime.fromisoformat(message["time"]).timestamp(), message["subject"], data
 
 
 async def _stored_replies(client):
     """By the fake's mark on each answer: when it was stored, and the hold that paid for it."""
     replies = {}
-    async for stored_at, message in _timed(client, f"KV_{subjects.WORK_BUCKET}"):
-        if message.subject.rpartition(".")[2].startswith("reply"):
-            reply = await client.bus.unpack(message.data, dict)
+    async for stored_at, subject, data in _timed(client, f"KV_{subjects.WORK_BUCKET}"):
+        if subject.rpartition(".")[2].startswith("reply"):
+            reply = await client.bus.unpack(data, dict)
             replies[reply["answer"]["call"]] = (stored_at, reply["hold_id"])
     return replies
 
