@@ -26,6 +26,12 @@ SERVICES = ("orchestrator", "budget", "librarian", "editor", "checker")
 _MAX_LOG_BYTES = 20 * 2**20
 _MAX_RESTARTS = 5
 _STEADY_S = 60
+_CHILD_ENV = {
+    # The services cannot share one port for their health checks.
+    "COPYDESK_MONITOR_PORT": "0",
+    # glibc keeps what each thread has freed, which for the librarian's index writers comes to 200 MB.
+    "MALLOC_ARENA_MAX": "1",
+}
 _PROBE_S = 5
 _REFUSING = (
     "The store in {folder} is refusing writes, so all work is waiting. If its disk is full, free some space, "
@@ -113,8 +119,7 @@ class Stack:
                 log = files.enter_context(path.open("ab"))
             process = subprocess.Popen(
                 tether.command(signal.SIGKILL, sys.executable, "-P", "-m", f"copydesk_{service}"),
-                # Five services cannot share one port for their health checks.
-                env={**os.environ, "COPYDESK_NATS_URL": self.url, "COPYDESK_MONITOR_PORT": "0"},
+                env={**os.environ, **_CHILD_ENV, "COPYDESK_NATS_URL": self.url},
                 stdin=subprocess.DEVNULL,
                 stdout=log or sys.stderr,
                 stderr=log,

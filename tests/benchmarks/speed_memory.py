@@ -9,17 +9,21 @@ from tests.desk import Desk, descendants
 from tests.fake_api import FakeApi
 
 
+def _name(process):
+    return process.cmdline()[-1].removeprefix("copydesk_") if "python" in process.name() else process.name()
+
+
 async def _idle(up, label):
-    """Resident memory counts a shared library once for every process, so the sum errs high."""
-    await asyncio.sleep(3)
-    sizes = {
-        each.cmdline()[-1].removeprefix("copydesk_")
-        if "python" in each.name()
-        else each.name(): each.memory_info().rss / 1e6
-        for each in (psutil.Process(up.pid), *descendants(up))
-    }
-    detail = ", ".join(f"{name} {size:.0f}" for name, size in sizes.items())
-    return f"Idle MB {label}", sum(sizes.values()), detail
+    """The resident sum counts a shared library once for every process. The proportional one shares it out."""
+    await asyncio.sleep(12)
+    sizes = [(_name(each), each.memory_full_info()) for each in (psutil.Process(up.pid), *descendants(up))]
+    shared_out = sum(size.pss for _, size in sizes) / 1e6
+    each = ", ".join(f"{name} {size.rss / 1e6:.0f}" for name, size in sizes)
+    return (
+        f"Idle MB {label}",
+        sum(size.rss for _, size in sizes) / 1e6,
+        f"{shared_out:.0f} proportional; {each}",
+    )
 
 
 async def memory(folder, options):
