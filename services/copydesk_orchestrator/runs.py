@@ -115,7 +115,9 @@ class Runs:
 def _queue(task: Task) -> str:
     if isinstance(task.work, CheckWork):
         return subjects.checker_tasks(task.work.domain.name)
-    return subjects.LIBRARIAN_TASKS if isinstance(task.work, IngestWork | RereadWork) else subjects.EDITOR_TASKS
+    return (
+        subjects.LIBRARIAN_TASKS if isinstance(task.work, IngestWork | RereadWork) else subjects.EDITOR_TASKS
+    )
 
 
 def _now() -> datetime:
