@@ -1,0 +1,52 @@
+"""Records a data folder as this version leaves it: python -m tests.recorded.record NAME
+
+Record one for each release that changes what is stored, on the oldest nats-server, and keep the earlier ones.
+"""
+
+import asyncio
+import sys
+import tarfile
+import tempfile
+import threading
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tests.chaos.rig import until
+from tests.chaos.workload import Workload
+from tests.desk import Desk
+from tests.fake_api import KEY, FakeApi
+
+HERE = Path(__file__).parent
+
+
+async def _work(desk, api):
+    """Leaves revised-1 verified, disputed-2 in review, capped-3 out of money and searching-4 in mid-call."""
+    up, never = desk.up(), threading.Event()
+    async with desk.connect() as client:
+        workload = Workload(api, client)
+        for kind, status in (("revised", "verified"), ("disputed", "needs_review"), ("capped", "paused")):
+            assert (await client.wait((await workload.submit(kind)).id)).status == status
+        first = len(workload.calls) + 1
+        workload.gate = lambda _: len(workload.calls) > first and never.wait()
+        await workload.submit("searching")
+        await until(lambda: len(workload.calls) > first, "the task's second call has begun")
+    desk.kill(up)
+
+
+def _anonymous(member):
+    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
+
+
+def record(name):
+    with tempfile.TemporaryDirectory() as folder, FakeApi() as api, Desk(folder, **api.env) as desk:
+        asyncio.run(_work(desk, api))
+        store = desk.data / "jetstream"
+        stored = b"".join(each.read_bytes() for each in store.rglob("*") if each.is_file())
+        for private in (KEY, urlsplit(desk.url).username, folder, str(HERE.parents[1]), str(Path.home())):
+            assert private.encode() not in stored, "the store holds a secret or a path of this machine"
+        with tarfile.open(HERE / f"{name}.tar.xz", "w:xz") as archive:
+            archive.add(store, "jetstream", filter=_anonymous)
+
+
+if __name__ == "__main__":
+    record(sys.argv[1])

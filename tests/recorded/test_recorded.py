@@ -1,0 +1,38 @@
+"""Data folders of earlier versions, whose stack was killed in mid-call, still open and resume."""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from copydesk.contracts.commands import Decide, Resume
+from tests.desk import Desk
+from tests.fake_api import FakeApi
+
+RECORDED = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+@pytest.mark.parametrize("recorded", RECORDED, ids=lambda path: path.name)
+async def test_a_recorded_folder_opens_and_its_runs_go_on_where_they_stopped(recorded, tmp_path):
+    with FakeApi() as api, Desk(tmp_path, **api.env) as desk:
+        with tarfile.open(recorded) as archive:
+            archive.extractall(desk.data, filter="data")
+        desk.up()
+        async with desk.connect() as client:
+            finished = await client.report("revised-1")
+            assert finished.status == "verified" and finished.cost_usd > 0
+            assert "$41" in next(each for each in finished.claims if "$41" in each.text).citations[0].quote
+
+            # The first of the researcher's two calls was stored, and the second was cut off.
+            assert (await client.wait("searching-4")).status == "verified"
+            assert [call.role for call in api.default.calls] == ["research", "write", "judge"]
+            assert len(api.default.calls[0].prompt["lookups_so_far"]) == 2
+            assert len((await client.cost("searching-4")).unconfirmed) == 1
+
+            await client.send("capped-3", Resume(budget_usd=5))
+            assert (await client.wait("capped-3")).status == "verified"
+            assert [call.role for call in api.default.calls[3:]] == ["judge"]
+
+            [item] = (await client.report("disputed-2")).review
+            await client.send("disputed-2", Decide(action="accept", item=item.id))
+            assert (await client.wait("disputed-2")).status == "verified"
