@@ -11,7 +11,7 @@ from tests.chaos.workload import Workload
 from tests.fake_api import FakeApi
 
 TWO_EDITORS = ONE_EACH | {"editor": 2}
-GRACE_S = 6
+GRACE_S = 5
 
 
 class Scene:

@@ -4,7 +4,7 @@ from tests.chaos.storm import DECK, weather
 
 
 async def test_runs_end_as_they_would_have_without_faults(tmp_path):
-    findings = await weather(tmp_path, seed=1, runs=5, faults=len(DECK), gap_s=0.8, at_once=5)
+    findings = await weather(tmp_path, seed=1, runs=5, faults=len(DECK), gap_s=0.5, at_once=5)
 
     assert findings.broken == []
     assert findings.counts["kinds of fault"] == len(DECK)
