@@ -9,6 +9,8 @@ from copydesk.rules.claims import claim_breaches
 from copydesk.text import count_words
 from copydesk_checker.case import Case
 
+_FRAGMENT_WORDS = 6
+
 
 def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
     found = list(_footing(case, claim)) or claim_breaches(
@@ -66,11 +68,24 @@ def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
             yield Breach(
                 "basis", f"It rests on {each.removeprefix('new:')}, which is not a fact of this report.", fix
             )
+    if _is_fragment(case, claim):
+        yield Breach("fragment", "It is not a whole sentence.", "Say what the figure is of, in a sentence.")
     if _circular(case, claim):
         yield Breach("basis", "It rests on itself.", fix)
     if claim.kind == "absence" and not any(case.work.searches.get(each) for each in claim.questions):
         problem = "It says that nothing was found, and names no question that was searched."
         yield Breach("absence", problem, "Give the id of the question that is left open, or delete it.")
+
+
+def _is_fragment(case: Case, claim: Claim) -> bool:
+    """A bare figure breaks no other rule, so a weak editor would cut a flagged sentence down to one."""
+    in_prose = case.work.mode == "full" and case.placed[claim.id].block == "paragraph" and not claim.quoted
+    return (
+        in_prose
+        and claim.text[-1].isalnum()
+        and count_words(claim.text) < _FRAGMENT_WORDS
+        and any(map(str.isdigit, claim.text))
+    )
 
 
 def _circular(case: Case, claim: Claim) -> bool:

@@ -203,3 +203,13 @@ async def test_a_reviser_is_shown_the_passage_that_a_miscited_claim_needs(resear
     reviser = run.script.of("revise")[0]
     assert "Refunds take 10 days." in model.passages(reviser.prompt).values()
     assert "You are writing the whole brief" not in reviser.system
+
+
+async def test_a_sentence_that_is_cut_down_to_its_figure_does_not_pass(research):
+    cut = {"op": "replace", "target": "p1.c2", "sentences": [{"text": "$41 per month", "cites": ["P1"]}]}
+
+    run = await research(write=planting("$47"), revise={"result": {"edits": [cut]}})
+
+    assert [issue.rule for issue in run.of("verdict.reached")[-1].verdict.issues] == ["fragment"]
+    change = run.script.of("revise")[0].schema["$defs"]["Change"]["properties"]
+    assert (change["target"]["enum"], change["op"]["enum"]) == (["p1.c2"], ["replace", "delete"])

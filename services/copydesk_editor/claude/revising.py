@@ -6,6 +6,7 @@ from typing import Any, Literal
 from copydesk.agents.briefing import briefing
 from copydesk.agents.desk import Desk, Lookup, Lookups
 from copydesk.agents.loop import Form
+from copydesk.agents.schema import Bounds
 from copydesk.bus.job import Job
 from copydesk.contracts.draft import Draft, Edit, Patch
 from copydesk.contracts.plan import SUMMARY
@@ -87,7 +88,8 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
         "how_to_fix": work.instructions,
     }
     agent = editor(job, "revise", "claims", desk=desk, may_search=desk is not None)
-    return await agent.run(known, Changes, accept, {"target": flagged if all(flagged) else ()})
+    on_claims: Bounds = {"target": flagged, "op": ["replace", "delete"], "edits": range(len(flagged) + 1)}
+    return await agent.run(known, Changes, accept, on_claims if all(flagged) else None)
 
 
 async def _other_evidence(desk: Desk, work: ReviseWork) -> Lookups:

@@ -10,6 +10,8 @@ Bounds = Mapping[str, Sequence[str] | range]
 """By a field's name: the values that it can take or, for a list, the lengths that it can have."""
 
 _MOST_CHOICES = 80
+# A server that turns the schema into a grammar makes a rule for each character of a length, and crawls.
+_LEFT_OUT = ("title", "default", "maxLength")
 
 
 def schema_of(form: type[BaseModel], bounds: Bounds) -> dict[str, Any]:
@@ -20,9 +22,7 @@ def schema_of(form: type[BaseModel], bounds: Bounds) -> dict[str, Any]:
             return [rebuilt(each) for each in node]
         if not isinstance(node, dict):
             return node
-        kept = {
-            key: rebuilt(each) for key, each in node.items() if key not in ("title", "default", "properties")
-        }
+        kept = {key: rebuilt(each) for key, each in node.items() if key not in (*_LEFT_OUT, "properties")}
         if "properties" in node:
             fields = node["properties"].items()
             kept["properties"] = {
