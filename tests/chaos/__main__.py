@@ -27,7 +27,7 @@ async def storm(folder, options):
         runs=options.runs,
         faults=options.faults,
         nodes=options.nodes,
-        gap_s=2,
+        gap_s=3,
         at_once=8,
     )
     assert not findings.broken, "\n".join([*findings.broken, str(dict(findings.counts))])

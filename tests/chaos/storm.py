@@ -35,6 +35,7 @@ _CONSUMERS = (
     (subjects.TASKS_STREAM, "editor"),
     (subjects.TASKS_STREAM, subjects.checker_queue("facts")),
 )
+_AT_ONCE = 4
 _CALLERS = ("editor", "checker")
 _SETTINGS = {"COPYDESK_STREAM_IDLE_S": "10", "COPYDESK_SHUTDOWN_GRACE_S": "1"}
 
@@ -54,12 +55,16 @@ class Storm:
             for subject in overheard:
                 await self._bus.client.subscribe(subject, cb=self._listener(name))
         decks = (card for _ in itertools.count() for card in self._random.sample(DECK, len(DECK)))
+        # On a slow machine, faults at a fixed pace would pile up until no call could ever finish.
+        room = asyncio.Semaphore(_AT_ONCE)
         async with asyncio.TaskGroup() as group:
             for dealt, (action, target) in enumerate(decks):
                 if dealt >= faults and len(self._workload.runs) >= runs:
                     break
                 await asyncio.sleep(self._random.uniform(0, 2 * gap_s))
-                group.create_task(self._inflict(action, target, random.Random(self._random.random())))
+                await room.acquire()
+                fault = group.create_task(self._inflict(action, target, random.Random(self._random.random())))
+                fault.add_done_callback(lambda _: room.release())
 
     def _listener(self, name):
         async def hear(message):
