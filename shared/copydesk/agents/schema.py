@@ -10,8 +10,7 @@ Bounds = Mapping[str, Sequence[str] | range]
 """By a field's name: the values that it can take or, for a list, the lengths that it can have."""
 
 _MOST_CHOICES = 80
-# A server that turns the schema into a grammar makes a rule for each character of a length, and crawls.
-_LEFT_OUT = ("title", "default", "maxLength")
+_LEFT_OUT = ("title", "default")
 
 
 def schema_of(form: type[BaseModel], bounds: Bounds) -> dict[str, Any]:
