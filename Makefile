@@ -24,8 +24,8 @@ test: .venv/.development nats-server
 chaos: .venv/.development nats-server
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-bench: .venv/.development nats-server
-	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+bench: .venv/.development nats-server .tools/langgraph/.installed
+	$(BIN)/python -m tests.benchmarks.speed --langgraph .tools/langgraph/bin/python $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .
@@ -44,6 +44,12 @@ nats-server: .venv/.product
 .tools/uv/bin/uv:
 	$(PYTHON) -m venv .tools/uv
 	.tools/uv/bin/pip install -q uv
+
+# The step benchmark's rival, kept out of the product's environment.
+.tools/langgraph/.installed: | $(UV)
+	$(UV) venv -q --allow-existing --python '>=3.11' .tools/langgraph
+	$(UV) pip install -q --python .tools/langgraph langgraph langgraph-checkpoint-sqlite
+	@touch $@
 
 .venv/.product: requirements.lock pyproject.toml | $(UV)
 	$(UV) venv -q --allow-existing --python '>=3.11' .venv

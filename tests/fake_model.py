@@ -45,6 +45,11 @@ def sentences(text):
     return [each for each in re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n", text) if each]
 
 
+def _points(text):
+    """Its sentences, less any title above them."""
+    return [each for each in sentences(text) if each[-1] in ".!?"] or sentences(text)
+
+
 def _words(text):
     return {word[:5] for word in re.findall(r"[^\W\d]{4,}", text.lower())} - {
         "what",
@@ -75,7 +80,7 @@ def research(prompt, hits=1):
     answers = []
     for question in prompt["questions"]:
         best = [each for each in lookups.get(question["text"], []) if each in shown][:hits]
-        findings = [{"text": text, "cites": [each]} for each in best for text in sentences(shown[each])]
+        findings = [{"text": text, "cites": [each]} for each in best for text in _points(shown[each])]
         answers.append({"question": question["id"], "findings": findings, "confidence": "high"})
     return {"answers": answers}
 

@@ -66,20 +66,15 @@ def test_one_changed_price_of_twenty_updates_exactly_its_claims_for_a_small_part
             ]
         }
 
-    script = api.script("What do the vendors charge?", plan=plan, research=every_passage)
-    assert (
-        stack.run(
-            "run",
-            "What do the vendors charge?",
-            "--source",
-            folder,
-            "--id",
-            "twenty",
-            "--out",
-            tmp_path / "a",
-        ).returncode
-        == 0
-    )
+    def stitch(call):
+        price = next(each for each in model.established(call.prompt) if "The Ashby plan" in each["text"])
+        summary = {"heading": "Summary", "paragraphs": [{"sentences": [model.restated(price)]}]}
+        return {**model.stitch(call.prompt), "summary": summary}
+
+    question = "What do the vendors charge?"
+    script = api.script(question, plan=plan, research=every_passage, stitch=stitch)
+    ran = stack.run("run", question, "--source", folder, "--id", "twenty", "--out", tmp_path / "a")
+    assert ran.returncode == 0
     first, old = traffic(script.calls), (tmp_path / "a" / "report.json").read_bytes()
     script.calls.clear()
 
@@ -98,6 +93,8 @@ def test_one_changed_price_of_twenty_updates_exactly_its_claims_for_a_small_part
     assert {key for key in after if after[key] != before[key]} == priced and len(priced) == 2
     assert all("$75" in after[key] and f"{key}: " in dry.stdout for key in priced)
     assert "changed: Ashby.md" in dry.stdout and "Likely cost: about $0." in dry.stdout
+    assert len(script.of("style")) == len(script.of("revise")) == 2
+    assert "Oakton" not in json.dumps(script.of("revise")[1].prompt["established"])
     print(f"A refresh took {traffic(script.calls) / first:.1%} of the first run's {first:,} bytes.")
     assert traffic(script.calls) <= 0.15 * first
     assert all(price in (tmp_path / "c" / "changes.md").read_text() for price in ("$20", "$75"))

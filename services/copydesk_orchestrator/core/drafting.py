@@ -50,7 +50,7 @@ def revise(state: RunState, part: PartState, draft: Draft, issues: tuple[Checker
             draft=draft,
             issues=issues,
             instructions={issue.domain: state.domains[issue.domain].revision for issue in issues},
-            established=_established(state, part),
+            established=_for_revision(state, part, draft, issues),
             answers=tuple(each for each in part.answers.values() if wants_more or each.question in named),
         )
 
@@ -192,6 +192,20 @@ def _own_answers(state: RunState, part: PartState) -> tuple[Answer, ...]:
         )
         for answer in part.answers.values()
     )
+
+
+def _for_revision(
+    state: RunState, part: PartState, draft: Draft, issues: tuple[CheckerIssue, ...]
+) -> tuple[Established, ...]:
+    """Claims that passed in an earlier round get one try with only the answers that they rest on."""
+    established = _established(state, part)
+    bases = [draft.claims[issue.claim_id].basis if issue.claim_id else () for issue in issues]
+    beneath = {each for basis in bases for each in basis}
+    found = [each.claim for each in established if each.claim.id in beneath]
+    if part.round == 1 or part.attempt != 1 or not all(bases) or len(found) < len(beneath):
+        return established
+    questions = {question for claim in found for question in claim.questions}
+    return tuple(each for each in established if each.claim in found or questions & set(each.claim.questions))
 
 
 def _established(state: RunState, part: PartState, named: set[str] | None = None) -> tuple[Established, ...]:

@@ -64,8 +64,11 @@ def same_thing(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:
 
 def twins(one: Statement, other: Statement) -> bool:
     """Whether they are the same telling words but for the value."""
-    frames = [(each.sentence[: each.value.start], each.sentence[each.value.end :]) for each in (one, other)]
-    return frames[0] == frames[1] and len(set(concepts(" ".join(frames[0]))) - VAGUE) > 2
+    return _frame(one) == _frame(other) and len(set(concepts(" ".join(_frame(one)))) - VAGUE) > 2
+
+
+def _frame(statement: Statement) -> tuple[str, str]:
+    return statement.sentence[: statement.value.start], statement.sentence[statement.value.end :]
 
 
 def _same_measure(ours: Side, theirs: Side) -> bool:
@@ -206,7 +209,7 @@ def _same_subject(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:
     if all(about) or (one.names - one.plans) & theirs.wide or (other.names - other.plans) & ours.wide:
         return True
     # Nothing in the statements says whose they are, so the titles must not name different owners.
-    owners = [_owners(side, by_file_name=not twins(one, other)) for side in (ours, theirs)]
+    owners = [_owners(side, by_file_name=_frame(one) != _frame(other)) for side in (ours, theirs)]
     return not all(owners) or bool(owners[0] & theirs.wide or owners[1] & ours.wide)
 
 

@@ -8,7 +8,7 @@ from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY, Answer, Part, Plan
 from copydesk.contracts.verdict import CheckReport, Ruling
-from copydesk.runs.inherit import carry_over, inherit
+from copydesk.runs.inherit import carry_over, inherit, wording_stands
 from copydesk.runs.items import gaps
 from copydesk.runs.standing import Standings
 from copydesk.runs.state import Attempt, PartState, Raised, RunState, Step
@@ -98,7 +98,8 @@ def apply(state: RunState, event: e.Event) -> None:
         case e.DraftWritten():
             _new_draft(state.parts[event.part], event.draft, 1)
         case e.DraftRevised():
-            _new_draft(state.parts[event.part], event.draft, event.attempt)
+            with wording_stands(state):
+                _new_draft(state.parts[event.part], event.draft, event.attempt)
         case e.CheckFinished():
             _record_check(state, state.parts[event.part], event.report)
         case e.CheckRepeated():
@@ -128,7 +129,8 @@ def apply(state: RunState, event: e.Event) -> None:
             state.parts[event.part].edits += 1
             _wake(state)
         case e.ReviewDecided():
-            _decide(state, event)
+            with wording_stands(state):
+                _decide(state, event)
         case _:
             assert_never(event)
 

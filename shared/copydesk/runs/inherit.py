@@ -1,4 +1,7 @@
-"""The part of the fold that carries a run's verdicts over to its refresh."""
+"""The part of the fold that carries verdicts over a change: to a refresh, or to a new draft."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from copydesk.contracts.events import Inheritance, ReviewDecided, RunRefreshed
 from copydesk.contracts.pipeline import FACTS
@@ -53,6 +56,21 @@ def carry_over(state: RunState, event: RunRefreshed) -> None:
         part.due |= any(key in event.affected for key in part.claims)
         part.requested = event.guidance.get(part.id, ())
     state.refreshed, state.composed = event, True
+
+
+@contextmanager
+def wording_stands(state: RunState) -> Iterator[None]:
+    """The panel reads only words, so its clean passes outlive a change to what a claim cites or rests on."""
+    claims, before = state.claims, state.fingerprints()
+    remarked = {(issue.domain, mark) for part in state.parts.values() for issue, mark in part.raised}
+    yield
+    after = state.fingerprints()
+    for key, claim in state.claims.items():
+        if key not in claims or claims[key].text != claim.text or before[key] == after[key]:
+            continue
+        for domain in state.domains.keys() - {FACTS}:
+            if (ruling := state.passed.get((domain, before[key]))) and (domain, before[key]) not in remarked:
+                state.passed[domain, after[key]] = ruling.model_copy(update={"fingerprint": after[key]})
 
 
 def _carry_part(part: PartState, kept: dict[str, str], traces: dict[str, Trace]) -> None:
