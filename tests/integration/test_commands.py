@@ -50,6 +50,23 @@ def test_bad_input_gets_one_line_and_exit_code_2(desk, arguments, env, reason):
     assert reason in result.stderr and result.stderr.count("\n") == 1
 
 
+@pytest.mark.parametrize(
+    ("arguments", "content", "reason"),
+    [
+        (["check", "--claims"], "", "given has no claims"),
+        (["check", "--claims"], '{"id": 1, "claim": " ", "source": ""}', "line 1: claim: is empty"),
+        (["check", "--source", VENDORS], "", "given has no sentences"),
+        (["run", "--request"], "", "given is not a JSON object. Invalid JSON"),
+    ],
+)
+def test_an_empty_file_is_named(desk, arguments, content, reason):
+    (desk.folder / "given").write_text(content)
+
+    result = desk.run(*arguments, "given")
+
+    assert result.returncode == 2 and reason in result.stderr and result.stderr.count("\n") == 1
+
+
 def test_a_nats_server_that_is_too_old_is_named(desk):
     old = desk.folder / "nats-server"
     old.write_text("#!/bin/sh\necho 'nats-server: v2.1.0'\n")

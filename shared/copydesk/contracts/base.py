@@ -50,4 +50,6 @@ def explain(error: ValueError, limit: int = 5) -> str:
 def _plainly(message: str) -> str:
     if NAME_PATTERN in message:
         return "use up to 64 letters, digits, hyphens and underscores, starting with a letter or digit"
+    if message.endswith(r"pattern '\S'"):
+        return "is empty"
     return message.removeprefix("Value error, ")

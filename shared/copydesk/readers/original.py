@@ -30,7 +30,7 @@ class Original:
             or chardet.detect(
                 _MISLEADING.sub(b" ", self.data),
                 encoding_era=chardet.EncodingEra.MODERN_WEB,
-                max_bytes=len(self.data),
+                max_bytes=len(self.data) + 1,
                 prefer_superset=True,
             )["encoding"]
         )
