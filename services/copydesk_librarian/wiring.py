@@ -12,7 +12,7 @@ from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
-from copydesk_librarian.parsing import parse
+from copydesk_librarian.parsing import parse, retire_idle
 from copydesk_librarian.rereading import Rereader
 from copydesk_librarian.shelf import Shelves
 from copydesk_librarian.web import Fetcher
@@ -53,4 +53,5 @@ async def wire(service: Service) -> AsyncIterator[None]:
         service.answer(subjects.DISCOVER, Discover, discovery.discover)
         service.answer(subjects.PREVIEW, Preview, preview)
         service.chore(shelves.forget_idle)
+        service.chore(retire_idle)
         yield

@@ -1,5 +1,6 @@
 """Wires the orchestrator."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -11,6 +12,8 @@ from copydesk_orchestrator.telemetry import observe
 
 @asynccontextmanager
 async def wire(service: Service) -> AsyncIterator[None]:
+    # The states of runs in flight are many small objects with no cycles, which the collector walks in vain.
+    gc.set_threshold(50_000)
     service.consume(subjects.INBOX_STREAM, "orchestrator", None, Inbox(service).receive, slots=2, batch=32)
     observe(service)
     yield

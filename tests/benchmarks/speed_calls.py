@@ -61,7 +61,7 @@ async def wall(folder, options):
 
 async def checkers(folder, options):
     """Each check is the audit of one sentence, so the judge's is its only call."""
-    call_s, apiece = CALL_S * options.scale, 8
+    call_s, apiece = CALL_S * options.scale, 20
     audit = {"question": "Is this right?", "statements": [{"text": _FACT, "evidence": _FACT}]}
     rates = {}
     with FakeApi() as api:

@@ -13,9 +13,9 @@ def _name(process):
     return process.cmdline()[-1].removeprefix("copydesk_") if "python" in process.name() else process.name()
 
 
-async def _idle(up, label):
+async def _idle(up, label, rest_s=15):
     """The resident sum counts a shared library once for every process. The proportional one shares it out."""
-    await asyncio.sleep(12)
+    await asyncio.sleep(rest_s)
     sizes = [(_name(each), each.memory_full_info()) for each in (psutil.Process(up.pid), *descendants(up))]
     shared_out = sum(size.pss for _, size in sizes) / 1e6
     each = ", ".join(f"{name} {size.rss / 1e6:.0f}" for name, size in sizes)
@@ -39,3 +39,4 @@ async def memory(folder, options):
                     await flood(client, BRIEF, at_once - 1)
                     await flood(client, {**BRIEF, "engine": "claude"}, 1)
                 yield await _idle(up, f"after {quarter * 10 * at_once} more runs")
+            yield await _idle(up, "six minutes later", rest_s=360 * options.scale)

@@ -17,7 +17,7 @@ from copydesk_orchestrator.core.patches import Scope, apply_patch
 def moves(state: RunState, stamp: Stamp) -> list[Move]:
     for stage in state.pipeline.stages_of("polish"):
         if stage.name not in state.polish:
-            if not _editable(state):
+            if f"polish.{stage.name}" not in state.steps and not _editable(state):
                 return [PolishProposed(**stamp, stage=stage.name, drafts=())]
             return [_read(state, stage)]
         if proposed := state.polish[stage.name]:
