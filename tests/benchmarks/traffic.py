@@ -50,7 +50,7 @@ def researcher(count=None):
         prompt = call.prompt
         if len(prompt["lookups_so_far"]) == len(prompt["questions"]):
             return {"searches": [f"{each['text']} defaults and trade-offs" for each in prompt["questions"]]}
-        return findings(prompt, count or prompt["part"]["words"] // len(prompt["questions"]) // 22)
+        return findings(prompt, count or prompt["part"]["words"] // len(prompt["questions"]) // 14)
 
     return research
 
@@ -116,35 +116,29 @@ def comparison(desk, api, folder):
 
 
 def revision(desk, api, folder):
-    question = "How are messages acknowledged, stored, replicated and expired?"
-    script = api.script(question, research=lambda call: forty(call), judge=judge(20))
+    question = "How do they work?"
+    topics = ["acknowledgements", "disk storage", "replication", "expiry", "leader election", "ordering"]
 
-    def forty(call):
-        asked = len(call.prompt["lookups_so_far"])
-        topics = ["acknowledgement", "storage", "replication", "expiry"]
-        return (
-            {"searches": [f"{question} {each}" for each in topics]}
-            if asked == 1
-            else findings(call.prompt, 30)
-        )
+    def research(call):
+        if len(call.prompt["lookups_so_far"]) <= len(topics):
+            left = topics[len(call.prompt["lookups_so_far"]) - 1 :]
+            return {"searches": [f"{question} {each}" for each in left[:3]]}
+        return findings(call.prompt, 30)
 
     def write(call):
         form = model.write(call.prompt)
-        sentences = form["paragraphs"][0]["sentences"]
-        shown = model.passages(call.prompt)
-        said = {each["text"] for each in sentences}
-        more = [
-            {"text": t, "cites": [k]}
-            for k in shown
-            for t in model.sentences(shown[k])
-            if t not in said and t[-1] == "."
+        sentences = [
+            {"text": text, "cites": [key]}
+            for key, passage in model.passages(call.prompt).items()
+            for text in model.sentences(passage)
+            if text[-1] == "."
         ]
-        sentences = [*sentences, *more][:40]
-        assert len(sentences) == 40
+        sentences = [*{each["text"]: each for each in sentences}.values()]
         return {**form, "paragraphs": [{"sentences": sentences[at : at + 5]} for at in range(0, 40, 5)]}
 
-    script.roles["write"] = write
-    desk.run("run", question, "--pipeline", "brief", "--source", folder)
+    script = api.script(question, research=research, write=write, judge=judge(20))
+    ran = desk.run("run", question, "--pipeline", "brief", "--source", folder)
+    assert script.of("revise"), ran.stderr
     whole, fix = (
         [*script.of("write"), *script.of("judge")[:1]],
         [*script.of("revise"), *script.of("judge")[1:]],
