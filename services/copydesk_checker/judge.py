@@ -69,7 +69,8 @@ async def rule(
         Lookup(asked=c.id, excerpts=tuple(rivals[c.id][:_RIVALS_SHOWN])) for c in claims if rivals[c.id]
     ]
     desk.lay_out(Lookups(lookups=tuple(others)))
-    compare = {lookup["asked"]: lookup["found"] for lookup in desk.history}
+    within_reach = set(desk.aliases if job.settings.agent_lookups else desk.visible())
+    compare = {each["asked"]: [p for p in each["found"] if p in within_reach] for each in desk.history}
     desk.history.clear()
 
     def accept(form: Decisions) -> dict[str, list[CheckerIssue]]:

@@ -10,6 +10,7 @@ from copydesk.text import count_words
 from copydesk_checker.case import Case
 
 _FRAGMENT_WORDS = 6
+_LABEL_WORDS = 2
 
 
 def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
@@ -69,7 +70,7 @@ def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
                 "basis", f"It rests on {each.removeprefix('new:')}, which is not a fact of this report.", fix
             )
     if _is_fragment(case, claim):
-        yield Breach("fragment", "It is not a whole sentence.", "Say what the figure is of, in a sentence.")
+        yield Breach("fragment", "It is not a whole sentence.", "Say it in a whole sentence, or delete it.")
     if _circular(case, claim):
         yield Breach("basis", "It rests on itself.", fix)
     if claim.kind == "absence" and not any(case.work.searches.get(each) for each in claim.questions):
@@ -80,12 +81,11 @@ def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
 def _is_fragment(case: Case, claim: Claim) -> bool:
     """A bare figure breaks no other rule, so a weak editor would cut a flagged sentence down to one."""
     in_prose = case.work.mode == "full" and case.placed[claim.id].block == "paragraph" and not claim.quoted
-    return (
-        in_prose
-        and claim.text[-1].isalnum()
-        and count_words(claim.text) < _FRAGMENT_WORDS
-        and any(map(str.isdigit, claim.text))
-    )
+    words = count_words(claim.text)
+    figure = words < _FRAGMENT_WORDS and any(map(str.isdigit, claim.text))
+    # Some scripts end a sentence with no mark, and put no spaces between its words.
+    label = words <= _LABEL_WORDS and claim.text.isascii()
+    return in_prose and claim.text[-1].isalnum() and (figure or label)
 
 
 def _circular(case: Case, claim: Claim) -> bool:

@@ -205,8 +205,22 @@ async def test_a_reviser_is_shown_the_passage_that_a_miscited_claim_needs(resear
     assert "You are writing the whole brief" not in reviser.system
 
 
-async def test_a_sentence_that_is_cut_down_to_its_figure_does_not_pass(research):
-    cut = {"op": "replace", "target": "p1.c2", "sentences": [{"text": "$41 per month", "cites": ["P1"]}]}
+async def test_a_copied_finding_loses_the_citations_that_have_nothing_to_do_with_it(research):
+    texts = ["The Team plan costs $41.", "Each Team plan costs $41 a month.", "Team refunds take ten days."]
+
+    def cite_all(call):
+        finding = {"text": texts[0], "cites": list(model.passages(call.prompt))}
+        assert len(finding["cites"]) == 3
+        return {"result": {"answers": [{"question": "p1.q1", "findings": [finding], "confidence": "high"}]}}
+
+    run = await research({"sources": [{"text": each} for each in texts]}, research=cite_all)
+
+    assert sorted(model.passages(run.script.of("write")[0].prompt).values()) == sorted(texts[:2])
+
+
+@pytest.mark.parametrize("text", ["$41 per month", "Findings"])
+async def test_a_sentence_that_is_cut_down_to_a_figure_or_label_does_not_pass(research, text):
+    cut = {"op": "replace", "target": "p1.c2", "sentences": [{"text": text, "cites": ["P1"]}]}
 
     run = await research(write=planting("$47"), revise={"result": {"edits": [cut]}})
 

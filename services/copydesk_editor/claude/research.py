@@ -108,9 +108,7 @@ def _answer(question: Question, reported: Reported, first: list[str], own: list[
         if unknown := [alias for alias in found.cites if desk.excerpt(alias) is None]:
             raise ValueError(f"cites: {clip(unknown[0], 40)} is not the id of a passage that you were shown")
         text = unmarked(found.text, found.cites)
-        # A finding that is a passage's own sentence belongs to that passage, whichever the model named.
-        verbatim = desk.containing(text)
-        cites = found.cites if not verbatim or set(verbatim) & set(found.cites) else verbatim[:1]
+        cites = _sources_of(text, found.cites, desk)
         findings.append(Finding(text=text, citations=tuple(map(desk.passage_id, cites))))
     # An agent does not say which question a search is for, so it counts where they share a word.
     words = set(terms(" ".join([question.text, *question.terms]))) - set(terms(question.subject))
@@ -121,6 +119,16 @@ def _answer(question: Question, reported: Reported, first: list[str], own: list[
         next_actions=tuple(each for each in reported.next_searches if each and not desk.excerpt(each)),
         searches=(*first, *(query for query in own if words & set(terms(query)))),
     )
+
+
+def _sources_of(text: str, named: list[str], desk: Desk) -> list[str]:
+    """A passage's own sentence belongs to it, and to no named passage that shares few of its words."""
+    verbatim = desk.containing(text)
+    if not set(verbatim) & set(named):
+        return verbatim[:1] or named
+    words = set(terms(text))
+    said = {each: set(terms(found.passage.text)) for each in named if (found := desk.excerpt(each))}
+    return [each for each in said if each in verbatim or 2 * len(words & said[each]) >= len(words)]
 
 
 async def notes(job: Job, work: NotesWork) -> Notes:

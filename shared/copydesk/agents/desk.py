@@ -70,16 +70,20 @@ class Desk:
         excerpt = self.excerpt(alias)
         return excerpt.id if excerpt else f"unknown:{clip(alias, 80)}"
 
-    def shown(self) -> list[dict[str, Any]]:
-        """Grouped by source. Beyond the pinned passages, only as many as fit the limit."""
+    def visible(self) -> list[str]:
+        """The aliases of the pinned passages, and of as many others as fit the limit."""
         chosen, used = list(self._pinned), sum(self._size(alias) for alias in self._pinned)
         room = max(self._limit_chars - used, self._limit_chars // 4)
         for alias in self._recent:
             if alias not in chosen and self._size(alias) <= room:
                 chosen.append(alias)
                 room -= self._size(alias)
+        return chosen
+
+    def shown(self) -> list[dict[str, Any]]:
+        """The visible passages, grouped by source."""
         sources: dict[str, dict[str, Any]] = {}
-        for alias in sorted(chosen, key=lambda each: int(each[1:])):
+        for alias in sorted(self.visible(), key=lambda each: int(each[1:])):
             excerpt = self._excerpts[alias]
             entry = sources.setdefault(excerpt.source.sha256, _describe(excerpt))
             entry["passages"].append(_passage(alias, excerpt))

@@ -168,7 +168,7 @@ def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
         or seen.error_type == "max_output_tokens"
     )
     if not (seen.ended and counted) or (seen.error and not (refused or truncated)):
-        how = "broke off" if seen.started else "never began"
+        how = "broke off" if seen.started else "never began. Check the network and ANTHROPIC_BASE_URL"
         raise RequestFailed(
             "transient", f"The answer from {request.model} {how}. {clip(seen.error, 300)}".strip(), None
         )
