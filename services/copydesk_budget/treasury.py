@@ -75,7 +75,12 @@ class Treasury:
         async def attempt() -> Settled:
             hold = self._ledger.totals.open.get(request.hold_id)
             if request.usage is None:
-                await self._charge_in_full(lambda each: each.id == request.hold_id)
+                await self._charge_in_full(
+                    lambda each: (
+                        each.id == request.hold_id
+                        or (each.spender.run_id, each.spender.step) == (request.run_id, request.step)
+                    )
+                )
                 return Settled()
             charged = (await self._ledger.statement(request.run_id)).unconfirmed
             if known := hold or next((each for each in charged if each.id == request.hold_id), None):

@@ -82,6 +82,23 @@ async def test_the_hold_of_a_killed_worker_is_closed_though_its_run_is_paused(at
     assert (await at.finish(runs))["holds charged in full"] == 1
 
 
+async def test_a_task_that_becomes_a_dead_letter_leaves_no_hold_open(at):
+    async def is_paused():
+        return (await at.client.status(run.id)).status == "paused"
+
+    async with at.in_mid_call("searching") as ([run], _):
+        for calls in (1, 2, 3):
+            await until(lambda calls=calls: len(run.script.calls) == calls, "a worker has the task")
+            worker = at.caller()
+            await worker.end(signal.SIGKILL)
+            worker.start()
+        await until(is_paused, "the task is given up")
+        statement = await at.client.cost(run.id)
+
+    await at.finish([run])
+    assert (len(statement.open), len(statement.unconfirmed)) == (0, 3)
+
+
 async def test_a_late_copy_of_a_reservation_opens_no_second_hold(at):
     async with at.in_mid_call("searching") as ([run], _):
         spender = Spender(

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 import uuid
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -22,6 +23,7 @@ from copydesk.settings import Settings
 log = structlog.get_logger()
 
 _SETTLING_TIME_S = 30
+_QUIET_WAIT_S = 60
 
 
 class Receipt(Message):
@@ -45,6 +47,13 @@ class RequestFailed(TaskFailure):
 def failure_kind(status: int | None) -> FailureKind:
     """With no status, the request never got a whole answer."""
     return "transient" if status is None or status in (408, 409, 429) or status >= 500 else "setup"
+
+
+async def abandon_holds(bus: Bus, run_id: str, step: str) -> None:
+    """Close what a dead worker reserved for a step that is over, so that it keeps nobody waiting."""
+    request = Settle(hold_id="", run_id=run_id, usage=None, step=step)
+    with contextlib.suppress(Unreachable):
+        await bus.ask(subjects.SETTLE, request, Settled, patience_s=0, timeout_s=3)
 
 
 R = TypeVar("R", bound=Receipt)
@@ -120,7 +129,7 @@ class Purse:
         cannot open a second hold.
         """
         ask = partial(self._bus.ask, subjects.RESERVE, wanted, Reservation, timeout_s=3)
-        pause_s = 0.05
+        pause_s, tell_at = 0.05, time.monotonic() + _QUIET_WAIT_S
         while True:
             if self._still_mine:
                 await self._still_mine()
@@ -135,7 +144,9 @@ class Purse:
                 return answer.outcome == "granted"
             if answer.outcome in ("over_cap", "unpriced"):
                 raise TaskFailure("budget" if answer.outcome == "over_cap" else "setup", answer.reason)
-            log.debug("budget.waiting", reason=answer.reason)
+            if time.monotonic() > tell_at:
+                log.info("budget.waiting", reason=answer.reason)
+                tell_at += _QUIET_WAIT_S
             await asyncio.sleep(pause_s)
             pause_s = min(pause_s * 1.5, 0.4)
 

@@ -13,6 +13,7 @@ from copydesk.bus.claim import Claim
 from copydesk.bus.connection import Unreachable
 from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
 from copydesk.bus.journal import Journal
+from copydesk.bus.purse import abandon_holds
 from copydesk.bus.service import Service
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
@@ -67,6 +68,7 @@ class Worker:
                 raise Superseded
             result = await journal.get("result", TaskResult)
         if result is None and is_original:
+            restarted = claim.found.starts > 0
             if claim.found.starts >= MAX_STARTS:
                 reason = (
                     f"The task was started {MAX_STARTS} times and never finished. {claim.found.last_error}"
@@ -78,6 +80,8 @@ class Worker:
             if output is None:
                 await message.nak(delay=0.5)
                 return
+            if restarted:
+                await abandon_holds(self._bus, task.run_id, task.step)
             result = await journal.keep(
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
             )

@@ -53,6 +53,8 @@ class Settle(Message):
     usage: Usage | None
     """None when the real cost is unknown, as after a cut stream."""
     rate_limited: bool = False
+    step: str | None = None
+    """With no `usage`: this step is over, so any hold of it that is still open is charged too."""
 
 
 class Settled(Message):
