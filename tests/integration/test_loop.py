@@ -205,6 +205,21 @@ async def test_a_reviser_is_shown_the_passage_that_a_miscited_claim_needs(resear
     assert "You are writing the whole brief" not in reviser.system
 
 
+async def test_a_finding_that_is_only_ids_is_sent_back(research):
+    def ids_at_first(call):
+        if "your_last_answer_was_rejected" not in call.prompt:
+            finding = {"text": "P1, P2, P3", "cites": ["P1"]}
+            return {
+                "result": {"answers": [{"question": "p1.q1", "findings": [finding], "confidence": "high"}]}
+            }
+        return None
+
+    run = await research(research=ids_at_first)
+
+    assert "not its id" in run.script.of("research")[1].prompt["your_last_answer_was_rejected"]
+    assert run.script.of("write")[0].schema["properties"]["paragraphs"]["maxItems"] == 10
+
+
 async def test_a_copied_finding_loses_the_citations_that_have_nothing_to_do_with_it(research):
     texts = ["The Team plan costs $41.", "Each Team plan costs $41 a month.", "Team refunds take ten days."]
 

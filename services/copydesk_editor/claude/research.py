@@ -1,5 +1,6 @@
 """The researcher, and the stages that condense its findings."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,6 +20,7 @@ _FIRST_HITS = 12
 _MAX_FINDINGS = 30
 _WORDS_A_FINDING = 20
 _MAX_NOTES_CHARS = 6_000
+_ONLY_IDS = re.compile(r"(?:P\d+|\W)+")
 
 
 class Found(Form):
@@ -108,6 +110,8 @@ def _answer(question: Question, reported: Reported, first: list[str], own: list[
         if unknown := [alias for alias in found.cites if desk.excerpt(alias) is None]:
             raise ValueError(f"cites: {clip(unknown[0], 40)} is not the id of a passage that you were shown")
         text = unmarked(found.text, found.cites)
+        if _ONLY_IDS.fullmatch(text):
+            raise ValueError("text: a finding is a sentence that says what the passage says, not its id")
         cites = _sources_of(text, found.cites, desk)
         findings.append(Finding(text=text, citations=tuple(map(desk.passage_id, cites))))
     # An agent does not say which question a search is for, so it counts where they share a word.

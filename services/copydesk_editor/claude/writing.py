@@ -81,7 +81,9 @@ async def write(job: Job, work: WriteWork) -> Draft:
         "research": show_findings(part.questions, work.answers, desk),
         "notes": work.notes,
     }
-    return await editor(job, "write", "claims", desk=desk).run(known, Section, accept)
+    return await editor(job, "write", "claims", desk=desk).run(
+        known, Section, accept, _room(part.words, len(part.questions))
+    )
 
 
 async def stitch(job: Job, work: StitchWork) -> Draft:
@@ -114,8 +116,17 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
         known,
         StitchedWithTable if work.table else Stitched,
         accept,
-        {"rows": exactly(len(brief.dimensions)), "cells": exactly(len(brief.subjects))},
+        {"rows": exactly(len(brief.dimensions)), "cells": exactly(len(brief.subjects))}
+        | _room(work.part.words, 1),
     )
+
+
+def _room(words: int, topics: int) -> dict[str, range]:
+    """Far more than a good writer needs. Without it, a small model repeats itself until it is cut off."""
+    return {
+        "paragraphs": range(1, max(2 * topics, words // 40) + 1),
+        "sentences": range(1, max(4, words // 20) + 1),
+    }
 
 
 def _sentences(section: Section) -> list[Sentence]:

@@ -98,6 +98,7 @@ class Agent:
                     error = (
                         f"the answer was cut off at the limit of {self.max_tokens} output tokens ({setting})"
                     )
+                    error += ", so it must be shorter"
                 if not chances:
                     break
                 chances -= 1
@@ -125,9 +126,11 @@ class Agent:
     def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
         """One JSON object, so that no text from a source or a user can leave its string."""
         task = self.job.task
+        # A small model copies the ids of this list, which it has no use for if it cannot search.
+        may_search = self.may_search and self.job.settings.agent_lookups
         sections = {
             "sources": self.desk.shown() if self.desk else None,
-            "lookups_so_far": self.desk.history if self.desk and self.may_search else None,
+            "lookups_so_far": self.desk.history if self.desk and may_search else None,
             **known,
             "task": task.handoff.model_dump(),
             "turns_left_for_lookups": turns_left,
