@@ -38,7 +38,8 @@ def part_issues(case: Case) -> Iterator[CheckerIssue]:
             problem = f"Research has findings on this, and no fact in the draft uses them: {question.text}"
             fix = "Answer it with facts that cite those findings' passages."
             yield case.on_part("major", problem, fix, rule="coverage", question_id=question.id)
-    words = sum(count_words(claim.text) for claim in claims)
+    # A sentence that is said again adds nothing.
+    words = sum(map(count_words, {claim.text for claim in claims}))
     if words < work.min_words:
         problem = f"The part has {words} words, and needs at least {work.min_words}."
         fix = "Add facts from findings that are not used yet, and what follows from them. Do not pad."

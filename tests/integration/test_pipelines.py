@@ -112,6 +112,14 @@ async def test_a_part_that_is_too_short_fails_but_does_not_block(research):
     assert run.report.status == "verified" and "needs at least 160" in run.report.suggestions[0].problem
 
 
+async def test_repeating_a_sentence_does_not_make_a_part_long_enough(research):
+    again = [{"text": "The Team plan costs $41 per month.", "cites": ["P1"]}] * 10
+
+    run = await research({"words": 50}, write={"heading": "Findings", "paragraphs": [{"sentences": again}]})
+
+    assert "has 8 words" in run.of("verdict.reached")[0].verdict.issues[0].problem
+
+
 async def test_chain_polishes_first_checks_once_and_marks_what_fails(research):
     run = await research(
         {"pipeline": "chain"},

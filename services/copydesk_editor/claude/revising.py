@@ -89,7 +89,10 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
     }
     agent = editor(job, "revise", "claims", desk=desk, may_search=desk is not None)
     on_claims: Bounds = {"target": flagged, "op": ["replace", "delete"], "edits": range(len(flagged) + 1)}
-    return await agent.run(known, Changes, accept, on_claims if all(flagged) else None)
+    bounds = {**on_claims} if all(flagged) else {}
+    if work.established:
+        bounds["rests_on"] = [*(each.claim.id for each in work.established), *claims]
+    return await agent.run(known, Changes, accept, bounds)
 
 
 async def _other_evidence(desk: Desk, work: ReviseWork) -> Lookups:

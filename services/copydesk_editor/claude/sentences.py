@@ -64,7 +64,9 @@ class Claims:
         desk, kind = self._desk, sentence.kind
         citations = tuple(dict.fromkeys(map(desk.passage_id, sentence.cites))) if desk else ()
         named = sentence.rests_on if desk else [*sentence.rests_on, *sentence.cites]
-        basis = tuple(dict.fromkeys(f"new:{each}" if each in self._labels else each for each in named))
+        basis = tuple(
+            dict.fromkeys(f"new:{each}" if each in self._labels else each for each in named if each)
+        )
         # A sentence is checked by what it leans on, whatever its writer called it.
         if citations and (kind == "prose" or (kind == "analysis" and not basis)):
             kind = "fact"

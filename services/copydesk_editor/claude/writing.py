@@ -116,8 +116,12 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
         known,
         StitchedWithTable if work.table else Stitched,
         accept,
-        {"rows": exactly(len(brief.dimensions)), "cells": exactly(len(brief.subjects))}
-        | _room(work.part.words, 1),
+        {
+            "rows": exactly(len(brief.dimensions)),
+            "cells": exactly(len(brief.subjects)),
+            "rests_on": [each.claim.id for each in work.established],
+            **_room(work.part.words, 1),
+        },
     )
 
 
