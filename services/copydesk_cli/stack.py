@@ -176,7 +176,7 @@ class Stack:
                 continue
             with contextlib.suppress(*BUS_ERRORS):
                 try:
-                    await self.client.bus.js.publish(subjects.HEALTH_PROBE, b"{}".ljust(1024))
+                    await self.client.bus.probe()
                     refused = False
                 except (APIError, NoStreamResponseError):
                     if not refused:

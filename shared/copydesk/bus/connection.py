@@ -97,6 +97,11 @@ class Bus:
                 log.warning("bus.retrying", error=str(error) or type(error).__name__)
                 await asyncio.sleep(0.5)
 
+    async def probe(self, timeout_s: float | None = None) -> None:
+        """Raises if the store cannot grow. A full stream still takes a value in place of one as large."""
+        for size in (2, 1024):
+            await self.js.publish(subjects.HEALTH_PROBE, b"{}".ljust(size), timeout=timeout_s)
+
     async def pack(self, message: BaseModel) -> bytes:
         """A message's JSON or, if that is large, a reference to it in the object store."""
         data = message.model_dump_json().encode()

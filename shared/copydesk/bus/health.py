@@ -92,7 +92,7 @@ class Health:
     async def _store(self) -> str | None:
         """A write shows a full disk and a cluster with no leader, which a ping does not."""
         try:
-            await self._service.bus.js.publish(subjects.HEALTH_PROBE, b"{}".ljust(1024), timeout=_PATIENCE_S)
+            await self._service.bus.probe(_PATIENCE_S)
         except BUS_ERRORS as error:
             return f"JetStream does not store messages: {error}"
         return None
