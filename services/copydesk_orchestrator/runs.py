@@ -56,8 +56,9 @@ class Runs:
                         raise Conflict
                     if event:
                         await self._append(run, event)
-                    while run.state and (event := machine.next_event(run.state, _now())):
-                        await self._append(run, event)
+                    while run.state and (events := machine.next_events(run.state, _now())):
+                        for each in events:
+                            await self._append(run, each)
                     break
                 except Conflict:
                     await self._catch_up(run_id, run)

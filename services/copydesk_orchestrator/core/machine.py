@@ -58,29 +58,35 @@ def on_command(state: RunState, command: c.Command, now: datetime) -> Event | No
         return CommandRefused(**stamp, reason=str(refusal))
 
 
-def next_event(state: RunState, now: datetime) -> Event | None:
-    """The next thing that follows from the state alone. A run that has stopped starts nothing."""
+def next_events(state: RunState, now: datetime) -> list[Event]:
+    """What follows next from the state alone. A run that has stopped starts nothing.
+
+    New review items come all at once, since finding them reads every claim. Anything else comes singly.
+    """
     if state.status != "running":
-        return None
+        return []
     stamp: Stamp = {"run_id": state.run_id, "at": now}
     blocked = {name: step.failures[-1] for name, step in state.steps.items() if step.status == "blocked"}
     for failure in blocked.values():
         if failure.kind == "budget" or failure.kind == "setup":
-            return RunStopped(**stamp, status="paused", cause=failure.kind, reason=failure.message)
+            return [RunStopped(**stamp, status="paused", cause=failure.kind, reason=failure.message)]
     moves = flow.moves(state, stamp)
     dues = [move for move in moves if isinstance(move, Due)]
-    event = _new_item(state, stamp, at_rest=not moves)
-    event = event or next((move for move in moves if not isinstance(move, Due)), None)
-    event = event or _schedule(state, dues, stamp)
-    if event or any(_is_out(state, due) for due in dues):
-        return event
+    if opened := _new_items(state, stamp, at_rest=not moves):
+        return opened
+    if event := next((move for move in moves if not isinstance(move, Due)), None) or _schedule(
+        state, dues, stamp
+    ):
+        return [event]
+    if any(_is_out(state, due) for due in dues):
+        return []
     if dues:
         reason = " ".join(f"{name} failed: {failure.message}" for name, failure in blocked.items())
-        return RunStopped(**stamp, status="paused", cause="escalation", reason=reason)
+        return [RunStopped(**stamp, status="paused", cause="escalation", reason=reason)]
     if blocking := sum(item.blocking for item in open_items(state)):
         reason = f"{blocking} {'item needs' if blocking == 1 else 'items need'} a person."
-        return RunStopped(**stamp, status="needs_review", reason=reason)
-    return RunStopped(**stamp, status="verified")
+        return [RunStopped(**stamp, status="needs_review", reason=reason)]
+    return [RunStopped(**stamp, status="verified")]
 
 
 def tasks_out(state: RunState, but: set[str]) -> list[Task]:
@@ -118,22 +124,23 @@ def _schedule(state: RunState, dues: list[Due], stamp: Stamp) -> Event | None:
     return None
 
 
-def _new_item(state: RunState, stamp: Stamp, *, at_rest: bool) -> Event | None:
+def _new_items(state: RunState, stamp: Stamp, *, at_rest: bool) -> list[Event]:
     """A conflict is announced at once. Other items wait until the text has stopped changing."""
     if not at_rest and not any(each.issue.conflict for part in state.parts.values() for each in part.raised):
-        return None
-    for item in open_items(state):
-        if not item.id and (at_rest or item.conflict):
-            return ReviewOpened(
-                **stamp,
-                item=f"r{state.items_opened + 1}",
-                cause=item.cause,
-                kind=item.kind,
-                part=item.part,
-                claims=item.claims,
-                problem=item.problem,
-            )
-    return None
+        return []
+    new = {item.cause: item for item in open_items(state) if not item.id and (at_rest or item.conflict)}
+    return [
+        ReviewOpened(
+            **stamp,
+            item=f"r{number}",
+            cause=item.cause,
+            kind=item.kind,
+            part=item.part,
+            claims=item.claims,
+            problem=item.problem,
+        )
+        for number, item in enumerate(new.values(), state.items_opened + 1)
+    ]
 
 
 def _obey(state: RunState, command: c.Command, stamp: Stamp) -> Event:

@@ -32,10 +32,12 @@ class World:
         self.record(accepted)
 
     def record(self, event):
-        while event:
-            self.events.append(event)
-            self.state = evolve(self.state, event)
-            event = machine.next_event(self.state, NOW)
+        events = [event] if event else []
+        while events:
+            for each in events:
+                self.events.append(each)
+                self.state = evolve(self.state, each)
+            events = machine.next_events(self.state, NOW)
         self.tasks |= {task.id: task for task in machine.tasks_out(self.state, but=set(self.tasks))}
 
     @property
