@@ -12,6 +12,7 @@ from copydesk.contracts.tasks import Failure
 from copydesk.runs.fold import fold
 from copydesk.runs.items import open_items
 from copydesk.runs.standing import Standings
+from copydesk_orchestrator.core import machine
 from tests.unit.machine.world import NOW, World
 
 EVENT = TypeAdapter(TaggedEvent)
@@ -36,6 +37,16 @@ def test_third_failure_goes_to_a_person():
         "needs_review",
         [("p1.c2",)],
     )
+
+
+def test_review_items_open_in_one_pass_and_a_crash_among_them_changes_no_id():
+    world = World(parts=3, verdict=lambda task: "pass" if task.part == "summary" else "major").finish()
+    opened = world.of("review.opened")
+    first = world.events.index(opened[0])
+
+    assert len(opened) >= 3
+    for done in range(len(opened)):
+        assert machine.next_events(fold(world.events[: first + done]), NOW) == opened[done:]
 
 
 def test_transient_retries_span_over_a_minute_and_then_block_only_their_barrier():
