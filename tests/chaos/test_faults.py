@@ -99,6 +99,22 @@ async def test_a_task_that_becomes_a_dead_letter_leaves_no_hold_open(at):
     assert (len(statement.open), len(statement.unconfirmed)) == (0, 3)
 
 
+async def test_a_frozen_worker_that_finishes_closes_the_hold_of_its_dead_successor(at):
+    async with at.in_mid_call("revised") as ([run], answer):
+        first = at.caller()
+        with first.paused():
+            await until(lambda: len(run.script.calls) == 2, "another worker has taken over")
+            [second] = [each for each in at.rig.of("editor") if each is not first]
+            await second.end(signal.SIGKILL)
+            answer()
+    await at.workload.see_through(run)
+    second.start()
+    await second.ready()
+    at.workload.runs.clear()
+
+    assert not (await at.client.cost(run.id)).open
+
+
 async def test_a_late_copy_of_a_reservation_opens_no_second_hold(at):
     async with at.in_mid_call("searching") as ([run], _):
         spender = Spender(

@@ -50,10 +50,13 @@ class Claim:
                 await asyncio.sleep(every_s)
                 await self.take()
 
+    async def is_mine(self) -> bool:
+        _, stored = await self._stored()
+        return stored is not None and stored.holder == self._me
+
     async def confirm(self) -> None:
         """Raises `Superseded`."""
-        _, stored = await self._stored()
-        if stored is None or stored.holder != self._me:
+        if not await self.is_mine():
             raise Superseded
 
     async def hand_back(self) -> None:

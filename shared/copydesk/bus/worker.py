@@ -80,7 +80,8 @@ class Worker:
             if output is None:
                 await message.nak(delay=0.5)
                 return
-            if restarted:
+            # A worker that had the task before, or took it while this one was frozen, may have died.
+            if restarted or not await claim.is_mine():
                 await abandon_holds(self._bus, task.run_id, task.step)
             result = await journal.keep(
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
