@@ -1,0 +1,5 @@
+"""Copydesk's shared code. docs/api.md lists the modules that new programs should use."""
+
+from copydesk import compat
+
+compat.install()

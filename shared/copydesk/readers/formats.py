@@ -11,15 +11,15 @@ from copydesk.readers.original import Original
 from copydesk.readers.unreadable import Unreadable
 
 _READERS = {
-    **dict.fromkeys([".txt", ".text", ".log"], "plain"),
-    **dict.fromkeys([".md", ".markdown", ".mdx"], "markdown"),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], "page"),
-    **dict.fromkeys([".csv", ".tsv"], "delimited"),
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "records"),
-    **dict.fromkeys([".xlsx", ".xlsm"], "workbook"),
-    ".pdf": "pdf",
-    ".docx": "word",
-    ".pptx": "slides",
+    **dict.fromkeys([".txt", ".text", ".log"], "text.plain"),
+    **dict.fromkeys([".md", ".markdown", ".mdx"], "text.markdown"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html.page"),
+    **dict.fromkeys([".csv", ".tsv"], "text.delimited"),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "text.records"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "office.workbook"),
+    ".pdf": "pdf.document",
+    ".docx": "office.word",
+    ".pptx": "office.slides",
 }
 SUFFIXES = frozenset(_READERS)
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from copydesk.rules.agreement import rounds, same, shows
 from copydesk.rules.breach import Breach
-from copydesk.rules.figures import Figure, Reading
-from copydesk.rules.spelling import tidy
-from copydesk.rules.units import PERCENT, is_money
+from copydesk.rules.values.figures import Figure, Reading
+from copydesk.rules.values.spelling import tidy
+from copydesk.rules.values.units import PERCENT, is_money
 from copydesk.text import clip
 
 MAX_CALCULATIONS = 20

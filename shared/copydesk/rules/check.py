@@ -7,9 +7,9 @@ from copydesk.rules.breach import Breach, Evidence
 from copydesk.rules.calculations import recompute
 from copydesk.rules.comparison import Comparison, asserted
 from copydesk.rules.quotations import quotations
-from copydesk.rules.spelling import guess_language, tidy
-from copydesk.rules.units import language_code, vocabulary
-from copydesk.rules.values import Values, read_values
+from copydesk.rules.values.reading import Values, read_values
+from copydesk.rules.values.spelling import guess_language, tidy
+from copydesk.rules.values.units import language_code, vocabulary
 from copydesk.rules.wording import addresses, placeholders, without_addresses, without_references
 from copydesk.text import sentences
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from copydesk.rules.agreement import agrees, same
 from copydesk.rules.breach import Breach, mismatch
 from copydesk.rules.calculations import Result
-from copydesk.rules.figures import APIECE, Figure, Reading
-from copydesk.rules.labels import (
+from copydesk.rules.values.figures import APIECE, Figure, Reading
+from copydesk.rules.values.labels import (
     has_date,
     has_version,
     has_year,
@@ -17,9 +17,9 @@ from copydesk.rules.labels import (
     renumbered,
     wrong_weekday,
 )
-from copydesk.rules.neighbours import compares, counts_another_thing, falls, word_after, word_before
-from copydesk.rules.units import COUNT, RANK, TIMES, YEAR, is_money
-from copydesk.rules.values import Code, Values
+from copydesk.rules.values.neighbours import compares, counts_another_thing, falls, word_after, word_before
+from copydesk.rules.values.reading import Code, Values
+from copydesk.rules.values.units import COUNT, RANK, TIMES, YEAR, is_money
 from copydesk.text import terms
 
 _LABEL = re.compile(r"\b(Rule|Stage|Step|Phase|Part|Chapter|Section|Article|Figure|Table|[Pp]assage) $")

@@ -3,8 +3,8 @@
 import re
 
 from copydesk.rules.breach import Breach
-from copydesk.rules.spelling import tidy
-from copydesk.rules.units import language_code, vocabulary
+from copydesk.rules.values.spelling import tidy
+from copydesk.rules.values.units import language_code, vocabulary
 from copydesk.rules.wording import without_references
 from copydesk.text import STOP_WORDS, fold, mentions, terms
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from urllib.parse import unquote
 
 from copydesk.rules.breach import Breach
-from copydesk.rules.spelling import tidy
+from copydesk.rules.values.spelling import tidy
 
 _PATH = r"[^\s<>\"“”«»`|\u3000-\u9fff]"
 _URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}+")

@@ -10,7 +10,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
 from copydesk.readers import Unreadable
-from copydesk.readers.number_formats import shown
+from copydesk.readers.office.number_formats import shown
 from tests.unit.readers.samples import located, read, saved, texts, zipped
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

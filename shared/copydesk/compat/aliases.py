@@ -1,0 +1,47 @@
+"""Where the names of earlier releases are now. Code that only they need is in the modules beside this one."""
+
+MODULES: dict[str, str] = {
+    "copydesk.readers.pdf": "copydesk.readers.pdf.document",
+    "copydesk.readers.pdf_cells": "copydesk.readers.pdf.cells",
+    "copydesk.readers.pdf_columns": "copydesk.readers.pdf.columns",
+    "copydesk.readers.pdf_prose": "copydesk.readers.pdf.prose",
+    "copydesk.readers.pdf_spans": "copydesk.readers.pdf.spans",
+    "copydesk.readers.pdf_tables": "copydesk.readers.pdf.tables",
+    "copydesk.readers.office": "copydesk.readers.office.archive",
+    "copydesk.readers.word": "copydesk.readers.office.word",
+    "copydesk.readers.slides": "copydesk.readers.office.slides",
+    "copydesk.readers.workbook": "copydesk.readers.office.workbook",
+    "copydesk.readers.number_formats": "copydesk.readers.office.number_formats",
+    "copydesk.readers.page": "copydesk.readers.html.page",
+    "copydesk.readers.markup": "copydesk.readers.html.markup",
+    "copydesk.readers.cards": "copydesk.readers.html.cards",
+    "copydesk.readers.html_tables": "copydesk.readers.html.tables",
+    "copydesk.readers.visibility": "copydesk.readers.html.visibility",
+    "copydesk.readers.dates": "copydesk.readers.html.dates",
+    "copydesk.readers.plain": "copydesk.readers.text.plain",
+    "copydesk.readers.markdown": "copydesk.readers.text.markdown",
+    "copydesk.readers.records": "copydesk.readers.text.records",
+    "copydesk.readers.delimited": "copydesk.readers.text.delimited",
+    "copydesk.readers.tables": "copydesk.readers.tables.rows",
+    "copydesk.readers.decimals": "copydesk.readers.tables.decimals",
+    "copydesk.rules.dates": "copydesk.rules.values.dates",
+    "copydesk.rules.figures": "copydesk.rules.values.figures",
+    "copydesk.rules.labels": "copydesk.rules.values.labels",
+    "copydesk.rules.neighbours": "copydesk.rules.values.neighbours",
+    "copydesk.rules.numbers": "copydesk.rules.values.numbers",
+    "copydesk.rules.spelling": "copydesk.rules.values.spelling",
+    "copydesk.rules.units": "copydesk.rules.values.units",
+    "copydesk.rules.values": "copydesk.rules.values.reading",
+    "copydesk.rules.headers": "copydesk.rules.values.headers",
+    "copydesk.rules.conflicts": "copydesk.rules.conflicts.rivals",
+    "copydesk.rules.sameness": "copydesk.rules.conflicts.sameness",
+    "copydesk.rules.statements": "copydesk.rules.conflicts.measures",
+    "copydesk.rules.topics": "copydesk.rules.conflicts.topics",
+}
+"""An old module, and the one that has its names."""
+
+NAMES: dict[str, dict[str, str]] = {}
+"""By old module: an old name, and `module:name` for what it now means."""
+
+MEMBERS: dict[str, dict[str, str]] = {}
+"""By a class's present module: `Class.old`, and its new name or `module:name` for a method or property."""

@@ -1,0 +1,1 @@
+"""Web pages, and the HTML through which other formats are read."""

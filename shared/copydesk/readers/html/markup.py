@@ -1,0 +1,271 @@
+"""HTML elements as blocks. Markdown and Word documents are read through this too."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from copydesk.contracts.sources import Link
+from copydesk.readers.figures import subscript, superscript
+from copydesk.readers.html.cards import Box, with_cards
+from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
+from copydesk.readers.html.visibility import Element, Visibility, icon_name
+from copydesk.readers.passages import Block, one_line, visible
+from copydesk.readers.tables.rows import table_blocks
+from copydesk.readers.unreadable import Unreadable
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset(
+    """address article aside blockquote body button caption center dd details div dl dt fieldset figcaption
+    figure footer form header hgroup hr legend li main ol p pre section summary table tbody td tfoot th thead
+    tr ul""".split()  # noqa: SIM905
+).union(_HEADINGS)
+_BOXED_INLINE = frozenset({"span", "a", "small", "label", "time", "data"})
+_WOULD_FUSE = re.compile(r"\d\d|[^\W\d][$€£¥]|\d[$€£¥]|[a-z][A-Z\d]|\d[A-Za-z]")
+_SPLIT_PRICE = re.compile(r"[$€£¥₹]\n\d|[$€£¥₹]?[\d,.]+\n(?:[.,]\d\d(?!\d)|€$)")
+_COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)\s*(?:©|\(c\)|\d{4})", re.IGNORECASE)
+_BREAK = "\ue000\ue001"
+_MOST_NESTED_TABLES = 20
+
+
+def parse(html: str) -> Element:
+    # The parser drops what follows a closing body or html tag, which browsers show.
+    html = re.sub(r"</(?:body|html)\s*>", "", html, flags=re.IGNORECASE)
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(visible(html).encode(), parser)
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        raise Unreadable("The page is corrupt, or its elements nest too deeply. Save it as a PDF.")
+    return etree.Element("html") if root is None else root
+
+
+def markup_blocks(root: Element, base_url: str | None) -> list[Block]:
+    adopt_aria_tables(root)
+    walk = _Walk(Visibility(root), base_url)
+    walk.read(root)
+    return with_cards(walk.blocks, walk.boxes[0])
+
+
+@dataclass(frozen=True, slots=True)
+class _Setting:
+    """What the enclosing elements make of a piece of text."""
+
+    level: int = 0
+    item: bool = False
+    code: bool = False
+    label: str = ""
+    href: str | None = None
+    content: bool = False
+    margin: bool = False
+
+
+class _Walk:
+    """One pass over an element, without recursion, since real pages leave thousands of tags open."""
+
+    def __init__(self, visibility: Visibility, base_url: str | None, tables_deep: int = 0) -> None:
+        self.blocks: list[Block] = []
+        self.boxes = [Box(0)]
+        self._visibility, self._base_url, self._tables_deep = visibility, base_url, tables_deep
+        self._settings = [_Setting()]
+        self._runs: list[tuple[str, str | None]] = []
+        self._boundary = False
+
+    def read(self, root: Element) -> None:
+        walker = etree.iterwalk(root, events=("start", "end"))
+        skipped = None
+        for event, element in walker:
+            if event == "start":
+                if not self._open(element):
+                    skipped = element
+                    walker.skip_subtree()
+                continue
+            if element is not skipped:
+                self._close(element)
+            if element is not root:
+                self._add(element.tail)
+        self._flush()
+        self.boxes[0].cards = [card for box in self.boxes[0].children for card in box.cards]
+
+    def _open(self, element: Element) -> bool:
+        """Enter the element, or return False when its content is unseen or already dealt with."""
+        tag = element.tag
+        if not isinstance(tag, str) or not self._visibility.shows(element, in_cell=self._tables_deep > 0):
+            self._boundary = True
+            return False
+        if tag in ("sup", "sub") and not self._settings[-1].code:
+            self._add_shifted(element)
+            return False
+        if tag in ("img", "svg") or (tag == "i" and not element.text and not len(element)):
+            # Only in a cell does an icon state a fact, such as "Included".
+            if self._tables_deep and (name := icon_name(element)):
+                self._add(f" {name} ")
+            self._boundary = True
+            return False
+        if tag == "input" and element.get("type") == "checkbox" and self._tables_deep:
+            self._add("No" if element.get("checked") is None else "Yes")
+        if tag == "br":
+            self._add("\n" if self._settings[-1].code else _BREAK)
+        if tag == "table" and self._tables_deep < _MOST_NESTED_TABLES and is_data_table(element):
+            self._flush()
+            self._add_table(element)
+            return False
+        if tag in _BLOCKS and not (self._settings[-1].code or self._settings[-1].level):
+            self._flush()
+            self.boxes.append(Box(len(self.blocks), frozenset(element.get("class", "").split())))
+        self._settings.append(self._setting(element))
+        self._add(element.text)
+        return True
+
+    def _setting(self, element: Element) -> _Setting:
+        outer, tag = self._settings[-1], element.tag
+        if label := element.get("data-copydesk-label"):
+            return replace(outer, label=label)
+        if tag in _HEADINGS and not outer.code:
+            if outer.level:
+                self._add(" ")
+            return replace(outer, level=outer.level or _HEADINGS[tag])
+        if outer.level and tag in ("p", "ul", "ol", "table"):
+            # A heading that was never closed ends at the first paragraph.
+            self._flush()
+            return replace(outer, level=0, href=None)
+        if tag == "li":
+            return replace(outer, item=True)
+        if tag == "pre":
+            return replace(outer, code=True)
+        if tag == "a":
+            return replace(outer, href=element.get("href"))
+        if tag in ("main", "article", "section", "blockquote"):
+            return replace(outer, content=True)
+        is_margin = tag in ("header", "footer") or element.get("role") in ("banner", "contentinfo")
+        return replace(outer, margin=True) if is_margin and not outer.content else outer
+
+    def _close(self, element: Element) -> None:
+        outer = self._settings[-2]
+        if element.tag in _BLOCKS and not (outer.code or outer.level):
+            self._flush()
+            box = self.boxes.pop()
+            box.close(self.blocks)
+            self.boxes[-1].children.append(box)
+        elif element.tag in _BLOCKS:
+            if outer.level and not self._settings[-1].level:
+                self._flush()
+            self._add("\n")
+        self._boundary = self._boundary or (element.tag in _BOXED_INLINE and not element.tail)
+        self._settings.pop()
+
+    def _add(self, text: str | None) -> None:
+        if not text:
+            return
+        setting = self._settings[-1]
+        # Styles set neighbouring spans apart, so `$29` and `10 users` must not become `$2910 users`.
+        if (
+            self._boundary
+            and self._runs
+            and not setting.code
+            and _WOULD_FUSE.match(self._runs[-1][0][-1] + text[0])
+        ):
+            text = f" {text}"
+        self._boundary = False
+        self._runs.append((text, setting.href))
+
+    def _add_shifted(self, element: Element) -> None:
+        text = "".join(element.itertext())
+        before = "".join(run[-30:] for run, _ in self._runs[-4:]).rpartition(_BREAK)[2]
+        linked = self._settings[-1].href or element.find(".//a[@href]") is not None
+        if element.tag == "sub":
+            self._add(subscript(before, text))
+        elif (element.tail or "").strip() in ("/", "⁄") and element.xpath(
+            "following-sibling::*[1][self::sub]"
+        ):
+            self._add(f" {text}")
+        elif text.strip() and not (linked and len(text.strip()) <= 6 and self._is_note_link(element)):
+            self._add(superscript(before, text))
+        self._boundary = not text.strip() or text.strip()[-1].isdigit()
+
+    def _is_note_link(self, element: Element) -> bool:
+        return element.find(".//a[@href]") is not None or (self._settings[-1].href or "").startswith("#")
+
+    def _add_table(self, table: Element) -> None:
+        def shows(element: Element) -> bool:
+            return self._visibility.shows(element, in_cell=True)
+
+        caption = table.find("caption")
+        title = one_line(self._cell(caption)[0]) if caption is not None else ""
+        if title:
+            self.blocks.append(Block("card", title))
+        self.blocks += table_blocks(table_rows(table, self._cell, shows), title)
+
+    def _cell(self, cell: Element) -> tuple[str, tuple[Link, ...]]:
+        if not len(cell) and not cell.attrib:
+            return one_line(cell.text or ""), ()
+        walk = _Walk(self._visibility, self._base_url, self._tables_deep + 1)
+        walk.read(cell)
+        lines = [one_line(line) for block in walk.blocks for line in block.text.split("\n") if line.strip()]
+        links = tuple(link for block in walk.blocks for link in block.links)
+        return "\n".join(lines), links
+
+    def _flush(self) -> None:
+        runs, self._runs = self._runs, []
+        whole = "".join(text for text, _ in runs)
+        if not whole.strip():
+            return
+        setting = self._settings[-1]
+        if setting.code:
+            self.blocks.append(Block("code", whole.strip("\n").rstrip(), label=setting.label))
+            return
+        if not setting.level and not self._tables_deep and _is_furniture(runs, whole, setting):
+            return
+        text = _lines(whole, setting)
+        if not text:
+            return
+        last = self.blocks[-1] if self.blocks else None
+        if (
+            last
+            and last.kind != "code"
+            and len(last.text) < 20
+            and "\n" not in last.text
+            and _SPLIT_PRICE.match(f"{last.text}\n{text}")
+        ):
+            self.blocks[-1] = replace(last, text=last.text + text)
+            return
+        links = tuple(self._links(runs))
+        if setting.level:
+            self.blocks.append(Block("heading", text, setting.level, links=links))
+        else:
+            self.blocks.append(
+                Block("item" if setting.item else "text", text, label=setting.label, links=links)
+            )
+
+    def _links(self, runs: list[tuple[str, str | None]]) -> Iterator[Link]:
+        for href, group in groupby(runs, key=lambda run: run[1]):
+            if not href or href.startswith("#"):
+                continue
+            text = one_line("".join(run[0] for run in group).replace(_BREAK, " "))
+            # An address that does not parse is no link.
+            with suppress(ValueError):
+                url = urldefrag(urljoin(self._base_url or "", href.strip())).url
+                parts = urlsplit(url)
+                if text and parts.scheme in ("http", "https") and parts.hostname:
+                    yield Link(text=text, url=url)
+
+
+def _is_furniture(runs: list[tuple[str, str | None]], whole: str, setting: _Setting) -> bool:
+    """A table of contents, or the links and the copyright line of a page's header and footer."""
+    worded = [href for text, href in runs if any(map(str.isalnum, text))]
+    if setting.margin:
+        return all(worded) or _COPYRIGHT.match(whole.strip()) is not None
+    return bool(worded) and all(href and len(href) > 1 and href[0] == "#" for href in worded)
+
+
+def _lines(whole: str, setting: _Setting) -> str:
+    """The block's text. A line break stays unless a sentence runs on across it."""
+    lines = [line for each in whole.split(_BREAK) if (line := one_line(each))]
+    if setting.level:
+        return " ".join(lines).strip(" ¶🔗")
+    return "".join(
+        line if not at else (" " if line[0].islower() and len(lines[at - 1]) > 40 else "\n") + line
+        for at, line in enumerate(lines)
+    )

@@ -1,0 +1,137 @@
+"""An HTML table as a grid."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+from copydesk.contracts.sources import Link
+from copydesk.readers.html.visibility import Element
+from copydesk.readers.tables.rows import Row, is_number
+from copydesk.readers.unreadable import Unreadable
+
+_ReadCell = Callable[[Element], tuple[str, tuple[Link, ...]]]
+
+_RUN_ON = re.compile(r"^([$€£¥])\n(?=\d)|\n(?=\(\d* ?[^\W\d])")
+_WIDEST_SPAN = 100
+_MOST_COLUMNS = 2_000
+_ARIA_TAGS = {
+    "rowgroup": "tbody",
+    "row": "tr",
+    "columnheader": "th",
+    "rowheader": "th",
+    "cell": "td",
+    "gridcell": "td",
+}
+
+
+def adopt_aria_tables(root: Element) -> None:
+    """Give a table that is built of `div` elements with roles the tags of a real one."""
+    for table in root.xpath("//div[@role='table' or @role='grid']"):
+        groups = table.xpath("*[@role='rowgroup']")
+        rows = table.xpath("*[@role!='rowgroup' or not(@role)] | *[@role='rowgroup']/*")
+        parts = [*groups, *rows, *(cell for row in rows for cell in row)]
+        if all(row.get("role") == "row" for row in rows) and all(p.get("role") in _ARIA_TAGS for p in parts):
+            table.tag = "table"
+            for part in parts:
+                part.tag = _ARIA_TAGS[part.get("role")]
+
+
+def is_data_table(table: Element) -> bool:
+    """False for a table that only lays the page out, or whose text stands outside its cells."""
+    if table.get("role") in ("presentation", "none"):
+        return False
+    rows = _rows(table)
+    cells = [cell for row in rows for cell in row if cell.tag in ("td", "th")]
+    if not cells or table.xpath(
+        "td | p | div[not(tr)] | (tr | */tr)/*[td or th] | */*/tr[not(ancestor::td)]"
+    ):
+        return False
+    if any(cell.tag == "th" for cell in cells):
+        return True
+    holds_sections = table.xpath("(tr | */tr)/td/*[self::table or self::h1 or self::h2]")
+    return 1 < len(rows) < len(cells) and not holds_sections
+
+
+def _rows(table: Element) -> list[Element]:
+    # Browsers give cells that stand directly in a section a row of their own.
+    rows: list[Element] = table.xpath("tr | */tr | thead[th or td] | tbody[th or td]")
+    return sorted(rows, key=lambda row: row.getparent().tag == "tfoot")
+
+
+def table_rows(table: Element, read: _ReadCell, shows: Callable[[Element], bool]) -> list[Row]:
+    rows: list[Row] = []
+    hanging: dict[int, tuple[str, int]] = {}
+    for element in _rows(table):
+        if not shows(element) or not shows(element.getparent()):
+            continue
+        texts = {at: text for at, (text, _) in hanging.items()}
+        hanging = {at: (text, left - 1) for at, (text, left) in hanging.items() if left > 1}
+        cells = [cell for cell in element if cell.tag in ("td", "th")]
+        links: list[Link] = []
+        plain = spans = False
+        at = 0
+        for cell in cells:
+            text, own = read(cell)
+            links += own
+            plain = plain or (bool(text) and cell.tag == "td" and not _is_bold(cell))
+            across, down = _span(cell, "colspan"), _span(cell, "rowspan")
+            spans = spans or across > 1
+            for _ in range(min(across, _WIDEST_SPAN)):
+                while at in texts:
+                    at += 1
+                texts[at] = text
+                if down > 1:
+                    hanging[at] = (text, down - 1)
+            if at > _MOST_COLUMNS:
+                raise Unreadable(f"A table is too large: it has over {_MOST_COLUMNS:,} columns.")
+        is_header = "thead" in (element.tag, element.getparent().tag) or not plain
+        grid = [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
+        for position, line in enumerate(_unstacked(grid, _first_run(cells, read))):
+            rows.append(Row(line, is_header=is_header, spans=spans, links=() if position else tuple(links)))
+    return rows
+
+
+def _first_run(cells: list[Element], read: _ReadCell) -> int:
+    """How many lines the row's first cell holds before an empty paragraph parts them from the rest."""
+    lines = (read(paragraph)[0] for cell in cells[:1] for paragraph in cell.iterfind("p"))
+    run = next(("\n".join(group) for filled, group in groupby(lines, key=bool) if filled), "")
+    return len(_RUN_ON.sub(_rejoined, run).splitlines())
+
+
+def _unstacked(grid: list[str], first_run: int) -> list[list[str]]:
+    """The row, or several where an author stacked labels in one cell and their figures in the next."""
+    if not any("\n" in cell for cell in grid):
+        return [grid]
+    stacks = [_RUN_ON.sub(_rejoined, cell).split("\n") if cell else [] for cell in grid]
+    height = len(stacks[0])
+    paired = [len(stack) > 1 and len(stack) in (height, first_run) for stack in stacks]
+    if not any(
+        fits and all(map(is_number, stack)) for fits, stack in zip(paired[1:], stacks[1:], strict=True)
+    ):
+        return [list(map(_listed, stacks))]
+    rows = [
+        [stack[at] if fits and at < len(stack) else "" for fits, stack in zip(paired, stacks, strict=True)]
+        for at in range(height)
+    ]
+    # Which labels a stack of another height belongs to is not known, so it stays whole.
+    rest = ["" if fits else _listed(stack) for fits, stack in zip(paired[1:], stacks[1:], strict=True)]
+    return [*rows, [_listed(stacks[0]), *rest]] if any(rest) else rows
+
+
+def _rejoined(found: re.Match[str]) -> str:
+    return found[1] or " "
+
+
+def _listed(lines: list[str]) -> str:
+    return " ".join([*(line if line[-1] in ".,;:!?" else f"{line};" for line in lines[:-1]), *lines[-1:]])
+
+
+def _span(cell: Element, name: str) -> int:
+    value = cell.get(name, "").strip()
+    return max(1, int(value)) if value.isdecimal() and len(value) < 6 else 1
+
+
+def _is_bold(cell: Element) -> bool:
+    return len(cell) > 0 and not cell.xpath(
+        ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
+    )

@@ -1,0 +1,151 @@
+"""PowerPoint presentations."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.shapes.group import GroupShape
+
+from copydesk.contracts.sources import Document, Passage
+from copydesk.readers.figures import is_price, subscript, superscript
+from copydesk.readers.office.archive import declared_title, opened
+from copydesk.readers.office.number_formats import shown
+from copydesk.readers.original import Original
+from copydesk.readers.passages import Block, assemble, one_line
+from copydesk.readers.tables.rows import Row, table_blocks
+
+_FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
+_SAME_LINE_EMU = 180_000
+
+
+def read(original: Original) -> Document:
+    passages: list[Passage] = []
+    warnings: list[str] = []
+    with opened(original.data, "PowerPoint"):
+        deck = Presentation(io.BytesIO(original.data))
+        title = ""
+        for number, slide in enumerate(deck.slides, 1):
+            if slide.element.get("show") in ("0", "false"):
+                warnings.append(f"Slide {number} is hidden and was left out.")
+                continue
+            head = slide.shapes.title
+            heading = " ".join(_paragraphs(head.text_frame)) if head is not None else ""
+            title = title or (heading if number == 1 else "")
+            blocks = [Block("heading", heading, 1)] if heading else []
+            blocks += _shapes([shape for shape in slide.shapes if shape != head])
+            passages += assemble(blocks, f"slide {number}")
+            if not blocks and slide.element.xpath(".//p:pic"):
+                warnings.append(f"Slide {number} holds only pictures, which are not read.")
+            if slide.element.xpath(".//a:graphicData[contains(@uri, 'diagram')]"):
+                warnings.append(f"Slide {number} has a SmartArt diagram, which is not read.")
+            if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
+                spoken = [Block("text", text) for text in _paragraphs(notes)]
+                passages += assemble(spoken, f"slide {number}, notes")
+        title = title or declared_title(deck.core_properties.title)
+    return Document(title=title, passages=tuple(passages), warnings=tuple(warnings))
+
+
+def _shapes(shapes: list[Any]) -> Iterator[Block]:
+    for stack in _stacks(shapes):
+        blocks = [block for shape in stack for block in _shape(shape)]
+        # Short text in one box or column is one unit, so a plan's name stays with its own price.
+        if all(block.kind in ("text", "item") and len(block.text) < 240 for block in blocks):
+            blocks = [Block("card", "\n".join(block.text for block in blocks))]
+        yield from (block for block in blocks if block.text)
+
+
+def _stacks(shapes: list[Any]) -> list[list[Any]]:
+    """The shapes in reading order: a short label takes the boxes that are lined up under it."""
+    stacks: list[list[Any]] = []
+    columns: dict[int, list[Any]] = {}
+    for shape in sorted(shapes, key=lambda shape: ((shape.top or 0) // _SAME_LINE_EMU, shape.left or 0)):
+        text = shape.text_frame.text.strip() if shape.has_text_frame else ""
+        column = (shape.left or 0) // _SAME_LINE_EMU
+        above = columns[column][-1] if column in columns else None
+        if (
+            text
+            and above
+            and (shape.top or 0) - (above.top or 0) <= 1.5 * (above.height or 0) + _SAME_LINE_EMU
+        ):
+            columns[column].append(shape)
+        elif text and is_price(text) and stacks and _is_left_of(stacks[-1][-1], shape):
+            stacks[-1].append(shape)
+        else:
+            stacks.append([shape])
+            if text:
+                columns[column] = stacks[-1]
+    return stacks
+
+
+def _is_left_of(label: Any, shape: Any) -> bool:
+    level = abs((label.top or 0) - (shape.top or 0)) < _SAME_LINE_EMU
+    return bool(level and label.has_text_frame and not is_price(label.text_frame.text))
+
+
+def _shape(shape: Any) -> Iterator[Block]:
+    if shape.element.xpath("./*/p:cNvPr[@hidden='1' or @hidden='true']"):
+        return
+    if shape.is_placeholder and shape.placeholder_format.type in _FURNITURE:
+        return
+    if isinstance(shape, GroupShape):
+        yield from _shapes(list(shape.shapes))
+    elif shape.has_text_frame:
+        blocks = [Block("item", text) for text in _paragraphs(shape.text_frame)]
+        yield from (replace(block, kind="text") if not at else block for at, block in enumerate(blocks))
+    elif getattr(shape, "has_table", False):
+        yield from table_blocks(_table_rows(shape.table))
+    elif getattr(shape, "has_chart", False):
+        yield from _chart(shape.chart)
+
+
+def _paragraphs(frame: Any) -> Iterator[str]:
+    for paragraph in frame.paragraphs:
+        text = ""
+        for run in paragraph._p:
+            words = " " if run.tag.endswith("}br") else run.findtext("{*}t") or ""
+            style = run.find("{*}rPr")
+            style = {} if style is None else style.attrib
+            baseline = float(style.get("baseline", "0").rstrip("%"))
+            if style.get("strike", "noStrike") != "noStrike":
+                words = " "
+            elif baseline and words.strip():
+                words = superscript(text, words) if baseline > 0 else subscript(text, words)
+            text += words
+        if text := one_line(text):
+            yield text
+
+
+def _table_rows(table: Any) -> list[Row]:
+    rows: list[Row] = []
+    for row in table.rows:
+        cells: list[str] = []
+        spans = False
+        for at, cell in enumerate(row.cells):
+            if cell._tc.vMerge and rows:
+                cells.append(rows[-1].cells[at])
+            elif cell._tc.hMerge and cells:
+                cells.append(cells[-1])
+                spans = True
+            else:
+                cells.append("; ".join(_paragraphs(cell.text_frame)))
+        subheader = len(rows) == 1 and rows[0].spans and not any(cell[:1].isdigit() for cell in cells)
+        rows.append(Row(cells, is_header=table.first_row and (not rows or subheader), spans=spans))
+    return rows
+
+
+def _chart(chart: Any) -> Iterator[Block]:
+    titled = chart.has_title and chart.chart_title.has_text_frame
+    title = " ".join(_paragraphs(chart.chart_title.text_frame)) if titled else ""
+    for plot in chart.plots:
+        categories = [one_line(" ".join(labels)) for labels in plot.categories.flattened_labels]
+        if not categories:
+            continue
+        columns = [["", *categories]]
+        for series in plot.series:
+            code = "".join(series._element.xpath("c:val//c:formatCode/text()")) or "General"
+            columns.append([one_line(series.name), *(shown(value, code) for value in series.values)])
+        rows = [Row(cells, is_header=not at) for at, cells in enumerate(zip(*columns, strict=False))]
+        yield from table_blocks(rows, f"chart {title}".strip())

@@ -1,0 +1,114 @@
+"""Word documents."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+
+import mammoth  # type: ignore[import-untyped]
+from lxml import etree  # type: ignore[import-untyped]
+
+from copydesk.contracts.sources import Document
+from copydesk.readers.html.markup import markup_blocks, parse
+from copydesk.readers.html.visibility import Element
+from copydesk.readers.office.archive import declared_title, opened
+from copydesk.readers.original import Original
+from copydesk.readers.passages import assemble, first_title, is_fragment
+
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_STYLES = "p[style-name='Title'] => h1.title:fresh\np[style-name^='toc '] => !"
+_TEXT_PART = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
+_HEADING = re.compile(r"(?:[\d.]+\s+)?[^\W\d](?:[^\d:]|\b(?:19|20)\d\d\b)*")
+_NOTE = re.compile(r"#((?:foot|end)note)-\d+")
+
+
+def read(original: Original) -> Document:
+    with opened(original.data, "Word") as archive:
+        html = mammoth.convert_to_html(
+            _as_shown(archive),
+            style_map=_STYLES,
+            include_embedded_style_map=False,
+            ignore_empty_paragraphs=False,
+            convert_image=lambda image: [],
+        ).value
+        names = archive.namelist()
+        properties = _xml(archive, "docProps/core.xml") if "docProps/core.xml" in names else None
+        comments = len(_xml(archive, "word/comments.xml")) if "word/comments.xml" in names else 0
+    root = parse(html)
+    _place_notes(root)
+    _mark_headers(root)
+    _mark_headings(root)
+    blocks = markup_blocks(root, original.base_url)
+    title = root.xpath("normalize-space(//h1[@class='title'])")
+    if title and blocks and blocks[0].text == title:
+        blocks[0] = replace(blocks[0], level=0)
+    if not title and properties is not None:
+        title = declared_title(properties.findtext("{*}title"))
+    charts = sum(name.startswith("word/charts/chart") for name in names)
+    unread = {"Charts": charts, "Margin comments": comments}
+    return Document(
+        title=first_title(title, blocks),
+        passages=tuple(assemble(blocks)),
+        warnings=tuple(f"{what} are not read, and the document has {n}." for what, n in unread.items() if n),
+    )
+
+
+def _xml(archive: zipfile.ZipFile, name: str) -> Element:
+    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False))
+
+
+def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
+    """A copy without hidden and doubly struck text, which mammoth would read, and without pictures."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w") as shown:
+        for name in dict.fromkeys(archive.namelist()):
+            if _TEXT_PART.fullmatch(name):
+                part = _xml(archive, name)
+                for mark in list(part.iter(f"{_W}vanish", f"{_W}dstrike")):
+                    run = mark.getparent().getparent()
+                    if run is not None and run.tag == f"{_W}r" and mark.get(f"{_W}val") not in ("0", "false"):
+                        run.clear()
+                # Mammoth skips these breaks, which would run the figures on both sides together.
+                for gap in part.iter(f"{_W}cr", f"{_W}br", f"{_W}ptab"):
+                    gap.tag = f"{_W}br" if gap.tag == f"{_W}cr" or not gap.attrib else f"{_W}tab"
+                shown.writestr(name, etree.tostring(part))
+            elif name.endswith((".xml", ".rels")):
+                shown.writestr(name, archive.read(name))
+    return copy
+
+
+def _place_notes(root: Element) -> None:
+    """Move each note to just after the paragraph, list or table that refers to it."""
+    notes = {f"#{note.get('id')}": note for note in root.iterfind(".//li[@id]")}
+    counts = {"footnote": 0, "endnote": 0}
+    last: dict[Element, Element] = {}
+    for mark in root.findall(".//a[@href]"):
+        found = _NOTE.fullmatch(mark.get("href"))
+        if not found or (note := notes.pop(found[0], None)) is None:
+            continue
+        counts[found[1]] += 1
+        note.tag = "div"
+        note.set("data-copydesk-label", f"{found[1]} {counts[found[1]]}")
+        for way_back in note.xpath(".//a[contains(@href, 'note-ref-')]"):
+            way_back.text = ""
+        holder = mark.xpath("ancestor::*[parent::body]")[0]
+        if holder is not note:
+            last.get(holder, holder).addnext(note)
+            last[holder] = note
+
+
+def _mark_headings(root: Element) -> None:
+    """Many authors make a heading with bold alone, and the tables under it need it as their subject."""
+    for bold in root.xpath("//body/p[strong][not(.//text()[normalize-space()][not(ancestor::strong)])]"):
+        text = "".join(bold.itertext()).strip()
+        if is_fragment(text) and _HEADING.fullmatch(text):
+            bold.tag = "h6"
+
+
+def _mark_headers(root: Element) -> None:
+    """Few authors mark a header row, so a first row of words above three or more columns counts as one."""
+    for first in root.xpath("//table[not(.//th)]/tr[1][count(td) > 2][following-sibling::tr]"):
+        texts = ["".join(cell.itertext()).strip() for cell in first]
+        if all(text[:1].isalpha() and len(text) < 60 and not text.endswith(":") for text in texts[1:]):
+            for cell in first:
+                cell.tag = "th"

@@ -1,0 +1,1 @@
+"""PDF files: from positioned text to columns, paragraphs and grids."""

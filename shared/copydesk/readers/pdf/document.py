@@ -1,0 +1,205 @@
+"""PDF files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import pypdfium2  # type: ignore[import-untyped]
+
+from copydesk.contracts.sources import Document, Passage
+from copydesk.readers.original import Original
+from copydesk.readers.passages import Block, assemble, ends_sentence, first_title, one_line
+from copydesk.readers.pdf.cells import with_whole_cells
+from copydesk.readers.pdf.columns import Line, columns, without_line_numbers
+from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
+from copydesk.readers.pdf.spans import Span, page_spans
+from copydesk.readers.pdf.tables import Table, tables_and_lines
+from copydesk.readers.tables.rows import table_blocks
+from copydesk.readers.text.plain import BULLET, NUMBERED
+from copydesk.readers.unreadable import Unreadable
+
+MAX_PAGES = 5_000
+
+_SCAN = "a scan or a picture, with no text layer"
+_DAMAGED = "corrupt"
+_GARBLED = "set in a font that cannot be decoded"
+_PAGE_NUMBER = re.compile(r"(?:page |- ?)?(\d{1,4})(?: ?(?:of|/) ?\d+| ?-)?", re.IGNORECASE)
+_NOT_A_TITLE = re.compile(
+    r"\.\w{2,4}$|^\(?(?:untitled|anonymous|unspecified)|^Microsoft \w+ - |^PowerPoint", re.IGNORECASE
+)
+_UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
+
+
+@dataclass
+class _Page:
+    number: int
+    parts: list[Paragraph | Table] = field(default_factory=list)
+    loss: str = ""
+
+
+def read(original: Original) -> Document:
+    try:
+        pdf = pypdfium2.PdfDocument(original.data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+            raise Unreadable("The PDF is encrypted. Save a copy without its password.") from None
+        raise Unreadable("The PDF is corrupt, or is not a PDF. Download or export it again.") from None
+    with closing(pdf):
+        if len(pdf) > MAX_PAGES:
+            raise Unreadable(f"The PDF is too large: the limit is {MAX_PAGES:,} pages. Split it.")
+        running: set[tuple[str, int]] = set()
+        pages = [_page(pdf, number, running) for number in range(1, len(pdf) + 1)]
+        try:
+            declared = one_line(pdf.get_metadata_value("Title"))
+        except UnicodeError:
+            declared = ""
+    losses = [page.loss for page in pages if page.loss]
+    if losses and not any(page.parts for page in pages):
+        advice = "Export it again." if losses[0] == _DAMAGED else "Run OCR on it first."
+        raise Unreadable(f"The PDF is {losses[0]}. {advice}")
+    _join_across_breaks(pages)
+    passages, opening = _passages(pages)
+    title = first_title("" if _NOT_A_TITLE.search(declared) else declared, opening)
+    return Document(title=title, passages=tuple(passages), warnings=tuple(_warnings(pages)))
+
+
+def _page(pdf: Any, number: int, running: set[tuple[str, int]]) -> _Page:
+    try:
+        with closing(pdf[number - 1]) as page:
+            directions = page_spans(page)
+            text = "".join(span.text for spans, _ in directions for span in spans)
+            loss = _loss(page, text)
+    except pypdfium2.PdfiumError:
+        return _Page(number, loss=_DAMAGED)
+    read = _Page(number, loss=loss)
+    for spans, rules in directions if loss != _GARBLED else []:
+        body = without_line_numbers(_without_furniture(spans, number, running))
+        for lines in columns(with_whole_cells(body, rules)):
+            prose: list[Line] = []
+            for found in tables_and_lines(lines, rules):
+                if isinstance(found, Table):
+                    read.parts += [*paragraphs(prose), found]
+                    prose = []
+                else:
+                    prose.append(found)
+            read.parts += paragraphs(prose)
+    return read
+
+
+def _loss(page: Any, text: str) -> str:
+    if len(_UNDECODED.findall(text)) > len(text) / 3:
+        return _GARBLED
+    if len(text) > 100:
+        return ""
+    # A scanner's stamp or a page number may be the only text above the picture of a page.
+    width, height = page.get_size()
+    for drawn in page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
+        left, bottom, right, top = drawn.get_bounds()
+        if not text or (right - left) * (top - bottom) > width * height * 0.6:
+            return _SCAN
+    if text:
+        return ""
+    drawn_count = pypdfium2.raw.FPDFPage_CountObjects(page.raw)
+    return _SCAN if drawn_count > 20 else "" if drawn_count else "blank or corrupt"
+
+
+def _without_furniture(spans: list[Span], number: int, running: set[tuple[str, int]]) -> list[Span]:
+    """The page without its number, or a header or footer that an earlier page had in the same place."""
+    heights = sorted({round(span.y) for span in spans})
+    dropped = set()
+    for ordered in (heights, heights[::-1]):
+        for depth, (height, inner) in enumerate(pairwise(ordered[:3])):
+            line = [span for span in spans if round(span.y) == height]
+            if abs(height - inner) < 1.8 * line[0].size:
+                continue
+            for span in [s for s in spans if round(s.y) in ordered[: depth + 1] and len(line) <= 2]:
+                numbered = _PAGE_NUMBER.fullmatch(span.text)
+                if numbered and (not span.text.isdecimal() or abs(int(numbered[1]) - number) < 30):
+                    if len(line) == 1 or int(numbered[1]) == number or not span.text.isdecimal():
+                        dropped.add(span)
+                elif _running_key(span, number) in running and len(span.text) > 12 and span.size < 13:
+                    dropped.add(span)
+    outer = {*heights[:2], *heights[-2:]}
+    running.update(_running_key(span, number) for span in spans if round(span.y) in outer)
+    return [span for span in spans if span not in dropped]
+
+
+def _running_key(span: Span, number: int) -> tuple[str, int]:
+    return re.sub(rf"(?i:page) {number}\b|[|·] {number}$", "", span.text), round(span.y)
+
+
+def _join_across_breaks(pages: list[_Page]) -> None:
+    """Rejoin a sentence that runs into the next column or page, and give a table's rest its header."""
+    last: Paragraph | Table | None = None
+    last_page = 0
+    for page in pages:
+        kept: list[Paragraph | Table] = []
+        for part in page.parts:
+            if page.number - last_page > 1:
+                last = None
+            if isinstance(part, Table) and isinstance(last, Table) and not kept:
+                part = part.continuing(last)
+            if isinstance(part, Paragraph) and isinstance(last, Paragraph) and last.is_open:
+                if part.lines[0][0].islower() and abs(part.size - last.size) < 0.5:
+                    last.lines += part.lines
+                    last.is_open = part.is_open
+                    last.last_page = last.last_page if kept else page.number
+                    last_page = page.number
+                    continue
+                # A footnote may stand between the two halves.
+                if part.size < last.size * 0.9 and last.size < 13:
+                    kept.append(part)
+                    continue
+            kept.append(part)
+            last, last_page = part, page.number
+        page.parts = kept
+
+
+def _passages(pages: list[_Page]) -> tuple[list[Passage], list[Block]]:
+    """The passages, and the blocks of the first page."""
+    sizes: Counter[int] = Counter()
+    vocabulary: set[str] = set()
+    for prose in (part for page in pages for part in page.parts if isinstance(part, Paragraph)):
+        sizes[round(prose.size)] += sum(map(len, prose.lines))
+        vocabulary.update(WORD.findall(re.sub(r"(?<!\S)\S+-\n\S+", "", "\n".join(prose.lines).lower())))
+    body = max(sizes, key=lambda size: sizes[size], default=0)
+    passages: list[Passage] = []
+    opening: list[Block] = []
+    for page in pages:
+        blocks: list[Block] = []
+        running_over: list[Passage] = []
+        for part in page.parts:
+            if isinstance(part, Table):
+                caption = blocks[-1].text if blocks and re.match(r"Table \w+", blocks[-1].text) else ""
+                blocks += table_blocks(part.rows, caption)
+            elif part.last_page:
+                where = f"pages {page.number}-{part.last_page}"
+                running_over += assemble([Block("text", part.text(vocabulary))], where)
+            else:
+                blocks.append(_block(part.text(vocabulary), part.size, body))
+        passages += assemble(blocks, f"page {page.number}") + running_over
+        opening = opening or blocks
+    return passages, opening
+
+
+def _block(text: str, size: float, body: int) -> Block:
+    if bullet := BULLET.match(text):
+        return Block("item", text[bullet.end() :])
+    if size > body * 1.25 and len(text) < 120 and not ends_sentence(text) and WORD.search(text):
+        # The larger the type, the higher the heading.
+        return Block("heading", text, level=max(2, 200 - round(size)))
+    return Block("item" if NUMBERED.match(text) else "text", text)
+
+
+def _warnings(pages: list[_Page]) -> Iterator[str]:
+    for loss in dict.fromkeys(page.loss for page in pages if page.loss):
+        numbers = [str(page.number) for page in pages if page.loss == loss]
+        more = f" and {len(numbers) - 20} more" if len(numbers) > 20 else ""
+        subject = (
+            f"Page {numbers[0]} was" if len(numbers) == 1 else f"Pages {', '.join(numbers[:20])}{more} were"
+        )
+        yield f"{subject} not read: {loss}."

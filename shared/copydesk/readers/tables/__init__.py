@@ -1,0 +1,1 @@
+"""Giving a grid its meaning, whichever format it came from."""

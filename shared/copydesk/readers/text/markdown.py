@@ -1,0 +1,173 @@
+"""Markdown, with the additions of MDX, Docusaurus, GitBook, MkDocs, Hugo and Jekyll."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from html import escape
+
+import yaml
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+
+from copydesk.contracts.sources import Document
+from copydesk.readers.html.dates import stated_date
+from copydesk.readers.html.markup import markup_blocks, parse
+from copydesk.readers.original import Original
+from copydesk.readers.passages import assemble, first_title, one_line
+
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n((?:#|[\w\"'-]+ ?[:=]).*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
+)
+_FIELD = re.compile(r"^(title|date|published|pubDate|publishDate) ?[:=] *(.+)$", re.MULTILINE)
+_FENCE = re.compile(r"[\s>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
+_MODULE_LINE = re.compile(
+    r"import (?:[\w{*].{0,300} from )?['\"][^'\"]+['\"];?$|import \{[\w, ]*$"
+    r"|export (?:const|default|function) "
+)
+_ADMONITION = re.compile(
+    r"([\s>]*)(?::{3,} ?\{?[\w-]*\}?|(!!!|\?\?\?\+?|===(?= \")) ?[\w-]*|\[![A-Za-z]+\])(.*)"
+)
+_CODE_SPAN = r"(?P<code>(?<!`)(?P<ticks>`{1,3})(?!`).{1,500}?(?<!`)(?P=ticks)(?!`))"
+_DIRECTIVE = re.compile(
+    _CODE_SPAN
+    + r"|(?P<tag>\{%.{0,500}?%\}|\{\{[<%].{0,500}?[>%]\}\})"
+    + r"|\{/\*.{0,500}?\*/\}|\{ ?#[\w.-]{1,200} ?\}|\{:[ .#\w][^{}]{0,200}\}"
+    + r"|\[\^[\w-]{1,40}\](?!:)|^\[\[?(?:TOC|toc)\]\]?$"
+)
+_COMPONENT_LINE = re.compile(r"\s*(?:</?[A-Z][a-z][\w.]*(?:\s(?:=>|[^<>])*)?/?>\s*)+")
+_COMPONENT_START = re.compile(r"\s*<[A-Z][a-z][\w.]*(?:\s+\w+=[^<>]*)?")
+_LABEL = re.compile(r"\b(?:label|title|caption)=[\"']([^\"']+)")
+_FOOTNOTE = re.compile(r"^\[\^[\w-]+\]: ?")
+_CODE_IN_HTML = re.compile(r"`([^`<>]{1,200})`")
+_IMAGE = re.compile(r"!\[[^\]\n]{0,300}\]\([^)\n]{0,500}\)")
+_TAG = re.compile(r"</?([A-Za-z][\w.-]*)")
+_PATH = re.compile(r"(?:\b[A-Za-z]:|\\[^\s\\]*)\Z")
+_HTML_TAGS = frozenset(
+    """a abbr b big br button center cite code dd del details dfn div dl dt em figcaption figure font h1 h2 h3
+    h4 h5 h6 hr i iframe img input ins kbd li mark ol p picture pre q s samp script small source span strike
+    strong style sub summary sup svg path table tbody td th thead time tr tt u ul var video wbr""".split()  # noqa: SIM905
+)
+
+
+def read(original: Original) -> Document:
+    text = original.text()
+    fields: dict[str, str] = {}
+    if front := _FRONT_MATTER.match(text):
+        text = text[front.end() :]
+        fields = {name: _scalar(value) for name, value in _FIELD.findall(front[2])}
+    parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"])
+    parser.core.ruler.before("text_join", "literals", _keep_literals)
+    parser.core.ruler.before("text_join", "numbers", _keep_leading_numbers)
+    # MDX has no indented code: authors indent the content of components.
+    if original.suffix == ".mdx" or "<TabItem" in text:
+        parser.disable("code")
+    html = parser.render("\n".join(_without_directives(text)))
+    blocks = markup_blocks(parse(html), original.base_url)
+    title = first_title(one_line(fields.pop("title", "")), blocks)
+    published = next(filter(None, map(stated_date, fields.values())), None)
+    return Document(title=title, passages=tuple(assemble(blocks)), published=published)
+
+
+def _scalar(value: str) -> str:
+    if value[0] in "\"'":
+        with suppress(yaml.YAMLError):
+            return str(yaml.load(value, yaml.BaseLoader))
+    return "" if value[0] in ">|" else value
+
+
+def _without_directives(text: str) -> Iterator[str]:
+    """The lines as CommonMark. Fenced code is left alone."""
+    fence = ""
+    until: re.Pattern[str] | None = None
+    skipped: list[str] = []
+    indented = False
+    for line in text.split("\n"):
+        if indented and line.strip():
+            indented = line.startswith(("    ", "\t"))
+            line = line.removeprefix("    ").removeprefix("\t")
+        marker = _FENCE.match(line)
+        if until:
+            skipped.append(line)
+            if until.search(line):
+                until = None
+                yield _caption("\n".join(skipped))
+        elif fence:
+            if marker and marker[1].startswith(fence) and not marker[2].strip():
+                fence = ""
+            yield line
+        elif marker:
+            fence = marker[1]
+            yield line
+        elif until := _opens_statement(line):
+            skipped = [line]
+        elif _COMPONENT_LINE.fullmatch(line):
+            yield _caption(line)
+        elif admonition := _ADMONITION.match(line):
+            indented = indented or bool(admonition[2])
+            margin, heading = admonition[1], admonition[3].strip(' []"')
+            yield f"\n{margin}{heading}\n{margin}"
+        elif not _MODULE_LINE.match(line):
+            yield _FOOTNOTE.sub("\n", _DIRECTIVE.sub(_directive, line))
+    if until:
+        yield from skipped
+
+
+def _opens_statement(line: str) -> re.Pattern[str] | None:
+    """What ends the import, comment or component tag that this line leaves open."""
+    line = line.rstrip()
+    if _MODULE_LINE.match(line) and not line.endswith((";", "'", '"')):
+        return re.compile(r"^\s*$")
+    if line.lstrip().startswith("{/*") and "*/}" not in line:
+        return re.compile(r"\*/\}")
+    return re.compile(r"(?<!=)>\s*$|^\s*$") if _COMPONENT_START.fullmatch(line) else None
+
+
+def _caption(tag: str) -> str:
+    """A tab's or a card's label as a paragraph, since it says what the content is about."""
+    label = _LABEL.search(tag)
+    indent = tag[: len(tag) - len(tag.lstrip(" "))][:3]
+    return f"\n{indent}{label[1]}\n" if label else ""
+
+
+def _directive(found: re.Match[str]) -> str:
+    return found["code"] or (_caption(found["tag"]) if found["tag"] else "")
+
+
+def _keep_literals(state: StateCore) -> None:
+    """Give back what the author did not mean as markup: `<name>`, `2*3*4` and the backslashes of a path."""
+    for block in state.tokens:
+        if block.type == "html_block" and _is_placeholder(block.content, set()) and "</" not in block.content:
+            block.content = f"<p>{escape(block.content)}</p>"
+        elif block.type == "html_block" and "<pre" not in block.content:
+            # MDX reads code spans and pictures inside HTML too.
+            block.content = _CODE_IN_HTML.sub(r"<code>\1</code>", _IMAGE.sub("", block.content))
+        tokens = block.children or []
+        closed = {t.content[2:-1].strip() for t in tokens if t.type == "html_inline" and t.content[1] == "/"}
+        product, recent = False, ""
+        for before, token in zip([Token("text", "", 0), *tokens], tokens, strict=False):
+            recent = (recent + (before.content if before.type != "softbreak" else " "))[-80:]
+            if token.type == "html_inline" and _is_placeholder(token.content, closed):
+                token.type = "text"
+            elif token.info == "escape" and (token.content == "\\" or _PATH.search(recent)):
+                token.content = token.markup
+            elif token.markup == "*" and (product or (token.nesting == 1 and before.content[-1:].isdigit())):
+                product = token.nesting == 1
+                token.type, token.content, token.nesting = "text", "*", 0
+
+
+def _keep_leading_numbers(state: StateCore) -> None:
+    """A list that does not count from one may be years or dates, as in `2024. A good year`."""
+    kept: dict[int, bool] = {}
+    for token, inline in zip(state.tokens, state.tokens[2:], strict=False):
+        if token.type.endswith("_list_open"):
+            kept[token.level + 1] = "start" in token.attrs
+        elif token.type == "list_item_open" and kept[token.level] and inline.children:
+            inline.children.insert(0, Token("text", "", 0, content=f"{token.info}{token.markup} "))
+
+
+def _is_placeholder(tag: str, closed: set[str]) -> bool:
+    found = _TAG.match(tag)
+    if not found or found[1].lower() in _HTML_TAGS or found[1] in closed:
+        return False
+    return not tag.startswith("</") and not tag.endswith("/>") and "=" not in tag

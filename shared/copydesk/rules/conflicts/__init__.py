@@ -1,0 +1,1 @@
+"""Whether two sources give different values for one thing."""

@@ -1,0 +1,1 @@
+"""Finding the figures, dates and versions that a text states."""
