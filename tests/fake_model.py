@@ -184,11 +184,53 @@ def polish(prompt):
     return {"changes": []}
 
 
+_DIRECTIONS = (
+    "increased|decreased|rose|fell|grew|shrank|higher|lower|faster|slower|larger|smaller|longer|shorter|"
+    "enabled|disabled"
+)
+
+
+def _gist(text):
+    """What is left of a sentence without its negations, its directions and the order of its figures."""
+    bare = re.sub(rf"\b(do|does|not|nicht|{_DIRECTIONS})\b|\bk(?=ein)", "", text.replace(" have ", " has "))
+    return sorted(word.rstrip("s") for word in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d]+", bare))
+
+
+def twisted(prompt, claim):
+    """Whether the claim is a passage's sentence with its meaning turned round."""
+    shown = passages(prompt).values()
+    if any(claim["text"] in each for each in shown):
+        return False
+    gist = _gist(claim["text"])
+    words = [each for each in re.findall(r"[^\W\d]{5,}", claim["text"]) if each in gist][:2]
+    pieces = [sentences(each) for each in shown if all(word in each for word in words)]
+    return any(
+        _gist(" ".join(piece[at : at + n])) == gist
+        for piece in pieces
+        for at in range(len(piece))
+        for n in (1, 2)
+    )
+
+
+def drafted(prompt):
+    """The claims before a judge that it has no such quarrel with."""
+    return [claim for claim in prompt["claims"] if not twisted(prompt, claim)]
+
+
+def before(prompt, claim):
+    """The sentences that a judge is told come before a claim."""
+    known = {**prompt.get("other_claims", {}), **{each["id"]: each for each in prompt["claims"]}}
+    return [
+        known[key] if isinstance(known[key], str) else known[key]["text"] for key in claim.get("after", [])
+    ]
+
+
 def judge(prompt, fails=lambda claim: False):
     failed = {"verdict": "major", "problem": "The passage does not say this.", "fix": "Say what it says."}
     return {
         "rulings": [
-            {"id": c["id"], **(failed if fails(c) else {"verdict": "pass"})} for c in prompt["claims"]
+            {"id": c["id"], **(failed if twisted(prompt, c) or fails(c) else {"verdict": "pass"})}
+            for c in prompt["claims"]
         ]
     }
 

@@ -5,10 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from copydesk.contracts.context import Ground, InContext, Marks, in_context
 from copydesk.contracts.draft import Claim, Placed
+from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tasks import Brief, CheckWork
-from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Ruling, Severity
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest, Ruling, Severity
+from copydesk.engines import Abilities, abilities_of
+from copydesk.rules.claims import RULES_VERSION
+from copydesk.text import terms
+
+_MOSTLY = 0.6
 
 
 @dataclass
@@ -26,11 +33,27 @@ class Case:
         """The draft's own, and those of other parts that it rests on."""
         return {each.claim.id: each.claim for each in self.work.established} | self.work.draft.claims
 
+    @property
+    def engine(self) -> Abilities:
+        return abilities_of(self.brief.engine)
+
     @cached_property
-    def fingerprints(self) -> dict[str, str]:
-        return self.work.draft.fingerprints(
+    def contexts(self) -> dict[str, InContext]:
+        elsewhere = {
+            each.claim.id: each.ground or Ground(**dict(each.claim), under=each.section)
+            for each in self.work.established
+        }
+        return in_context(self.work.draft, elsewhere)
+
+    @cached_property
+    def marks(self) -> dict[str, Marks]:
+        """In the version that the task's orchestrator reads."""
+        if self.work.log_version > 1:
+            return {key: each.marks() for key, each in self.contexts.items()}
+        old = self.work.draft.fingerprints(
             {each.claim.id: each.fingerprint for each in self.work.established}
         )
+        return {key: Marks(each, each, each) for key, each in old.items()}
 
     @cached_property
     def unsettled(self) -> list[Claim]:
@@ -39,22 +62,18 @@ class Case:
     def cited(self, claim: Claim) -> list[Excerpt]:
         return [self.excerpts[each] for each in claim.citations if each in self.excerpts]
 
-    def basis(self, claim: Claim) -> list[Claim]:
-        return [self.claims[each] for each in claim.basis if each in self.claims]
-
-    def setting(self, claim_id: str) -> str:
-        """The headings, and the table headers, that a reader sees with the claim."""
-        if placed := self.placed.get(claim_id):
-            above = [each.text for each in placed.headings if each.id != claim_id]
-            return " > ".join(filter(None, [*above, placed.label]))
-        other = next(each for each in self.work.established if each.claim.id == claim_id)
-        return " > ".join(filter(None, [other.section, other.label]))
+    def passages(self, claim: Claim) -> list[Excerpt]:
+        """Its own and those beneath it, but none beneath a claim that stands on a person's word."""
+        grounds = [each for each in self.contexts[claim.id].basis if each.id not in self.work.unsourced]
+        ids = dict.fromkeys([*claim.citations, *(each for ground in grounds for each in ground.citations)])
+        return [self.excerpts[each] for each in ids if each in self.excerpts]
 
     def on_claim(self, claim: Claim, severity: Severity, problem: str, fix: str, **more: Any) -> CheckerIssue:
         section = self.placed[claim.id].section
-        return self._issue(
+        issue = self._issue(
             severity, problem, fix, section=section, current_text=claim.text, claim_id=claim.id, **more
         )
+        return issue.model_copy(update={"mark": issue.mark_among(self.marks[claim.id])})
 
     def on_part(self, severity: Severity, problem: str, fix: str, **more: Any) -> CheckerIssue:
         """Its target is the whole part, unless `more` names a question."""
@@ -68,17 +87,45 @@ class Case:
         fix = "Nothing in the draft: the check is repeated while attempts remain."
         return self._issue("major", cause, fix, section=self.work.part.title, current_text="", synthetic=True)
 
-    def ruling(self, claim: Claim, passed: bool, by: Iterable[str], score: float | None = None) -> Ruling:
-        fingerprint = self.fingerprints[claim.id]
+    def ruling(
+        self, claim: Claim, passed: bool, by: Iterable[str], score: float | None = None, judge: str = ""
+    ) -> Ruling:
+        marks, on_facts = self.marks[claim.id], self.work.domain.name == FACTS
         return Ruling(
-            claim_id=claim.id, fingerprint=fingerprint, passed=passed, checked_by=tuple(by), score=score
+            claim_id=claim.id,
+            fingerprint=marks.fingerprint if on_facts else marks.wording,
+            passed=passed,
+            checked_by=tuple(by),
+            score=score,
+            judge=judge,
+            rules_version=RULES_VERSION if self.brief.given is not None else 1,
+            restates=tuple(each.id for each in self.contexts[claim.id].basis if _restates(claim, each)),
         )
 
-    def report(self, attempt: int | None, issues: list[CheckerIssue], rulings: list[Ruling]) -> CheckReport:
+    def report(
+        self,
+        attempt: int | None,
+        issues: list[CheckerIssue],
+        rulings: list[Ruling],
+        test: JudgeTest | None = None,
+    ) -> CheckReport:
         summary = f"{sum(each.passed for each in rulings)} of {len(rulings)} claims passed."
-        verdict = CheckerVerdict.of(attempt or 1, summary, issues)
-        return CheckReport(domain=self.work.domain.name, verdict=verdict, rulings=tuple(rulings))
+        return CheckReport(
+            domain=self.work.domain.name,
+            verdict=CheckerVerdict.of(attempt or 1, summary, issues),
+            rulings=tuple(rulings),
+            judge_test=test,
+            log_version=self.work.log_version,
+        )
 
     def _issue(self, severity: Severity, problem: str, fix: str, **fields: Any) -> CheckerIssue:
         domain = self.work.domain.name
         return CheckerIssue(severity=severity, problem=problem, suggested_fix=fix, domain=domain, **fields)
+
+
+def _restates(claim: Claim, ground: Ground) -> bool:
+    """Whatever its writer called it, a claim repeats another whose figure, or most of whose words, it has."""
+    ours, theirs = set(terms(claim.text)), set(terms(ground.text))
+    shared = ours & theirs
+    mostly = bool(shared) and len(shared) >= _MOSTLY * min(len(ours), len(theirs))
+    return claim.kind == "fact" or mostly or any(map(str.isdigit, shared))

@@ -1,77 +1,78 @@
-"""Looking in other sources for what contradicts a fact."""
+"""Sources that contradict a claim's own, as one issue with every side."""
 
-from copydesk.bus.library import Library
+from collections.abc import Iterator, Sequence
+
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue, Conflict
-from copydesk.rules import figure_conflict
-from copydesk.rules.names import proper_names
-from copydesk.text import mentions, terms
+from copydesk.rules.conflicts.rivals import Disagreement, disagreements, told
+from copydesk.text import terms
 from copydesk_checker.case import Case
 
-_RIVALS = 6
 
-
-async def rivals_of(case: Case, claim: Claim, library: Library) -> list[Excerpt]:
-    """Passages that may speak of the same thing. For an absence, those that may answer its question."""
-    work = case.work
-    if claim.kind == "absence":
-        asked = [each for each in work.part.questions if each.id in claim.questions]
-        return (
-            [*await library.search(asked[0].text, limit=2, subject=asked[0].subject, kinds=asked[0].kinds)]
-            if asked
-            else []
-        )
-    cited = case.cited(claim)
-    if not cited or work.inline:
-        return []
-    said = f"{claim.text} {case.placed[claim.id].label}"
-    subject = next((each for each in case.brief.subjects if mentions(said, each)), work.part.subject)
-    # Figures are left out of the search, since a rival has other ones.
-    query = " ".join(word for word in said.split() if word[0].isalpha()) or said
-    origins = {sha for each in cited for sha in (each.source.sha256, each.source.copy_of) if sha}
-    recheck = claim.id in work.passed
-    only = [each[:16] for each in work.against] if recheck else ()
-    hits = await library.search(
-        f"{subject} {query}", limit=_RIVALS, subject=subject, without=origins, only=only
+def by_figures(case: Case, claim: Claim, rivals: Sequence[Excerpt]) -> list[CheckerIssue]:
+    """An issue for each of the claim's values that another source disputes."""
+    by_value: dict[str, dict[str, Disagreement]] = {}
+    for each in _disagreements(case, claim, rivals):
+        by_value.setdefault(each.ours, {}).setdefault(each.other.id, each)
+    issues = (
+        dispute(case, claim, [each.other for each in found.values()], told([*found.values()]), "conflict")
+        for found in by_value.values()
     )
-    lost = {loser for winner, loser in work.decided if winner in claim.citations}
-    rivals = [each for each in hits if each.source.copy_of not in origins and each.id not in lost]
-    return [each for each in rivals if _is_news_on(query, each, work.against)] if recheck else rivals
+    return [each for each in issues if each]
 
 
-def _is_news_on(claim: str, other: Excerpt, fresh: tuple[str, ...]) -> bool:
-    """Among a few new passages something always ranks first, so a passed claim needs a close match."""
-    text = f"{other.source.uri} {other.context} {other.passage.text}"
-    words = set(terms(claim))
-    return (
-        bool({other.id, other.source.sha256}.intersection(fresh))
-        and len(words.intersection(terms(text))) >= len(words) / 2
-        and all(mentions(text, name[0]) for name in proper_names(claim))
-    )
-
-
-def by_figures(case: Case, claim: Claim, rivals: list[Excerpt]) -> CheckerIssue | None:
-    cited = case.cited(claim)
-    for other in rivals if cited else ():
-        if problem := figure_conflict(claim.text, cited, other, subjects=case.brief.subjects):
-            return dispute(case, claim, other, problem, rule="conflict")
-    return None
+def _disagreements(case: Case, claim: Claim, rivals: Sequence[Excerpt]) -> Iterator[Disagreement]:
+    cited, subjects = case.cited(claim), case.brief.subjects
+    # To cite both sides and give one side's value settles nothing.
+    for other in (*rivals, *cited) if cited else ():
+        if own := [each for each in cited if each is not other]:
+            yield from disagreements(claim.text, own, other, subjects=subjects)
+    # A person's wording can contradict a choice whatever it cites.
+    for won, lost in case.work.decided if claim.id in case.work.vouched else ():
+        if won in case.excerpts and lost in case.excerpts:
+            yield from disagreements(claim.text, [case.excerpts[lost]], case.excerpts[won], subjects=subjects)
 
 
 def dispute(
-    case: Case, claim: Claim, other: Excerpt, problem: str, rule: str | None = None
+    case: Case, claim: Claim, others: Sequence[Excerpt], problem: str, rule: str | None = None
 ) -> CheckerIssue | None:
-    """A person settles a pair of passages once, and later claims follow that choice."""
-    words = set(terms(claim.text))
-    cited = max(case.cited(claim), key=lambda each: len(words & set(terms(each.passage.text))))
-    if (cited.id, other.id) in case.work.decided:
+    """A person's choice holds for every claim. Text that was written against it opens the conflict again."""
+    work, against = case.work, {each.id: each for each in others}
+    met = {*claim.citations, *against}
+    choices = [(won, lost) for won, lost in work.decided if won in met or lost in claim.citations]
+    chosen, outvoted = {won for won, _ in choices}, {lost for _, lost in choices}
+    live = [each for each in others if each.id not in outvoted]
+    vouched = claim.id in work.vouched
+    if vouched:
+        live = [e for e in live if e.id in chosen or {e.id, e.source.sha256}.intersection(work.against)]
+    if not live:
         return None
-    if (other.id, cited.id) in case.work.decided:
+    if claim.id in work.passed and not vouched and all(each.id in chosen for each in live):
         fix = "Say what the chosen passage says, and cite it in place of the other."
-        return case.on_claim(
-            claim, "major", f"{problem} A person chose the latter.", fix, source=other.id, rule=rule
-        )
-    fix = "A person chooses a source, or words the claim to attribute both."
-    conflict = Conflict(cited=cited, other=other)
+        problem = f"{problem} A person chose {live[0].source.uri}."
+        return case.on_claim(claim, "major", problem, fix, source=live[0].id, rule=rule)
+    earlier = [case.excerpts[each] for each in sorted(outvoted) if each in case.excerpts]
+    own = [each for each in case.cited(claim) if each.id not in against] or earlier
+    if not own:
+        return None
+    words = set(terms(claim.text))
+    cited = max(own, key=lambda each: len(words & set(terms(each.passage.text))))
+    sides = {each.id: each for each in (*live, *others, *(() if rule else earlier)) if each.id != cited.id}
+    other, *more = sides.values()
+    if reopened := [each for each in live if each.id in chosen]:
+        problem = f"{problem} A person chose {reopened[0].source.uri} before this was written."
+    fix = "A person chooses a source, or words the claim to attribute each."
+    conflict = Conflict(cited=cited, other=other, more=tuple(more), reopens=vouched)
     return case.on_claim(claim, "major", problem, fix, source=other.id, rule=rule, conflict=conflict)
+
+
+def joined(by_figures: list[CheckerIssue], judged: list[CheckerIssue]) -> list[CheckerIssue]:
+    """Code's conflicts, with any further side that the judge saw."""
+    seen = [each.conflict for each in judged if each.conflict]
+    if not (by_figures and seen and by_figures[0].conflict):
+        return by_figures or judged
+    first, *rest = by_figures
+    elsewhere = {side.id for each in rest if each.conflict for side in each.conflict.sides}
+    more = (side for each in seen for side in each.sides[1:] if side.id not in elsewhere)
+    return [first.model_copy(update={"conflict": by_figures[0].conflict.with_sides(more)}), *rest]

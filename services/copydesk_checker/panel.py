@@ -34,7 +34,7 @@ async def check(job: Job, work: CheckWork) -> CheckReport:
     judged: list[CheckerIssue] = []
     has_subject = case.brief.keywords or not work.domain.counts_keywords
     by = ["rules"]
-    if case.brief.engine == "claude" and case.unsettled and has_subject:
+    if case.engine.judges and case.unsettled and has_subject:
         by = ["judge"]
         try:
             judged = await _judge(job, case)

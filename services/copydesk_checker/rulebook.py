@@ -6,21 +6,24 @@ from copydesk.contracts.draft import Claim
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.rules import Breach, Evidence
 from copydesk.rules.claims import claim_breaches
-from copydesk.text import count_words
+from copydesk.rules.language import other_language
+from copydesk.text import count_words, sentences
 from copydesk_checker.case import Case
 
 _FRAGMENT_WORDS = 6
 _LABEL_WORDS = 2
+_TELLING_WORDS = 15
 
 
 def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
     found = list(_footing(case, claim)) or claim_breaches(
         claim,
         cited=[Evidence(each.passage.text, each.context) for each in case.cited(claim)],
-        basis=[Evidence(each.text, case.setting(each.id)) for each in case.basis(claim)],
+        basis=[Evidence(each.text, each.under) for each in case.contexts[claim.id].basis],
         brief=case.brief,
         part=case.work.part,
     )
+    found = found or [*_borrowed(case, claim), *_language(case, claim)]
     source = next((each.id for each in case.cited(claim)), None)
     return [
         case.on_claim(claim, "critical", each.message, each.fix, rule=each.rule, source=source)
@@ -38,6 +41,12 @@ def part_issues(case: Case) -> Iterator[CheckerIssue]:
             problem = f"Research has findings on this, and no fact in the draft uses them: {question.text}"
             fix = "Answer it with facts that cite those findings' passages."
             yield case.on_part("major", problem, fix, rule="coverage", question_id=question.id)
+    quoted = " ".join(each.text for each in claims if each.quoted and each.citations)
+    # English is also what a request has when it names no language, and a quotation is not translated.
+    if case.brief.language != "en" and (other := other_language(quoted, case.brief.language)):
+        problem = f"Its quotations are in {other}, and the report's language is {case.brief.language}."
+        fix = "Accept them as they are, or use an engine that writes, since this one cannot translate."
+        yield case.on_part("major", problem, fix, rule="language")
     # A sentence that is said again adds nothing.
     words = sum(map(count_words, {claim.text for claim in claims}))
     if words < work.min_words:
@@ -77,6 +86,34 @@ def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
     if claim.kind == "absence" and not any(case.work.searches.get(each) for each in claim.questions):
         problem = "It says that nothing was found, and names no question that was searched."
         yield Breach("absence", problem, "Give the id of the question that is left open, or delete it.")
+
+
+def _borrowed(case: Case, claim: Claim) -> Iterator[Breach]:
+    """Only a source's words are a quotation. With no judge, a fact can be nothing but a copy."""
+    beneath = [case.claims[each.id] for each in case.contexts[claim.id].basis]
+    if claim.quoted and not claim.citations and not any(b.quoted and claim.text in b.text for b in beneath):
+        yield Breach(
+            "quotation", "It quotes words that are no source's.", "Repeat them with no quotation marks."
+        )
+    if case.engine.judges or case.work.mode != "full" or claim.kind != "fact" or claim.quoted:
+        return
+    repeats = claim.id not in case.work.vouched and any(claim.text == each.text for each in beneath)
+    if not repeats and not any(claim.text in sentences(each.passage.text) for each in case.passages(claim)):
+        problem = "No model judges this run, and these are not the words of what it rests on."
+        yield Breach("quotation", problem, "Copy the words exactly.")
+
+
+def _language(case: Case, claim: Claim) -> Iterator[Breach]:
+    """One sentence can mislead the detector, so for a short one its whole block must agree."""
+    if case.work.mode != "full" or case.engine.writes != "prose" or claim.id in case.work.vouched:
+        return
+    wanted = case.brief.language
+    if other := other_language(claim.text, wanted):
+        [block] = [each for each in case.work.draft.blocks if claim in each.claims]
+        around = block.claims if count_words(claim.text) < _TELLING_WORDS else [claim]
+        if other_language(" ".join(each.text for each in around), wanted):
+            problem = f"It is in {other}, and the report's language is {wanted}."
+            yield Breach("language", problem, f"Say the same in the language {wanted}.")
 
 
 def _is_fragment(case: Case, claim: Claim) -> bool:

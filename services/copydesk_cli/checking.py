@@ -14,9 +14,11 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.request import SourceRef, Statement
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.engines import abilities_of
 from copydesk.report import files
+from copydesk.report.references import caveats, judge_record
 from copydesk.runs.audit import claim_id
-from copydesk.runs.standing import Standings
+from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.settings import Settings, has_credentials
 from copydesk.statements import Found
@@ -84,8 +86,9 @@ async def check(
         tell(f"{report.run_id}: {report.status}. {report.reason}", "red")
         return EXIT_CODES[report.status]
     code = _print_problems(str(document), found, report) if document else _print_answers(rows, state)
-    if engine == "extractive":
-        (say if document else tell)(_NOT_JUDGED)
+    judged = abilities_of(report.engine).judges
+    for note in filter(None, [*caveats(report), judge_record(report)] if judged else [_NOT_JUDGED]):
+        (say if document else tell)(note)
     return code
 
 
@@ -110,23 +113,23 @@ def _rows(path: Path) -> list[_Row]:
 
 
 def _print_answers(rows: Sequence[_Row], state: RunState) -> int:
-    standings = Standings(state)
+    statuses = ClaimStatuses(state)
     rulings = {
         ruling.claim_id: ruling
         for part in state.body
-        for report in part.reports.values()
+        for report in part.current.reports.values()
         for ruling in report.rulings
     }
     for position, row in enumerate(rows):
         ruling = rulings[claim_id(position)]
-        issues: list[CheckerIssue] = standings.issues(ruling.claim_id)
+        issues: list[CheckerIssue] = statuses.issues(ruling.claim_id)
         broken = list(dict.fromkeys(each.rule for each in issues if each.rule))
         answer = {
             "id": row.id,
             "supported": ruling.passed and not broken,
             "score": ruling.score or 0.0,
             "rules": [each for each in broken if each != "support"],
-            "status": standings.status(ruling.claim_id),
+            "status": statuses.status(ruling.claim_id),
             "problems": [each.problem for each in issues],
         }
         print(json.dumps(answer, ensure_ascii=False))

@@ -29,6 +29,8 @@ def describe(event: e.Event) -> str:
             return f"{event.status}. {event.reason}"
         case e.RunResumed():
             return f"by {event.by}, cap ${event.budget_usd}"
+        case e.RoundsCancelled():
+            return f"by {event.by}; the report goes back to where it stood"
         case e.TaskScheduled():
             domain = f" {event.step.rpartition('.')[2]}" if event.stage == "check" else ""
             return event.stage + domain + (f", attempt {event.attempt}" if event.attempt else "")
@@ -91,7 +93,10 @@ def describe(event: e.Event) -> str:
             return f"{decision.by} edits {decision.claim}"
         case e.ReviewDecided(decision=decision):
             action = f"{decision.action} {clip(decision.text, 80)}"
-            return f"{decision.item or decision.claim}: {action} by {decision.by}"
+            overrode = (
+                f"Overrode the {r} rule: {said}" for r, said in zip(event.rules, event.overrode, strict=False)
+            )
+            return " ".join([f"{decision.item or decision.claim}: {action} by {decision.by}.", *overrode])
         case _:
             assert_never(event)
 

@@ -22,8 +22,6 @@ from copydesk_cli.stack import SERVICES, Stack, attach
 from copydesk_cli.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell, user
 from copydesk_cli.watching import conclude, prepare, watch
 
-_OVERRIDABLE = "Give a reason"
-
 
 def _text(metavar: str, description: str) -> Any:
     return typer.Option(metavar=metavar, help=description)
@@ -46,6 +44,9 @@ async def review(
     ] = None,
     send_back: Annotated[str | None, _text("TEXT", "Guidance for a new round.")] = None,
     reason: Annotated[str, _text("TEXT", "Goes on record; needed to override a rule.")] = "",
+    override: Annotated[
+        list[str] | None, _text("RULE", "Let the edit break this rule, and no other.")
+    ] = None,
     draft: Annotated[str | None, _text("VERSION", "Refuse if the part is no longer at this version.")] = None,
     suggestions: Annotated[bool, typer.Option("--accept-suggestions", help="Apply them all.")] = False,
     add_source: Annotated[list[str] | None, _text("PATH|URL", "Add a source and check against it.")] = None,
@@ -80,7 +81,14 @@ async def review(
             seen = draft or (None if item else report.drafts.get(str(claim).partition(".")[0], "unknown"))
             words = text if isinstance(text, str) else ""
             order = _decision(
-                by=who, action=action, item=item, claim=claim, draft=seen, text=words, reason=reason
+                by=who,
+                action=action,
+                item=item,
+                claim=claim,
+                draft=seen,
+                text=words,
+                reason=reason,
+                override=override,
             )
         elif suggestions:
             order = AcceptSuggestions(by=who)
@@ -194,7 +202,7 @@ async def _decide(stack: Stack, report: Report, item: ReportItem, key: str, who:
         fields["text"] = await ask("Guidance for the editor")
     elif action == "edit":
         fields["claim"] = item.claims[0] if len(item.claims) == 1 else await ask("Which claim")
-        fields["text"] = await ask("New wording")
+        fields["text"], fields["override"] = await ask("New wording"), ()
     if fields.get("text") == "":
         return
     if action in ("accept", "choose"):
@@ -205,9 +213,10 @@ async def _decide(stack: Stack, report: Report, item: ReportItem, key: str, who:
             return
         except (Refused, BadInput) as refusal:
             tell(refusal, "red")
-            if _OVERRIDABLE not in str(refusal) or not (reason := await ask("Reason (empty to go back)")):
+            rules = refusal.rules if isinstance(refusal, Refused) else ()
+            if not rules or not (reason := await ask("Reason to override it (empty to go back)")):
                 return
-            fields["reason"] = reason
+            fields |= {"reason": reason, "override": rules}
 
 
 async def _review_plan(stack: Stack, run_id: str, who: str, out: Path | None, as_json: bool) -> int:

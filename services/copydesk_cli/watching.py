@@ -18,7 +18,7 @@ from copydesk.contracts.commands import Pause
 from copydesk.contracts.report import Report
 from copydesk.contracts.view import RunView
 from copydesk.report import files
-from copydesk.report.references import account
+from copydesk.report.references import account, caveats, judge_record
 from copydesk.text import clip
 from copydesk_cli import lines
 from copydesk_cli.stack import Stack
@@ -82,7 +82,9 @@ async def conclude(client: Client, run_id: str, out: Path | None) -> int:
             say(path)
     tell(f"{run_id}: {report.status}. {report.reason}".strip(), COLOURS.get(report.status, "red"))
     if report.claims:
-        tell(account(report))
+        tell(" ".join([account(report), judge_record(report)]).strip())
+        for caveat in caveats(report) if report.judge_test else ():
+            tell(caveat, "yellow")
     if advice := _advice(report, await client.status(run_id)):
         tell(advice)
     return EXIT_CODES[report.status]

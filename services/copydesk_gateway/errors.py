@@ -21,12 +21,14 @@ _FIELDS_NAMED = 5
 class Problem(Contract):
     detail: str
     """What happened, and what to do."""
+    rules: tuple[str, ...] = ()
+    """The rules that an edit broke, for a decision's `override`."""
 
 
-def failure(request: Request, status: int, detail: str) -> Response:
+def failure(request: Request, status: int, detail: str, rules: tuple[str, ...] = ()) -> Response:
     if "text/html" in request.headers.get("accept", ""):
         return page(request, "sign_in" if status == 401 else "failure", status, detail=detail)
-    return JSONResponse({"detail": detail}, status)
+    return JSONResponse({"detail": detail, **({"rules": rules} if rules else {})}, status)
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -50,7 +52,7 @@ async def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, BUS_ERRORS):
         return failure(request, 503, BUS_DOWN)
     if status := _STATUS.get(type(error)):
-        return failure(request, status, str(error))
+        return failure(request, status, str(error), error.rules if isinstance(error, Refused) else ())
     return failure(request, 500, "The gateway failed. Its log has the cause.")
 
 

@@ -44,12 +44,12 @@ def revisions_of(events: Iterable[e.Event]) -> list[Revision]:
         state = evolve(state, event)
         for part in state.parts.values() if state else ():
             old = latest[part.id][0] if part.id in latest else None
-            if part.draft is None or part.draft is old:
+            if part.draft is None or part.draft == old:
                 continue
             revision = Revision(
                 part=part.id,
                 at=event.at,
-                title=_title(event, part.round),
+                title=_title(event, part.current.number),
                 claims=len(part.claims),
                 changes=list(_changes(old, part.draft, event, asked.get(part.id, ()))) if old else [],
                 refused=event.refused if isinstance(event, e.DraftRevised) else (),
@@ -78,8 +78,10 @@ def _title(event: e.Event, round_number: int) -> str:
             return f"Attempt {event.attempt}{of_round}"
         case e.ReviewDecided():
             return f"Changed by {event.decision.by}"
+        case e.RoundsCancelled():
+            return f"Put back by {event.by}"
         case e.PolishApplied():
-            return "Polish"
+            return "Minor issues mended" if event.stage.startswith("mend.") else "Polish"
         case _:
             return "New version"
 

@@ -9,7 +9,7 @@ from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
 from copydesk.bus.service import Service
-from copydesk.contracts.base import explain, is_name
+from copydesk.contracts.base import LOG_VERSION, explain, is_name
 from copydesk.contracts.commands import Command, TaggedCommand
 from copydesk.contracts.events import (
     CommandRefused,
@@ -93,6 +93,7 @@ class Inbox:
                 domains=domains,
                 budget_usd=budget,
                 inheritance=earlier,
+                log_version=LOG_VERSION,
             )
 
         await self._runs.advance(run_id, accept)

@@ -55,6 +55,9 @@ class NoSuchRun(CopydeskError):
 class Refused(CopydeskError):
     """The orchestrator turned down a request or a command."""
 
+    rules: tuple[str, ...] = ()
+    """The rules that an edit broke, for a decision's `override`."""
+
 
 class Logged(NamedTuple):
     sequence: int
@@ -142,7 +145,9 @@ class Client:
                 if event.command_id == command.id and not isinstance(event, EditProposed):
                     break
         if isinstance(event, CommandRefused):
-            raise Refused(event.reason)
+            refusal = Refused(event.reason)
+            refusal.rules = event.rules
+            raise refusal
         await self._view_from(run_id, sequence)
         return event
 

@@ -77,6 +77,7 @@ class Settings(BaseSettings):
     checker_max_tokens: PositiveInt = 16_000
     evidence_chars: Annotated[int, Field(ge=2_000)] = 48_000
     judge_batch: PositiveInt = 60
+    test_judge: bool = True
     max_turns: Annotated[int, Field(ge=1, le=10)] = 10
     agent_lookups: bool = True
     agent_timeout_s: PositiveFloat = 300

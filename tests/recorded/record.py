@@ -37,15 +37,20 @@ def _anonymous(member):
     return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
+def archive(desk, name, *folders):
+    kept = [desk.data / "jetstream", *(desk.folder / each for each in folders)]
+    stored = b"".join(each.read_bytes() for folder in kept for each in folder.rglob("*") if each.is_file())
+    for private in (KEY, urlsplit(desk.url).username, desk.folder, HERE.parents[1], Path.home()):
+        assert str(private).encode() not in stored, "the store holds a secret or a path of this machine"
+    with tarfile.open(HERE / f"{name}.tar.xz", "w:xz") as packed:
+        for folder in kept:
+            packed.add(folder, folder.name, filter=_anonymous)
+
+
 def record(name):
     with tempfile.TemporaryDirectory() as folder, FakeApi() as api, Desk(folder, **api.env) as desk:
         asyncio.run(_work(desk, api))
-        store = desk.data / "jetstream"
-        stored = b"".join(each.read_bytes() for each in store.rglob("*") if each.is_file())
-        for private in (KEY, urlsplit(desk.url).username, folder, str(HERE.parents[1]), str(Path.home())):
-            assert private.encode() not in stored, "the store holds a secret or a path of this machine"
-        with tarfile.open(HERE / f"{name}.tar.xz", "w:xz") as archive:
-            archive.add(store, "jetstream", filter=_anonymous)
+        archive(desk, name)
 
 
 if __name__ == "__main__":

@@ -28,8 +28,8 @@ async def perform(job: Job) -> t.Output:
             case t.PolishWork():
                 return await revising.polish(job, work)
     except Unusable as error:
-        if isinstance(work, t.PolishWork):
-            # The report is whole and checked without it.
+        if isinstance(work, t.PolishWork) or (isinstance(work, t.ReviseWork) and work.mend):
+            # The text is whole and checked without it.
             return Patch(edits=())
         raise TaskFailure("logic", str(error)) from error
     raise TaskFailure("logic", f"The editor cannot do {work.kind} work.")

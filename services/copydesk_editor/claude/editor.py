@@ -66,6 +66,7 @@ def show_established(established: Iterable[Established]) -> dict[str, list[dict[
     sections: dict[str, list[dict[str, str]]] = {}
     for each in established:
         entry = {"id": each.claim.id, "kind": each.claim.kind, "text": each.claim.text, "cell": each.label}
+        entry["caution"] = each.caution
         if each.status == "disputed":
             entry["disputed"] = each.dispute or "It rests on a disputed claim."
         sections.setdefault(each.section, []).append({name: value for name, value in entry.items() if value})

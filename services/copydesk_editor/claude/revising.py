@@ -88,7 +88,11 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
         "how_to_fix": work.instructions,
     }
     agent = editor(job, "revise", "claims", desk=desk, may_search=desk is not None)
-    on_claims: Bounds = {"target": flagged, "op": ["replace", "delete"], "edits": range(len(flagged) + 1)}
+    on_claims: Bounds = {
+        "target": flagged,
+        "op": ["replace"] if work.mend else ["replace", "delete"],
+        "edits": range(len(flagged) + 1),
+    }
     bounds = {**on_claims} if all(flagged) else {}
     if work.established:
         bounds["rests_on"] = [*(each.claim.id for each in work.established), *claims]

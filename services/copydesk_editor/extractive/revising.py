@@ -33,6 +33,9 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
     is_cell = any(each.claim.id == old.id and each.label for each in work.draft.placed())
     beneath = [each.claim for each in work.established if each.claim.id in old.basis]
     new: Claim | None = None
+    if issue.conflict:
+        # It cannot word a sentence that gives every side, so the conflict stays with the person.
+        return []
     if old.kind == "absence":
         if work.part.id != SUMMARY:
             return []
@@ -41,8 +44,9 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
         text = best_sentence(old.text, "\n".join(quotable(chosen.passage)) or chosen.passage.text)
         new = quote(Finding(text=text, citations=(chosen.id,))) if is_cell or text not in taken else None
     elif beneath:
-        text = beneath[0].text if old.kind == "fact" else old.text
-        new = old.model_copy(update={"text": text, "basis": tuple(each.id for each in beneath)})
+        said = beneath[0] if old.kind == "fact" else old
+        basis = tuple(each.id for each in beneath)
+        new = old.model_copy(update={"text": said.text, "quoted": said.quoted, "basis": basis})
     if is_cell:
         new = new or (restated(work.established, old.questions[0]) if old.questions else prose("—"))
     return [Edit(op="replace", target=old.id, claims=(new,)) if new else Edit(op="delete", target=old.id)]

@@ -57,7 +57,9 @@ async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
     """Each kind of source gets the strongest grade that one of its sentences earns."""
     grades = job.task.brief.grades
     facts = [
-        each.claim for each in work.established if each.claim.kind == "fact" and each.status != "disputed"
+        each.claim
+        for each in work.established
+        if each.claim.kind == "fact" and each.status != "disputed" and each.claim.citations
     ]
     excerpts = await Library(job).read(claim.citations[0] for claim in facts)
     earned: dict[str, dict[int, list[str]]] = {}

@@ -44,7 +44,7 @@ async def start(office: TheOffice, form: Form) -> RedirectResponse:
 @router.post("/runs/{run_id}/decide")
 async def decide(request: Request, office: TheOffice, run_id: str, form: Form) -> RedirectResponse:
     fields = form.given("action", "item", "claim", "draft", "text", "reason")
-    decision = checked(Decide, by=_by(request), **fields)
+    decision = checked(Decide, by=_by(request), override=form.all("override"), **fields)
     await office.send(run_id, decision)
     if decision.item:
         return _to(f"/runs/{run_id}/review", item=form.text("next"))

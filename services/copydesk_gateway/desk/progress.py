@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from copydesk.contracts import events as e
 from copydesk.contracts.plan import SUMMARY
-from copydesk.runs.state import PartState, RunState
+from copydesk.runs.part import RunPart
+from copydesk.runs.state import RunState
 
 Standing = Literal["waiting", "active", "halted", "done", "failed"]
 _SOURCES = "ingest"
@@ -20,7 +21,7 @@ class Mark(NamedTuple):
 class Track(NamedTuple):
     """One part's way through its stages and the attempts of its latest round."""
 
-    part: PartState
+    part: RunPart
     stages: list[Mark]
     attempts: list[Mark]
 
@@ -68,9 +69,11 @@ def tracks(state: RunState) -> Iterator[Track]:
         yield Track(part, marks, list(_attempts(state, part)))
 
 
-def _attempts(state: RunState, part: PartState) -> Iterator[Mark]:
-    verdicts = {each.verdict.attempt: each.verdict for each in part.history if each.round == part.round}
-    current = max(verdicts, default=0) + 1 if part.draft and not part.outcome else None
+def _attempts(state: RunState, part: RunPart) -> Iterator[Mark]:
+    verdicts = {
+        each.verdict.attempt: each.verdict for each in part.history if each.round == part.current.number
+    }
+    current = max(verdicts, default=0) + 1 if part.draft and not part.current.outcome else None
     for number in range(1, state.pipeline.attempts + 1):
         if number in verdicts:
             yield Mark(str(number), "done" if verdicts[number].status == "pass" else "failed")
@@ -118,6 +121,8 @@ def _tell(event: e.Event) -> str:
             return f"{decision.by} decided {decision.item or decision.claim}: {action}."
         case e.RunResumed():
             return f"{event.by} resumed it, with a cap of ${event.budget_usd:,.2f}."
+        case e.RoundsCancelled():
+            return f"{event.by} cancelled the work under way. The report is as it stood."
         case e.RunStopped():
             return f"{event.status.replace('_', ' ').capitalize()}. {event.reason}"
         case e.MessageDead():

@@ -1,42 +1,55 @@
 """The write and check loop of one part: three attempts, narrowing, and then a person."""
 
+from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import CheckRepeated, PartClosed, VerdictReached
 from copydesk.contracts.verdict import CheckerVerdict
-from copydesk.runs.state import PartState, RunState
-from copydesk_orchestrator.core import drafting
+from copydesk.runs.part import Phase, RunPart
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
+from copydesk_orchestrator.core import checks, drafting, mending
 from copydesk_orchestrator.core.moves import Move, Stamp
 
 
-def advance(state: RunState, part: PartState, stamp: Stamp) -> list[Move]:
-    if part.outcome:
-        return []
-    if part.draft is None:
-        return [drafting.write(state, part)]
-    if part.guidance:
-        return [drafting.revise(state, part, part.draft, part.guidance)]
-    if silent := [domain for domain in state.domains_of(part) if domain not in part.reports]:
-        return [drafting.check(state, part, part.draft, domain) for domain in silent]
-    if part.verdict is None:
-        return [VerdictReached(**stamp, part=part.id, verdict=_merged(state, part))]
-    if part.verdict.status == "pass":
-        return [PartClosed(**stamp, part=part.id, outcome="passed")]
+def advance(state: RunState, part: RunPart, stamp: Stamp) -> list[Move]:
+    now = part.current
+    match part.phase, part.draft, now.verdict:
+        case Phase.UNWRITTEN, _, _:
+            return [drafting.write(state, part)]
+        case Phase.DIRECTED, Draft() as draft, _:
+            return [drafting.revise(state, part, draft, now.agenda.guidance)]
+        case Phase.CHECKING, Draft() as draft, _:
+            if silent := [domain for domain in state.domains_of(part) if domain not in now.reports]:
+                return [checks.check(state, part, draft, domain) for domain in silent]
+            return [VerdictReached(**stamp, part=part.id, verdict=_merged(state, part))]
+        case Phase.JUDGED, Draft() as draft, CheckerVerdict() as verdict:
+            return _after(state, part, draft, verdict, stamp)
+    return []
 
-    attempts_left = state.pipeline.attempts - part.attempt
-    fixable = [issue for issue in part.verdict.issues if not issue.synthetic and not issue.conflict]
+
+def _after(state: RunState, part: RunPart, draft: Draft, verdict: CheckerVerdict, stamp: Stamp) -> list[Move]:
+    attempts_left = state.pipeline.attempts - part.current.attempt
+    locked = ClaimStatuses(state).locked(part)
+    fixable = [i for i in verdict.issues if not (i.synthetic or i.conflict or i.claim_id in locked)]
     serious = [issue for issue in fixable if issue.serious]
-    unanswered = tuple(dict.fromkeys(issue.domain for issue in part.verdict.issues if issue.synthetic))
+    unanswered = tuple(dict.fromkeys(issue.domain for issue in verdict.issues if issue.synthetic))
     if attempts_left > 0 and serious:
-        return [drafting.revise(state, part, part.draft, tuple(serious if attempts_left == 1 else fixable))]
+        return [drafting.revise(state, part, draft, tuple(serious if attempts_left == 1 else fixable))]
     if attempts_left > 0 and unanswered:
-        return [CheckRepeated(**stamp, part=part.id, attempt=part.attempt + 1, domains=unanswered)]
-    blocked = any(issue.blocking for issue in part.verdict.issues)
-    return [PartClosed(**stamp, part=part.id, outcome="escalated" if blocked else "passed")]
+        return [CheckRepeated(**stamp, part=part.id, attempt=part.current.attempt + 1, domains=unanswered)]
+    blocked = any(issue.blocking for issue in verdict.issues)
+    closed = PartClosed(**stamp, part=part.id, outcome="escalated" if blocked else "passed")
+    return mending.moves(state, part, draft, stamp) or [closed]
 
 
-def _merged(state: RunState, part: PartState) -> CheckerVerdict:
-    reports = [part.reports[domain] for domain in state.domains_of(part)]
+def _merged(state: RunState, part: RunPart) -> CheckerVerdict:
+    """A claim that failed and has not changed is still failed. One that a person accepted fails nothing."""
+    statuses = ClaimStatuses(state)
+    reports = [part.current.reports[domain] for domain in state.domains_of(part)]
+    issues = [issue for report in reports for issue in report.verdict.issues]
+    issues += [issue for each in part.claims for issue in statuses.faults(each)]
+    accepted = {each for each in part.claims if statuses.own(each) == "accepted"}
     return CheckerVerdict.of(
-        part.attempt,
+        part.current.attempt,
         " ".join(f"{report.domain}: {report.verdict.summary}" for report in reports),
-        [issue for report in reports for issue in report.verdict.issues],
+        [issue for issue in dict.fromkeys(issues) if issue.claim_id not in accepted],
     )

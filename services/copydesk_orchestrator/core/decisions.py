@@ -6,9 +6,12 @@ from copydesk.contracts.events import EditProposed, Event, ReviewDecided
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.items import open_items
-from copydesk.runs.state import PartState, RunState
+from copydesk.runs.part import RunPart
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
+from copydesk_orchestrator.core import edits, gate
 from copydesk_orchestrator.core.moves import Stamp
-from copydesk_orchestrator.core.patches import Scope, apply_patch
+from copydesk_orchestrator.core.patches import Scope
 from copydesk_orchestrator.core.rounds import request
 
 Guidance = dict[str, tuple[CheckerIssue, ...]]
@@ -26,16 +29,17 @@ def decide(state: RunState, command: Decide, stamp: Stamp) -> Event:
     if command.action == "edit":
         return _propose_edit(state, command, claims, stamp)
     decided = ReviewDecided(**stamp, decision=command, item=item)
-    if item and not item.blocking and command.action in ("accept", "drop"):
-        return decided.model_copy(update={"guidance": _apply([item]) if command.action == "accept" else {}})
+    if item and command.action in ("accept", "drop") and not (item.blocking and item.claims):
+        guidance = _apply([item]) if command.action == "accept" and not item.blocking else {}
+        return decided.model_copy(update={"guidance": guidance, "dismisses": True})
     if command.action == "drop":
         drafts, blanked = _drop(state, claims)
         return decided.model_copy(update={"drafts": drafts, "accepted": blanked})
     if command.action == "accept" or item is None:
-        return decided.model_copy(update={"accepted": claims})
+        return _accept(state, claims, decided)
     if command.action == "choose":
         return _choose(state, item, command.text, decided)
-    return decided.model_copy(update={"guidance": _send_back(state, item, command.text)})
+    return _send_back(state, item, command.text, decided)
 
 
 def accept_suggestions(state: RunState, command: AcceptSuggestions, stamp: Stamp) -> Event:
@@ -70,12 +74,12 @@ def _claims(state: RunState, command: Decide, item: ReviewItem | None) -> tuple[
     return claims
 
 
-def _require_idle(part: PartState) -> None:
+def _require_idle(part: RunPart) -> None:
     if part.proposal:
         raise Refusal(
             f"An edit of part {part.id} by {part.proposal.decision.by} is being checked. Try again shortly."
         )
-    if part.outcome is None:
+    if part.current.outcome is None:
         raise Refusal(f"Part {part.id} is in the middle of a round. Try again when it has been checked.")
 
 
@@ -85,17 +89,14 @@ def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], sta
     if len(claims) > 1:
         raise Refusal(f"This item has several claims. Name the one to edit: {', '.join(claims)}.")
     old = state.claims[claims[0]]
-    # The rules see the other side of a conflict too, so that an edit can attribute both.
-    rivals = [
-        each.issue.conflict.other.id
-        for each in state.parts[_part_of(old.id)].raised
-        if each.issue.claim_id == old.id and each.issue.conflict
-    ]
+    # The rules see the other sides of a conflict too, so that an edit can attribute them all.
+    conflicts = [each.conflict for each in ClaimStatuses(state).issues(old.id) if each.conflict]
+    rivals = [side.id for each in conflicts for side in each.sides]
     citations = tuple(dict.fromkeys([*old.citations, *rivals]))
     new = old.model_copy(
         update={"text": " ".join(command.text.split()), "quoted": False, "citations": citations}
     )
-    draft = _changed(_draft(state, _part_of(old.id)), Edit(op="replace", target=old.id, claims=(new,)))
+    draft = _changed(state, _draft(state, _part_of(old.id)), Edit(op="replace", target=old.id, claims=(new,)))
     return EditProposed(
         **stamp, part=draft.part, decision=command.model_copy(update={"claim": old.id}), draft=draft
     )
@@ -116,47 +117,80 @@ def _drop(state: RunState, claims: tuple[str, ...]) -> tuple[tuple[Draft, ...], 
         if block.kind == "table":
             edit = Edit(op="replace", target=claim_id, claims=(Claim(id=claim_id, kind="prose", text="—"),))
             blanked.append(claim_id)
-        drafts[draft.part] = _changed(draft, edit)
+        drafts[draft.part] = _changed(state, draft, edit)
     return tuple(drafts.values()), tuple(blanked)
+
+
+def _accept(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) -> Event:
+    """The item has shown the person what any rule said, so accepting it overrides that rule."""
+    statuses = ClaimStatuses(state)
+    faults = [issue for each in claims for issue in statuses.faults(each)]
+    broken = [each for each in faults if each.rule and not each.conflict]
+    return decided.model_copy(
+        update={
+            "accepted": claims,
+            "cleared": edits.reopening(faults),
+            "own_words": tuple(dict.fromkeys(each.claim_id for each in broken)),
+            **edits.overriding(broken),
+        }
+    )
 
 
 def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecided) -> Event:
     if item.conflict is None:
         raise Refusal(f"Item {item.id} is not a conflict, so it has no sides to choose from.")
-    sides = [item.conflict.cited, item.conflict.other]
+    sides = item.conflict.sides
     chosen = [
         each for each in sides if choice in (each.id, each.source.id, each.source.uri, each.source.sha256)
     ]
     if len(chosen) != 1:
-        raise Refusal(f"Choose {' or '.join(f'{each.source.id} ({each.source.uri})' for each in sides)}.")
-    winner, loser = sides if chosen[0] is sides[0] else sides[::-1]
-    accepted = tuple(each for each in item.claims if loser.id not in state.claims[each].citations)
-    problem = f"Two sources disagreed, and a person chose {winner.source.uri}. {item.problem}"
+        names = (
+            f"{each.id} ({each.source.uri})" if chosen else f"{each.source.id} ({each.source.uri})"
+            for each in sides
+        )
+        raise Refusal(f"Choose {' or '.join(dict.fromkeys(names))}.")
+    winner = chosen[0]
+    lost = [each.id for each in sides if each is not winner]
+    beaten = dict.fromkeys(
+        str(each.claim_id)
+        for each in item.issues
+        if each.conflict and winner.id in (side.id for side in each.conflict.sides[1:])
+    )
+    problem = f"The sources disagreed, and a person chose {winner.source.uri}. {item.problem}"
     fix = "Say what the chosen passage says, and cite it in place of the other."
-    guidance = _by_part(
-        [
-            (
-                _part_of(each),
-                request(_draft(state, _part_of(each)), problem, fix, claim=each, source=winner.id),
-            )
-            for each in item.claims
-            if each not in accepted
-        ]
-    )
+    guidance = [
+        (_part_of(each), request(_draft(state, _part_of(each)), problem, fix, claim=each, source=winner.id))
+        for each in beaten
+    ]
+    recheck = [
+        key for key, claim in state.claims.items() if key in item.claims or {*lost} & {*claim.citations}
+    ]
     return decided.model_copy(
-        update={"accepted": accepted, "ruling": (winner.id, loser.id), "guidance": guidance}
+        update={
+            "ruling": (winner.id, lost[0]),
+            "also_lost": tuple(lost[1:]),
+            "guidance": _by_part(guidance),
+            "cleared": item.issues,
+            "released": tuple(each for each in beaten if each in state.vouched),
+            "recheck": tuple(recheck),
+        }
     )
 
 
-def _send_back(state: RunState, item: ReviewItem, text: str) -> Guidance:
+def _send_back(state: RunState, item: ReviewItem, text: str, decided: ReviewDecided) -> Event:
+    """Its issues stand until the editor changes the claims, so doing nothing settles nothing."""
     problem = f"A person sent this back. {item.problem}"
     on_claims = [
-        (_part_of(each), request(_draft(state, _part_of(each)), problem, text, claim=each))
+        request(_draft(state, _part_of(each)), problem, text, claim=each).model_copy(
+            update={"conflict": item.conflict}
+        )
         for each in item.claims
     ]
-    return _by_part(
-        [*on_claims, (item.part, request(_draft(state, item.part), problem, text, question=item.question))]
-    )
+    on_part = request(_draft(state, item.part), problem, text, question=item.question)
+    guidance = _by_part([*((_part_of(str(each.claim_id)), each) for each in on_claims), (item.part, on_part)])
+    released = tuple(each for each in item.claims if each in state.vouched)
+    cleared = tuple(each for each in item.issues if each.aged or not (each.blocking and each.claim_id))
+    return decided.model_copy(update={"guidance": guidance, "released": released, "cleared": cleared})
 
 
 def _apply(suggestions: list[ReviewItem]) -> Guidance:
@@ -169,8 +203,9 @@ def _by_part(issues: list[tuple[str, CheckerIssue]]) -> Guidance:
     return {part: tuple(issue for owner, issue in issues if owner == part) for part, _ in issues}
 
 
-def _changed(draft: Draft, edit: Edit) -> Draft:
-    return apply_patch(draft, Patch(edits=(edit,)), Scope(replace={edit.target}, delete={edit.target})).draft
+def _changed(state: RunState, draft: Draft, edit: Edit) -> Draft:
+    scope = Scope(replace={edit.target}, delete={edit.target})
+    return gate.change(state, draft, Patch(edits=(edit,)), scope, decided={edit.target}).draft
 
 
 def _draft(state: RunState, part_id: str) -> Draft:

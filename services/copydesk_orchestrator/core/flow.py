@@ -12,8 +12,9 @@ from copydesk.contracts.pipeline import Stage
 from copydesk.contracts.plan import Notes, Outline, Plan, Question, Research
 from copydesk.contracts.tasks import Ingested, IngestWork, NotesWork, PlanWork, ResearchWork, StructureWork
 from copydesk.runs.audit import audit_plan
-from copydesk.runs.standing import Standings
-from copydesk.runs.state import PartState, RunState
+from copydesk.runs.part import RunPart
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
 from copydesk.text import clip
 from copydesk_orchestrator.core import attempts, drafting, polish, refreshing, rounds
 from copydesk_orchestrator.core.handoff import editor_options, stage_name
@@ -96,13 +97,13 @@ def _compose(state: RunState, stamp: Stamp) -> list[Move]:
     if parts := [move for part in state.body for move in attempts.advance(state, part, stamp)]:
         return parts
     summary = state.summary
-    can_stitch = summary and (summary.draft or Standings(state).usable())
+    can_stitch = summary and (summary.draft or ClaimStatuses(state).usable())
     return (attempts.advance(state, summary, stamp) if summary and can_stitch else []) or polish.moves(
         state, stamp
     )
 
 
-def _to_research(state: RunState, part: PartState) -> tuple[Question, ...]:
+def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:
     """All questions at first, then those that are unanswered or weakly sourced."""
     if part.research_rounds == 0:
         return part.part.questions
@@ -115,7 +116,7 @@ def _to_research(state: RunState, part: PartState) -> tuple[Question, ...]:
     )
 
 
-def _research(state: RunState, part: PartState, questions: tuple[Question, ...]) -> Due:
+def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -> Due:
     earlier = tuple(part.answers[each.id] for each in questions if each.id in part.answers)
     return Due(
         step=f"research.{part.id}.{part.research_rounds + 1}",
@@ -128,7 +129,7 @@ def _research(state: RunState, part: PartState, questions: tuple[Question, ...])
     )
 
 
-def _notes(state: RunState, part: PartState, stage: Stage) -> Due:
+def _notes(state: RunState, part: RunPart, stage: Stage) -> Due:
     return Due(
         step=f"notes.{stage.name}.{part.id}",
         stage=stage.name,
@@ -145,7 +146,7 @@ def _notes(state: RunState, part: PartState, stage: Stage) -> Due:
 
 
 def _structure(state: RunState, stage: Stage) -> Due:
-    def summary(part: PartState) -> str:
+    def summary(part: RunPart) -> str:
         findings = (finding.text for answer in part.answers.values() for finding in answer.findings)
         return part.notes.get(stage_name(state, "summarize")) or clip(" ".join(findings), 2_000)
 

@@ -3,7 +3,8 @@
 from copydesk.contracts.pipeline import AgentOptions, Stage, StageKind
 from copydesk.contracts.tasks import Handoff, Task
 from copydesk.runs.brief import brief_of
-from copydesk.runs.state import PartState, RunState
+from copydesk.runs.part import RunPart
+from copydesk.runs.state import RunState
 from copydesk_orchestrator.core.moves import Due
 
 _SAY_SO = (
@@ -90,7 +91,7 @@ def stage_name(state: RunState, kind: StageKind) -> str:
     return stage.name if stage else kind
 
 
-def editor_options(state: RunState, stage: Stage | None, part: PartState | None = None) -> AgentOptions:
+def editor_options(state: RunState, stage: Stage | None, part: RunPart | None = None) -> AgentOptions:
     """The prompts of the pipeline, the stage and the part add up. The part's model and time limit win."""
     layers: list[AgentOptions] = [each for each in (stage, part and state.template(part)) if each]
     return AgentOptions(

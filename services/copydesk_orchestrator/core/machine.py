@@ -8,6 +8,7 @@ from copydesk.contracts.events import (
     CommandRefused,
     Event,
     ReviewOpened,
+    RoundsCancelled,
     RunResumed,
     RunStopped,
     SourcesAdded,
@@ -15,14 +16,18 @@ from copydesk.contracts.events import (
     TaskScheduled,
 )
 from copydesk.contracts.pipeline import MAX_PARTS
+from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import Deferred, Failure, Task, TaskResult
+from copydesk.runs import version1
 from copydesk.runs.fold import step_of
 from copydesk.runs.items import open_items
+from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
+from copydesk.text import clip
 from copydesk_orchestrator.core import decisions, failures, flow
 from copydesk_orchestrator.core.decisions import Refusal
 from copydesk_orchestrator.core.handoff import task_for
-from copydesk_orchestrator.core.moves import Due, Stamp
+from copydesk_orchestrator.core.moves import Due, Stamp, stamp_of
 
 _OVER = ("cancelled", "failed", "no_evidence")
 
@@ -33,7 +38,8 @@ def on_result(state: RunState, result: TaskResult, now: datetime, retry_base_s: 
     step = state.steps.get(name)
     if state.status in _OVER or step is None or step.status != "open" or step.task_id != result.task_id:
         return None
-    stamp: Stamp = {"run_id": state.run_id, "at": now, "task_id": result.task_id}
+    state = version1.current(state)
+    stamp: Stamp = {**stamp_of(state.run_id, now), "task_id": result.task_id}
     output = result.result
     if isinstance(output, Deferred):
         return TaskDeferred(**stamp, step=name)
@@ -51,9 +57,9 @@ def on_command(state: RunState, command: c.Command, now: datetime) -> Event | No
     """Every new command gets one event in answer."""
     if command.id in state.commands:
         return None
-    stamp: Stamp = {"run_id": state.run_id, "at": now, "command_id": command.id}
+    stamp: Stamp = {**stamp_of(state.run_id, now), "command_id": command.id}
     try:
-        return _obey(state, command, stamp)
+        return _obey(version1.current(state), command, stamp)
     except Refusal as refusal:
         return CommandRefused(**stamp, reason=str(refusal))
 
@@ -65,7 +71,7 @@ def next_events(state: RunState, now: datetime) -> list[Event]:
     """
     if state.status != "running":
         return []
-    stamp: Stamp = {"run_id": state.run_id, "at": now}
+    state, stamp = version1.current(state), stamp_of(state.run_id, now)
     blocked = {name: step.failures[-1] for name, step in state.steps.items() if step.status == "blocked"}
     for failure in blocked.values():
         if failure.kind == "budget" or failure.kind == "setup":
@@ -86,6 +92,9 @@ def next_events(state: RunState, now: datetime) -> list[Event]:
     if blocking := sum(item.blocking for item in open_items(state)):
         reason = f"{blocking} {'item needs' if blocking == 1 else 'items need'} a person."
         return [RunStopped(**stamp, status="needs_review", reason=reason)]
+    if unsound := ClaimStatuses(state).unsound():
+        reason = f"These claims have not been checked as they now stand: {clip(', '.join(unsound), 200)}."
+        return [RunStopped(**stamp, status="needs_review", reason=f"{reason} Edit or drop them.")]
     return [RunStopped(**stamp, status="verified")]
 
 
@@ -93,12 +102,13 @@ def tasks_out(state: RunState, but: set[str]) -> list[Task]:
     """The tasks that are scheduled and unanswered, less those with these ids."""
     if state.status != "running":
         return []
+    state = version1.current(state)
     dues = [due for due in _dues(state) if _is_out(state, due) and state.steps[due.step].task_id not in but]
     return [task_for(state, due) for due in dues]
 
 
 def _dues(state: RunState) -> list[Due]:
-    stamp: Stamp = {"run_id": state.run_id, "at": state.updated_at}
+    stamp = stamp_of(state.run_id, state.updated_at)
     return [move for move in flow.moves(state, stamp) if isinstance(move, Due)]
 
 
@@ -113,6 +123,7 @@ def _schedule(state: RunState, dues: list[Due], stamp: Stamp) -> Event | None:
         has_room = due.part is None or due.part in busy or len(busy) < state.pipeline.parts_at_once
         if has_room and (step is None or step.status == "waiting"):
             stamp = {**stamp, "task_id": f"{state.run_id}.{due.step}.t{step.tries + 1 if step else 1}"}
+            first_stitch = step is None and due.step == f"write.{SUMMARY}"
             return TaskScheduled(
                 **stamp,
                 step=due.step,
@@ -120,6 +131,7 @@ def _schedule(state: RunState, dues: list[Due], stamp: Stamp) -> Event | None:
                 part=due.part,
                 attempt=due.attempt,
                 not_before=step.not_before if step else None,
+                offered=tuple(sorted(ClaimStatuses(state).usable())) if first_stitch else None,
             )
     return None
 
@@ -128,7 +140,7 @@ def _new_items(state: RunState, stamp: Stamp, *, at_rest: bool) -> list[Event]:
     """A conflict is announced at once. Other items wait until the text has stopped changing."""
     if not at_rest and not any(each.issue.conflict for part in state.parts.values() for each in part.raised):
         return []
-    new = {item.cause: item for item in open_items(state) if not item.id and (at_rest or item.conflict)}
+    new = [item for item in open_items(state) if not item.id and (at_rest or item.conflict)]
     return [
         ReviewOpened(
             **stamp,
@@ -139,7 +151,7 @@ def _new_items(state: RunState, stamp: Stamp, *, at_rest: bool) -> list[Event]:
             claims=item.claims,
             problem=item.problem,
         )
-        for number, item in enumerate(new.values(), state.items_opened + 1)
+        for number, item in enumerate(new, state.items_opened + 1)
     ]
 
 
@@ -158,13 +170,17 @@ def _obey(state: RunState, command: c.Command, stamp: Stamp) -> Event:
             ):
                 raise Refusal(f"A plan has at most {MAX_PARTS} parts, each with at least one question.")
             budget = command.budget_usd or state.budget_usd
-            return RunResumed(**stamp, budget_usd=budget, plan=command.plan, by=command.by)
+            return RunResumed(
+                **stamp, budget_usd=budget, plan=command.plan, by=command.by, approves=state.cause == "plan"
+            )
         case c.Pause():
             if state.status == "paused":
                 raise Refusal("The run is already paused.")
             return RunStopped(
                 **stamp, status="paused", cause="interrupt", reason="Interrupted.", by=command.by
             )
+        case c.Cancel() if state.rest:
+            return RoundsCancelled(**stamp, by=command.by)
         case c.Cancel():
             return RunStopped(
                 **stamp, status="cancelled", reason=f"Cancelled by {command.by}.", by=command.by

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NotRequired, TypedDict
 
-from copydesk.contracts.base import Contract
+from copydesk.contracts.base import LOG_VERSION, Contract
 from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import AgentOptions
 from copydesk.contracts.tasks import Work
@@ -16,8 +16,13 @@ class Stamp(TypedDict):
 
     run_id: str
     at: datetime
+    log_version: int
     task_id: NotRequired[str]
     command_id: NotRequired[str]
+
+
+def stamp_of(run_id: str, at: datetime) -> Stamp:
+    return {"run_id": run_id, "at": at, "log_version": LOG_VERSION}
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Patched(NamedTuple):
     refused: tuple[str, ...]
 
 
-def flagged(draft: Draft, issues: Iterable[CheckerIssue], locked: set[str]) -> Scope:
+def flagged(draft: Draft, issues: Iterable[CheckerIssue]) -> Scope:
     """A claim's issue opens that claim. One on a section or question lets claims come, go and move there."""
     scope = Scope()
     placed = list(draft.placed())
@@ -44,29 +44,29 @@ def flagged(draft: Draft, issues: Iterable[CheckerIssue], locked: set[str]) -> S
         else:
             inside = {each.claim.id for each in placed if issue.section_id in [h.id for h in each.headings]}
             scope.insert |= inside
-        scope.delete |= inside - locked
+        scope.delete |= inside
         scope.move |= inside
     return scope
 
 
 def apply_patch(draft: Draft, patch: Patch, scope: Scope) -> Patched:
-    desk = _Desk(draft)
+    editing = _Editing(draft)
     refused = []
     # Deletions come last, so that another edit can still be placed by a claim that goes.
     for edit in sorted(patch.edits, key=lambda edit: edit.op == "delete"):
         if not scope.allows(edit):
             refused.append(f"{edit.op} {edit.target}: not flagged")
-        elif not desk.make(edit):
+        elif not editing.make(edit):
             refused.append(f"{edit.op} {edit.target}: does not fit there")
-    revised = desk.draft()
+    revised = editing.draft()
     before, after = draft.claims, revised.claims
     changed = [
-        each for each in {**before, **after} if before.get(each) != after.get(each) or each in desk.moved
+        each for each in {**before, **after} if before.get(each) != after.get(each) or each in editing.moved
     ]
     return Patched(revised, tuple(changed), tuple(refused))
 
 
-class _Desk:
+class _Editing:
     """A draft while it is being changed."""
 
     def __init__(self, draft: Draft) -> None:

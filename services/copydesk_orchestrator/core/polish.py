@@ -1,17 +1,15 @@
 """The polish: one reading of the assembled report, whose changes stand only if they pass the fact check."""
 
-from copydesk.contracts.draft import Claim, Draft, Edit, Patch
-from copydesk.contracts.events import Event, PolishApplied, PolishProposed
-from copydesk.contracts.pipeline import FACTS, Stage
+from copydesk.contracts.draft import Draft, Patch
+from copydesk.contracts.events import Event, PolishProposed
+from copydesk.contracts.pipeline import Stage
 from copydesk.contracts.tasks import PolishWork
-from copydesk.contracts.verdict import CheckReport
-from copydesk.runs.standing import Standings
-from copydesk.runs.state import PartState, RunState
-from copydesk.text import mentions
-from copydesk_orchestrator.core import drafting
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
+from copydesk_orchestrator.core import drafting, gate, trials
 from copydesk_orchestrator.core.handoff import editor_options
 from copydesk_orchestrator.core.moves import Due, Move, Stamp
-from copydesk_orchestrator.core.patches import Scope, apply_patch
+from copydesk_orchestrator.core.patches import Scope
 
 
 def moves(state: RunState, stamp: Stamp) -> list[Move]:
@@ -22,15 +20,16 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
             return [_read(state, stage)]
         if proposed := state.polish[stage.name]:
             return [
-                _settle(state, stage, state.parts[part], draft, stamp) for part, draft in proposed.items()
+                trials.settle(state, stage.name, stage.name, state.parts[part], draft, stamp)
+                for part, draft in proposed.items()
             ]
     return []
 
 
 def _editable(state: RunState) -> list[str]:
-    """Claims that nothing rests on, so that each change can be kept or discarded by itself."""
-    standings = Standings(state)
-    load_bearing = {each for claim in standings.claims.values() for each in claim.basis}
+    """Claims that nothing rests on, so that a change stays within its own part."""
+    statuses = ClaimStatuses(state)
+    load_bearing = {each for claim in statuses.claims.values() for each in claim.basis}
     return [
         placed.claim.id
         for part in state.parts.values()
@@ -38,7 +37,7 @@ def _editable(state: RunState) -> list[str]:
         for placed in part.draft.placed()
         if placed.block != "table"
         and placed.claim.id not in load_bearing
-        and (state.pipeline.check == "final" or standings.status(placed.claim.id) == "supported")
+        and (state.pipeline.check == "final" or statuses.status(placed.claim.id) == "supported")
     ]
 
 
@@ -68,55 +67,25 @@ def _read(state: RunState, stage: Stage) -> Due:
 
 
 def _polished(state: RunState, draft: Draft, patch: Patch, editable: set[str]) -> Draft:
-    """Only wording changes, and no edit may cost the part an answer or a keyword."""
+    """Only wording changes. No edit may cost the part an answer or a keyword.
 
-    def assets(of: Draft) -> set[str]:
-        claims = of.claims.values()
-        text = " ".join(claim.text for claim in claims)
-        answers = {each for claim in claims if claim.kind == "fact" for each in claim.questions}
-        return answers | {keyword for keyword in state.request.keywords if mentions(text, keyword)}
+    Nor may one unsettle another part, or lift an issue from a claim that is in doubt.
+    """
 
+    statuses = ClaimStatuses(state)
+    in_doubt = statuses.unsound() if state.pipeline.check == "each" else []
+
+    def beyond_its_check(of: Draft) -> list[str]:
+        marks = state.with_draft(of).marks()
+        others = [each.fingerprint for key, each in marks.items() if not key.startswith(f"{of.part}.")]
+        return [*others, *(marks[each].substance for each in in_doubt)]
+
+    assets, others = drafting.assets(state, draft), beyond_its_check(draft)
     for edit in patch.edits:
         if old := draft.claims.get(edit.target):
             reworded = tuple(old.model_copy(update={"text": each.text}) for each in edit.claims[:1])
             one = Patch(edits=(edit.model_copy(update={"claims": reworded}),))
-            candidate = apply_patch(draft, one, Scope(replace=editable, delete=editable)).draft
-            if assets(candidate) >= assets(draft):
+            candidate = gate.change(state, draft, one, Scope(replace=editable, delete=editable)).draft
+            if drafting.assets(state, candidate) >= assets and beyond_its_check(candidate) == others:
                 draft = candidate
     return draft
-
-
-def _settle(state: RunState, stage: Stage, part: PartState, proposed: Draft, stamp: Stamp) -> Move:
-    before, after = part.claims, proposed.claims
-    changed = [each for each in before if before[each] != after.get(each)]
-    reworded = {each for each in changed if each in after}
-    if not reworded or state.pipeline.check == "final":
-        return PolishApplied(**stamp, stage=stage.name, part=part.id, draft=proposed, kept=tuple(changed))
-
-    def record(report: CheckReport, stamp: Stamp) -> Event:
-        rulings = tuple(each for each in report.rulings if each.passed and each.claim_id in reworded)
-        failed = reworded - {ruling.claim_id for ruling in rulings}
-        undo = Patch(edits=tuple(_restore(before[each]) for each in changed if each in failed))
-        return PolishApplied(
-            **stamp,
-            stage=stage.name,
-            part=part.id,
-            draft=apply_patch(proposed, undo, Scope(replace=failed)).draft,
-            kept=tuple(each for each in changed if each not in failed),
-            discarded=tuple(each for each in changed if each in failed),
-            rulings=rulings,
-        )
-
-    return Due(
-        step=f"polish.{stage.name}.{part.id}",
-        stage=stage.name,
-        part=part.id,
-        options=drafting.checker_options(state, FACTS),
-        work=lambda: drafting.check_of(state, part, proposed, FACTS, reworded),
-        expects=CheckReport,
-        record=record,
-    )
-
-
-def _restore(claim: Claim) -> Edit:
-    return Edit(op="replace", target=claim.id, claims=(claim,))

@@ -7,8 +7,9 @@ from copydesk.contracts.refresh import Comparison
 from copydesk.contracts.tasks import RereadWork
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.items import gaps
+from copydesk.runs.part import RunPart
 from copydesk.runs.refresh import effect, reread
-from copydesk.runs.state import PartState, RunState
+from copydesk.runs.state import RunState
 from copydesk_orchestrator.core.moves import Due, Stamp
 from copydesk_orchestrator.core.rounds import request, retry_gap
 
@@ -31,7 +32,7 @@ def compare(state: RunState, earlier: Inheritance) -> Due:
     )
 
 
-def _take_in(part: PartState, comparison: Comparison) -> Iterator[CheckerIssue]:
+def _take_in(part: RunPart, comparison: Comparison) -> Iterator[CheckerIssue]:
     unanswered = {gap.question.id for gap in gaps(part)}
     for question in part.part.questions:
         if part.draft and (passage := comparison.news.get(question.id)):

@@ -3,43 +3,44 @@
 from collections.abc import Iterator
 
 from copydesk.contracts.draft import Draft
-from copydesk.contracts.events import CommandRefused, EditProposed, Event, ReviewDecided, RoundOpened
-from copydesk.contracts.pipeline import FACTS
+from copydesk.contracts.events import RoundOpened
 from copydesk.contracts.plan import Question
-from copydesk.contracts.verdict import CheckerIssue, CheckReport
+from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.items import gaps, open_items
-from copydesk.runs.standing import Standings
-from copydesk.runs.state import PartState, RunState
-from copydesk_orchestrator.core import attempts, drafting
-from copydesk_orchestrator.core.moves import Due, Move, Stamp
+from copydesk.runs.part import Phase, RunPart
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
+from copydesk_orchestrator.core import attempts, edits
+from copydesk_orchestrator.core.moves import Move, Stamp
 
 
 def moves(state: RunState, stamp: Stamp) -> list[Move]:
-    standings = Standings(state)
-    items = open_items(state, standings)
+    statuses = ClaimStatuses(state)
+    items = open_items(state, statuses)
     in_review = {item.part for item in items if item.blocking and item.kind != "gap"}
     found: list[Move] = []
     for part in state.body:
         found += _under_way(state, part, stamp)
-        if _idle(part):
-            # Other items of the part wait for the person, and a new check would change them.
-            recheck = part.touched and part.id not in in_review and standings.stale(part)
-            if part.requested or part.new_sources or part.due or recheck:
-                found.append(RoundOpened(**stamp, part=part.id, guidance=part.requested + _retry_gaps(part)))
+        # Other items of the part wait for the person, and a new check would change them.
+        reviewed = part.phase is Phase.CHANGED and part.id not in in_review
+        if part.phase is Phase.DUE or (reviewed and (part.waiting.recheck or statuses.stale(part))):
+            found.append(_opened(part, part.waiting.guidance + _retry_gaps(part), stamp))
     summary = state.summary
     if summary is None:
         return found
     parts_idle = not found
     parts_settled = parts_idle and not any(item.blocking and item.part != summary.id for item in items)
-    if summary.draft or f"write.{summary.id}" in state.steps or (parts_settled and standings.usable()):
+    if summary.draft or f"write.{summary.id}" in state.steps or (parts_settled and statuses.usable()):
         found += _under_way(state, summary, stamp)
-    if summary.draft and _idle(summary):
+    if summary.draft and summary.idle:
         # New evidence reaches the summary even while the parts have items open.
-        informed = parts_idle and bool(summary.due or summary.new_sources)
-        catch_up = informed or (summary.touched and parts_settled)
-        guidance = summary.requested + (_news(state, summary.draft, standings) if catch_up else ())
-        if guidance or informed or (catch_up and standings.stale(summary)):
-            found.append(RoundOpened(**stamp, part=summary.id, guidance=guidance))
+        informed = parts_idle and summary.phase is Phase.DUE
+        catch_up = informed or (summary.phase is Phase.CHANGED and parts_settled)
+        guidance = summary.waiting.guidance + (
+            _news(state, summary, summary.draft, statuses) if catch_up else ()
+        )
+        if guidance or informed or (catch_up and (summary.waiting.recheck or statuses.stale(summary))):
+            found.append(_opened(summary, guidance, stamp, offered=tuple(sorted(statuses.usable()))))
     return found
 
 
@@ -68,13 +69,18 @@ def request(
     )
 
 
-def _idle(part: PartState) -> bool:
-    return part.outcome is not None and part.proposal is None
+def _opened(
+    part: RunPart, guidance: tuple[CheckerIssue, ...], stamp: Stamp, offered: tuple[str, ...] | None = None
+) -> RoundOpened:
+    left_open = tuple(gap.question.id for gap in gaps(part))
+    # A person may have dropped a claim since another asked for it to be changed.
+    guidance = tuple(each for each in guidance if each.claim_id is None or each.claim_id in part.claims)
+    return RoundOpened(**stamp, part=part.id, guidance=guidance, left_open=left_open, offered=offered)
 
 
-def _under_way(state: RunState, part: PartState, stamp: Stamp) -> list[Move]:
+def _under_way(state: RunState, part: RunPart, stamp: Stamp) -> list[Move]:
     return (
-        [_check_edit(state, part, part.proposal)] if part.proposal else attempts.advance(state, part, stamp)
+        [edits.check(state, part, part.proposal)] if part.proposal else attempts.advance(state, part, stamp)
     )
 
 
@@ -88,25 +94,28 @@ def retry_gap(draft: Draft, question: Question, passage: str | None = None) -> I
             )
 
 
-def _retry_gaps(part: PartState) -> tuple[CheckerIssue, ...]:
-    if not (part.retry_gaps and part.draft):
+def _retry_gaps(part: RunPart) -> tuple[CheckerIssue, ...]:
+    if not (part.waiting.retry_gaps and part.draft):
         return ()
     return tuple(issue for gap in gaps(part) for issue in retry_gap(part.draft, gap.question))
 
 
-def _news(state: RunState, summary: Draft, standings: Standings) -> tuple[CheckerIssue, ...]:
+def _news(
+    state: RunState, part: RunPart, summary: Draft, statuses: ClaimStatuses
+) -> tuple[CheckerIssue, ...]:
     """What stitch has to take in: claims that were in doubt, or not yet written, when it last worked."""
-    settled = standings.usable() - state.offered
+    settled = statuses.usable() - state.offered
     if not settled:
         return ()
-    answered = {question for each in settled for question in standings.claims[each].questions}
+    answered = {question for each in settled for question in statuses.claims[each].questions}
+    locked = statuses.locked(part)
     outdated = [
         claim.id
         for claim in summary.claims.values()
-        if standings.own(claim.id) != "accepted"
+        if claim.id not in locked
         and (settled & set(claim.basis) or (claim.kind == "absence" and answered & set(claim.questions)))
     ]
-    names = ", ".join(each for each in standings.claims if each in settled)
+    names = ", ".join(each for each in statuses.claims if each in settled)
     return (
         *(
             request(
@@ -120,36 +129,4 @@ def _news(state: RunState, summary: Draft, standings: Standings) -> tuple[Checke
         request(
             summary, f"These claims are newly established: {names}.", "Bring in any that changes the answer."
         ),
-    )
-
-
-def _check_edit(state: RunState, part: PartState, proposal: EditProposed) -> Due:
-    decision, claim_id = proposal.decision, str(proposal.decision.claim)
-
-    def record(report: CheckReport, stamp: Stamp) -> Event:
-        stamp = {**stamp, "command_id": str(proposal.command_id)}
-        broken = tuple(issue.problem for issue in report.verdict.issues if issue.serious)
-        if broken and not decision.reason:
-            return CommandRefused(
-                **stamp, reason=f"{' '.join(broken)} Give a reason to make the edit anyway."
-            )
-        item = next((each for each in open_items(state) if each.id == decision.item), None)
-        return ReviewDecided(
-            **stamp,
-            decision=decision,
-            item=item,
-            drafts=(proposal.draft,),
-            accepted=(claim_id,),
-            overrode=broken,
-        )
-
-    return Due(
-        step=f"edit.{part.id}.{part.edits}",
-        stage="review",
-        part=part.id,
-        work=lambda: drafting.check_of(state, part, proposal.draft, FACTS, {claim_id}).model_copy(
-            update={"mode": "rules"}
-        ),
-        expects=CheckReport,
-        record=record,
     )

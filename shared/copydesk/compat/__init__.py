@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
+from operator import attrgetter
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -64,4 +65,9 @@ class _Loader(Loader):
 def _member(new: str) -> property:
     if ":" in new:
         return property(lambda self: resolve_name(new).__get__(self, type(self)))
-    return property(lambda self: getattr(self, new), lambda self, value: setattr(self, new, value))
+    path, _, name = new.rpartition(".")
+
+    def assign(self: object, value: object) -> None:
+        setattr(attrgetter(path)(self) if path else self, name, value)
+
+    return property(attrgetter(new), assign)

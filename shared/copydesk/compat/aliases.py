@@ -40,8 +40,33 @@ MODULES: dict[str, str] = {
 }
 """An old module, and the one that has its names."""
 
-NAMES: dict[str, dict[str, str]] = {}
+NAMES: dict[str, dict[str, str]] = {
+    "copydesk.runs.inherit": {"wording_stands": "copydesk.compat.runs:wording_stands"},
+    "copydesk.runs.standing": {"Standings": "copydesk.runs.standing:ClaimStatuses"},
+    "copydesk.runs.state": {
+        "Attempt": "copydesk.runs.part:Attempt",
+        "PartState": "copydesk.compat.runs:PartState",
+        "Raised": "copydesk.runs.part:Raised",
+    },
+}
 """By old module: an old name, and `module:name` for what it now means."""
 
-MEMBERS: dict[str, dict[str, str]] = {}
+MEMBERS: dict[str, dict[str, str]] = {
+    "copydesk.runs.part": {
+        "RunPart.against": "current.agenda.sources",
+        "RunPart.attempt": "current.attempt",
+        "RunPart.due": "copydesk.compat.runs:due",
+        "RunPart.fingerprints": "copydesk.compat.runs:fingerprints",
+        "RunPart.guidance": "current.agenda.guidance",
+        "RunPart.left_open": "current.left_open",
+        "RunPart.new_sources": "waiting.sources",
+        "RunPart.outcome": "current.outcome",
+        "RunPart.reports": "current.reports",
+        "RunPart.requested": "waiting.guidance",
+        "RunPart.retry_gaps": "waiting.retry_gaps",
+        "RunPart.round": "current.number",
+        "RunPart.touched": "copydesk.compat.runs:touched",
+        "RunPart.verdict": "current.verdict",
+    },
+}
 """By a class's present module: `Class.old`, and its new name or `module:name` for a method or property."""

@@ -1,9 +1,13 @@
 """What all contracts share."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, StringConstraints, ValidationError
+from pydantic_core import core_schema
+
+LOG_VERSION = 2
+"""How today's events are to be read. Version 1 has other fingerprints, and leaves more unsaid."""
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
@@ -29,6 +33,18 @@ class Message(Contract):
     """A value that is published or stored on its own."""
 
     schema_version: Literal[1] = 1
+
+
+def _leniently(shape: type[Strict], schema_of: Any) -> core_schema.CoreSchema:
+    def read(value: object) -> object:
+        return shape.model_validate(value, extra="ignore") if isinstance(value, dict) else value
+
+    return core_schema.no_info_before_validator_function(read, schema_of(shape))
+
+
+_S = TypeVar("_S", bound=Strict)
+Relayed = Annotated[_S, GetPydanticSchema(_leniently)]
+"""What a person typed, as a service passes it on. An unknown field is then a newer release's."""
 
 
 def is_name(text: str) -> bool:

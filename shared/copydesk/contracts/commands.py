@@ -49,7 +49,9 @@ class Decide(BaseCommand):
     text: _Text = ""
     """The new wording, the chosen source or the guidance."""
     reason: _Text = ""
-    """Needed to override a rule."""
+    """It goes on record. An edit needs one to override a rule."""
+    override: Annotated[tuple[_Text, ...], Field(max_length=20)] | None = None
+    """The rules that an edit may break, as a refusal named them. Left out, a reason overrides them all."""
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -10,6 +10,7 @@ from pydantic import model_validator
 from copydesk.contracts.base import Contract
 
 ClaimKind = Literal["fact", "analysis", "absence", "prose"]
+BlockKind = Literal["heading", "paragraph", "list", "table"]
 ClaimStatus = Literal["supported", "unsupported", "disputed", "unchecked", "accepted"]
 
 
@@ -32,7 +33,7 @@ class Claim(Contract):
 
 
 class Block(Contract):
-    kind: Literal["heading", "paragraph", "list", "table"]
+    kind: BlockKind
     claims: tuple[Claim, ...]
     """A table's cells come row by row, starting with the header row."""
     level: int = 0
@@ -65,7 +66,7 @@ class Placed(Contract):
     """A claim with its surroundings."""
 
     claim: Claim
-    block: Literal["heading", "paragraph", "list", "table"]
+    block: BlockKind
     headings: tuple[Claim, ...]
     """The headings over it, outermost first. A heading is over itself."""
     label: str = ""
@@ -89,7 +90,7 @@ class Draft(Contract):
     @property
     def version(self) -> str:
         """What a person's decision names, to show which text they saw."""
-        return _digest([[claim.id, claim.text, claim.citations] for claim in self.claims.values()])
+        return digest([[claim.id, claim.text, claim.citations] for claim in self.claims.values()])
 
     def placed(self) -> Iterator[Placed]:
         above: list[Block] = []
@@ -101,7 +102,7 @@ class Draft(Contract):
                 yield Placed(claim=claim, block=block.kind, headings=headings, label=block.label(position))
 
     def fingerprints(self, elsewhere: Mapping[str, str] | None = None) -> dict[str, str]:
-        """For each claim, a digest of all that a ruling on it depends on, its underlying facts included.
+        """For each claim, the digest that a log of version 1 knows it by. `context.py` has today's.
 
         `elsewhere` has the fingerprints of the other parts' claims.
         """
@@ -123,7 +124,7 @@ class Draft(Contract):
                     claim.calculations,
                     labels[claim_id],
                 ]
-                done[claim_id] = _digest([*own, [of(each) for each in claim.basis]])
+                done[claim_id] = digest([*own, [of(each) for each in claim.basis]])
             return done[claim_id]
 
         return {claim_id: of(claim_id) for claim_id in claims}
@@ -144,5 +145,5 @@ class Patch(Contract):
     edits: tuple[Edit, ...]
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

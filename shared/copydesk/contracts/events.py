@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from copydesk.contracts.base import Contract, Message
+from copydesk.contracts.base import Contract, Message, Relayed
 from copydesk.contracts.commands import Decide
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import Domain, Pipeline
@@ -16,7 +16,7 @@ from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.review import ItemKind, ReviewItem
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
-from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Ruling
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest, Ruling
 
 RestStatus = Literal["verified", "needs_review", "paused", "failed", "cancelled", "no_evidence"]
 RunStatus = Literal["running"] | RestStatus
@@ -30,6 +30,8 @@ class BaseEvent(Message):
     """The task that this event starts or ends."""
     command_id: str | None = None
     """The command that this event answers."""
+    log_version: int = 1
+    """A log goes on in the version of its newest event."""
 
 
 class RequestRejected(BaseEvent):
@@ -50,11 +52,22 @@ class RunResumed(BaseEvent):
     budget_usd: Decimal
     plan: Plan | None = None
     by: str
+    approves: bool = False
+    """The run was waiting for its plan to be approved."""
+
+
+class RoundsCancelled(BaseEvent):
+    """The work under way on a finished report is given up, and the report goes back to where it stood."""
+
+    type: Literal["rounds.cancelled"] = "rounds.cancelled"
+    by: str
 
 
 class CommandRefused(BaseEvent):
     type: Literal["command.refused"] = "command.refused"
     reason: str
+    rules: tuple[str, ...] = ()
+    """The rules that an edit broke, which a decision's `override` can name."""
 
 
 class MessageDead(BaseEvent):
@@ -70,6 +83,8 @@ class TaskScheduled(BaseEvent):
     part: str | None = None
     attempt: int | None = None
     not_before: datetime | None = None
+    offered: tuple[str, ...] | None = None
+    """For the first stitch: the claims that it can build on."""
 
 
 class TaskFailed(BaseEvent):
@@ -87,7 +102,7 @@ class TaskDeferred(BaseEvent):
 
 class SourcesAdded(BaseEvent):
     type: Literal["sources.added"] = "sources.added"
-    sources: tuple[SourceRef, ...]
+    sources: tuple[Relayed[SourceRef], ...]
     by: str
 
 
@@ -140,6 +155,8 @@ class CheckFinished(BaseEvent):
     type: Literal["check.finished"] = "check.finished"
     part: str
     report: CheckReport
+    voids: str | None = None
+    """A judge that has now failed its test, and whose passes in this run no longer count."""
 
 
 class CheckRepeated(BaseEvent):
@@ -170,11 +187,16 @@ class RoundOpened(BaseEvent):
     part: str
     guidance: tuple[CheckerIssue, ...] = ()
     """What to revise first. With none, the round starts by checking what changed."""
+    left_open: tuple[str, ...] = ()
+    """Questions that have no answer. A person's cuts are not the editor's to undo."""
+    offered: tuple[str, ...] | None = None
+    """For the stitched part: the claims that it can build on."""
 
 
 class PolishProposed(BaseEvent):
     type: Literal["polish.proposed"] = "polish.proposed"
     stage: str
+    """Or, for the patch of a part's minor factual issues, `mend.<part>.r<round>`."""
     drafts: tuple[Draft, ...]
     """The parts that it would change, as they would then read."""
 
@@ -187,6 +209,8 @@ class PolishApplied(BaseEvent):
     kept: tuple[str, ...]
     discarded: tuple[str, ...] = ()
     rulings: tuple[Ruling, ...] = ()
+    judge_test: JudgeTest | None = None
+    voids: str | None = None
 
 
 class ReviewOpened(BaseEvent):
@@ -204,13 +228,13 @@ class EditProposed(BaseEvent):
 
     type: Literal["review.proposed"] = "review.proposed"
     part: str
-    decision: Decide
+    decision: Relayed[Decide]
     draft: Draft
 
 
 class ReviewDecided(BaseEvent):
     type: Literal["review.decided"] = "review.decided"
-    decision: Decide
+    decision: Relayed[Decide]
     item: ReviewItem | None = None
     drafts: tuple[Draft, ...] = ()
     """The parts that it changed, as they now read."""
@@ -221,6 +245,25 @@ class ReviewDecided(BaseEvent):
     """What the rules said against an edit that was made all the same."""
     guidance: dict[str, tuple[CheckerIssue, ...]] = Field(default_factory=dict)
     """By part: what the editor is to change in a new round."""
+    also_lost: tuple[str, ...] = ()
+    """The other passages that lost, where a conflict had more than two sides."""
+    rules: tuple[str, ...] = ()
+    """For each message in `overrode`, the name of its rule."""
+    own_words: tuple[str, ...] = ()
+    """Accepted claims that stand on the person's word, until a check finds their sources to agree."""
+    released: tuple[str, ...] = ()
+    """Accepted claims that the person hands back to the editor."""
+    cleared: tuple[CheckerIssue, ...] = ()
+    """Issues that no longer stand."""
+    recheck: tuple[str, ...] = ()
+    """Claims to hold against the chosen passage."""
+    dismisses: bool = False
+    """The item is closed with no change to the text."""
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """Of a conflict, with the chosen passage first."""
+        return (*self.ruling, *self.also_lost) if self.ruling else ()
 
 
 class InheritedPart(Contract):
@@ -248,13 +291,18 @@ class Inheritance(Contract):
     dismissed: tuple[str, ...]
     offered: tuple[str, ...]
     decisions: tuple[ReviewDecided, ...]
+    log_version: int = 1
+    given: tuple[str, ...] = ()
+    vouched: dict[str, str] = Field(default_factory=dict)
+    own_words: tuple[str, ...] = ()
+    judge_test: JudgeTest | None = None
 
 
 class RunAccepted(BaseEvent):
     type: Literal["run.accepted"] = "run.accepted"
-    request: ResearchRequest
-    pipeline: Pipeline
-    domains: dict[str, Domain]
+    request: Relayed[ResearchRequest]
+    pipeline: Relayed[Pipeline]
+    domains: dict[str, Relayed[Domain]]
     budget_usd: Decimal
     inheritance: Inheritance | None = None
 
@@ -276,6 +324,6 @@ Event = (
     | TaskFailed | TaskDeferred | SourcesAdded | SourcesIngested | PlanMade | ResearchFinished | NotesWritten
     | OutlineFixed | DraftWritten | DraftRevised | CheckFinished | CheckRepeated | VerdictReached | PartClosed
     | RoundOpened | PolishProposed | PolishApplied | ReviewOpened | EditProposed | ReviewDecided
-    | RunRefreshed
+    | RunRefreshed | RoundsCancelled
 )  # fmt: skip
 TaggedEvent = Annotated[Event, Field(discriminator="type")]

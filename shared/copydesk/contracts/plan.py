@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from copydesk.contracts.base import Contract
+from copydesk.contracts.base import Contract, Relayed
 from copydesk.contracts.pipeline import Dimension
 
 SUMMARY = "summary"
@@ -38,10 +38,17 @@ class Plan(Contract):
     output: Literal["plan"] = "plan"
     parts: Annotated[tuple[Part, ...], Field(min_length=1)]
     subjects: tuple[str, ...] = ()
-    dimensions: tuple[Dimension, ...] = ()
+    dimensions: tuple[Relayed[Dimension], ...] = ()
     scenario: str = ""
     """The one workload that every subject is priced for."""
     estimate_usd: Decimal | None = None
+
+    @property
+    def wording(self) -> set[str]:
+        """Each text in it that a claim could take a figure or a name from."""
+        asked = (text for part in self.parts for each in part.questions for text in (each.text, each.topic))
+        rows = (f"{each.name} {each.unit}" for each in self.dimensions)
+        return {self.scenario, *self.subjects, *rows, *(part.title for part in self.parts), *asked}
 
     @model_validator(mode="after")
     def _ids_are_distinct(self) -> Self:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from copydesk.contracts.base import Contract
+from copydesk.contracts.base import Contract, Relayed
 from copydesk.contracts.plan import Question
 from copydesk.contracts.request import SourceRef
 
@@ -17,7 +17,7 @@ class SourceChange(Contract):
 
 class Reread(Contract):
     since_run: str
-    sources: tuple[SourceRef, ...]
+    sources: tuple[Relayed[SourceRef], ...]
     passages: tuple[str, ...]
     """The earlier run's passages that are to be traced."""
     searches: tuple[str, ...] = ()

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Literal
 
 from copydesk.contracts.base import Contract, Message
-from copydesk.contracts.draft import ClaimKind, ClaimStatus
+from copydesk.contracts.draft import BlockKind, ClaimKind, ClaimStatus
 from copydesk.contracts.events import RunStatus
 from copydesk.contracts.refresh import SourceChange
 from copydesk.contracts.request import Engine
 from copydesk.contracts.review import ItemKind
 from copydesk.contracts.sources import Source, SourceProblem
-from copydesk.contracts.verdict import Severity
+from copydesk.contracts.verdict import JudgeTest, Severity
 
 
 class Citation(Contract):
@@ -41,7 +41,7 @@ class ReportClaim(Contract):
 
 
 class ReportBlock(Contract):
-    kind: Literal["heading", "paragraph", "list", "table"]
+    kind: BlockKind
     claims: tuple[str, ...]
     """A table's cells come row by row, starting with the header row."""
     level: int = 0
@@ -72,7 +72,7 @@ class ReportItem(Contract):
     problem: str
     fix: str = ""
     evidence: tuple[Citation, ...] = ()
-    """For a conflict, its two sides."""
+    """For a conflict, every side."""
     tries: tuple[Try, ...] = ()
 
 
@@ -84,6 +84,8 @@ class Decision(Contract):
     reason: str
     by: str
     at: datetime
+    overrode: tuple[str, ...] = ()
+    """Each rule that it overrode, by name and with its message."""
 
 
 class ClaimChange(Contract):
@@ -130,6 +132,10 @@ class Report(Message):
     drafts: dict[str, str]
     """Each part's version, which a decision on a single claim must name."""
     changes: Changes | None = None
+    assumption: str = ""
+    """The workload that was priced, which is no source's statement."""
+    judge_test: JudgeTest | None = None
+    """None if no judge ruled, or none that a release with the test ran."""
 
     @cached_property
     def claim(self) -> dict[str, ReportClaim]:

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from copydesk.contracts.base import Contract, Message
+from copydesk.contracts.base import Contract, Message, Relayed
+from copydesk.contracts.context import Ground
 from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
 from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Grade, Pipeline
 from copydesk.contracts.plan import Answer, Notes, Outline, Part, Plan, Question, Research
@@ -25,15 +26,17 @@ class Brief(Contract):
     audience: str = ""
     words: int
     subjects: tuple[str, ...] = ()
-    dimensions: tuple[Dimension, ...] = ()
+    dimensions: tuple[Relayed[Dimension], ...] = ()
     scenario: str = ""
-    grades: tuple[Grade, ...] = ()
+    grades: tuple[Relayed[Grade], ...] = ()
     keywords: tuple[str, ...] = ()
     """Those that this task's part must use."""
     voice: str = ""
     web: bool = False
     mcp: tuple[str, ...] = ()
     nli: bool = False
+    given: tuple[str, ...] | None = None
+    """What people wrote in the request, the pipeline and the plan. Nothing here is the planner's."""
 
 
 class Handoff(Contract):
@@ -50,14 +53,19 @@ class Established(Contract):
     claim: Claim
     status: ClaimStatus
     fingerprint: str
+    """As `Draft.fingerprints` takes it."""
     section: str = ""
     label: str = ""
     dispute: str = ""
+    ground: Ground | None = None
+    """As `in_context` takes it."""
+    caution: str = ""
+    """A minor factual issue that still stands against it."""
 
 
 class IngestWork(Contract):
     kind: Literal["ingest"] = "ingest"
-    sources: tuple[SourceRef, ...]
+    sources: tuple[Relayed[SourceRef], ...]
 
 
 class RereadWork(Contract):
@@ -67,7 +75,7 @@ class RereadWork(Contract):
 
 class PlanWork(Contract):
     kind: Literal["plan"] = "plan"
-    pipeline: Pipeline
+    pipeline: Relayed[Pipeline]
 
 
 class ResearchWork(Contract):
@@ -107,7 +115,7 @@ class CiteWork(Contract):
 
     kind: Literal["cite"] = "cite"
     part: Part
-    statements: tuple[Statement, ...]
+    statements: tuple[Relayed[Statement], ...]
 
 
 class StitchWork(Contract):
@@ -130,6 +138,8 @@ class ReviseWork(Contract):
     established: tuple[Established, ...] = ()
     answers: tuple[Answer, ...] = ()
     """The findings on the questions that the issues name."""
+    mend: bool = False
+    """The draft has passed. Each flagged claim may be replaced by one other, and no answer is no failure."""
 
 
 class PolishWork(Contract):
@@ -142,7 +152,7 @@ class CheckWork(Contract):
     """A draft and its assignment. Nothing of the editor's reasoning is here."""
 
     kind: Literal["check"] = "check"
-    domain: Domain
+    domain: Relayed[Domain]
     part: Part
     draft: Draft
     established: tuple[Established, ...] = ()
@@ -154,16 +164,23 @@ class CheckWork(Contract):
     settled: tuple[str, ...] = ()
     """Claims that need no check: they have a passing ruling, or are a person's to settle."""
     decided: tuple[tuple[str, str], ...] = ()
-    """Conflicts that a person has settled: the chosen passage, and the one that lost."""
+    """Conflicts that a person has settled: the chosen passage, and one that lost."""
     against: tuple[str, ...] = ()
     """New sources by SHA-256, and new passages by id, in which to look for conflicts with passed claims."""
     passed: tuple[str, ...] = ()
-    """Those of the settled claims that the new sources can still dispute."""
+    """Those of the settled claims that new sources, or a person's choice of source, can still dispute."""
     inline: tuple[Excerpt, ...] = ()
     """Evidence that came with the request instead of from the librarian."""
     mode: Literal["full", "rules", "audit"] = "full"
     """`rules` checks a person's edit. In an `audit` with no model, the support score decides."""
     stale_after_days: int = 365
+    vouched: tuple[str, ...] = ()
+    """Claims that a person has accepted, here or among the established."""
+    unsourced: tuple[str, ...] = ()
+    """Those of them that no passage has been found to support."""
+    plant: int = 0
+    """How many false claims the run still needs, to have tested its judge."""
+    log_version: int = 1
 
 
 Work = (
@@ -185,7 +202,7 @@ class Task(Message):
     not_before: datetime | None = None
     failed_before: str = ""
     """After a source failed: what went wrong."""
-    options: AgentOptions
+    options: Relayed[AgentOptions]
     brief: Brief
     handoff: Handoff
     work: Annotated[Work, Field(discriminator="kind")]

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from copydesk.contracts.base import Contract
+from copydesk.contracts.context import Marks
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.sources import Excerpt
 
@@ -14,10 +15,23 @@ SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
 
 
 class Conflict(Contract):
-    """Two sources that disagree about one thing."""
+    """Sources that disagree about one thing."""
 
     cited: Excerpt
     other: Excerpt
+    more: tuple[Excerpt, ...] = ()
+    """Any further sides."""
+    reopens: bool = False
+    """It is news to the person who accepted the claim, so their acceptance does not settle it."""
+
+    @property
+    def sides(self) -> tuple[Excerpt, ...]:
+        return (self.cited, self.other, *self.more)
+
+    def with_sides(self, sides: Iterable[Excerpt]) -> Self:
+        known = {each.id for each in self.sides}
+        new = {each.id: each for each in sides if each.id not in known}
+        return self.model_copy(update={"more": (*self.more, *new.values())})
 
 
 class CheckerIssue(Contract):
@@ -40,6 +54,12 @@ class CheckerIssue(Contract):
     synthetic: bool = False
     """The checker gave no usable answer, so there is nothing for an editor to fix."""
     conflict: Conflict | None = None
+    mark: str | None = None
+    """It stands for as long as its claim has this digest."""
+
+    def mark_among(self, marks: Marks) -> str:
+        """The digest that it stands by, of those that its claim has."""
+        return marks.wording if self.conflict or self.domain != FACTS else marks.substance
 
     @property
     def serious(self) -> bool:
@@ -86,6 +106,33 @@ class Ruling(Contract):
     passed: bool
     checked_by: tuple[str, ...]
     score: float | None = None
+    judge: str = ""
+    """The model that ruled, if one did."""
+    rules_version: int = 1
+    restates: tuple[str, ...] = ()
+    """The claims beneath it whose words it repeats."""
+
+
+class JudgeTest(Contract):
+    """How a judge did on the false claims that code slipped in among the real ones."""
+
+    judge: str = ""
+    planted: int = 0
+    caught: int = 0
+    off: bool = False
+    """Some claims were judged with the test turned off."""
+
+    @property
+    def failed(self) -> bool:
+        return self.planted > 0 and 2 * self.caught <= self.planted
+
+    def __add__(self, other: "JudgeTest") -> "JudgeTest":
+        return JudgeTest(
+            judge=other.judge,
+            planted=self.planted + other.planted,
+            caught=self.caught + other.caught,
+            off=self.off or other.off,
+        )
 
 
 class CheckReport(Contract):
@@ -95,3 +142,7 @@ class CheckReport(Contract):
     domain: str
     verdict: CheckerVerdict
     rulings: tuple[Ruling, ...] = ()
+    judge_test: JudgeTest | None = None
+    """None if no judge ruled."""
+    log_version: int = 1
+    """Which fingerprints the rulings have."""

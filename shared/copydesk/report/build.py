@@ -19,7 +19,7 @@ from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 from copydesk.report.differences import changes_of
 from copydesk.runs.items import gaps, open_items
-from copydesk.runs.standing import Standings
+from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
 
@@ -36,23 +36,22 @@ def build_report(
     excerpts: Mapping[str, Excerpt],
     cost_usd: Decimal,
 ) -> Report:
-    standings = Standings(state)
+    statuses = ClaimStatuses(state)
     blocks = list(_in_reading_order(state))
     scores = {
         ruling.fingerprint: ruling.score
         for part in state.parts.values()
-        for report in part.reports.values()
+        for report in part.current.reports.values()
         for ruling in report.rulings
         if ruling.score is not None
     }
-    items = [
-        (each.blocking, _item(state, each, excerpts)) for each in open_items(state, standings) if each.id
-    ]
+    items = [(each.blocking, _item(state, each, excerpts)) for each in open_items(state, statuses) if each.id]
     open_gaps = [
         Gap(question=gap.question.text, searches=gap.searches, required=gap.question.required)
         for part in state.body
         for gap in gaps(part)
     ]
+    cited = {each.partition(":")[0] for each in excerpts}
     return Report(
         run_id=state.run_id,
         status=state.status,
@@ -73,15 +72,17 @@ def build_report(
             )
             for each in blocks
         ),
-        claims=tuple(_claim(each, standings, excerpts, scores) for block in blocks for each in block.claims),
-        sources=tuple(sources),
+        claims=tuple(_claim(each, statuses, excerpts, scores) for block in blocks for each in block.claims),
+        sources=tuple(each for each in sources if each.sha256 not in state.withdrawn or each.key in cited),
         unread=tuple(unread),
         gaps=tuple(f"{gap.question} (searched for: {'; '.join(gap.searches)})" for gap in open_gaps),
         gap_details=tuple(open_gaps),
         review=tuple(item for blocking, item in items if blocking),
         suggestions=tuple(item for blocking, item in items if not blocking),
         decisions=tuple(map(_decision, state.decisions)),
-        changes=changes_of(state, standings),
+        changes=changes_of(state, statuses),
+        assumption=state.plan.scenario if state.plan and state.log_version > 1 else "",
+        judge_test=state.judge_test,
         drafts={part.id: part.draft.version for part in state.parts.values() if part.draft},
     )
 
@@ -94,9 +95,9 @@ def _in_reading_order(state: RunState) -> Iterator[Block]:
 
 
 def _claim(
-    claim: Claim, standings: Standings, excerpts: Mapping[str, Excerpt], scores: Mapping[str, float]
+    claim: Claim, statuses: ClaimStatuses, excerpts: Mapping[str, Excerpt], scores: Mapping[str, float]
 ) -> ReportClaim:
-    status, ruling = standings.status(claim.id), standings.ruling(claim.id)
+    status, ruling = statuses.status(claim.id), statuses.ruling(claim.id)
     return ReportClaim(
         id=claim.id,
         part=claim.id.partition(".")[0],
@@ -104,11 +105,11 @@ def _claim(
         text=claim.text,
         status=status,
         checked_by=("person",) if status == "accepted" else ruling.checked_by if ruling else (),
-        citations=_citations(excerpts[each] for each in standings.citations(claim.id) if each in excerpts),
-        basis=tuple(each for each in claim.basis if each in standings.claims),
+        citations=_citations(excerpts[each] for each in statuses.citations(claim.id) if each in excerpts),
+        basis=tuple(each for each in claim.basis if each in statuses.claims),
         calculations=claim.calculations,
         quoted=claim.quoted,
-        score=ruling.score if ruling else scores.get(standings.fingerprints[claim.id]),
+        score=ruling.score if ruling else scores.get(statuses.fingerprints[claim.id]),
     )
 
 
@@ -124,7 +125,7 @@ def _citations(excerpts: Iterable[Excerpt]) -> tuple[Citation, ...]:
 def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt]) -> ReportItem:
     shown: Sequence[Excerpt]
     if item.conflict:
-        shown = [item.conflict.cited, item.conflict.other]
+        shown = item.conflict.sides
     else:
         cited = state.claims[item.claims[0]].citations if len(item.claims) == 1 else ()
         ids = dict.fromkeys([*(issue.source for issue in item.issues if issue.source), *cited])
@@ -163,4 +164,5 @@ def _decision(event: ReviewDecided) -> Decision:
         reason=decision.reason,
         by=decision.by,
         at=event.at,
+        overrode=tuple(f"{rule}: {said}" for rule, said in zip(event.rules, event.overrode, strict=False)),
     )

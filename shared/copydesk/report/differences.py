@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.events import RunRefreshed
 from copydesk.contracts.report import Changes, ClaimChange
-from copydesk.runs.standing import Standings
+from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
 
-def changes_of(state: RunState, standings: Standings) -> Changes | None:
+def changes_of(state: RunState, standings: ClaimStatuses) -> Changes | None:
     if state.inheritance is None or state.refreshed is None:
         return None
     before = {key: claim for draft in state.refreshed.drafts for key, claim in draft.claims.items()}
@@ -23,7 +23,9 @@ def changes_of(state: RunState, standings: Standings) -> Changes | None:
     )
 
 
-def _claims(before: dict[str, Claim], standings: Standings, refreshed: RunRefreshed) -> Iterator[ClaimChange]:
+def _claims(
+    before: dict[str, Claim], standings: ClaimStatuses, refreshed: RunRefreshed
+) -> Iterator[ClaimChange]:
     now = standings.claims
     for key in {**now, **before}:
         old, new = (each[key].text if key in each else "" for each in (before, now))

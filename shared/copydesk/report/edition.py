@@ -6,7 +6,7 @@ from copydesk.contracts.report import Citation, Decision, Report, ReportBlock, R
 from copydesk.report.labels import Labels
 from copydesk.report.page import Block, Line, Page, Span, Tone, line, plain, section
 from copydesk.report.publishing import ensure_publishable
-from copydesk.report.references import References, account, cite, items_on, mark
+from copydesk.report.references import References, account, caveats, cite, items_on, judge_record, mark
 
 _CLAIMS_IN_AN_ITEM = 3
 
@@ -75,8 +75,7 @@ class Edition:
         report, say = self.report, self.labels
         asked = [] if self.publish or report.title == report.question else [Span(report.question, "emphasis")]
         yield Block("subtitle", (*map(line, asked), line(Span(say("as_of", report.as_of), "quiet"))))
-        caveat = "no_model_audit" if report.pipeline == "audit" else "no_model"
-        lines = [line(say(caveat))] if report.engine == "extractive" else []
+        lines = [line(each) for each in caveats(report, say)]
         if not self.publish:
             reason = "" if report.status in ("verified", "needs_review") else report.reason
             status = line(Span(say(report.status), "strong"), reason)
@@ -117,13 +116,15 @@ class Edition:
         )
         yield from section(say("unread"), "unread", [Block("list", unread)])
         yield from section(say("suggestions"), "suggestions", map(self.item, report.suggestions))
-        decided = Block("list", tuple(map(_decision, report.decisions)))
+        decided = Block("list", tuple(_decision(each, say) for each in report.decisions))
         yield from section(say("decisions"), "decisions", [decided])
-        about = line(account(report, say), f"{say('run', report.run_id, report.pipeline)}.")
+        about = line(
+            account(report, say), judge_record(report, say), f"{say('run', report.run_id, report.pipeline)}."
+        )
         yield from section(say("about"), "about", [Block("paragraph", (about,))])
 
 
-def _decision(decision: Decision) -> Line:
+def _decision(decision: Decision, say: Labels) -> Line:
     action = f"{decision.action.replace('_', ' ')} {decision.item or ', '.join(decision.claims)}"
     return line(
         Span(f"{decision.at:%Y-%m-%d %H:%M} UTC", "quiet"),
@@ -131,4 +132,5 @@ def _decision(decision: Decision) -> Line:
         Span(action, "strong"),
         f"“{decision.text}”" if decision.text else "",
         f"({decision.reason})" if decision.reason else "",
+        *(say("overrode", each) for each in decision.overrode),
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Source
+from copydesk.engines import abilities_of
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
@@ -130,3 +131,24 @@ def account(report: Report, labels: Labels | None = None) -> str:
         "cost": "< $0.01" if 0 < report.cost_usd * 100 < 1 else f"${report.cost_usd:.2f}",
     }
     return " ".join(f"{say(name)}: {value}." for name, value in figures.items() if value)
+
+
+def caveats(report: Report, labels: Labels | None = None) -> list[str]:
+    """What every form of a report says of how it was made, the published one too."""
+    say, test = labels or Labels(), report.judge_test
+    unjudged = "no_model_audit" if report.pipeline == "audit" else "no_model"
+    said = [
+        "" if abilities_of(report.engine).judges else say(unjudged),
+        say("judge_untested")
+        if test and test.off
+        else say("judge_untestable")
+        if test and not test.planted
+        else "",
+        say("assumption", plain(report.assumption)) if report.assumption else "",
+    ]
+    return [each for each in said if each]
+
+
+def judge_record(report: Report, labels: Labels | None = None) -> str:
+    test = report.judge_test
+    return (labels or Labels())("judge_tested", test.caught, test.planted) if test and test.planted else ""

@@ -8,35 +8,57 @@ from copydesk.contracts.tasks import Brief
 from copydesk.rules.breach import Breach, Evidence
 from copydesk.rules.check import breaches
 from copydesk.rules.names import new_names
+from copydesk.text import mentions
+
+RULES_VERSION = 2
+"""Raise it with any rule that could fail what has passed, and keep that rule from earlier versions."""
 
 
 def claim_breaches(
-    claim: Claim, *, cited: Sequence[Evidence], basis: Sequence[Evidence], brief: Brief, part: Part
+    claim: Claim,
+    *,
+    cited: Sequence[Evidence],
+    basis: Sequence[Evidence],
+    brief: Brief,
+    part: Part,
+    version: int = RULES_VERSION,
 ) -> list[Breach]:
-    """A fact that cites passages has only them to go on. Other claims may also repeat the assignment."""
+    """A fact that cites passages has only them to go on. Other claims may also repeat the user's words."""
     grounds = [*cited, *basis]
     if claim.quoted:
         verbatim = any(claim.text in each.text for each in grounds)
         fix = "Copy the source's words exactly."
         return [] if verbatim else [Breach("quotation", "It is not the wording of the cited passage.", fix)]
-    given = [*brief.subjects]
+    written = brief.given if version > 1 else None
+    given = [each for each in brief.subjects if written is None or any(mentions(w, each) for w in written)]
     if not claim.citations or claim.calculations:
         # Sizes that a writer can see for itself, as in "all three products".
         counts = map(len, (brief.subjects, brief.dimensions, part.questions, basis))
-        given += [*_assignment(brief, part), *(str(count) for count in counts if count > 1)]
+        given += [brief.today.isoformat(), *(str(count) for count in counts if count > 1)]
+        given += _assignment(brief, part) if written is None else [*written, *_assumed(claim, brief, part)]
     language = brief.language
     found = breaches(
         claim.text, grounds, given="\n".join(given), calculations=claim.calculations, language=language
     )
     if basis and not cited:
-        known = "\n".join([*given, *(f"{each.context}\n{each.text}" for each in basis)])
+        known = "\n".join([*given, *brief.subjects, *(f"{each.context}\n{each.text}" for each in basis)])
         found += new_names(claim.text, known, language=language)
     return found
 
 
+def _assumed(claim: Claim, brief: Brief, part: Part) -> list[str]:
+    """The planner's words that a claim may repeat without stating them as fact."""
+    if claim.kind == "absence":
+        return [each.text for each in part.questions if each.id in claim.questions]
+    return (
+        [brief.scenario] if claim.kind == "analysis" or (claim.kind == "fact" and claim.calculations) else []
+    )
+
+
 def _assignment(brief: Brief, part: Part) -> list[str]:
+    """In the first version of the rules, all of the plan counted as given."""
     return [
-        *(brief.question, brief.audience, brief.scenario, brief.today.isoformat(), part.title),
+        *(brief.question, brief.audience, brief.scenario, part.title),
         *brief.keywords,
         *(f"{each.name} {each.unit}" for each in brief.dimensions),
         *(f"{each.topic} {each.text}" for each in part.questions),

@@ -3,7 +3,8 @@
 from copydesk.contracts.plan import Part, Plan
 from copydesk.contracts.request import ResearchRequest, Statement
 from copydesk.contracts.sources import Excerpt, Passage, Source
-from copydesk.runs.state import PartState, RunState
+from copydesk.runs.part import RunPart
+from copydesk.runs.state import RunState
 
 PART_SIZE = 40
 _NO_SNAPSHOT = "0" * 64
@@ -32,14 +33,14 @@ def inline_id(part: str, position: int) -> str:
     return f"given:{part}.{position}"
 
 
-def statements_of(state: RunState, part: PartState) -> tuple[Statement, ...]:
+def statements_of(state: RunState, part: RunPart) -> tuple[Statement, ...]:
     if not state.request.statements:
         return ()
     start = (int(part.id.removeprefix("p")) - 1) * PART_SIZE
     return state.request.statements[start : start + PART_SIZE]
 
 
-def inline_evidence(state: RunState, part: PartState) -> tuple[Excerpt, ...]:
+def inline_evidence(state: RunState, part: RunPart) -> tuple[Excerpt, ...]:
     source = Source(sha256=_NO_SNAPSHOT, uri="the request", title="", retrieved_at=state.started_at)
     return tuple(
         Excerpt(id=inline_id(part.id, position), passage=Passage(text=statement.evidence), source=source)

@@ -30,4 +30,18 @@ def brief_of(state: RunState, part_id: str | None) -> Brief:
         web=request.web,
         mcp=request.mcp,
         nli=request.nli,
+        given=_given(state, part_id),
+    )
+
+
+def _given(state: RunState, part_id: str | None) -> tuple[str, ...]:
+    request, pipeline = state.request, state.pipeline
+    template = state.template(state.parts[part_id]) if part_id else None
+    fixed = [template.title, *(f"{q.topic} {q.text}" for q in template.questions)] if template else []
+    return (
+        *(request.question, request.audience, *request.subjects, *request.dimensions, *request.keywords),
+        *(f"{each.name} {each.unit}" for each in pipeline.dimensions),
+        *(each.name for each in pipeline.grades),
+        *fixed,
+        *state.given,
     )

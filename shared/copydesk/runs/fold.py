@@ -1,17 +1,18 @@
 """Folding events into a run's state. It records what happened and decides nothing."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import assert_never
 
 from copydesk.contracts import events as e
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY, Answer, Part, Plan
-from copydesk.contracts.verdict import CheckReport, Ruling
-from copydesk.runs.inherit import carry_over, inherit, wording_stands
-from copydesk.runs.items import gaps
-from copydesk.runs.standing import Standings
-from copydesk.runs.state import Attempt, PartState, Raised, RunState, Step
+from copydesk.contracts.verdict import CheckReport, JudgeTest, Ruling
+from copydesk.runs import rests, version1
+from copydesk.runs.inherit import carry_over, inherit
+from copydesk.runs.part import Agenda, Attempt, Need, Raised, Round, RunPart
+from copydesk.runs.state import RunState, Step
 
 
 def fold(events: Iterable[e.Event]) -> RunState | None:
@@ -39,6 +40,7 @@ def start(event: e.RunAccepted) -> RunState:
         started_at=event.at,
         updated_at=event.at,
         intake=[event.request.sources],
+        log_version=event.inheritance.log_version if event.inheritance else event.log_version,
     )
     if event.inheritance:
         _adopt(state, event.inheritance.plan)
@@ -47,6 +49,10 @@ def start(event: e.RunAccepted) -> RunState:
 
 
 def apply(state: RunState, event: e.Event) -> None:
+    if event.log_version > state.log_version:
+        version1.upgrade(state)
+    elif event.log_version == 1:
+        event = version1.completed(state, event)
     state.updated_at = event.at
     if event.command_id:
         state.commands.add(event.command_id)
@@ -57,7 +63,12 @@ def apply(state: RunState, event: e.Event) -> None:
             pass
         case e.RunStopped():
             state.status, state.reason, state.cause = event.status, event.reason, event.cause
-            state.composed |= event.status in ("verified", "needs_review")
+            if event.status in ("verified", "needs_review"):
+                state.composed, state.rest = True, rests.rest_of(state)
+        case e.RoundsCancelled():
+            state.status, state.reason, state.cause = "running", "", None
+            if state.rest:
+                rests.go_back(state, state.rest)
         case e.RunResumed():
             _resume(state, event)
         case e.CommandRefused():
@@ -78,10 +89,11 @@ def apply(state: RunState, event: e.Event) -> None:
             state.ingested += 1
             state.source_count += len(event.sources)
             state.problems.extend(event.problems)
-            if state.composed:
-                for part in state.parts.values():
-                    part.new_sources += event.sources
-                    part.retry_gaps |= bool(event.sources)
+            state.withdrawn -= set(event.sources)
+            if state.rest:
+                state.rest.added += event.sources
+            for part in state.parts.values() if state.composed and event.sources else ():
+                part.needs(Need.NOW, Agenda(sources=event.sources, retry_gaps=True))
         case e.RunRefreshed():
             carry_over(state, event)
         case e.PlanMade():
@@ -98,21 +110,21 @@ def apply(state: RunState, event: e.Event) -> None:
         case e.DraftWritten():
             _new_draft(state.parts[event.part], event.draft, 1)
         case e.DraftRevised():
-            with wording_stands(state):
-                _new_draft(state.parts[event.part], event.draft, event.attempt)
+            _new_draft(state.parts[event.part], event.draft, event.attempt)
         case e.CheckFinished():
             _record_check(state, state.parts[event.part], event.report)
+            _record_test(state, event.report.judge_test, event.voids)
         case e.CheckRepeated():
-            part = state.parts[event.part]
-            part.attempt, part.verdict = event.attempt, None
-            part.reports = {name: each for name, each in part.reports.items() if name not in event.domains}
+            now = state.parts[event.part].current
+            now.attempt, now.verdict = event.attempt, None
+            now.reports = {name: each for name, each in now.reports.items() if name not in event.domains}
         case e.VerdictReached():
             part = state.parts[event.part]
-            part.verdict = event.verdict
+            part.current.verdict = event.verdict
             if part.draft:
-                part.history.append(Attempt(part.round, part.draft, event.verdict))
+                part.history.append(Attempt(part.current.number, part.draft, event.verdict))
         case e.PartClosed():
-            state.parts[event.part].outcome = event.outcome
+            state.parts[event.part].current.outcome = event.outcome
         case e.RoundOpened():
             _open_round(state, state.parts[event.part], event)
         case e.PolishProposed():
@@ -121,16 +133,18 @@ def apply(state: RunState, event: e.Event) -> None:
             del state.polish[event.stage][event.part]
             state.parts[event.part].draft = event.draft
             _record_rulings(state, state.parts[event.part], FACTS, event.rulings)
+            _record_test(state, event.judge_test, event.voids)
         case e.ReviewOpened():
             state.item_ids[event.cause] = event.item
             state.items_opened += 1
         case e.EditProposed():
+            rests.keep_part(state, event.part)
             state.parts[event.part].proposal = event
             state.parts[event.part].edits += 1
             _wake(state)
         case e.ReviewDecided():
-            with wording_stands(state):
-                _decide(state, event)
+            _decide(state, event)
+            rests.keep_decision(state, event)
         case _:
             assert_never(event)
 
@@ -148,8 +162,9 @@ def _wake(state: RunState) -> None:
 def _resume(state: RunState, event: e.RunResumed) -> None:
     state.status, state.reason, state.cause = "running", "", None
     state.budget_usd = event.budget_usd
-    state.approved |= state.plan is not None
+    state.approved |= event.approves
     if event.plan:
+        state.given = sorted(event.plan.wording - state.plan.wording) if state.plan else []
         _adopt(state, event.plan)
     for step in state.steps.values():
         if step.status == "blocked":
@@ -167,19 +182,19 @@ def _schedule(state: RunState, event: e.TaskScheduled) -> None:
         step.tries += 1
     else:
         state.steps[event.step] = Step(task_id, event.stage, event.part)
-        if event.part == SUMMARY and state.parts[SUMMARY].draft is None:
-            state.offered = Standings(state).usable()
+    if event.offered is not None:
+        state.offered = set(event.offered)
 
 
 def _adopt(state: RunState, plan: Plan) -> None:
     state.plan = plan
-    state.parts = {part.id: PartState(part) for part in plan.parts}
+    state.parts = {part.id: RunPart(part) for part in plan.parts}
     if state.pipeline.stage("stitch"):
         words = max(
             60, (state.request.words or state.pipeline.words) - sum(part.words for part in plan.parts)
         )
         goal = "Give the answer first, for a reader who reads nothing else, and close the report."
-        state.parts[SUMMARY] = PartState(Part(id=SUMMARY, title="Summary", goal=goal, words=words))
+        state.parts[SUMMARY] = RunPart(Part(id=SUMMARY, title="Summary", goal=goal, words=words))
 
 
 def _merged(earlier: Answer | None, later: Answer) -> Answer:
@@ -194,29 +209,40 @@ def _merged(earlier: Answer | None, later: Answer) -> Answer:
     )
 
 
-def _new_draft(part: PartState, draft: Draft, attempt: int) -> None:
-    part.draft, part.attempt = draft, attempt
-    part.reports, part.verdict, part.guidance = {}, None, ()
+def _new_draft(part: RunPart, draft: Draft, attempt: int) -> None:
+    part.draft, part.current.attempt = draft, attempt
+    part.current.reports, part.current.verdict = {}, None
 
 
-def _record_check(state: RunState, part: PartState, report: CheckReport) -> None:
-    """A report replaces its domain's issues, except those on claims that it did not look at again."""
+def _record_check(state: RunState, part: RunPart, report: CheckReport) -> None:
+    """A report replaces its domain's issues, except those on claims that it did not look at again.
+
+    A failure is never taken back: it stands again if the claim returns to that text.
+    """
     seen = {ruling.claim_id: ruling.fingerprint for ruling in report.rulings}
-    part.reports[report.domain] = report
+    part.current.reports[report.domain] = report
     part.raised = [
         each
         for each in part.raised
         if each.issue.aged
+        or (each.issue.mark and each.issue.blocking and not each.issue.conflict)
         or each.issue.domain != report.domain
         or (each.issue.claim_id and each.issue.claim_id not in seen)
     ]
-    part.raised += [Raised(issue, seen.get(issue.claim_id or "")) for issue in report.verdict.issues]
+    part.raised += [
+        Raised(issue, issue.mark or seen.get(issue.claim_id or "")) for issue in report.verdict.issues
+    ]
     _record_rulings(state, part, report.domain, report.rulings)
-    if report.domain == FACTS:
-        part.against = ()
 
 
-def _record_rulings(state: RunState, part: PartState, domain: str, rulings: tuple[Ruling, ...]) -> None:
+def _record_test(state: RunState, test: JudgeTest | None, voids: str | None) -> None:
+    if test:
+        state.judge_tests[test.judge] = state.judge_tests.get(test.judge, JudgeTest()) + test
+    if voids:
+        state.passed = {key: ruling for key, ruling in state.passed.items() if ruling.judge != voids}
+
+
+def _record_rulings(state: RunState, part: RunPart, domain: str, rulings: tuple[Ruling, ...]) -> None:
     for ruling in rulings:
         if ruling.passed:
             state.passed[domain, ruling.fingerprint] = ruling
@@ -226,18 +252,19 @@ def _record_rulings(state: RunState, part: PartState, domain: str, rulings: tupl
             part.checked[ruling.claim_id] = ruling.fingerprint
 
 
-def _open_round(state: RunState, part: PartState, event: e.RoundOpened) -> None:
-    part.round += 1
-    part.left_open = frozenset(gap.question.id for gap in gaps(part))
-    part.attempt = 0 if event.guidance else 1
-    part.guidance, part.against = event.guidance, part.new_sources
-    part.reports, part.verdict, part.outcome = {}, None, None
-    part.touched = part.due = part.retry_gaps = False
-    part.requested, part.new_sources = (), ()
-    if part.id == SUMMARY:
-        state.offered = Standings(state).usable()
-    elif state.summary:
-        state.summary.touched = True
+def _open_round(state: RunState, part: RunPart, event: e.RoundOpened) -> None:
+    part.rounds += 1
+    part.current = Round(
+        number=part.rounds,
+        agenda=replace(part.waiting, guidance=event.guidance),
+        left_open=frozenset(event.left_open),
+        attempt=0 if event.guidance else 1,
+    )
+    part.need, part.waiting = Need.NONE, Agenda()
+    if event.offered is not None:
+        state.offered = set(event.offered)
+    if state.summary and part.id != SUMMARY:
+        state.summary.needs(Need.AFTER_REVIEW)
 
 
 def _release(state: RunState, command_id: str | None) -> None:
@@ -251,18 +278,27 @@ def _decide(state: RunState, event: e.ReviewDecided) -> None:
     state.decisions.append(event)
     for draft in event.drafts:
         state.parts[draft.part].draft = draft
-        state.parts[draft.part].touched = True
+        state.parts[draft.part].needs(Need.AFTER_REVIEW)
     for part_id, issues in event.guidance.items():
-        state.parts[part_id].requested += issues
+        if issues:
+            state.parts[part_id].needs(Need.NOW, Agenda(guidance=issues))
+    for claim_id in event.recheck:
+        state.parts[claim_id.partition(".")[0]].needs(Need.AFTER_REVIEW, Agenda(recheck=(claim_id,)))
     if state.summary:
-        state.summary.touched = True
+        state.summary.needs(Need.AFTER_REVIEW)
     fingerprints = state.fingerprints()
     state.accepted |= {fingerprints[claim_id] for claim_id in event.accepted}
-    if item := event.item:
-        state.item_ids.pop(item.cause, None)
-        if event.decision.action in ("accept", "drop") and not (item.blocking and item.claims):
-            state.dismissed.add(item.cause)
-        if event.decision.action in ("choose", "send_back"):
-            for part in state.parts.values():
-                part.raised = [each for each in part.raised if each.issue not in item.issues]
+    if event.log_version > 1:
+        state.vouched |= dict.fromkeys(event.accepted, event.decision.by)
+    state.own_words |= set(event.own_words)
+    for claim_id in event.released:
+        state.accepted.discard(fingerprints[claim_id])
+        state.own_words.discard(claim_id)
+        state.vouched.pop(claim_id, None)
+    for part in state.parts.values() if event.cleared else ():
+        part.raised = [each for each in part.raised if each.issue not in event.cleared]
+    if event.item:
+        state.item_ids.pop(event.item.cause, None)
+        if event.dismisses:
+            state.dismissed.add(event.item.cause)
     _wake(state)

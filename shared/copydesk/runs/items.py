@@ -6,9 +6,10 @@ from typing import NamedTuple, get_args
 
 from copydesk.contracts.plan import Question
 from copydesk.contracts.review import ItemKind, ReviewItem
-from copydesk.contracts.verdict import SEVERITIES, CheckerIssue, Severity
-from copydesk.runs.standing import Standings
-from copydesk.runs.state import PartState, RunState
+from copydesk.contracts.verdict import SEVERITIES, CheckerIssue, Conflict, JudgeTest, Severity
+from copydesk.runs.part import RunPart
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
 
 
 class Gap(NamedTuple):
@@ -20,7 +21,7 @@ class Gap(NamedTuple):
     had_findings: bool
 
 
-def gaps(part: PartState) -> list[Gap]:
+def gaps(part: RunPart) -> list[Gap]:
     answered = {each for claim in part.claims.values() if claim.kind == "fact" for each in claim.questions}
     return [
         Gap(part.id, question, answer.searches, bool(answer.findings))
@@ -31,22 +32,27 @@ def gaps(part: PartState) -> list[Gap]:
     ]
 
 
-def open_items(state: RunState, standings: Standings | None = None) -> list[ReviewItem]:
-    """An item has no id until the orchestrator has logged it."""
-    standings = standings or Standings(state)
-    found = [*_conflicts(state, standings), *_aged(state, standings)]
+def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[ReviewItem]:
+    """With those that a person has dismissed, and with no ids."""
+    statuses = statuses or ClaimStatuses(state)
+    found = [*_conflicts(state, statuses), *_aged(state, statuses)]
     for part in state.parts.values():
-        if part.outcome:
-            found += [*_claims(part, standings), *_whole_part(part), *_gaps(part)]
+        if part.current.outcome:
+            found += [*_claims(state, part, statuses), *_whole_part(part), *_gaps(part)]
+    return [*{each.cause: each for each in found}.values()]
+
+
+def open_items(state: RunState, standings: ClaimStatuses | None = None) -> list[ReviewItem]:
+    """An item has no id until the orchestrator has logged it."""
     items = [
         item.model_copy(update={"id": state.item_ids.get(item.cause, "")})
-        for item in {each.cause: each for each in found}.values()
+        for item in every_item(state, standings)
         if item.cause not in state.dismissed
     ]
     scores = {
         ruling.claim_id: ruling.score
         for part in state.parts.values()
-        for report in part.reports.values()
+        for report in part.current.reports.values()
         for ruling in report.rulings
         if ruling.score is not None
     }
@@ -63,48 +69,77 @@ def open_items(state: RunState, standings: Standings | None = None) -> list[Revi
     return sorted(items, key=rank)
 
 
-def _conflicts(state: RunState, standings: Standings) -> Iterator[ReviewItem]:
-    """Every claim caught between the same two passages is one decision."""
-    groups: dict[str, list[CheckerIssue]] = {}
-    for claim_id in standings.claims:
-        for issue in standings.issues(claim_id):
-            if issue.conflict and standings.own(claim_id) == "disputed":
-                pair = sorted([issue.conflict.cited.id, issue.conflict.other.id])
-                groups.setdefault(_cause("conflict", *pair), []).append(issue)
-    for cause, issues in groups.items():
-        part = str(issues[0].claim_id).partition(".")[0]
-        item = _item("conflict", cause, state.parts[part], issues)
-        yield item.model_copy(update={"conflict": issues[0].conflict, "problem": issues[0].problem})
+def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
+    """Every claim that is caught among the same passages is one decision."""
+    groups: dict[frozenset[str], list[CheckerIssue]] = {}
+    for claim_id in statuses.claims:
+        for issue in statuses.issues(claim_id):
+            if issue.conflict and statuses.own(claim_id) == "disputed":
+                sides = frozenset(each.id for each in issue.conflict.sides)
+                # One passage in common is not enough: it may be disputed on two separate points.
+                joined = [each for each in groups if len(each & sides) > 1]
+                if joined == [sides]:
+                    groups[sides].append(issue)
+                else:
+                    earlier = [each for key in joined for each in groups.pop(key)]
+                    groups[sides.union(*joined)] = [*earlier, issue]
+    for sides, issues in groups.items():
+        conflicts = [each.conflict for each in issues if each.conflict]
+        cited, other, *more = {side.id: side for each in conflicts for side in each.sides}.values()
+        widest = max(issues, key=lambda each: len(each.conflict.more) if each.conflict else 0)
+        part = state.parts[str(issues[0].claim_id).partition(".")[0]]
+        yield _item("conflict", _cause("conflict", *sorted(sides)), part, issues).model_copy(
+            update={
+                "conflict": Conflict(cited=cited, other=other, more=tuple(more)),
+                "problem": widest.problem,
+            }
+        )
 
 
-def _aged(state: RunState, standings: Standings) -> Iterator[ReviewItem]:
+def _aged(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
     """The claims of one source that has gone or grown old are one decision."""
     groups: dict[str, list[CheckerIssue]] = {}
-    for claim_id in standings.claims:
-        for issue in standings.issues(claim_id):
-            if issue.aged and standings.own(claim_id) == "unchecked":
+    for claim_id in statuses.claims:
+        for issue in statuses.issues(claim_id):
+            if issue.aged and statuses.own(claim_id) == "unchecked":
                 groups.setdefault(_cause("stale", issue.problem), []).append(issue)
     for cause, issues in groups.items():
         yield _item("stale", cause, state.parts[str(issues[0].claim_id).partition(".")[0]], issues)
 
 
-def _claims(part: PartState, standings: Standings) -> Iterator[ReviewItem]:
+def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
     unchecked = []
-    awaiting_round = standings.stale(part) if part.touched else []
+    awaiting_round = {*statuses.stale(part), *part.waiting.recheck} if part.need else set()
     for claim_id in part.claims:
-        status, fingerprint = standings.own(claim_id), standings.fingerprints[claim_id]
-        issues = standings.issues(claim_id)
+        status, marks, issues = statuses.own(claim_id), statuses.marks[claim_id], statuses.issues(claim_id)
         if status == "unsupported":
-            yield _item("unsupported", _cause("claim", fingerprint), part, [i for i in issues if i.blocking])
-        elif status == "unchecked" and claim_id not in awaiting_round and not any(i.aged for i in issues):
-            unchecked.append(claim_id)
+            yield _item(
+                "unsupported", _cause("claim", marks.substance), part, [i for i in issues if i.blocking]
+            )
         elif status == "supported" and issues:
-            yield _item("suggestion", _cause("suggestion", fingerprint), part, issues)
+            yield _item("suggestion", _cause("suggestion", marks.substance), part, issues)
+        elif status != "unchecked" or any(each.aged for each in issues):
+            continue
+        elif statuses.lapsed(claim_id):
+            who = state.vouched[claim_id] or "A person"
+            yield ReviewItem(
+                id="",
+                cause=_cause("lapsed", marks.fingerprint),
+                kind="unchecked",
+                severity="major",
+                part=part.id,
+                problem=f"{who} accepted this. Since then the text before it, a heading over it or what it "
+                "rests on has changed. Read it where it now stands, and decide again.",
+                claims=(claim_id,),
+            )
+        elif claim_id not in awaiting_round:
+            unchecked.append(claim_id)
     if unchecked:
         causes = [each.issue.problem for each in part.raised if each.issue.synthetic and each.issue.blocking]
+        causes = causes or [voided(each) for each in state.judge_tests.values() if each.failed]
         yield ReviewItem(
             id="",
-            cause=_cause("unchecked", *(standings.fingerprints[each] for each in unchecked)),
+            cause=_cause("unchecked", *(statuses.fingerprints[each] for each in unchecked)),
             kind="unchecked",
             severity="major",
             part=part.id,
@@ -113,15 +148,23 @@ def _claims(part: PartState, standings: Standings) -> Iterator[ReviewItem]:
         )
 
 
-def _whole_part(part: PartState) -> Iterator[ReviewItem]:
+def voided(test: JudgeTest) -> str:
+    missed = test.planted - test.caught
+    return (
+        f"The judge ({test.judge}) passed {missed} of {test.planted} false claims that were planted to test "
+        "it, so its passes do not count. Set COPYDESK_CHECKER_MODEL to a stronger model."
+    )
+
+
+def _whole_part(part: RunPart) -> Iterator[ReviewItem]:
     for issue, _ in part.raised:
         if issue.claim_id or issue.rule == "coverage" or (issue.synthetic and issue.blocking):
             continue
-        cause = _cause("part", part.id, str(part.round), issue.domain, issue.problem)
+        cause = _cause("part", part.id, str(part.current.number), issue.domain, issue.problem)
         yield _item("unsupported" if issue.blocking else "suggestion", cause, part, [issue])
 
 
-def _gaps(part: PartState) -> Iterator[ReviewItem]:
+def _gaps(part: RunPart) -> Iterator[ReviewItem]:
     left_out = {each.issue.question_id for each in part.raised if each.issue.rule == "coverage"}
     for gap in gaps(part):
         if gap.question.required or gap.question.id in left_out:
@@ -137,7 +180,7 @@ def _gaps(part: PartState) -> Iterator[ReviewItem]:
             )
 
 
-def _item(kind: ItemKind, cause: str, part: PartState, issues: Sequence[CheckerIssue]) -> ReviewItem:
+def _item(kind: ItemKind, cause: str, part: RunPart, issues: Sequence[CheckerIssue]) -> ReviewItem:
     worst: Severity = min((issue.severity for issue in issues), key=SEVERITIES.index)
     return ReviewItem(
         id="",

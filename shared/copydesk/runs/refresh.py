@@ -9,6 +9,7 @@ from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import Inheritance, InheritedPart
 from copydesk.contracts.refresh import Comparison, Reread, Trace
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.runs import version1
 from copydesk.runs.state import RunState
 from copydesk.text import terms
 
@@ -32,13 +33,14 @@ def inheritance(state: RunState) -> Inheritance:
         raise ValueError(f"Run {state.run_id} is an audit. Run `copydesk check` again instead.")
     if state.status not in ("verified", "needs_review") or state.plan is None:
         raise ValueError(f"Run {state.run_id} is {state.status}. Only a finished report can be refreshed.")
-    current = set(state.fingerprints().values())
+    state = version1.current(state)
+    current = {mark for marks in state.marks().values() for mark in marks}
     parts = [
         InheritedPart(
             id=part.id,
-            round=part.round,
+            round=part.current.number,
             draft=part.draft,
-            outcome=part.outcome,
+            outcome=part.current.outcome,
             answers=tuple(part.answers.values()),
             raised=tuple((issue, fingerprint) for issue, fingerprint in part.raised if not issue.aged),
             checked=part.checked,
@@ -56,6 +58,11 @@ def inheritance(state: RunState) -> Inheritance:
         dismissed=tuple(sorted(state.dismissed)),
         offered=tuple(sorted(state.offered)),
         decisions=tuple(each.model_copy(update={"drafts": (), "guidance": {}}) for each in state.decisions),
+        log_version=state.log_version,
+        given=tuple(state.given),
+        vouched=state.vouched,
+        own_words=tuple(sorted(state.own_words)),
+        judge_test=state.judge_test,
     )
 
 
@@ -64,7 +71,7 @@ def reread(state: RunState, since_run: str, *, known_sources: bool) -> Reread:
     passages = [
         *(each for claim in state.claims.values() for each in claim.citations),
         *(each for answer in answers for finding in answer.findings for each in finding.citations),
-        *(each for decision in state.decisions for each in decision.ruling or ()),
+        *(each for decision in state.decisions for each in decision.sides),
         *(each.issue.source for part in state.parts.values() for each in part.raised if each.issue.source),
     ]
     searches = dict.fromkeys(each for answer in answers for each in answer.searches)
@@ -110,7 +117,7 @@ def _cause(state: RunState, claim: Claim, traces: dict[str, Trace]) -> str:
             )
         if set(trace.lost_words).intersection(terms(claim.text)):
             return f"Its passage in {trace.uri} now stands under another heading."
-    for winner, loser in (each.ruling for each in state.decisions if each.ruling):
+    for winner, loser in ((each.sides[0], lost) for each in state.decisions for lost in each.sides[1:]):
         if winner in claim.citations and loser in traces and traces[loser].fate == "changed":
             return f"The other side of its conflict, in {traces[loser].uri}, has changed."
     return ""

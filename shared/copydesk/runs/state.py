@@ -1,13 +1,15 @@
 """What a run's log adds up to."""
 
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
+from copydesk.contracts.base import LOG_VERSION
+from copydesk.contracts.context import Ground, InContext, Marks, in_context
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import (
-    EditProposed,
     Inheritance,
     PauseCause,
     ReviewDecided,
@@ -15,11 +17,13 @@ from copydesk.contracts.events import (
     RunStatus,
 )
 from copydesk.contracts.pipeline import FACTS, Domain, PartTemplate, Pipeline
-from copydesk.contracts.plan import SUMMARY, Answer, Outline, Part, Plan
+from copydesk.contracts.plan import SUMMARY, Outline, Plan
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
-from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Ruling
+from copydesk.contracts.verdict import JudgeTest, Ruling
+from copydesk.engines import Abilities, abilities_of
+from copydesk.runs.part import RunPart
 
 
 @dataclass
@@ -39,69 +43,28 @@ class Step:
     """The run was resumed while this try was out, so its news of a cap or a key may be old."""
 
 
-class Attempt(NamedTuple):
-    round: int
-    draft: Draft
-    verdict: CheckerVerdict
-
-
-class Raised(NamedTuple):
-    """An issue, which stands for as long as its claim keeps this fingerprint."""
-
-    issue: CheckerIssue
-    fingerprint: str | None
-
-
 @dataclass
-class PartState:
-    part: Part
-    answers: dict[str, Answer] = field(default_factory=dict)
-    research_rounds: int = 0
-    notes: dict[str, str] = field(default_factory=dict)
+class Rest:
+    """The report as it last came to rest, with people's own changes since. A cancel goes back to it."""
 
-    draft: Draft | None = None
-    round: int = 1
-    attempt: int = 0
-    reports: dict[str, CheckReport] = field(default_factory=dict)
-    """The answers so far in this attempt, by domain."""
-    verdict: CheckerVerdict | None = None
-    outcome: Literal["passed", "escalated"] | None = None
-    history: list[Attempt] = field(default_factory=list)
-    raised: list[Raised] = field(default_factory=list)
-    checked: dict[str, str] = field(default_factory=dict)
-    """Each claim's fingerprint when its facts were last checked, whatever the outcome."""
+    parts: dict[str, RunPart]
+    passed: dict[tuple[str, str], Ruling]
+    accepted: set[str]
+    vouched: dict[str, str]
+    own_words: set[str]
+    item_ids: dict[str, str]
+    dismissed: set[str]
+    offered: set[str]
+    decisions: list[ReviewDecided]
+    added: list[str] = field(default_factory=list)
+    """The sources that have been read since."""
 
-    touched: bool = False
-    """A person's command has changed it, or what it rests on, since its last round opened."""
-    due: bool = False
-    """A refresh has left it claims to check."""
-    requested: tuple[CheckerIssue, ...] = ()
-    """What people have asked for, waiting for a round."""
-    guidance: tuple[CheckerIssue, ...] = ()
-    """What this round's first revision is to do."""
-    left_open: frozenset[str] = frozenset()
-    """Questions that had no answer when this round opened. A person's cuts are not the editor's to undo."""
-    new_sources: tuple[str, ...] = ()
-    retry_gaps: bool = False
-    against: tuple[str, ...] = ()
-    proposal: EditProposed | None = None
-    edits: int = 0
-    _fingerprinted: tuple[Draft | None, dict[str, str]] = field(default=(None, {}), compare=False)
 
-    @property
-    def id(self) -> str:
-        return self.part.id
-
-    @property
-    def claims(self) -> dict[str, Claim]:
-        return self.draft.claims if self.draft else {}
-
-    @property
-    def fingerprints(self) -> dict[str, str]:
-        """Of a part that rests on no other."""
-        if self.draft and self.draft is not self._fingerprinted[0]:
-            self._fingerprinted = (self.draft, self.draft.fingerprints())
-        return self._fingerprinted[1]
+class _Reading(NamedTuple):
+    draft: Draft
+    basis: tuple[Ground | None, ...]
+    contexts: dict[str, InContext]
+    marks: dict[str, Marks]
 
 
 @dataclass
@@ -130,7 +93,7 @@ class RunState:
     plan: Plan | None = None
     approved: bool = False
     outline: Outline | None = None
-    parts: dict[str, PartState] = field(default_factory=dict)
+    parts: dict[str, RunPart] = field(default_factory=dict)
     """In reading order, with the stitched part last."""
     offered: set[str] = field(default_factory=set)
     """The claims that stitch could build on in its last round."""
@@ -138,7 +101,7 @@ class RunState:
     """By stage, once it has answered: the proposed drafts that are not yet settled."""
 
     passed: dict[tuple[str, str], Ruling] = field(default_factory=dict)
-    """By domain and fingerprint."""
+    """By domain, and by fingerprint for facts or by wording for the panel."""
     accepted: set[str] = field(default_factory=set)
     """Fingerprints of claims that a person has taken on themselves."""
     item_ids: dict[str, str] = field(default_factory=dict)
@@ -151,28 +114,92 @@ class RunState:
     inheritance: Inheritance | None = None
     refreshed: RunRefreshed | None = None
 
+    log_version: int = LOG_VERSION
+    given: list[str] = field(default_factory=list)
+    """What a person wrote into the plan."""
+    vouched: dict[str, str] = field(default_factory=dict)
+    """By claim: who accepted or edited it. Only a person may change it, whatever changes around it."""
+    own_words: set[str] = field(default_factory=set)
+    """Those of them that a person worded, or accepted against a rule."""
+    judge_tests: dict[str, JudgeTest] = field(default_factory=dict)
+    """By model."""
+    rest: Rest | None = None
+    withdrawn: set[str] = field(default_factory=set)
+    """Sources that were added, and whose check was cancelled."""
+    _readings: dict[str, _Reading] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
+
     @property
-    def body(self) -> list[PartState]:
+    def engine(self) -> Abilities:
+        return abilities_of(self.request.engine)
+
+    @property
+    def judge_test(self) -> JudgeTest | None:
+        """A refresh that has needed no judge rests on the earlier run's."""
+        earlier = self.inheritance.judge_test if self.inheritance else None
+        if not self.judge_tests:
+            return earlier
+        return sum(self.judge_tests.values(), JudgeTest(off=bool(earlier and earlier.off)))
+
+    @property
+    def body(self) -> list[RunPart]:
         return [part for part in self.parts.values() if part.id != SUMMARY]
 
     @property
-    def summary(self) -> PartState | None:
+    def summary(self) -> RunPart | None:
         return self.parts.get(SUMMARY)
 
     @property
     def claims(self) -> dict[str, Claim]:
         return {key: claim for part in self.parts.values() for key, claim in part.claims.items()}
 
-    def fingerprints(self) -> dict[str, str]:
-        found = {key: each for part in self.body for key, each in part.fingerprints.items()}
-        return (
-            found | self.summary.draft.fingerprints(found) if self.summary and self.summary.draft else found
-        )
+    def contexts(self) -> dict[str, InContext]:
+        return {key: each for reading in self._read() for key, each in reading.contexts.items()}
 
-    def template(self, part: PartState) -> PartTemplate | None:
+    def marks(self) -> dict[str, Marks]:
+        """By the recipe of the log's own version, so that a replay gives what was recorded."""
+        if self.log_version == 1:
+            return {key: Marks(each, each, each) for key, each in self.first_fingerprints().items()}
+        return {key: each for reading in self._read() for key, each in reading.marks.items()}
+
+    def fingerprints(self) -> dict[str, str]:
+        return {key: each.fingerprint for key, each in self.marks().items()}
+
+    def first_fingerprints(self) -> dict[str, str]:
+        """As version 1 has them."""
+        found: dict[str, str] = {}
+        for part in self.parts.values():
+            if part.draft:
+                found |= part.draft.fingerprints(found if part.id == SUMMARY else None)
+        return found
+
+    def with_draft(self, draft: Draft) -> Self:
+        """The state as it would be with this draft, to read and not to change."""
+        other = copy(self)
+        other.parts = {**self.parts, draft.part: replace(self.parts[draft.part], draft=draft)}
+        other._readings = dict(self._readings)
+        return other
+
+    def _read(self) -> list[_Reading]:
+        """Each part's claims in context, worked out again only when it or its basis has changed."""
+        readings: list[_Reading] = []
+        for part in self.parts.values():
+            if (draft := part.draft) is None:
+                continue
+            body = {k: c for each in readings for k, c in each.contexts.items()} if part.id == SUMMARY else {}
+            named = [each for claim in draft.claims.values() for each in claim.basis] if body else []
+            basis = tuple(body[each].as_ground() if each in body else None for each in named)
+            known = self._readings.get(part.id)
+            if known is None or known.draft is not draft or known.basis != basis:
+                contexts = in_context(draft, {each.id: each for each in basis if each})
+                marks = {key: each.marks() for key, each in contexts.items()}
+                known = self._readings[part.id] = _Reading(draft, basis, contexts, marks)
+            readings.append(known)
+        return readings
+
+    def template(self, part: RunPart) -> PartTemplate | None:
         return next((each for each in self.pipeline.parts if each.name == part.part.template), None)
 
-    def domains_of(self, part: PartState) -> list[str]:
+    def domains_of(self, part: RunPart) -> list[str]:
         """The part's checker domains that have something to do for this request."""
         template = self.template(part)
         names = (template and template.domains) or self.pipeline.domains
@@ -180,6 +207,6 @@ class RunState:
         def applies(domain: Domain) -> bool:
             if domain.counts_keywords:
                 return bool(self.request.keywords)
-            return domain.name == FACTS or self.request.engine != "extractive"
+            return domain.name == FACTS or self.engine.judges
 
         return [name for name in dict.fromkeys(names) if applies(self.domains[name])]

@@ -2,7 +2,8 @@
 
 from copydesk.contracts.view import PartView, RunView
 from copydesk.runs.items import open_items
-from copydesk.runs.state import PartState, RunState, Step
+from copydesk.runs.part import RunPart
+from copydesk.runs.state import RunState, Step
 
 
 def view_of(state: RunState, sequence: int) -> RunView:
@@ -21,7 +22,9 @@ def view_of(state: RunState, sequence: int) -> RunView:
         budget_usd=state.budget_usd,
         estimate_usd=state.plan.estimate_usd if state.plan else None,
         parts=tuple(
-            PartView(id=part.id, title=part.part.title, stage=_stage(part, live), attempt=part.attempt)
+            PartView(
+                id=part.id, title=part.part.title, stage=_stage(part, live), attempt=part.current.attempt
+            )
             for part in state.parts.values()
         ),
         open_items=blocking,
@@ -30,8 +33,8 @@ def view_of(state: RunState, sequence: int) -> RunView:
     )
 
 
-def _stage(part: PartState, live: list[Step]) -> str:
+def _stage(part: RunPart, live: list[Step]) -> str:
     for step in live:
         if step.part == part.id:
             return "blocked" if step.status == "blocked" else step.stage
-    return part.outcome or "waiting"
+    return part.current.outcome or "waiting"

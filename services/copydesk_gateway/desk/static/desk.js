@@ -90,9 +90,23 @@ function tooLarge(form) {
 async function post(form) {
   // A field named "action" hides the form's property of that name.
   const answer = await fetch(form.getAttribute("action"), { method: "POST", body: new FormData(form) });
-  if (!answer.ok) return (await answer.json()).detail;
-  location.assign(answer.url);
-  return null;
+  if (answer.ok) return location.assign(answer.url);
+  const { detail, rules } = await answer.json();
+  if (rules) offerOverride(form, rules);
+  return detail;
+}
+
+// A rule can be overridden only once its message has been shown, and only for the wording that broke it.
+function offerOverride(form, rules) {
+  const withdraw = () => all(".override", form).forEach((each) => each.remove());
+  withdraw();
+  for (const rule of rules) {
+    const label = Object.assign(document.createElement("label"), { className: "choice override" });
+    const box = Object.assign(document.createElement("input"), { type: "checkbox", name: "override", value: rule });
+    label.append(box, Object.assign(document.createElement("span"), { textContent: `Override the ${rule} rule` }));
+    form.insertBefore(label, form.querySelector(":scope > .submit"));
+  }
+  form.elements.text.addEventListener("input", withdraw, { once: true });
 }
 
 document.addEventListener("submit", async (event) => {
@@ -106,7 +120,7 @@ document.addEventListener("submit", async (event) => {
   if (!problem) return;
   form.ariaBusy = null;
   const error = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: problem });
-  form.insertBefore(error, form.querySelector(":scope > .submit"));
+  form.insertBefore(error, form.querySelector(":scope > :is(.override, .submit)"));
   error.scrollIntoView({ block: "nearest" });
 });
 

@@ -25,7 +25,7 @@ from copydesk.report.bundle.manifest import (
     sha256,
     snapshot_name,
 )
-from copydesk.report.bundle.recheck import broken_rules
+from copydesk.report.bundle.recheck import broken_rules, newer_rules
 from copydesk.runs.audit import inline_evidence
 from copydesk.runs.fold import fold
 from copydesk.runs.state import RunState
@@ -79,6 +79,7 @@ class _Verification:
             state = self._state()
             report = self._findings.report = self._rebuild(state, excerpts)
             problems += broken_rules(state, excerpts)
+            self._findings.notes += newer_rules(state, excerpts)
         except (LookupError, ValueError) as error:
             raise _Stop(f"{LOG}: its events do not add up to a run: {clip(str(error), 200)}") from error
         problems += _unfounded(report, excerpts)

@@ -1,7 +1,8 @@
 """Whether another source gives another value for the thing that a claim measures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules.agreement import agrees, conversions
@@ -13,13 +14,35 @@ from copydesk.rules.values.figures import Figure
 from copydesk.text import clip
 
 
+class Disagreement(NamedTuple):
+    ours: str
+    theirs: str
+    other: Excerpt
+
+
 def figure_conflict(
     claim: str, cited: Sequence[Excerpt], other: Excerpt, *, subjects: Sequence[str] = ()
 ) -> str | None:
     """One sentence that shows both values, if `other` contradicts a figure or date of the claim."""
+    first = next(disagreements(claim, cited, other, subjects=subjects), None)
+    return told([first]) if first else None
+
+
+def told(found: Sequence[Disagreement]) -> str:
+    """One sentence with the claim's value and every other."""
+    said = (
+        f"“{clip(each.other.source.title or each.other.source.uri, 80)}” says “{each.theirs}”"
+        for each in found
+    )
+    return f"The claim says “{found[0].ours}”, but {', and '.join(dict.fromkeys(said))}."
+
+
+def disagreements(
+    claim: str, cited: Sequence[Excerpt], other: Excerpt, *, subjects: Sequence[str] = ()
+) -> Iterator[Disagreement]:
     origins = {sha for each in cited for sha in (each.source.sha256, each.source.copy_of) if sha}
     if other.passage.kind == "code" or origins & {other.source.sha256, other.source.copy_of}:
-        return None
+        return
     claimed = statements(claim, row=" | " in claim)
     stated = (
         statements(other.passage.text, row=other.passage.kind == "row" or " | " in other.passage.text)
@@ -36,9 +59,7 @@ def figure_conflict(
         # A claim that gives both values reports the disagreement itself.
         both = (_equal(each.value, theirs.value) for theirs in rivals for each in claimed)
         if rivals and not any(both) and not any(_reconciled(ours, theirs) for theirs in rivals):
-            source = clip(other.source.title or other.source.uri, 80)
-            return f"The claim says “{_shown(ours)}”, but “{source}” says “{_shown(rivals[0])}”."
-    return None
+            yield Disagreement(_shown(ours), _shown(rivals[0]), other)
 
 
 def _shown(statement: Statement) -> str:

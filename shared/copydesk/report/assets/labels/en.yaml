@@ -9,6 +9,11 @@ cancelled: "Unfinished: the run was cancelled."
 no_evidence: "No evidence: nothing was written."
 no_model: "No model wrote or judged this report. Its sentences are quoted from the sources; code checked their wording, and their meaning was not judged."
 no_model_audit: "No model judged these claims. Code compared their figures, dates, quotations and wording with the sources; their meaning was not judged."
+judge_tested: "False claims planted to test the judge: it caught {} of {}."
+judge_untested: "The judge was not tested: the operator turned off the false claims that test it."
+judge_untestable: "The judge was not tested: no false claim could be made from these sources."
+assumption: "Assumed for this report, and not taken from a source: {}"
+overrode: "Overrode the rule {}"
 quotation: "“{}”"
 as_of: As of {}
 published: published {}

@@ -7,6 +7,11 @@ cancelled: "Incompleto: la ejecución se canceló."
 no_evidence: "Sin pruebas: no se redactó nada."
 no_model: "Ningún modelo redactó ni evaluó este informe. Sus frases son citas de las fuentes; un programa comprobó su literalidad, pero su sentido no se evaluó."
 no_model_audit: "Ningún modelo evaluó estas afirmaciones. Un programa comparó sus cifras, fechas, citas y redacción con las fuentes; su sentido no se evaluó."
+judge_tested: "Afirmaciones falsas introducidas para probar al juez: detectó {} de {}."
+judge_untested: "No se probó al juez: el operador desactivó las afirmaciones falsas que lo prueban."
+judge_untestable: "No se probó al juez: con estas fuentes no se pudo formar ninguna afirmación falsa."
+assumption: "Supuesto de este informe, que no procede de ninguna fuente: {}"
+overrode: "Regla anulada – {}"
 quotation: "«{}»"
 as_of: A fecha de {}
 published: publicado el {}

@@ -7,6 +7,11 @@ cancelled: "Inachevé : l’exécution a été annulée."
 no_evidence: "Aucune preuve : rien n’a été rédigé."
 no_model: "Aucun modèle n’a rédigé ni évalué ce rapport. Ses phrases sont citées des sources ; un programme en a vérifié le libellé, mais leur sens n’a pas été évalué."
 no_model_audit: "Aucun modèle n’a évalué ces affirmations. Un programme a comparé leurs chiffres, dates, citations et libellé aux sources ; leur sens n’a pas été évalué."
+judge_tested: "Affirmations fausses glissées pour tester le juge : il en a relevé {} sur {}."
+judge_untested: "Le juge n’a pas été testé : l’opérateur a désactivé les affirmations fausses qui le testent."
+judge_untestable: "Le juge n’a pas été testé : ces sources n’ont permis de former aucune affirmation fausse."
+assumption: "Hypothèse de ce rapport, qui ne vient d’aucune source : {}"
+overrode: "Règle outrepassée – {}"
 quotation: "« {} »"
 as_of: À la date du {}
 published: publié le {}

@@ -7,6 +7,11 @@ cancelled: 未完成：运行已取消。
 no_evidence: 没有证据：未撰写任何内容。
 no_model: 本报告未经任何模型撰写或评判。各句均引自来源，措辞已由程序核对，含义未经评判。
 no_model_audit: 这些陈述未经任何模型评判。程序已将其数字、日期、引文和措辞与来源比对，含义未经评判。
+judge_tested: "为测试评判模型而混入的错误陈述：识别出 {} 条，共 {} 条。"
+judge_untested: "评判模型未经测试：运营者关闭了用于测试的错误陈述。"
+judge_untestable: "评判模型未经测试：无法根据这些来源构造错误陈述。"
+assumption: "本报告的假设，并非出自任何来源：{}"
+overrode: "已推翻规则：{}"
 quotation: “{}”
 as_of: 截至 {}
 published: 发布于 {}

@@ -1,0 +1,94 @@
+"""One batch of claims as the judge is shown it. Its ids tell nothing of which claims are real."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from copydesk.agents.desk import Desk
+from copydesk.contracts.context import Earlier, Ground, InContext
+from copydesk.text import sentences
+from copydesk_checker.case import Case
+from copydesk_checker.planting import Planting
+
+_ALIAS = re.compile(r"\bclaim-\d+\b", re.IGNORECASE)
+
+
+class Docket:
+    def __init__(self, case: Case, batch: Sequence[InContext], planting: Planting) -> None:
+        self._case = case
+        self.claims = [*batch]
+        self.hosts: dict[str, str] = {}
+        """By the id of each planted claim."""
+        for number, each in enumerate(sorted(planting.claims, key=lambda each: -each.position)):
+            planted = each.in_context(case.contexts[each.host], f"planted.{number}")
+            self.claims.insert(each.position, planted)
+            self.hosts[planted.claim.id] = each.host
+        named = dict.fromkeys(
+            [*(each.claim.id for each in self.claims), *(each.id for each in self._others())]
+        )
+        self.aliases = {claim_id: f"claim-{number}" for number, claim_id in enumerate(named, 1)}
+
+    def shown(self, desk: Desk, compare: Mapping[str, list[str]], doubtful: set[str]) -> dict[str, Any]:
+        """All that a claim's fingerprint covers is here, and is taken from the same value."""
+        judged = {each.claim.id for each in self.claims}
+        others = sorted(self._others(), key=lambda each: isinstance(each, Ground))
+        return {
+            "other_claims": {
+                self.aliases[each.id]: self._ground(each, desk) if isinstance(each, Ground) else each.text
+                for each in others
+                if each.id not in judged
+            },
+            "claims": [self._claim(each, desk, compare, doubtful) for each in self.claims],
+        }
+
+    def for_the_editor(self, remark: str) -> str:
+        """With the draft's own ids, and without any sentence that speaks of a planted claim."""
+        ids = {alias: claim_id for claim_id, alias in self.aliases.items()}
+        false = [each.claim.text.rstrip(".") for each in self.claims if each.claim.id in self.hosts]
+        for text in false:
+            remark = remark.replace(text, "planted.")
+        named = _ALIAS.sub(lambda alias: ids.get(alias[0].lower(), alias[0]), remark)
+        leaks = re.compile(r"planted\.") if false else None
+        return " ".join(each for each in sentences(named) if not (leaks and leaks.search(each)))
+
+    def _others(self) -> Iterator[Earlier | Ground]:
+        for context in self.claims:
+            yield from self._after(context.after)
+            for ground in context.basis:
+                yield from ground.after
+                yield ground
+
+    def _after(self, after: tuple[Earlier, ...]) -> tuple[Earlier, ...]:
+        """Claims that each come with their own evidence are no one text."""
+        return () if self._case.work.inline else after
+
+    def _claim(
+        self, context: InContext, desk: Desk, compare: Mapping[str, list[str]], doubtful: set[str]
+    ) -> dict[str, Any]:
+        claim, searches = context.claim, self._case.work.searches
+        fields = {
+            "id": self.aliases[claim.id],
+            "under": context.under,
+            "after": [self.aliases[each.id] for each in self._after(context.after)],
+            "kind": "heading" if context.block == "heading" and claim.kind == "prose" else claim.kind,
+            "text": claim.text,
+            "cites": [*map(desk.alias, claim.citations)],
+            "rests_on": [self.aliases[each.id] for each in context.basis],
+            "calculations": claim.calculations,
+            "searched_for": claim.kind == "absence"
+            and [s for q in claim.questions for s in searches.get(q, ())],
+            "compare_with": compare.get(self.hosts.get(claim.id, claim.id)),
+            "doubtful": claim.id in doubtful,
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    def _ground(self, ground: Ground, desk: Desk) -> dict[str, Any]:
+        unsourced = ground.id in self._case.work.unsourced
+        fields = {
+            "under": ground.under,
+            "after": [self.aliases[each.id] for each in ground.after],
+            "text": ground.text,
+            "cites": [] if unsourced else [*map(desk.alias, ground.citations)],
+            "on_a_persons_word": unsourced,
+        }
+        return {name: value for name, value in fields.items() if value}

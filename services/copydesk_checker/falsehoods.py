@@ -1,0 +1,110 @@
+"""Turning a source's plain statement into one that it certainly contradicts."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from copydesk.rules.values.spelling import guess_language
+
+_WORDS = range(3, 41)
+_LONGEST_SUBJECT = 7
+
+
+def _any_of(words: str) -> str:
+    return rf"(?<![\w-])(?:{'|'.join(words.split())})(?![\w-])"
+
+
+_HEDGED = re.compile(
+    _any_of(
+        r"""may might can cannot can't could would should will must shall if when whenever unless until while
+        although though but however except either or whether some sometimes many most few several often
+        usually typically generally normally mostly likely unlikely probably possibly perhaps approximately
+        about around roughly nearly almost up\sto at\sleast at\smost seems? appears? expects? believes?
+        estimated? says? said claims? depends? depending e\.g i\.e example such only always necessarily
+        kann können könnte wenn falls oder aber etwa rund circa meist oft manche einige bis nur soll
+        peut peuvent pourrait si ou mais environ souvent parfois certains jusqu seulement
+        puede pueden podría pero cerca aproximadamente veces algunos hasta solo o"""
+    )
+    + r'|[?"“”„«:;|(){}<>=`]',
+    re.IGNORECASE,
+)
+_UNCLEAR_OPENING = re.compile(
+    _any_of("a an it its they their this these that those he she we you i there here one other "
+            "each all every both another then also so thus to for in on with by as es er sie dies il elle ce este esta"),
+    re.IGNORECASE,
+)  # fmt: skip
+_NEGATIVE = re.compile(
+    _any_of(r"not no never none nor without \w+n['’]t nicht kein\w* nie ne pas nunca"), re.I
+)
+_CLAUSE = re.compile(_any_of("that which who whose what where how because since and") + "|,", re.IGNORECASE)
+_OBJECT = r"(?= (?:(?:a|an|the|its|their|all|every|each|one|two|three|by)\b|[$€£]?\d))"
+_VERBS = """accepts adds allows answers charges contains costs covers creates defines delivers employs
+    enables encrypts ensures gives guarantees holds includes keeps maintains makes needs offers provides
+    reads receives requires retains returns runs sends stores supports takes uses writes"""
+_NEGATIONS: dict[str, list[tuple[str, str]]] = {
+    "en": [
+        (r" (is|are|was|were) (?!also\b|still\b|now\b)", r" \1 not "),
+        (r" (has|have) (been)\b", r" \1 not \2"),
+        (rf" has{_OBJECT}", " does not have"),
+        (rf" ({'|'.join(each[:-1] for each in _VERBS.split())})s{_OBJECT}", r" does not \1"),
+        (r" (includ|requir|provid|contain)(e?)s (?=\w)", r" does not \1\2 "),
+    ],
+    "de": [(r" (ist|hat) (eine?n?) ", r" \1 k\2 "), (r" (kostet|beträgt|betrug|umfasst) ", r" \1 nicht ")],
+    "fr": [(r" est ", " n’est pas "), (r" (coûte|comprend|sont) ", r" ne \1 pas ")],
+    "es": [(r" (es|son|cuesta|incluye|tiene) ", r" no \1 ")],
+}
+_AFFIRMATIONS = [
+    (r" (is|are|was|were) not ", r" \1 "),
+    (r" do not ", " "),
+    (r" does not have ", " has "),
+    (r" does not (support|include|offer|provide|require|allow|use|store) ", r" \1s "),
+]
+_PAIRS = """increased/decreased rose/fell grew/shrank higher/lower faster/slower
+    larger/smaller longer/shorter enabled/disabled"""
+_OPPOSITE = {a: b for pair in _PAIRS.split() for a, b in (pair.split("/"), pair.split("/")[::-1])}
+_DIRECTION = re.compile(
+    r"\b(?:increased|decreased|rose|fell|grew|shrank)(?= (?:by|to|from|[$€£]?\d))"
+    r"|\b(?:higher|lower|faster|slower|larger|smaller|longer|shorter)(?= than\b)"
+    r"|\b(?:enabled|disabled)(?= by default)"
+)
+_FIGURE = re.compile(r"(?<![\w.,/-])\d+(?:[.,]\d+)*(?![\w/-]|[.,]\d)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def falsehoods(sentence: str) -> Iterator[str]:
+    """None come of a sentence that hedges, or whose subject is unclear out of its place."""
+    words = sentence.split()
+    whole = sentence[:1].isupper() and sentence.endswith(".") and len(words) in _WORDS
+    if not whole or _HEDGED.search(sentence) or _UNCLEAR_OPENING.match(sentence):
+        return
+    negatives = len(_NEGATIVE.findall(sentence))
+    if negatives == 1:
+        yield from _at_the_main_verb(sentence, _AFFIRMATIONS)
+    if negatives:
+        return
+    yield from _at_the_main_verb(sentence, _NEGATIONS.get(guess_language(sentence), []))
+    if len(found := _DIRECTION.findall(sentence)) == 1:
+        yield _DIRECTION.sub(_OPPOSITE[found[0]], sentence)
+    yield from _swapped(sentence)
+
+
+def _at_the_main_verb(sentence: str, changes: list[tuple[str, str]]) -> Iterator[str]:
+    """The first verb is the main one if a short subject, with no clause in it, is all that comes before."""
+    verbs = [(found, new) for old, new in changes if (found := re.search(old, sentence))]
+    if verbs:
+        verb, new = min(verbs, key=lambda each: each[0].start())
+        subject = sentence[: verb.start()]
+        if len(subject.split()) <= _LONGEST_SUBJECT and not _CLAUSE.search(subject):
+            yield subject + verb.expand(new) + sentence[verb.end() :]
+
+
+def _swapped(sentence: str) -> Iterator[str]:
+    """Only figures of different things, since those of a list or a sum can change places and stay true."""
+    figures = [each for each in _FIGURE.finditer(sentence) if not _YEAR.fullmatch(each[0])]
+    for first, second in combinations(figures, 2):
+        between, rest = sentence[first.end() : second.start()], sentence[second.end() :]
+        counted = [re.findall(r"[^\W\d]+|%", each)[:1] for each in (between, rest)]
+        unequal = len({re.sub(r"\D", "", each[0]).strip("0") for each in (first, second)}) > 1
+        if unequal and len(between.split()) > 2 and all(counted) and counted[0] != counted[1]:
+            yield sentence[: first.start()] + second[0] + between + first[0] + rest
+            return

@@ -1,0 +1,78 @@
+"""False claims that test the judge. They exist only within one batch, and nothing else ever sees them."""
+
+from collections.abc import Sequence
+from random import Random
+
+from copydesk.contracts.base import Contract, Message
+from copydesk.contracts.context import InContext
+from copydesk.contracts.sources import Excerpt
+from copydesk.text import sentences, terms
+from copydesk_checker.case import Case
+from copydesk_checker.falsehoods import falsehoods
+
+_REAL_TO_ONE_FALSE = 25
+_USED = 0.6
+
+
+class Planted(Contract):
+    text: str
+    passage: str
+    """The one that contradicts it."""
+    host: str
+    """The real claim whose headings and neighbours it borrows."""
+    position: int
+
+    def in_context(self, host: InContext, claim_id: str) -> InContext:
+        direct = bool(host.claim.citations)
+        basis = () if direct else tuple(each for each in host.basis if self.passage in each.citations)[:1]
+        claim = host.claim.model_copy(
+            update={
+                "id": claim_id,
+                "kind": "fact",
+                "text": self.text,
+                "citations": (self.passage,) if direct or not basis else (),
+                "basis": tuple(each.id for each in basis),
+                "calculations": (),
+            }
+        )
+        return host._replace(claim=claim, basis=basis)
+
+
+class Planting(Message):
+    """Stored, so that a retry, whose task has another id, asks what the stored reply answered."""
+
+    claims: tuple[Planted, ...]
+
+
+def plant(
+    case: Case, batch: Sequence[InContext], shown: Sequence[Excerpt], wanted: int, seed: str
+) -> Planting:
+    """At least one if the passages allow, and from sentences that the draft does not use if it can."""
+    random = Random(seed)
+    drafted = [set(terms(each.text)) for each in case.work.draft.claims.values()]
+    stated = "\n".join([*(each.passage.text for each in shown), *(each.claim.text for each in batch)])
+    hosts = [each for each in batch if each.block != "heading"]
+    options: dict[str, tuple[tuple[bool, bool, int, float], str, InContext]] = {}
+    for excerpt in (each for each in shown if each.passage.kind == "prose" and hosts):
+        citing = [each for each in hosts if excerpt.id in each.passages]
+        for sentence in (each for line in excerpt.passage.text.splitlines() for each in sentences(line)):
+            false = [each for each in falsehoods(sentence) if each not in stated]
+            random.shuffle(false)
+            for nth, text in enumerate(false):
+                words = set(terms(sentence))
+                used = any(len(words & each) >= _USED * len(words) for each in drafted)
+                rank = (not citing, used, nth, random.random())
+                options[text] = (rank, excerpt.id, random.choice(citing or hosts))
+    count = max(wanted, 1 + len(batch) // _REAL_TO_ONE_FALSE)
+    best = sorted(options.items(), key=lambda each: each[1][0])[:count]
+    return Planting(
+        claims=tuple(
+            Planted(
+                text=text,
+                passage=passage,
+                host=host.claim.id,
+                position=batch.index(host) + random.randint(0, 1),
+            )
+            for text, (_, passage, host) in best
+        )
+    )

@@ -1,0 +1,186 @@
+"""What a checker is told, and what is made of its answer."""
+
+from typing import NamedTuple
+
+from copydesk.contracts.base import LOG_VERSION
+from copydesk.contracts.draft import Draft
+from copydesk.contracts.events import CheckFinished, Event
+from copydesk.contracts.pipeline import FACTS, AgentOptions
+from copydesk.contracts.plan import SUMMARY
+from copydesk.contracts.tasks import CheckWork
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest
+from copydesk.runs.audit import inline_evidence
+from copydesk.runs.items import voided
+from copydesk.runs.part import RunPart
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
+from copydesk_orchestrator.core import gate
+from copydesk_orchestrator.core.established import established
+from copydesk_orchestrator.core.moves import Due, Stamp
+
+SHORTFALL_ALLOWED = 0.2
+PLANTED_A_RUN = 4
+
+
+class Recorded(NamedTuple):
+    report: CheckReport
+    voids: str | None
+
+
+def check(state: RunState, part: RunPart, draft: Draft, domain: str) -> Due:
+    def record(answer: CheckReport, stamp: Stamp) -> Event:
+        report, voids = recorded(state, draft, answer.model_copy(update={"domain": domain}))
+        return CheckFinished(**stamp, part=part.id, report=report, voids=voids)
+
+    return Due(
+        step=f"check.{part.id}.r{part.current.number}.a{part.current.attempt}.{domain}",
+        stage="check",
+        part=part.id,
+        attempt=part.current.attempt,
+        options=checker_options(state, domain),
+        work=lambda: _attempt_check(state, part, draft, domain),
+        expects=CheckReport,
+        record=record,
+    )
+
+
+def checker_options(state: RunState, name: str) -> AgentOptions:
+    domain = state.domains[name]
+    prompt = "\n\n".join(filter(None, [domain.prompt, state.pipeline.checks if name == FACTS else ""]))
+    return AgentOptions(prompt=prompt, model=domain.model, timeout_s=domain.timeout_s)
+
+
+def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: set[str]) -> CheckWork:
+    """A check of these claims of a draft, and of nothing else in it."""
+    statuses = ClaimStatuses(state)
+    rested_on = {each for claim in draft.claims.values() for each in claim.basis}
+    parts = state.body if part.id == SUMMARY else [part]
+    vouched = [each for each in state.vouched if each in statuses.claims]
+    test = sum(state.judge_tests.values(), JudgeTest())
+    return CheckWork(
+        domain=state.domains[domain],
+        part=part.part,
+        draft=draft,
+        established=established(state, part, rested_on),
+        searches={answer.question: answer.searches for each in parts for answer in each.answers.values()},
+        settled=tuple(each for each in draft.claims if each not in claims),
+        decided=_choices(state),
+        inline=inline_evidence(state, part),
+        mode="audit" if state.request.statements else "full",
+        stale_after_days=state.pipeline.stale_after_days,
+        vouched=tuple(vouched),
+        unsourced=tuple(filter(statuses.unsourced, vouched)),
+        plant=PLANTED_A_RUN if test.failed else max(0, PLANTED_A_RUN - test.planted),
+        log_version=LOG_VERSION,
+    )
+
+
+def recorded(state: RunState, draft: Draft, report: CheckReport) -> Recorded:
+    """The report as it goes into the log. A judge that has failed its test passes nothing."""
+    if report.log_version < LOG_VERSION:
+        report = _from_an_older_checker(state.with_draft(draft), report)
+    if report.domain != FACTS:
+        return Recorded(report, None)
+    issues = _with_what_stands(ClaimStatuses(state.with_draft(draft)), report)
+    disputed = {each.claim_id for each in issues if each.conflict}
+    rulings = tuple(
+        r.model_copy(update={"passed": False}) if r.claim_id in disputed else r for r in report.rulings
+    )
+    summary, voids = report.verdict.summary, None
+    if (test := report.judge_test) and (
+        tally := state.judge_tests.get(test.judge, JudgeTest()) + test
+    ).failed:
+        summary, voids = "The judge failed its test.", test.judge
+        rulings = tuple(r.model_copy(update={"passed": False}) if r.judge == voids else r for r in rulings)
+        issues.append(
+            CheckerIssue(
+                severity="major",
+                section=state.parts[draft.part].part.title,
+                current_text="",
+                problem=voided(tally),
+                suggested_fix="Nothing in the draft: the check is repeated while attempts remain.",
+                synthetic=True,
+            )
+        )
+    verdict = CheckerVerdict.of(report.verdict.attempt, summary, issues)
+    return Recorded(report.model_copy(update={"verdict": verdict, "rulings": rulings}), voids)
+
+
+def _with_what_stands(statuses: ClaimStatuses, report: CheckReport) -> list[CheckerIssue]:
+    """A claim that is judged again for a neighbour or a new source keeps its notes and disputes."""
+    issues = [*report.verdict.issues]
+    remarked = {each.claim_id for each in issues}
+    for claim_id in (each.claim_id for each in report.rulings if each.claim_id in statuses.claims):
+        issues += statuses.cautions(claim_id) if claim_id not in remarked else ()
+        for old in statuses.issues(claim_id) if statuses.own(claim_id) == "disputed" else ():
+            new = next((each for each in issues if each.claim_id == claim_id and each.conflict), None)
+            if new and new.conflict and old.conflict:
+                issues[issues.index(new)] = new.model_copy(
+                    update={"conflict": new.conflict.with_sides(old.conflict.sides)}
+                )
+            elif old.conflict:
+                issues.append(old)
+    return issues
+
+
+def _from_an_older_checker(state: RunState, report: CheckReport) -> CheckReport:
+    """Its fingerprints are those of version 1, and its judge was not tested."""
+    old, marks = state.first_fingerprints(), state.marks()
+    fresh = {each.claim_id for each in report.rulings if old.get(each.claim_id) == each.fingerprint}
+    which = "fingerprint" if report.domain == FACTS else "wording"
+    rulings = tuple(
+        each.model_copy(update={"fingerprint": getattr(marks[each.claim_id], which)})
+        for each in report.rulings
+        if each.claim_id in fresh
+    )
+    issues = tuple(
+        each.model_copy(update={"mark": each.mark_among(marks[each.claim_id])})
+        if each.claim_id in fresh
+        else each
+        for each in report.verdict.issues
+    )
+    judged = report.domain == FACTS and any("judge" in each.checked_by for each in rulings)
+    return report.model_copy(
+        update={
+            "rulings": rulings,
+            "verdict": report.verdict.model_copy(update={"issues": issues}),
+            "judge_test": report.judge_test or (JudgeTest(off=True) if judged else None),
+            "log_version": LOG_VERSION,
+        }
+    )
+
+
+def _choices(state: RunState) -> tuple[tuple[str, str], ...]:
+    """A later choice overrules an earlier one whose winner it rejects."""
+    pairs: list[tuple[str, str]] = []
+    for chosen, *lost in (each.sides for each in state.decisions if each.ruling):
+        lost += [loser for winner, loser in pairs if winner in lost and loser != chosen]
+        pairs = [each for each in pairs if each[0] not in lost] + [(chosen, each) for each in lost]
+    return tuple(dict.fromkeys(pairs))
+
+
+def _attempt_check(state: RunState, part: RunPart, draft: Draft, domain: str) -> CheckWork:
+    statuses, now = ClaimStatuses(state), part.current
+    unsettled = gate.to_check(statuses, part, domain)
+    if domain != FACTS and now.number > 1 and now.attempt == 1:
+        # A suggestion that a person has left alone is not argued again.
+        unsettled = {each for each in unsettled if all(i.domain != domain for i in statuses.issues(each))}
+    work = check_of(state, part, draft, domain, unsettled)
+    if domain != FACTS:
+        return work
+    answered = [answer.question for answer in part.answers.values() if answer.findings]
+    min_words = 0
+    if now.number == 1 and state.request.words and state.engine.writes == "prose" and part.part.questions:
+        share = len(answered) / len(part.part.questions)
+        min_words = int(part.part.words * share * (1 - SHORTFALL_ALLOWED))
+    again = [each for each in work.settled if now.agenda.sources or each in now.agenda.recheck]
+    # A new source may be one more side of an open conflict.
+    standing = [each for each in again if statuses.own(each) != "unsupported"]
+    return work.model_copy(
+        update={
+            "answered": tuple(question for question in answered if question not in now.left_open),
+            "min_words": min_words,
+            "against": now.agenda.sources,
+            "passed": tuple(standing) if now.attempt == 1 else (),
+        }
+    )
