@@ -16,6 +16,7 @@ from nats.js.errors import APIError, NoStreamResponseError
 from copydesk import tether
 from copydesk.bus import streams, subjects
 from copydesk.bus.connection import BUS_ERRORS
+from copydesk.cancellation import in_background
 from copydesk.client import Client, NoServer, connect
 from copydesk.local import Address
 from copydesk.settings import Settings
@@ -222,22 +223,10 @@ async def attach(settings: Settings, *, foreground: bool = False) -> AsyncIterat
                         raise
                     await asyncio.sleep(0.5)
             exits.push_async_callback(stack._stop)
-            async with _supervised(stack):
+            async with in_background(stack._supervise, stack._watch_store):
                 await streams.prepare(stack.client.bus, settings.nats_replicas)
                 yield stack
     finally:
         if stack._server:
             await _end([stack._server], signal.SIGINT, 30)
             await _end([stack._server], signal.SIGKILL, 5)
-
-
-@contextlib.asynccontextmanager
-async def _supervised(stack: Stack) -> AsyncIterator[None]:
-    try:
-        async with asyncio.TaskGroup() as group:
-            watchers = [group.create_task(each()) for each in (stack._supervise, stack._watch_store)]
-            yield
-            for each in watchers:
-                each.cancel()
-    except BaseExceptionGroup as errors:
-        raise errors.exceptions[0] from None

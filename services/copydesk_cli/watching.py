@@ -51,7 +51,8 @@ async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = Fals
                 interrupted.clear()
                 tell("Pausing. Paid requests get 10 s to finish; Ctrl-C again stops them now.")
                 with contextlib.suppress(Refused, TimeoutError):
-                    await asyncio.wait_for(client.send(run_id, Pause(by=user())), 20)
+                    async with asyncio.timeout(20):
+                        await client.send(run_id, Pause(by=user()))
                 if (view := await client.status(run_id)).status == "running":
                     break
             await asyncio.sleep(0.15)

@@ -13,6 +13,7 @@ from nats.aio.client import Client as Connection
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.library import Catalogue
+from copydesk.cancellation import cancellable
 from copydesk.contracts.base import is_name
 from copydesk.contracts.budget import Statement
 from copydesk.contracts.commands import Command
@@ -96,9 +97,8 @@ async def _open(url: str, settings: Settings) -> Connection:
         errors[:] = [error]
 
     try:
-        return await asyncio.wait_for(
-            nats.connect(**connection_options(url, settings), error_cb=note), _CONNECT_S
-        )
+        async with asyncio.timeout(_CONNECT_S):
+            return await cancellable(nats.connect)(**connection_options(url, settings), error_cb=note)
     except (*BUS_ERRORS, OSError, ValueError) as error:
         cause = errors[0] if errors else error
         raise NoServer(redact(f"The NATS server at {url} cannot be reached: {cause}")) from error

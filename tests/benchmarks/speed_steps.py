@@ -40,7 +40,8 @@ async def flood(client, request, runs):
     began = time.monotonic()
     for n in range(runs):
         await client.bus.publish(subjects.REQUESTS, ResearchRequest(**request, id=f"{batch}-{n}"))
-    await asyncio.wait_for(done.wait(), 60 + runs)
+    async with asyncio.timeout(60 + runs):
+        await done.wait()
     seconds = time.monotonic() - began
     await listening.unsubscribe()
     assert {each["status"] for each in stopped} == {"verified"}, [each["reason"] for each in stopped][:3]

@@ -74,7 +74,8 @@ class Gate:
     ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter] | None:
         try:
             # The browser reports a redirect or a WebSocket a moment after it starts to connect.
-            await asyncio.wait_for(self._asked_for[host, port].wait(), ANNOUNCEMENT_WAIT_S)
+            async with asyncio.timeout(ANNOUNCEMENT_WAIT_S):
+                await self._asked_for[host, port].wait()
             addresses = await self._policy.addresses(host, port)
         except AddressRefused:
             self.refused.add(host)
@@ -83,7 +84,8 @@ class Gate:
             return None
         for address in addresses:
             with suppress(OSError):
-                return await asyncio.wait_for(asyncio.open_connection(address, port), CONNECT_TIMEOUT_S)
+                async with asyncio.timeout(CONNECT_TIMEOUT_S):
+                    return await asyncio.open_connection(address, port)
         return None
 
     async def _pipe(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import uuid
 
-from copydesk.bus.connection import Bus, Conflict
+from copydesk.bus.connection import BUS_ERRORS, Bus, Conflict
 from copydesk.bus.job import Superseded
 from copydesk.bus.subjects import WORK_BUCKET
 from copydesk.contracts.base import Message
@@ -45,7 +45,7 @@ class Claim:
         await self._write(starts=self.found.starts + 1, holder=self._me)
 
     async def keep_renewing(self, every_s: float) -> None:
-        with contextlib.suppress(Superseded):
+        with contextlib.suppress(Superseded, *BUS_ERRORS):
             while True:
                 await asyncio.sleep(every_s)
                 await self.take()

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import hashlib
 import json
 import time
@@ -9,7 +10,7 @@ import uuid
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar, overload
 
 import nats.errors
@@ -21,6 +22,7 @@ from nats.js.object_store import ObjectStore
 from pydantic import BaseModel, TypeAdapter
 
 from copydesk.bus import access, subjects
+from copydesk.cancellation import cancellable
 from copydesk.settings import Settings
 
 log = structlog.get_logger()
@@ -70,6 +72,9 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 class Bus:
     def __init__(self, client: Client, *, patient: bool = False) -> None:
         """A patient bus outwaits any outage, so that a service never gives up on work it has paid for."""
+        # Every JetStream call is a request too, so this one place keeps all their callers cancellable.
+        client.request = cancellable(partial(Client.request, client))  # type: ignore[method-assign]
+        client.flush = cancellable(partial(Client.flush, client))  # type: ignore[method-assign]
         self.client = client
         self.js = client.jetstream(timeout=5)
         self._patient = patient
@@ -173,10 +178,9 @@ class Bus:
                     after = found.sequence
                     yield found
                 # A subscriber hears of a message a moment before the stream has stored it.
-                try:
-                    await asyncio.wait_for(news.wait(), 0.05 if woken else 0.5)
-                except TimeoutError:
-                    continue
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(0.05 if woken else 0.5):
+                        await news.wait()
         finally:
             if self.client.is_connected:
                 await subscription.unsubscribe()

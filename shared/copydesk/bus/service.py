@@ -25,6 +25,7 @@ from copydesk.bus.access import Forbidden
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.slot import PacedPulls
 from copydesk.bus.telemetry import Telemetry
+from copydesk.cancellation import in_background
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import DeadLetter
 from copydesk.settings import Settings
@@ -184,16 +185,13 @@ class Service:
                 after_startup=[self._ready],
                 on_shutdown=[self._stop],
             )
-            async with asyncio.TaskGroup() as group:
-                chores = [group.create_task(chore()) for chore in self._chores]
+            async with in_background(*self._chores):
                 try:
                     await app.run()
                 except BUS_ERRORS:
                     # A connection that is down cannot be drained.
                     if not self.stopping.is_set():
                         raise
-                for chore in chores:
-                    chore.cancel()
 
     async def _ready(self) -> None:
         async def pong(message: Msg) -> None:

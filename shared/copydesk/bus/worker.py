@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
 
 import structlog
 from nats.aio.msg import Msg
@@ -15,6 +16,7 @@ from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskF
 from copydesk.bus.journal import Journal
 from copydesk.bus.purse import abandon_holds
 from copydesk.bus.service import Service
+from copydesk.cancellation import in_background
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
 from copydesk.logs import redact
@@ -104,12 +106,13 @@ class Worker:
         began = time.monotonic()
         working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine)))
         shutdown = asyncio.create_task(self._grace_has_run_out())
-        renewing = asyncio.create_task(claim.keep_renewing(settings.ack_wait_s / 4))
         try:
-            await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
+            async with in_background(partial(claim.keep_renewing, settings.ack_wait_s / 4)):
+                await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for each in (working, shutdown, renewing):
-                each.cancel()
+            # Only once, since the work has a hold to settle and a process to end on its way out.
+            working.cancel()
+            shutdown.cancel()
         try:
             output = await working
         except (asyncio.CancelledError, ShuttingDown):
