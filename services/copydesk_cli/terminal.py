@@ -16,6 +16,7 @@ from rich.text import Text
 
 from copydesk import logs
 from copydesk.bus.connection import BUS_ERRORS
+from copydesk.bus.versions import UnknownType
 from copydesk.client import CopydeskError
 from copydesk.contracts.base import explain
 from copydesk.contracts.events import RunStatus
@@ -98,6 +99,9 @@ def command(work: Callable[P, Coroutine[Any, Any, int | None]]) -> Callable[P, N
             sys.exit(asyncio.run(work(*args, **kwargs)) or 0)
         except BrokenPipeError:
             raise
+        except UnknownType as error:
+            tell(error.advice, "red")
+            raise typer.Exit(BAD_INPUT) from error
         except (CopydeskError, OSError, *BUS_ERRORS) as error:
             cause = f"The NATS server failed: {error}" if isinstance(error, BUS_ERRORS) else str(error)
             tell(logs.redact(" ".join(cause.split())), "red")

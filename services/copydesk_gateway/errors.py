@@ -8,6 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from copydesk.bus.connection import BUS_ERRORS
+from copydesk.bus.versions import UnknownType
 from copydesk.client import NoServer, NoSuchRun, Refused
 from copydesk.contracts.base import Contract
 from copydesk_gateway.access import BUS_DOWN
@@ -31,7 +32,7 @@ def failure(request: Request, status: int, detail: str) -> Response:
 
 def handle_errors(app: FastAPI) -> None:
     """Starlette still logs whatever reaches the handler of `Exception`."""
-    expected = (*_STATUS, *BUS_ERRORS, HTTPException, RequestValidationError, ClientDisconnect)
+    expected = (*_STATUS, *BUS_ERRORS, UnknownType, HTTPException, RequestValidationError, ClientDisconnect)
     for kind in (*expected, PydanticSerializationError, Exception):
         app.add_exception_handler(kind, _answer)
 
@@ -49,6 +50,8 @@ async def _answer(request: Request, error: Exception) -> Response:
         return failure(request, 400, "The request was cut short.")
     if isinstance(error, BUS_ERRORS):
         return failure(request, 503, BUS_DOWN)
+    if isinstance(error, UnknownType):
+        return failure(request, 503, error.advice)
     if status := _STATUS.get(type(error)):
         return failure(request, status, str(error))
     return failure(request, 500, "The gateway failed. Its log has the cause.")

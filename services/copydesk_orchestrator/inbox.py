@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections import Counter
 from datetime import UTC, datetime
 
 import structlog
@@ -9,6 +10,7 @@ from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
 from copydesk.bus.service import Service
+from copydesk.bus.versions import UnknownType
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.commands import Command, TaggedCommand
 from copydesk.contracts.events import (
@@ -40,9 +42,11 @@ class Inbox:
         self._service = service
         self._bus = service.bus
         self._runs = Runs(service.bus)
+        self._crashes: Counter[int] = Counter()
+        """By stream sequence. The server's count of deliveries includes those left for a newer replica."""
 
     async def receive(self, message: Msg) -> None:
-        run_id = message.subject.rpartition(".")[2]
+        run_id, sequence = message.subject.rpartition(".")[2], message.metadata.sequence.stream
         try:
             if message.subject == subjects.REQUESTS:
                 await self._request(message)
@@ -54,12 +58,16 @@ class Inbox:
                 await self._command(run_id, message)
             else:
                 await self._result(run_id, message)
+        except UnknownType:
+            raise
         except Exception as error:
             # A fault of ours. It must end somewhere visible, and must not hold up other runs.
             log.exception("message.crashed", subject=message.subject)
-            if message.metadata.num_delivered < _MAX_CRASHES:
+            self._crashes[sequence] += 1
+            if self._crashes[sequence] < _MAX_CRASHES:
                 await message.nak(delay=1)
                 return
+            del self._crashes[sequence]
             reason = f"The orchestrator could not handle a message: {type(error).__name__}: {error}"[:500]
             if run_id != subjects.NO_RUN:
                 await self._service.bury(message, reason)
@@ -67,13 +75,20 @@ class Inbox:
             if message.subject == subjects.results(run_id) and is_name(run_id):
                 await self._runs.fail(run_id, reason)
             return
+        del self._crashes[sequence]
         await message.ack()
 
     async def _request(self, message: Msg) -> None:
         settings = self._service.settings
         try:
             request = await self._bus.unpack(message.data, ResearchRequest)
+        except ValueError as error:
+            await self._reject(message, explain(error))
+            return
+        try:
             pipeline, domains, earlier = await self._starting_point(request)
+        except UnknownType:
+            raise
         except ValueError as error:
             await self._reject(message, explain(error))
             return
@@ -119,6 +134,8 @@ class Inbox:
         try:
             command: Command = await self._bus.unpack(message.data, TaggedCommand)
         except ValueError as error:
+            if isinstance(error, UnknownType) and self._may_wait(message, error):
+                raise
             await self._refuse(run_id, message, f"The command cannot be read: {explain(error)}")
             return
         command = command.model_copy(update={"id": command.id or _id_of(message)})
@@ -127,6 +144,14 @@ class Inbox:
         )
         if state is None:
             await self._refuse(run_id, message, f"There is no run {run_id}.")
+
+    def _may_wait(self, message: Msg, error: UnknownType) -> bool:
+        """A command's new type may be a person's slip, so it waits only briefly for a newer replica."""
+        settings = self._service.settings
+        waited_s = (message.metadata.num_delivered - 1) * settings.ack_wait_s / 4
+        return (
+            error.unknown.startswith(("type ", "schema_version ")) and waited_s < settings.service_patience_s
+        )
 
     async def _refuse(self, run_id: str, message: Msg, reason: str) -> None:
         await self._service.bury(message, reason, run_id, announce=False)
@@ -137,6 +162,8 @@ class Inbox:
     async def _result(self, run_id: str, message: Msg) -> None:
         try:
             result = await self._bus.unpack(message.data, TaskResult)
+        except UnknownType:
+            raise
         except ValueError as error:
             await self._service.bury(message, f"The result cannot be read: {explain(error)}", run_id)
             return

@@ -9,6 +9,7 @@ from nats.aio.msg import Msg
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.service import Service
+from copydesk.bus.versions import UnknownType
 from copydesk.contracts import events as e
 from copydesk.contracts.base import explain
 
@@ -35,10 +36,12 @@ def observe(service: Service) -> None:
         try:
             if message.metadata.timestamp > datetime.now(UTC) - _HISTORY:
                 event: e.Event = await service.bus.unpack(message.data, e.TaggedEvent)
-                if counts:
-                    counts.count(event)
                 if tracer:
                     await _trace(tracer, service.bus, event, message.metadata.sequence.stream)
+                if counts:
+                    counts.count(event)
+        except UnknownType:
+            raise
         except ValueError as error:
             log.warning("event.unreadable", subject=message.subject, reason=explain(error))
         await message.ack()

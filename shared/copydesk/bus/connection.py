@@ -19,9 +19,10 @@ from nats.aio.client import Client
 from nats.js.api import ObjectInfo
 from nats.js.errors import APIError, ObjectNotFoundError
 from nats.js.object_store import ObjectStore
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from copydesk.bus import access, subjects
+from copydesk.bus.versions import unknown_type
 from copydesk.cancellation import cancellable
 from copydesk.settings import Settings
 
@@ -123,8 +124,13 @@ class Bus:
     @overload
     async def unpack(self, data: bytes, shape: object) -> Any: ...
     async def unpack(self, data: bytes, shape: Any) -> Any:
-        """Raises `ValueError` if the data is no such message."""
-        return _adapter(shape).validate_json(await self.expand(data))
+        """Raises `ValueError` if the data is no such message: `UnknownType` if a newer release's could be."""
+        try:
+            return _adapter(shape).validate_json(await self.expand(data))
+        except ValidationError as error:
+            if unknown := unknown_type(error):
+                raise unknown from error
+            raise
 
     async def publish(self, subject: str, message: BaseModel, *, once: str | None = None) -> int:
         """Store a message in its stream. Copies with the same `once` within two minutes are dropped."""

@@ -25,6 +25,7 @@ from copydesk.bus.access import Forbidden
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.slot import PacedPulls
 from copydesk.bus.telemetry import Telemetry
+from copydesk.bus.versions import UnknownType
 from copydesk.cancellation import in_background
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import DeadLetter
@@ -107,6 +108,9 @@ class Service:
             try:
                 with self.telemetry.handling(durable, message):
                     await handler(message)
+            except UnknownType as error:
+                self.telemetry.left(durable, message, error)
+                await message.nak(delay=self.settings.ack_wait_s / 4)
             finally:
                 del self._in_hand[id(message)]
 

@@ -6,15 +6,19 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from typing import TYPE_CHECKING
 
+import structlog
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
 from copydesk.bus.health import Health
+from copydesk.bus.versions import UnknownType
 
 if TYPE_CHECKING:
     from copydesk.bus.metrics import Metrics
     from copydesk.bus.service import Service
     from copydesk.bus.tracing import Tracer
+
+log = structlog.get_logger()
 
 
 class Telemetry:
@@ -28,6 +32,7 @@ class Telemetry:
         """The stream of each durable consumer that the service pulls from."""
         self.in_hand: Counter[str] = Counter()
         self.last_handled: dict[str, float] = {}
+        self._left_at: dict[str, float] = {}
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -54,6 +59,21 @@ class Telemetry:
     def pulls(self, stream: str, queue: str) -> None:
         self.queues[queue] = stream
         self.last_handled[queue] = time.monotonic()
+
+    def left(self, queue: str, message: Msg, error: UnknownType) -> None:
+        """A message goes back to its queue for a newer replica. It keeps coming, and is logged only once."""
+        what = f"{message.subject} ({error.unknown})"
+        if what not in self.waiting_for_upgrade():
+            log.warning("message.left", subject=message.subject, unknown=error.unknown)
+        self._left_at[what] = time.monotonic()
+        if self.metrics:
+            self.metrics.left.labels(queue).inc()
+
+    def waiting_for_upgrade(self) -> tuple[str, ...]:
+        """What has been left so lately that it is probably still in its queue."""
+        since = time.monotonic() - self._service.settings.ack_wait_s
+        self._left_at = {what: at for what, at in self._left_at.items() if at > since}
+        return tuple(self._left_at)
 
     @contextlib.contextmanager
     def handling(self, queue: str, message: Msg) -> Iterator[None]:

@@ -16,6 +16,7 @@ from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskF
 from copydesk.bus.journal import Journal
 from copydesk.bus.purse import abandon_holds
 from copydesk.bus.service import Service
+from copydesk.bus.versions import UnknownType
 from copydesk.cancellation import in_background
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
@@ -40,6 +41,8 @@ class Worker:
     async def _deliver(self, message: Msg) -> None:
         try:
             task = await self._bus.unpack(message.data, Task)
+        except UnknownType:
+            raise
         except ValueError as error:
             await self._bury_unreadable(message, f"The task cannot be read: {explain(error)}")
             return
@@ -120,6 +123,9 @@ class Worker:
             await claim.hand_back()
             return None
         except Superseded:
+            raise
+        except UnknownType:
+            await claim.hand_back()
             raise
         except Exception as error:
             # A fault of ours: it is logged in full, and three of them make the task a dead letter.
