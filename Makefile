@@ -4,8 +4,11 @@ ENGINE ?= extractive
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
+# The deployment, the cluster, and faults among replicated services.
+SYSTEM_TESTS := $(wildcard tests/integration/test_deploy*.py) tests/integration/test_permissions.py \
+	tests/chaos/test_faults.py tests/chaos/test_storm.py
 
-.PHONY: demo smoke test chaos bench lint lock nats-server
+.PHONY: demo smoke test test-system chaos bench lint lock nats-server
 
 demo: .venv/.product nats-server
 	COPYDESK_DATA_DIR=.copydesk $(BIN)/copydesk run "Which job queue suits a small team?" \
@@ -19,7 +22,10 @@ smoke: .venv/.product nats-server
 		--budget 1 --out out/smoke
 
 test: .venv/.development nats-server
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile $(addprefix --ignore=,$(SYSTEM_TESTS)) $(ARGS)
+
+test-system: .venv/.development nats-server
+	$(BIN)/pytest -n 2 --dist loadfile $(SYSTEM_TESTS) $(ARGS)
 
 chaos: .venv/.development nats-server
 	$(BIN)/python -m tests.chaos $(ARGS)

@@ -2,17 +2,24 @@
 
 import contextlib
 import json
+import logging
 import os
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
+import structlog
+from typer.testing import CliRunner
 
 from copydesk.client import connect
 from copydesk.local import Address
+from copydesk.settings import Settings
+from copydesk_cli.main import application
+from tests import forked
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 QUICK = {
@@ -55,15 +62,21 @@ class Desk:
         return connect(self.url)
 
     def run(self, *arguments, **env):
-        return subprocess.run(
-            [sys.executable, "-m", "copydesk_cli", *map(str, arguments)],
-            cwd=self.folder,
-            env={**self.env, **env},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            check=False,
-        )
+        return forked.run([*map(str, arguments)], self.folder, {**self.env, **env})
+
+    def invoke(self, *arguments, **env):
+        """Like `run`, but in this process, through Typer's runner. For what needs no service."""
+        words = [*map(str, arguments)]
+        with contextlib.chdir(self.folder), _logs_kept():
+            result = CliRunner().invoke(
+                application(words[0]), words, env={**self.env, **env}, catch_exceptions=False
+            )
+        return subprocess.CompletedProcess(words, result.exit_code, result.stdout, result.stderr)
+
+    def settings(self):
+        """As a service that this desk starts has them."""
+        with mock.patch.dict(os.environ, self.env):
+            return Settings(nats_url=self.url)
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json").stdout)
@@ -99,6 +112,17 @@ class Desk:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     each.send_signal(signal.SIGKILL)
         process.wait()
+
+
+@contextlib.contextmanager
+def _logs_kept():
+    """A command sends the whole process's logs to its standard error, which the runner then closes."""
+    configured, handlers = structlog.get_config(), logging.root.handlers[:]
+    try:
+        yield
+    finally:
+        structlog.configure(**configured)
+        logging.root.handlers[:] = handlers
 
 
 def descendants(process):

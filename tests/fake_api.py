@@ -95,6 +95,15 @@ class Script:
     def bill(self):
         return sum((call.usd for call in self.calls), Decimal(0))
 
+    def charge(self, call):
+        """Put the call on the bill, and give its tokens."""
+        written = len(json.dumps(call.answer, default=str)) // 4 + self.thinking
+        read, limit = len(call.raw), call.body["max_tokens"]
+        read, written = (read, limit) if self.bills_most else (read // 4, min(written, limit))
+        price_in, price_out = (Decimal(str(each)) for each in PRICES[call.model])
+        call.usd = (read * price_in + written * price_out) / 1_000_000
+        return {"input_tokens": read, "output_tokens": written}
+
     def answer(self, call):
         for name in ("any", call.role):
             given = self.roles.get(name)
@@ -128,6 +137,13 @@ class FakeApi:
     def script_for(self, call):
         return self._scripts.get(call.question, self.default)
 
+    def take(self, call):
+        """Record a call with its answer, and give the script that it belongs to."""
+        script = self.script_for(call)
+        script.calls.append(call)
+        call.answer = script.answer(call) if call.model in PRICES else Status(404)
+        return script
+
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -139,9 +155,7 @@ class _Handler(BaseHTTPRequestHandler):
             if KEY not in (self.headers["x-api-key"] or self.headers["Authorization"] or ""):
                 return self._refuse(401)
             call = Call(raw)
-            script = self.server.api.script_for(call)
-            script.calls.append(call)
-            call.answer = script.answer(call) if call.model in PRICES else Status(404)
+            script = self.server.api.take(call)
             if isinstance(call.answer, Status):
                 return self._refuse(call.answer.code)
             return self._stream(call, script)
@@ -160,12 +174,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, call, script):
         blocks, stop_reason = _blocks(call)
-        written = len(json.dumps(call.answer, default=str)) // 4 + script.thinking
-        read, limit = len(call.raw), call.body["max_tokens"]
-        read, written = (read, limit) if script.bills_most else (read // 4, min(written, limit))
-        usage = {"input_tokens": read, "output_tokens": written}
-        price_in, price_out = (Decimal(str(each)) for each in PRICES[call.model])
-        call.usd = (read * price_in + written * price_out) / 1_000_000
+        usage = script.charge(call)
         if call.role == "search":
             call.usd += SEARCH_USD
             usage["server_tool_use"] = {"web_search_requests": 1, "web_fetch_requests": 0}

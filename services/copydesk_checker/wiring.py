@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.bus.job import Job, TaskFailure
+from copydesk.bus.model import Model
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
 from copydesk.contracts.base import is_name
@@ -19,9 +20,9 @@ from copydesk_checker import facts, panel
 
 
 @asynccontextmanager
-async def wire(service: Service, domains: Sequence[str] = ()) -> AsyncIterator[None]:
+async def wire(service: Service, model: Model, domains: Sequence[str] = ()) -> AsyncIterator[None]:
     """With no `domains`, the checker takes every one, including any that is defined after it starts."""
-    worker = Worker(service, _perform)
+    worker = Worker(service, _perform, model)
     taken: set[str] = set()
 
     def take(names: set[str]) -> None:

@@ -36,10 +36,8 @@ _COMMANDS = {
 }
 
 
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
+def application(chosen: str) -> typer.Typer:
+    """Every command is listed, and only the chosen one can be run."""
     app = typer.Typer(
         name="copydesk",
         help="Research reports that are checked, claim by claim, against stored sources.",
@@ -49,14 +47,20 @@ def main() -> None:
         rich_markup_mode=None,
     )
     for name, (module, summary) in _COMMANDS.items():
-        chosen = sys.argv[1:2] == [name]
-        command = getattr(import_module(f"copydesk_cli.{module}"), name) if chosen else lambda: None
+        command = getattr(import_module(f"copydesk_cli.{module}"), name) if name == chosen else lambda: None
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary)
         else:
             app.command(name, help=summary)(command)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     try:
-        app(prog_name="copydesk")
+        application("".join(sys.argv[1:2]))(prog_name="copydesk")
     except BrokenPipeError:
         # Whoever was reading, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

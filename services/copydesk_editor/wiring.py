@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from copydesk.bus import subjects
 from copydesk.bus.job import Job
+from copydesk.bus.model import Model
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
 from copydesk.contracts.tasks import CiteWork, Output
@@ -13,8 +14,8 @@ from copydesk_editor.citing import cite
 
 
 @asynccontextmanager
-async def wire(service: Service) -> AsyncIterator[None]:
-    Worker(service, _perform).take("editor", subjects.EDITOR_TASKS)
+async def wire(service: Service, model: Model) -> AsyncIterator[None]:
+    Worker(service, _perform, model).take("editor", subjects.EDITOR_TASKS)
     yield
 
 

@@ -9,7 +9,8 @@ import structlog
 from copydesk.bus.connection import Bus, Unreachable
 from copydesk.bus.job import RunHasStopped, TaskFailure
 from copydesk.bus.journal import Journal
-from copydesk.bus.purse import Purse, Receipt, RequestFailed, failure_kind
+from copydesk.bus.purse import Purse, RequestFailed, failure_kind
+from copydesk.bus.receipt import Receipt
 from copydesk.contracts.budget import Usage
 from copydesk.contracts.library import Discover, Discovered, Previewed
 from copydesk.contracts.sources import SourceProblem

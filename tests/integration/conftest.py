@@ -8,6 +8,7 @@ import pytest
 from copydesk.contracts.request import ResearchRequest
 from tests.desk import EXAMPLES, Desk
 from tests.fake_api import FakeApi
+from tests.in_process import workers
 
 PRICES = (
     "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes. Support answers by email."
@@ -21,10 +22,7 @@ def api():
         yield fake
 
 
-@pytest.fixture(scope="session")
-def stack(api, tmp_path_factory):
-    """One `copydesk up`, which the tests that only use it share."""
-    folder = tmp_path_factory.mktemp("stack")
+def _furnished(api, folder):
     shutil.copytree(EXAMPLES / "pipelines", folder / "pipelines")
     (folder / "pipelines" / "panel.yaml").write_text(
         "extends: brief\ndomains: [facts, grammar, style, seo]\n"
@@ -39,7 +37,22 @@ def stack(api, tmp_path_factory):
         ),
         "COPYDESK_ALLOW_HOSTS": "127.0.0.1",
     }
-    with Desk(folder, **env) as desk:
+    return Desk(folder, **env)
+
+
+@pytest.fixture(scope="session")
+def stack(api, tmp_path_factory):
+    """One `copydesk up`, which most tests share. Its editor, checker and model are in this process."""
+    with _furnished(api, tmp_path_factory.mktemp("stack")) as desk:
+        desk.process = desk.up("--editors", 0, "--checkers", 0)
+        with workers(desk, api):
+            yield desk
+
+
+@pytest.fixture(scope="session")
+def sdk_stack(api, tmp_path_factory):
+    """A `copydesk up` whose model calls go through the real SDK, for the tests that are marked `sdk`."""
+    with _furnished(api, tmp_path_factory.mktemp("sdk-stack")) as desk:
         desk.process = desk.up()
         yield desk
 
@@ -52,8 +65,13 @@ def desk(api, tmp_path):
 
 
 @pytest.fixture
-async def client(stack):
-    async with stack.connect() as connected:
+def used_stack(request):
+    return request.getfixturevalue("sdk_stack" if request.node.get_closest_marker("sdk") else "stack")
+
+
+@pytest.fixture
+async def client(used_stack):
+    async with used_stack.connect() as connected:
         yield connected
 
 

@@ -3,8 +3,12 @@
 from collections import Counter
 from decimal import Decimal
 
+import pytest
+
 from copydesk.contracts.commands import Resume
 from tests.fake_api import Cut
+
+pytestmark = pytest.mark.sdk
 
 
 def repeats(script):

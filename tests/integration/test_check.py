@@ -68,6 +68,6 @@ def test_a_bad_line_is_named_before_anything_is_checked(desk):
         '{"id": 1, "claim": "A.", "source": "A."}\n{"id": 2, "claim": "B."}\n'
     )
 
-    result = desk.run("check", "--claims", "set.jsonl")
+    result = desk.invoke("check", "--claims", "set.jsonl")
 
     assert (result.returncode, result.stdout) == (2, "") and "line 2: source: Field required" in result.stderr

@@ -44,7 +44,7 @@ def report(desk):
     ],
 )
 def test_bad_input_gets_one_line_and_exit_code_2(desk, arguments, env, reason):
-    result = desk.run(*arguments, **env)
+    result = desk.invoke(*arguments, **env)
 
     assert (result.returncode, result.stdout) == (2, "")
     assert reason in result.stderr and result.stderr.count("\n") == 1
@@ -62,7 +62,7 @@ def test_bad_input_gets_one_line_and_exit_code_2(desk, arguments, env, reason):
 def test_an_empty_file_is_named(desk, arguments, content, reason):
     (desk.folder / "given").write_text(content)
 
-    result = desk.run(*arguments, "given")
+    result = desk.invoke(*arguments, "given")
 
     assert result.returncode == 2 and reason in result.stderr and result.stderr.count("\n") == 1
 
@@ -72,7 +72,7 @@ def test_a_nats_server_that_is_too_old_is_named(desk):
     old.write_text("#!/bin/sh\necho 'nats-server: v2.1.0'\n")
     old.chmod(0o755)
 
-    result = desk.run("runs", PATH=str(desk.folder))
+    result = desk.invoke("runs", PATH=str(desk.folder))
 
     assert result.returncode == 2 and "not nats-server 2.9 or later. Install it" in result.stderr
 

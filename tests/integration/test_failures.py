@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+
 from copydesk.contracts.commands import Resume
 from tests import fake_model as model
 from tests.fake_api import REFUSAL, Cut, Hang, Status, Truncated
 from tests.integration.conftest import PRICES
+
+pytestmark = pytest.mark.sdk
 
 
 def first(*answers):

@@ -16,6 +16,7 @@ def writing(*sentences):
     return {"heading": "Findings", "paragraphs": [{"sentences": list(sentences)}]}
 
 
+@pytest.mark.sdk
 async def test_a_wrong_figure_fails_a_rule_and_only_that_claim_is_revised(research):
     run = await research(write=planting("$47"))
 
@@ -62,6 +63,7 @@ async def test_a_judge_that_never_passes_gets_three_drafts_and_the_editor_only_t
     ]
 
 
+@pytest.mark.sdk
 async def test_the_judge_is_another_model_and_sees_none_of_the_editors_work(research):
     def researcher(call):
         form = model.research(call.prompt)
@@ -102,6 +104,7 @@ async def test_an_edit_to_a_claim_that_was_not_flagged_is_refused(research):
     ],
     ids=["prose", "refusal", "truncated", "incomplete"],
 )
+@pytest.mark.sdk
 async def test_an_unusable_judgement_is_a_synthetic_fail_and_the_same_draft_is_checked_again(
     research, answer
 ):

@@ -19,6 +19,7 @@ from copydesk_cli import backups, deleting, store
 from copydesk_cli.terminal import BadInput
 from tests.desk import Desk, until
 from tests.fake_api import Status
+from tests.in_process import workers
 
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 
@@ -29,8 +30,9 @@ def stack(api, tmp_path_factory):
     folder = tmp_path_factory.mktemp("operate")
     (folder / "pipelines").mkdir()
     with Desk(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as desk:
-        desk.up()
-        yield desk
+        desk.up("--editors", 0, "--checkers", 0)
+        with workers(desk, api):
+            yield desk
 
 
 def request(run_id, *sources, **fields):

@@ -34,6 +34,7 @@ async def test_a_pipeline_runs_with_the_model(research, name):
     assert Definitions().pipeline(name).prompt in run.script.of("write")[0].system
 
 
+@pytest.mark.sdk
 async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_bad_polish(research):
     def plan(call):
         asked = [f"{name} {topic}" for name in ("Larkspur", "Quillon") for topic in ("plan costs", "limits")]

@@ -30,9 +30,11 @@ async def waiting_run(client, run_id):
     await client.submit(
         ResearchRequest(id=run_id, question="Cost?", pipeline="brief", engine="extractive", sources=sources)
     )
-    async for stored in client.bus.follow(subjects.TASKS_STREAM, subjects.EDITOR_TASKS):
-        if (task := json.loads(stored.data))["run_id"] == run_id:
-            return task
+    tasks = (
+        json.loads(each.data)
+        async for each in client.bus.follow(subjects.TASKS_STREAM, subjects.EDITOR_TASKS)
+    )
+    return await anext(each async for each in tasks if each["run_id"] == run_id)
 
 
 async def send(client, subject, message):
@@ -75,9 +77,7 @@ async def letters(client, run_id):
 
 
 async def next_event(client, run_id, kind):
-    async for _, event in client.events(run_id, follow=True):
-        if event.type == kind:
-            return event
+    return await anext(event async for _, event in client.events(run_id, follow=True) if event.type == kind)
 
 
 async def test_a_task_of_a_new_kind_stays_queued_and_the_doctor_names_it(stack, client):

@@ -1,10 +1,8 @@
 """The agent loop, run by code: one billed request a turn, ended by limits, by the agent or by validation."""
 
-import asyncio
-import importlib
 import json
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.resources import files
@@ -13,13 +11,12 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from copydesk.agents.desk import Desk, Lookups
-from copydesk.agents.request import ModelReply, ModelRequest
 from copydesk.agents.schema import Bounds, schema_of
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.journal import Journal
+from copydesk.bus.model import ModelReply, ModelRequest
 from copydesk.bus.purse import Purse
 from copydesk.contracts.base import explain
-from copydesk.settings import NO_CREDENTIALS, has_credentials
 from copydesk.text import clip
 
 _LOOKUPS_A_TURN = 4
@@ -67,6 +64,11 @@ class Agent:
     second_chances: int = 0
     """How many invalid answers are sent back with their error."""
 
+    @property
+    def can_search(self) -> bool:
+        """Its role may, and the operator has not turned lookups off."""
+        return self.may_search and self.job.settings.agent_lookups
+
     async def run(
         self, known: dict[str, Any], form: type[F], accept: Callable[[F], R], bounds: Bounds | None = None
     ) -> R:
@@ -76,7 +78,7 @@ class Agent:
         chances, error = self.second_chances, ""
         for number in range(1, settings.max_turns + 1):
             turns_left = settings.max_turns - number
-            searching = self.may_search and settings.agent_lookups and turns_left > 0
+            searching = self.can_search and turns_left > 0
             shape: type[Form] = Turn[form] if searching else form  # type: ignore[valid-type]
             schema = schema_of(shape, {"cites": self.desk.aliases if self.desk else (), **(bounds or {})})
             prompt = self._prompt(known, error, turns_left if searching else None)
@@ -126,11 +128,10 @@ class Agent:
     def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
         """One JSON object, so that no text from a source or a user can leave its string."""
         task = self.job.task
-        # A small model copies the ids of this list, which it has no use for if it cannot search.
-        may_search = self.may_search and self.job.settings.agent_lookups
         sections = {
             "sources": self.desk.shown() if self.desk else None,
-            "lookups_so_far": self.desk.history if self.desk and may_search else None,
+            # A small model copies the ids of this list, which it has no use for if it cannot search.
+            "lookups_so_far": self.desk.history if self.desk and self.can_search else None,
             **known,
             "task": task.handoff.model_dump(),
             "turns_left_for_lookups": turns_left,
@@ -148,8 +149,7 @@ class Agent:
         job = self.job
         if self._time_left_s <= 0:
             raise TaskFailure("transient", f"The {self.role} ran out of time.")
-        if not has_credentials():
-            raise TaskFailure("setup", NO_CREDENTIALS)
+        await job.model.prepare()
         protocol = [
             prompt_file(__package__, "protocol"),
             prompt_file(__package__, "lookups") if searching else "",
@@ -163,23 +163,19 @@ class Agent:
             timeout_s=self._time_left_s,
             idle_s=job.settings.stream_idle_s,
         )
-        # The SDK is slow to load and large, and a stack that calls no model never needs it.
-        send = (await asyncio.to_thread(importlib.import_module, "copydesk.agents.sdk")).send
         purse = Purse(job.bus, job.settings, job.spender(self.role, self.model), job.still_mine)
         return await purse.buy(
             self.journal,
             f"reply{number}",
             ModelReply,
-            partial(self._timed, send, request),
+            partial(self._timed, request),
             most=request.most,
             timeout_s=request.timeout_s,
         )
 
-    async def _timed(
-        self, send: Callable[[ModelRequest], Awaitable[ModelReply]], request: ModelRequest
-    ) -> ModelReply:
+    async def _timed(self, request: ModelRequest) -> ModelReply:
         """Only the model's time counts, not waiting for the budget."""
         began = time.monotonic()
-        reply = await send(request)
+        reply = await self.job.model.send(request)
         self._time_left_s -= time.monotonic() - began
         return reply

@@ -15,7 +15,7 @@ import claude_agent_sdk as sdk
 import structlog
 
 from copydesk import tether
-from copydesk.agents.request import ModelReply, ModelRequest
+from copydesk.bus.model import ModelReply, ModelRequest
 from copydesk.bus.purse import RequestFailed, failure_kind
 from copydesk.contracts.budget import Usage
 from copydesk.text import clip

@@ -1,10 +1,12 @@
 """A task in a worker's hands, and the ways in which it can end early."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from copydesk.bus.connection import Bus
 from copydesk.bus.journal import Journal
+from copydesk.bus.model import Model
+from copydesk.compat.model import unwired
 from copydesk.contracts.budget import Spender
 from copydesk.contracts.tasks import Failure, FailureKind, Task
 from copydesk.settings import Settings
@@ -37,6 +39,7 @@ class Job:
     settings: Settings
     still_mine: Callable[[], Awaitable[None]]
     """Raises `Superseded` or `ShuttingDown`."""
+    model: Model = field(default_factory=unwired)
 
     @property
     def journal(self) -> Journal:

@@ -14,7 +14,7 @@ from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, Unreachable
 from copydesk.bus.job import RunHasStopped, TaskFailure
 from copydesk.bus.journal import Journal
-from copydesk.contracts.base import Message
+from copydesk.bus.receipt import Receipt
 from copydesk.contracts.budget import Reservation, Reserve, Settle, Settled, Spender, Usage
 from copydesk.contracts.tasks import FailureKind
 from copydesk.contracts.view import RunView
@@ -24,13 +24,6 @@ log = structlog.get_logger()
 
 _SETTLING_TIME_S = 30
 _QUIET_WAIT_S = 60
-
-
-class Receipt(Message):
-    """A finished paid request, as stored."""
-
-    usage: Usage
-    hold_id: str = ""
 
 
 class RequestFailed(TaskFailure):

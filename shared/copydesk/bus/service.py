@@ -74,7 +74,6 @@ class Service:
     def __init__(self, name: str, settings: Settings) -> None:
         if settings.nats_url is None:
             raise ValueError("A service needs COPYDESK_NATS_URL.")
-        logs.configure(name, settings.log_level)
         self.name = name
         self.settings = settings
         self.broker = NatsBroker(
@@ -174,10 +173,27 @@ class Service:
 
     async def run(self, wire: Wiring) -> None:
         """Connect, let `wire` register the handlers, and serve until SIGTERM or SIGINT."""
-        async with self.telemetry.running():
-            await self._serve(wire)
+        logs.configure(self.name, self.settings.log_level)
 
-    async def _serve(self, wire: Wiring) -> None:
+        async def own_the_process(app: FastStream) -> None:
+            # What is loaded by now stays for good, and the collector need not keep walking it.
+            gc.freeze()
+            await app.run()
+
+        async with self.telemetry.running():
+            await self._serve(wire, own_the_process)
+
+    async def run_until(self, done: asyncio.Event, wire: Wiring) -> None:
+        """Serve inside another program, whose signals and logs are left as they are."""
+
+        async def share_the_process(app: FastStream) -> None:
+            async with app:
+                await done.wait()
+
+        async with self.telemetry.running():
+            await self._serve(wire, share_the_process)
+
+    async def _serve(self, wire: Wiring, run: Callable[[FastStream], Awaitable[None]]) -> None:
         self.bus = Bus(await self.broker.connect(), patient=True)
         await streams.prepare(self.bus, self.settings.nats_replicas, wait=True)
         async with wire(self):
@@ -191,7 +207,7 @@ class Service:
             )
             async with in_background(*self._chores):
                 try:
-                    await app.run()
+                    await run(app)
                 except BUS_ERRORS:
                     # A connection that is down cannot be drained.
                     if not self.stopping.is_set():
@@ -204,8 +220,6 @@ class Service:
 
         await self.telemetry.announce()
         await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)
-        # What is loaded by now stays for good, and the collector need not keep walking it.
-        gc.freeze()
         self.ready.set()
         log.info("service.ready")
 

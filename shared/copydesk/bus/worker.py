@@ -14,10 +14,12 @@ from copydesk.bus.claim import Claim
 from copydesk.bus.connection import Unreachable
 from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
 from copydesk.bus.journal import Journal
+from copydesk.bus.model import Model
 from copydesk.bus.purse import abandon_holds
 from copydesk.bus.service import Service
 from copydesk.bus.versions import UnknownType
 from copydesk.cancellation import in_background
+from copydesk.compat.model import unwired
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
 from copydesk.logs import redact
@@ -28,10 +30,13 @@ MAX_STARTS = 3
 
 
 class Worker:
-    def __init__(self, service: Service, perform: Callable[[Job], Awaitable[Output]]) -> None:
+    def __init__(
+        self, service: Service, perform: Callable[[Job], Awaitable[Output]], model: Model | None = None
+    ) -> None:
         self._service = service
         self._bus = service.bus
         self._perform = perform
+        self._model = model or unwired()
         self._busy: set[str] = set()
 
     def take(self, durable: str, subject: str) -> None:
@@ -107,7 +112,7 @@ class Worker:
 
         log.info("task.started", stage=task.stage, start=claim.found.starts + 1)
         began = time.monotonic()
-        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine)))
+        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine, self._model)))
         shutdown = asyncio.create_task(self._grace_has_run_out())
         try:
             async with in_background(partial(claim.keep_renewing, settings.ack_wait_s / 4)):

@@ -37,6 +37,7 @@ MODULES: dict[str, str] = {
     "copydesk.rules.sameness": "copydesk.rules.conflicts.sameness",
     "copydesk.rules.statements": "copydesk.rules.conflicts.measures",
     "copydesk.rules.topics": "copydesk.rules.conflicts.topics",
+    "copydesk.agents.request": "copydesk.bus.model",
 }
 """An old module, and the one that has its names."""
 

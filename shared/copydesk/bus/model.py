@@ -1,10 +1,10 @@
-"""One model request, and its reply."""
+"""What a worker may ask of a model, and the reply that it stores."""
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-from copydesk.bus.purse import Receipt
+from copydesk.bus.receipt import Receipt
 from copydesk.contracts.budget import Usage
 
 # What the SDK and the provider add to our text: a preamble, and the tool's description and framing.
@@ -33,3 +33,13 @@ class ModelReply(Receipt):
     """What the model gave as structured output, not yet validated."""
     refused: bool = False
     truncated: bool = False
+
+
+class Model(Protocol):
+    """Where a worker's model calls go. A service's wiring chooses one."""
+
+    async def prepare(self) -> None:
+        """Before any money is reserved. Raises `TaskFailure` if no request could succeed."""
+
+    async def send(self, request: ModelRequest) -> ModelReply:
+        """Exactly one billed request. Raises `RequestFailed`. Cancelling it ends the request at once."""
