@@ -52,9 +52,7 @@ class Treasury:
             if request.hold_id in self._ledger.totals.closed:
                 return Reservation(outcome="used")
             # A step makes one request at a time, so an earlier hold of it belongs to a delivery that died.
-            await self._charge_in_full(
-                lambda each: (each.spender.run_id, each.spender.step) == (who.run_id, who.step)
-            )
+            await self._charge_in_full(lambda each: _is_of_step(each, who.run_id, who.step))
             _, view = await self._bus.get(subjects.RUNS_BUCKET, who.run_id, RunView)
             if view and view.status != "running":
                 return Reservation(outcome="wait", reason="the run has stopped")
@@ -76,10 +74,7 @@ class Treasury:
             hold = self._ledger.totals.open.get(request.hold_id)
             if request.usage is None:
                 await self._charge_in_full(
-                    lambda each: (
-                        each.id == request.hold_id
-                        or (each.spender.run_id, each.spender.step) == (request.run_id, request.step)
-                    )
+                    lambda each: each.id == request.hold_id or _is_of_step(each, request.run_id, request.step)
                 )
                 return Settled()
             charged = (await self._ledger.statement(request.run_id)).unconfirmed
@@ -124,3 +119,7 @@ class Treasury:
                 await self._ledger.catch_up()
                 with contextlib.suppress(Conflict):
                     return await attempt()
+
+
+def _is_of_step(hold: Hold, run_id: str, step: str | None) -> bool:
+    return (hold.spender.run_id, hold.spender.step) == (run_id, step)

@@ -1,16 +1,16 @@
 """Reading a document in another process, where a slow or crashing parser cannot stall heartbeats."""
 
-import contextlib
 import os
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 
 import anyio
-import anyio.to_process
+import anyio.to_thread
 
 from copydesk.contracts.sources import Document
 from copydesk.readers import Unreadable, read_document
+from copydesk_librarian.reader_process import Crashed, ReaderProcess
 
 _TIME_LIMIT_S = 600
 _IDLE_S = 10
@@ -19,44 +19,51 @@ _LARGE_BYTES = 5 * 2**20
 # A parser needs many times its file's size in memory, so large files take turns.
 _large = anyio.Semaphore(1)
 _small = anyio.Semaphore(_AT_ONCE)
-
-
-@dataclass
-class _Pool:
-    """What can be known from outside of anyio's pool of processes."""
-
-    busy: int = 0
-    most: int = 0
-    used_at: float = 0
-
-
-_pool = _Pool()
+_cores = anyio.Semaphore(os.cpu_count() or 2)
+_idle_since: dict[ReaderProcess, float] = {}
 
 
 async def parse(
     name: str, data: bytes, media_type: str | None = None, base_url: str | None = None
 ) -> Document:
     read = partial(read_document, name, data, media_type=media_type, base_url=base_url)
-    _pool.busy += 1
-    _pool.most = max(_pool.most, min(_pool.busy, _AT_ONCE + 1, os.cpu_count() or 2))
     try:
-        async with _large if len(data) > _LARGE_BYTES else _small:
+        async with _large if len(data) > _LARGE_BYTES else _small, _cores:
             with anyio.fail_after(_TIME_LIMIT_S):
-                return await anyio.to_process.run_sync(read, cancellable=True)
+                return await _in_a_reader(read)
     except TimeoutError as error:
         raise Unreadable(f"reading it took more than {_TIME_LIMIT_S} s") from error
-    except anyio.BrokenWorkerProcess as error:
+    except Crashed as error:
         raise Unreadable("its parser crashed, so the file is probably damaged") from error
-    finally:
-        _pool.busy -= 1
-        _pool.used_at = time.monotonic()
 
 
 async def retire_idle(idle_s: float = _IDLE_S) -> None:
-    """anyio keeps its processes, each with all the memory of its largest file, until the next call."""
+    """A process keeps all the memory of its largest file."""
     while True:
         await anyio.sleep(idle_s / 10)
-        while _pool.most and not _pool.busy and time.monotonic() - _pool.used_at > idle_s:
-            _pool.most -= 1
-            with contextlib.suppress(anyio.BrokenWorkerProcess):
-                await anyio.to_process.run_sync(os._exit, 0)
+        for reader in [each for each, since in _idle_since.items() if time.monotonic() - since > idle_s]:
+            del _idle_since[reader]
+            reader.end()
+
+
+async def _in_a_reader(read: Callable[[], Document]) -> Document:
+    reader = _take_reader()
+    try:
+        answer = await anyio.to_thread.run_sync(reader.run, read, abandon_on_cancel=True)
+    except BaseException:
+        reader.end()
+        raise
+    _idle_since[reader] = time.monotonic()
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+def _take_reader() -> ReaderProcess:
+    """The one that worked last, so that the others can retire."""
+    while _idle_since:
+        reader, _ = _idle_since.popitem()
+        if reader.is_alive:
+            return reader
+        reader.end()
+    return ReaderProcess()

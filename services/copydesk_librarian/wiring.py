@@ -7,7 +7,7 @@ from copydesk.bus import subjects
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
-from copydesk.contracts.library import Discover, Preview, Previewed, Read, Search
+from copydesk.contracts.library import Discover, Discovered, Excerpts, Preview, Previewed, Read, Search
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
@@ -42,16 +42,25 @@ async def wire(service: Service) -> AsyncIterator[None]:
                 return await rereader.refresh(job, work.reread)
             raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
 
+        @service.responder(subjects.SEARCH)
+        async def search(request: Search) -> Excerpts:
+            return await shelves.search(request)
+
+        @service.responder(subjects.READ)
+        async def read(request: Read) -> Excerpts:
+            return await shelves.read(request)
+
+        @service.responder(subjects.DISCOVER)
+        async def discover(request: Discover) -> Discovered:
+            return await discovery.discover(request)
+
+        @service.responder(subjects.PREVIEW)
         async def preview(request: Preview) -> Previewed:
             return await (
                 rereader.rehearse(request.again) if request.again else discovery.preview(request.url)
             )
 
         Worker(service, perform).take("librarian", subjects.LIBRARIAN_TASKS)
-        service.answer(subjects.SEARCH, Search, shelves.search)
-        service.answer(subjects.READ, Read, shelves.read)
-        service.answer(subjects.DISCOVER, Discover, discovery.discover)
-        service.answer(subjects.PREVIEW, Preview, preview)
         service.chore(shelves.forget_idle)
         service.chore(retire_idle)
         yield

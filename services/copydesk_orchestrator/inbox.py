@@ -2,17 +2,16 @@
 
 import contextlib
 import json
-from collections import Counter
 from datetime import UTC, datetime
 
-import structlog
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
+from copydesk.bus.middleware import leave_delay_s
 from copydesk.bus.service import Service
 from copydesk.bus.versions import UnknownType
 from copydesk.contracts.base import explain, is_name
-from copydesk.contracts.commands import Command, TaggedCommand
+from copydesk.contracts.commands import Command
 from copydesk.contracts.events import (
     CommandRefused,
     Event,
@@ -32,65 +31,21 @@ from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.runs import Runs
 
-log = structlog.get_logger()
-
-_MAX_CRASHES = 3
-
 
 class Inbox:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._bus = service.bus
         self._runs = Runs(service.bus)
-        self._crashes: Counter[int] = Counter()
-        """By stream sequence. The server's count of deliveries includes those left for a newer replica."""
 
-    async def receive(self, message: Msg) -> None:
-        run_id, sequence = message.subject.rpartition(".")[2], message.metadata.sequence.stream
-        try:
-            if message.subject == subjects.REQUESTS:
-                await self._request(message)
-            elif run_id == subjects.NO_RUN:
-                await self._dead_letter(message)
-            elif not is_name(run_id):
-                await self._service.bury(message, "The subject does not end in a run's id.")
-            elif message.subject == subjects.commands(run_id):
-                await self._command(run_id, message)
-            else:
-                await self._result(run_id, message)
-        except UnknownType:
-            raise
-        except Exception as error:
-            # A fault of ours. It must end somewhere visible, and must not hold up other runs.
-            log.exception("message.crashed", subject=message.subject)
-            self._crashes[sequence] += 1
-            if self._crashes[sequence] < _MAX_CRASHES:
-                await message.nak(delay=1)
-                return
-            del self._crashes[sequence]
-            reason = f"The orchestrator could not handle a message: {type(error).__name__}: {error}"[:500]
-            if run_id != subjects.NO_RUN:
-                await self._service.bury(message, reason)
-            await message.ack()
-            if message.subject == subjects.results(run_id) and is_name(run_id):
-                await self._runs.fail(run_id, reason)
-            return
-        del self._crashes[sequence]
-        await message.ack()
-
-    async def _request(self, message: Msg) -> None:
+    async def request(self, request: ResearchRequest, message: Msg) -> None:
         settings = self._service.settings
-        try:
-            request = await self._bus.unpack(message.data, ResearchRequest)
-        except ValueError as error:
-            await self._reject(message, explain(error))
-            return
         try:
             pipeline, domains, earlier = await self._starting_point(request)
         except UnknownType:
             raise
         except ValueError as error:
-            await self._reject(message, explain(error))
+            await self.reject_request(message, error)
             return
         run_id = request.id or _id_of(message)
 
@@ -123,21 +78,15 @@ class Inbox:
             raise ValueError(f"There is no run {request.refresh.of} to refresh.")
         return earlier.pipeline, earlier.domains, inheritance(earlier)
 
-    async def _reject(self, message: Msg, reason: str) -> None:
+    async def reject_request(self, message: Msg, error: ValueError) -> None:
         """The reason goes where the sender will look for it, and the request is kept as a dead letter."""
-        run_id = _named_id(message.data) or _id_of(message)
+        run_id, reason = _named_id(message.data) or _id_of(message), explain(error)
         await self._service.bury(message, reason, run_id, announce=False)
         rejected = RequestRejected(run_id=run_id, at=datetime.now(UTC), reason=reason)
         await self._bus.publish(subjects.events(run_id), rejected, once=f"rejected.{_id_of(message)}")
 
-    async def _command(self, run_id: str, message: Msg) -> None:
-        try:
-            command: Command = await self._bus.unpack(message.data, TaggedCommand)
-        except ValueError as error:
-            if isinstance(error, UnknownType) and self._may_wait(message, error):
-                raise
-            await self._refuse(run_id, message, f"The command cannot be read: {explain(error)}")
-            return
+    async def command(self, command: Command, message: Msg) -> None:
+        run_id = _run_of(message)
         command = command.model_copy(update={"id": command.id or _id_of(message)})
         state = await self._runs.advance(
             run_id, lambda state, now: machine.on_command(state, command, now) if state else None
@@ -145,10 +94,13 @@ class Inbox:
         if state is None:
             await self._refuse(run_id, message, f"There is no run {run_id}.")
 
-    def _may_wait(self, message: Msg, error: UnknownType) -> bool:
+    async def refuse_command(self, message: Msg, error: ValueError) -> None:
+        await self._refuse(_run_of(message), message, f"The command cannot be read: {explain(error)}")
+
+    def command_may_wait(self, message: Msg, error: UnknownType) -> bool:
         """A command's new type may be a person's slip, so it waits only briefly for a newer replica."""
         settings = self._service.settings
-        waited_s = (message.metadata.num_delivered - 1) * settings.ack_wait_s / 4
+        waited_s = (message.metadata.num_delivered - 1) * leave_delay_s(settings)
         return (
             error.unknown.startswith(("type ", "schema_version ")) and waited_s < settings.service_patience_s
         )
@@ -159,24 +111,35 @@ class Inbox:
         refused = CommandRefused(run_id=run_id, at=datetime.now(UTC), command_id=command_id, reason=reason)
         await self._bus.publish(subjects.events(run_id), refused, once=f"refused.{_id_of(message)}")
 
-    async def _result(self, run_id: str, message: Msg) -> None:
-        try:
-            result = await self._bus.unpack(message.data, TaskResult)
-        except UnknownType:
-            raise
-        except ValueError as error:
-            await self._service.bury(message, f"The result cannot be read: {explain(error)}", run_id)
-            return
+    async def result(self, result: TaskResult, message: Msg) -> None:
+        run_id = _run_of(message)
         retry_base_s = self._service.settings.retry_base_s
         await self._runs.advance(
             run_id, lambda state, now: machine.on_result(state, result, now, retry_base_s) if state else None
         )
 
-    async def _dead_letter(self, message: Msg) -> None:
-        letter = await self._bus.unpack(message.data, DeadLetter)
+    async def discard_result(self, message: Msg, error: ValueError) -> None:
+        await self._service.bury(message, f"The result cannot be read: {explain(error)}", _run_of(message))
+
+    async def give_up(self, message: Msg, error: Exception) -> None:
+        """A run cannot go on without one of its results, so that fails it."""
+        run_id = _run_of(message)
+        reason = f"The orchestrator could not handle a message: {type(error).__name__}: {error}"[:500]
+        if run_id != subjects.NO_RUN:
+            await self._service.bury(message, reason)
+        # Now, since what crashed the handler may crash the next step too.
+        await message.ack()
+        if message.subject == subjects.results(run_id) and is_name(run_id):
+            await self._runs.fail(run_id, reason)
+
+    async def log_dead_letter(self, letter: DeadLetter, message: Msg) -> None:
         run_id = letter.run_id if letter.run_id and is_name(letter.run_id) else subjects.NO_RUN
         dead = MessageDead(run_id=run_id, at=datetime.now(UTC), subject=letter.subject, reason=letter.reason)
         await self._bus.publish(subjects.events(run_id), dead, once=f"dead.{_id_of(message)}")
+
+
+def _run_of(message: Msg) -> str:
+    return message.subject.rpartition(".")[2]
 
 
 def _id_of(message: Msg) -> str:

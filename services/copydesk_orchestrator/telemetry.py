@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import structlog
+from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.service import Service
-from copydesk.bus.versions import UnknownType
 from copydesk.contracts import events as e
 from copydesk.contracts.base import explain
 
@@ -32,21 +32,27 @@ def observe(service: Service) -> None:
 
         counts = RunMetrics(service.bus, metrics)
 
-    async def note(message: Msg) -> None:
-        try:
-            if message.metadata.timestamp > datetime.now(UTC) - _HISTORY:
-                event: e.Event = await service.bus.unpack(message.data, e.TaggedEvent)
-                if tracer:
-                    await _trace(tracer, service.bus, event, message.metadata.sequence.stream)
-                if counts:
-                    counts.count(event)
-        except UnknownType:
-            raise
-        except ValueError as error:
-            log.warning("event.unreadable", subject=message.subject, reason=explain(error))
-        await message.ack()
+    queue = service.queue(
+        subjects.EVENTS_STREAM, "telemetry", subjects.events("*"), slots=1, batch=64, give_up=_skip
+    )
 
-    service.consume(subjects.EVENTS_STREAM, "telemetry", subjects.events("*"), note, slots=1, batch=64)
+    @queue.subscriber(malformed=_skip, may_wait=lambda message, _: _is_news(message))
+    async def on_event(event: e.TaggedEvent, message: NatsMessage) -> None:
+        if _is_news(message.raw_message):
+            if tracer:
+                await _trace(tracer, service.bus, event, message.raw_message.metadata.sequence.stream)
+            if counts:
+                counts.count(event)
+
+
+def _is_news(message: Msg) -> bool:
+    return message.metadata.timestamp > datetime.now(UTC) - _HISTORY
+
+
+async def _skip(message: Msg, error: Exception) -> None:
+    if _is_news(message):
+        reason = explain(error) if isinstance(error, ValueError) else type(error).__name__
+        log.warning("event.unreadable", subject=message.subject, reason=reason)
 
 
 async def _trace(tracer: "Tracer", bus: Bus, event: e.Event, sequence: int) -> None:

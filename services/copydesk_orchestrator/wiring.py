@@ -4,8 +4,13 @@ import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from faststream.nats import NatsMessage
+
 from copydesk.bus import subjects
 from copydesk.bus.service import Service
+from copydesk.contracts.commands import TaggedCommand
+from copydesk.contracts.request import ResearchRequest
+from copydesk.contracts.tasks import DeadLetter, TaskResult
 from copydesk_orchestrator.inbox import Inbox
 from copydesk_orchestrator.telemetry import observe
 
@@ -14,6 +19,28 @@ from copydesk_orchestrator.telemetry import observe
 async def wire(service: Service) -> AsyncIterator[None]:
     # The states of runs in flight are many small objects with no cycles, which the collector walks in vain.
     gc.set_threshold(50_000)
-    service.consume(subjects.INBOX_STREAM, "orchestrator", None, Inbox(service).receive, slots=2, batch=32)
+    inbox = Inbox(service)
+    queue = service.queue(subjects.INBOX_STREAM, "orchestrator", slots=2, batch=32, give_up=inbox.give_up)
+
+    @queue.subscriber(subjects.results("*"), malformed=inbox.discard_result)
+    async def on_result(result: TaskResult, message: NatsMessage) -> None:
+        await inbox.result(result, message.raw_message)
+
+    @queue.subscriber(subjects.REQUESTS, malformed=inbox.reject_request, may_wait=lambda *_: False)
+    async def on_request(request: ResearchRequest, message: NatsMessage) -> None:
+        await inbox.request(request, message.raw_message)
+
+    @queue.subscriber(subjects.commands("*"), malformed=inbox.refuse_command, may_wait=inbox.command_may_wait)
+    async def on_command(command: TaggedCommand, message: NatsMessage) -> None:
+        await inbox.command(command, message.raw_message)
+
+    @queue.subscriber(subjects.results(subjects.NO_RUN))
+    async def on_dead_letter(letter: DeadLetter, message: NatsMessage) -> None:
+        await inbox.log_dead_letter(letter, message.raw_message)
+
+    @queue.subscriber()
+    async def on_stray(message: NatsMessage) -> None:
+        await service.bury(message.raw_message, "The subject does not end in a run's id.")
+
     observe(service)
     yield

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import math
+import time
 import uuid
 
 from copydesk.bus.connection import BUS_ERRORS, Bus, Conflict
@@ -27,6 +29,7 @@ class Claim:
         self._key = f"{task_id}.claim"
         self._me = uuid.uuid4().hex
         self._revision = 0
+        self._renewed_at = -math.inf
         self.found = TaskClaim(sequence=sequence, starts=0)
         """As it was before this delivery started."""
 
@@ -42,7 +45,9 @@ class Claim:
         return (await self._stored())[0] != self._revision
 
     async def take(self) -> None:
+        began = time.monotonic()
         await self._write(starts=self.found.starts + 1, holder=self._me)
+        self._renewed_at = began
 
     async def keep_renewing(self, every_s: float) -> None:
         with contextlib.suppress(Superseded, *BUS_ERRORS):
@@ -53,6 +58,10 @@ class Claim:
     async def is_mine(self) -> bool:
         _, stored = await self._stored()
         return stored is not None and stored.holder == self._me
+
+    async def was_taken_over(self, takeover_s: float) -> bool:
+        """Nobody takes a task until it has gone unrenewed for that long, so a fresh renewal spares a read."""
+        return time.monotonic() - self._renewed_at >= takeover_s and not await self.is_mine()
 
     async def confirm(self) -> None:
         """Raises `Superseded`."""

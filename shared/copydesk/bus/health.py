@@ -4,18 +4,15 @@ import asyncio
 import os
 import time
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING
 
 from nats.aio.msg import Msg
 from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS
+from copydesk.bus.state import ServiceState
 from copydesk.contracts.base import Message
 from copydesk.settings import Settings, has_credentials
-
-if TYPE_CHECKING:
-    from copydesk.bus.service import Service
 
 _PATIENCE_S = 3
 _LEFT_NAMED = 5
@@ -54,7 +51,7 @@ def readable_collections(settings: Settings) -> dict[str, bool]:
 
 
 class Health:
-    def __init__(self, service: "Service") -> None:
+    def __init__(self, service: ServiceState) -> None:
         self._service = service
 
     async def problems(self) -> list[str]:
@@ -68,7 +65,7 @@ class Health:
             return ["It is not connected to the NATS server."]
         return await _found(
             self._store(),
-            *(self._queue(*each) for each in service.telemetry.queues.items()),
+            *(self._queue(*each) for each in service.streams.items()),
             *(self._peer(each) for each in _NEEDS.get(service.name, ())),
         )
 
@@ -79,7 +76,7 @@ class Health:
             return []
         if service.bus.client.is_closed:
             return ["Its connection to the NATS server is closed for good."]
-        return await _found(*(self._stalled(*each) for each in service.telemetry.queues.items()))
+        return await _found(*(self._stalled(*each) for each in service.streams.items()))
 
     async def answer(self, message: Msg) -> None:
         settings = self._service.settings
@@ -89,7 +86,7 @@ class Health:
             has_credentials=has_credentials(),
             models=models_of(self._service.name, settings),
             collections=readable_collections(settings),
-            left=self._service.telemetry.waiting_for_upgrade()[:_LEFT_NAMED],
+            left=self._service.waiting_for_upgrade()[:_LEFT_NAMED],
         )
         await message.respond(condition.model_dump_json().encode())
 
@@ -111,11 +108,11 @@ class Health:
         return await self._stalled(queue, stream)
 
     async def _stalled(self, queue: str, stream: str) -> str | None:
-        telemetry = self._service.telemetry
+        service = self._service
 
         def idle() -> bool:
-            limit_s = _STALLED_AFTER_ACK_WAITS * self._service.settings.ack_wait_s
-            return not telemetry.in_hand[queue] and time.monotonic() - telemetry.last_handled[queue] > limit_s
+            limit_s = _STALLED_AFTER_ACK_WAITS * service.settings.ack_wait_s
+            return not service.in_hand[queue] and time.monotonic() - service.last_handled[queue] > limit_s
 
         # Twice, since a message can arrive between two pulls.
         for pause_s in (0, 0.5):

@@ -1,40 +1,40 @@
 """What every service is made of: a FastStream application with safe defaults."""
 
 import asyncio
-import contextlib
 import gc
 import logging
 import sys
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Any, TypeVar
 
 import structlog
-from faststream import AckPolicy, FastStream
-from faststream.nats import JStream, NatsBroker, PullSub
+from faststream import FastStream
+from faststream.nats import NatsBroker, NatsRouter
 from faststream.nats.security import NatsSecurity, NatsUserPassword
+from faststream.specification import AsyncAPI
 from nats.aio.msg import Msg
-from nats.js.api import ConsumerConfig
-from nats.js.errors import NotFoundError
 from pydantic import BaseModel
 
 from copydesk import logs
 from copydesk.bus import streams, subjects
 from copydesk.bus.access import Forbidden
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
-from copydesk.bus.slot import PacedPulls
+from copydesk.bus.middleware import Deliveries, GiveUp, Observed, Spilling
+from copydesk.bus.queue import Queue
+from copydesk.bus.state import ServiceState
 from copydesk.bus.telemetry import Telemetry
-from copydesk.bus.versions import UnknownType
-from copydesk.cancellation import in_background
+from copydesk.cancellation import Loop, in_background
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import DeadLetter
 from copydesk.settings import Settings
 
 log = structlog.get_logger()
-Request = TypeVar("Request", bound=BaseModel)
-Handler = Callable[[Msg], Awaitable[None]]
+Responder = TypeVar("Responder", bound=Callable[[Any], Awaitable[BaseModel]])
 Wiring = Callable[["Service"], AbstractAsyncContextManager[None]]
+
+_REQUESTS_AT_ONCE = 64
 
 
 def serve(name: str, wire: Wiring) -> None:
@@ -45,12 +45,6 @@ def serve(name: str, wire: Wiring) -> None:
         cause = explain(error) if isinstance(error, ValueError) else f"It has the wrong user: {error}"
         print(f"The {name} cannot start. {logs.redact(cause)}", file=sys.stderr)
         sys.exit(2)
-
-
-async def _undecoded(message: Any) -> Msg:
-    """Handlers parse for themselves, so that a bad payload reaches the dead letters."""
-    raw: Msg = message.raw_message
-    return raw
 
 
 async def _log_error(error: Exception) -> None:
@@ -68,96 +62,71 @@ def _broker_options(url: str, settings: Settings) -> dict[str, Any]:
     return options
 
 
-class Service:
-    bus: Bus
-
+class Service(ServiceState):
     def __init__(self, name: str, settings: Settings) -> None:
         if settings.nats_url is None:
             raise ValueError("A service needs COPYDESK_NATS_URL.")
-        self.name = name
-        self.settings = settings
+        super().__init__(name, settings)
         self.broker = NatsBroker(
             **_broker_options(settings.nats_url.get_secret_value(), settings),
             name=f"copydesk-{name}",
             error_cb=_log_error,
+            # The real address can hold a password.
+            specification_url="nats://127.0.0.1:4222",
             graceful_timeout=settings.shutdown_grace_s + 5,
-            apply_types=False,
             logger=logging.getLogger("copydesk.bus"),
         )
-        self.stopping = asyncio.Event()
-        self.ready = asyncio.Event()
-        self.telemetry = Telemetry(self)
-        self._unstarted: list[Callable[[], Awaitable[None]]] = []
-        self._consumers: list[tuple[str, ConsumerConfig]] = []
-        self._chores: list[Callable[[], Coroutine[None, None, None]]] = [
-            self._keep_consumers,
-            self._send_heartbeats,
-        ]
-        self._in_hand: dict[int, Msg] = {}
+        self.telemetry = Telemetry(self, self.asyncapi)
+        self._queues: list[Queue] = []
+        self._chores: list[Loop] = [self._keep_consumers, self._send_heartbeats]
 
-    def consume(
-        self, stream: str, durable: str, subject: str | None, handler: Handler, *, slots: int, batch: int = 1
-    ) -> None:
-        """Pull from a work queue. Each slot subscribes, so that no message waits without heartbeats."""
-        self._consumers.append((stream, streams.consumer(durable, subject, self.settings.ack_wait_s)))
+    def queue(
+        self,
+        stream: str,
+        durable: str,
+        subject: str | None = None,
+        *,
+        slots: int,
+        batch: int = 1,
+        give_up: GiveUp | None = None,
+    ) -> Queue:
+        """A work queue that replicas share. `give_up` gets a message whose handler keeps crashing."""
+        deliveries = Deliveries(durable, self.settings, self.telemetry, give_up)
+        queue = Queue(self, deliveries, stream, subject, slots=slots, batch=batch)
+        self.broker.include_router(queue.router)
         self.telemetry.pulls(stream, durable)
+        self._queues.append(queue)
+        return queue
 
-        async def handle(message: Msg) -> None:
-            self._in_hand[id(message)] = message
-            try:
-                with self.telemetry.handling(durable, message):
-                    await handler(message)
-            except UnknownType as error:
-                self.telemetry.left(durable, message, error)
-                await message.nak(delay=self.settings.ack_wait_s / 4)
-            finally:
-                del self._in_hand[id(message)]
+    def responder(self, subject: str) -> Callable[[Responder], Responder]:
+        """Registers a handler of requests, which replicas share.
 
-        for _ in range(slots):
-            subscriber = self.broker.subscriber(
-                subject or "copydesk.>",
-                stream=JStream(stream, declare=False),
-                durable=durable,
-                pull_sub=PullSub(batch, timeout=1),
-                # FastStream's default is outside the prefix that keeps users from hearing each other.
-                inbox_prefix=f"{self.bus.client.new_inbox()}.".encode(),
-                ack_policy=AckPolicy.MANUAL,
-                decoder=_undecoded,
-                no_reply=True,
-            )
-            subscriber(handle)
-            self._unstarted.append(partial(self._start_slot, subscriber))
-
-    async def start_added(self) -> None:
-        """Start on the queues that were added since the last start, however long the server takes."""
-        await self.bus.insist(self._declare_consumers)
-        while self._unstarted:
-            await self.bus.insist(self._unstarted.pop())
-
-    async def _start_slot(self, subscriber: Any) -> None:
-        await subscriber.start()
-        subscriber.subscription = PacedPulls(subscriber.subscription, self._may_pull)
-
-    def _may_pull(self) -> bool:
-        return self.ready.is_set() and self.bus.client.is_connected and not self.stopping.is_set()
-
-    def answer(
-        self, subject: str, shape: type[Request], handler: Callable[[Request], Awaitable[BaseModel]]
-    ) -> None:
-        """Answer requests. Replicas share them."""
-
-        async def handle(message: Msg) -> None:
-            with self.telemetry.handling(subject, message):
-                reply = await handler(await self.bus.unpack(message.data, shape))
-            await self.bus.client.publish(message.reply, await self.bus.pack(reply))
-
-        self.broker.subscriber(subject, queue=self.name, max_workers=64, decoder=_undecoded, no_reply=True)(
-            handle
+        FastStream validates a request as the handler's parameter, and replies with what the handler returns.
+        """
+        router = NatsRouter(
+            middlewares=[partial(Observed, self.telemetry, subject), partial(Spilling, self.bus)]
         )
+        subscriber = router.subscriber(subject, queue=self.name, max_workers=_REQUESTS_AT_ONCE)
+        self.broker.include_router(router)
 
-    def chore(self, work: Callable[[], Coroutine[None, None, None]]) -> None:
+        def register(handler: Responder) -> Responder:
+            subscriber(handler)
+            return handler
+
+        return register
+
+    def chore(self, work: Loop) -> None:
         """Run this for as long as the service does. If it raises, the service ends."""
         self._chores.append(work)
+
+    async def start_added(self) -> None:
+        """Start on the queues that were added since the last start."""
+        for queue in self._queues:
+            await queue.start()
+
+    def asyncapi(self) -> str:
+        """FastStream's AsyncAPI document of what this process subscribes to now."""
+        return AsyncAPI(self.broker, title=f"Copydesk {self.name}").to_specification().to_json()
 
     async def bury(
         self, message: Msg, reason: str, run_id: str | None = None, *, announce: bool = True
@@ -200,7 +169,6 @@ class Service:
             app = FastStream(
                 self.broker,
                 logger=None,
-                # FastStream would start the slots too, but gives up if the server is away just then.
                 on_startup=[self.start_added],
                 after_startup=[self._ready],
                 on_shutdown=[self._stop],
@@ -229,26 +197,15 @@ class Service:
         # FastStream stops them one by one, and through an outage each would use up the whole grace.
         await asyncio.gather(*(each.stop() for each in self.broker.subscribers), return_exceptions=True)
 
-    async def _declare_consumers(self) -> None:
-        for stream, config in self._consumers:
-            await self.bus.js.add_consumer(stream, config)
-
     async def _keep_consumers(self) -> None:
-        """A deleted consumer leaves its subscribers waiting for ever, with no error."""
         while True:
             await asyncio.sleep(self.settings.ack_wait_s)
-            for stream, config in self._consumers:
-                with contextlib.suppress(*BUS_ERRORS):
-                    try:
-                        await self.bus.js.consumer_info(stream, str(config.durable_name))
-                    except NotFoundError:
-                        log.warning("consumer.restored", consumer=config.durable_name)
-                        await self.bus.js.add_consumer(stream, config)
+            for queue in self._queues:
+                await queue.restore()
 
     async def _send_heartbeats(self) -> None:
         while True:
             await asyncio.sleep(self.settings.ack_wait_s / 4)
             await self.bus.reconnected()
-            for message in [*self._in_hand.values()]:
-                with contextlib.suppress(*BUS_ERRORS):
-                    await message.in_progress()
+            for queue in self._queues:
+                await queue.send_heartbeats()

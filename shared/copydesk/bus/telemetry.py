@@ -2,8 +2,7 @@
 
 import contextlib
 import time
-from collections import Counter
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import TYPE_CHECKING
 
 import structlog
@@ -11,11 +10,11 @@ from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
 from copydesk.bus.health import Health
+from copydesk.bus.state import ServiceState
 from copydesk.bus.versions import UnknownType
 
 if TYPE_CHECKING:
     from copydesk.bus.metrics import Metrics
-    from copydesk.bus.service import Service
     from copydesk.bus.tracing import Tracer
 
 log = structlog.get_logger()
@@ -25,14 +24,10 @@ class Telemetry:
     metrics: "Metrics | None" = None
     tracer: "Tracer | None" = None
 
-    def __init__(self, service: "Service") -> None:
+    def __init__(self, service: ServiceState, asyncapi: Callable[[], str] | None = None) -> None:
         self._service = service
         self.health = Health(service)
-        self.queues: dict[str, str] = {}
-        """The stream of each durable consumer that the service pulls from."""
-        self.in_hand: Counter[str] = Counter()
-        self.last_handled: dict[str, float] = {}
-        self._left_at: dict[str, float] = {}
+        self._asyncapi = asyncapi
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -49,7 +44,9 @@ class Telemetry:
                 from copydesk.bus.metrics import Metrics
 
                 self.metrics = Metrics()
-                exits.enter_context(monitor.listening(service.settings, self.health, self.metrics))
+                exits.enter_context(
+                    monitor.listening(service.settings, self.health, self.metrics, self._asyncapi)
+                )
             yield
 
     async def announce(self) -> None:
@@ -57,34 +54,28 @@ class Telemetry:
         await self._service.bus.client.subscribe(subjects.health(self._service.name), cb=self.health.answer)
 
     def pulls(self, stream: str, queue: str) -> None:
-        self.queues[queue] = stream
-        self.last_handled[queue] = time.monotonic()
+        self._service.streams[queue] = stream
+        self._service.last_handled[queue] = time.monotonic()
 
     def left(self, queue: str, message: Msg, error: UnknownType) -> None:
         """A message goes back to its queue for a newer replica. It keeps coming, and is logged only once."""
         what = f"{message.subject} ({error.unknown})"
-        if what not in self.waiting_for_upgrade():
+        if what not in self._service.waiting_for_upgrade():
             log.warning("message.left", subject=message.subject, unknown=error.unknown)
-        self._left_at[what] = time.monotonic()
+        self._service.left_at[what] = time.monotonic()
         if self.metrics:
             self.metrics.left.labels(queue).inc()
-
-    def waiting_for_upgrade(self) -> tuple[str, ...]:
-        """What has been left so lately that it is probably still in its queue."""
-        since = time.monotonic() - self._service.settings.ack_wait_s
-        self._left_at = {what: at for what, at in self._left_at.items() if at > since}
-        return tuple(self._left_at)
 
     @contextlib.contextmanager
     def handling(self, queue: str, message: Msg) -> Iterator[None]:
         """Around the handling of each message, from a queue or as a request."""
         began = time.monotonic()
-        self.in_hand[queue] += 1
+        self._service.in_hand[queue] += 1
         try:
             with self.tracer.handling(message) if self.tracer else contextlib.nullcontext():
                 yield
         finally:
-            self.in_hand[queue] -= 1
-            self.last_handled[queue] = time.monotonic()
+            self._service.in_hand[queue] -= 1
+            self._service.last_handled[queue] = time.monotonic()
             if self.metrics:
                 self.metrics.handled.labels(queue).observe(time.monotonic() - began)

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import partial
 
 import structlog
+from faststream.exceptions import NackMessage, SkipMessage
+from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
@@ -41,20 +43,16 @@ class Worker:
 
     def take(self, durable: str, subject: str) -> None:
         slots = self._service.settings.slots
-        self._service.consume(subjects.TASKS_STREAM, durable, subject, self._deliver, slots=slots)
+        queue = self._service.queue(subjects.TASKS_STREAM, durable, subject, slots=slots)
 
-    async def _deliver(self, message: Msg) -> None:
-        try:
-            task = await self._bus.unpack(message.data, Task)
-        except UnknownType:
-            raise
-        except ValueError as error:
-            await self._bury_unreadable(message, f"The task cannot be read: {explain(error)}")
-            return
+        @queue.subscriber(malformed=self._discard)
+        async def on_task(task: Task, message: NatsMessage) -> None:
+            await self._deliver(task, message.raw_message)
+
+    async def _deliver(self, task: Task, message: Msg) -> None:
         wait_s = (task.not_before - datetime.now(UTC)).total_seconds() if task.not_before else 0
         if wait_s > 0 or task.id in self._busy or self._service.stopping.is_set():
-            await message.nak(delay=wait_s if wait_s > 0 else 1)
-            return
+            raise NackMessage(delay=wait_s if wait_s > 0 else 1)
         self._busy.add(task.id)
         try:
             with structlog.contextvars.bound_contextvars(
@@ -63,6 +61,8 @@ class Worker:
                 await self._handle(message, task)
         except Superseded:
             log.info("task.superseded", run_id=task.run_id, task_id=task.id)
+            # Neither ack nor nak: the holder's own heartbeats and ack count for this message too.
+            raise SkipMessage from None
         finally:
             self._busy.discard(task.id)
 
@@ -71,10 +71,10 @@ class Worker:
         sequence = message.metadata.sequence.stream
         claim = Claim(self._bus, task.id, sequence)
         result = await journal.get("result", TaskResult) if await claim.read() else None
+        takeover_s = self._service.settings.ack_wait_s / 2
         is_original = claim.found.sequence == sequence
         if result is None and is_original and claim.found.holder:
-            if await claim.is_renewed_within(self._service.settings.ack_wait_s / 2):
-                # No nak: the holder's own heartbeats and ack count for this message too.
+            if await claim.is_renewed_within(takeover_s):
                 raise Superseded
             result = await journal.get("result", TaskResult)
         if result is None and is_original:
@@ -88,17 +88,15 @@ class Worker:
             else:
                 output = await self._start(task, claim)
             if output is None:
-                await message.nak(delay=0.5)
-                return
+                raise NackMessage(delay=0.5)
             # A worker that had the task before, or took it while this one was frozen, may have died.
-            if restarted or not await claim.is_mine():
+            if restarted or await claim.was_taken_over(takeover_s):
                 await abandon_holds(self._bus, task.run_id, task.step)
             result = await journal.keep(
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
             )
         if result is not None:
             await self._bus.publish(subjects.results(task.run_id), result)
-        await message.ack()
 
     async def _start(self, task: Task, claim: Claim) -> Output | None:
         """One recorded start. With no output, the task is to be delivered again."""
@@ -154,8 +152,9 @@ class Worker:
         await self._service.stopping.wait()
         await asyncio.sleep(self._service.settings.shutdown_grace_s)
 
-    async def _bury_unreadable(self, message: Msg, reason: str) -> None:
+    async def _discard(self, message: Msg, error: ValueError) -> None:
         """The orchestrator sends a task's id as a header, so its run can hear of it even so."""
+        reason = f"The task cannot be read: {explain(error)}"
         task_id = (message.headers or {}).get("Nats-Msg-Id", "")
         prefix = task_id.partition(".")[0]
         run_id = prefix if is_name(prefix) else None
@@ -163,4 +162,3 @@ class Worker:
         if run_id:
             result = TaskResult(task_id=task_id, run_id=run_id, result=Failure(kind="dead", message=reason))
             await self._bus.publish(subjects.results(run_id), result)
-        await message.ack()

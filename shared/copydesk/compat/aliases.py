@@ -41,8 +41,18 @@ MODULES: dict[str, str] = {
 }
 """An old module, and the one that has its names."""
 
-NAMES: dict[str, dict[str, str]] = {}
+NAMES: dict[str, dict[str, str]] = {
+    "copydesk.bus.service": {
+        "Handler": "copydesk.compat.service:Handler",
+        "Request": "copydesk.compat.service:Request",
+    },
+}
 """By old module: an old name, and `module:name` for what it now means."""
 
-MEMBERS: dict[str, dict[str, str]] = {}
+MEMBERS: dict[str, dict[str, str]] = {
+    "copydesk.bus.service": {
+        "Service.answer": "copydesk.compat.service:answer",
+        "Service.consume": "copydesk.compat.service:consume",
+    },
+}
 """By a class's present module: `Class.old`, and its new name or `module:name` for a method or property."""
