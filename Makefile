@@ -4,6 +4,8 @@ ENGINE ?= extractive
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
+# Without cached bytecode, each of the many processes that a run starts would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 # The deployment, the cluster, and faults among replicated services.
 SYSTEM_TESTS := $(wildcard tests/integration/test_deploy*.py) tests/integration/test_permissions.py \
 	tests/chaos/test_faults.py tests/chaos/test_storm.py
@@ -22,7 +24,7 @@ smoke: .venv/.product nats-server
 		--budget 1 --out out/smoke
 
 test: .venv/.development nats-server
-	$(BIN)/pytest -n 4 --dist loadfile $(addprefix --ignore=,$(SYSTEM_TESTS)) $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(addprefix --ignore=,$(SYSTEM_TESTS)) $(ARGS)
 
 test-system: .venv/.development nats-server
 	$(BIN)/pytest -n 2 --dist loadfile $(SYSTEM_TESTS) $(ARGS)

@@ -1,5 +1,9 @@
+import gc
 import os
+import shutil
+from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 # At import, so that no fixture of any scope and no child process can see a credential.
@@ -7,5 +11,18 @@ for name in list(os.environ):
     if name.startswith(("ANTHROPIC_", "CLAUDE", "COPYDESK_")):
         del os.environ[name]
 
+if shutil.which("chromium"):
+    os.environ["PATH"] = f"{Path(__file__).parent / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a process, and so its fixtures. So do all those on the SDK's stack."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("sdk" if item.get_closest_marker("sdk") else item.path.stem))
+    # Integration tests take longest, so they start first and the short ones fill the gaps at the end.
+    items.sort(key=lambda item: (not item.get_closest_marker("sdk"), "unit" in item.path.parts))
+    gc.freeze()

@@ -99,6 +99,7 @@ class Script:
         """Put the call on the bill, and give its tokens."""
         written = len(json.dumps(call.answer, default=str)) // 4 + self.thinking
         read, limit = len(call.raw), call.body["max_tokens"]
+        written = limit if isinstance(call.answer, Truncated) else written
         read, written = (read, limit) if self.bills_most else (read // 4, min(written, limit))
         price_in, price_out = (Decimal(str(each)) for each in PRICES[call.model])
         call.usd = (read * price_in + written * price_out) / 1_000_000

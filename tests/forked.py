@@ -4,23 +4,30 @@ A fresh interpreter would spend a second on them, which is most of what a comman
 """
 
 import multiprocessing
+import multiprocessing.forkserver
 import os
-import pkgutil
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
-import copydesk_cli
 from copydesk_cli.main import main
 
-_MODULES = [each.name for each in pkgutil.walk_packages(copydesk_cli.__path__, "copydesk_cli.")]
 _forks = multiprocessing.get_context("forkserver")
-# Each fork imports the test runner's main script, and so pytest.
-_forks.set_forkserver_preload(["pytest", __name__, *(each for each in _MODULES if "__main__" not in each)])
+_forks.set_forkserver_preload(["tests.preloaded"])
+
+
+@cache
+def _start_server():
+    """It finds its modules only through the environment."""
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent.parent)):
+        multiprocessing.forkserver.ensure_running()
 
 
 def run(arguments, cwd, env):
+    _start_server()
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]
         process = _forks.Process(target=_command, args=(arguments, cwd, env, outputs))

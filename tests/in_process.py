@@ -1,18 +1,23 @@
 """Services in the test's own process, on a real server, and a model that answers them without the SDK."""
 
 import asyncio
+import contextlib
 import json
 import threading
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from copydesk.bus.model import ModelReply
 from copydesk.bus.purse import RequestFailed, failure_kind
 from copydesk.bus.service import Service
 from copydesk.contracts.budget import Usage
+from copydesk_budget import wiring as budget
 from copydesk_checker import wiring as checker
+from copydesk_cli import nats_server
 from copydesk_editor import wiring as editor
+from copydesk_librarian import wiring as librarian
+from copydesk_orchestrator import wiring as orchestrator
 from tests.fake_api import Call, Cut, Hang, Prose, Status, Truncated
 
 
@@ -87,9 +92,33 @@ class Services:
             raise
 
 
-def workers(desk, api):
-    """An editor and a checker on the desk's server."""
+def wirings(api):
     model = ScriptedModel(api)
+    return {
+        "orchestrator": orchestrator.wire,
+        "budget": budget.wire,
+        "librarian": librarian.wire,
+        "editor": partial(editor.wire, model=model),
+        "checker": partial(checker.wire, model=model),
+    }
+
+
+def services(desk, api, *names):
+    """The named services, or all five, on the server that is up for the desk."""
     return Services(
-        desk.settings(), editor=partial(editor.wire, model=model), checker=partial(checker.wire, model=model)
+        desk.settings(), **{name: wire for name, wire in wirings(api).items() if name in names or not names}
     )
+
+
+@contextlib.contextmanager
+def whole_stack(desk, api, *names):
+    """The same, on a server that is started for them. The desk's commands find it as they would any other."""
+    with ThreadPoolExecutor(1) as thread:
+        # A server dies with the thread that started it, and this one may already have an event loop.
+        server = thread.submit(asyncio.run, nats_server.start(desk.data)).result()
+        try:
+            with services(desk, api, *names) as running:
+                yield running
+        finally:
+            server.kill()
+            server.wait()

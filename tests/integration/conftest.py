@@ -8,7 +8,7 @@ import pytest
 from copydesk.contracts.request import ResearchRequest
 from tests.desk import EXAMPLES, Desk
 from tests.fake_api import FakeApi
-from tests.in_process import workers
+from tests.in_process import services
 
 PRICES = (
     "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes. Support answers by email."
@@ -45,7 +45,7 @@ def stack(api, tmp_path_factory):
     """One `copydesk up`, which most tests share. Its editor, checker and model are in this process."""
     with _furnished(api, tmp_path_factory.mktemp("stack")) as desk:
         desk.process = desk.up("--editors", 0, "--checkers", 0)
-        with workers(desk, api):
+        with services(desk, api, "editor", "checker"):
             yield desk
 
 

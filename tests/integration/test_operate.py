@@ -19,7 +19,7 @@ from copydesk_cli import backups, deleting, store
 from copydesk_cli.terminal import BadInput
 from tests.desk import Desk, until
 from tests.fake_api import Status
-from tests.in_process import workers
+from tests.in_process import whole_stack
 
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 
@@ -29,10 +29,11 @@ def stack(api, tmp_path_factory):
     """Its own, since these tests delete things."""
     folder = tmp_path_factory.mktemp("operate")
     (folder / "pipelines").mkdir()
-    with Desk(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as desk:
-        desk.up("--editors", 0, "--checkers", 0)
-        with workers(desk, api):
-            yield desk
+    with (
+        Desk(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as desk,
+        whole_stack(desk, api),
+    ):
+        yield desk
 
 
 def request(run_id, *sources, **fields):
@@ -150,17 +151,18 @@ async def test_a_backup_in_mid_run_is_restored_and_resumed_without_repeating_a_f
 
     restored = desk.run("restore", file)
     assert "copydesk resume midway" in restored.stdout, restored.stderr
-    desk.up()
-    resumed = desk.run("resume", "midway")
+    with whole_stack(desk, api):
+        resumed = desk.run("resume", "midway")
 
-    assert resumed.returncode == 0, resumed.stderr
-    assert [call.role for call in script.calls[calls:]] == ["judge"]
-    async with desk.connect() as copy:
-        assert await copy.report("before") == report
-        cost = await copy.cost("midway")
+        assert resumed.returncode == 0, resumed.stderr
+        assert [call.role for call in script.calls[calls:]] == ["judge"]
+        async with desk.connect() as copy:
+            assert await copy.report("before") == report
+            cost = await copy.cost("midway")
+        again = desk.run("restore", file)
     assert cost.spent_usd - cost.unconfirmed_usd == script.bill - script.calls[calls - 1].usd
     assert len(cost.unconfirmed) == 1
-    assert "overwrites none" in desk.run("restore", file).stderr
+    assert "overwrites none" in again.stderr
 
 
 async def test_deleting_every_old_run_does_not_lower_the_days_spend(api, stack, client):

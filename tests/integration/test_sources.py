@@ -7,6 +7,7 @@ import pytest
 
 from tests import fake_model as model
 from tests import mcp_server
+from tests.in_process import whole_stack
 from tests.integration.conftest import PRICES
 from tests.site import Site, article, block_page, pricing_pages
 from tests.unit.readers import samples
@@ -137,9 +138,10 @@ def test_a_run_cites_an_mcp_server_and_the_judge_finds_counter_evidence_through_
         return {"result": {"rulings": [{"id": "p1.c1", "verdict": "pass"}, conflict]}}
 
     api.script("Team sign-on", judge=judge)
-    desk.up(COPYDESK_MCP_CONFIG="mcp.json")
-    result = desk.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "kb", "--out", "out")
-    dead = desk.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "dead")
+    desk.env["COPYDESK_MCP_CONFIG"] = str(desk.folder / "mcp.json")
+    with whole_stack(desk, api):
+        result = desk.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "kb", "--out", "out")
+        dead = desk.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "dead")
 
     report = json.loads((desk.folder / "out" / "report.json").read_text())
     assert result.returncode == 3 and report["claims"][1]["status"] == "disputed"
