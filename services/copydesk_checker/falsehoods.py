@@ -29,10 +29,12 @@ _HEDGED = re.compile(
     re.IGNORECASE,
 )
 _UNCLEAR_OPENING = re.compile(
-    _any_of("a an it its they their this these that those he she we you i there here one other "
-            "each all every both another then also so thus to for in on with by as es er sie dies il elle ce este esta"),
+    _any_of(
+        """a an it its they their this these that those he she we you i there here one other each all every
+        both another then also so thus to for in on with by as es er sie dies il elle ce este esta"""
+    ),
     re.IGNORECASE,
-)  # fmt: skip
+)
 _NEGATIVE = re.compile(
     _any_of(r"not no never none nor without \w+n['’]t nicht kein\w* nie ne pas nunca"), re.I
 )

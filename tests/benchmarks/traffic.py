@@ -14,9 +14,10 @@ from pathlib import Path
 
 from tests import fake_model as model
 from tests.desk import Desk
-from tests.fake_api import FakeApi
+from tests.fake_api import PRICES, FakeApi
 
 THINKING_TOKENS = 1_500
+TOKENS_TO_FAIL_ONE = 100
 
 
 def findings(prompt, count):
@@ -45,25 +46,47 @@ def findings(prompt, count):
     return {"result": {"answers": answers}}
 
 
-def researcher(count=None):
-    def research(call):
-        prompt = call.prompt
-        if len(prompt["lookups_so_far"]) == len(prompt["questions"]):
-            return {"searches": [f"{each['text']} defaults and trade-offs" for each in prompt["questions"]]}
-        return findings(prompt, count or prompt["part"]["words"] // len(prompt["questions"]) // 14)
-
-    return research
+def researcher(call):
+    prompt = call.prompt
+    if len(prompt["lookups_so_far"]) == len(prompt["questions"]):
+        return {"searches": [f"{each['text']} defaults and trade-offs" for each in prompt["questions"]]}
+    return findings(prompt, prompt["part"]["words"] // len(prompt["questions"]) // 14)
 
 
 def judge(every):
     """Fails one claim in so many, the first time that it sees a draft."""
 
+    seen = set()
+
     def rule(call):
-        facts = [claim["id"] for claim in call.prompt["claims"] if claim["kind"] == "fact"]
+        part = call.prompt["assignment"]["title"]
+        if part in seen:
+            return None
+        seen.add(part)
+        facts = [claim["id"] for claim in model.drafted(call.prompt) if claim["kind"] == "fact"]
         failed = facts[every // 2 :: every]
         return model.result(call, model.judge(call.prompt, lambda claim: claim["id"] in failed))
 
     return rule
+
+
+def revise(call):
+    """A claim that is left as it is stays failed, so each gets other words."""
+    form = model.revise(call.prompt)
+    for sentence in (each for edit in form["edits"] for each in edit["sentences"]):
+        sentence["text"] = f"In short: {sentence['text']}"
+    return model.result(call, form)
+
+
+def planting_share(calls):
+    """Of the judge's bill: the false claims' entries, read as input, and their rulings, written as output."""
+    usd = 0
+    for call in calls:
+        real = {claim["id"] for claim in model.drafted(call.prompt)}
+        read = [claim for claim in call.prompt["claims"] if claim["id"] not in real]
+        price_in, price_out = PRICES[call.model]
+        usd += (len(json.dumps(read)) / 4 * price_in + len(read) * TOKENS_TO_FAIL_ONE * price_out) / 1e6
+    return usd / float(sum(call.usd for call in calls))
 
 
 def stitch(call):
@@ -83,7 +106,7 @@ def size(calls):
 def comparison(desk, api, folder):
     question = "Which broker suits a small team that needs durable work queues?"
     script = api.script(
-        question, thinking=THINKING_TOKENS, research=researcher(), judge=judge(12), stitch=stitch
+        question, thinking=THINKING_TOKENS, research=researcher, judge=judge(12), stitch=stitch, revise=revise
     )
     subjects = [each for name in ("NATS", "Kafka", "RabbitMQ") for each in ("--subject", name)]
     desk.run(
@@ -111,6 +134,8 @@ def comparison(desk, api, folder):
         requests[line["stage"]] += line["requests"]
     for stage, usd in cost["by_stage"].items():
         print(f"  {stage}: {requests[stage]} requests, ${float(usd):.2f}")
+    test = report["judge_test"]
+    print(f"  {test['planted']} false claims: {planting_share(script.of('judge')):.1%} of the fact check")
     estimate = desk.json("status", "long")["estimate_usd"]
     print(f"  total: {len(script.calls)} requests, ${script.bill:.2f} (estimated ${estimate})")
 
@@ -134,9 +159,10 @@ def revision(desk, api, folder):
             if text[-1] == "."
         ]
         sentences = [*{each["text"]: each for each in sentences}.values()]
+        assert len(sentences) >= 40
         return {**form, "paragraphs": [{"sentences": sentences[at : at + 5]} for at in range(0, 40, 5)]}
 
-    script = api.script(question, research=research, write=write, judge=judge(20))
+    script = api.script(question, research=research, write=write, judge=judge(20), revise=revise)
     ran = desk.run("run", question, "--pipeline", "brief", "--source", folder)
     assert script.of("revise"), ran.stderr
     whole, fix = (

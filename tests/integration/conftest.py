@@ -1,11 +1,14 @@
+import asyncio
 import itertools
 import json
 import shutil
+import threading
 from dataclasses import dataclass
 
 import pytest
 
 from copydesk.contracts.request import ResearchRequest
+from tests import fake_model as model
 from tests.desk import EXAMPLES, Desk
 from tests.fake_api import FakeApi
 from tests.in_process import services
@@ -14,6 +17,42 @@ PRICES = (
     "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes. Support answers by email."
 )
 _numbers = itertools.count(1)
+
+
+def writing(*sentences):
+    return {"heading": "Findings", "paragraphs": [{"sentences": list(sentences)}]}
+
+
+def judging(fails):
+    return lambda call: model.result(call, model.judge(call.prompt, fails))
+
+
+def texts(call):
+    """The draft's claims that a judge was asked about."""
+    return [claim["text"] for claim in model.drafted(call.prompt)]
+
+
+class Held:
+    """An answer that the fake keeps back until the test lets it go."""
+
+    def __init__(self):
+        self._arrived, self._released = threading.Event(), threading.Event()
+
+    def answer(self, call):
+        self._arrived.set()
+        self._released.wait()
+
+    async def arrival(self):
+        assert await asyncio.to_thread(self._arrived.wait, 90)
+
+    def release(self):
+        self._released.set()
+
+
+@pytest.fixture
+def held():
+    yield (answer := Held())
+    answer.release()
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +68,12 @@ def _furnished(api, folder):
     )
     hasty = "extends: brief\nstages: [{name: research, timeout_s: 1}, write]\n"
     (folder / "pipelines" / "hasty.yaml").write_text(hasty)
+    for name, stages in {
+        "polished": "research, write, polish",
+        "stitched": "research, write, stitch",
+        "priced": "plan, research, write",
+    }.items():
+        (folder / "pipelines" / f"{name}.yaml").write_text(f"extends: brief\nstages: [{stages}]\n")
     env = {
         **api.env,
         "COPYDESK_PIPELINES_DIR": str(folder / "pipelines"),

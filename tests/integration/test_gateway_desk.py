@@ -183,6 +183,7 @@ def test_a_verified_sentence_is_edited_against_a_rule_only_with_a_reason_and_a_s
     page.keyboard.press("Enter")
 
     expect(page.get_by_role("alert")).to_contain_text(re.compile(r"\$45.*Give a reason"))
+    page.get_by_label("Override the figure rule").check()
     expect(wording).to_have_value("The Team plan costs $45 per month.")
     page.get_by_role("textbox", name="Reason").fill("The price rose today")
     arrive(page, "Enter")

@@ -6,14 +6,11 @@ import pytest
 
 from tests import fake_model as model
 from tests.fake_api import REFUSAL, Prose, Truncated
+from tests.integration.conftest import judging, texts, writing
 
 
 def planting(wrong, right="$41"):
     return lambda call: json.loads(json.dumps(model.write(call.prompt)).replace(right, wrong))
-
-
-def writing(*sentences):
-    return {"heading": "Findings", "paragraphs": [{"sentences": list(sentences)}]}
 
 
 @pytest.mark.sdk
@@ -26,7 +23,7 @@ async def test_a_wrong_figure_fails_a_rule_and_only_that_claim_is_revised(resear
     assert "$47" in issue.problem and "$41" in issue.problem
     assert [each.changed for each in run.of("draft.revised")] == [("p1.c2",)]
     assert (second.attempt, second.status, run.report.status) == (2, "pass", "verified")
-    assert [claim["id"] for claim in run.script.of("judge")[1].prompt["claims"]] == ["p1.c2"]
+    assert texts(run.script.of("judge")[1]) == [each.text for each in run.report.claims[1:]]
     claim = run.claim("$41")
     assert claim.checked_by == ("rules", "judge") and "$41" in claim.citations[0].quote
     assert run.report.cost_usd == run.script.bill > 0
@@ -36,25 +33,32 @@ async def test_a_judge_that_never_passes_gets_three_drafts_and_the_editor_only_t
     rounds = iter(["first", "second", "third"])
 
     def judge(call):
-        name = next(rounds)
-        found = {"p1.c2": ("major", f"{name} objection"), "p1.c3": ("minor", f"{name} quibble")}
-        verdicts = [(claim["id"], *found.get(claim["id"], ("pass", ""))) for claim in call.prompt["claims"]]
-        return {"result": {"rulings": [{"id": i, "verdict": v, "problem": p} for i, v, p in verdicts]}}
+        name = next(rounds, "mended")
+        found = {"$41": ("major", f"{name} objection"), "1,200": ("minor", f"{name} quibble")}
+        rulings = {each["id"]: each for each in model.judge(call.prompt)["rulings"]}
+        for claim in model.drafted(call.prompt):
+            for verdict, problem in (said for figure, said in found.items() if figure in claim["text"]):
+                rulings[claim["id"]] |= {"verdict": verdict, "problem": problem}
+        return {"result": {"rulings": [*rulings.values()]}}
 
     def revise(call):
-        form = model.revise(call.prompt)
-        for edit in form["edits"]:
-            edit["sentences"][0]["text"] = edit["sentences"][0]["text"].replace("The Team", "That Team")
-        return {"result": form}
+        claims = model.draft(call.prompt)
+        edits = [
+            {"op": "replace", "target": key, "sentences": [{"text": f"Yes, {claims[key]}", "cites": ["P1"]}]}
+            for key in (issue["claim"] for issue in call.prompt["issues"])
+        ]
+        return {"result": {"edits": edits}}
 
     run = await research(judge=judge, revise=revise)
 
-    assert (len(run.script.of("write")), len(run.script.of("revise")), len(run.script.of("judge"))) == (
+    assert (len(run.script.of("write")), len(run.of("draft.revised")), len(run.of("check.finished"))) == (
         1,
         2,
         3,
     )
-    second, last = ([issue["problem"] for issue in call.prompt["issues"]] for call in run.script.of("revise"))
+    second, last = (
+        [issue["problem"] for issue in call.prompt["issues"]] for call in run.script.of("revise")[:2]
+    )
     assert (second, last) == (["first objection", "first quibble"], ["second objection"])
     assert "first objection" not in run.script.of("revise")[1].raw.decode()
     assert run.report.status == "needs_review"
@@ -172,7 +176,7 @@ async def test_an_analysis_may_compute_and_is_in_doubt_while_its_fact_is(researc
     run = await research(
         write=draft,
         revise={"result": {"edits": []}},
-        judge=lambda call: {"result": model.judge(call.prompt, lambda claim: claim["id"] == "p1.c2")},
+        judge=judging(lambda claim: "$41" in claim["text"]),
     )
 
     assert [claim.status for claim in run.report.claims[1:]] == ["unsupported", "unchecked", "unsupported"]

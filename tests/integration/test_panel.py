@@ -5,7 +5,7 @@ import json
 
 from tests import fake_model as model
 from tests.desk import until
-from tests.integration.conftest import PRICES
+from tests.integration.conftest import PRICES, texts
 
 PANEL = {"pipeline": "panel"}
 
@@ -61,9 +61,7 @@ async def test_a_style_judge_that_never_passes_leaves_suggestions_and_each_rewor
 
     assert run.script.of("style")[0].prompt["voice"] == "Never mention email."
     assert [len(run.script.of(role)) for role in ("style", "seo")] == [3, 0]
-    assert [claim["text"] for claim in run.script.of("judge")[1].prompt["claims"]] == [
-        "Support replies by email."
-    ]
+    assert texts(run.script.of("judge")[1]) == ["Support replies by email."]
     assert run.report.status == "verified" and [each.claims for each in run.report.suggestions] == [
         ("p1.c4",)
     ]

@@ -50,7 +50,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
 
     request = {
         "pipeline": "general",
-        "language": "de",
+        "language": "en-GB",
         "audience": "buyers",
         "dimensions": ["cost"],
         "words": 100,
@@ -66,7 +66,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
         for c in run.script.calls
         for r in [c.prompt["request"]]
     }
-    assert told == {("de", "buyers", 100, "cost")}
+    assert told == {("en-GB", "buyers", 100, "cost")}
     second = next(call.prompt for call in run.script.of("write") if call.prompt["part"]["id"] == "p2")
     assert second["previous_part_summary"].startswith("Notes on Larkspur plan costs")
     assert second["next_part_summary"].startswith("Notes on Quillon plan costs")

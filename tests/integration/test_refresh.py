@@ -9,6 +9,7 @@ import pytest
 from copydesk.contracts.commands import Decide
 from copydesk.contracts.request import Refresh
 from tests import fake_model as model
+from tests.integration import conftest
 from tests.site import Site, article
 
 NAMES = [
@@ -135,7 +136,7 @@ async def test_a_price_that_has_moved_under_another_heading_is_checked_again(res
 
     swapped = await refresh(run, plans("Pro", "Team"))
 
-    assert [claim["text"] for claim in swapped.script.of("judge")[0].prompt["claims"]] == [PLAN]
+    assert conftest.texts(swapped.script.of("judge")[0]) == [PLAN]
 
 
 async def test_a_vanished_source_and_an_old_price_are_flagged_and_not_dropped(

@@ -6,13 +6,15 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from pydantic import TypeAdapter
 
 from copydesk.contracts.commands import Decide
-from copydesk.contracts.draft import Draft
+from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.request import ResearchRequest, Statement
 from copydesk.report import files
 from copydesk.report.bundle import manifest
 from copydesk.report.bundle.verification import verify_bundle
+from copydesk.runs.fold import fold
 from tests.desk import EXAMPLES
 
 PRICE = "The Larkspur Team plan costs $49 per month"
@@ -127,11 +129,8 @@ def test_a_log_forged_down_to_its_rulings_still_breaks_a_rule(bundle):
     log = bundle / "log.jsonl"
 
     def fingerprints():
-        found = {}
-        for event in map(json.loads, log.read_bytes().splitlines()):
-            if event["type"] == "draft.written":
-                found |= Draft(**event["draft"]).fingerprints(found)
-        return found
+        events = map(TypeAdapter(TaggedEvent).validate_json, log.read_bytes().splitlines())
+        return fold(events).fingerprints()
 
     before = fingerprints()
     edit(log, "$49", "$39")

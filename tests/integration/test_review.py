@@ -14,6 +14,7 @@ from copydesk.client import Refused
 from copydesk.contracts.commands import AddSources, Decide
 from tests import fake_model as model
 from tests.desk import until
+from tests.integration import conftest
 
 OLD = "The Larkspur Team plan costs $49 per month."
 NEW = "The Larkspur Team plan costs $59 per month."
@@ -163,23 +164,25 @@ async def test_sending_a_part_back_opens_one_new_round_with_the_guidance(stuck, 
     assert after.report.status == "verified" and after.claim("Team is").status == "supported"
 
 
-async def test_after_verification_an_edit_has_only_what_rests_on_it_checked_again(research, client, settle):
+async def test_after_verification_an_edit_has_what_follows_or_rests_on_it_checked_again(
+    research, client, settle
+):
     sentences = [
-        {"text": "The Team plan costs $41 per month.", "cites": ["P1"], "label": "price"},
         {"text": "Support answers by email.", "cites": ["P1"]},
+        {"text": "The Team plan costs $41 per month.", "cites": ["P1"], "label": "price"},
         {"text": "That is a flat fee.", "kind": "analysis", "rests_on": ["price"]},
     ]
     run = await research(write={"heading": "Findings", "paragraphs": [{"sentences": sentences}]})
-    edit = Decide(claim="p1.c2", draft=run.report.drafts["p1"], action="edit", text="Team is $41 per month.")
+    edit = Decide(claim="p1.c3", draft=run.report.drafts["p1"], action="edit", text="Team is $41 per month.")
 
     await client.send(run.id, edit)
 
     after = await settle(run.id)
-    assert [claim["id"] for claim in run.script.of("judge")[1].prompt["claims"]] == ["p1.c4"]
+    assert conftest.texts(run.script.of("judge")[1]) == [each.text for each in after.report.claims[2:]]
     assert [claim.status for claim in after.report.claims] == [
         "supported",
-        "accepted",
         "supported",
+        "accepted",
         "supported",
     ]
     with pytest.raises(Refused, match="has changed since you saw it"):
@@ -198,7 +201,7 @@ async def test_a_source_that_is_added_later_can_dispute_a_verified_claim(researc
         "needs_review",
         "disputed",
     )
-    assert [claim["text"] for claim in run.script.of("judge")[1].prompt["claims"]] == [OLD]
+    assert conftest.texts(run.script.of("judge")[1]) == [OLD]
 
 
 async def test_a_plan_waits_for_approval_and_can_be_edited_in_a_terminal(research, stack, settle):

@@ -9,7 +9,12 @@ from copydesk.contracts.commands import Decide, Resume
 from tests.desk import Desk
 from tests.fake_api import FakeApi
 
-RECORDED = sorted(Path(__file__).parent.glob("*.tar.xz"))
+RECORDED = sorted(Path(__file__).parent.glob("*[0-9].tar.xz"))
+AS_RECORDED = {
+    "revised-1": ["supported"] * 4,
+    "disputed-2": ["supported", "unsupported", "supported", "supported"],
+    "capped-3": ["unchecked"] * 4,
+}
 
 
 @pytest.mark.parametrize("recorded", RECORDED, ids=lambda path: path.name)
@@ -19,6 +24,8 @@ async def test_a_recorded_folder_opens_and_its_runs_go_on_where_they_stopped(rec
             archive.extractall(desk.data, filter="data")
         desk.up()
         async with desk.connect() as client:
+            for run_id, statuses in AS_RECORDED.items():
+                assert [each.status for each in (await client.report(run_id)).claims] == statuses
             finished = await client.report("revised-1")
             assert finished.status == "verified" and finished.cost_usd > 0
             assert "$41" in next(each for each in finished.claims if "$41" in each.text).citations[0].quote

@@ -1,8 +1,12 @@
+import json
+
 import pytest
 
+from copydesk.contracts.commands import AddSources, Decide
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
 from copydesk.pipelines import Definitions
 from copydesk.pipelines.subjects import subjects_of
+from tests.unit.machine.world import World
 
 
 def issue(severity):
@@ -52,3 +56,30 @@ def test_a_pipeline_saved_by_notepad_reads_the_same(tmp_path):
 )
 def test_a_question_can_name_its_own_subjects(question, subjects):
     assert subjects_of(question) == subjects
+
+
+def test_what_services_pass_on_takes_a_newer_releases_fields_and_what_people_type_does_not():
+    def with_more(value):
+        if isinstance(value, list):
+            return [with_more(each) for each in value]
+        if not isinstance(value, dict):
+            return value
+        # A mapping's keys are data. These four are the only ones that are not empty here.
+        keyed = {"domains", "notes", "summaries", "searches"}
+        inner = {
+            k: {n: with_more(e) for n, e in v.items()} if k in keyed and isinstance(v, dict) else with_more(v)
+            for k, v in value.items()
+        }
+        return {**inner, "from_the_future": 1} if value else {}
+
+    world = World().finish()
+    world.command(
+        Decide(id="1", claim="p1.c2", draft=world.state.parts["p1"].draft.version, action="edit", text="New.")
+    )
+    world.finish().command(AddSources(id="2", sources=[{"text": "More."}]))
+
+    for message in [*world.finish().events, *world.tasks.values()]:
+        newer = json.dumps(with_more(message.model_dump(mode="json")))
+        assert type(message).model_validate_json(newer) == message
+    with pytest.raises(ValueError, match="from_the_future"):
+        AddSources(sources=[{"text": "More.", "from_the_future": 1}])

@@ -112,24 +112,24 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
     awaiting_round = {*statuses.stale(part), *part.waiting.recheck} if part.need else set()
     for claim_id in part.claims:
         status, marks, issues = statuses.own(claim_id), statuses.marks[claim_id], statuses.issues(claim_id)
+        again = [_lapse(state.vouched[claim_id])] if statuses.lapsed(claim_id) else []
         if status == "unsupported":
-            yield _item(
+            item = _item(
                 "unsupported", _cause("claim", marks.substance), part, [i for i in issues if i.blocking]
             )
+            yield item.model_copy(update={"problem": " ".join([*again, item.problem])})
         elif status == "supported" and issues:
             yield _item("suggestion", _cause("suggestion", marks.substance), part, issues)
         elif status != "unchecked" or any(each.aged for each in issues):
             continue
-        elif statuses.lapsed(claim_id):
-            who = state.vouched[claim_id] or "A person"
+        elif again:
             yield ReviewItem(
                 id="",
                 cause=_cause("lapsed", marks.fingerprint),
                 kind="unchecked",
                 severity="major",
                 part=part.id,
-                problem=f"{who} accepted this. Since then the text before it, a heading over it or what it "
-                "rests on has changed. Read it where it now stands, and decide again.",
+                problem=again[0],
                 claims=(claim_id,),
             )
         elif claim_id not in awaiting_round:
@@ -146,6 +146,13 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
             problem=" ".join(["The fact check gave no ruling on these claims.", *dict.fromkeys(causes)]),
             claims=tuple(unchecked),
         )
+
+
+def _lapse(who: str) -> str:
+    return (
+        f"{who or 'A person'} accepted this. Since then the text before it, a heading over it or what it "
+        "rests on has changed, so it needs a new decision."
+    )
 
 
 def voided(test: JudgeTest) -> str:

@@ -11,7 +11,7 @@ from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.tasks import Failure
 from copydesk.runs.fold import fold
 from copydesk.runs.items import open_items
-from copydesk.runs.standing import Standings
+from copydesk.runs.standing import ClaimStatuses
 from copydesk_orchestrator.core import machine
 from tests.unit.machine.world import NOW, World
 
@@ -138,7 +138,7 @@ def test_duplicated_reordered_and_stale_results_change_nothing(parts, outcomes, 
     for part in world.state.parts:
         attempts = [each.verdict.attempt for each in world.of("verdict.reached", part)]
         assert attempts in ([], [1], [1, 2], [1, 2, 3])
-    for task in (each for each in world.tasks.values() if each.work.kind == "revise"):
+    for task in (each for each in world.tasks.values() if each.stage == "revise"):
         assert {issue.problem for issue in task.work.issues} == {f"attempt {task.attempt - 1}"}
         assert task.attempt < 3 or all(issue.serious for issue in task.work.issues)
     assert {key for each in world.of("draft.revised") for key in each.changed} <= {
@@ -154,7 +154,7 @@ def test_whatever_people_decide_a_run_is_verified_only_when_every_claim_is_sound
 
     for number in range(200):
         state = world.finish().state
-        sound = all(Standings(state).status(each) in ("supported", "accepted") for each in state.claims)
+        sound = all(ClaimStatuses(state).status(each) in ("supported", "accepted") for each in state.claims)
         items = [each for each in open_items(state) if each.blocking]
         assert state.status == ("needs_review" if items else "verified") and (sound or items)
         if not items:

@@ -2,18 +2,26 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cache
 
 from copydesk.contracts import tasks as t
+from copydesk.contracts.base import LOG_VERSION
 from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import RunAccepted
 from copydesk.contracts.plan import Answer, Finding, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.request import ResearchRequest
-from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Ruling
 from copydesk.pipelines import Definitions
 from copydesk.runs.fold import evolve
+from copydesk_checker.case import Case
 from copydesk_orchestrator.core import machine
 
+REQUEST = ResearchRequest(question="Why?", sources=[{"text": "Because."}])
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@cache
+def _general():
+    return Definitions().for_request(REQUEST)
 
 
 class World:
@@ -24,10 +32,15 @@ class World:
         self.state = None
         self.events = []
         self.tasks = {}
-        request = ResearchRequest(question="Why?", sources=[{"text": "Because."}])
-        pipeline, domains = Definitions().for_request(request)
+        pipeline, domains = _general()
         accepted = RunAccepted(
-            run_id="r", at=NOW, request=request, pipeline=pipeline, domains=domains, budget_usd=Decimal(1)
+            run_id="r",
+            at=NOW,
+            request=REQUEST,
+            pipeline=pipeline,
+            domains=domains,
+            budget_usd=Decimal(1),
+            log_version=LOG_VERSION,
         )
         self.record(accepted)
 
@@ -100,34 +113,18 @@ class World:
                 return Patch(edits=[Edit(op="replace", target=each.id, claims=[each]) for each in claims])
             case "polish":
                 return Patch(edits=())
-        return self._check(task, work)
+        return self.check(task, work)
 
-    def _check(self, task, work):
-        outcome = self.verdict(task)
-        target = None if outcome == "synthetic" else f"{task.part}.c2"
-        issue = CheckerIssue(
-            severity="minor" if outcome == "minor" else "major",
-            section="",
-            current_text="",
-            problem=f"attempt {task.attempt}",
-            suggested_fix="",
-            claim_id=target,
-            domain=work.domain.name,
-            synthetic=outcome == "synthetic",
-        )
-        issues = (
-            []
-            if outcome == "pass" or target in work.settled or (target and target not in work.draft.claims)
-            else [issue]
-        )
+    def check(self, task, work):
+        """Only the outcome is made up. The checker's own code raises the issue and makes the rulings."""
+        outcome, case = self.verdict(task), Case(work, task.brief)
+        problem = f"attempt {task.attempt}"
+        severity = "minor" if outcome == "minor" else "major"
+        issues = [case.synthetic(problem)] if outcome == "synthetic" else []
+        if outcome in ("minor", "major"):
+            issues = [
+                case.on_claim(c, severity, problem, "") for c in case.unsettled if c.id == f"{task.part}.c2"
+            ]
         failed = {each.claim_id for each in issues if each.serious}
-        rulings = [
-            Ruling(claim_id=key, fingerprint=mark, passed=not failed & {key, None}, checked_by=["judge"])
-            for key, mark in work.draft.fingerprints(
-                {e.claim.id: e.fingerprint for e in work.established}
-            ).items()
-            if key not in work.settled
-        ]
-        return CheckReport(
-            domain=work.domain.name, verdict=CheckerVerdict.of(99, "", issues), rulings=rulings
-        )
+        rulings = [case.ruling(each, not failed & {each.id, None}, ["judge"]) for each in case.unsettled]
+        return case.report(99, issues, rulings)

@@ -1,0 +1,122 @@
+"""A person's words stay theirs: nothing rewrites them, and nothing presents them as a source's."""
+
+import asyncio
+
+import pytest
+
+from copydesk.client import Refused
+from copydesk.contracts.commands import Decide
+from copydesk.report import files
+from tests import fake_model as model
+from tests.integration.conftest import judging
+
+DEMO = {
+    "question": "Which job queue suits a small team",
+    "pipeline": "tech-comparison",
+    "subjects": ["Larkspur", "Ottermill", "Quillon"],
+    "sources": [{"collection": "vendors"}],
+    "engine": "extractive",
+}
+FALSE = "Larkspur never loses a job."
+
+
+@pytest.fixture
+def edit(client, settle):
+    async def reword(run, claim, text, **more):
+        draft = (await client.report(run.id)).drafts[claim.partition(".")[0]]
+        await client.send(
+            run.id, Decide(by="ana", claim=claim, draft=draft, action="edit", text=text, **more)
+        )
+        return await settle(run.id, run.script)
+
+    return reword
+
+
+async def test_a_table_cell_that_repeats_an_edit_is_no_quotation_and_has_no_source(
+    research, edit, stack, tmp_path
+):
+    run = await research(DEMO)
+    cell = next(each for each in run.report.claims if each.basis)
+
+    for text in (FALSE, "Larkspur loses every job."):
+        after = await edit(run, cell.basis[0], text)
+
+        said = [each for each in after.report.claims if each.text == text]
+        assert {each.id for each in said} == {cell.basis[0], cell.id} and after.report.status == "verified"
+        assert {(each.status, each.quoted, each.citations) for each in said} == {("accepted", False, ())}
+        assert f"“{text}" not in files.render(after.report, "md").decode()
+    await asyncio.to_thread(stack.run, "report", run.id, "--bundle", "--out", tmp_path)
+    assert (await asyncio.to_thread(stack.run, "verify", tmp_path)).returncode == 0
+
+
+async def test_an_edited_cell_goes_back_to_a_person_when_the_sentence_beneath_it_changes(
+    research, edit, client, settle
+):
+    run = await research(DEMO)
+    cell = next(each for each in run.report.claims if each.basis)
+    await edit(run, cell.id, "Good enough for us")
+
+    after = await edit(run, cell.basis[0], FALSE)
+
+    [item] = after.report.review
+    assert after.report.claim[cell.id].text == "Good enough for us"
+    assert item.claims == (cell.id,) and "ana accepted this" in item.problem
+    await client.send(run.id, Decide(item=item.id, action="accept"))
+    assert (await settle(run.id)).report.status == "verified"
+
+
+@pytest.mark.parametrize(
+    ("text", "cited"), [("Team is $41 per month.", True), ("Team is free of charge.", False)]
+)
+@pytest.mark.parametrize("kind", ["fact", "analysis"])
+async def test_an_edit_and_its_repeat_keep_a_citation_only_if_the_source_bears_them_out(
+    research, edit, text, cited, kind
+):
+    def judge(call):
+        def wrong(claim):
+            beneath = [call.prompt["other_claims"][each]["text"] for each in claim.get("rests_on", [])]
+            restates = claim["under"].endswith("Summary") if beneath else False
+            return claim["text"] not in beneath if restates else "free" in claim["text"]
+
+        return judging(wrong)(call)
+
+    def revise(call):
+        form = model.revise(call.prompt)
+        for each in form["edits"]:
+            each["sentences"][0]["kind"] = kind
+        return form
+
+    run = await research({"pipeline": "stitched"}, judge=judge, revise=revise)
+
+    after = await edit(run, "p1.c2", text)
+
+    said = [each for each in after.report.claims if each.text == text]
+    assert after.report.status == "verified" and [each.kind for each in said] == [kind, "fact"]
+    assert {(each.status, bool(each.citations)) for each in said} == {("accepted", cited)}
+
+
+async def test_an_accepted_sentence_is_not_the_editors_when_its_context_changes(research, edit):
+    run = await research(judge=judging(lambda claim: "carrier pigeon" in claim["text"]))
+    await edit(run, "p1.c4", "It answers by carrier pigeon.")
+
+    after = await edit(run, "p1.c2", "Team is $41 per month.")
+
+    assert after.claim("pigeon").status == "unsupported" and not run.script.of("revise")
+    assert [item.claims for item in after.report.review] == [("p1.c4",)]
+
+
+async def test_a_rule_is_overridden_by_name_or_by_a_bare_reason_and_the_answer_names_it(
+    research, edit, stack
+):
+    run = await research()
+    wrong = "The Team plan costs $45 per month."
+
+    with pytest.raises(Refused, match=r"\$45.*override the figure rule") as refusal:
+        await edit(run, "p1.c2", wrong, reason="For the record", override=())
+    named = await edit(run, "p1.c2", wrong, reason="By phone", override=refusal.value.rules)
+    flags = ["--claim", "p1.c2", "--edit", wrong.replace("45", "46"), "--reason", "By letter"]
+    bare = await asyncio.to_thread(stack.run, "review", run.id, *flags)
+
+    assert named.report.decisions[0].overrode[0].startswith("figure: ") and not named.claim("$45").citations
+    assert "Overrode the rule figure" in files.render(named.report, "md").decode()
+    assert bare.returncode == 0 and "Overrode the figure rule" in bare.stderr

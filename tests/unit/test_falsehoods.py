@@ -1,0 +1,45 @@
+import pytest
+
+from copydesk_checker.falsehoods import falsehoods
+
+
+@pytest.mark.parametrize(
+    ("sentence", "false"),
+    [
+        ("Backups are encrypted at rest.", ["Backups are not encrypted at rest."]),
+        ("Quillon has an audit log.", ["Quillon does not have an audit log."]),
+        ("Quillon does not support webhooks.", ["Quillon supports webhooks."]),
+        ("Revenue increased by 12% in 2024.", ["Revenue decreased by 12% in 2024."]),
+        (
+            "The plan costs $49 per month and includes 5 million jobs.",
+            [
+                "The plan does not cost $49 per month and includes 5 million jobs.",
+                "The plan costs $5 per month and includes 49 million jobs.",
+            ],
+        ),
+        ("Der Tarif ist eine Pauschale für das Team.", ["Der Tarif ist keine Pauschale für das Team."]),
+    ],
+)
+def test_a_plain_statement_is_negated_reversed_or_has_its_figures_swapped(sentence, false):
+    assert [*falsehoods(sentence)] == false
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Builds may be slower at night.",
+        "Some queues are durable.",
+        "The plan costs about $40 per month.",
+        "If the disk is full, writes are refused.",
+        "It is hosted in Europe.",
+        "A replica is chosen as the leader.",
+        "Messages that are rejected go to the archive.",
+        "Operating costs rose sharply last year.",
+        "Clusters of 3 nodes and of 5 nodes work well.",
+        "The vendor says that backups are encrypted.",
+        "Is the plan free?",
+        "Backups are encrypted at",
+    ],
+)
+def test_nothing_is_made_of_a_sentence_whose_opposite_could_be_true(sentence):
+    assert [*falsehoods(sentence)] == []
