@@ -16,11 +16,11 @@ def _any_of(words: str) -> str:
 
 _HEDGED = re.compile(
     _any_of(
-        r"""may might can cannot can't could would should will must shall if when whenever unless until while
+        r"""may might can cannot can't could would should if when whenever unless until while
         although though but however except either or whether some sometimes many most few several often
         usually typically generally normally mostly likely unlikely probably possibly perhaps approximately
         about around roughly nearly almost up\sto at\sleast at\smost seems? appears? expects? believes?
-        estimated? says? said claims? depends? depending e\.g i\.e example such only always necessarily
+        estimated? says? said claims? depends? depending e\.g i\.e example such any yet ever neither following only always necessarily
         kann können könnte wenn falls oder aber etwa rund circa meist oft manche einige bis nur soll
         peut peuvent pourrait si ou mais environ souvent parfois certains jusqu seulement
         puede pueden podría pero cerca aproximadamente veces algunos hasta solo o"""
@@ -31,14 +31,14 @@ _HEDGED = re.compile(
 _UNCLEAR_OPENING = re.compile(
     _any_of(
         """a an it its they their this these that those he she we you i there here one other each all every
-        both another then also so thus to for in on with by as es er sie dies il elle ce este esta"""
+        both another then also so thus indeed to for in on with by as es er sie dies il elle ce este esta"""
     ),
     re.IGNORECASE,
 )
 _NEGATIVE = re.compile(
     _any_of(r"not no never none nor without \w+n['’]t nicht kein\w* nie ne pas nunca"), re.I
 )
-_CLAUSE = re.compile(_any_of("that which who whose what where how because since and") + "|,", re.IGNORECASE)
+_CLAUSE = re.compile(_any_of("that which who whose what where how because since and") + r"|,|ly$", re.IGNORECASE)
 _OBJECT = r"(?= (?:(?:a|an|the|its|their|all|every|each|one|two|three|by)\b|[$€£]?\d))"
 _VERBS = """accepts adds allows answers charges contains costs covers creates defines delivers employs
     enables encrypts ensures gives guarantees holds includes keeps maintains makes needs offers provides
@@ -46,6 +46,7 @@ _VERBS = """accepts adds allows answers charges contains costs covers creates de
 _NEGATIONS: dict[str, list[tuple[str, str]]] = {
     "en": [
         (r" (is|are|was|were) (?!also\b|still\b|now\b)", r" \1 not "),
+        (r" (shall|must|will) (?!also\b)", r" \1 not "),
         (r" (has|have) (been)\b", r" \1 not \2"),
         (rf" has{_OBJECT}", " does not have"),
         (rf" ({'|'.join(each[:-1] for each in _VERBS.split())})s{_OBJECT}", r" does not \1"),
@@ -56,7 +57,7 @@ _NEGATIONS: dict[str, list[tuple[str, str]]] = {
     "es": [(r" (es|son|cuesta|incluye|tiene) ", r" no \1 ")],
 }
 _AFFIRMATIONS = [
-    (r" (is|are|was|were) not ", r" \1 "),
+    (r" (is|are|was|were|shall|will) not ", r" \1 "),
     (r" do not ", " "),
     (r" does not have ", " has "),
     (r" does not (support|include|offer|provide|require|allow|use|store) ", r" \1s "),
@@ -71,6 +72,7 @@ _DIRECTION = re.compile(
 )
 _FIGURE = re.compile(r"(?<![\w.,/-])\d+(?:[.,]\d+)*(?![\w/-]|[.,]\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_NUMBERED = re.compile(r"(?:\w [A-Z]\w+|paragraphs?|points?|versions?) $")
 
 
 def falsehoods(sentence: str) -> Iterator[str]:
@@ -103,6 +105,8 @@ def _at_the_main_verb(sentence: str, changes: list[tuple[str, str]]) -> Iterator
 def _swapped(sentence: str) -> Iterator[str]:
     """Only figures of different things, since those of a list or a sum can change places and stay true."""
     figures = [each for each in _FIGURE.finditer(sentence) if not _YEAR.fullmatch(each[0])]
+    # "June 25" and "Article 6" label things, and a swap with one would be nonsense that gives itself away.
+    figures = [each for each in figures if not _NUMBERED.search(sentence, 0, each.start())]
     for first, second in combinations(figures, 2):
         between, rest = sentence[first.end() : second.start()], sentence[second.end() :]
         counted = [re.findall(r"[^\W\d]+|%", each)[:1] for each in (between, rest)]
