@@ -13,11 +13,11 @@ import httpx
 import yaml
 from dotenv import dotenv_values
 
-from copydesk import tether
+from copydesk import die_with_parent
 from copydesk.client import connect
 from copydesk.settings import Settings
 from copydesk_cli import nats_server
-from tests.desk import Desk, until
+from tests.workspace import Workspace, until
 
 ROOT = Path(__file__).parent.parent
 SERVICES = ("orchestrator", "budget", "librarian", "editor", "checker", "gateway")
@@ -47,7 +47,7 @@ def moved(text, changes):
     return re.sub("|".join(map(re.escape, changes)), lambda found: str(changes[found[0]]), text)
 
 
-class Deployment(Desk):
+class Deployment(Workspace):
     """Only the addresses and paths change, since processes share what containers would not."""
 
     def __init__(self, folder, *, tls=False, dotenv=None, **env):
@@ -114,7 +114,7 @@ class Deployment(Desk):
         for name in names:
             with (self.folder / f"{name}.log").open("wb") as log:
                 self.processes[name] = subprocess.Popen(
-                    tether.command(
+                    die_with_parent.command(
                         signal.SIGKILL, sys.executable, "-m", "copydesk_cli", *self.services[name]["command"]
                     ),
                     cwd=self.folder,

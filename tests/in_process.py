@@ -8,8 +8,8 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
+from copydesk.bus.budget import RequestFailed, failure_kind
 from copydesk.bus.model import ModelReply
-from copydesk.bus.purse import RequestFailed, failure_kind
 from copydesk.bus.service import Service
 from copydesk.contracts.budget import Usage
 from copydesk_budget import wiring as budget
@@ -103,21 +103,22 @@ def wirings(api):
     }
 
 
-def services(desk, api, *names):
-    """The named services, or all five, on the server that is up for the desk."""
+def services(workspace, api, *names):
+    """The named services, or all five, on the server that is up for the workspace."""
     return Services(
-        desk.settings(), **{name: wire for name, wire in wirings(api).items() if name in names or not names}
+        workspace.settings(),
+        **{name: wire for name, wire in wirings(api).items() if name in names or not names},
     )
 
 
 @contextlib.contextmanager
-def whole_stack(desk, api, *names):
-    """The same, on a server that is started for them. The desk's commands find it as they would any other."""
+def whole_stack(workspace, api, *names):
+    """The same, on a server that is started for them. The workspace's commands find it like any other."""
     with ThreadPoolExecutor(1) as thread:
         # A server dies with the thread that started it, and this one may already have an event loop.
-        server = thread.submit(asyncio.run, nats_server.start(desk.data)).result()
+        server = thread.submit(asyncio.run, nats_server.start(workspace.data)).result()
         try:
-            with services(desk, api, *names) as running:
+            with services(workspace, api, *names) as running:
                 yield running
         finally:
             server.kill()

@@ -3,7 +3,7 @@
 import contextlib
 
 from copydesk.bus import subjects
-from copydesk.bus.connection import Bus, Conflict
+from copydesk.bus.connection import Bus, WriteConflict
 from copydesk.contracts.budget import LedgerEntry, Statement
 from copydesk_budget.accounts import Totals, add_to_statement, add_to_totals
 
@@ -33,7 +33,7 @@ class Ledger:
         await self._store()
 
     async def append(self, entry: LedgerEntry) -> None:
-        """Raises `Conflict` if another replica has written since the last catch-up."""
+        """Raises `WriteConflict` if another replica has written since the last catch-up."""
         await self._apply(entry, await self._bus.append(subjects.LEDGER, entry, after=self.totals.sequence))
         await self._store()
 
@@ -61,6 +61,6 @@ class Ledger:
             revision, stored = await self._bus.get(subjects.COSTS_BUCKET, key, type(value))
             if isinstance(stored, Statement | Totals) and stored.sequence >= value.sequence:
                 return
-            with contextlib.suppress(Conflict):
+            with contextlib.suppress(WriteConflict):
                 await self._bus.set(subjects.COSTS_BUCKET, key, value, revision=revision)
                 return

@@ -42,7 +42,7 @@ async def wire(service: Service, model: Model, domains: Sequence[str] = ()) -> A
 
     take({*domains} or {*Definitions(service.settings.pipelines_dir).domain_files})
     if not domains:
-        service.chore(take_new_domains)
+        service.background(take_new_domains)
     yield
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
-from copydesk.bus.connection import Bus, Conflict
+from copydesk.bus.connection import Bus, WriteConflict
 from copydesk.contracts.budget import Statement
 from copydesk.contracts.events import TaggedEvent
 from copydesk_cli import store
@@ -68,7 +68,7 @@ async def delete_run(bus: Bus, run_id: str) -> None:
     # ledger, or a budget service that replays the tail would add the run's costs up again.
     while True:
         revision, statement = await bus.get(subjects.COSTS_BUCKET, run_id, Statement)
-        with contextlib.suppress(Conflict):
+        with contextlib.suppress(WriteConflict):
             if statement:
                 emptied = Statement(run_id=run_id, sequence=statement.sequence)
                 await bus.set(subjects.COSTS_BUCKET, run_id, emptied, revision=revision)

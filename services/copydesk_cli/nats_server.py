@@ -14,7 +14,7 @@ import sysconfig
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from copydesk import tether
+from copydesk import die_with_parent
 from copydesk.local import Address
 from copydesk_cli.terminal import BadInput
 
@@ -58,7 +58,7 @@ async def start(data_dir: Path) -> subprocess.Popen[bytes] | None:
         log = data_dir / "nats.log"
         with log.open("wb") as output:
             server = subprocess.Popen(
-                tether.command(signal.SIGINT, program, "-c", str(data_dir / "nats.conf")),
+                die_with_parent.command(signal.SIGINT, program, "-c", str(data_dir / "nats.conf")),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urlsplit
 import typer
 from nats.aio.msg import Msg
 
-from copydesk import tether
+from copydesk import die_with_parent
 from copydesk.contracts.base import explain, is_name
 from copydesk.local import Address, GatewaySettings
 from copydesk.logs import redact
@@ -115,7 +115,7 @@ async def mcp(
         asks = await connection.subscribe(connection.new_inbox(), cb=start_workers)
         program = [sys.executable, "-P", "-m", "copydesk_gateway.agents", *map(str, folder or ())]
         server = await asyncio.create_subprocess_exec(
-            *tether.command(signal.SIGKILL, *program),
+            *die_with_parent.command(signal.SIGKILL, *program),
             env={**os.environ, "COPYDESK_NATS_URL": stack.url, _LAUNCHER: asks.subject},
         )
 

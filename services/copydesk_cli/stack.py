@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from nats.js.errors import APIError, NoStreamResponseError
 
-from copydesk import tether
+from copydesk import die_with_parent
 from copydesk.bus import streams, subjects
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.cancellation import in_background
@@ -119,7 +119,7 @@ class Stack:
                     path.replace(path.with_suffix(".old"))
                 log = files.enter_context(path.open("ab"))
             process = subprocess.Popen(
-                tether.command(signal.SIGKILL, sys.executable, "-P", "-m", f"copydesk_{service}"),
+                die_with_parent.command(signal.SIGKILL, sys.executable, "-P", "-m", f"copydesk_{service}"),
                 env={**os.environ, **_CHILD_ENV, "COPYDESK_NATS_URL": self.url},
                 stdin=subprocess.DEVNULL,
                 stdout=log or sys.stderr,

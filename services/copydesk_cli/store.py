@@ -39,7 +39,7 @@ def impatient(bus: Bus) -> Bus:
 async def api(bus: Bus, call: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
     """One call of the JetStream API, such as `STREAM.INFO.<stream>`."""
     data = json.dumps(body).encode() if body else b""
-    return answer((await impatient(bus).insist(lambda: bus.client.request(f"$JS.API.{call}", data, 10))).data)
+    return answer((await impatient(bus).retry(lambda: bus.client.request(f"$JS.API.{call}", data, 10))).data)
 
 
 def answer(data: bytes) -> dict[str, Any]:

@@ -1,21 +1,21 @@
-"""How a route gets at the office."""
+"""How a route gets at the backend."""
 
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from copydesk.client import NoServer
-from copydesk_gateway.office import Office
+from copydesk_gateway.backend import Backend
 
 BUS_DOWN = "The NATS server cannot be reached. Try again when it is back."
 
 
-async def _office(request: Request) -> Office:
-    office: Office = request.app.state.office
+async def _backend(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
     # What is published during an outage is buffered, and would be sent after the caller was told no.
-    if not office.client.bus.client.is_connected:
+    if not backend.client.bus.client.is_connected:
         raise NoServer(BUS_DOWN)
-    return office
+    return backend
 
 
-TheOffice = Annotated[Office, Depends(_office)]
+TheBackend = Annotated[Backend, Depends(_backend)]

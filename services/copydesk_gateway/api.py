@@ -19,9 +19,9 @@ from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.plan import Plan
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk_gateway.access import TheOffice
+from copydesk_gateway.access import TheBackend
+from copydesk_gateway.backend import Backend, Run
 from copydesk_gateway.errors import Problem
-from copydesk_gateway.office import Office, Run
 from copydesk_gateway.revisions import Revision, revisions_of
 
 router = APIRouter(
@@ -58,59 +58,61 @@ class Review(Contract):
 
 
 @router.get("/pipelines")
-async def list_pipelines(office: TheOffice) -> list[Pipeline]:
-    return office.pipelines()
+async def list_pipelines(backend: TheBackend) -> list[Pipeline]:
+    return backend.pipelines()
 
 
 @router.post("/uploads", status_code=201, openapi_extra={"requestBody": {"content": _BYTES}})
 async def upload(
-    office: TheOffice, request: Request, name: Annotated[str, Query(min_length=1, max_length=1_000)]
+    backend: TheBackend, request: Request, name: Annotated[str, Query(min_length=1, max_length=1_000)]
 ) -> SourceRef:
     """The body is the file itself. Put the answer among a request's `sources`."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "Send the file's own bytes as the body, not a multipart form.")
-    return await office.client.upload(name, await request.body())
+    return await backend.client.upload(name, await request.body())
 
 
 @router.post("/runs", status_code=201)
-async def submit(office: TheOffice, request: ResearchRequest, response: Response) -> Run:
+async def submit(backend: TheBackend, request: ResearchRequest, response: Response) -> Run:
     """Answers once the run is accepted. A repeated `id` starts nothing, and gives the earlier run."""
     try:
-        run_id = await office.submit(request)
+        run_id = await backend.submit(request)
     except Refused as refusal:
         raise HTTPException(422, str(refusal)) from refusal
     response.headers["Location"] = f"/api/runs/{run_id}"
-    return await office.run(run_id)
+    return await backend.run(run_id)
 
 
 @router.get("/runs")
 async def list_runs(
-    office: TheOffice,
+    backend: TheBackend,
     limit: Annotated[int, Query(ge=1, le=1_000)] = 100,
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> list[Run]:
     """Newest first."""
-    return await office.runs(limit, offset)
+    return await backend.runs(limit, offset)
 
 
 @router.get("/runs/{run_id}")
-async def read_run(office: TheOffice, run_id: str) -> Run:
-    return await office.run(run_id)
+async def read_run(backend: TheBackend, run_id: str) -> Run:
+    return await backend.run(run_id)
 
 
 @router.get(
     "/runs/{run_id}/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}}
 )
 async def stream_events(
-    office: TheOffice,
+    backend: TheBackend,
     run_id: str,
     after: Annotated[int, Query(ge=0, le=_LAST_SEQUENCE)] = 0,
     follow: bool = True,
     last_event_id: Annotated[int | None, Header(ge=0, le=_LAST_SEQUENCE)] = None,
 ) -> Response:
     """The run's log as server-sent events, from the start or after `Last-Event-ID`."""
-    await office.client.status(run_id)
-    log = office.client.events(run_id, follow=follow, after=after if last_event_id is None else last_event_id)
+    await backend.client.status(run_id)
+    log = backend.client.events(
+        run_id, follow=follow, after=after if last_event_id is None else last_event_id
+    )
 
     async def stream() -> AsyncIterator[ServerSentEvent]:
         # An outage ends the stream, and the reader comes back with the last id that it saw.
@@ -123,54 +125,54 @@ async def stream_events(
 
 
 @router.get("/runs/{run_id}/cost")
-async def read_cost(office: TheOffice, run_id: str) -> Statement:
-    return await office.client.cost(run_id)
+async def read_cost(backend: TheBackend, run_id: str) -> Statement:
+    return await backend.client.cost(run_id)
 
 
 @router.get("/runs/{run_id}/plan")
-async def read_plan(office: TheOffice, run_id: str) -> Plan:
-    if plan := (await office.client.state(run_id)).plan:
+async def read_plan(backend: TheBackend, run_id: str) -> Plan:
+    if plan := (await backend.client.state(run_id)).plan:
         return plan
     raise Refused(f"{run_id} has no plan yet.")
 
 
 @router.get("/runs/{run_id}/revisions")
-async def list_revisions(office: TheOffice, run_id: str) -> list[Revision]:
+async def list_revisions(backend: TheBackend, run_id: str) -> list[Revision]:
     """Every version of every part: what changed, why, and what its check found."""
-    await office.client.status(run_id)
-    return revisions_of([each.event async for each in office.client.events(run_id)])
+    await backend.client.status(run_id)
+    return revisions_of([each.event async for each in backend.client.events(run_id)])
 
 
 @router.get("/runs/{run_id}/review")
-async def read_review(office: TheOffice, run_id: str) -> Review:
-    return Review.model_validate(await office.client.report(run_id), from_attributes=True)
+async def read_review(backend: TheBackend, run_id: str) -> Review:
+    return Review.model_validate(await backend.client.report(run_id), from_attributes=True)
 
 
 @router.get("/runs/{run_id}/report")
-async def read_report(office: TheOffice, run_id: str) -> Report:
+async def read_report(backend: TheBackend, run_id: str) -> Report:
     """The report as it stands, finished or not."""
-    return await office.client.report(run_id)
+    return await backend.client.report(run_id)
 
 
 @router.get("/runs/{run_id}/report.{format}", response_class=Response, responses={200: {"content": _BYTES}})
 async def render_report(
-    office: TheOffice,
+    backend: TheBackend,
     run_id: str,
     format: Literal["md", "json", "html", "pdf", "docx"],
     publish: bool = False,
 ) -> Response:
     """`publish` gives the clean version, which is refused until the run is verified."""
-    return await _file(office, run_id, format, publish=publish)
+    return await _file(backend, run_id, format, publish=publish)
 
 
 @router.get("/runs/{run_id}/changes.html", response_class=HTMLResponse)
-async def render_changes(office: TheOffice, run_id: str) -> Response:
+async def render_changes(backend: TheBackend, run_id: str) -> Response:
     """What a refresh changed."""
-    return await _file(office, run_id, "changes.html")
+    return await _file(backend, run_id, "changes.html")
 
 
-async def _file(office: Office, run_id: str, format: str, *, publish: bool = False) -> Response:
-    data = await office.render(run_id, format, publish=publish)
+async def _file(backend: Backend, run_id: str, format: str, *, publish: bool = False) -> Response:
+    data = await backend.render(run_id, format, publish=publish)
     disposition = "inline" if format.endswith("html") else "attachment"
     headers = {
         "Content-Security-Policy": _SANDBOX,
@@ -180,35 +182,37 @@ async def _file(office: Office, run_id: str, format: str, *, publish: bool = Fal
 
 
 @router.post("/runs/{run_id}/review", response_model=TaggedEvent)
-async def decide(office: TheOffice, run_id: str, decision: Decide) -> Event:
+async def decide(backend: TheBackend, run_id: str, decision: Decide) -> Event:
     """Settle an open item, or edit or drop any one claim."""
-    return await office.send(run_id, decision)
+    return await backend.send(run_id, decision)
 
 
 @router.post("/runs/{run_id}/suggestions", response_model=TaggedEvent)
-async def accept_suggestions(office: TheOffice, run_id: str, order: AcceptSuggestions | None = None) -> Event:
+async def accept_suggestions(
+    backend: TheBackend, run_id: str, order: AcceptSuggestions | None = None
+) -> Event:
     """Have the editor apply every open suggestion."""
-    return await office.send(run_id, order or AcceptSuggestions())
+    return await backend.send(run_id, order or AcceptSuggestions())
 
 
 @router.post("/runs/{run_id}/sources", response_model=TaggedEvent)
-async def add_sources(office: TheOffice, run_id: str, order: AddSources) -> Event:
+async def add_sources(backend: TheBackend, run_id: str, order: AddSources) -> Event:
     """Add sources to a finished report, and check it against them."""
-    return await office.send(run_id, order)
+    return await backend.send(run_id, order)
 
 
 @router.post("/runs/{run_id}/resume", response_model=TaggedEvent)
-async def resume(office: TheOffice, run_id: str, order: Resume | None = None) -> Event:
+async def resume(backend: TheBackend, run_id: str, order: Resume | None = None) -> Event:
     """Go on, with a new budget or an edited plan if one is given. It also approves a plan that waits."""
-    return await office.send(run_id, order or Resume())
+    return await backend.send(run_id, order or Resume())
 
 
 @router.post("/runs/{run_id}/pause", response_model=TaggedEvent)
-async def pause(office: TheOffice, run_id: str, order: Pause | None = None) -> Event:
-    return await office.send(run_id, order or Pause())
+async def pause(backend: TheBackend, run_id: str, order: Pause | None = None) -> Event:
+    return await backend.send(run_id, order or Pause())
 
 
 @router.post("/runs/{run_id}/cancel", response_model=TaggedEvent)
-async def cancel(office: TheOffice, run_id: str, order: Cancel | None = None) -> Event:
+async def cancel(backend: TheBackend, run_id: str, order: Cancel | None = None) -> Event:
     """End a run for good."""
-    return await office.send(run_id, order or Cancel())
+    return await backend.send(run_id, order or Cancel())

@@ -7,14 +7,14 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from copydesk_gateway import api
-from copydesk_gateway.access import TheOffice
+from copydesk_gateway.access import TheBackend
+from copydesk_gateway.backend import Backend
 from copydesk_gateway.desk import actions, pages
 from copydesk_gateway.errors import Problem, handle_errors
 from copydesk_gateway.guard import Guard
-from copydesk_gateway.office import Office
 
 
-def create_app(office: Office, token: str) -> FastAPI:
+def create_app(backend: Backend, token: str) -> FastAPI:
     app = FastAPI(
         title="Copydesk",
         summary="Research reports that are checked, claim by claim, against stored sources.",
@@ -25,7 +25,7 @@ def create_app(office: Office, token: str) -> FastAPI:
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.office = office
+    app.state.backend = backend
     app.add_api_route("/healthz", health, responses={503: {"model": Problem}})
     app.include_router(api.router)
     app.include_router(pages.router, include_in_schema=False)
@@ -36,7 +36,7 @@ def create_app(office: Office, token: str) -> FastAPI:
     return app
 
 
-async def health(office: TheOffice) -> dict[str, str]:
+async def health(backend: TheBackend) -> dict[str, str]:
     """Needs no token, and fails while the bus does not answer."""
-    await office.client.bus.client.flush(timeout=2)
+    await backend.client.bus.client.flush(timeout=2)
     return {"status": "ok"}

@@ -12,8 +12,8 @@ from copydesk.bus.versions import UnknownType
 from copydesk.client import NoServer, NoSuchRun, Refused
 from copydesk.contracts.base import Contract
 from copydesk_gateway.access import BUS_DOWN
+from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
-from copydesk_gateway.office import Unanswered
 
 _STATUS: dict[type[Exception], int] = {NoSuchRun: 404, Refused: 409, NoServer: 503, Unanswered: 504}
 _FIELDS_NAMED = 5

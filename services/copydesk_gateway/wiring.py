@@ -16,7 +16,7 @@ from copydesk.contracts.base import explain
 from copydesk.local import GatewaySettings
 from copydesk.settings import Settings
 from copydesk_gateway.app import create_app
-from copydesk_gateway.office import Office
+from copydesk_gateway.backend import Backend
 
 log = structlog.get_logger()
 
@@ -42,7 +42,7 @@ async def _serve(settings: Settings, own: GatewaySettings) -> None:
         listener = exits.enter_context(_listen(own))
         client = await _connected(exits, settings)
         config = uvicorn.Config(
-            create_app(Office(client, settings, launched=bool(own.launcher)), token),
+            create_app(Backend(client, settings, launched=bool(own.launcher)), token),
             log_config=None,
             # The link that signs a browser in has the token in its query.
             access_log=False,

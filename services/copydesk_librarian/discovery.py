@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable, Mapping
 
 import structlog
 
+from copydesk.bus.budget import BudgetClient, RequestFailed, failure_kind
 from copydesk.bus.connection import Bus, Unreachable
 from copydesk.bus.job import RunHasStopped, TaskFailure
 from copydesk.bus.journal import Journal
-from copydesk.bus.purse import Purse, RequestFailed, failure_kind
 from copydesk.bus.receipt import Receipt
 from copydesk.contracts.budget import Usage
 from copydesk.contracts.library import Discover, Discovered, Previewed
@@ -20,7 +20,7 @@ from copydesk.readers import Unreadable
 from copydesk.settings import Settings, has_credentials
 from copydesk_librarian.connectors import ConnectorFailed, Connectors, ServerConfig
 from copydesk_librarian.parsing import parse
-from copydesk_librarian.shelf import Arrival, Shelf, Shelves
+from copydesk_librarian.store import Arrival, SourceStore, SourceStores
 from copydesk_librarian.web import AnthropicSearch, Fetcher, FetchFailed, SearchFailed, SearchReply, Searxng
 
 log = structlog.get_logger()
@@ -43,14 +43,14 @@ class Discovery:
         self,
         bus: Bus,
         settings: Settings,
-        shelves: Shelves,
+        stores: SourceStores,
         fetcher: Fetcher,
         servers: Mapping[str, ServerConfig],
         connectors: Connectors,
     ) -> None:
         self._bus = bus
         self._settings = settings
-        self._shelves = shelves
+        self._stores = stores
         self._fetcher = fetcher
         self._servers = servers
         self._connectors = connectors
@@ -72,23 +72,23 @@ class Discovery:
         )
 
     async def _answer(self, request: Discover, name: str) -> Discovered:
-        shelf = await self._shelves.of(request.spender.run_id)
+        store = await self._stores.of(request.spender.run_id)
         try:
-            found = await self._search(request, name, shelf)
+            found = await self._search(request, name, store)
         except TaskFailure as error:
             return Discovered(failure=Failure(kind=error.failure.kind, message=redact(error.failure.message)))
         except Unreachable as error:
             return Discovered(failure=Failure(kind="transient", message=str(error)))
         except RunHasStopped:
             return Discovered(deferred=True)
-        known = {source.uri: source.sha256 for source in shelf.catalogue.sources.values()}
-        failed = {problem.uri: problem for problem in shelf.catalogue.problems if not problem.partial}
+        known = {source.uri: source.sha256 for source in store.catalogue.sources.values()}
+        failed = {problem.uri: problem for problem in store.catalogue.problems if not problem.partial}
         leads = list(dict.fromkeys(found.leads))[:_PAGES_PER_SEARCH]
         loaded = await asyncio.gather(
             *(self._fetch(url) for url in leads if url not in known and url not in failed),
             *(_document(request.service, *each) for each in found.texts),
         )
-        entry = await shelf.shelve(
+        entry = await store.add(
             [each for each in loaded if isinstance(each, Arrival)],
             [each for each in loaded if isinstance(each, SourceProblem)],
         )
@@ -103,18 +103,18 @@ class Discovery:
             problems=(*(failed[url] for url in leads if url in failed), *entry.problems),
         )
 
-    async def _search(self, request: Discover, name: str, shelf: Shelf) -> Findings:
+    async def _search(self, request: Discover, name: str, store: SourceStore) -> Findings:
         kind, _, server = request.service.partition(":")
         query = request.query
         if kind in ("url", "link"):
-            allowed = kind == "url" or shelf.links_to(query)
+            allowed = kind == "url" or store.links_to(query)
             return Findings(usage=Usage(), leads=(query,) if allowed else ())
         journal = Journal(self._bus, f"{request.spender.run_id}.searches")
 
         async def paid(model: str, most: Usage, search: Callable[[], Awaitable[Findings]]) -> Findings:
             spender = request.spender.model_copy(update={"model": model, "step": f"search.{name}"})
-            purse = Purse(self._bus, self._settings, spender)
-            return await purse.buy(journal, name, Findings, search, most=most, timeout_s=_SEARCH_TIME_S)
+            budget = BudgetClient(self._bus, self._settings, spender)
+            return await budget.buy(journal, name, Findings, search, most=most, timeout_s=_SEARCH_TIME_S)
 
         if kind == "mcp":
             if server not in self._servers:

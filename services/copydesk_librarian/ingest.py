@@ -15,7 +15,7 @@ from copydesk.contracts.tasks import Ingested
 from copydesk.folders import TooManyFiles, files_in, obstacle
 from copydesk.readers import SUFFIXES, Unreadable
 from copydesk_librarian.parsing import parse
-from copydesk_librarian.shelf import Arrival, Shelf
+from copydesk_librarian.store import Arrival, SourceStore
 from copydesk_librarian.web import Fetcher, FetchFailed
 
 log = structlog.get_logger()
@@ -31,17 +31,17 @@ class Ingester:
         self._collections = collections
         self._fetcher = fetcher
 
-    async def ingest(self, shelf: Shelf, refs: Sequence[SourceRef]) -> Ingested:
+    async def ingest(self, store: SourceStore, refs: Sequence[SourceRef]) -> Ingested:
         sources: list[str] = []
         problems: list[SourceProblem] = []
         async for loaded in self.read(refs):
-            entry = await shelf.shelve(
+            entry = await store.add(
                 [each for each in loaded if isinstance(each, Arrival)],
                 [each for each in loaded if isinstance(each, SourceProblem)],
             )
             sources += [source.sha256 for source in entry.sources]
             problems += entry.problems
-        await shelf.catch_up()
+        await store.catch_up()
         return Ingested(sources=tuple(dict.fromkeys(sources)), problems=tuple(problems))
 
     async def read(self, refs: Sequence[SourceRef]) -> AsyncIterator[list[Arrival | SourceProblem]]:

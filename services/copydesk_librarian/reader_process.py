@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from copydesk import tether
+from copydesk import die_with_parent
 from copydesk.contracts.sources import Document
 
 
@@ -19,7 +19,7 @@ class Crashed(Exception):
 class ReaderProcess:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            tether.command(signal.SIGKILL, sys.executable, "-P", "-m", __name__),
+            die_with_parent.command(signal.SIGKILL, sys.executable, "-P", "-m", __name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

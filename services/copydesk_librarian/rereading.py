@@ -12,23 +12,23 @@ from copydesk.contracts.sources import Snapshot, Source
 from copydesk.text import terms
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
-from copydesk_librarian.shelf import Arrival, Shelf, Shelves, snapshot_of
+from copydesk_librarian.store import Arrival, SourceStore, SourceStores, snapshot_of
 from copydesk_librarian.tracing import Edition, by_name, compare
 
 _RANKED = 6
 
 
 class Rereader:
-    def __init__(self, bus: Bus, shelves: Shelves, ingester: Ingester, discovery: Discovery) -> None:
+    def __init__(self, bus: Bus, stores: SourceStores, ingester: Ingester, discovery: Discovery) -> None:
         self._bus = bus
-        self._shelves = shelves
+        self._stores = stores
         self._ingester = ingester
         self._discovery = discovery
 
     async def refresh(self, job: Job, reread: Reread) -> Comparison:
         before = await self._earlier(reread)
-        shelf = await self._shelves.of(job.task.run_id)
-        await self._ingester.ingest(shelf, _to_read(reread, before))
+        store = await self._stores.of(job.task.run_id)
+        await self._ingester.ingest(store, _to_read(reread, before))
         for service in Library(job).services:
             for query in reread.searches:
                 await job.still_mine()
@@ -38,21 +38,21 @@ class Rereader:
                     raise RunHasStopped
                 if found.failure:
                     raise TaskFailure(found.failure.kind, found.failure.message)
-        await shelf.catch_up()
+        await store.catch_up()
         # What an earlier delivery of this task kept from the old run was not read again.
         stamps = {(each.source.sha256, each.source.retrieved_at) for each in before.values()}
         read = [
             each
-            for each in shelf.catalogue.sources.values()
+            for each in store.catalogue.sources.values()
             if (each.sha256, each.retrieved_at) not in stamps
         ]
-        now = _out_of_reach(before) | by_name(Edition(each, shelf.passages(each)) for each in read)
+        now = _out_of_reach(before) | by_name(Edition(each, store.passages(each)) for each in read)
         comparison = compare(before, now, reread.passages)
         kept = [old.source for uri, old in before.items() if now.get(uri, old) is old]
         if kept:
             await self._bus.publish(subjects.sources(job.task.run_id), Shelved(sources=tuple(kept)))
-            await shelf.catch_up()
-        news = {each.id: hit for each in reread.questions if (hit := _news(shelf, each, comparison))}
+            await store.catch_up()
+        news = {each.id: hit for each in reread.questions if (hit := _news(store, each, comparison))}
         return comparison.model_copy(update={"news": news})
 
     async def rehearse(self, reread: Reread) -> Previewed:
@@ -95,19 +95,19 @@ def _out_of_reach(before: dict[str, Edition]) -> dict[str, Edition]:
     return {uri: each for uri, each in before.items() if each.source.via}
 
 
-def _news(shelf: Shelf, question: Question, comparison: Comparison) -> str | None:
+def _news(store: SourceStore, question: Question, comparison: Comparison) -> str | None:
     """A fresh passage among the question's best, unless it only replaces one that is already in use."""
     query = " ".join([question.text, *question.terms])
     wanted = set(terms(query)) - set(terms(question.subject))
     successors = {trace.id for trace in comparison.traces.values()}
     search = Search(
-        run_id=shelf.catalogue.run_id,
+        run_id=store.catalogue.run_id,
         query=query,
         limit=_RANKED,
         subject=question.subject,
         kinds=question.kinds,
     )
-    for hit in shelf.search(search).excerpts:
+    for hit in store.search(search).excerpts:
         fresh = hit.id not in successors and {hit.id, hit.source.sha256}.intersection(comparison.fresh)
         if fresh and wanted.intersection(terms(f"{hit.passage.locator} {hit.passage.text}")):
             return hit.id

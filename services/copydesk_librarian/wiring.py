@@ -14,7 +14,7 @@ from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
 from copydesk_librarian.parsing import parse, retire_idle
 from copydesk_librarian.rereading import Rereader
-from copydesk_librarian.shelf import Shelves
+from copydesk_librarian.store import SourceStores
 from copydesk_librarian.web import Fetcher
 
 
@@ -29,26 +29,26 @@ async def wire(service: Service) -> AsyncIterator[None]:
         chromium=settings.chromium,
     )
     async with fetching as fetcher, Connectors(servers) as connectors:
-        shelves = Shelves(service.bus)
-        discovery = Discovery(service.bus, settings, shelves, fetcher, servers, connectors)
+        stores = SourceStores(service.bus)
+        discovery = Discovery(service.bus, settings, stores, fetcher, servers, connectors)
         ingester = Ingester(service.bus, settings.collections, fetcher)
-        rereader = Rereader(service.bus, shelves, ingester, discovery)
+        rereader = Rereader(service.bus, stores, ingester, discovery)
 
         async def perform(job: Job) -> Output:
             work = job.task.work
             if isinstance(work, IngestWork):
-                return await ingester.ingest(await shelves.of(job.task.run_id), work.sources)
+                return await ingester.ingest(await stores.of(job.task.run_id), work.sources)
             if isinstance(work, RereadWork):
                 return await rereader.refresh(job, work.reread)
             raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
 
         @service.responder(subjects.SEARCH)
         async def search(request: Search) -> Excerpts:
-            return await shelves.search(request)
+            return await stores.search(request)
 
         @service.responder(subjects.READ)
         async def read(request: Read) -> Excerpts:
-            return await shelves.read(request)
+            return await stores.read(request)
 
         @service.responder(subjects.DISCOVER)
         async def discover(request: Discover) -> Discovered:
@@ -61,6 +61,6 @@ async def wire(service: Service) -> AsyncIterator[None]:
             )
 
         Worker(service, perform).take("librarian", subjects.LIBRARIAN_TASKS)
-        service.chore(shelves.forget_idle)
-        service.chore(retire_idle)
+        service.background(stores.forget_idle)
+        service.background(retire_idle)
         yield

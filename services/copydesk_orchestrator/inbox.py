@@ -81,7 +81,7 @@ class Inbox:
     async def reject_request(self, message: Msg, error: ValueError) -> None:
         """The reason goes where the sender will look for it, and the request is kept as a dead letter."""
         run_id, reason = _named_id(message.data) or _id_of(message), explain(error)
-        await self._service.bury(message, reason, run_id, announce=False)
+        await self._service.dead_letter(message, reason, run_id, announce=False)
         rejected = RequestRejected(run_id=run_id, at=datetime.now(UTC), reason=reason)
         await self._bus.publish(subjects.events(run_id), rejected, once=f"rejected.{_id_of(message)}")
 
@@ -106,7 +106,7 @@ class Inbox:
         )
 
     async def _refuse(self, run_id: str, message: Msg, reason: str) -> None:
-        await self._service.bury(message, reason, run_id, announce=False)
+        await self._service.dead_letter(message, reason, run_id, announce=False)
         command_id = _named_id(message.data) or _id_of(message)
         refused = CommandRefused(run_id=run_id, at=datetime.now(UTC), command_id=command_id, reason=reason)
         await self._bus.publish(subjects.events(run_id), refused, once=f"refused.{_id_of(message)}")
@@ -119,14 +119,16 @@ class Inbox:
         )
 
     async def discard_result(self, message: Msg, error: ValueError) -> None:
-        await self._service.bury(message, f"The result cannot be read: {explain(error)}", _run_of(message))
+        await self._service.dead_letter(
+            message, f"The result cannot be read: {explain(error)}", _run_of(message)
+        )
 
     async def give_up(self, message: Msg, error: Exception) -> None:
         """A run cannot go on without one of its results, so that fails it."""
         run_id = _run_of(message)
         reason = f"The orchestrator could not handle a message: {type(error).__name__}: {error}"[:500]
         if run_id != subjects.NO_RUN:
-            await self._service.bury(message, reason)
+            await self._service.dead_letter(message, reason)
         # Now, since what crashed the handler may crash the next step too.
         await message.ack()
         if message.subject == subjects.results(run_id) and is_name(run_id):

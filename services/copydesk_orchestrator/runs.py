@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import structlog
 
 from copydesk.bus import subjects
-from copydesk.bus.connection import Bus, Conflict
+from copydesk.bus.connection import Bus, WriteConflict
 from copydesk.contracts.events import Event, RunStopped, TaggedEvent
 from copydesk.contracts.tasks import CheckWork, IngestWork, RereadWork, Task
 from copydesk.contracts.view import RunView
@@ -53,14 +53,14 @@ class Runs:
                     event = record(run.state, _now())
                     if event is None and not current:
                         # What is stale to the cache may be news to the log, if a replica has written since.
-                        raise Conflict
+                        raise WriteConflict
                     if event:
                         await self._append(run, event)
                     while run.state and (events := machine.next_events(run.state, _now())):
                         for each in events:
                             await self._append(run, each)
                     break
-                except Conflict:
+                except WriteConflict:
                     await self._catch_up(run_id, run)
                     current = True
             if run.state:
@@ -104,7 +104,7 @@ class Runs:
                     subjects.RUNS_BUCKET, state.run_id, view, revision=run.view_revision
                 )
                 break
-            except Conflict:
+            except WriteConflict:
                 run.view_revision, stored = await self._bus.get(subjects.RUNS_BUCKET, state.run_id, RunView)
                 if stored and stored.sequence >= view.sequence:
                     break

@@ -40,7 +40,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
 
     @queue.subscriber()
     async def on_stray(message: NatsMessage) -> None:
-        await service.bury(message.raw_message, "The subject does not end in a run's id.")
+        await service.dead_letter(message.raw_message, "The subject does not end in a run's id.")
 
     observe(service)
     yield

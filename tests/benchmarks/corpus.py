@@ -18,8 +18,8 @@ import psutil
 from copydesk.bus import subjects
 from copydesk.contracts.library import Excerpts, Search
 from copydesk.contracts.request import ResearchRequest
-from tests.desk import Desk, descendants
 from tests.fake_api import FakeApi
+from tests.workspace import Workspace, descendants
 
 QUESTION = "How are messages replicated and kept on disk?"
 
@@ -40,9 +40,13 @@ def librarian(up):
 
 
 async def measure(folder, megabytes):
-    with tempfile.TemporaryDirectory() as scratch, FakeApi() as api, Desk(scratch, **api.env) as desk:
-        up = desk.up()
-        async with desk.connect() as client:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        FakeApi() as api,
+        Workspace(scratch, **api.env) as workspace,
+    ):
+        up = workspace.up()
+        async with workspace.connect() as client:
             warm = ResearchRequest(
                 question="Warm", engine="extractive", sources=[{"text": f"Text {n}."} for n in range(8)]
             )

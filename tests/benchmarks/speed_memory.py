@@ -5,8 +5,8 @@ import asyncio
 import psutil
 
 from tests.benchmarks.speed_steps import BRIEF, flood
-from tests.desk import Desk, descendants
 from tests.fake_api import FakeApi
+from tests.workspace import Workspace, descendants
 
 
 def _name(process):
@@ -28,9 +28,9 @@ async def _idle(up, label, rest_s=15):
 
 async def memory(folder, options):
     at_once = max(2, round(25 * options.scale))
-    with FakeApi() as api, Desk(folder, **api.env) as desk:
-        up = desk.up()
-        async with desk.connect() as client:
+    with FakeApi() as api, Workspace(folder, **api.env) as workspace:
+        up = workspace.up()
+        async with workspace.connect() as client:
             yield await _idle(up, "when just started")
             await flood(client, {**BRIEF, "engine": "claude"}, 1)
             yield await _idle(up, "after a run with a model")

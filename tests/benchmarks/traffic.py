@@ -13,8 +13,8 @@ from collections import Counter
 from pathlib import Path
 
 from tests import fake_model as model
-from tests.desk import Desk
 from tests.fake_api import FakeApi
+from tests.workspace import Workspace
 
 THINKING_TOKENS = 1_500
 
@@ -80,13 +80,13 @@ def size(calls):
     return sum(len(call.raw) + len(json.dumps(call.answer)) for call in calls)
 
 
-def comparison(desk, api, folder):
+def comparison(workspace, api, folder):
     question = "Which broker suits a small team that needs durable work queues?"
     script = api.script(
         question, thinking=THINKING_TOKENS, research=researcher(), judge=judge(12), stitch=stitch
     )
     subjects = [each for name in ("NATS", "Kafka", "RabbitMQ") for each in ("--subject", name)]
-    desk.run(
+    workspace.run(
         "run",
         question,
         "--pipeline",
@@ -101,9 +101,9 @@ def comparison(desk, api, folder):
         "--out",
         "long",
     )
-    report = json.loads((desk.folder / "long" / "report.json").read_text("utf-8"))
-    cost = desk.json("cost", "long")
-    pauses = desk.run("events", "long").stdout.count("paused")
+    report = json.loads((workspace.folder / "long" / "report.json").read_text("utf-8"))
+    cost = workspace.json("cost", "long")
+    pauses = workspace.run("events", "long").stdout.count("paused")
     words = sum(len(claim["text"].split()) for claim in report["claims"])
     print(f"Comparison: {report['status']}, {words:,} words, {len(report['claims'])} claims, {pauses} pauses")
     requests = Counter()
@@ -111,11 +111,11 @@ def comparison(desk, api, folder):
         requests[line["stage"]] += line["requests"]
     for stage, usd in cost["by_stage"].items():
         print(f"  {stage}: {requests[stage]} requests, ${float(usd):.2f}")
-    estimate = desk.json("status", "long")["estimate_usd"]
+    estimate = workspace.json("status", "long")["estimate_usd"]
     print(f"  total: {len(script.calls)} requests, ${script.bill:.2f} (estimated ${estimate})")
 
 
-def revision(desk, api, folder):
+def revision(workspace, api, folder):
     question = "How do they work?"
     topics = ["acknowledgements", "disk storage", "replication", "expiry", "leader election", "ordering"]
 
@@ -137,7 +137,7 @@ def revision(desk, api, folder):
         return {**form, "paragraphs": [{"sentences": sentences[at : at + 5]} for at in range(0, 40, 5)]}
 
     script = api.script(question, research=research, write=write, judge=judge(20))
-    ran = desk.run("run", question, "--pipeline", "brief", "--source", folder)
+    ran = workspace.run("run", question, "--pipeline", "brief", "--source", folder)
     assert script.of("revise"), ran.stderr
     whole, fix = (
         [*script.of("write"), *script.of("judge")[:1]],
@@ -150,7 +150,7 @@ def revision(desk, api, folder):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, FakeApi() as fake, Desk(scratch, **fake.env) as own:
+    with tempfile.TemporaryDirectory() as scratch, FakeApi() as fake, Workspace(scratch, **fake.env) as own:
         own.up()
         for measure in (revision, comparison):
             measure(own, fake, Path(sys.argv[1]).resolve())

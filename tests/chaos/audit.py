@@ -85,7 +85,7 @@ def _differences(actual, calm):
 
 async def _queues_are_empty(client):
     for stream in (subjects.INBOX_STREAM, subjects.TASKS_STREAM):
-        consumers = await client.bus.insist(lambda stream=stream: client.bus.js.consumers_info(stream))
+        consumers = await client.bus.retry(lambda stream=stream: client.bus.js.consumers_info(stream))
         if any(each.num_pending or each.num_ack_pending for each in consumers):
             return False
     return True

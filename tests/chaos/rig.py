@@ -13,10 +13,10 @@ from pathlib import Path
 
 import psutil
 
-from copydesk import tether
+from copydesk import die_with_parent
 from copydesk.client import connect
 from copydesk_cli import nats_server
-from tests.desk import EXAMPLES, QUICK, alive
+from tests.workspace import EXAMPLES, QUICK, alive
 
 ONE_EACH = dict.fromkeys(("orchestrator", "budget", "librarian", "editor", "checker"), 1)
 TWO_EACH = dict.fromkeys(ONE_EACH, 2)
@@ -45,7 +45,7 @@ class Process:
         with self.log.open("ab") as output:
             self._said_before = output.tell()
             self.popen = subprocess.Popen(
-                tether.command(signal.SIGKILL, *self.command),
+                die_with_parent.command(signal.SIGKILL, *self.command),
                 cwd=self.log.parent,
                 env=self.env,
                 stdin=subprocess.DEVNULL,

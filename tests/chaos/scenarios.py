@@ -15,8 +15,8 @@ from copydesk_cli import nats_server
 from tests.chaos.rig import ONE_EACH, TWO_EACH, Rig, until
 from tests.chaos.scene import GRACE_S, scene
 from tests.chaos.workload import PRICES, Workload
-from tests.desk import Desk, alive, descendants
 from tests.fake_api import FakeApi
+from tests.workspace import Workspace, alive, descendants
 
 # The wait for an ack as it is in production, where the rig shortens it.
 _UNHURRIED = {"COPYDESK_ACK_WAIT_S": "10"}
@@ -39,11 +39,13 @@ async def a_worker_is_killed(folder):
 
 async def the_launchers_children_are_killed(folder):
     """`copydesk run` loses its server and all its services in mid-call, and carries on."""
-    with FakeApi() as api, Desk(folder, **api.env) as desk:
+    with FakeApi() as api, Workspace(folder, **api.env) as workspace:
         (folder / "prices.md").write_text(PRICES)
         question = "What does the Team plan cost?"
         script = api.script(question, delay_s=2)
-        command = desk.start("run", question, "--pipeline", "brief", "--source", "prices.md", "--out", "out")
+        command = workspace.start(
+            "run", question, "--pipeline", "brief", "--source", "prices.md", "--out", "out"
+        )
         await until(lambda: script.of("write"), "the draft is being written")
         family = descendants(command)
         for each in psutil.Process(command.pid).children():
@@ -59,9 +61,9 @@ async def the_launchers_children_are_killed(folder):
 
 async def the_local_store_fills(folder):
     """The launcher says why nothing moves, and the run goes on once there is room."""
-    with FakeApi() as api, Desk(folder, **api.env) as desk:
-        up = desk.up()
-        async with desk.connect() as client:
+    with FakeApi() as api, Workspace(folder, **api.env) as workspace:
+        up = workspace.up()
+        async with workspace.connect() as client:
             js, workload = client.bus.js, Workload(api, client)
             config = (await js.stream_info(f"KV_{subjects.WORK_BUCKET}")).config
             await js.update_stream(config.evolve(max_bytes=100, discard="new"))

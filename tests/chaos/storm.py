@@ -112,7 +112,7 @@ class Storm:
         """Without their ids, as copies that come after the server's own window for duplicates."""
         heard = list(await until(lambda: self._copyable(name), f"there are {name} messages", 300))
         for message in [*heard[-4:], *dice.sample(heard, min(4, len(heard)))]:
-            await self._bus.insist(
+            await self._bus.retry(
                 lambda message=message: self._bus.client.publish(
                     message.subject, message.data, reply=self._bus.client.new_inbox()
                 )

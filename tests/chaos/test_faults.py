@@ -11,7 +11,7 @@ from copydesk.contracts.budget import Reservation, Reserve, Settle, Settled, Spe
 from copydesk.contracts.commands import Pause
 from tests.chaos.rig import until
 from tests.chaos.scene import scene
-from tests.desk import alive
+from tests.workspace import alive
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from copydesk.bus import streams, subjects
-from copydesk.bus.claim import Claim
+from copydesk.bus.lease import TaskLease
 from copydesk.bus.streams import OLDEST_CLUSTER, UnsafeCluster
 from copydesk.client import connect
 from tests.chaos.rig import Rig
@@ -63,11 +63,11 @@ async def test_a_blob_is_whole_whichever_ack_is_lost(rig):
     await asyncio.gather(store("C"), store("M"))
 
 
-async def test_a_worker_knows_its_own_claim_when_the_ack_is_lost(rig):
+async def test_a_worker_knows_its_own_lease_when_the_ack_is_lost(rig):
     async with losing_the_ack_of(f"$KV.{subjects.WORK_BUCKET}.", rig) as bus:
-        claim, later = Claim(bus, "run.plan.t1", 1), Claim(bus, "run.plan.t1", 1)
-        await claim.take()
-        await claim.confirm()
+        lease, later = TaskLease(bus, "run.plan.t1", 1), TaskLease(bus, "run.plan.t1", 1)
+        await lease.take()
+        await lease.confirm()
         await later.read()
 
     assert later.found.starts == 1

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pytest
 
 from copydesk.contracts.request import ResearchRequest
-from tests.desk import EXAMPLES, Desk
 from tests.fake_api import FakeApi
 from tests.in_process import services
+from tests.workspace import EXAMPLES, Workspace
 
 PRICES = (
     "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes. Support answers by email."
@@ -37,30 +37,30 @@ def _furnished(api, folder):
         ),
         "COPYDESK_ALLOW_HOSTS": "127.0.0.1",
     }
-    return Desk(folder, **env)
+    return Workspace(folder, **env)
 
 
 @pytest.fixture(scope="session")
 def stack(api, tmp_path_factory):
     """One `copydesk up`, which most tests share. Its editor, checker and model are in this process."""
-    with _furnished(api, tmp_path_factory.mktemp("stack")) as desk:
-        desk.process = desk.up("--editors", 0, "--checkers", 0)
-        with services(desk, api, "editor", "checker"):
-            yield desk
+    with _furnished(api, tmp_path_factory.mktemp("stack")) as workspace:
+        workspace.process = workspace.up("--editors", 0, "--checkers", 0)
+        with services(workspace, api, "editor", "checker"):
+            yield workspace
 
 
 @pytest.fixture(scope="session")
 def sdk_stack(api, tmp_path_factory):
     """A `copydesk up` whose model calls go through the real SDK, for the tests that are marked `sdk`."""
-    with _furnished(api, tmp_path_factory.mktemp("sdk-stack")) as desk:
-        desk.process = desk.up()
-        yield desk
+    with _furnished(api, tmp_path_factory.mktemp("sdk-stack")) as workspace:
+        workspace.process = workspace.up()
+        yield workspace
 
 
 @pytest.fixture
-def desk(api, tmp_path):
-    """A desk of the test's own, with nothing running."""
-    with Desk(tmp_path, **api.env) as own:
+def workspace(api, tmp_path):
+    """A workspace of the test's own, with nothing running."""
+    with Workspace(tmp_path, **api.env) as own:
         yield own
 
 

@@ -6,7 +6,7 @@ import contextlib
 import pytest
 
 from copydesk.bus import subjects
-from copydesk.bus.claim import Claim
+from copydesk.bus.lease import TaskLease
 from copydesk.cancellation import in_background
 from copydesk.contracts.view import RunView
 from copydesk.settings import Settings
@@ -40,7 +40,7 @@ async def ping(stack):
 
 
 async def renew(stack):
-    await Claim(stack.client.bus, "run.plan.t1", 1).keep_renewing(0)
+    await TaskLease(stack.client.bus, "run.plan.t1", 1).keep_renewing(0)
 
 
 async def follow(stack):

@@ -3,8 +3,8 @@
 import json
 
 from tests import fake_model as model
-from tests.desk import EXAMPLES
 from tests.site import Site, article
+from tests.workspace import EXAMPLES
 
 MEMO = EXAMPLES / "check" / "memo.md"
 PRICE = "The Team plan costs $49 per month."
@@ -63,11 +63,11 @@ def test_claims_are_answered_line_by_line_by_the_rules_and_then_the_score_or_the
     assert [each["supported"] for each in lines(judged)] == [False, False, True]
 
 
-def test_a_bad_line_is_named_before_anything_is_checked(desk):
-    (desk.folder / "set.jsonl").write_text(
+def test_a_bad_line_is_named_before_anything_is_checked(workspace):
+    (workspace.folder / "set.jsonl").write_text(
         '{"id": 1, "claim": "A.", "source": "A."}\n{"id": 2, "claim": "B."}\n'
     )
 
-    result = desk.invoke("check", "--claims", "set.jsonl")
+    result = workspace.invoke("check", "--claims", "set.jsonl")
 
     assert (result.returncode, result.stdout) == (2, "") and "line 2: source: Field required" in result.stderr

@@ -8,20 +8,20 @@ from collections import Counter
 import nats
 import pytest
 
-from tests.desk import EXAMPLES, alive, descendants, until
 from tests.fake_api import KEY, Hang
 from tests.integration.conftest import PRICES
+from tests.workspace import EXAMPLES, alive, descendants, until
 
 VENDORS = EXAMPLES / "vendors"
 
 
-def brief(desk, question, *more):
-    (desk.folder / "prices.md").write_text(PRICES)
+def brief(workspace, question, *more):
+    (workspace.folder / "prices.md").write_text(PRICES)
     return "run", question, "--pipeline", "brief", "--source", "prices.md", "--out", "out", *more
 
 
-def report(desk):
-    return json.loads((desk.folder / "out" / "report.json").read_text("utf-8"))
+def report(workspace):
+    return json.loads((workspace.folder / "out" / "report.json").read_text("utf-8"))
 
 
 @pytest.mark.parametrize(
@@ -43,8 +43,8 @@ def report(desk):
         (["status", "nope"], {}, "There is no run nope"),
     ],
 )
-def test_bad_input_gets_one_line_and_exit_code_2(desk, arguments, env, reason):
-    result = desk.invoke(*arguments, **env)
+def test_bad_input_gets_one_line_and_exit_code_2(workspace, arguments, env, reason):
+    result = workspace.invoke(*arguments, **env)
 
     assert (result.returncode, result.stdout) == (2, "")
     assert reason in result.stderr and result.stderr.count("\n") == 1
@@ -59,26 +59,26 @@ def test_bad_input_gets_one_line_and_exit_code_2(desk, arguments, env, reason):
         (["run", "--request"], "", "given is not a JSON object. Invalid JSON"),
     ],
 )
-def test_an_empty_file_is_named(desk, arguments, content, reason):
-    (desk.folder / "given").write_text(content)
+def test_an_empty_file_is_named(workspace, arguments, content, reason):
+    (workspace.folder / "given").write_text(content)
 
-    result = desk.invoke(*arguments, "given")
+    result = workspace.invoke(*arguments, "given")
 
     assert result.returncode == 2 and reason in result.stderr and result.stderr.count("\n") == 1
 
 
-def test_a_nats_server_that_is_too_old_is_named(desk):
-    old = desk.folder / "nats-server"
+def test_a_nats_server_that_is_too_old_is_named(workspace):
+    old = workspace.folder / "nats-server"
     old.write_text("#!/bin/sh\necho 'nats-server: v2.1.0'\n")
     old.chmod(0o755)
 
-    result = desk.invoke("runs", PATH=str(desk.folder))
+    result = workspace.invoke("runs", PATH=str(workspace.folder))
 
     assert result.returncode == 2 and "not nats-server 2.9 or later. Install it" in result.stderr
 
 
-def test_a_run_with_no_key_writes_a_report_in_any_locale_and_leaves_no_process(desk):
-    (desk.folder / "notes.md").write_text("The β build of the Team plan costs €41 per month.", "utf-8")
+def test_a_run_with_no_key_writes_a_report_in_any_locale_and_leaves_no_process(workspace):
+    (workspace.folder / "notes.md").write_text("The β build of the Team plan costs €41 per month.", "utf-8")
     arguments = [
         "run",
         "What does the Team plan cost?",
@@ -89,7 +89,7 @@ def test_a_run_with_no_key_writes_a_report_in_any_locale_and_leaves_no_process(d
         "--id",
         "r",
     ]
-    process = desk.start(
+    process = workspace.start(
         *arguments, "--engine", "extractive", "--out", "out", ANTHROPIC_API_KEY="", LC_ALL="C", PYTHONUTF8="0"
     )
     until(lambda: "run.accepted" in process.output())
@@ -97,33 +97,33 @@ def test_a_run_with_no_key_writes_a_report_in_any_locale_and_leaves_no_process(d
 
     assert process.wait() == 0, process.output()
     until(lambda: not alive(family))
-    text = (desk.folder / "out" / "report.md").read_text("utf-8")
+    text = (workspace.folder / "out" / "report.md").read_text("utf-8")
     assert "The β build" in text and "No model wrote or judged" in text and "## References" in text
-    assert [each["run_id"] for each in desk.json("runs")] == ["r"]
-    assert desk.json("status", "r")["status"] == report(desk)["status"] == "verified"
-    assert desk.run("resume", "r", "--out", "again", ANTHROPIC_API_KEY="").returncode == 0
-    assert (desk.folder / "again" / "report.md").read_text("utf-8") == text
-    assert (desk.data / "stack.json").stat().st_mode & 0o077 == 0
+    assert [each["run_id"] for each in workspace.json("runs")] == ["r"]
+    assert workspace.json("status", "r")["status"] == report(workspace)["status"] == "verified"
+    assert workspace.run("resume", "r", "--out", "again", ANTHROPIC_API_KEY="").returncode == 0
+    assert (workspace.folder / "again" / "report.md").read_text("utf-8") == text
+    assert (workspace.data / "stack.json").stat().st_mode & 0o077 == 0
 
 
-def test_after_sigkill_of_the_whole_stack_resume_finishes_the_run(desk, api):
+def test_after_sigkill_of_the_whole_stack_resume_finishes_the_run(workspace, api):
     hangs = iter([Hang()])
     script = api.script("What is the Team plan's price?", judge=lambda call: next(hangs, None))
-    process = desk.start(*brief(desk, "What is the Team plan's price?", "--id", "r"))
+    process = workspace.start(*brief(workspace, "What is the Team plan's price?", "--id", "r"))
     until(lambda: script.of("judge"))
 
-    desk.kill(process)
-    result = desk.run("resume", "r", "--out", "out")
+    workspace.kill(process)
+    result = workspace.run("resume", "r", "--out", "out")
 
     assert result.returncode == 0, result.stderr
     assert [call.role for call in script.calls] == ["research", "write", "judge", "judge"]
-    cost = desk.json("cost", "r")
+    cost = workspace.json("cost", "r")
     assert float(cost["cost_usd"]) >= script.bill and len(cost["unconfirmed"]) == 1
 
 
-def test_ctrl_c_pauses_the_run_and_cancel_ends_it(desk, api):
+def test_ctrl_c_pauses_the_run_and_cancel_ends_it(workspace, api):
     script = api.script("What is the Team plan's cost?", write=Hang())
-    process = desk.start(*brief(desk, "What is the Team plan's cost?", "--id", "r"))
+    process = workspace.start(*brief(workspace, "What is the Team plan's cost?", "--id", "r"))
     until(lambda: script.of("write"))
     family = descendants(process)
 
@@ -133,30 +133,30 @@ def test_ctrl_c_pauses_the_run_and_cancel_ends_it(desk, api):
 
     assert process.wait() == 4 and "copydesk resume r" in process.output()
     until(lambda: not alive(family))
-    assert desk.run("cancel", "r").stdout == "r: cancelled\n"
-    assert desk.run("resume", "r").returncode == 1 and len(script.calls) == 2
+    assert workspace.run("cancel", "r").stdout == "r: cancelled\n"
+    assert workspace.run("resume", "r").returncode == 1 and len(script.calls) == 2
 
 
-def test_a_model_with_no_price_pauses_the_run_before_any_request(desk, api):
+def test_a_model_with_no_price_pauses_the_run_before_any_request(workspace, api):
     script = api.script("What will the Team plan cost?")
-    (desk.folder / ".env").write_text("COPYDESK_EDITOR_MODEL=mystery\r\n", "utf-8-sig")
+    (workspace.folder / ".env").write_text("COPYDESK_EDITOR_MODEL=mystery\r\n", "utf-8-sig")
 
-    result = desk.run(*brief(desk, "What will the Team plan cost?"))
+    result = workspace.run(*brief(workspace, "What will the Team plan cost?"))
 
     assert result.returncode == 4 and "mystery has no known price" in result.stderr and not script.calls
 
 
-async def test_a_plain_client_submits_and_three_checkers_share_the_work(desk, api):
+async def test_a_plain_client_submits_and_three_checkers_share_the_work(workspace, api):
     api.script("What does the Team plan include?", delay_s=1)
-    up = desk.up("--checkers", "3", COPYDESK_SLOTS="1")
-    following = desk.start("events", "--follow")
+    up = workspace.up("--checkers", "3", COPYDESK_SLOTS="1")
+    following = workspace.start("events", "--follow")
     request = {
         "question": "What does the Team plan include?",
         "pipeline": "brief",
         "sources": [{"text": PRICES}],
     }
     audit = {**request, "statements": [{"text": "It costs $41.", "evidence": PRICES}] * 160}
-    connection = await nats.connect(desk.url)
+    connection = await nats.connect(workspace.url)
 
     for payload in (
         b"not json",
@@ -167,7 +167,7 @@ async def test_a_plain_client_submits_and_three_checkers_share_the_work(desk, ap
     await asyncio.to_thread(until, lambda: following.output().count("run.stopped") == 2)
 
     assert "request.rejected" in following.output() and "Invalid JSON" in following.output()
-    events = [json.loads(line) for line in desk.run("events", "a", "--json").stdout.splitlines()]
+    events = [json.loads(line) for line in workspace.run("events", "a", "--json").stdout.splitlines()]
     assert Counter(each["type"] for each in events)["run.accepted"] == 1
     assert (events[0]["type"], events[-1]["status"], events[-1]["schema_version"]) == (
         "run.accepted",
@@ -178,13 +178,15 @@ async def test_a_plain_client_submits_and_three_checkers_share_the_work(desk, ap
     checks = [each for each in logs if each["event"] == "task.finished" and each["service"] == "checker"]
     assert len({each["pid"] for each in checks}) == 3
     assert all(each["run_id"] and each["part"] and each["attempt"] and each["task_id"] for each in checks)
-    assert KEY not in up.output() and desk.url not in up.output()
+    assert KEY not in up.output() and workspace.url not in up.output()
 
 
-def test_submit_returns_an_id_and_a_later_resume_does_the_work(desk):
-    queued = desk.run("submit", "What does Larkspur cost?", "--source", VENDORS, "--engine", "extractive")
+def test_submit_returns_an_id_and_a_later_resume_does_the_work(workspace):
+    queued = workspace.run(
+        "submit", "What does Larkspur cost?", "--source", VENDORS, "--engine", "extractive"
+    )
 
     assert queued.returncode == 0 and "No worker is running" in queued.stderr
-    assert desk.json("status", queued.stdout.strip())["status"] == "running"
-    assert desk.run("resume", queued.stdout.strip(), "--out", "out").returncode == 0
-    assert any("$49" in claim["text"] for claim in report(desk)["claims"])
+    assert workspace.json("status", queued.stdout.strip())["status"] == "running"
+    assert workspace.run("resume", queued.stdout.strip(), "--out", "out").returncode == 0
+    assert any("$49" in claim["text"] for claim in report(workspace)["claims"])

@@ -17,8 +17,8 @@ from copydesk.contracts.request import ResearchRequest
 from copydesk_cli.schemas import json_schemas
 from tests import fake_model
 from tests.deployment import SERVICES, Deployment
-from tests.desk import until
 from tests.fake_api import KEY
+from tests.workspace import until
 
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 QUESTION = "What does the deployed Team plan cost?"

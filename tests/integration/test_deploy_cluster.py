@@ -13,7 +13,7 @@ from copydesk.contracts.commands import Cancel
 from copydesk.settings import Settings
 from copydesk_cli import backups, nats_server, store
 from tests.deployment import Deployment, copy_configuration, free_ports
-from tests.desk import until
+from tests.workspace import until
 
 pytestmark = pytest.mark.skipif(
     nats_server.find()[1] < streams.OLDEST_CLUSTER, reason="this nats-server is too old for a cluster"

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from copydesk.settings import Settings
-from tests.desk import EXAMPLES
+from tests.workspace import EXAMPLES
 
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

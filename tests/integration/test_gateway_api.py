@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from tests.desk import until
+from tests.workspace import until
 
 OLD = {"name": "prices.md", "text": "The Team plan costs $41 per month."}
 NEW = {"name": "blog.md", "text": "The Team plan costs $47 per month."}

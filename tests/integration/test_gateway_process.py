@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from copydesk_cli import nats_server
-from tests.desk import descendants, until
 from tests.integration.test_gateway_api import brief, caller, link_in
+from tests.workspace import descendants, until
 
 
 def service(process, name):
@@ -25,8 +25,10 @@ def health(url):
         return None
 
 
-def test_a_second_stack_gets_its_own_desk_which_outlives_a_crash_and_tells_of_a_stalled_service(stack, desk):
-    up = desk.up("--editors", 0, "--checkers", 0, COPYDESK_SERVICE_PATIENCE_S="1")
+def test_a_second_stack_gets_its_own_desk_which_outlives_a_crash_and_tells_of_a_stalled_service(
+    stack, workspace
+):
+    up = workspace.up("--editors", 0, "--checkers", 0, COPYDESK_SERVICE_PATIENCE_S="1")
     (url, token), (other_url, other_token) = link_in(up), link_in(stack.process)
     assert url != other_url and token != other_token and urlsplit(url).hostname == "127.0.0.1"
 
@@ -50,11 +52,11 @@ def test_a_second_stack_gets_its_own_desk_which_outlives_a_crash_and_tells_of_a_
     assert "Traceback" not in up.output() and health(url) is None
 
 
-async def test_health_fails_while_the_bus_is_down_and_the_log_never_has_the_token(desk):
+async def test_health_fails_while_the_bus_is_down_and_the_log_never_has_the_token(workspace):
     token = "a token chosen by the operator"
-    server = await nats_server.start(desk.data)
+    server = await nats_server.start(workspace.data)
     try:
-        gateway = desk.start("serve", "gateway", COPYDESK_GATEWAY_PORT="0", COPYDESK_GATEWAY_TOKEN=token)
+        gateway = workspace.start("serve", "gateway", COPYDESK_GATEWAY_PORT="0", COPYDESK_GATEWAY_TOKEN=token)
         until(lambda: "service.ready" in gateway.output())
         url = gateway.output().partition('"url": "')[2].partition('"')[0]
         assert health(url) == 200
@@ -66,12 +68,12 @@ async def test_health_fails_while_the_bus_is_down_and_the_log_never_has_the_toke
         answer = httpx.get(f"{url}/api/runs", headers={"Authorization": f"Bearer {token}"})
         assert answer.status_code == 503 and "NATS" in answer.json()["detail"]
 
-        server = await nats_server.start(desk.data)
+        server = await nats_server.start(workspace.data)
         until(lambda: health(url) == 200)
     finally:
         server.kill()
         server.wait()
-    assert "operator" not in gateway.output() and not (desk.data / "gateway.token").exists()
+    assert "operator" not in gateway.output() and not (workspace.data / "gateway.token").exists()
 
 
 @pytest.fixture

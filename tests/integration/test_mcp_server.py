@@ -5,19 +5,19 @@ import sys
 import psutil
 from mcp import Client, StdioServerParameters
 
-from tests.desk import Desk, alive, until
+from tests.workspace import Workspace, alive, until
 
 PRICE = {"name": "prices.md", "text": "The Team plan costs $41 per month. The Team plan has 5 seats."}
 ASKED = {"question": "What does the Team plan cost?", "pipeline": "brief", "engine": "extractive"}
 
 
-def agent(desk, *options, **env):
+def agent(workspace, *options, **env):
     return Client(
         StdioServerParameters(
             command=sys.executable,
             args=["-m", "copydesk_cli", "mcp", *map(str, options)],
-            env={**desk.env, **env},
-            cwd=desk.folder,
+            env={**workspace.env, **env},
+            cwd=workspace.folder,
         )
     )
 
@@ -34,31 +34,31 @@ async def refusal(client, tool, **arguments):
     return result.content[0].text
 
 
-def started_for(desk):
-    """What this desk's `copydesk mcp` has started."""
+def started_for(workspace):
+    """What this workspace's `copydesk mcp` has started."""
     [command] = [
         each
         for each in psutil.Process().children()
-        if "mcp" in each.cmdline() and each.cwd() == str(desk.folder)
+        if "mcp" in each.cmdline() and each.cwd() == str(workspace.folder)
     ]
     return command.children(recursive=True)
 
 
 async def test_with_no_stack_up_an_agent_starts_follows_and_reads_a_run_and_nothing_is_left_behind(tmp_path):
-    with Desk(tmp_path) as desk:
-        async with agent(desk) as client:
+    with Workspace(tmp_path) as workspace:
+        async with agent(workspace) as client:
             assert "brief" in await call(client, "list_pipelines")
             keyless = await refusal(client, "start_research", question="Why?", sources=[PRICE])
             assert "ANTHROPIC_API_KEY" in keyless
             assert "--folder" in await refusal(client, "start_research", **ASKED, sources=[{"path": "a.md"}])
-            assert not any("copydesk_editor" in each.cmdline() for each in started_for(desk))
+            assert not any("copydesk_editor" in each.cmdline() for each in started_for(workspace))
 
             run_id = (await call(client, "start_research", **ASKED, sources=[PRICE]))["run_id"]
             standing = await call(client, "follow_run", run_id=run_id, wait_s=120)
             assert (standing["status"], standing["findings"]) == ("verified", [])
             assert "41 per month" in await call(client, "read_report", run_id=run_id)
             assert [each["run_id"] for each in (await call(client, "list_runs"))["result"]] == [run_id]
-            started = started_for(desk)
+            started = started_for(workspace)
         until(lambda: not alive(started))
 
 

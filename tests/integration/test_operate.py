@@ -17,9 +17,9 @@ from copydesk.contracts.tasks import DeadLetter
 from copydesk_budget.ledger import Ledger
 from copydesk_cli import backups, deleting, store
 from copydesk_cli.terminal import BadInput
-from tests.desk import Desk, until
 from tests.fake_api import Status
 from tests.in_process import whole_stack
+from tests.workspace import Workspace, until
 
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 
@@ -30,10 +30,10 @@ def stack(api, tmp_path_factory):
     folder = tmp_path_factory.mktemp("operate")
     (folder / "pipelines").mkdir()
     with (
-        Desk(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as desk,
-        whole_stack(desk, api),
+        Workspace(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as workspace,
+        whole_stack(workspace, api),
     ):
-        yield desk
+        yield workspace
 
 
 def request(run_id, *sources, **fields):
@@ -126,7 +126,7 @@ async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept
 
 
 async def test_a_backup_in_mid_run_is_restored_and_resumed_without_repeating_a_finished_call(
-    api, stack, client, desk
+    api, stack, client, workspace
 ):
     judging, backed_up = threading.Event(), threading.Event()
 
@@ -149,17 +149,17 @@ async def test_a_backup_in_mid_run_is_restored_and_resumed_without_repeating_a_f
     assert await client.report("before") == report
     calls = len(script.calls)
 
-    restored = desk.run("restore", file)
+    restored = workspace.run("restore", file)
     assert "copydesk resume midway" in restored.stdout, restored.stderr
-    with whole_stack(desk, api):
-        resumed = desk.run("resume", "midway")
+    with whole_stack(workspace, api):
+        resumed = workspace.run("resume", "midway")
 
         assert resumed.returncode == 0, resumed.stderr
         assert [call.role for call in script.calls[calls:]] == ["judge"]
-        async with desk.connect() as copy:
+        async with workspace.connect() as copy:
             assert await copy.report("before") == report
             cost = await copy.cost("midway")
-        again = desk.run("restore", file)
+        again = workspace.run("restore", file)
     assert cost.spent_usd - cost.unconfirmed_usd == script.bill - script.calls[calls - 1].usd
     assert len(cost.unconfirmed) == 1
     assert "overwrites none" in again.stderr

@@ -10,7 +10,7 @@ import pytest
 
 from copydesk_cli.schemas import asyncapi, json_schemas
 from tests.deployment import ROOT
-from tests.desk import EXAMPLES, Desk
+from tests.workspace import EXAMPLES, Workspace
 
 KEY = "sk-the-one-good-key"
 
@@ -49,7 +49,7 @@ def findings(result, level):
 
 def test_the_doctor_names_each_fault_with_its_fix(remote, tmp_path):
     (tmp_path / ".env").write_text("COPYDESK_DAILY_BUDGET=5\nCOPYDESK_CHECKER_MODEL=claude-typo\n")
-    result = Desk(tmp_path).run(
+    result = Workspace(tmp_path).run(
         "doctor",
         "--json",
         ANTHROPIC_BASE_URL=remote,
@@ -70,7 +70,7 @@ def test_the_doctor_names_each_fault_with_its_fix(remote, tmp_path):
 
 def test_the_doctor_goes_on_without_a_server_and_finds_a_refused_key(remote, tmp_path):
     (tmp_path / "file").touch()
-    result = Desk(tmp_path).run(
+    result = Workspace(tmp_path).run(
         "doctor",
         "--json",
         ANTHROPIC_BASE_URL=remote,
@@ -83,7 +83,7 @@ def test_the_doctor_goes_on_without_a_server_and_finds_a_refused_key(remote, tmp
 
 
 def test_the_schemas_take_what_the_services_take(tmp_path):
-    assert Desk(tmp_path).run("schemas", "--out", "contracts").returncode == 0
+    assert Workspace(tmp_path).run("schemas", "--out", "contracts").returncode == 0
 
     def accepts(name, message):
         schema = json.loads((tmp_path / f"contracts/{name}.schema.json").read_text())

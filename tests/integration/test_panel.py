@@ -4,8 +4,8 @@ import asyncio
 import json
 
 from tests import fake_model as model
-from tests.desk import until
 from tests.integration.conftest import PRICES
+from tests.workspace import until
 
 PANEL = {"pipeline": "panel"}
 
@@ -93,20 +93,22 @@ async def test_suggestions_are_accepted_in_bulk(research, stack, settle):
     assert [claim.status for claim in after.report.claims if "That Team" in claim.text] == ["supported"] * 2
 
 
-def test_a_checker_can_serve_one_domain_and_another_takes_a_domain_that_is_defined_later(desk, api):
-    (desk.folder / "own" / "domains").mkdir(parents=True)
-    desk.env["COPYDESK_PIPELINES_DIR"] = "own"
+def test_a_checker_can_serve_one_domain_and_another_takes_a_domain_that_is_defined_later(workspace, api):
+    (workspace.folder / "own" / "domains").mkdir(parents=True)
+    workspace.env["COPYDESK_PIPELINES_DIR"] = "own"
     script = api.script("What is in the Team plan?")
-    desk.up("--checkers", "0")
-    facts = desk.start("serve", "checker", "--domain", "facts")
+    workspace.up("--checkers", "0")
+    facts = workspace.start("serve", "checker", "--domain", "facts")
     until(lambda: "service.ready" in facts.output())
-    (desk.folder / "own" / "late.yaml").write_text("extends: brief\ndomains: [facts, tone]\n")
-    (desk.folder / "own" / "domains" / "tone.yaml").write_text("description: Tone.\nrevision: Be kind.\n")
-    (desk.folder / "prices.md").write_text(PRICES)
+    (workspace.folder / "own" / "late.yaml").write_text("extends: brief\ndomains: [facts, tone]\n")
+    (workspace.folder / "own" / "domains" / "tone.yaml").write_text(
+        "description: Tone.\nrevision: Be kind.\n"
+    )
+    (workspace.folder / "prices.md").write_text(PRICES)
 
-    run = desk.start("run", "What is in the Team plan?", "--pipeline", "late", "--source", "prices.md")
+    run = workspace.start("run", "What is in the Team plan?", "--pipeline", "late", "--source", "prices.md")
     until(lambda: "task.finished" in facts.output())
     assert not script.of("tone")
-    desk.start("serve", "checker", COPYDESK_PIPELINES_DIR="")
+    workspace.start("serve", "checker", COPYDESK_PIPELINES_DIR="")
 
     assert run.wait() == 0 and len(script.of("tone")) == 1

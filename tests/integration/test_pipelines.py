@@ -6,7 +6,7 @@ import pytest
 
 from copydesk.pipelines import Definitions
 from tests import fake_model as model
-from tests.desk import EXAMPLES
+from tests.workspace import EXAMPLES
 
 VENDORS = {"sources": [{"collection": "vendors"}]}
 DOSSIER = {"sources": [{"collection": "dossier"}], "pipeline": "company-ai-adoption"}
@@ -198,16 +198,16 @@ async def test_a_users_own_pipeline_stage_and_domain_run_from_their_files(resear
     assert "legal reader" in run.script.of("legal")[0].system
 
 
-def test_the_pipelines_command_lists_shows_and_names_the_wrong_field(desk):
-    (desk.folder / "bad.yaml").write_text(
+def test_the_pipelines_command_lists_shows_and_names_the_wrong_field(workspace):
+    (workspace.folder / "bad.yaml").write_text(
         "extends: brief\nparts:\n  - {name: a, title: A, goal: G, questions: []}\n"
     )
     own = {"COPYDESK_PIPELINES_DIR": str(EXAMPLES / "pipelines")}
 
-    (desk.folder / "general.json").write_text(json.dumps({"extends": "general", "words": 500}))
-    checked = desk.run("pipelines", "validate", desk.folder)
+    (workspace.folder / "general.json").write_text(json.dumps({"extends": "general", "words": 500}))
+    checked = workspace.run("pipelines", "validate", workspace.folder)
 
-    assert {"exit-risk", "legal", "due-diligence"} <= set(desk.run("pipelines", **own).stdout.split())
-    assert "attempts: 1" in desk.run("pipelines", "show", "chain").stdout
+    assert {"exit-risk", "legal", "due-diligence"} <= set(workspace.run("pipelines", **own).stdout.split())
+    assert "attempts: 1" in workspace.run("pipelines", "show", "chain").stdout
     assert (checked.returncode, checked.stdout) == (2, "general.json: valid\n")
     assert "bad.yaml: parts.0.questions: " in checked.stderr

@@ -13,7 +13,7 @@ from copydesk.contracts.request import ResearchRequest, Statement
 from copydesk.report import files
 from copydesk.report.bundle import manifest
 from copydesk.report.bundle.verification import verify_bundle
-from tests.desk import EXAMPLES
+from tests.workspace import EXAMPLES
 
 PRICE = "The Larkspur Team plan costs $49 per month"
 
@@ -74,15 +74,15 @@ async def bundled(client, run_id, folder, publish=False):
     return folder
 
 
-def test_verify_needs_no_server_and_names_the_file_and_the_claim_that_were_changed(bundle, desk):
+def test_verify_needs_no_server_and_names_the_file_and_the_claim_that_were_changed(bundle, workspace):
     snapshots = list((bundle / "snapshots").iterdir())
     assert snapshots and all(each.stem == hashlib.sha256(each.read_bytes()).hexdigest() for each in snapshots)
 
-    intact = desk.run("verify", bundle, ANTHROPIC_API_KEY="")
+    intact = workspace.run("verify", bundle, ANTHROPIC_API_KEY="")
     edit(bundle / "report.md", "$49", "$39\x1b[2J")
-    changed = desk.run("verify", bundle)
+    changed = workspace.run("verify", bundle)
 
-    assert intact.returncode == 0 and "is intact" in intact.stdout and not desk.data.exists()
+    assert intact.returncode == 0 and "is intact" in intact.stdout and not workspace.data.exists()
     assert hashlib.sha256((bundle / "manifest.json").read_bytes()).hexdigest() in intact.stdout
     assert changed.returncode == 1 and "\x1b" not in changed.stdout
     assert f"report.md: it differs at claim {priced(bundle)['id']}" in changed.stdout

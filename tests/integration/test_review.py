@@ -13,7 +13,7 @@ import pytest
 from copydesk.client import Refused
 from copydesk.contracts.commands import AddSources, Decide
 from tests import fake_model as model
-from tests.desk import until
+from tests.workspace import until
 
 OLD = "The Larkspur Team plan costs $49 per month."
 NEW = "The Larkspur Team plan costs $59 per month."
@@ -23,12 +23,12 @@ DISPUTED = {"sources": [{"name": "old.md", "text": OLD}, {"name": "new.md", "tex
 class Terminal:
     """A command on a real pseudo-terminal."""
 
-    def __init__(self, desk, *arguments, **env):
+    def __init__(self, workspace, *arguments, **env):
         self._screen, side = pty.openpty()
         command = [sys.executable, "-m", "copydesk_cli", *arguments]
-        env = {**desk.env, "TERM": "xterm", "NO_COLOR": "1", **env}
+        env = {**workspace.env, "TERM": "xterm", "NO_COLOR": "1", **env}
         self.process = subprocess.Popen(
-            command, cwd=desk.folder, env=env, stdin=side, stdout=side, stderr=side
+            command, cwd=workspace.folder, env=env, stdin=side, stdout=side, stderr=side
         )
         self.text = ""
         self._answered = 0
@@ -60,16 +60,16 @@ async def stuck(research):
     return await research(judge=judge)
 
 
-def test_a_conflict_is_settled_in_a_terminal_after_a_restart_and_the_table_follows(desk, api):
-    (folder := desk.folder / "in").mkdir()
+def test_a_conflict_is_settled_in_a_terminal_after_a_restart_and_the_table_follows(workspace, api):
+    (folder := workspace.folder / "in").mkdir()
     for name, text in {
         "larkspur-a": OLD,
         "larkspur-b": NEW,
         "quillon": "The Quillon plan costs $900 per month.",
     }.items():
         (folder / f"{name}.md").write_text(f"---\ndate: 2026-0{len(name) % 9 + 1}-01\n---\n{text}\n")
-    (desk.folder / "own").mkdir()
-    (desk.folder / "own" / "prices.yaml").write_text(
+    (workspace.folder / "own").mkdir()
+    (workspace.folder / "own" / "prices.yaml").write_text(
         "extends: tech-comparison\ndomains: [facts]\nstages: [research, write, stitch]\n"
         "parts: [{name: dive, title: '{subject}', goal: G, for_each: subject,\n"
         "  questions: [{text: '{subject}: {dimension}', for_each: dimension}]}]\n"
@@ -90,20 +90,20 @@ def test_a_conflict_is_settled_in_a_terminal_after_a_restart_and_the_table_follo
 
     api.script("Which is cheaper?", revise=revise)
     subjects = ["--subject", "Larkspur", "--subject", "Quillon", "--dimension", "plan cost"]
-    first = desk.run(
+    first = workspace.run(
         "run", "Which is cheaper?", "--pipeline", "prices", *subjects, "--source", "in", "--out", "out",
         COPYDESK_PIPELINES_DIR="own",
     )  # fmt: skip
-    marked = (desk.folder / "out" / "report.md").read_text()
+    marked = (workspace.folder / "out" / "report.md").read_text()
     assert first.returncode == 3 and marked.count("[DISPUTED: r1]") == 2, first.stderr
 
-    terminal = Terminal(desk, "review", "--out", "out", "--by", "reviewer")
+    terminal = Terminal(workspace, "review", "--out", "out", "--by", "reviewer")
     terminal.answer("Your choice", "2")
     terminal.answer("Reason", "The newer page")
 
     assert terminal.wait() == 0
     assert OLD in terminal.text and NEW in terminal.text and "published 2026-02-01" in terminal.text
-    report = json.loads((desk.folder / "out" / "report.json").read_text())
+    report = json.loads((workspace.folder / "out" / "report.json").read_text())
     texts = {claim["id"]: claim["text"] for claim in report["claims"]}
     [table] = [block for block in report["blocks"] if block["kind"] == "table"]
     assert report["status"] == "verified" and "$49" not in " ".join(texts.values())

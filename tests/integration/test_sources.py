@@ -113,17 +113,17 @@ async def test_an_agent_can_follow_a_pages_link_but_not_make_one_up(research):
     assert "/team" in site.paths and "/secret" not in site.paths
 
 
-def test_a_run_cites_an_mcp_server_and_the_judge_finds_counter_evidence_through_it(desk, api):
+def test_a_run_cites_an_mcp_server_and_the_judge_finds_counter_evidence_through_it(workspace, api):
     documents = [
         {"uri": "kb://sales", "title": "Sales", "text": "The Team plan includes single sign-on."},
         {"uri": "kb://changes", "title": "Changes", "text": "SAML login was withdrawn from small accounts."},
     ]
-    (desk.folder / "kb.json").write_text(json.dumps(documents))
+    (workspace.folder / "kb.json").write_text(json.dumps(documents))
     servers = {
-        "kb": mcp_server.stdio_entry(desk.folder / "kb.json"),
+        "kb": mcp_server.stdio_entry(workspace.folder / "kb.json"),
         "dead": {"command": "false", "allowedTools": ["search"]},
     }
-    (desk.folder / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    (workspace.folder / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
 
     def judge(call):
         against = [key for key, text in model.passages(call.prompt).items() if "withdrawn" in text]
@@ -138,12 +138,12 @@ def test_a_run_cites_an_mcp_server_and_the_judge_finds_counter_evidence_through_
         return {"result": {"rulings": [{"id": "p1.c1", "verdict": "pass"}, conflict]}}
 
     api.script("Team sign-on", judge=judge)
-    desk.env["COPYDESK_MCP_CONFIG"] = str(desk.folder / "mcp.json")
-    with whole_stack(desk, api):
-        result = desk.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "kb", "--out", "out")
-        dead = desk.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "dead")
+    workspace.env["COPYDESK_MCP_CONFIG"] = str(workspace.folder / "mcp.json")
+    with whole_stack(workspace, api):
+        result = workspace.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "kb", "--out", "out")
+        dead = workspace.run("run", "Team sign-on", "--pipeline", "brief", "--mcp", "dead")
 
-    report = json.loads((desk.folder / "out" / "report.json").read_text())
+    report = json.loads((workspace.folder / "out" / "report.json").read_text())
     assert result.returncode == 3 and report["claims"][1]["status"] == "disputed"
     assert [each["quote"] for each in report["review"][0]["evidence"]] == [each["text"] for each in documents]
     assert dead.returncode == 4 and dead.stderr.count("(tool; ") == 2 and "MCP server dead" in dead.stderr

@@ -11,17 +11,17 @@ from copydesk.bus import subjects
 from copydesk.contracts.commands import Cancel
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter
-from tests.desk import Desk, until
 from tests.integration.conftest import PRICES
+from tests.workspace import Workspace, until
 
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     """With no editor, so that a run stays in its first stage and its task in the queue."""
     quick = {"COPYDESK_ACK_WAIT_S": "1", "COPYDESK_SERVICE_PATIENCE_S": "1"}
-    with Desk(tmp_path_factory.mktemp("upgrades"), **quick) as desk:
-        desk.process = desk.up("--editors", 0, "--checkers", 0)
-        yield desk
+    with Workspace(tmp_path_factory.mktemp("upgrades"), **quick) as workspace:
+        workspace.process = workspace.up("--editors", 0, "--checkers", 0)
+        yield workspace
 
 
 async def waiting_run(client, run_id):

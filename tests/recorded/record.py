@@ -13,16 +13,16 @@ from urllib.parse import urlsplit
 
 from tests.chaos.rig import until
 from tests.chaos.workload import Workload
-from tests.desk import Desk
 from tests.fake_api import KEY, FakeApi
+from tests.workspace import Workspace
 
 HERE = Path(__file__).parent
 
 
-async def _work(desk, api):
+async def _work(workspace, api):
     """Leaves revised-1 verified, disputed-2 in review, capped-3 out of money and searching-4 in mid-call."""
-    up, never = desk.up(), threading.Event()
-    async with desk.connect() as client:
+    up, never = workspace.up(), threading.Event()
+    async with workspace.connect() as client:
         workload = Workload(api, client)
         for kind, status in (("revised", "verified"), ("disputed", "needs_review"), ("capped", "paused")):
             assert (await client.wait((await workload.submit(kind)).id)).status == status
@@ -30,7 +30,7 @@ async def _work(desk, api):
         workload.gate = lambda _: len(workload.calls) > first and never.wait()
         await workload.submit("searching")
         await until(lambda: len(workload.calls) > first, "the task's second call has begun")
-    desk.kill(up)
+    workspace.kill(up)
 
 
 def _anonymous(member):
@@ -38,11 +38,17 @@ def _anonymous(member):
 
 
 def record(name):
-    with tempfile.TemporaryDirectory() as folder, FakeApi() as api, Desk(folder, **api.env) as desk:
-        asyncio.run(_work(desk, api))
-        store = desk.data / "jetstream"
+    with tempfile.TemporaryDirectory() as folder, FakeApi() as api, Workspace(folder, **api.env) as workspace:
+        asyncio.run(_work(workspace, api))
+        store = workspace.data / "jetstream"
         stored = b"".join(each.read_bytes() for each in store.rglob("*") if each.is_file())
-        for private in (KEY, urlsplit(desk.url).username, folder, str(HERE.parents[1]), str(Path.home())):
+        for private in (
+            KEY,
+            urlsplit(workspace.url).username,
+            folder,
+            str(HERE.parents[1]),
+            str(Path.home()),
+        ):
             assert private.encode() not in stored, "the store holds a secret or a path of this machine"
         with tarfile.open(HERE / f"{name}.tar.xz", "w:xz") as archive:
             archive.add(store, "jetstream", filter=_anonymous)

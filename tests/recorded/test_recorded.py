@@ -6,19 +6,19 @@ from pathlib import Path
 import pytest
 
 from copydesk.contracts.commands import Decide, Resume
-from tests.desk import Desk
 from tests.fake_api import FakeApi
+from tests.workspace import Workspace
 
 RECORDED = sorted(Path(__file__).parent.glob("*.tar.xz"))
 
 
 @pytest.mark.parametrize("recorded", RECORDED, ids=lambda path: path.name)
 async def test_a_recorded_folder_opens_and_its_runs_go_on_where_they_stopped(recorded, tmp_path):
-    with FakeApi() as api, Desk(tmp_path, **api.env) as desk:
+    with FakeApi() as api, Workspace(tmp_path, **api.env) as workspace:
         with tarfile.open(recorded) as archive:
-            archive.extractall(desk.data, filter="data")
-        desk.up()
-        async with desk.connect() as client:
+            archive.extractall(workspace.data, filter="data")
+        workspace.up()
+        async with workspace.connect() as client:
             finished = await client.report("revised-1")
             assert finished.status == "verified" and finished.cost_usd > 0
             assert "$41" in next(each for each in finished.claims if "$41" in each.text).citations[0].quote

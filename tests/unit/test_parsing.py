@@ -8,7 +8,7 @@ import pytest
 from copydesk.readers import Unreadable
 from copydesk_librarian import reader_process
 from copydesk_librarian.parsing import parse, retire_idle
-from tests.desk import until
+from tests.workspace import until
 
 
 def readers():

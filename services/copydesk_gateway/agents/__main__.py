@@ -9,13 +9,13 @@ from copydesk.client import connect
 from copydesk.local import GatewaySettings
 from copydesk.settings import Settings
 from copydesk_gateway.agents.tools import create_server
-from copydesk_gateway.office import Office
+from copydesk_gateway.backend import Backend
 
 
 async def _serve(launcher: str, folders: list[Path]) -> None:
     settings = Settings()
     async with connect(settings=settings) as client:
-        server = create_server(Office(client, settings, launched=True), folders, launcher)
+        server = create_server(Backend(client, settings, launched=True), folders, launcher)
         logs.configure("mcp", settings.log_level)
         await server.run_stdio_async()
 

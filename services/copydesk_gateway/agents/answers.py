@@ -8,7 +8,7 @@ from copydesk.contracts.events import RunStatus
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.view import PartView
 from copydesk.text import best_sentence, clip
-from copydesk_gateway.office import Office, Run
+from copydesk_gateway.backend import Backend, Run
 
 _ITEMS_SHOWN = 40
 
@@ -50,8 +50,8 @@ class Standing(Contract):
     """Sources that could not be read in full."""
 
 
-async def standing_of(office: Office, run_id: str, lines: Mapping[str, int] | None = None) -> Standing:
-    run, report = await office.run(run_id), await office.client.report(run_id)
+async def standing_of(backend: Backend, run_id: str, lines: Mapping[str, int] | None = None) -> Standing:
+    run, report = await backend.run(run_id), await backend.client.report(run_id)
     items = [*report.review, *report.suggestions][:_ITEMS_SHOWN]
     return Standing(
         run_id=run_id,

@@ -25,7 +25,7 @@ from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.runs.audit import claim_id
 from copydesk_gateway.agents.answers import Standing, standing_of
 from copydesk_gateway.agents.sources import Folders, Given
-from copydesk_gateway.office import Office, Run
+from copydesk_gateway.backend import Backend, Run
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,18 +55,18 @@ Wait = Annotated[
 
 
 class Tools:
-    def __init__(self, office: Office, folders: Folders, launcher: str) -> None:
-        self._office = office
+    def __init__(self, backend: Backend, folders: Folders, launcher: str) -> None:
+        self._backend = backend
         self._folders = folders
         self._launcher = launcher
 
     async def list_pipelines(self) -> dict[str, str]:
         """The kinds of report, by name."""
-        return {each.name: each.description for each in self._office.pipelines()}
+        return {each.name: each.description for each in self._backend.pipelines()}
 
     async def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> list[Run]:
         """The latest runs, newest first."""
-        return await self._office.runs(limit)
+        return await self._backend.runs(limit)
 
     async def start_research(
         self,
@@ -100,14 +100,14 @@ class Tools:
             audience=audience,
             language=language,
         )
-        return await standing_of(self._office, started)
+        return await standing_of(self._backend, started)
 
     async def follow_run(self, run_id: str, context: Context, wait_s: Wait = 45) -> Standing:
         """Where a run stands, after waiting for it to come to rest. Call it again while it is running."""
-        if (view := await self._office.client.status(run_id)).status == "running":
+        if (view := await self._backend.client.status(run_id)).status == "running":
             await self._need_workers(view.engine)
         await self._wait(run_id, wait_s, context)
-        return await standing_of(self._office, run_id)
+        return await standing_of(self._backend, run_id)
 
     async def read_report(
         self,
@@ -116,7 +116,7 @@ class Tools:
         offset: Annotated[int, Field(ge=0, description="Where to go on in a long report.")] = 0,
     ) -> str:
         """A run's report as it stands, with its references and any open items marked."""
-        text, end = (await self._office.render(run_id, format)).decode(), offset + _PAGE_CHARS
+        text, end = (await self._backend.render(run_id, format)).decode(), offset + _PAGE_CHARS
         more = f"\n\n[Not the end. Call read_report with offset={end}.]" if end < len(text) else ""
         return text[offset:end] + more
 
@@ -147,7 +147,7 @@ class Tools:
         ]
         run_id = await self._start(
             [*sources, *linked],
-            engine or self._office.engine,
+            engine or self._backend.engine,
             budget_usd,
             question=f"Check a draft: {found[0].statement.text[:80]}",
             statements=asked,
@@ -155,32 +155,32 @@ class Tools:
         )
         await self._wait(run_id, wait_s, context)
         lines = {claim_id(position): int(each.where) for position, each in enumerate(found)}
-        return await standing_of(self._office, run_id, lines)
+        return await standing_of(self._backend, run_id, lines)
 
     async def _start(
         self, sources: Sequence[Given], engine: Engine, budget: Decimal | None, **fields: Any
     ) -> str:
-        settings = self._office.settings
+        settings = self._backend.settings
         if budget and budget > settings.run_budget_usd:
             raise Refused(f"The cap is ${settings.run_budget_usd} a run, and only a person can raise it.")
         if budget is None and "run_budget_usd" in settings.model_fields_set:
             budget = settings.run_budget_usd
-        refs = [ref for each in sources async for ref in self._folders.refs(each, self._office.client)]
+        refs = [ref for each in sources async for ref in self._folders.refs(each, self._backend.client)]
         request = ResearchRequest(
             sources=tuple(refs), engine=engine, budget_usd=budget, within_default_budget=True, **fields
         )
         await self._need_workers(engine)
-        return await self._office.submit(request)
+        return await self._backend.submit(request)
 
     async def _need_workers(self, engine: Engine) -> None:
         """The command that launched this server starts what is missing, or says why it cannot."""
-        answer = await self._office.client.bus.client.request(self._launcher, engine.encode(), _START_S)
+        answer = await self._backend.client.bus.client.request(self._launcher, engine.encode(), _START_S)
         if answer.data:
             raise Refused(answer.data.decode())
 
     async def _wait(self, run_id: str, wait_s: float, context: Context) -> None:
         give_up, told = time.monotonic() + wait_s, 0
-        while (view := await self._office.client.status(run_id)).status == "running":
+        while (view := await self._backend.client.status(run_id)).status == "running":
             if time.monotonic() >= give_up:
                 return
             if view.sequence > told:
@@ -189,9 +189,9 @@ class Tools:
             await asyncio.sleep(0.2)
 
 
-def create_server(office: Office, folders: Sequence[Path], launcher: str) -> MCPServer:
+def create_server(backend: Backend, folders: Sequence[Path], launcher: str) -> MCPServer:
     readable = Folders(folders)
-    tools = Tools(office, readable, launcher)
+    tools = Tools(backend, readable, launcher)
     server = MCPServer(
         "copydesk",
         instructions=f"{_INSTRUCTIONS} {readable.rule}",

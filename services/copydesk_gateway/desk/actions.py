@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from copydesk.client import NoSuchRun, Refused
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume
 from copydesk.contracts.request import ResearchRequest
-from copydesk_gateway.access import TheOffice
+from copydesk_gateway.access import TheBackend
 from copydesk_gateway.desk.forms import Form, checked
 from copydesk_gateway.desk.rendering import NAME_COOKIE, reviewer
 
@@ -26,9 +26,9 @@ async def sign_as(form: Form) -> RedirectResponse:
 
 
 @router.post("/new")
-async def start(office: TheOffice, form: Form) -> RedirectResponse:
+async def start(backend: TheBackend, form: Form) -> RedirectResponse:
     with contextlib.suppress(NoSuchRun):
-        earlier = await office.client.status(form.text("id"))
+        earlier = await backend.client.status(form.text("id"))
         raise Refused(f"There is already a run {earlier.run_id}. Choose another id, or leave it empty.")
     request = checked(
         ResearchRequest,
@@ -36,61 +36,61 @@ async def start(office: TheOffice, form: Form) -> RedirectResponse:
         **form.given("id", "pipeline", "engine", "budget_usd", "words", "audience", "language", "voice"),
         **form.given("web", "approve_plan"),
         **{name: form.lines(name) for name in ("subjects", "dimensions", "keywords", "mcp")},
-        sources=await form.sources(office.client),
+        sources=await form.sources(backend.client),
     )
-    return _to(f"/runs/{await office.submit(request)}")
+    return _to(f"/runs/{await backend.submit(request)}")
 
 
 @router.post("/runs/{run_id}/decide")
-async def decide(request: Request, office: TheOffice, run_id: str, form: Form) -> RedirectResponse:
+async def decide(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
     fields = form.given("action", "item", "claim", "draft", "text", "reason")
     decision = checked(Decide, by=_by(request), **fields)
-    await office.send(run_id, decision)
+    await backend.send(run_id, decision)
     if decision.item:
         return _to(f"/runs/{run_id}/review", item=form.text("next"))
     return _to(f"/runs/{run_id}/text", claim=str(decision.claim))
 
 
 @router.post("/runs/{run_id}/suggestions")
-async def accept_suggestions(request: Request, office: TheOffice, run_id: str) -> RedirectResponse:
-    await office.send(run_id, AcceptSuggestions(by=_by(request)))
+async def accept_suggestions(request: Request, backend: TheBackend, run_id: str) -> RedirectResponse:
+    await backend.send(run_id, AcceptSuggestions(by=_by(request)))
     return _to(f"/runs/{run_id}/review")
 
 
 @router.post("/runs/{run_id}/sources")
-async def add_sources(request: Request, office: TheOffice, run_id: str, form: Form) -> RedirectResponse:
-    sources = await form.sources(office.client)
+async def add_sources(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+    sources = await form.sources(backend.client)
     if not sources:
         raise Refused("Choose a file or give a link to add.")
-    await office.send(run_id, checked(AddSources, by=_by(request), sources=sources))
+    await backend.send(run_id, checked(AddSources, by=_by(request), sources=sources))
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/plan")
-async def approve(request: Request, office: TheOffice, run_id: str, form: Form) -> RedirectResponse:
-    proposed = (await office.client.state(run_id)).plan
+async def approve(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+    proposed = (await backend.client.state(run_id)).plan
     if proposed is None:
         raise Refused("There is no plan to approve yet.")
     order = checked(Resume, by=_by(request), plan=form.plan(proposed), **form.given("budget_usd"))
-    await office.send(run_id, order)
+    await backend.send(run_id, order)
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/resume")
-async def resume(request: Request, office: TheOffice, run_id: str, form: Form) -> RedirectResponse:
-    await office.send(run_id, checked(Resume, by=_by(request), **form.given("budget_usd")))
+async def resume(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+    await backend.send(run_id, checked(Resume, by=_by(request), **form.given("budget_usd")))
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/pause")
-async def pause(request: Request, office: TheOffice, run_id: str) -> RedirectResponse:
-    await office.send(run_id, Pause(by=_by(request)))
+async def pause(request: Request, backend: TheBackend, run_id: str) -> RedirectResponse:
+    await backend.send(run_id, Pause(by=_by(request)))
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/cancel")
-async def cancel(request: Request, office: TheOffice, run_id: str) -> RedirectResponse:
-    await office.send(run_id, Cancel(by=_by(request)))
+async def cancel(request: Request, backend: TheBackend, run_id: str) -> RedirectResponse:
+    await backend.send(run_id, Cancel(by=_by(request)))
     return _to(f"/runs/{run_id}")
 
 

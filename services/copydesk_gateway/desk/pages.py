@@ -10,7 +10,7 @@ from copydesk.client import NoSuchRun
 from copydesk.contracts.budget import Statement
 from copydesk.report.publishing import private_sources
 from copydesk.runs.fold import fold
-from copydesk_gateway.access import TheOffice
+from copydesk_gateway.access import TheBackend
 from copydesk_gateway.desk import progress
 from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.revisions import revisions_of
@@ -20,12 +20,12 @@ router = APIRouter()
 _RUNS_A_PAGE = 50
 
 
-async def _frame(office: TheOffice, run_id: str) -> dict[str, Any]:
+async def _frame(backend: TheBackend, run_id: str) -> dict[str, Any]:
     """What every page of a run shows. The view is read first, so that live updates miss nothing."""
     return {
-        "run": await office.client.status(run_id),
-        "spend": await office.client.cost(run_id),
-        "report": await office.client.report(run_id),
+        "run": await backend.client.status(run_id),
+        "spend": await backend.client.cost(run_id),
+        "report": await backend.client.report(run_id),
     }
 
 
@@ -33,27 +33,27 @@ Frame = Annotated[dict[str, Any], Depends(_frame)]
 
 
 @router.get("/")
-async def runs(request: Request, office: TheOffice, offset: Annotated[int, Query(ge=0)] = 0) -> Response:
-    found = await office.runs(_RUNS_A_PAGE + 1, offset)
+async def runs(request: Request, backend: TheBackend, offset: Annotated[int, Query(ge=0)] = 0) -> Response:
+    found = await backend.runs(_RUNS_A_PAGE + 1, offset)
     older = offset + _RUNS_A_PAGE if len(found) > _RUNS_A_PAGE else None
     return page(request, "runs", runs=found[:_RUNS_A_PAGE], offset=offset, older=older)
 
 
 @router.get("/new")
-async def new(request: Request, office: TheOffice) -> Response:
+async def new(request: Request, backend: TheBackend) -> Response:
     return page(
         request,
         "new",
-        pipelines=office.pipelines(),
-        engine=office.engine,
-        budget=office.settings.run_budget_usd,
-        collections=sorted(office.settings.collections),
+        pipelines=backend.pipelines(),
+        engine=backend.engine,
+        budget=backend.settings.run_budget_usd,
+        collections=sorted(backend.settings.collections),
     )
 
 
 @router.get("/runs/{run_id}")
-async def overview(request: Request, office: TheOffice, run_id: str, frame: Frame) -> Response:
-    events = [each.event async for each in office.client.events(run_id)]
+async def overview(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
+    events = [each.event async for each in backend.client.events(run_id)]
     state = fold(events)
     if state is None:
         raise NoSuchRun(run_id)
@@ -70,8 +70,8 @@ async def overview(request: Request, office: TheOffice, run_id: str, frame: Fram
 
 
 @router.get("/runs/{run_id}/plan")
-async def plan(request: Request, office: TheOffice, run_id: str, frame: Frame) -> Response:
-    return page(request, "plan", **frame, plan=(await office.client.state(run_id)).plan)
+async def plan(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
+    return page(request, "plan", **frame, plan=(await backend.client.state(run_id)).plan)
 
 
 @router.get("/runs/{run_id}/review")
@@ -87,18 +87,18 @@ async def text(request: Request, frame: Frame, claim: str = "") -> Response:
 
 
 @router.get("/runs/{run_id}/revisions")
-async def revisions(request: Request, office: TheOffice, run_id: str, frame: Frame) -> Response:
-    found = revisions_of([each.event async for each in office.client.events(run_id)])
+async def revisions(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
+    found = revisions_of([each.event async for each in backend.client.events(run_id)])
     return page(request, "revisions", **frame, revisions=found)
 
 
 @router.get("/runs/{run_id}/sources")
-async def sources(request: Request, office: TheOffice, frame: Frame) -> Response:
+async def sources(request: Request, backend: TheBackend, frame: Frame) -> Response:
     citing: dict[str, set[str]] = defaultdict(set)
     for claim in frame["report"].claims:
         for citation in claim.citations:
             citing[citation.source].add(claim.id)
-    return page(request, "sources", **frame, citing=citing, collections=sorted(office.settings.collections))
+    return page(request, "sources", **frame, citing=citing, collections=sorted(backend.settings.collections))
 
 
 @router.get("/runs/{run_id}/cost")

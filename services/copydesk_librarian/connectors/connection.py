@@ -126,10 +126,10 @@ class Connection:
         if os.sep not in program and shutil.which(program, path=env.get("PATH")) is None:
             raise ConnectorFailed("did not start: its command is not on PATH", detail=program)
         command = [program, *config.args]
-        # On Windows the client's job object does the tether's work.
+        # On Windows the client's job object does the group killer's work.
         if os.name == "posix":
-            tether = Path(__file__).with_name("tether.py")
-            command = [sys.executable, "-I", "-S", str(tether), str(os.getpid()), *command]
+            killer = Path(__file__).with_name("group_killer.py")
+            command = [sys.executable, "-I", "-S", str(killer), str(os.getpid()), *command]
         return StdioServerParameters(command=command[0], args=command[1:], env=env, cwd=config.cwd)
 
     async def _list_tools(self, client: Client) -> None:

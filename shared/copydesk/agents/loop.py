@@ -12,10 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from copydesk.agents.desk import Desk, Lookups
 from copydesk.agents.schema import Bounds, schema_of
+from copydesk.bus.budget import BudgetClient
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.journal import Journal
 from copydesk.bus.model import ModelReply, ModelRequest
-from copydesk.bus.purse import Purse
 from copydesk.contracts.base import explain
 from copydesk.text import clip
 
@@ -163,8 +163,8 @@ class Agent:
             timeout_s=self._time_left_s,
             idle_s=job.settings.stream_idle_s,
         )
-        purse = Purse(job.bus, job.settings, job.spender(self.role, self.model), job.still_mine)
-        return await purse.buy(
+        budget = BudgetClient(job.bus, job.settings, job.spender(self.role, self.model), job.still_mine)
+        return await budget.buy(
             self.journal,
             f"reply{number}",
             ModelReply,

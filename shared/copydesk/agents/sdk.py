@@ -14,9 +14,9 @@ from typing import Any
 import claude_agent_sdk as sdk
 import structlog
 
-from copydesk import tether
+from copydesk import die_with_parent
+from copydesk.bus.budget import RequestFailed, failure_kind
 from copydesk.bus.model import ModelReply, ModelRequest
-from copydesk.bus.purse import RequestFailed, failure_kind
 from copydesk.contracts.budget import Usage
 from copydesk.text import clip
 
@@ -111,7 +111,7 @@ def _launcher(folder: Path) -> Path:
             "setup", "claude-agent-sdk has no CLI for this platform. Install Claude Code.", Usage()
         )
     script = folder / "claude"
-    start = shlex.join(tether.command(signal.SIGKILL, cli))
+    start = shlex.join(die_with_parent.command(signal.SIGKILL, cli))
     script.write_text(
         f'#!/bin/sh\necho $$ > {shlex.quote(str(folder / "pid"))}\nexec {start} "$@"\n', "utf-8"
     )

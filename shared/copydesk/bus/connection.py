@@ -40,7 +40,7 @@ trace_headers: ContextVar[dict[str, str] | None] = ContextVar("trace_headers", d
 """What a request to another service carries, so that its span joins the caller's."""
 
 
-class Conflict(Exception):
+class WriteConflict(Exception):
     """Someone else wrote first."""
 
 
@@ -86,7 +86,7 @@ class Bus:
         while self.client.is_reconnecting:
             await asyncio.sleep(0.05)
 
-    async def insist(self, operation: Callable[[], Awaitable[T]]) -> T:
+    async def retry(self, operation: Callable[[], Awaitable[T]]) -> T:
         """Run an operation that is safe to repeat."""
         while True:
             if self._patient:
@@ -136,12 +136,12 @@ class Bus:
         """Store a message in its stream. Copies with the same `once` within two minutes are dropped."""
         data = await self.pack(message)
         headers = {"Nats-Msg-Id": once} if once else None
-        return (await self.insist(lambda: self.js.publish(subject, data, headers=headers))).seq
+        return (await self.retry(lambda: self.js.publish(subject, data, headers=headers))).seq
 
     async def append(self, subject: str, message: BaseModel, *, after: int) -> int:
         """Store a message only if `after` is still its subject's last sequence.
 
-        A `Conflict` can be this very message, stored by a try whose answer was lost.
+        A `WriteConflict` can be this very message, stored by a try whose answer was lost.
         """
         return await self._append(subject, await self.pack(message), after)
 
@@ -154,13 +154,13 @@ class Bus:
                     return (await self.js.publish(subject, data, headers=headers)).seq
                 except APIError as error:
                     if error.err_code == _WRONG_SEQUENCE:
-                        raise Conflict(subject) from error
+                        raise WriteConflict(subject) from error
                     if error.err_code != _WRITE_UNDER_WAY:
                         raise
                 # A cluster has yet to commit another write, which may fail, and which nobody can read so far.
                 await asyncio.sleep(0.01)
 
-        return await self.insist(send)
+        return await self.retry(send)
 
     async def read(self, stream: str, subject: str, *, after: int = 0) -> AsyncGenerator[Stored, None]:
         """A subject's messages so far. It needs no consumer, and the stream's leader answers."""
@@ -217,14 +217,14 @@ class Bus:
                 return False
             return True
 
-        if await self.insist(exists):
+        if await self.retry(exists):
             return sha256
         bucket, nuid, last = subjects.BLOBS_BUCKET, uuid.uuid4().hex, 0
         chunks, starts = f"$O.{bucket}.C.{nuid}", range(0, len(data), _CHUNK_BYTES)
         for start in starts:
             try:
                 last = await self._append(chunks, data[start : start + _CHUNK_BYTES], last)
-            except Conflict:
+            except WriteConflict:
                 # Nobody else writes this subject, so the chunk is stored and only its ack was lost.
                 [last] = [each.sequence async for each in self.read(f"OBJ_{bucket}", chunks, after=last)]
         info = ObjectInfo(
@@ -238,7 +238,7 @@ class Bus:
         )
         entry = f"$O.{bucket}.M.{base64.urlsafe_b64encode(sha256.encode()).decode()}"
         described = json.dumps(info.as_dict()).encode()
-        await self.insist(lambda: self.js.publish(entry, described, headers={"Nats-Rollup": "sub"}))
+        await self.retry(lambda: self.js.publish(entry, described, headers={"Nats-Rollup": "sub"}))
         return sha256
 
     async def get_blob(self, sha256: str) -> bytes:
@@ -256,7 +256,7 @@ class Bus:
                 return await get()
             raise MissingBlob(f"what is stored under {sha256[:64]} is damaged")
 
-        return await self.insist(get)
+        return await self.retry(get)
 
     async def ask(
         self, subject: str, request: BaseModel, shape: type[T], *, patience_s: float, timeout_s: float = 10
@@ -288,4 +288,4 @@ class Bus:
                 APIError.from_error(answer["error"])
             return None
 
-        return await self.insist(request)
+        return await self.retry(request)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from copydesk.bus.connection import Bus, Conflict
+from copydesk.bus.connection import Bus, WriteConflict
 from copydesk.bus.subjects import WORK_BUCKET
 
 T = TypeVar("T", bound=BaseModel)
@@ -26,7 +26,7 @@ class Journal:
         """Store a value. If another delivery got there first, its value stands and is returned."""
         try:
             await self._bus.set(WORK_BUCKET, f"{self.prefix}.{name}", value, revision=0)
-        except Conflict:
+        except WriteConflict:
             return await self.get(name, type(value)) or value
         return value
 

@@ -73,7 +73,7 @@ class Library:
 
 
 class Catalogue:
-    """A run's sources, in the order in which they were shelved."""
+    """A run's sources, in the order in which they were stored."""
 
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id

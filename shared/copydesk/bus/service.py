@@ -78,7 +78,7 @@ class Service(ServiceState):
         )
         self.telemetry = Telemetry(self, self.asyncapi)
         self._queues: list[Queue] = []
-        self._chores: list[Loop] = [self._keep_consumers, self._send_heartbeats]
+        self._background: list[Loop] = [self._keep_consumers, self._send_heartbeats]
 
     def queue(
         self,
@@ -115,9 +115,9 @@ class Service(ServiceState):
 
         return register
 
-    def chore(self, work: Loop) -> None:
+    def background(self, work: Loop) -> None:
         """Run this for as long as the service does. If it raises, the service ends."""
-        self._chores.append(work)
+        self._background.append(work)
 
     async def start_added(self) -> None:
         """Start on the queues that were added since the last start."""
@@ -128,7 +128,7 @@ class Service(ServiceState):
         """FastStream's AsyncAPI document of what this process subscribes to now."""
         return AsyncAPI(self.broker, title=f"Copydesk {self.name}").to_specification().to_json()
 
-    async def bury(
+    async def dead_letter(
         self, message: Msg, reason: str, run_id: str | None = None, *, announce: bool = True
     ) -> None:
         """Keep a message that cannot be handled and, to announce it, have the orchestrator log it."""
@@ -173,7 +173,7 @@ class Service(ServiceState):
                 after_startup=[self._ready],
                 on_shutdown=[self._stop],
             )
-            async with in_background(*self._chores):
+            async with in_background(*self._background):
                 try:
                     await run(app)
                 except BUS_ERRORS:

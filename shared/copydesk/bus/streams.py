@@ -53,7 +53,7 @@ async def prepare(bus: Bus, replicas: int, *, wait: bool = False) -> None:
         raise UnsafeCluster(version)
     while True:
         try:
-            return await bus.insist(lambda: _provision(bus.js, replicas))
+            return await bus.retry(lambda: _provision(bus.js, replicas))
         except Forbidden as error:
             if not wait:
                 raise

@@ -1,4 +1,4 @@
-"""The worker loop: claim a task, do it once, store the result, publish it, and only then ack."""
+"""The worker loop: lease a task, do it once, store the result, publish it, and only then ack."""
 
 import asyncio
 import time
@@ -12,12 +12,12 @@ from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
-from copydesk.bus.claim import Claim
+from copydesk.bus.budget import abandon_holds
 from copydesk.bus.connection import Unreachable
 from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
 from copydesk.bus.journal import Journal
+from copydesk.bus.lease import TaskLease
 from copydesk.bus.model import Model
-from copydesk.bus.purse import abandon_holds
 from copydesk.bus.service import Service
 from copydesk.bus.versions import UnknownType
 from copydesk.cancellation import in_background
@@ -69,28 +69,28 @@ class Worker:
     async def _handle(self, message: Msg, task: Task) -> None:
         journal = Journal(self._bus, task.id)
         sequence = message.metadata.sequence.stream
-        claim = Claim(self._bus, task.id, sequence)
-        result = await journal.get("result", TaskResult) if await claim.read() else None
+        lease = TaskLease(self._bus, task.id, sequence)
+        result = await journal.get("result", TaskResult) if await lease.read() else None
         takeover_s = self._service.settings.ack_wait_s / 2
-        is_original = claim.found.sequence == sequence
-        if result is None and is_original and claim.found.holder:
-            if await claim.is_renewed_within(takeover_s):
+        is_original = lease.found.sequence == sequence
+        if result is None and is_original and lease.found.holder:
+            if await lease.is_renewed_within(takeover_s):
                 raise Superseded
             result = await journal.get("result", TaskResult)
         if result is None and is_original:
-            restarted = claim.found.starts > 0
-            if claim.found.starts >= MAX_STARTS:
+            restarted = lease.found.starts > 0
+            if lease.found.starts >= MAX_STARTS:
                 reason = (
-                    f"The task was started {MAX_STARTS} times and never finished. {claim.found.last_error}"
+                    f"The task was started {MAX_STARTS} times and never finished. {lease.found.last_error}"
                 )
-                await self._service.bury(message, reason.strip(), task.run_id)
+                await self._service.dead_letter(message, reason.strip(), task.run_id)
                 output: Output | None = Failure(kind="dead", message=reason.strip())
             else:
-                output = await self._start(task, claim)
+                output = await self._start(task, lease)
             if output is None:
                 raise NackMessage(delay=0.5)
             # A worker that had the task before, or took it while this one was frozen, may have died.
-            if restarted or await claim.was_taken_over(takeover_s):
+            if restarted or await lease.was_taken_over(takeover_s):
                 await abandon_holds(self._bus, task.run_id, task.step)
             result = await journal.keep(
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
@@ -98,22 +98,22 @@ class Worker:
         if result is not None:
             await self._bus.publish(subjects.results(task.run_id), result)
 
-    async def _start(self, task: Task, claim: Claim) -> Output | None:
+    async def _start(self, task: Task, lease: TaskLease) -> Output | None:
         """One recorded start. With no output, the task is to be delivered again."""
         settings = self._service.settings
-        await claim.take()
+        await lease.take()
 
         async def still_mine() -> None:
             if self._service.stopping.is_set():
                 raise ShuttingDown
-            await claim.confirm()
+            await lease.confirm()
 
-        log.info("task.started", stage=task.stage, start=claim.found.starts + 1)
+        log.info("task.started", stage=task.stage, start=lease.found.starts + 1)
         began = time.monotonic()
         working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine, self._model)))
         shutdown = asyncio.create_task(self._grace_has_run_out())
         try:
-            async with in_background(partial(claim.keep_renewing, settings.ack_wait_s / 4)):
+            async with in_background(partial(lease.keep_renewing, settings.ack_wait_s / 4)):
                 await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
         finally:
             # Only once, since the work has a hold to settle and a process to end on its way out.
@@ -123,17 +123,17 @@ class Worker:
             output = await working
         except (asyncio.CancelledError, ShuttingDown):
             log.warning("task.handed_back")
-            await claim.hand_back()
+            await lease.hand_back()
             return None
         except Superseded:
             raise
         except UnknownType:
-            await claim.hand_back()
+            await lease.hand_back()
             raise
         except Exception as error:
             # A fault of ours: it is logged in full, and three of them make the task a dead letter.
             log.exception("task.crashed")
-            await claim.give_up(redact(f"{type(error).__name__}: {error}")[:500])
+            await lease.give_up(redact(f"{type(error).__name__}: {error}")[:500])
             return None
         log.info("task.finished", output=output.output, seconds=round(time.monotonic() - began, 3))
         return output
@@ -158,7 +158,7 @@ class Worker:
         task_id = (message.headers or {}).get("Nats-Msg-Id", "")
         prefix = task_id.partition(".")[0]
         run_id = prefix if is_name(prefix) else None
-        await self._service.bury(message, reason, run_id)
+        await self._service.dead_letter(message, reason, run_id)
         if run_id:
             result = TaskResult(task_id=task_id, run_id=run_id, result=Failure(kind="dead", message=reason))
             await self._bus.publish(subjects.results(run_id), result)

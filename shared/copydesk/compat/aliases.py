@@ -38,10 +38,19 @@ MODULES: dict[str, str] = {
     "copydesk.rules.statements": "copydesk.rules.conflicts.measures",
     "copydesk.rules.topics": "copydesk.rules.conflicts.topics",
     "copydesk.agents.request": "copydesk.bus.model",
+    "copydesk.bus.claim": "copydesk.bus.lease",
+    "copydesk.bus.purse": "copydesk.bus.budget",
+    "copydesk.tether": "copydesk.die_with_parent",
 }
 """An old module, and the one that has its names."""
 
 NAMES: dict[str, dict[str, str]] = {
+    "copydesk.bus.claim": {
+        "Claim": "copydesk.bus.lease:TaskLease",
+        "TaskClaim": "copydesk.bus.lease:LeaseRecord",
+    },
+    "copydesk.bus.connection": {"Conflict": "copydesk.bus.connection:WriteConflict"},
+    "copydesk.bus.purse": {"Purse": "copydesk.bus.budget:BudgetClient"},
     "copydesk.bus.service": {
         "Handler": "copydesk.compat.service:Handler",
         "Request": "copydesk.compat.service:Request",
@@ -50,8 +59,11 @@ NAMES: dict[str, dict[str, str]] = {
 """By old module: an old name, and `module:name` for what it now means."""
 
 MEMBERS: dict[str, dict[str, str]] = {
+    "copydesk.bus.connection": {"Bus.insist": "retry"},
     "copydesk.bus.service": {
         "Service.answer": "copydesk.compat.service:answer",
+        "Service.bury": "dead_letter",
+        "Service.chore": "background",
         "Service.consume": "copydesk.compat.service:consume",
     },
 }

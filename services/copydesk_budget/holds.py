@@ -9,7 +9,7 @@ from typing import TypeVar
 import structlog
 
 from copydesk.bus import subjects
-from copydesk.bus.connection import Bus, Conflict
+from copydesk.bus.connection import Bus, WriteConflict
 from copydesk.contracts.budget import (
     ZERO,
     Hold,
@@ -31,7 +31,7 @@ log = structlog.get_logger()
 T = TypeVar("T")
 
 
-class Treasury:
+class Holds:
     def __init__(self, bus: Bus, settings: Settings, ledger: Ledger) -> None:
         self._bus = bus
         self._settings = settings
@@ -117,7 +117,7 @@ class Treasury:
         async with self._turn:
             while True:
                 await self._ledger.catch_up()
-                with contextlib.suppress(Conflict):
+                with contextlib.suppress(WriteConflict):
                     return await attempt()
 
 

@@ -52,7 +52,7 @@ async def abandon_holds(bus: Bus, run_id: str, step: str) -> None:
 R = TypeVar("R", bound=Receipt)
 
 
-class Purse:
+class BudgetClient:
     def __init__(
         self,
         bus: Bus,

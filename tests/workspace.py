@@ -1,4 +1,4 @@
-"""A user's desk: a data folder, the real `copydesk` command, and the stack that it starts."""
+"""A user's workspace: a data folder, the real `copydesk` command, and the stack that it starts."""
 
 import contextlib
 import json
@@ -40,7 +40,7 @@ def until(condition, timeout_s=90):
     return value
 
 
-class Desk:
+class Workspace:
     def __init__(self, folder, **env):
         self.folder = Path(folder)
         self.data = self.folder / "data"
@@ -74,7 +74,7 @@ class Desk:
         return subprocess.CompletedProcess(words, result.exit_code, result.stdout, result.stderr)
 
     def settings(self):
-        """As a service that this desk starts has them."""
+        """As a service that this workspace starts has them."""
         with mock.patch.dict(os.environ, self.env):
             return Settings(nats_url=self.url)
 

@@ -6,13 +6,13 @@ import math
 import time
 import uuid
 
-from copydesk.bus.connection import BUS_ERRORS, Bus, Conflict
+from copydesk.bus.connection import BUS_ERRORS, Bus, WriteConflict
 from copydesk.bus.job import Superseded
 from copydesk.bus.subjects import WORK_BUCKET
 from copydesk.contracts.base import Message
 
 
-class TaskClaim(Message):
+class LeaseRecord(Message):
     sequence: int
     """The one copy of the task that may run, by its place in the stream."""
     starts: int
@@ -21,8 +21,8 @@ class TaskClaim(Message):
     last_error: str = ""
 
 
-class Claim:
-    """One delivery's view of a task's claim. Every write is a compare-and-set."""
+class TaskLease:
+    """One delivery's view of a task's lease. Every write is a compare-and-set."""
 
     def __init__(self, bus: Bus, task_id: str, sequence: int) -> None:
         self._bus = bus
@@ -30,11 +30,11 @@ class Claim:
         self._me = uuid.uuid4().hex
         self._revision = 0
         self._renewed_at = -math.inf
-        self.found = TaskClaim(sequence=sequence, starts=0)
+        self.found = LeaseRecord(sequence=sequence, starts=0)
         """As it was before this delivery started."""
 
     async def read(self) -> bool:
-        """Whether the task has ever been claimed."""
+        """Whether the task has ever been leased."""
         self._revision, stored = await self._stored()
         self.found = stored or self.found
         return stored is not None
@@ -75,16 +75,16 @@ class Claim:
     async def give_up(self, error: str) -> None:
         await self._write(starts=self.found.starts + 1, holder="", last_error=error)
 
-    async def _stored(self) -> tuple[int, TaskClaim | None]:
-        return await self._bus.get(WORK_BUCKET, self._key, TaskClaim)
+    async def _stored(self) -> tuple[int, LeaseRecord | None]:
+        return await self._bus.get(WORK_BUCKET, self._key, LeaseRecord)
 
     async def _write(self, **changes: object) -> None:
-        claim = self.found.model_copy(update=changes)
+        lease = self.found.model_copy(update=changes)
         while True:
             try:
-                self._revision = await self._bus.set(WORK_BUCKET, self._key, claim, revision=self._revision)
+                self._revision = await self._bus.set(WORK_BUCKET, self._key, lease, revision=self._revision)
                 return
-            except Conflict:
+            except WriteConflict:
                 # The other writer can be this very delivery, in a try whose answer was lost.
                 revision, stored = await self._stored()
                 if stored is None or stored.holder != self._me:

@@ -18,7 +18,7 @@ from copydesk.text import clip
 from copydesk_librarian.index import Index
 from copydesk_librarian.kinds import kind_of
 
-_SHELVES_KEPT = 128
+_STORES_KEPT = 128
 _IDLE_S = 300
 _COPY_SHARE = 0.7
 
@@ -48,7 +48,7 @@ async def snapshot_of(arrival: Arrival) -> tuple[Source, bytes]:
     return source, data
 
 
-class Shelf:
+class SourceStore:
     def __init__(self, bus: Bus, run_id: str) -> None:
         self._bus = bus
         self.catalogue = Catalogue(run_id)
@@ -77,7 +77,7 @@ class Shelf:
                 self._passages[source.key] = passages
                 self._original_of(source.sha256, passages)
 
-    async def shelve(self, arrivals: Sequence[Arrival], problems: Sequence[SourceProblem] = ()) -> Shelved:
+    async def add(self, arrivals: Sequence[Arrival], problems: Sequence[SourceProblem] = ()) -> Shelved:
         """Store snapshots, then record them as the run's. Identical documents are one source."""
         sources = []
         for arrival in arrivals:
@@ -153,20 +153,20 @@ class Shelf:
         return None
 
 
-class Shelves:
-    """The shelves of the runs that were asked about lately."""
+class SourceStores:
+    """The stores of the runs that were asked about lately."""
 
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
-        self._shelves: OrderedDict[str, Shelf] = OrderedDict()
+        self._stores: OrderedDict[str, SourceStore] = OrderedDict()
 
-    async def of(self, run_id: str) -> Shelf:
-        shelf = self._shelves[run_id] = self._shelves.get(run_id) or Shelf(self._bus, run_id)
-        self._shelves.move_to_end(run_id)
-        if len(self._shelves) > _SHELVES_KEPT:
-            self._shelves.popitem(last=False)
-        await shelf.catch_up()
-        return shelf
+    async def of(self, run_id: str) -> SourceStore:
+        store = self._stores[run_id] = self._stores.get(run_id) or SourceStore(self._bus, run_id)
+        self._stores.move_to_end(run_id)
+        if len(self._stores) > _STORES_KEPT:
+            self._stores.popitem(last=False)
+        await store.catch_up()
+        return store
 
     async def search(self, request: Search) -> Excerpts:
         return (await self.of(request.run_id)).search(request)
@@ -178,6 +178,6 @@ class Shelves:
         while True:
             await asyncio.sleep(_IDLE_S / 10)
             for run_id in [
-                key for key, each in self._shelves.items() if time.monotonic() - each.used_at > _IDLE_S
+                key for key, each in self._stores.items() if time.monotonic() - each.used_at > _IDLE_S
             ]:
-                del self._shelves[run_id]
+                del self._stores[run_id]

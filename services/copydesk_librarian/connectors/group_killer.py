@@ -1,6 +1,6 @@
 """Runs a server, and kills its process group when the librarian is gone, however that died.
 
-Usage: tether.py PARENT_PID COMMAND [ARG]...
+Usage: group_killer.py PARENT_PID COMMAND [ARG]...
 
 A parent-death signal would be Linux's alone, and would miss what `npx` or a shell starts.
 """

@@ -28,7 +28,7 @@ class Run(RunView):
 
 
 @dataclass
-class Office:
+class Backend:
     client: Client
     settings: Settings
     launched: bool

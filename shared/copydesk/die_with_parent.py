@@ -1,6 +1,6 @@
 """Run a program so that it dies with the process that started it.
 
-Usage: python -I -S tether.py PARENT_PID SIGNAL PROGRAM [ARGUMENT]...
+Usage: python -I -S die_with_parent.py PARENT_PID SIGNAL PROGRAM [ARGUMENT]...
 It is run as a script and imports nothing of ours, since it delays every model call.
 """
 
