@@ -1,4 +1,4 @@
-"""Faults too slow for `make test`. Each takes a folder, asserts, and returns what it measured."""
+"""Faults too slow for `make test-system`. Each takes a folder, asserts, and returns what it measured."""
 
 import asyncio
 import contextlib

@@ -123,6 +123,17 @@ def test_the_metrics_count_attempts_and_spend(deployed, script):
     assert not [key for key in (*runs, *money) if "one" in key]
 
 
+def test_a_service_serves_the_asyncapi_document_of_what_it_answers(deployed):
+    answer = deployed.get("budget", "/asyncapi.json")
+
+    assert (
+        answer.headers["content-type"] == "application/json"
+        and deployed.password("budget") not in answer.text
+    )
+    addresses = {each["address"] for each in answer.json()["channels"].values()}
+    assert addresses == {subjects.RESERVE, subjects.SETTLE, subjects.QUOTE}
+
+
 def test_a_run_is_one_trace_through_every_service(collector, script):
     def whole():
         ids = {span.span_id for _, span in collector.spans}

@@ -1,0 +1,176 @@
+"""What FastStream does for a service: contracts, replies, redelivery and its AsyncAPI document."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+from urllib.parse import unquote
+
+import pytest
+from faststream.nats import NatsMessage
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import MAX_INLINE_BYTES, Unreachable
+from copydesk.bus.middleware import MAX_CRASHES
+from copydesk.contracts.base import Message
+from copydesk_cli.schemas import asyncapi
+from tests.in_process import Services, whole_stack
+from tests.workspace import Workspace, until
+
+
+class Note(Message):
+    text: str
+
+
+@pytest.fixture(scope="module")
+def stack(api, tmp_path_factory):
+    with (
+        Workspace(tmp_path_factory.mktemp("services")) as workspace,
+        whole_stack(workspace, api) as running,
+    ):
+        workspace.services = running.named
+        yield workspace
+
+
+async def emptied(client, queue):
+    while True:
+        info = await client.bus.js.consumer_info(subjects.TASKS_STREAM, queue)
+        if info.delivered.consumer_seq and not (info.num_pending or info.num_ack_pending):
+            return
+        await asyncio.sleep(0.02)
+
+
+async def test_a_responder_gets_its_contract_and_large_messages_pass_both_ways(stack, client):
+    heard = []
+
+    @asynccontextmanager
+    async def wire(service):
+        @service.responder("copydesk.shout")
+        async def shout(note: Note) -> Note:
+            heard.append(note)
+            return Note(text=note.text.upper())
+
+        yield
+
+    large = Note(text="a" * 5 * MAX_INLINE_BYTES)
+    with Services(stack.settings(), shouter=wire):
+        with pytest.raises(Unreachable):
+            await client.bus.ask("copydesk.shout", Message(), Note, patience_s=0, timeout_s=0.2)
+        reply = await client.bus.ask("copydesk.shout", large, Note, patience_s=30)
+
+    assert heard == [large] and reply.text == large.text.upper()
+
+
+async def test_a_message_that_keeps_crashing_is_given_up_and_holds_up_no_other(stack, client):
+    tries, given_up = [], []
+
+    async def give_up(message, error):
+        given_up.append(str(error))
+
+    @asynccontextmanager
+    async def wire(service):
+        queue = service.queue(
+            subjects.TASKS_STREAM, "notes", "copydesk.tasks.notes", slots=1, give_up=give_up
+        )
+
+        @queue.subscriber()
+        async def on_note(note: Note, message: NatsMessage) -> None:
+            tries.append((note.text, message.raw_message.metadata.num_delivered))
+            if note.text == "bad":
+                raise ValueError("a fault of ours")
+
+        yield
+
+    with Services(stack.settings(), reader=wire):
+        for text in ("bad", "good"):
+            await client.bus.publish("copydesk.tasks.notes", Note(text=text))
+        await emptied(client, "notes")
+
+    assert sorted(tries) == [*(("bad", n + 1) for n in range(MAX_CRASHES)), ("good", 1)]
+    assert given_up == ["a fault of ours"]
+
+
+async def test_a_subject_that_names_no_run_is_a_dead_letter_whatever_it_carries(client):
+    await client.bus.js.publish("copydesk.commands.a!b", b'{"type": "cancel"}')
+
+    _, event = await anext(client.events(follow=True))
+
+    assert (event.type, event.subject) == ("message.dead", "copydesk.commands.a!b")
+    assert event.reason == "The subject does not end in a run's id."
+
+
+async def test_a_service_that_was_written_for_the_first_release_still_works(stack, client):
+    deliveries, chores = [], []
+
+    async def handle(message):
+        deliveries.append(message.data)
+        await (message.nak() if len(deliveries) == 1 else message.ack())
+
+    async def echo(note):
+        return note
+
+    async def chore():
+        chores.append("begun")
+
+    @asynccontextmanager
+    async def wire(service):
+        service.consume(subjects.TASKS_STREAM, "old", "copydesk.tasks.old", handle, slots=2)
+        service.answer("copydesk.echo", Note, echo)
+        service.chore(chore)
+        yield
+
+    with Services(stack.settings(), old=wire):
+        await client.bus.js.publish("copydesk.tasks.old", b"not json")
+        await emptied(client, "old")
+        reply = await client.bus.ask("copydesk.echo", Note(text="Hello."), Note, patience_s=30)
+
+    assert (deliveries, reply.text, until(lambda: chores)) == ([b"not json"] * 2, "Hello.", ["begun"])
+
+
+def contracts_by_subject(document):
+    """The names of the schemas that each channel's messages are, directly or as one of several."""
+
+    def names(node):
+        if "$ref" in node:
+            _, *_, kind, name = map(unquote, node["$ref"].split("/"))
+            return (
+                {name}
+                if kind == "schemas" and name[0].isupper() and ":" not in name
+                else names(document["components"][kind][name])
+            )
+        members = node.get("oneOf", ())
+        below = (
+            [node["payload"]]
+            if "payload" in node
+            else members.values()
+            if isinstance(members, dict)
+            else members
+        )
+        return {name for each in below for name in names(each)}
+
+    return {
+        channel["address"]: {
+            name.partition("-")[0] for each in channel["messages"].values() for name in names(each)
+        }
+        for channel in document["channels"].values()
+    }
+
+
+@pytest.mark.parametrize("name", ["budget", "librarian", "editor", "checker"])
+def test_the_published_asyncapi_document_agrees_with_what_a_service_subscribes_to(stack, name):
+    published = contracts_by_subject(asyncapi())
+    text = stack.services[name].asyncapi()
+
+    subscribed = contracts_by_subject(json.loads(text))
+
+    assert subscribed and stack.url.partition("@")[0] not in text
+    for subject, contracts in subscribed.items():
+        is_a_domains = subject.startswith(subjects.checker_tasks(""))
+        assert contracts == published[subjects.checker_tasks("{domain}") if is_a_domains else subject] - {
+            "Stored"
+        }
+
+
+def test_the_orchestrators_asyncapi_document_names_all_that_its_inbox_takes(stack):
+    [taken] = contracts_by_subject(json.loads(stack.services["orchestrator"].asyncapi())).values()
+
+    assert taken >= {"ResearchRequest", "TaskResult", "DeadLetter", "Resume", "Decide"}
