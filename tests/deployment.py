@@ -16,7 +16,7 @@ from dotenv import dotenv_values
 from copydesk import die_with_parent
 from copydesk.client import connect
 from copydesk.settings import Settings
-from copydesk_cli import nats_server
+from copydesk_cli.launcher import nats_server
 from tests.workspace import Workspace, until
 
 ROOT = Path(__file__).parent.parent

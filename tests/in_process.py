@@ -14,7 +14,7 @@ from copydesk.bus.service import Service
 from copydesk.contracts.budget import Usage
 from copydesk_budget import wiring as budget
 from copydesk_checker import wiring as checker
-from copydesk_cli import nats_server
+from copydesk_cli.launcher import nats_server
 from copydesk_editor import wiring as editor
 from copydesk_librarian import wiring as librarian
 from copydesk_orchestrator import wiring as orchestrator

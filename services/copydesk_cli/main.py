@@ -7,32 +7,32 @@ from importlib import import_module
 
 import typer
 
-# Each command's module and summary. The module has a function, or a group, of the command's name.
+# Each has a module of its name in `commands`, with a function or a group of that name.
 _COMMANDS = {
-    "run": ("running", "Research a question and write the report."),
-    "submit": ("running", "Queue a request, print its run's id and return."),
-    "resume": ("running", "Go on with a paused or interrupted run."),
-    "cancel": ("running", "End a run for good."),
-    "review": ("reviewing", "Settle a run's open items."),
-    "report": ("reporting", "Write a run's report."),
-    "check": ("checking", "Audit a document, or a file of claims, against sources."),
-    "verify": ("verifying", "Check a bundled report, with no server, key or network."),
-    "refresh": ("refreshing", "Read a run's sources again, and update what has changed."),
-    "runs": ("reading", "List the runs."),
-    "status": ("reading", "Show where a run stands."),
-    "cost": ("reading", "Show where a run's money went."),
-    "events": ("reading", "Print a run's log, or every run's."),
-    "sources": ("sources", "See a source as Copydesk does."),
-    "pipelines": ("pipelines", "List, show and validate pipelines."),
-    "up": ("serving", "Run all the services in the foreground."),
-    "serve": ("serving", "Run one service."),
-    "mcp": ("serving", "Serve Copydesk's tools to an MCP client on standard input and output."),
-    "doctor": ("doctor", "Check the server, credentials, prices and sources."),
-    "dead": ("dead_letters", "List and replay dead letters."),
-    "delete": ("keeping", "Delete old runs with their snapshots."),
-    "backup": ("keeping", "Save everything to a file."),
-    "restore": ("keeping", "Load a backup into an empty server."),
-    "schemas": ("schemas", "Write the AsyncAPI document and the JSON Schemas."),
+    "run": "Research a question and write the report.",
+    "submit": "Queue a request, print its run's id and return.",
+    "resume": "Go on with a paused or interrupted run.",
+    "cancel": "End a run for good.",
+    "review": "Settle a run's open items.",
+    "report": "Write a run's report.",
+    "check": "Audit a document, or a file of claims, against sources.",
+    "verify": "Check a bundled report, with no server, key or network.",
+    "refresh": "Read a run's sources again, and update what has changed.",
+    "runs": "List the runs.",
+    "status": "Show where a run stands.",
+    "cost": "Show where a run's money went.",
+    "events": "Print a run's log, or every run's.",
+    "sources": "See a source as Copydesk does.",
+    "pipelines": "List, show and validate pipelines.",
+    "up": "Run all the services in the foreground.",
+    "serve": "Run one service.",
+    "mcp": "Serve Copydesk's tools to an MCP client on standard input and output.",
+    "doctor": "Check the server, credentials, prices and sources.",
+    "dead": "List and replay dead letters.",
+    "delete": "Delete old runs with their snapshots.",
+    "backup": "Save everything to a file.",
+    "restore": "Load a backup into an empty server.",
+    "schemas": "Write the AsyncAPI document and the JSON Schemas.",
 }
 
 
@@ -46,8 +46,10 @@ def application(chosen: str) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for name, (module, summary) in _COMMANDS.items():
-        command = getattr(import_module(f"copydesk_cli.{module}"), name) if name == chosen else lambda: None
+    for name, summary in _COMMANDS.items():
+        command = (
+            getattr(import_module(f"copydesk_cli.commands.{name}"), name) if name == chosen else lambda: None
+        )
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary)
         else:

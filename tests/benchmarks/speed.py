@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from copydesk_cli import nats_server
+from copydesk_cli.launcher import nats_server
 from tests.benchmarks.speed_calls import checkers, wall
 from tests.benchmarks.speed_memory import memory
 from tests.benchmarks.speed_steps import scale, steps

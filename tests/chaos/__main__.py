@@ -15,7 +15,7 @@ from pathlib import Path
 
 import structlog
 
-from copydesk_cli import nats_server
+from copydesk_cli.launcher import nats_server
 from tests.chaos.scenarios import SCENARIOS
 from tests.chaos.storm import weather
 

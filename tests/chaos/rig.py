@@ -15,7 +15,7 @@ import psutil
 
 from copydesk import die_with_parent
 from copydesk.client import connect
-from copydesk_cli import nats_server
+from copydesk_cli.launcher import nats_server
 from tests.workspace import EXAMPLES, QUICK, alive
 
 ONE_EACH = dict.fromkeys(("orchestrator", "budget", "librarian", "editor", "checker"), 1)

@@ -11,7 +11,7 @@ from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.bus.streams import OLDEST_CLUSTER
 from copydesk.contracts.base import Message
-from copydesk_cli import nats_server
+from copydesk_cli.launcher import nats_server
 from tests.chaos.rig import ONE_EACH, TWO_EACH, Rig, until
 from tests.chaos.scene import GRACE_S, scene
 from tests.chaos.workload import PRICES, Workload

@@ -10,7 +10,7 @@ from copydesk.bus.lease import TaskLease
 from copydesk.cancellation import in_background
 from copydesk.contracts.view import RunView
 from copydesk.settings import Settings
-from copydesk_cli.stack import attach
+from copydesk_cli.launcher.stack import attach
 
 # Only ends a test that would otherwise hang.
 PATIENCE_S = 30

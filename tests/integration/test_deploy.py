@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from copydesk.bus import subjects
 from copydesk.contracts.request import ResearchRequest
-from copydesk_cli.schemas import json_schemas
+from copydesk_cli.commands.schemas import json_schemas
 from tests import fake_model
 from tests.deployment import SERVICES, Deployment
 from tests.fake_api import KEY

@@ -11,7 +11,8 @@ from copydesk.bus.connection import Bus
 from copydesk.client import connect
 from copydesk.contracts.commands import Cancel
 from copydesk.settings import Settings
-from copydesk_cli import backups, nats_server, store
+from copydesk_cli.launcher import nats_server
+from copydesk_cli.storage import backups, store
 from tests.deployment import Deployment, copy_configuration, free_ports
 from tests.workspace import until
 

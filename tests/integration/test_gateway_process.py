@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from copydesk_cli import nats_server
+from copydesk_cli.launcher import nats_server
 from tests.integration.test_gateway_api import brief, caller, link_in
 from tests.workspace import descendants, until
 

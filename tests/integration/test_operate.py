@@ -15,8 +15,8 @@ from copydesk.contracts.budget import ZERO
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter
 from copydesk_budget.ledger import Ledger
-from copydesk_cli import backups, deleting, store
-from copydesk_cli.terminal import BadInput
+from copydesk_cli.console.terminal import BadInput
+from copydesk_cli.storage import backups, deletion, store
 from tests.fake_api import Status
 from tests.in_process import whole_stack
 from tests.workspace import Workspace, until
@@ -117,7 +117,7 @@ async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept
         subjects.DEAD, DeadLetter(subject=subjects.REQUESTS, reason="No.", payload=payload)
     )
 
-    assert await deleting.sweep(client.bus, {inner.upload, buried.upload, loose.upload, payload}, set()) == (
+    assert await deletion.sweep(client.bus, {inner.upload, buried.upload, loose.upload, payload}, set()) == (
         1,
         5,
     )

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import jsonschema
 import pytest
 
-from copydesk_cli.schemas import asyncapi, json_schemas
+from copydesk_cli.commands.schemas import asyncapi, json_schemas
 from tests.deployment import ROOT
 from tests.workspace import EXAMPLES, Workspace
 

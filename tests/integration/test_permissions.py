@@ -16,7 +16,7 @@ from copydesk.client import NoServer, connect
 from copydesk.contracts.commands import Cancel
 from copydesk.contracts.events import RunStopped
 from copydesk.settings import Settings
-from copydesk_cli import store
+from copydesk_cli.storage import store
 from tests.deployment import Deployment, script
 
 VERIFIED = RunStopped(run_id="r1", at=datetime.now(UTC), status="verified")

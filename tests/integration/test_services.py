@@ -12,7 +12,7 @@ from copydesk.bus import subjects
 from copydesk.bus.connection import MAX_INLINE_BYTES, Unreachable
 from copydesk.bus.middleware import MAX_CRASHES
 from copydesk.contracts.base import Message
-from copydesk_cli.schemas import asyncapi
+from copydesk_cli.commands.schemas import asyncapi
 from tests.in_process import Services, whole_stack
 from tests.workspace import Workspace, until
 

@@ -1,0 +1,119 @@
+"""`delete`."""
+
+import asyncio
+import sys
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+import typer
+
+from copydesk.bus.connection import Bus
+from copydesk.client import NoSuchRun
+from copydesk.contracts.base import is_name
+from copydesk.text import clip
+from copydesk_cli.console.lines import counted
+from copydesk_cli.console.terminal import BadInput, command, load_settings, megabytes, say, show, table, tell
+from copydesk_cli.launcher.stack import attach
+from copydesk_cli.storage import deletion, store
+from copydesk_cli.storage.deletion import Found
+
+_REMEMBERED = timedelta(minutes=6)
+"""For this long, the server drops tasks whose ids it has seen and a librarian keeps a run's sources."""
+
+
+@command
+async def delete(
+    run_ids: Annotated[list[str] | None, typer.Argument(metavar="[RUN]...")] = None,
+    older_than: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=36_500, metavar="DAYS", help="Every finished run that has been idle so long."
+        ),
+    ] = None,
+    unfinished: Annotated[
+        bool, typer.Option("--unfinished", help="With --older-than: also runs that are paused or in review.")
+    ] = False,
+    now: Annotated[bool, typer.Option("--now", help="Also runs that the services still remember.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List them, and delete nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="With --older-than: do not ask first.")] = False,
+) -> None:
+    if bool(run_ids) == (older_than is not None):
+        raise BadInput("Name the runs to delete, or give --older-than DAYS.")
+    async with attach(load_settings()) as stack:
+        bus = store.impatient(stack.client.bus)
+        recent = datetime.now(UTC) - _REMEMBERED if not now and await stack.services_up() else None
+        if older_than is None:
+            chosen = [await _named(bus, each, recent) for each in dict.fromkeys(run_ids or ())]
+        else:
+            chosen = await _old(bus, older_than, recent, unfinished=unfinished)
+        if dry_run or (chosen and older_than is not None and not yes):
+            show(table(("Run", "Status", "Last active", "Question"), map(_row, chosen)))
+            if dry_run or not await _confirmed(len(chosen)):
+                tell("Nothing was deleted.")
+                return
+        deleted, released = set(), set()
+        for run in chosen:
+            blobs = await deletion.blobs_of(bus, run.run_id)
+            if await deletion.find(bus, run.run_id) != run:
+                tell(f"{run.run_id}: kept, since it has just changed", "yellow")
+                continue
+            await deletion.delete_run(bus, run.run_id)
+            deleted.add(run.run_id)
+            released |= blobs
+            say(f"{run.run_id}: deleted")
+        released |= await deletion.delete_letters(bus, deleted)
+        count, size = await deletion.sweep(bus, released, deleted)
+        files = counted(count, "stored file")
+        tell(f"Deleted {counted(len(deleted), 'run')} and {files} ({megabytes(size)}).")
+
+
+async def _named(bus: Bus, run_id: str, recent: datetime | None) -> Found:
+    run = await deletion.find(bus, run_id) if is_name(run_id) else None
+    if run is None:
+        raise NoSuchRun(run_id)
+    if obstacle := _obstacle(run, recent):
+        raise BadInput(f"Nothing was deleted. {obstacle}")
+    return run
+
+
+async def _old(bus: Bus, days: int, recent: datetime | None, *, unfinished: bool) -> list[Found]:
+    before = datetime.now(UTC) - timedelta(days=days)
+    chosen = []
+    for run_id in sorted(await store.logged_runs(bus)):
+        run = await deletion.find(bus, run_id)
+        if run is None or run.last_active > before:
+            continue
+        if obstacle := _obstacle(run, recent):
+            tell(f"Kept: {obstacle}", "yellow")
+        elif run.status in ("paused", "needs_review") and not unfinished:
+            tell(f"Kept: {run_id} waits for a person ({run.status}). --unfinished deletes it too.", "yellow")
+        else:
+            chosen.append(run)
+    return chosen
+
+
+def _obstacle(run: Found, recent: datetime | None) -> str | None:
+    if run.status == "running":
+        return f"{run.run_id} is running. Let it finish, or end it with `copydesk cancel {run.run_id}`."
+    if run.spending:
+        return f"{run.run_id} still has a model call under way. Try again when that has ended."
+    if recent and run.last_active > recent and run.status != "rejected":
+        return (
+            f"{run.run_id} was active a moment ago, and the services would confuse a new run of that id with "
+            f"it until {(run.last_active + _REMEMBERED).astimezone():%H:%M}. If you will not reuse the id "
+            "before then, add --now."
+        )
+    return None
+
+
+def _row(run: Found) -> tuple[str, ...]:
+    return run.run_id, run.status, f"{run.last_active.astimezone():%Y-%m-%d %H:%M}", clip(run.question, 60)
+
+
+async def _confirmed(count: int) -> bool:
+    if not sys.stdin.isatty():
+        raise BadInput(
+            f"Nothing was deleted. Add --yes to delete {counted(count, 'run')} without a terminal."
+        )
+    tell(f"Delete {counted(count, 'run')} for good? [y/N]")
+    return (await asyncio.to_thread(sys.stdin.readline)).strip().lower() in ("y", "yes")

@@ -1,0 +1,57 @@
+"""`mcp`."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from nats.aio.msg import Msg
+
+from copydesk import die_with_parent
+from copydesk_cli.commands.run import need_workers
+from copydesk_cli.console.terminal import BadInput, command, load_settings
+from copydesk_cli.launcher.stack import LAUNCHER, attach
+
+
+@command
+async def mcp(
+    folder: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR",
+            exists=True,
+            file_okay=False,
+            help="Let the agent use this folder's files as sources. Repeatable.",
+        ),
+    ] = None,
+) -> int:
+    async with attach(load_settings()) as stack:
+
+        async def start_workers(message: Msg) -> None:
+            """Only once a tool needs them: a client starts this command in every session, used or not."""
+            try:
+                await need_workers(stack, message.data.decode())
+            except BadInput as error:
+                await message.respond(str(error).encode())
+            else:
+                await message.respond(b"")
+
+        connection = stack.client.bus.client
+        asks = await connection.subscribe(connection.new_inbox(), cb=start_workers)
+        program = [sys.executable, "-P", "-m", "copydesk_gateway.agents", *map(str, folder or ())]
+        server = await asyncio.create_subprocess_exec(
+            *die_with_parent.command(signal.SIGKILL, *program),
+            env={**os.environ, "COPYDESK_NATS_URL": stack.url, LAUNCHER: asks.subject},
+        )
+
+        def stop() -> None:
+            with contextlib.suppress(ProcessLookupError):
+                server.kill()
+
+        for each in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(each, stop)
+        return max(await server.wait(), 0)

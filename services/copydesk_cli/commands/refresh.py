@@ -1,0 +1,110 @@
+"""`refresh`."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Annotated
+
+import typer
+
+from copydesk.bus import subjects
+from copydesk.contracts.base import explain
+from copydesk.contracts.budget import ZERO, Statement
+from copydesk.contracts.library import Preview, Previewed
+from copydesk.contracts.request import Refresh, ResearchRequest
+from copydesk.runs.refresh import effect, inheritance, reread
+from copydesk.runs.state import RunState
+from copydesk_cli.commands.run import start
+from copydesk_cli.console.lines import counted
+from copydesk_cli.console.progress import conclude, prepare, watch
+from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
+from copydesk_cli.inputs import origins
+from copydesk_cli.inputs import requests as r
+from copydesk_cli.launcher.stack import Stack, attach
+
+# A check, a revision and the check of that revision.
+_REQUESTS_A_PART = 3
+
+
+@command
+async def refresh(
+    run_id: r.RunId,
+    source: r.Sources = None,
+    out: r.Out = None,
+    known_sources: Annotated[
+        bool, typer.Option("--known-sources", help="Repeat no search, and add nothing new.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the affected claims and the likely cost.")
+    ] = False,
+    budget: r.Budget = None,
+    new_id: Annotated[str | None, typer.Option("--id", metavar="RUN", help="The new run's id.")] = None,
+) -> int:
+    settings = load_settings()
+    prepare(out)
+    async with attach(settings) as stack:
+        state = await stack.client.state(run_id)
+        earlier = [each for batch in state.intake for each in batch]
+        try:
+            inheritance(state)
+            sources = origins.sources_now(earlier, origins.recall(settings.data_dir, run_id), source or ())
+            request = ResearchRequest.model_validate(
+                dict(state.request)
+                | {
+                    "id": new_id,
+                    "sources": [each.ref for each in sources],
+                    "budget_usd": budget or state.budget_usd,
+                }
+                | {"within_default_budget": False, "refresh": Refresh(of=run_id, known_sources=known_sources)}
+            )
+        except ValueError as error:
+            raise BadInput(explain(error)) from error
+        if new_id and any(each.run_id == new_id for each in await stack.client.runs()):
+            raise BadInput(f"There is already a run {new_id}. Choose another --id.")
+        if unseen := [each for each in sources if each.ref.upload and not each.path]:
+            tell(
+                f"{counted(len(unseen), 'file')} cannot be found. Give --source to read them again.",
+                "yellow",
+            )
+        if dry_run:
+            return await _rehearse(
+                stack, state, await r.with_uploads(stack.client, request, sources), known_sources
+            )
+        started = await start(stack, request, sources)
+        await watch(stack, started)
+        return await conclude(stack.client, started, out)
+
+
+async def _rehearse(stack: Stack, state: RunState, request: ResearchRequest, known_sources: bool) -> int:
+    await stack.need("librarian")
+    again = reread(state, state.run_id, known_sources=True).model_copy(update={"sources": request.sources})
+    answer = await stack.client.bus.ask(
+        subjects.PREVIEW, Preview(again=again), Previewed, patience_s=10, timeout_s=3_600
+    )
+    if answer.comparison is None:
+        raise BadInput(answer.cause)
+    _, affected, flags = effect(state, answer.comparison, datetime.now(UTC).date())
+    for change in answer.comparison.sources:
+        say(f"{change.change}: {change.uri}", "bold")
+    causes = {str(flag.claim_id): flag.problem for flag in flags} | affected
+    for claim in (each for each in state.claims.values() if each.id in causes):
+        say(f"{claim.id}: {claim.text}")
+        say(f"  {causes[claim.id]}", "dim")
+    searches = not known_sources and bool(request.web or request.mcp)
+    parts = len({each.partition(".")[0] for each in affected})
+    parts += any(each.change == "new" for each in answer.comparison.sources)
+    usd = _likely_cost(await stack.client.cost(state.run_id), parts, searches)
+    more = ", and more if the searches find something new" if searches else ""
+    say(
+        f"{len(affected)} of {counted(len(state.claims), 'claim')} to check again, {len(flags)} to flag.",
+        "bold",
+    )
+    say(f"Likely cost: about ${usd:.2f}{more}.")
+    return 0
+
+
+def _likely_cost(earlier: Statement, parts: int, searches: bool) -> Decimal:
+    """At the earlier run's mean cost of a request."""
+    models = [line for line in earlier.lines if line.role != "librarian"]
+    mean = sum((line.usd for line in models), ZERO) / max(sum(line.requests for line in models), 1)
+    searching = sum((line.usd for line in earlier.lines if line.role == "librarian"), ZERO)
+    return mean * parts * _REQUESTS_A_PART + (searching if searches else ZERO)

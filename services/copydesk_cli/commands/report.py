@@ -1,0 +1,102 @@
+"""`report`."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from copydesk.bus.connection import MissingBlob
+from copydesk.client import Client
+from copydesk.contracts.report import Report
+from copydesk.report import files
+from copydesk.report.bundle import manifest
+from copydesk.report.publishing import private_sources
+from copydesk_cli.console.lines import counted
+from copydesk_cli.console.progress import prepare
+from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell
+from copydesk_cli.inputs.requests import RunId
+from copydesk_cli.launcher.stack import attach
+
+
+@command
+async def report(
+    run_id: RunId,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report goes.")],
+    formats: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--format", metavar="|".join(files.FORMATS), help="Repeatable. By default md, json, html."
+        ),
+    ] = None,
+    publish: Annotated[
+        bool, typer.Option("--publish", help="Write the clean version. Refused while an item is open.")
+    ] = False,
+    bundle: Annotated[
+        bool, typer.Option("--bundle", help="Add the cited snapshots and the log, for `copydesk verify`.")
+    ] = False,
+) -> int:
+    chosen = [each.lower() for each in formats or files.DEFAULT_FORMATS]
+    if unknown := [each for each in chosen if each not in files.FORMATS]:
+        raise BadInput(f"--format: there is no format {unknown[0]}. Choose from {', '.join(files.FORMATS)}.")
+    prepare(out)
+    async with attach(load_settings()) as stack:
+        made = await stack.client.report(run_id)
+        if not made.claims:
+            tell(f"{run_id} has no draft to show. It is {made.status}. {made.reason}")
+            return EXIT_CODES[made.status]
+        try:
+            if bundle:
+                contents = await _bundle(stack.client, made, chosen, publish)
+            else:
+                contents = files.render_all(made, chosen, publish=publish)
+        except files.PublishRefused as error:
+            tell(error, "red")
+            return EXIT_CODES[made.status] or EXIT_CODES["needs_review"]
+        except (files.CannotRender, MissingBlob) as error:
+            raise BadInput(f"Nothing was written: {error}") from error
+    for path in files.save(contents, out):
+        if path.parent == out:
+            say(path)
+    if bundle:
+        tell(f"Manifest SHA-256: {manifest.sha256(contents[manifest.MANIFEST])}")
+    if publish:
+        _warn_of_private(made, bundle)
+    if publish or bundle:
+        _warn_of_leftovers(out, contents)
+    return 0
+
+
+async def _bundle(client: Client, made: Report, formats: Sequence[str], publish: bool) -> dict[str, bytes]:
+    events = [each.event async for each in client.events(made.run_id)]
+    # The report and the log must be of one moment.
+    if made.status == "running" or await client.report(made.run_id) != made:
+        raise BadInput(f"{made.run_id} is still changing. Bundle it once it has come to rest.")
+    sources = manifest.sources_to_bundle(made, publish=publish)
+    snapshots = {each.sha256: await client.bus.get_blob(each.sha256) for each in sources}
+    return manifest.assemble(made, events, snapshots, formats, publish=publish)
+
+
+def _warn_of_private(made: Report, bundle: bool) -> None:
+    if private := private_sources(made):
+        tell(
+            f"Warning: the report cites {counted(len(private), 'private source')}. Readers get "
+            "titles, locators and what the report says, but no link or passage. May you publish that?",
+            "yellow",
+        )
+    for each in private:
+        tell(f"  {each.uri}", "yellow")
+    if bundle:
+        tell(
+            "Warning: the bundle has every cited source in full, private or not. Its log has the "
+            "request, every draft and every decision.",
+            "yellow",
+        )
+
+
+def _warn_of_leftovers(out: Path, written: Collection[str]) -> None:
+    """They may be a working version, or another run's. They are the user's to delete."""
+    ours = [out / each for each in (*manifest.RENDERINGS, manifest.LOG, manifest.MANIFEST)]
+    for path in (*ours, *sorted(out.glob("snapshots/*.json"))):
+        if path.exists() and path.relative_to(out).as_posix() not in written:
+            tell(f"Warning: {path} is left from earlier. Remove it before you hand the folder on.", "yellow")

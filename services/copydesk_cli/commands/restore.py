@@ -1,0 +1,30 @@
+"""`restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from copydesk_cli.console.lines import counted
+from copydesk_cli.console.terminal import BadInput, command, load_settings, say
+from copydesk_cli.launcher.stack import attach
+from copydesk_cli.storage import backups, store
+
+
+@command
+async def restore(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+    settings = load_settings()
+    manifest = backups.inspect(file)
+    async with attach(settings) as stack:
+        bus = store.impatient(stack.client.bus)
+        if not await backups.is_empty(bus):
+            raise BadInput(
+                "This server already holds Copydesk's data, and a restore overwrites none. "
+                "Point COPYDESK_DATA_DIR at a new folder, or COPYDESK_NATS_URL at a new server."
+            )
+        if up := await stack.services_up():
+            raise BadInput(f"Stop the services first. These are running: {', '.join(up)}.")
+        running = await backups.load(bus, file, manifest, settings.nats_replicas)
+    say(f"Restored {counted(manifest.runs, 'run')}, as of {manifest.taken_at:%Y-%m-%d %H:%M} UTC.")
+    for run_id in running:
+        say(f"{run_id} was under way, and will be paused. Go on with `copydesk resume {run_id}`.")

@@ -1,0 +1,227 @@
+"""`review`: settling open items, with prompts or without."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from copydesk.client import Refused
+from copydesk.contracts.base import explain
+from copydesk.contracts.commands import AcceptSuggestions, AddSources, Command, Decide, Resume
+from copydesk.contracts.report import Report, ReportItem
+from copydesk.report.references import describe
+from copydesk.text import clip
+from copydesk_cli.commands.resume import go_on
+from copydesk_cli.console.lines import counted, line
+from copydesk_cli.console.plans import edit_plan, show_plan
+from copydesk_cli.console.progress import conclude, prepare, watch
+from copydesk_cli.console.prompts import ask, choose
+from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell, user
+from copydesk_cli.inputs import origins
+from copydesk_cli.inputs import requests as r
+from copydesk_cli.launcher.stack import SERVICES, Stack, attach
+
+_OVERRIDABLE = "Give a reason"
+
+
+def _text(metavar: str, description: str) -> Any:
+    return typer.Option(metavar=metavar, help=description)
+
+
+@command
+async def review(
+    run_id: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="By default, the newest that waits.")
+    ] = None,
+    item: Annotated[str | None, _text("ID", "The open item to settle.")] = None,
+    claim: Annotated[str | None, _text("ID", "Any one claim, to edit or drop.")] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Take it as it stands; apply a suggestion.")
+    ] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="Remove the claim; dismiss a suggestion.")] = False,
+    edit: Annotated[str | None, _text("TEXT", "The claim's new wording.")] = None,
+    choice: Annotated[
+        str | None, typer.Option("--choose", metavar="SOURCE", help="The side of a conflict.")
+    ] = None,
+    send_back: Annotated[str | None, _text("TEXT", "Guidance for a new round.")] = None,
+    reason: Annotated[str, _text("TEXT", "Goes on record; needed to override a rule.")] = "",
+    draft: Annotated[str | None, _text("VERSION", "Refuse if the part is no longer at this version.")] = None,
+    suggestions: Annotated[bool, typer.Option("--accept-suggestions", help="Apply them all.")] = False,
+    add_source: Annotated[list[str] | None, _text("PATH|URL", "Add a source and check against it.")] = None,
+    by: Annotated[str | None, _text("NAME", "Who decides; by default your login name.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="List the open items as JSON.")] = False,
+    out: r.Out = None,
+) -> int:
+    who = by or user()
+    actions = {
+        "accept": accept or None,
+        "drop": drop or None,
+        "edit": edit,
+        "choose": choice,
+        "send_back": send_back,
+    }
+    chosen = {action: text for action, text in actions.items() if text is not None}
+    if len(chosen) + suggestions + bool(add_source) > 1 or bool(chosen) != bool(item or claim):
+        raise BadInput(
+            "Give --item or --claim with one of --accept, --drop, --edit, --choose and --send-back."
+        )
+    sources = r.find_sources(add_source)
+    prepare(out)
+    async with attach(load_settings()) as stack:
+        run_id = run_id or await _newest_waiting(stack)
+        if run_id is None:
+            tell("No run is waiting for a person.")
+            return 0
+        report = await stack.client.report(run_id)
+        order: Command
+        if chosen:
+            [(action, text)] = chosen.items()
+            seen = draft or (None if item else report.drafts.get(str(claim).partition(".")[0], "unknown"))
+            words = text if isinstance(text, str) else ""
+            order = _decision(
+                by=who, action=action, item=item, claim=claim, draft=seen, text=words, reason=reason
+            )
+        elif suggestions:
+            order = AcceptSuggestions(by=who)
+        elif sources:
+            origins.remember(stack.settings.data_dir, run_id, sources)
+            order = AddSources(by=who, sources=await r.upload(stack.client, sources))
+        elif (await stack.client.status(run_id)).cause == "plan":
+            return await _review_plan(stack, run_id, who, out, as_json)
+        elif as_json or not sys.stdin.isatty():
+            return _list(report, as_json)
+        else:
+            await _walk(stack, run_id, who)
+            return await conclude(stack.client, run_id, out)
+        await _carry_out(stack, report, order)
+        return await conclude(stack.client, run_id, out)
+
+
+def _decision(**fields: Any) -> Decide:
+    try:
+        return Decide.model_validate(fields)
+    except ValueError as error:
+        raise BadInput(explain(error)) from error
+
+
+async def _newest_waiting(stack: Stack) -> str | None:
+    waiting = (
+        each for each in await stack.client.runs() if each.status == "needs_review" or each.cause == "plan"
+    )
+    return next((each.run_id for each in waiting), None)
+
+
+async def _carry_out(stack: Stack, report: Report, order: Command) -> None:
+    """A decision needs no key. If what follows from it needs a model and there is none, the run pauses."""
+    after = (await stack.client.status(report.run_id)).sequence
+    await stack.need(*SERVICES)
+    tell(line(await stack.client.send(report.run_id, order)))
+    await watch(stack, report.run_id, after=after, quiet=True)
+
+
+def _list(report: Report, as_json: bool) -> int:
+    if as_json:
+        print(
+            report.model_dump_json(include={"run_id", "status", "review", "suggestions", "drafts"}, indent=2)
+        )
+    else:
+        for each in (*report.review, *report.suggestions):
+            _show(report, each)
+        items = counted(len(report.review), "open item")
+        say(f"{report.run_id}: {items}, {counted(len(report.suggestions), 'suggestion')}.")
+    return EXIT_CODES[report.status]
+
+
+def _show(report: Report, item: ReportItem) -> None:
+    say(f"{item.id}: {item.kind} ({item.severity}), in part {item.part}", "bold")
+    say(f"  {item.problem}")
+    for claim in item.claims:
+        say(f"  Claim {claim}: {report.claim[claim].text}", "cyan")
+    for number, each in enumerate(item.evidence, 1):
+        if source := report.source.get(each.source):
+            side = f"Side {number}, {source.id}" if item.kind == "conflict" else f"Evidence, {source.id}"
+            say(
+                f"  {side}: {', '.join(filter(None, [source.uri, each.locator]))} ({describe(source)})", "dim"
+            )
+        say(f"    {clip(each.quote, 1_200)}")
+    for each_try in item.tries if len(item.tries) > 1 else ():
+        of_round = f" of round {each_try.round}" if each_try.round > 1 else ""
+        say(f"  Attempt {each_try.attempt}{of_round}: {each_try.text}")
+        say(f"    {' '.join(each_try.problems) or 'No issue with this claim.'}", "dim")
+    if item.fix and item.kind != "conflict":
+        say(f"  Suggested fix: {item.fix}")
+    say()
+
+
+async def _walk(stack: Stack, run_id: str, who: str) -> None:
+    skipped: set[str] = set()
+    while True:
+        report = await stack.client.report(run_id)
+        waiting = [each for each in report.review if each.id not in skipped]
+        if not waiting or report.status != "needs_review":
+            break
+        say(f"\n{run_id}: {counted(len(report.review), 'open item')}\n", "yellow")
+        _show(report, waiting[0])
+        keys = _keys(report, waiting[0])
+        key = await choose({**keys, "s": "skip", "q": "quit"})
+        if key == "q":
+            return
+        if key == "s":
+            skipped.add(waiting[0].id)
+        else:
+            await _decide(stack, report, waiting[0], key, who)
+    if report.suggestions and not report.review:
+        for each in report.suggestions:
+            _show(report, each)
+        if await choose({"a": "apply all these suggestions", "q": "leave them"}) == "a":
+            await _carry_out(stack, report, AcceptSuggestions(by=who))
+
+
+def _keys(report: Report, item: ReportItem) -> dict[str, str]:
+    sides = item.evidence if item.kind == "conflict" else ()
+    keys = {str(n): f"choose {clip(report.source[each.source].uri, 40)}" for n, each in enumerate(sides, 1)}
+    on_claims = {"e": "edit", "d": "drop"} if item.claims else {}
+    return {**keys, "a": "accept", **on_claims, "b": "send back"}
+
+
+async def _decide(stack: Stack, report: Report, item: ReportItem, key: str, who: str) -> None:
+    action = {"a": "accept", "d": "drop", "e": "edit", "b": "send_back"}.get(key, "choose")
+    fields: dict[str, Any] = {"by": who, "action": action, "item": item.id}
+    if action == "choose":
+        fields["text"] = item.evidence[int(key) - 1].passage
+    elif action == "send_back":
+        fields["text"] = await ask("Guidance for the editor")
+    elif action == "edit":
+        fields["claim"] = item.claims[0] if len(item.claims) == 1 else await ask("Which claim")
+        fields["text"] = await ask("New wording")
+    if fields.get("text") == "":
+        return
+    if action in ("accept", "choose"):
+        fields["reason"] = await ask("Reason, for the record (optional)")
+    while True:
+        try:
+            await _carry_out(stack, report, _decision(**fields))
+            return
+        except (Refused, BadInput) as refusal:
+            tell(refusal, "red")
+            if _OVERRIDABLE not in str(refusal) or not (reason := await ask("Reason (empty to go back)")):
+                return
+            fields["reason"] = reason
+
+
+async def _review_plan(stack: Stack, run_id: str, who: str, out: Path | None, as_json: bool) -> int:
+    state = await stack.client.state(run_id)
+    plan = state.plan
+    while plan:
+        if as_json:
+            print(plan.model_dump_json(indent=2))
+            break
+        show_plan(plan, state.budget_usd)
+        key = await choose({"a": "approve", "e": "edit", "q": "quit"}) if sys.stdin.isatty() else "q"
+        if key == "a":
+            return await go_on(stack, run_id, Resume(by=who, plan=plan), out)
+        if key == "q":
+            break
+        plan = edit_plan(plan)
+    return EXIT_CODES["paused"]

@@ -1,0 +1,132 @@
+"""Following a run until it comes to rest, and saying how it ended."""
+
+import asyncio
+import contextlib
+import signal
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.console import Group
+from rich.live import Live
+from rich.text import Text
+
+from copydesk.client import Client, Refused
+from copydesk.contracts import events as e
+from copydesk.contracts.budget import Statement
+from copydesk.contracts.commands import Pause
+from copydesk.contracts.report import Report
+from copydesk.contracts.view import RunView
+from copydesk.report import files
+from copydesk.report.references import account
+from copydesk.text import clip
+from copydesk_cli.console import lines
+from copydesk_cli.console.terminal import COLOURS, EXIT_CODES, BadInput, err, say, table, tell, user
+from copydesk_cli.launcher.stack import Stack
+
+_WORTH_A_LINE = (e.TaskFailed, e.MessageDead, e.PlanMade, e.SourcesIngested, e.RunRefreshed)
+_ROUTINE = (e.TaskScheduled, e.CheckFinished, e.TaskDeferred)
+
+
+def prepare(out: Path | None) -> None:
+    """Find out now, not after the money is spent, that the report has nowhere to go."""
+    if out and (blocker := next(each for each in (out, *out.absolute().parents) if each.exists())).is_file():
+        raise BadInput(f"--out: {blocker} is a file, not a folder.")
+
+
+async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = False) -> RunView:
+    """Ctrl-C pauses the run. A second one stops waiting for the requests that are under way."""
+    client = stack.client
+    with _interrupts() as interrupted, Live(console=err, auto_refresh=False, transient=True) as live:
+        while True:
+            view, spend = await client.status(run_id), await client.cost(run_id)
+            async for logged in client.events(run_id, after=after):
+                _report_event(logged.event, quiet)
+                after = logged.sequence
+            if view.status != "running":
+                break
+            if err.is_terminal:
+                live.update(progress(view, spend), refresh=True)
+            if interrupted.is_set():
+                interrupted.clear()
+                tell("Pausing. Paid requests get 10 s to finish; Ctrl-C again stops them now.")
+                with contextlib.suppress(Refused, TimeoutError):
+                    async with asyncio.timeout(20):
+                        await client.send(run_id, Pause(by=user()))
+                if (view := await client.status(run_id)).status == "running":
+                    break
+            await asyncio.sleep(0.15)
+        give_up = time.monotonic() + (10 if view.cause == "interrupt" else stack.settings.agent_timeout_s)
+        while stack.has_workers and view.status == "paused" and not interrupted.is_set():
+            if time.monotonic() > give_up or not (await client.cost(run_id)).open:
+                break
+            await asyncio.sleep(0.15)
+        stack.hurry = interrupted.is_set() or view.cause == "interrupt"
+    return view
+
+
+def progress(view: RunView, spend: Statement) -> Group:
+    rows = [(part.id, clip(part.title, 50), part.stage, part.attempt or "") for part in view.parts]
+    held = f" (${spend.held_usd:.2f} reserved)" if spend.held_usd else ""
+    money = f"${spend.spent_usd:.2f} of ${view.budget_usd:.2f}{held}"
+    grid = [table(("Part", "Title", "Stage", "Attempt"), rows)] if rows else []
+    doing = view.stage if view.status == "running" else view.status
+    return Group(*grid, Text(f"{view.run_id}: {doing or 'starting'}, {money}", "bold"))
+
+
+async def conclude(client: Client, run_id: str, out: Path | None) -> int:
+    """Write what there is, and say what to do next."""
+    report = await client.report(run_id)
+    tell_unread(report)
+    if report.claims:
+        for path in await asyncio.to_thread(files.write, report, out or Path("out", run_id)):
+            say(path)
+    tell(f"{run_id}: {report.status}. {report.reason}".strip(), COLOURS.get(report.status, "red"))
+    if report.claims:
+        tell(account(report))
+    if advice := _advice(report, await client.status(run_id)):
+        tell(advice)
+    return EXIT_CODES[report.status]
+
+
+def tell_unread(report: Report) -> None:
+    for problem in report.unread:
+        tell(f"{'Not all read' if problem.partial else 'Not read'}: {problem.uri}: {problem.cause}", "yellow")
+
+
+def _advice(report: Report, view: RunView) -> str:
+    if report.status == "needs_review":
+        return f"Settle the open items with: copydesk review {report.run_id}"
+    if view.cause == "plan":
+        return f"Read, edit and approve the plan with: copydesk review {report.run_id}"
+    if report.status in ("paused", "running"):
+        return f"Go on with: copydesk resume {report.run_id}" + (
+            " --budget USD" if view.cause == "budget" else ""
+        )
+    return (
+        f"Not found: {lines.counted(len(report.gaps), 'question')}, listed in the report."
+        if report.gaps and report.claims
+        else ""
+    )
+
+
+def _report_event(event: e.Event, quiet: bool) -> None:
+    if isinstance(event, e.TaskFailed) or (
+        not quiet
+        and (isinstance(event, _WORTH_A_LINE) if err.is_terminal else not isinstance(event, _ROUTINE))
+    ):
+        tell(lines.line(event))
+
+
+@contextlib.contextmanager
+def _interrupts() -> Iterator[asyncio.Event]:
+    interrupted = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    signals = (signal.SIGINT, signal.SIGTERM)
+    for each in signals:
+        loop.add_signal_handler(each, interrupted.set)
+    try:
+        yield interrupted
+    finally:
+        for each in signals:
+            loop.remove_signal_handler(each)

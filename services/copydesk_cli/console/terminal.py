@@ -1,0 +1,116 @@
+"""Results to standard output and everything else to standard error, always as plain text."""
+
+import asyncio
+import getpass
+import sys
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec
+
+import typer
+from dotenv import load_dotenv
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from copydesk import logs
+from copydesk.bus.connection import BUS_ERRORS
+from copydesk.bus.versions import UnknownType
+from copydesk.client import CopydeskError
+from copydesk.contracts.base import explain
+from copydesk.contracts.events import RunStatus
+from copydesk.settings import Settings
+from copydesk.text import printable
+
+P = ParamSpec("P")
+
+BAD_INPUT = 2
+EXIT_CODES: dict[RunStatus, int] = {
+    "verified": 0,
+    "failed": 1,
+    "cancelled": 1,
+    "no_evidence": 1,
+    "needs_review": 3,
+    "paused": 4,
+    "running": 4,
+}
+COLOURS = {
+    "verified": "green",
+    "passed": "green",
+    "needs_review": "yellow",
+    "escalated": "yellow",
+    "paused": "yellow",
+}
+
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+class BadInput(CopydeskError):
+    """The user can mend it; nothing has been done."""
+
+
+def say(text: object = "", style: str | None = None) -> None:
+    out.print(Text(printable(str(text)), style or ""))
+
+
+def tell(text: object = "", style: str | None = None) -> None:
+    err.print(Text(printable(str(text)), style or ""))
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    grid = Table(*headers, box=box.SIMPLE_HEAD if out.is_terminal else None, pad_edge=False, show_edge=False)
+    for column in grid.columns:
+        column.overflow = "fold"
+    for row in rows:
+        grid.add_row(*(Text(printable(str(cell)), COLOURS.get(str(cell), "")) for cell in row))
+    return grid
+
+
+def show(grid: Table) -> None:
+    """Piped, a row stays on one line however long it is."""
+    Console(width=None if out.is_terminal else 10_000).print(grid)
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:.1f} MB"
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "anonymous"
+
+
+def load_settings() -> Settings:
+    """The `.env` file goes into the environment, where the SDK and child processes look too."""
+    load_dotenv(".env", encoding="utf-8-sig")
+    try:
+        return Settings()
+    except ValueError as error:
+        raise BadInput(f"A COPYDESK_ setting is wrong. {explain(error)}") from error
+
+
+def command(work: Callable[P, Coroutine[Any, Any, int | None]]) -> Callable[P, None]:
+    """Run a command to its exit code. What the user can mend ends it with one line."""
+
+    @wraps(work)
+    def run(*args: P.args, **kwargs: P.kwargs) -> None:
+        logs.configure("cli", "error")
+        try:
+            sys.exit(asyncio.run(work(*args, **kwargs)) or 0)
+        except BrokenPipeError:
+            raise
+        except UnknownType as error:
+            tell(error.advice, "red")
+            raise typer.Exit(BAD_INPUT) from error
+        except (CopydeskError, OSError, *BUS_ERRORS) as error:
+            cause = f"The NATS server failed: {error}" if isinstance(error, BUS_ERRORS) else str(error)
+            tell(logs.redact(" ".join(cause.split())), "red")
+            raise typer.Exit(BAD_INPUT) from error
+        except (KeyboardInterrupt, EOFError):
+            raise typer.Exit(130) from None
+
+    return run

@@ -1,0 +1,161 @@
+"""The doctor's checks of settings, credentials, pipelines and sources."""
+
+import difflib
+import os
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import httpx
+
+from copydesk.bus.health import Condition, models_of, readable_collections
+from copydesk.pipelines import Definitions
+from copydesk.settings import Settings, has_credentials
+from copydesk_cli.console.lines import counted
+
+_PATIENCE_S = 10
+
+
+class Finding(NamedTuple):
+    level: str
+    """`ok`, `warning` or `problem`."""
+    topic: str
+    found: str
+    fix: str = ""
+
+
+def misspelt_settings() -> Iterator[Finding]:
+    """An unknown name is ignored, so a slip in that of a cap leaves the default in force."""
+    known = [name.upper() for name in Settings.model_fields]
+    for name in sorted(os.environ):
+        short = name.removeprefix("COPYDESK_")
+        if short != name and short not in known and not short.endswith("_PASSWORD"):
+            for meant in difflib.get_close_matches(short, known, 1, 0.82):
+                yield Finding("warning", "settings", f"{name} is no setting.", f"Write COPYDESK_{meant}.")
+
+
+def pipelines(settings: Settings) -> tuple[set[str], Finding]:
+    """Also the models that they name."""
+    try:
+        definitions = Definitions(settings.pipelines_dir)
+        found = [definitions.pipeline(name) for name in definitions.pipeline_files]
+        domains = [definitions.domain(name) for name in definitions.domain_files]
+    except ValueError as error:
+        return set(), Finding(
+            "problem", "pipelines", str(error), "Correct it, or unset COPYDESK_PIPELINES_DIR."
+        )
+    models = {model for each in (*found, *domains) for model in _models_in(each.model_dump())}
+    return models, Finding(
+        "ok", "pipelines", f"{counted(len(found), 'pipeline')} and their domains are valid."
+    )
+
+
+def _models_in(fields: object) -> Iterator[str]:
+    if isinstance(fields, dict):
+        if isinstance(fields.get("model"), str):
+            yield fields["model"]
+        fields = list(fields.values())
+    if isinstance(fields, list | tuple):
+        for each in fields:
+            yield from _models_in(each)
+
+
+async def credentials(settings: Settings, conditions: Sequence[Condition]) -> list[Finding]:
+    """Workers that are up have their own. A key can be tried only where this command can see it."""
+    workers = [each for each in conditions if each.service in ("editor", "checker")]
+    found = []
+    without = sorted({each.service for each in workers if not each.has_credentials})
+    if without or not (workers or has_credentials()):
+        whose = f"The {' and the '.join(without)}" if without else "This shell"
+        found.append(
+            Finding(
+                "warning",
+                "credentials",
+                f"{whose}: no model credentials, so only --engine extractive works.",
+                "Set ANTHROPIC_API_KEY in .env" + (", and restart the services." if without else "."),
+            )
+        )
+    if os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN"):
+        found += await _try_key({*models_of("editor", settings), *models_of("checker", settings)})
+    elif not found:
+        found.append(Finding("ok", "credentials", "They are set, but cannot be tried from here."))
+    if settings.editor_model == settings.checker_model:
+        found.append(
+            Finding(
+                "warning",
+                "models",
+                f"{settings.editor_model} both writes and judges, so it may pass its own mistakes.",
+                "Set COPYDESK_CHECKER_MODEL to another model.",
+            )
+        )
+    return found
+
+
+async def _try_key(models: set[str]) -> list[Finding]:
+    """Looking a model up is free."""
+    import anthropic  # Slow to load, and needed only with a key.
+
+    async with anthropic.AsyncAnthropic(max_retries=0, timeout=_PATIENCE_S) as api:
+        where = api.base_url.host
+        try:
+            await api.models.list(limit=1)
+        except (anthropic.AuthenticationError, anthropic.PermissionDeniedError) as error:
+            refused = f"{where} refuses the key ({error.status_code})."
+            return [
+                Finding("problem", "credentials", refused, "Set ANTHROPIC_API_KEY to a key that is in force.")
+            ]
+        except anthropic.APIConnectionError:
+            fix = "Check ANTHROPIC_BASE_URL, the network and any proxy, and the key for stray characters."
+            return [Finding("problem", "credentials", f"{where} cannot be reached.", fix)]
+        except anthropic.APIError:
+            untried = f"A key is set, but {where} lists no models, so it could not be tried."
+            return [
+                Finding("warning", "credentials", untried, "A run with --pipeline brief tries it cheaply.")
+            ]
+        found = [Finding("ok", "credentials", f"{where} accepts the key.")]
+        for model in sorted(models):
+            try:
+                await api.models.retrieve(model)
+            except anthropic.APIError:
+                fix = "Check COPYDESK_EDITOR_MODEL, COPYDESK_CHECKER_MODEL and COPYDESK_PANEL_MODEL."
+                found.append(
+                    Finding("warning", "models", f"{where} does not confirm the model {model}.", fix)
+                )
+        return found
+
+
+async def sources(settings: Settings, conditions: Sequence[Condition]) -> list[Finding]:
+    librarians = [each.collections for each in conditions if each.service == "librarian"]
+    found = []
+    for collections in librarians or [readable_collections(settings)]:
+        for name, readable in collections.items():
+            fix = "Correct its folder in COPYDESK_COLLECTIONS, where the librarian runs."
+            found.append(
+                Finding("ok", "sources", f"The collection {name} can be read.")
+                if readable
+                else Finding("problem", "sources", f"The collection {name} is not a readable folder.", fix)
+            )
+    if settings.searxng_url:
+        found.append(await _searxng(settings.searxng_url))
+    elif has_credentials():
+        found.append(Finding("ok", "sources", "--web uses Anthropic's search, which is paid."))
+    elif not any(each.has_credentials for each in conditions if each.service == "librarian"):
+        fix = "Set COPYDESK_SEARXNG_URL or ANTHROPIC_API_KEY. Files and URLs need neither."
+        found.append(Finding("warning", "sources", "--web has no search service.", fix))
+    if not librarians and find_spec("playwright") is None:
+        fix = "Install Chromium and the `browser` extra."
+        found.append(Finding("warning", "sources", "Pages that need JavaScript cannot be read.", fix))
+    return list(dict.fromkeys(found))
+
+
+async def _searxng(url: str) -> Finding:
+    try:
+        async with httpx.AsyncClient(timeout=_PATIENCE_S, follow_redirects=True) as http:
+            reply = await http.get(f"{url.rstrip('/')}/search", params={"q": "copydesk", "format": "json"})
+    except (httpx.HTTPError, httpx.InvalidURL):
+        fix = "Start it, or correct COPYDESK_SEARXNG_URL."
+        return Finding("problem", "sources", f"SearXNG at {url} cannot be reached.", fix)
+    if reply.is_success and "json" in reply.headers.get("content-type", ""):
+        return Finding("ok", "sources", f"SearXNG at {url} answers.")
+    fix = "Add json to search.formats in its settings.yml, and check COPYDESK_SEARXNG_URL."
+    return Finding("problem", "sources", f"SearXNG at {url} gives no JSON (status {reply.status_code}).", fix)

@@ -1,0 +1,1 @@
+"""From options and local files to a request."""

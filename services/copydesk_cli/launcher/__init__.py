@@ -1,0 +1,1 @@
+"""Starting and stopping nats-server and the services."""

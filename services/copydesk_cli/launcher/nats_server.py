@@ -1,0 +1,97 @@
+"""The nats-server of a data folder: on loopback, behind a token, and one at a time."""
+
+import asyncio
+import fcntl
+import json
+import os
+import re
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import sysconfig
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from copydesk import die_with_parent
+from copydesk.local import Address
+from copydesk_cli.console.terminal import BadInput
+
+_OLDEST = (2, 9)
+_SYNCS_FROM = (2, 10)
+_START_S = 60
+INSTALL = "Install it (`apt install nats-server` or `brew install nats-server`), or set COPYDESK_NATS_URL."
+
+
+def find() -> tuple[str, tuple[int, ...]]:
+    """The program and its version."""
+    places = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_path("scripts"), "/usr/sbin"])
+    program = shutil.which("nats-server", path=places)
+    if program is None:
+        raise BadInput(f"nats-server was not found. {INSTALL}")
+    printed = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
+    version = tuple(map(int, re.findall(r"\d+", printed)[:3]))
+    if version < _OLDEST:
+        raise BadInput(f"{program} is not nats-server 2.9 or later. {INSTALL}")
+    return program, version
+
+
+async def start(data_dir: Path) -> subprocess.Popen[bytes] | None:
+    """None if another process has the folder. The server itself holds the lock, for as long as it lives."""
+    data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with (data_dir / "stack.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return None
+        program, version = find()
+        port, token = _port_and_token(Address.read(data_dir))
+        store = {"store_dir": str(data_dir.resolve())} | (
+            {"sync_interval": "always"} if version >= _SYNCS_FROM else {}
+        )
+        config = {"listen": f"127.0.0.1:{port}", "authorization": {"token": token}, "jetstream": store}
+        _write_private(data_dir / "nats.conf", json.dumps(config, indent=2, ensure_ascii=False))
+        _write_private(
+            Address.file(data_dir), Address(url=f"nats://{token}@127.0.0.1:{port}").model_dump_json()
+        )
+        log = data_dir / "nats.log"
+        with log.open("wb") as output:
+            server = subprocess.Popen(
+                die_with_parent.command(signal.SIGINT, program, "-c", str(data_dir / "nats.conf")),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=[lock.fileno()],
+                start_new_session=True,
+            )
+    for _ in range(_START_S * 50):
+        if b"Server is ready" in (said := log.read_bytes()):
+            return server
+        if server.poll() is not None:
+            break
+        await asyncio.sleep(0.02)
+    server.kill()
+    server.wait()
+    raise BadInput(
+        f"nats-server did not start: {said.decode(errors='replace').strip().rpartition(chr(10))[2]}"
+    )
+
+
+def _port_and_token(last: Address | None) -> tuple[int, str]:
+    """The same as last time if it can be, so that clients of a server that has stopped find this one."""
+    before = urlsplit(last.url if last else "")
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", before.port or 0))
+        except OSError:
+            probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1], before.username or f"t{secrets.token_hex(24)}"
+
+
+def _write_private(path: Path, text: str) -> None:
+    fresh = path.with_suffix(".new")
+    fresh.touch(0o600)
+    fresh.write_text(text, "utf-8")
+    fresh.replace(path)

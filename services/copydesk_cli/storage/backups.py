@@ -1,0 +1,135 @@
+"""A backup: JetStream's own snapshot of each stream, in one zip file. Sequences survive, as the logs need."""
+
+import zipfile
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any
+
+from nats.aio.msg import Msg
+
+from copydesk.bus import streams, subjects
+from copydesk.bus.connection import Bus
+from copydesk.contracts.base import Message
+from copydesk.contracts.commands import Pause
+from copydesk.contracts.events import TaggedEvent
+from copydesk.contracts.view import RunView
+from copydesk.runs.fold import evolve
+from copydesk.runs.view import view_of
+from copydesk_cli.console.terminal import BadInput
+from copydesk_cli.storage import store
+
+_MANIFEST = "manifest.json"
+_CHUNK_BYTES = 128 * 1024
+_CHUNK_S = 30
+_UNPACKING_S = 3_600
+# Tasks follow from the logs, so a restored run's are published anew.
+_SAVED = tuple(each for each in store.STREAMS if each != subjects.TASKS_STREAM)
+
+
+class Manifest(Message):
+    taken_at: datetime
+    runs: int
+    streams: dict[str, dict[str, Any]]
+    """Each stream's `config` and `state`, as the server gave them."""
+
+
+async def save(bus: Bus, file: IO[bytes]) -> Manifest:
+    taken_at, saved = datetime.now(UTC), {}
+    with zipfile.ZipFile(file, "w") as archive:
+        for stream in _SAVED:
+            with archive.open(stream, "w", force_zip64=True) as entry:
+                saved[stream] = await _snapshot(bus, stream, entry)
+        manifest = Manifest(taken_at=taken_at, runs=saved[store.RUNS]["state"]["messages"], streams=saved)
+        archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
+    return manifest
+
+
+async def _snapshot(bus: Bus, stream: str, entry: IO[bytes]) -> dict[str, Any]:
+    chunks = await bus.client.subscribe(bus.client.new_inbox())
+    request = {"deliver_subject": chunks.subject, "no_consumers": True, "chunk_size": _CHUNK_BYTES}
+    about = await store.api(bus, f"STREAM.SNAPSHOT.{stream}", request)
+    while (chunk := await chunks.next_msg(_CHUNK_S)).data:
+        entry.write(chunk.data)
+        if chunk.reply:
+            await chunk.respond(b"")
+    await chunks.unsubscribe()
+    if (status := (chunk.headers or {}).get("Status", "204")) != "204":
+        raise BadInput(f"The server broke off its snapshot of {stream} with status {status}. Try again.")
+    return {"config": about["config"], "state": about["state"]}
+
+
+def inspect(path: Path) -> Manifest:
+    """Read the whole file, before anything on the server is touched."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = Manifest.model_validate_json(archive.read(_MANIFEST))
+            whole = set(_SAVED) <= set(archive.namelist()) & set(manifest.streams) and not archive.testzip()
+    except (zipfile.BadZipFile, KeyError, ValueError):
+        whole = False
+    if not whole:
+        raise BadInput(f"{path} is damaged, or is not a file that `copydesk backup` wrote.")
+    return manifest
+
+
+async def is_empty(bus: Bus) -> bool:
+    for stream in store.STREAMS:
+        if set(await store.subjects_in(bus, stream)) - {subjects.HEALTH_PROBE}:
+            return False
+    return True
+
+
+async def load(bus: Bus, path: Path, manifest: Manifest, replicas: int) -> list[str]:
+    """Replace the empty streams, or leave them empty. Gives the runs that were under way."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for stream in reversed(_SAVED):
+                await store.api(bus, f"STREAM.DELETE.{stream}")
+                about = manifest.streams[stream]
+                config = {**about["config"], "num_replicas": replicas}
+                with archive.open(stream) as entry:
+                    await _restore(bus, stream, {"config": config, "state": about["state"]}, entry)
+        return await _take_up(bus)
+    except BaseException:
+        if bus.client.is_connected:
+            for stream in set((await store.api(bus, "STREAM.NAMES"))["streams"] or ()) & set(store.STREAMS):
+                await store.api(bus, f"STREAM.DELETE.{stream}")
+            await streams.prepare(bus, replicas)
+        raise
+
+
+async def _restore(bus: Bus, stream: str, about: dict[str, Any], entry: IO[bytes]) -> None:
+    subject = (await store.api(bus, f"STREAM.RESTORE.{stream}", about))["deliver_subject"]
+    while chunk := entry.read(_CHUNK_BYTES):
+        _check(stream, await bus.client.request(subject, chunk, _CHUNK_S))
+    _check(stream, await bus.client.request(subject, b"", _UNPACKING_S))
+
+
+def _check(stream: str, reply: Msg) -> None:
+    if reply.data.startswith(b"-ERR"):
+        raise BadInput(f"The server refused {stream}: {reply.data[4:].decode(errors='replace').strip()}")
+    store.answer(reply.data)
+
+
+async def _take_up(bus: Bus) -> list[str]:
+    """Bring each view up to its log, and pause what was running, so that a restore spends nothing."""
+    running = []
+    for run_id in await store.logged_runs(bus):
+        revision, view = await bus.get(subjects.RUNS_BUCKET, run_id, RunView)
+        last = await bus.js.get_last_msg(subjects.EVENTS_STREAM, subjects.events(run_id))
+        if view is None or view.sequence != last.seq:
+            state = None
+            async for stored in bus.read(subjects.EVENTS_STREAM, subjects.events(run_id)):
+                state = evolve(state, await bus.unpack(stored.data, TaggedEvent))
+            if state is None:
+                continue
+            view = view_of(state, last.seq or 0)
+            await bus.set(subjects.RUNS_BUCKET, run_id, view, revision=revision)
+        if view.status == "running":
+            running.append(run_id)
+            await bus.publish(subjects.commands(run_id), Pause(by="restore"))
+    # A claim names the one copy of a task that may run, and those copies were not saved.
+    keys = set(await store.subjects_in(bus, store.WORK))
+    for key in keys:
+        if key.endswith(".claim") and f"{key.removesuffix('.claim')}.result" not in keys:
+            await store.purge(bus, store.WORK, key)
+    return running

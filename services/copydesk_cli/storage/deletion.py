@@ -1,0 +1,149 @@
+"""Deleting runs, and then the blobs that nothing refers to any more."""
+
+import contextlib
+import json
+import re
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from nats.js.errors import NotFoundError
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import Bus, WriteConflict
+from copydesk.contracts.budget import Statement
+from copydesk.contracts.events import TaggedEvent
+from copydesk_cli.storage import store
+
+_HASH = re.compile(rb"[0-9a-f]{64}")
+_OPENING = re.compile(rb'\{"schema_version":\d+,"(?:id|task_id|run_id)":"([\w-]+)[."]')
+_UNCLAIMED_FOR = timedelta(days=1)
+"""How long an upload may wait for the request that names it."""
+
+
+class Found(NamedTuple):
+    run_id: str
+    status: str
+    last_active: datetime
+    question: str
+    spending: bool
+
+
+class _Blob(NamedTuple):
+    name: str
+    entry: str
+    chunks: str
+    size: int
+    stored_at: datetime
+
+
+async def find(bus: Bus, run_id: str) -> Found | None:
+    """A run, or the log of a request that never became one."""
+    if view := await store.view(bus, run_id):
+        _, statement = await bus.get(subjects.COSTS_BUCKET, run_id, Statement)
+        spending = statement is not None and any(each.deadline > datetime.now(UTC) for each in statement.open)
+        return Found(run_id, view.status, view.updated_at, view.question, spending)
+    log = bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
+    events = [await bus.unpack(each.data, TaggedEvent) async for each in log]
+    if not events:
+        return None
+    # A run's view is stored a moment after its first event.
+    accepted = any(each.type == "run.accepted" for each in events)
+    return Found(run_id, "running" if accepted else "rejected", events[-1].at, "", spending=False)
+
+
+async def blobs_of(bus: Bus, run_id: str) -> set[str]:
+    found: set[str] = set()
+    for stream, pattern in _places(run_id):
+        async for stored in bus.read(stream, pattern):
+            found |= await _named_in(bus, stored.data)
+    return found
+
+
+async def delete_run(bus: Bus, run_id: str) -> None:
+    """The view goes last, so that a deletion that is cut short can be repeated."""
+    for stream, pattern in _places(run_id):
+        await store.purge(bus, stream, pattern)
+    # The ledger stays whole, and the day's spend with it. An empty statement keeps its place in the
+    # ledger, or a budget service that replays the tail would add the run's costs up again.
+    while True:
+        revision, statement = await bus.get(subjects.COSTS_BUCKET, run_id, Statement)
+        with contextlib.suppress(WriteConflict):
+            if statement:
+                emptied = Statement(run_id=run_id, sequence=statement.sequence)
+                await bus.set(subjects.COSTS_BUCKET, run_id, emptied, revision=revision)
+            break
+    await store.purge(bus, store.RUNS, f"$KV.{subjects.RUNS_BUCKET}.{run_id}")
+
+
+async def delete_letters(bus: Bus, run_ids: set[str]) -> set[str]:
+    """The blobs that these runs' dead letters named."""
+    found: set[str] = set()
+    for number, letter in (await store.dead_letters(bus)).items():
+        if letter.run_id in run_ids:
+            found |= await _named_in(bus, letter.model_dump_json().encode(), letter=True)
+            await store.drop_letter(bus, number)
+    return found
+
+
+async def sweep(bus: Bus, released: set[str], run_ids: set[str]) -> tuple[int, int]:
+    """Delete the unused blobs that are released, these runs' or old. Gives their number and bytes."""
+    blobs = {blob.name: blob async for blob in _blobs(bus)}
+    reached = {each: 0 for each in store.STREAMS if each not in (store.BLOBS, subjects.LEDGER_STREAM)}
+
+    async def spare_the_used() -> None:
+        for stream in reached:
+            async for message in bus.read(stream, ">", after=reached[stream]):
+                reached[stream] = message.sequence
+                for used in await _named_in(bus, message.data, letter=stream == subjects.DEAD_STREAM):
+                    blobs.pop(used, None)
+
+    await spare_the_used()
+    old = datetime.now(UTC) - _UNCLAIMED_FOR
+    for blob in list(blobs.values()):
+        if not (blob.name in released or blob.stored_at < old or await _owner(bus, blob) in run_ids):
+            del blobs[blob.name]
+    # The first pass can be long. This one reads only what the services wrote meanwhile.
+    await spare_the_used()
+    for blob in blobs.values():
+        await store.purge(bus, store.BLOBS, blob.entry)
+        await store.purge(bus, store.BLOBS, blob.chunks)
+    return len(blobs), sum(blob.size for blob in blobs.values())
+
+
+async def _blobs(bus: Bus) -> AsyncIterator[_Blob]:
+    prefix = f"$O.{subjects.BLOBS_BUCKET}"
+    for subject in await store.subjects_in(bus, store.BLOBS, f"{prefix}.M.>"):
+        with contextlib.suppress(NotFoundError, ValueError):
+            stored = await bus.js.get_last_msg(store.BLOBS, subject)
+            match json.loads(stored.data or b""):
+                # An uploader writes this entry, and a wildcard in it would purge every blob's chunks.
+                case {"name": str(name), "nuid": str(nuid), "size": int(size)} if nuid.isalnum():
+                    yield _Blob(name, subject, f"{prefix}.C.{nuid}", size, stored.time or datetime.now(UTC))
+
+
+async def _owner(bus: Bus, blob: _Blob) -> str | None:
+    """A large request, task or result outlives the queued message that named it, but says whose it is."""
+    async with contextlib.aclosing(bus.read(store.BLOBS, blob.chunks)) as chunks:
+        first = await anext(chunks, None)
+    found = _OPENING.match(first.data) if first else None
+    return found[1].decode() if found else None
+
+
+def _places(run_id: str) -> list[tuple[str, str]]:
+    return [
+        (subjects.EVENTS_STREAM, subjects.events(run_id)),
+        (subjects.SOURCES_STREAM, subjects.sources(run_id)),
+        (store.WORK, f"$KV.{subjects.WORK_BUCKET}.{run_id}.>"),
+    ]
+
+
+async def _named_in(bus: Bus, data: bytes, *, letter: bool = False) -> set[str]:
+    """Any hash counts as a reference, so that no field that a contract gains can be overlooked."""
+    found = {each.decode() for each in _HASH.findall(data)}
+    with contextlib.suppress(ValueError, RecursionError):
+        whole = await bus.expand(data)
+        found |= {each.decode() for each in _HASH.findall(whole)} if whole is not data else set()
+        if letter:
+            found |= await _named_in(bus, await bus.get_blob(json.loads(whole)["payload"]))
+    return found
