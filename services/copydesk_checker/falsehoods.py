@@ -38,7 +38,9 @@ _UNCLEAR_OPENING = re.compile(
 _NEGATIVE = re.compile(
     _any_of(r"not no never none nor without \w+n['’]t nicht kein\w* nie ne pas nunca"), re.I
 )
-_CLAUSE = re.compile(_any_of("that which who whose what where how because since and") + r"|,|ly$", re.IGNORECASE)
+_CLAUSE = re.compile(
+    _any_of("that which who whose what where how because since and") + r"|,|ly$", re.IGNORECASE
+)
 _OBJECT = r"(?= (?:(?:a|an|the|its|their|all|every|each|one|two|three|by)\b|[$€£]?\d))"
 _VERBS = """accepts adds allows answers charges contains costs covers creates defines delivers employs
     enables encrypts ensures gives guarantees holds includes keeps maintains makes needs offers provides

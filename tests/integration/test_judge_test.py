@@ -90,11 +90,11 @@ async def test_a_report_says_when_no_false_claim_could_be_made(research):
     assert "no false claim could be made" in files.render(run.report, "md").decode()
 
 
-async def test_with_the_test_off_every_form_of_the_report_says_so(desk, api):
-    desk.env["COPYDESK_TEST_JUDGE"] = "false"
+async def test_with_the_test_off_every_form_of_the_report_says_so(workspace, api):
+    workspace.env["COPYDESK_TEST_JUDGE"] = "false"
     script = api.script("What does the Team plan cost, untested?")
-    with whole_stack(desk, api):
-        async with desk.connect() as client:
+    with whole_stack(workspace, api):
+        async with workspace.connect() as client:
             request = ResearchRequest(
                 question="What does the Team plan cost, untested?", pipeline="brief", sources=[{"text": PAGE}]
             )

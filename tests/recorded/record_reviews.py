@@ -10,9 +10,9 @@ import tempfile
 from copydesk.contracts.commands import Decide
 from copydesk.contracts.request import Refresh, ResearchRequest
 from tests import fake_model as model
-from tests.desk import EXAMPLES, Desk
 from tests.fake_api import FakeApi
 from tests.recorded.record import archive
+from tests.workspace import EXAMPLES, Workspace
 
 QUEUES = "Larkspur is a hosted job queue. Quillon is a self-hosted job queue. It has no audit log."
 
@@ -30,7 +30,7 @@ def _plan(call):
     }
 
 
-async def _work(desk, api):
+async def _work(workspace, api):
     async def run(name, roles=None, **fields):
         question = f"{fields.pop('question', 'What does the Larkspur Team plan cost?')} ({name})"
         api.script(question, **(roles or {}))
@@ -45,8 +45,8 @@ async def _work(desk, api):
     def fail_the_log(call):
         return model.result(call, model.judge(call.prompt, lambda claim: "audit" in claim["text"]))
 
-    desk.up()
-    async with desk.connect() as client:
+    workspace.up()
+    async with workspace.connect() as client:
         queues = {
             "question": "Which job queue has no audit log?",
             "sources": [{"name": "q.md", "text": QUEUES}],
@@ -76,14 +76,14 @@ async def _work(desk, api):
 
 def record(name):
     with tempfile.TemporaryDirectory() as folder, FakeApi() as api:
-        with Desk(folder, **api.env) as desk:
-            for run_id in asyncio.run(_work(desk, api)):
-                desk.run("report", run_id, "--bundle", "--out", f"bundles/{run_id}")
+        with Workspace(folder, **api.env) as workspace:
+            for run_id in asyncio.run(_work(workspace, api)):
+                workspace.run("report", run_id, "--bundle", "--out", f"bundles/{run_id}")
             every_format = [f"--format={each}" for each in ("md", "html", "docx", "pdf")]
-            desk.run(
+            workspace.run(
                 "report", "accepted", "--bundle", "--publish", *every_format, "--out", "bundles/published"
             )
-        archive(desk, name, "bundles")
+        archive(workspace, name, "bundles")
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from copydesk.contracts.request import Refresh
 from copydesk.report.bundle.manifest import sha256
 from copydesk.report.bundle.verification import verify_bundle
 from tests import fake_model as model
-from tests.desk import Desk
 from tests.fake_api import FakeApi
 from tests.in_process import whole_stack
+from tests.workspace import Workspace
 
 RECORDED = sorted(Path(__file__).parent.glob("*-reviews.tar.xz"))
 RUNS = ["accepted", "chosen", "conflict", "edited", "failed", "plain", "polished", "refreshed"]
@@ -35,10 +35,10 @@ def api():
 
 @pytest.fixture
 async def client(folder, api, tmp_path):
-    with Desk(tmp_path, **api.env) as desk:
-        shutil.copytree(folder / "jetstream", desk.data / "jetstream")
-        with whole_stack(desk, api):
-            async with desk.connect() as connected:
+    with Workspace(tmp_path, **api.env) as workspace:
+        shutil.copytree(folder / "jetstream", workspace.data / "jetstream")
+        with whole_stack(workspace, api):
+            async with workspace.connect() as connected:
                 yield connected
 
 

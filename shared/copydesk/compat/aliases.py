@@ -2,6 +2,8 @@
 
 MODULES: dict[str, str] = {
     "copydesk.agents.request": "copydesk.bus.model",
+    "copydesk.bus.claim": "copydesk.bus.lease",
+    "copydesk.bus.purse": "copydesk.bus.budget",
     "copydesk.readers.cards": "copydesk.readers.html.cards",
     "copydesk.readers.dates": "copydesk.readers.html.dates",
     "copydesk.readers.decimals": "copydesk.readers.tables.decimals",
@@ -38,10 +40,21 @@ MODULES: dict[str, str] = {
     "copydesk.rules.topics": "copydesk.rules.conflicts.topics",
     "copydesk.rules.units": "copydesk.rules.values.units",
     "copydesk.rules.values": "copydesk.rules.values.reading",
+    "copydesk.tether": "copydesk.die_with_parent",
 }
 """An old module, and the one that has its names."""
 
 NAMES: dict[str, dict[str, str]] = {
+    "copydesk.bus.claim": {
+        "Claim": "copydesk.bus.lease:TaskLease",
+        "TaskClaim": "copydesk.bus.lease:LeaseRecord",
+    },
+    "copydesk.bus.connection": {
+        "Conflict": "copydesk.bus.connection:WriteConflict",
+    },
+    "copydesk.bus.purse": {
+        "Purse": "copydesk.bus.budget:BudgetClient",
+    },
     "copydesk.bus.service": {
         "Handler": "copydesk.compat.service:Handler",
         "Request": "copydesk.compat.service:Request",
@@ -61,8 +74,13 @@ NAMES: dict[str, dict[str, str]] = {
 """By old module: an old name, and `module:name` for what it now means."""
 
 MEMBERS: dict[str, dict[str, str]] = {
+    "copydesk.bus.connection": {
+        "Bus.insist": "retry",
+    },
     "copydesk.bus.service": {
         "Service.answer": "copydesk.compat.service:answer",
+        "Service.bury": "dead_letter",
+        "Service.chore": "background",
         "Service.consume": "copydesk.compat.service:consume",
     },
     "copydesk.runs.part": {
