@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from copydesk.contracts.base import Message
-from copydesk.contracts.budget import ZERO, CostLine, Hold, LedgerEntry, Reservation, Statement
+from copydesk.contracts.budget import ZERO, CostLine, CostStatement, Hold, LedgerEntry, Reservation
 
 _DAYS_KEPT = 3
 _CLOSED_KEPT = 1_000
@@ -50,11 +50,11 @@ def add_to_totals(totals: Totals, entry: LedgerEntry, sequence: int) -> Totals:
     )
 
 
-def add_to_statement(statement: Statement, entry: LedgerEntry, sequence: int) -> Statement:
+def add_to_statement(statement: CostStatement, entry: LedgerEntry, sequence: int) -> CostStatement:
     hold = entry.hold
     still_open = tuple(each for each in statement.open if each.id != hold.id)
     unconfirmed = tuple(each for each in statement.unconfirmed if each.id != hold.id)
-    return Statement(
+    return CostStatement(
         run_id=statement.run_id,
         sequence=sequence,
         open=(*still_open, hold) if entry.type == "reserved" else still_open,
@@ -63,7 +63,7 @@ def add_to_statement(statement: Statement, entry: LedgerEntry, sequence: int) ->
     )
 
 
-def admit(hold: Hold, totals: Totals, statement: Statement, limits: Limits) -> Reservation:
+def admit(hold: Hold, totals: Totals, statement: CostStatement, limits: Limits) -> Reservation:
     """A hold that could fit once others settle waits. One that cannot is refused."""
     day = hold.at.date()
     spent_today = totals.days.get(day, ZERO)

@@ -4,7 +4,7 @@ import contextlib
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
-from copydesk.contracts.budget import LedgerEntry, Statement
+from copydesk.contracts.budget import CostStatement, LedgerEntry
 from copydesk_budget.accounts import Totals, add_to_statement, add_to_totals
 
 _CHECKPOINT_KEY = "_totals"
@@ -18,7 +18,7 @@ class Ledger:
         self._bus = bus
         self.totals = Totals()
         self._checkpointed = 0
-        self._unstored: dict[str, Statement] = {}
+        self._unstored: dict[str, CostStatement] = {}
 
     async def open(self) -> None:
         self.totals = (await self._bus.get(subjects.COSTS_BUCKET, _CHECKPOINT_KEY, Totals))[1] or Totals()
@@ -37,10 +37,12 @@ class Ledger:
         await self._apply(entry, await self._bus.append(subjects.LEDGER, entry, after=self.totals.sequence))
         await self._store()
 
-    async def statement(self, run_id: str) -> Statement:
+    async def statement(self, run_id: str) -> CostStatement:
         if run_id in self._unstored:
             return self._unstored[run_id]
-        return (await self._bus.get(subjects.COSTS_BUCKET, run_id, Statement))[1] or Statement(run_id=run_id)
+        return (await self._bus.get(subjects.COSTS_BUCKET, run_id, CostStatement))[1] or CostStatement(
+            run_id=run_id
+        )
 
     async def _apply(self, entry: LedgerEntry, sequence: int) -> None:
         statement = await self.statement(entry.hold.spender.run_id)
@@ -56,10 +58,10 @@ class Ledger:
             await self._store_if_newer(_CHECKPOINT_KEY, self.totals)
             self._checkpointed = self.totals.sequence
 
-    async def _store_if_newer(self, key: str, value: Statement | Totals) -> None:
+    async def _store_if_newer(self, key: str, value: CostStatement | Totals) -> None:
         while True:
             revision, stored = await self._bus.get(subjects.COSTS_BUCKET, key, type(value))
-            if isinstance(stored, Statement | Totals) and stored.sequence >= value.sequence:
+            if isinstance(stored, CostStatement | Totals) and stored.sequence >= value.sequence:
                 return
             with contextlib.suppress(WriteConflict):
                 await self._bus.set(subjects.COSTS_BUCKET, key, value, revision=revision)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from copydesk.agents.desk import Desk
+from copydesk.agents.evidence import EvidencePool
 from copydesk.contracts.context import Earlier, Ground, InContext
 from copydesk.text import sentences
 from copydesk_checker.case import Case
@@ -28,17 +28,19 @@ class Docket:
         )
         self.aliases = {claim_id: f"claim-{number}" for number, claim_id in enumerate(named, 1)}
 
-    def shown(self, desk: Desk, compare: Mapping[str, list[str]], doubtful: set[str]) -> dict[str, Any]:
+    def shown(
+        self, pool: EvidencePool, compare: Mapping[str, list[str]], doubtful: set[str]
+    ) -> dict[str, Any]:
         """All that a claim's fingerprint covers is here, and is taken from the same value."""
         judged = {each.claim.id for each in self.claims}
         others = sorted(self._others(), key=lambda each: isinstance(each, Ground))
         return {
             "other_claims": {
-                self.aliases[each.id]: self._ground(each, desk) if isinstance(each, Ground) else each.text
+                self.aliases[each.id]: self._ground(each, pool) if isinstance(each, Ground) else each.text
                 for each in others
                 if each.id not in judged
             },
-            "claims": [self._claim(each, desk, compare, doubtful) for each in self.claims],
+            "claims": [self._claim(each, pool, compare, doubtful) for each in self.claims],
         }
 
     def for_the_editor(self, remark: str) -> str:
@@ -63,7 +65,7 @@ class Docket:
         return () if self._case.work.inline else after
 
     def _claim(
-        self, context: InContext, desk: Desk, compare: Mapping[str, list[str]], doubtful: set[str]
+        self, context: InContext, pool: EvidencePool, compare: Mapping[str, list[str]], doubtful: set[str]
     ) -> dict[str, Any]:
         claim, searches = context.claim, self._case.work.searches
         fields = {
@@ -72,7 +74,7 @@ class Docket:
             "after": [self.aliases[each.id] for each in self._after(context.after)],
             "kind": "heading" if context.block == "heading" and claim.kind == "prose" else claim.kind,
             "text": claim.text,
-            "cites": [*map(desk.alias, claim.citations)],
+            "cites": [*map(pool.alias, claim.citations)],
             "rests_on": [self.aliases[each.id] for each in context.basis],
             "calculations": claim.calculations,
             "searched_for": claim.kind == "absence"
@@ -82,13 +84,13 @@ class Docket:
         }
         return {name: value for name, value in fields.items() if value}
 
-    def _ground(self, ground: Ground, desk: Desk) -> dict[str, Any]:
+    def _ground(self, ground: Ground, pool: EvidencePool) -> dict[str, Any]:
         unsourced = ground.id in self._case.work.unsourced
         fields = {
             "under": ground.under,
             "after": [self.aliases[each.id] for each in ground.after],
             "text": ground.text,
-            "cites": [] if unsourced else [*map(desk.alias, ground.citations)],
+            "cites": [] if unsourced else [*map(pool.alias, ground.citations)],
             "on_a_persons_word": unsourced,
         }
         return {name: value for name, value in fields.items() if value}

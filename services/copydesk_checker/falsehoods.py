@@ -20,7 +20,8 @@ _HEDGED = re.compile(
         although though but however except either or whether some sometimes many most few several often
         usually typically generally normally mostly likely unlikely probably possibly perhaps approximately
         about around roughly nearly almost up\sto at\sleast at\smost seems? appears? expects? believes?
-        estimated? says? said claims? depends? depending e\.g i\.e example such any yet ever neither following only always necessarily
+        estimated? says? said claims? depends? depending e\.g i\.e example such any yet ever neither following
+        only always necessarily
         kann können könnte wenn falls oder aber etwa rund circa meist oft manche einige bis nur soll
         peut peuvent pourrait si ou mais environ souvent parfois certains jusqu seulement
         puede pueden podría pero cerca aproximadamente veces algunos hasta solo o"""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from copydesk.agents.briefing import briefing
-from copydesk.agents.desk import Desk, Lookup, Lookups
+from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
 from copydesk.agents.loop import Agent, Form, prompt_file
 from copydesk.agents.schema import exactly
 from copydesk.bus.job import Job
@@ -80,9 +80,20 @@ class Judge:
         """With `wanted` false claims among them, if possible. Raises `Unusable` rather than leave one out."""
         job, case = self.job, self.case
         journal = job.journal.within(f"docket{number}")
-        desk, compare = self._lay_out(claims)
+        pool = EvidencePool(Library(job), job.settings.evidence_chars)
+        agent = Agent(
+            job,
+            role="checker",
+            model=self.model,
+            max_tokens=job.settings.checker_max_tokens,
+            instructions=prompt_file(__package__, "judge"),
+            journal=journal,
+            desk=pool,
+            may_search=not case.work.inline,
+        )
+        compare = self._lay_out(claims, pool, agent.can_search)
         batch = [case.contexts[each.id] for each in claims]
-        shown = [each for alias in desk.visible() if (each := desk.excerpt(alias))]
+        shown = [each for alias in pool.visible() if (each := pool.excerpt(alias))]
 
         async def planting() -> Planting:
             if not job.settings.test_judge:
@@ -102,7 +113,7 @@ class Judge:
             caught = sum(any(each.verdict not in ("pass", "minor") for each in said) for said in planted)
             return Judged(
                 {
-                    c.id: [i for each in found[c.id] if (i := self._issue(c, each, docket, desk))]
+                    c.id: [i for each in found[c.id] if (i := self._issue(c, each, docket, pool))]
                     for c in claims
                 },
                 JudgeTest(
@@ -114,50 +125,40 @@ class Judge:
             **briefing(job.task.brief),
             "assignment": {"title": case.work.part.title, "goal": case.work.part.goal},
             "stale_after_days": case.work.stale_after_days,
-            **docket.shown(desk, compare, {key for key, score in scores.items() if score < THRESHOLD}),
+            **docket.shown(pool, compare, {key for key, score in scores.items() if score < THRESHOLD}),
         }
-        agent = Agent(
-            job,
-            role="checker",
-            model=self.model,
-            max_tokens=job.settings.checker_max_tokens,
-            instructions=prompt_file(__package__, "judge"),
-            journal=journal,
-            desk=desk,
-            may_search=not case.work.inline,
-        )
         return await agent.run(known, Decisions, accept, {"id": ids, "rulings": exactly(len(ids))})
 
     def _evidence(self, claim: Claim) -> list[Excerpt]:
         return [*self.case.passages(claim), *self.rivals[claim.id].news]
 
-    def _lay_out(self, claims: list[Claim]) -> tuple[Desk, dict[str, list[str]]]:
-        """The passages, and by claim the aliases of those to compare it with."""
-        settings = self.job.settings
-        desk = Desk(Library(self.job), settings.evidence_chars)
-        desk.pin(each for claim in claims for each in self._evidence(claim))
+    def _lay_out(self, claims: list[Claim], pool: EvidencePool, can_search: bool) -> dict[str, list[str]]:
+        """By claim, the aliases of the passages to compare it with."""
+        pool.pin(each for claim in claims for each in self._evidence(claim))
         others = [
             Lookup(asked=claim.id, excerpts=(*news, *more[:_RIVALS_SHOWN]))
             for claim in claims
             for news, more in [self.rivals[claim.id]]
         ]
-        desk.lay_out(Lookups(lookups=tuple(others)))
-        within_reach = set(desk.aliases if settings.agent_lookups else desk.visible())
-        compare = {each["asked"]: [p for p in each["found"] if p in within_reach] for each in desk.history}
-        desk.history.clear()
-        return desk, compare
+        pool.lay_out(Lookups(lookups=tuple(others)))
+        within_reach = set(pool.aliases if can_search else pool.visible())
+        compare = {each["asked"]: [p for p in each["found"] if p in within_reach] for each in pool.history}
+        pool.history.clear()
+        return compare
 
-    def _issue(self, claim: Claim, decision: Decision, docket: Docket, desk: Desk) -> CheckerIssue | None:
+    def _issue(
+        self, claim: Claim, decision: Decision, docket: Docket, pool: EvidencePool
+    ) -> CheckerIssue | None:
         if decision.verdict == "pass":
             return None
         if not decision.problem:
             raise ValueError(f"the ruling on {claim.id} fails it and names no problem")
-        case, shown = self.case, desk.excerpt(decision.passage)
+        case, shown = self.case, pool.excerpt(decision.passage)
         problem = docket.for_the_editor(decision.problem) or "The evidence does not support it."
         if decision.verdict == "conflict":
             if shown is None:
                 raise ValueError(f"the conflict on {clip(claim.id, 40)} names no passage")
-            sides = [shown, *filter(None, map(desk.excerpt, decision.also))]
+            sides = [shown, *filter(None, map(pool.excerpt, decision.also))]
             others = [each for each in sides if each.id not in claim.citations]
             if case.cited(claim) and others:
                 return conflicts.dispute(case, claim, others, problem)

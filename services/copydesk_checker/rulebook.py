@@ -1,6 +1,7 @@
 """The first layer of the fact check: what code can settle about a claim or a part. No model overrules it."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.verdict import CheckerIssue
@@ -13,6 +14,7 @@ from copydesk_checker.case import Case
 _FRAGMENT_WORDS = 6
 _LABEL_WORDS = 2
 _TELLING_WORDS = 15
+_REST_IT = "Rest it on facts of the draft, by their ids."
 
 
 def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
@@ -64,28 +66,40 @@ def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
             f"It cites {name}, which is no passage of the sources.",
             "Cite a passage that you were shown.",
         )
-    if claim.kind == "fact" and not (claim.citations or claim.basis):
-        problem = (
-            "No source has anything on it."
-            if case.work.mode == "audit"
-            else "It is a fact that cites nothing."
-        )
-        yield Breach("citation", problem, "Cite a passage that states it, or delete it.")
-    fix = "Rest it on facts of the draft, by their ids."
-    if claim.kind == "analysis" and not claim.basis:
-        yield Breach("basis", "It is an analysis that rests on nothing.", fix)
+    yield from _needs_of_its_kind(case, claim)
     for each in claim.basis:
         if each not in case.claims or case.claims[each].kind == "prose":
             yield Breach(
-                "basis", f"It rests on {each.removeprefix('new:')}, which is not a fact of this report.", fix
+                "basis",
+                f"It rests on {each.removeprefix('new:')}, which is not a fact of this report.",
+                _REST_IT,
             )
     if _is_fragment(case, claim):
         yield Breach("fragment", "It is not a whole sentence.", "Say it in a whole sentence, or delete it.")
     if _circular(case, claim):
-        yield Breach("basis", "It rests on itself.", fix)
-    if claim.kind == "absence" and not any(case.work.searches.get(each) for each in claim.questions):
-        problem = "It says that nothing was found, and names no question that was searched."
-        yield Breach("absence", problem, "Give the id of the question that is left open, or delete it.")
+        yield Breach("basis", "It rests on itself.", _REST_IT)
+
+
+def _needs_of_its_kind(case: Case, claim: Claim) -> Iterator[Breach]:
+    match claim.kind:
+        case "fact":
+            if not (claim.citations or claim.basis):
+                audit = case.work.mode == "audit"
+                problem = "No source has anything on it." if audit else "It is a fact that cites nothing."
+                yield Breach("citation", problem, "Cite a passage that states it, or delete it.")
+        case "analysis":
+            if not claim.basis:
+                yield Breach("basis", "It is an analysis that rests on nothing.", _REST_IT)
+        case "absence":
+            if not any(case.work.searches.get(each) for each in claim.questions):
+                problem = "It says that nothing was found, and names no question that was searched."
+                yield Breach(
+                    "absence", problem, "Give the id of the question that is left open, or delete it."
+                )
+        case "prose":
+            pass
+        case _:
+            assert_never(claim.kind)
 
 
 def _borrowed(case: Case, claim: Claim) -> Iterator[Breach]:

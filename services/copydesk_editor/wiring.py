@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import assert_never
 
 from copydesk.bus import subjects
 from copydesk.bus.job import Job
@@ -22,4 +23,10 @@ async def wire(service: Service, model: Model) -> AsyncIterator[None]:
 async def _perform(job: Job) -> Output:
     if isinstance(job.task.work, CiteWork):
         return await cite(job, job.task.work)
-    return await (claude.perform if job.task.brief.engine == "claude" else extractive.perform)(job)
+    match job.task.brief.engine:
+        case "claude":
+            return await claude.perform(job)
+        case "extractive":
+            return await extractive.perform(job)
+        case unknown:
+            assert_never(unknown)

@@ -12,7 +12,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import Refused
 from copydesk.contracts.base import Contract
-from copydesk.contracts.budget import Statement
+from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume
 from copydesk.contracts.events import Event, RunStatus, TaggedEvent
 from copydesk.contracts.pipeline import Pipeline
@@ -125,7 +125,7 @@ async def stream_events(
 
 
 @router.get("/runs/{run_id}/cost")
-async def read_cost(backend: TheBackend, run_id: str) -> Statement:
+async def read_cost(backend: TheBackend, run_id: str) -> CostStatement:
     return await backend.client.cost(run_id)
 
 

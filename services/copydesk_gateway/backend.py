@@ -12,6 +12,7 @@ from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.contracts.view import RunView
+from copydesk.engines import best_engine
 from copydesk.pipelines.definitions import AUDIT, Definitions
 from copydesk.report import files
 from copydesk.settings import Settings, has_credentials
@@ -37,7 +38,7 @@ class Backend:
     @property
     def engine(self) -> Engine:
         """The one to offer first."""
-        return "extractive" if self.launched and not has_credentials() else "claude"
+        return best_engine(has_credentials=has_credentials() or not self.launched)
 
     async def submit(self, request: ResearchRequest) -> str:
         run_id = request.id or new_run_id()

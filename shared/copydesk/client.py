@@ -15,7 +15,7 @@ from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.library import Catalogue
 from copydesk.cancellation import cancellable
 from copydesk.contracts.base import is_name
-from copydesk.contracts.budget import Statement
+from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import Command
 from copydesk.contracts.events import (
     CommandRefused,
@@ -181,9 +181,11 @@ class Client:
         views = await self.bus.values(subjects.RUNS_BUCKET, RunView)
         return sorted(views, key=lambda view: view.started_at, reverse=True)
 
-    async def cost(self, run_id: str) -> Statement:
+    async def cost(self, run_id: str) -> CostStatement:
         await self.status(run_id)
-        return (await self.bus.get(subjects.COSTS_BUCKET, run_id, Statement))[1] or Statement(run_id=run_id)
+        return (await self.bus.get(subjects.COSTS_BUCKET, run_id, CostStatement))[1] or CostStatement(
+            run_id=run_id
+        )
 
     async def state(self, run_id: str) -> RunState:
         """All that the run's log adds up to."""

@@ -23,3 +23,7 @@ def abilities_of(engine: Engine) -> Abilities:
             return Abilities(writes="quotations", judges=False, needs_credentials=False)
         case _:
             assert_never(engine)
+
+
+def best_engine(*, has_credentials: bool) -> Engine:
+    return "claude" if has_credentials else "extractive"

@@ -12,4 +12,6 @@ async def cancel(run_id: r.RunId) -> None:
         if (await stack.client.status(run_id)).status != "cancelled":
             await stack.need("orchestrator")
             await stack.client.send(run_id, Cancel(by=user()))
-        say(f"{run_id}: cancelled")
+        status = (await stack.client.status(run_id)).status
+        undone = f"the work under way is cancelled, and the report is back where it stood ({status})"
+        say(f"{run_id}: {status if status == 'cancelled' else undone}")

@@ -14,7 +14,7 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.request import SourceRef, Statement
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.engines import abilities_of
+from copydesk.engines import abilities_of, best_engine
 from copydesk.report import files
 from copydesk.report.references import caveats, judge_record
 from copydesk.runs.audit import claim_id
@@ -64,7 +64,7 @@ async def check(
     out: r.Out = None,
 ) -> int:
     settings = load_settings()
-    engine = engine or ("claude" if has_credentials() else "extractive")
+    engine = engine or best_engine(has_credentials=has_credentials())
     fields = {"engine": engine, "nli": nli, "budget_usd": budget, "language": language}
     prepare(out)
     if document and not claims:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from decimal import Decimal
 
-from copydesk.contracts.budget import ZERO, CostLine, Statement
+from copydesk.contracts.budget import ZERO, CostLine, CostStatement
 from copydesk_cli.console import lines
 from copydesk_cli.console.terminal import command, load_settings, say, show, table
 from copydesk_cli.inputs.requests import AsJson, RunId
@@ -47,7 +47,7 @@ def _row(line: CostLine) -> tuple[object, ...]:
     return line.stage, line.part or "", line.role, line.model, line.requests, *tokens, f"${line.usd:.4f}"
 
 
-def _by(spend: Statement, field: str) -> dict[str, Decimal]:
+def _by(spend: CostStatement, field: str) -> dict[str, Decimal]:
     sums: dict[str, Decimal] = defaultdict(lambda: ZERO)
     for line in spend.lines:
         sums[getattr(line, field) or "whole report"] += line.usd

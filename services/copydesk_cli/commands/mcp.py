@@ -10,8 +10,10 @@ from typing import Annotated
 
 import typer
 from nats.aio.msg import Msg
+from pydantic import TypeAdapter
 
 from copydesk import die_with_parent
+from copydesk.contracts.request import Engine
 from copydesk_cli.commands.run import need_workers
 from copydesk_cli.console.terminal import BadInput, command, load_settings
 from copydesk_cli.launcher.stack import LAUNCHER, attach
@@ -34,7 +36,7 @@ async def mcp(
         async def start_workers(message: Msg) -> None:
             """Only once a tool needs them: a client starts this command in every session, used or not."""
             try:
-                await need_workers(stack, message.data.decode())
+                await need_workers(stack, TypeAdapter(Engine).validate_python(message.data.decode()))
             except BadInput as error:
                 await message.respond(str(error).encode())
             else:

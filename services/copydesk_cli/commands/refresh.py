@@ -8,7 +8,7 @@ import typer
 
 from copydesk.bus import subjects
 from copydesk.contracts.base import explain
-from copydesk.contracts.budget import ZERO, Statement
+from copydesk.contracts.budget import ZERO, CostStatement
 from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import Refresh, ResearchRequest
 from copydesk.runs.refresh import effect, inheritance, reread
@@ -102,7 +102,7 @@ async def _rehearse(stack: Stack, state: RunState, request: ResearchRequest, kno
     return 0
 
 
-def _likely_cost(earlier: Statement, parts: int, searches: bool) -> Decimal:
+def _likely_cost(earlier: CostStatement, parts: int, searches: bool) -> Decimal:
     """At the earlier run's mean cost of a request."""
     models = [line for line in earlier.lines if line.role != "librarian"]
     mean = sum((line.usd for line in models), ZERO) / max(sum(line.requests for line in models), 1)

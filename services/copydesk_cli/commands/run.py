@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from copydesk.client import NoSuchRun
-from copydesk.contracts.request import ResearchRequest
+from copydesk.contracts.request import Engine, ResearchRequest
+from copydesk.engines import abilities_of
 from copydesk.local import Address
 from copydesk.settings import NO_CREDENTIALS, has_credentials
 from copydesk_cli.console.progress import conclude, prepare, watch
@@ -101,7 +102,7 @@ async def _send(stack: Stack, request: ResearchRequest, sources: list[r.Local]) 
     return run_id
 
 
-async def need_workers(stack: Stack, engine: str) -> None:
+async def need_workers(stack: Stack, engine: Engine) -> None:
     """Workers that are already up have their own credentials."""
     if not await stack.is_up("editor"):
         _require_credentials(engine)
@@ -117,6 +118,6 @@ async def _submit(stack: Stack, request: ResearchRequest, sources: list[r.Local]
     return 0
 
 
-def _require_credentials(engine: str) -> None:
-    if engine == "claude" and not has_credentials():
+def _require_credentials(engine: Engine) -> None:
+    if abilities_of(engine).needs_credentials and not has_credentials():
         raise BadInput(NO_CREDENTIALS)

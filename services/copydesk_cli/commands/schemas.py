@@ -49,7 +49,7 @@ _READ: dict[str, Any] = {
     "event": TaggedEvent,
     "stored": Stored,
     "run": RunView,
-    "cost": budget.Statement,
+    "cost": budget.CostStatement,
     "catalogue-entry": library.Shelved,
     "snapshot": Snapshot,
     "report": Report,

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from copydesk.client import Client, Refused
 from copydesk.contracts import events as e
-from copydesk.contracts.budget import Statement
+from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import Pause
 from copydesk.contracts.report import Report
 from copydesk.contracts.view import RunView
@@ -65,7 +65,7 @@ async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = Fals
     return view
 
 
-def progress(view: RunView, spend: Statement) -> Group:
+def progress(view: RunView, spend: CostStatement) -> Group:
     rows = [(part.id, clip(part.title, 50), part.stage, part.attempt or "") for part in view.parts]
     held = f" (${spend.held_usd:.2f} reserved)" if spend.held_usd else ""
     money = f"${spend.spent_usd:.2f} of ${view.budget_usd:.2f}{held}"

@@ -11,7 +11,7 @@ from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
-from copydesk.contracts.budget import Statement
+from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.events import TaggedEvent
 from copydesk_cli.storage import store
 
@@ -40,7 +40,7 @@ class _Blob(NamedTuple):
 async def find(bus: Bus, run_id: str) -> Found | None:
     """A run, or the log of a request that never became one."""
     if view := await store.view(bus, run_id):
-        _, statement = await bus.get(subjects.COSTS_BUCKET, run_id, Statement)
+        _, statement = await bus.get(subjects.COSTS_BUCKET, run_id, CostStatement)
         spending = statement is not None and any(each.deadline > datetime.now(UTC) for each in statement.open)
         return Found(run_id, view.status, view.updated_at, view.question, spending)
     log = bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
@@ -67,10 +67,10 @@ async def delete_run(bus: Bus, run_id: str) -> None:
     # The ledger stays whole, and the day's spend with it. An empty statement keeps its place in the
     # ledger, or a budget service that replays the tail would add the run's costs up again.
     while True:
-        revision, statement = await bus.get(subjects.COSTS_BUCKET, run_id, Statement)
+        revision, statement = await bus.get(subjects.COSTS_BUCKET, run_id, CostStatement)
         with contextlib.suppress(WriteConflict):
             if statement:
-                emptied = Statement(run_id=run_id, sequence=statement.sequence)
+                emptied = CostStatement(run_id=run_id, sequence=statement.sequence)
                 await bus.set(subjects.COSTS_BUCKET, run_id, emptied, revision=revision)
             break
     await store.purge(bus, store.RUNS, f"$KV.{subjects.RUNS_BUCKET}.{run_id}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from copydesk.agents.desk import Desk, Lookup, Lookups
+from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
 from copydesk.agents.loop import Agent, prompt_file
 from copydesk.bus.job import Job
 from copydesk.bus.library import Library
@@ -11,7 +11,7 @@ from copydesk.contracts.plan import Answer, Question
 from copydesk.contracts.tasks import Established
 
 
-def editor(job: Job, *prompts: str, desk: Desk | None = None, may_search: bool = False) -> Agent:
+def editor(job: Job, *prompts: str, pool: EvidencePool | None = None, may_search: bool = False) -> Agent:
     return Agent(
         job,
         role="editor",
@@ -19,40 +19,40 @@ def editor(job: Job, *prompts: str, desk: Desk | None = None, may_search: bool =
         max_tokens=job.settings.editor_max_tokens,
         instructions="\n\n".join(prompt_file(__package__, name) for name in prompts),
         journal=job.journal,
-        desk=desk,
+        desk=pool,
         may_search=may_search,
         second_chances=1,
     )
 
 
-def new_desk(job: Job) -> Desk:
-    return Desk(Library(job), job.settings.evidence_chars)
+def new_pool(job: Job) -> EvidencePool:
+    return EvidencePool(Library(job), job.settings.evidence_chars)
 
 
-async def lay_out_findings(desk: Desk, answers: Sequence[Answer]) -> None:
+async def lay_out_findings(pool: EvidencePool, answers: Sequence[Answer]) -> None:
     cited = {
         answer.question: [each for finding in answer.findings for each in finding.citations]
         for answer in answers
     }
-    found = await desk.library.read(each for ids in cited.values() for each in ids)
+    found = await pool.library.read(each for ids in cited.values() for each in ids)
     lookups = [
         Lookup(asked=f"research on {question}", excerpts=tuple(found[each] for each in ids if each in found))
         for question, ids in cited.items()
     ]
-    desk.lay_out(Lookups(lookups=tuple(lookups)))
+    pool.lay_out(Lookups(lookups=tuple(lookups)))
 
 
 def show_findings(
-    questions: Iterable[Question], answers: Iterable[Answer], desk: Desk | None = None
+    questions: Iterable[Question], answers: Iterable[Answer], pool: EvidencePool | None = None
 ) -> list[dict[str, Any]]:
-    """With a desk, each finding names its passages."""
+    """With a pool, each finding names its passages."""
     asked = {question.id: question.text for question in questions}
     return [
         {
             "id": answer.question,
             "question": asked.get(answer.question, ""),
             "findings": [
-                {"text": each.text, "cites": [*map(desk.alias, each.citations)]} if desk else each.text
+                {"text": each.text, "cites": [*map(pool.alias, each.citations)]} if pool else each.text
                 for each in answer.findings
             ],
             **({"confidence": answer.confidence} if answer.findings else {"searched_for": answer.searches}),

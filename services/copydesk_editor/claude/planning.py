@@ -12,7 +12,7 @@ from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
 from copydesk.contracts.tasks import Brief, StructureWork
 from copydesk.pipelines.subjects import subjects_of
-from copydesk_editor.claude.editor import editor, new_desk
+from copydesk_editor.claude.editor import editor, new_pool
 from copydesk_editor.claude.estimate import estimate
 from copydesk_editor.plans import plan_of, templated
 
@@ -71,19 +71,19 @@ async def plan(job: Job, pipeline: Pipeline) -> Plan:
         except ValueError as error:
             raise TaskFailure("logic", str(error)) from error
     else:
-        desk = new_desk(job)
-        desk.pin(
-            await desk.library.search(" ".join([brief.question, *brief.subjects]), limit=_SAMPLE_PASSAGES)
+        pool = new_pool(job)
+        pool.pin(
+            await pool.library.search(" ".join([brief.question, *brief.subjects]), limit=_SAMPLE_PASSAGES)
         )
         known = briefing(brief)
         if pipeline.parts:
             known["parts"] = {part.name: [each.text for each in part.questions] for part in pipeline.parts}
             known["suggested_dimensions"] = [each.name for each in pipeline.dimensions]
-            agent = editor(job, "frame", desk=desk)
+            agent = editor(job, "frame", pool=pool)
             made = await agent.run(known, Framing, lambda form: _framed(form, pipeline, brief))
         else:
             known["number_of_parts"] = {"least": pipeline.min_parts, "most": pipeline.max_parts}
-            agent = editor(job, "plan", desk=desk)
+            agent = editor(job, "plan", pool=pool)
             made = await agent.run(
                 known,
                 Parts,

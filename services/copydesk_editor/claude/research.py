@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from copydesk.agents.briefing import briefing
-from copydesk.agents.desk import Desk, Lookups
+from copydesk.agents.evidence import EvidencePool, Lookups
 from copydesk.agents.loop import Form
 from copydesk.agents.schema import Bounds, exactly
 from copydesk.bus.job import Job
 from copydesk.contracts.plan import Answer, Finding, Notes, Question, Research
 from copydesk.contracts.tasks import NotesWork, ResearchWork
 from copydesk.text import clip, terms
-from copydesk_editor.claude.editor import editor, new_desk, show_findings
+from copydesk_editor.claude.editor import editor, new_pool, show_findings
 from copydesk_editor.claude.sentences import unmarked
 
 _FIRST_HITS = 12
@@ -48,15 +48,15 @@ class Written(Form):
 
 
 async def research(job: Job, work: ResearchWork) -> Research:
-    desk = new_desk(job)
+    pool = new_pool(job)
     earlier = {answer.question: answer for answer in work.earlier}
     queries = {question.id: _queries(question, earlier.get(question.id)) for question in work.questions}
 
     async def first_look() -> Lookups:
         lookups = [
-            await desk.search(query, limit=_FIRST_HITS)
+            await pool.search(query, limit=_FIRST_HITS)
             if question.id in earlier
-            else await desk.search(
+            else await pool.search(
                 query,
                 subject=question.subject,
                 kinds=question.kinds,
@@ -68,17 +68,17 @@ async def research(job: Job, work: ResearchWork) -> Research:
         ]
         return Lookups(lookups=tuple(lookups))
 
-    desk.lay_out(await job.journal.once("first-look", Lookups, first_look))
-    seeded = len(desk.history)
+    pool.lay_out(await job.journal.once("first-look", Lookups, first_look))
+    seeded = len(pool.history)
 
     def accept(form: Findings) -> Research:
         given = {each.question: each for each in form.answers}
         if missing := [question.id for question in work.questions if question.id not in given]:
             raise ValueError(f"answers: there is none for {', '.join(missing)}")
-        own = [str(lookup["asked"]) for lookup in desk.history[seeded:]]
+        own = [str(lookup["asked"]) for lookup in pool.history[seeded:]]
         return Research(
             answers=tuple(
-                _answer(each, given[each.id], queries[each.id], own, desk) for each in work.questions
+                _answer(each, given[each.id], queries[each.id], own, pool) for each in work.questions
             )
         )
 
@@ -94,7 +94,7 @@ async def research(job: Job, work: ResearchWork) -> Research:
         "answers": exactly(len(work.questions)),
         "findings": range(min(_MAX_FINDINGS, 4 + wanted)),
     }
-    return await editor(job, "research", desk=desk, may_search=True).run(known, Findings, accept, bounds)
+    return await editor(job, "research", pool=pool, may_search=True).run(known, Findings, accept, bounds)
 
 
 def _queries(question: Question, earlier: Answer | None) -> list[str]:
@@ -104,34 +104,36 @@ def _queries(question: Question, earlier: Answer | None) -> list[str]:
     return [clip(each, 300) for each in earlier.next_actions[:2] or [fallback]]
 
 
-def _answer(question: Question, reported: Reported, first: list[str], own: list[str], desk: Desk) -> Answer:
+def _answer(
+    question: Question, reported: Reported, first: list[str], own: list[str], pool: EvidencePool
+) -> Answer:
     findings = []
     for found in reported.findings[:_MAX_FINDINGS]:
-        if unknown := [alias for alias in found.cites if desk.excerpt(alias) is None]:
+        if unknown := [alias for alias in found.cites if pool.excerpt(alias) is None]:
             raise ValueError(f"cites: {clip(unknown[0], 40)} is not the id of a passage that you were shown")
         text = unmarked(found.text, found.cites)
         if _ONLY_IDS.fullmatch(text):
             raise ValueError("text: a finding is a sentence that says what the passage says, not its id")
-        cites = _sources_of(text, found.cites, desk)
-        findings.append(Finding(text=text, citations=tuple(map(desk.passage_id, cites))))
+        cites = _sources_of(text, found.cites, pool)
+        findings.append(Finding(text=text, citations=tuple(map(pool.passage_id, cites))))
     # An agent does not say which question a search is for, so it counts where they share a word.
     words = set(terms(" ".join([question.text, *question.terms]))) - set(terms(question.subject))
     return Answer(
         question=question.id,
         findings=tuple(dict.fromkeys(findings)),
         confidence=reported.confidence,
-        next_actions=tuple(each for each in reported.next_searches if each and not desk.excerpt(each)),
+        next_actions=tuple(each for each in reported.next_searches if each and not pool.excerpt(each)),
         searches=(*first, *(query for query in own if words & set(terms(query)))),
     )
 
 
-def _sources_of(text: str, named: list[str], desk: Desk) -> list[str]:
+def _sources_of(text: str, named: list[str], pool: EvidencePool) -> list[str]:
     """A passage's own sentence belongs to it, and to no named passage that shares few of its words."""
-    verbatim = desk.containing(text)
+    verbatim = pool.containing(text)
     if not set(verbatim) & set(named):
         return verbatim[:1] or named
     words = set(terms(text))
-    said = {each: set(terms(found.passage.text)) for each in named if (found := desk.excerpt(each))}
+    said = {each: set(terms(found.passage.text)) for each in named if (found := pool.excerpt(each))}
     return [each for each in said if each in verbatim or 2 * len(words & said[each]) >= len(words)]
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, Literal
 
 from copydesk.agents.briefing import briefing
-from copydesk.agents.desk import Desk, Lookup, Lookups
+from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
 from copydesk.agents.loop import Form
 from copydesk.agents.schema import Bounds
 from copydesk.bus.job import Job
@@ -16,7 +16,7 @@ from copydesk.text import clip
 from copydesk_editor.claude.editor import (
     editor,
     lay_out_findings,
-    new_desk,
+    new_pool,
     show_established,
     show_findings,
 )
@@ -50,18 +50,18 @@ class Rewordings(Form):
 
 async def revise(job: Job, work: ReviseWork) -> Patch:
     claims = work.draft.claims
-    desk = None if work.part.id == SUMMARY else new_desk(job)
-    if desk:
+    pool = None if work.part.id == SUMMARY else new_pool(job)
+    if pool:
         cited = [each for issue in work.issues if issue.claim_id for each in claims[issue.claim_id].citations]
         shown = [issue.source for issue in work.issues if issue.source]
-        desk.pin((await desk.library.read([*cited, *shown])).values())
-        await lay_out_findings(desk, work.answers)
-        desk.lay_out(await job.journal.once("first-look", Lookups, partial(_other_evidence, desk, work)))
+        pool.pin((await pool.library.read([*cited, *shown])).values())
+        await lay_out_findings(pool, work.answers)
+        pool.lay_out(await job.journal.once("first-look", Lookups, partial(_other_evidence, pool, work)))
     flagged = list(dict.fromkeys(issue.claim_id or "" for issue in work.issues))
     reopened = {issue.question_id for issue in work.issues if issue.question_id}
 
     def accept(form: Changes) -> Patch:
-        maker = Claims((each for edit in form.edits for each in edit.sentences), desk, work.answers, reopened)
+        maker = Claims((each for edit in form.edits for each in edit.sentences), pool, work.answers, reopened)
         for edit in form.edits:
             if edit.target not in claims:
                 raise ValueError(f"target: {edit.target} is not the id of a claim in the draft")
@@ -82,12 +82,12 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
     known = {
         **briefing(job.task.brief, voice=True),
         "established": show_established(work.established),
-        "research": show_findings(work.part.questions, work.answers, desk),
+        "research": show_findings(work.part.questions, work.answers, pool),
         "draft": _show(work.draft),
-        "issues": [_show_issue(issue, work.draft, desk) for issue in work.issues],
+        "issues": [_show_issue(issue, work.draft, pool) for issue in work.issues],
         "how_to_fix": work.instructions,
     }
-    agent = editor(job, "revise", "claims", desk=desk, may_search=desk is not None)
+    agent = editor(job, "revise", "claims", pool=pool, may_search=pool is not None)
     on_claims: Bounds = {
         "target": flagged,
         "op": ["replace"] if work.mend else ["replace", "delete"],
@@ -99,12 +99,12 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
     return await agent.run(known, Changes, accept, bounds)
 
 
-async def _other_evidence(desk: Desk, work: ReviseWork) -> Lookups:
+async def _other_evidence(pool: EvidencePool, work: ReviseWork) -> Lookups:
     """A claim that breaks a rule is often true, and only cites the wrong passage."""
     broken = dict.fromkeys(each.current_text for each in work.issues if each.claim_id and each.rule)
     found = [
         Lookup(
-            asked=clip(text, 60), excerpts=await desk.library.search(text, limit=2, subject=work.part.subject)
+            asked=clip(text, 60), excerpts=await pool.library.search(text, limit=2, subject=work.part.subject)
         )
         for text in broken
     ]
@@ -136,7 +136,7 @@ def _show(draft: Draft) -> list[dict[str, dict[str, str]]]:
     return [{block.kind: {claim.id: claim.text for claim in block.claims}} for block in draft.blocks]
 
 
-def _show_issue(issue: CheckerIssue, draft: Draft, desk: Desk | None) -> dict[str, Any]:
+def _show_issue(issue: CheckerIssue, draft: Draft, pool: EvidencePool | None) -> dict[str, Any]:
     shown: dict[str, Any] = {
         "claim": issue.claim_id,
         "section": issue.section_id,
@@ -145,13 +145,13 @@ def _show_issue(issue: CheckerIssue, draft: Draft, desk: Desk | None) -> dict[st
         "severity": issue.severity,
         "problem": issue.problem,
         "suggested_fix": issue.suggested_fix,
-        "see": desk.alias(issue.source) if desk and issue.source else None,
+        "see": pool.alias(issue.source) if pool and issue.source else None,
     }
     if issue.claim_id:
         claim = draft.claims[issue.claim_id]
         shown |= {
             "kind": claim.kind,
-            "cites": [*map(desk.alias, claim.citations)] if desk else None,
+            "cites": [*map(pool.alias, claim.citations)] if pool else None,
             "rests_on": claim.basis,
             "calculations": claim.calculations,
             "question": claim.questions[0] if claim.kind == "absence" and claim.questions else None,

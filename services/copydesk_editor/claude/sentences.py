@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from copydesk.agents.desk import Desk
+from copydesk.agents.evidence import EvidencePool
 from copydesk.agents.loop import Form, Text
 from copydesk.contracts.draft import Claim, ClaimKind
 from copydesk.contracts.plan import Answer
@@ -44,7 +44,7 @@ class Claims:
     def __init__(
         self,
         sentences: Iterable[Sentence],
-        desk: Desk | None = None,
+        pool: EvidencePool | None = None,
         answers: Iterable[Answer] = (),
         reopened: Collection[str] = (),
     ) -> None:
@@ -53,7 +53,7 @@ class Claims:
         if twice := [label for label in labels if labels.count(label) > 1]:
             raise ValueError(f"label: {twice[0]} is used twice")
         self._labels = set(labels)
-        self._desk = desk
+        self._pool = pool
         self._reopened = reopened
         self._evidence = {
             answer.question: {each for finding in answer.findings for each in finding.citations}
@@ -61,16 +61,16 @@ class Claims:
         }
 
     def of(self, sentence: Sentence) -> Claim:
-        desk, kind = self._desk, sentence.kind
-        citations = tuple(dict.fromkeys(map(desk.passage_id, sentence.cites))) if desk else ()
-        named = sentence.rests_on if desk else [*sentence.rests_on, *sentence.cites]
+        pool, kind = self._pool, sentence.kind
+        citations = tuple(dict.fromkeys(map(pool.passage_id, sentence.cites))) if pool else ()
+        named = sentence.rests_on if pool else [*sentence.rests_on, *sentence.cites]
         basis = tuple(
             dict.fromkeys(f"new:{each}" if each in self._labels else each for each in named if each)
         )
         # A sentence is checked by what it leans on, whatever its writer called it.
         if citations and (kind == "prose" or (kind == "analysis" and not basis)):
             kind = "fact"
-        elif basis and (kind == "prose" or (kind == "fact" and desk and not citations)):
+        elif basis and (kind == "prose" or (kind == "fact" and pool and not citations)):
             kind = "analysis"
         if kind != "fact":
             citations = ()

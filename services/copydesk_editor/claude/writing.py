@@ -14,7 +14,7 @@ from copydesk.contracts.tasks import Brief, StitchWork, WriteWork
 from copydesk_editor.claude.editor import (
     editor,
     lay_out_findings,
-    new_desk,
+    new_pool,
     show_established,
     show_findings,
 )
@@ -62,13 +62,13 @@ class StitchedWithTable(Stitched):
 
 
 async def write(job: Job, work: WriteWork) -> Draft:
-    desk = new_desk(job)
-    await lay_out_findings(desk, work.answers)
+    pool = new_pool(job)
+    await lay_out_findings(pool, work.answers)
     part = work.part
 
     def accept(form: Section) -> Draft:
         layout = Layout(part.id)
-        _lay_out(layout, form, Claims(_sentences(form), desk, work.answers))
+        _lay_out(layout, form, Claims(_sentences(form), pool, work.answers))
         return layout.draft()
 
     known = {
@@ -78,10 +78,10 @@ async def write(job: Job, work: WriteWork) -> Draft:
         "previous_part_summary": work.previous_summary,
         "next_part_summary": work.next_summary,
         "part": {"id": part.id, "goal": part.goal, "words": part.words},
-        "research": show_findings(part.questions, work.answers, desk),
+        "research": show_findings(part.questions, work.answers, pool),
         "notes": work.notes,
     }
-    return await editor(job, "write", "claims", desk=desk).run(
+    return await editor(job, "write", "claims", pool=pool).run(
         known, Section, accept, _room(part.words, len(part.questions))
     )
 

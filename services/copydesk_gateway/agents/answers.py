@@ -7,6 +7,7 @@ from copydesk.contracts.base import Contract
 from copydesk.contracts.events import RunStatus
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.view import PartView
+from copydesk.engines import abilities_of
 from copydesk.text import best_sentence, clip
 from copydesk_gateway.backend import Backend, Run
 
@@ -70,7 +71,7 @@ async def standing_of(backend: Backend, run_id: str, lines: Mapping[str, int] | 
 
 def _next(run: Run) -> str:
     unjudged = " No model was used, so wording was compared and meaning was not judged."
-    caveat = unjudged if run.engine == "extractive" else ""
+    caveat = "" if abilities_of(run.engine).judges else unjudged
     match run.status:
         case "running":
             return "Call follow_run."

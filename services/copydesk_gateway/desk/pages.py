@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from copydesk.client import NoSuchRun
-from copydesk.contracts.budget import Statement
+from copydesk.contracts.budget import CostStatement
 from copydesk.report.publishing import private_sources
 from copydesk.runs.fold import fold
 from copydesk_gateway.access import TheBackend
@@ -107,7 +107,7 @@ async def cost(request: Request, frame: Frame) -> Response:
     return page(request, "cost", **frame, totals=totals)
 
 
-def _totals(spend: Statement, field: str) -> list[tuple[str | None, Decimal]]:
+def _totals(spend: CostStatement, field: str) -> list[tuple[str | None, Decimal]]:
     """Largest first. Requests that were cut short count too, so that each breakdown adds up to the total."""
     sums: dict[str | None, Decimal] = defaultdict(Decimal)
     for line in spend.lines:

@@ -9,6 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from copydesk.contracts.sources import MAX_FILE_BYTES
+from copydesk.engines import abilities_of
+from copydesk.report.references import caveats
 from copydesk.text import clip, printable
 from copydesk_gateway import limits
 from copydesk_gateway.desk import marks
@@ -66,4 +68,6 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(
     dollars=_dollars, share=_share, counted=_counted, label=_label, moment=_moment, clip=clip
 )
-_TEMPLATES.globals.update(marks=marks, limits=limits, MAX_FILE_BYTES=MAX_FILE_BYTES)
+_TEMPLATES.globals.update(
+    abilities_of=abilities_of, caveats=caveats, marks=marks, limits=limits, MAX_FILE_BYTES=MAX_FILE_BYTES
+)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from copydesk.agents.desk import Desk, Lookups
+from copydesk.agents.evidence import EvidencePool, Lookups
 from copydesk.agents.schema import Bounds, schema_of
 from copydesk.bus.budget import BudgetClient
 from copydesk.bus.job import Job, TaskFailure
@@ -59,7 +59,7 @@ class Agent:
     max_tokens: int
     instructions: str
     journal: Journal
-    desk: Desk | None = None
+    desk: EvidencePool | None = None
     may_search: bool = False
     second_chances: int = 0
     """How many invalid answers are sent back with their error."""

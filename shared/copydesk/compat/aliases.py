@@ -41,10 +41,14 @@ MODULES: dict[str, str] = {
     "copydesk.rules.units": "copydesk.rules.values.units",
     "copydesk.rules.values": "copydesk.rules.values.reading",
     "copydesk.tether": "copydesk.die_with_parent",
+    "copydesk.agents.desk": "copydesk.agents.evidence",
 }
 """An old module, and the one that has its names."""
 
 NAMES: dict[str, dict[str, str]] = {
+    "copydesk.agents.desk": {"Desk": "copydesk.agents.evidence:EvidencePool"},
+    "copydesk.contracts.budget": {"Statement": "copydesk.contracts.budget:CostStatement"},
+    "copydesk.rules.statements": {"Statement": "copydesk.rules.conflicts.measures:Measure"},
     "copydesk.bus.claim": {
         "Claim": "copydesk.bus.lease:TaskLease",
         "TaskClaim": "copydesk.bus.lease:LeaseRecord",

@@ -4,7 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeInt
+from pydantic import ConfigDict, Field, NonNegativeInt
 
 from copydesk.contracts.base import Contract, Message
 
@@ -90,8 +90,10 @@ class CostLine(Contract):
     usd: Decimal = ZERO
 
 
-class Statement(Message):
+class CostStatement(Message):
     """One run's account."""
+
+    model_config = ConfigDict(title="Statement")
 
     run_id: str
     sequence: int = 0

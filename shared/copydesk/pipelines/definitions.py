@@ -9,6 +9,7 @@ import yaml
 from copydesk.contracts.base import explain
 from copydesk.contracts.pipeline import MAX_PARTS, Domain, Pipeline
 from copydesk.contracts.request import ResearchRequest
+from copydesk.engines import abilities_of
 from copydesk.pipelines.subjects import subjects_of
 
 T = TypeVar("T", Pipeline, Domain)
@@ -57,7 +58,9 @@ class Definitions:
         subjects = request.subjects
         if pipeline.min_subjects and not subjects:
             subjects = subjects_of(request.question)
-        planner_names_them = not request.subjects and request.engine == "claude" and pipeline.stage("plan")
+        planner_names_them = (
+            not request.subjects and abilities_of(request.engine).writes == "prose" and pipeline.stage("plan")
+        )
         if len(subjects) < pipeline.min_subjects and not planner_names_them:
             needed = (
                 f"at least {pipeline.min_subjects} subjects" if pipeline.min_subjects > 1 else "a subject"

@@ -2,6 +2,7 @@
 
 import re
 from itertools import groupby
+from typing import assert_never
 
 from copydesk.report.page import Block, Line, Page, Span
 
@@ -42,8 +43,10 @@ def _block(block: Block) -> str:
             return f"{number.text} {_line(tuple(rest))}"
         case "notice":
             return "\n>\n".join(f"> {each}" for each in lines)
-        case _:
+        case "paragraph" | "subtitle" | "passage":
             return "\n\n".join(lines)
+        case _:
+            assert_never(block.kind)
 
 
 def _line(line: Line) -> str:

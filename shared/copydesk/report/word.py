@@ -4,7 +4,7 @@ import io
 import zipfile
 from datetime import UTC, date, datetime, time
 from itertools import count
-from typing import Any
+from typing import Any, assert_never
 
 import docx
 from docx.enum.section import WD_ORIENTATION
@@ -101,15 +101,7 @@ class _Writer:
         self._after_table = block.kind == "table"
 
     def _add_paragraphs(self, block: Block) -> None:
-        style = {
-            "title": "Title",
-            "subtitle": "Subtitle",
-            "heading": f"Heading {min(max(block.level - 1, 1), 3)}",
-            "list": "List Bullet",
-            "reference": "Bibliography",
-            "notice": _CALLOUTS[block.tone],
-            "item": _CALLOUTS[block.tone],
-        }.get(block.kind, "Normal")
+        style = _style_of(block)
         for position, spans in enumerate(block.lines):
             paragraph = self.document.add_paragraph()
             if block.anchor and position == 0:
@@ -207,3 +199,21 @@ class _Writer:
         footer = section.footer.paragraphs[0]
         footer._p.append(_element("fldSimple", _element("r"), instr="PAGE"))
         self._fill(footer, "Footer", (Span("   "), Span(self._page.warning, "flag")))
+
+
+def _style_of(block: Block) -> str:
+    match block.kind:
+        case "title" | "subtitle":
+            return block.kind.title()
+        case "heading":
+            return f"Heading {min(max(block.level - 1, 1), 3)}"
+        case "list":
+            return "List Bullet"
+        case "reference":
+            return "Bibliography"
+        case "notice" | "item":
+            return _CALLOUTS[block.tone]
+        case "paragraph" | "passage" | "table":
+            return "Normal"
+        case _:
+            assert_never(block.kind)

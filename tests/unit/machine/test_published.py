@@ -10,7 +10,7 @@ from random import Random
 import pytest
 from pydantic import TypeAdapter
 
-from copydesk.agents.desk import Desk
+from copydesk.agents.evidence import EvidencePool
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide
 from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import TaggedEvent
@@ -87,7 +87,7 @@ class Newsroom(World):
         verdicts = {each.id: random.choices(["pass", "minor", "major"], [20, 2, 2])[0] for each in claims}
         if work.domain.name == "facts" and work.mode != "rules":
             docket = Docket(case, [case.contexts[each.id] for each in claims], Planting(claims=()))
-            prompt = docket.shown(Desk(None, 0), {}, set())
+            prompt = docket.shown(EvidencePool(None, 0), {}, set())
             known = {**prompt["other_claims"], **{each["id"]: each for each in prompt["claims"]}}
             text = {key: each if isinstance(each, str) else each["text"] for key, each in known.items()}
             for claim, shown in zip(claims, prompt["claims"], strict=True):

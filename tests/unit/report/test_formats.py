@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from string import Formatter
 from typing import get_args
 
@@ -13,13 +14,16 @@ import lxml.html
 import pypdfium2
 import pytest
 import yaml
+from jinja2 import UndefinedError
 
 from copydesk.contracts.draft import ClaimStatus
 from copydesk.contracts.events import RestStatus
 from copydesk.contracts.review import ItemKind
 from copydesk.contracts.verdict import Severity
-from copydesk.report import files
+from copydesk.report import files, html, markdown, pdf
+from copydesk.report import word as word_file
 from copydesk.report.bundle.readback import read
+from copydesk.report.edition import Edition
 from copydesk.report.highlights import highlighted
 from copydesk.report.labels import Labels, asset
 from copydesk.report.page import plain
@@ -301,3 +305,18 @@ def test_every_status_kind_and_severity_has_a_label():
     names = {name for each in (ClaimStatus, RestStatus, ItemKind, Severity) for name in get_args(each)}
 
     assert names - set(yaml.safe_load(asset("labels/en.yaml"))) == set()
+
+
+def test_a_block_of_an_unknown_kind_is_rendered_by_no_format():
+    page = Edition(report()).page()
+    page = replace(page, blocks=(replace(page.blocks[-1], kind="chart"),))
+    day = report().as_of
+
+    for draw, error in (
+        (lambda: markdown.render(page), AssertionError),
+        (lambda: word_file.render(page, day), AssertionError),
+        (lambda: html.render(page, {}), UndefinedError),
+        (lambda: pdf.render(page, day), Exception),
+    ):
+        with pytest.raises(error, match=r"chart|kind_of_block"):
+            draw()

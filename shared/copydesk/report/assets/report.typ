@@ -103,7 +103,8 @@
         hanging-indent: 2.4em, leading: 0.6em,
         box(width: 2.4em, text(quiet, first.spans.first().text)) + spans(first.spans.slice(2)),
       )))
-    } else { it.lines.map(paragraph).join() }
+    } else if it.kind in ("paragraph", "subtitle") { it.lines.map(paragraph).join() }
+    else { panic("there is no layout for a block of the kind " + it.kind) }
   if it.anchor == "" { made } else [#made#label(it.anchor)]
 }
 

@@ -51,7 +51,7 @@ Stated = Figure | Date
 
 
 @dataclass(frozen=True)
-class Statement:
+class Measure:
     value: Stated
     clause: str
     """The part of the sentence or row that is about the value, less the value."""
@@ -74,10 +74,10 @@ class Statement:
 
 
 @lru_cache(maxsize=1024)
-def statements(text: str, *, row: bool) -> list[Statement]:
+def statements(text: str, *, row: bool) -> list[Measure]:
     if row:
         return [each for line in text.splitlines() for each in _of_row(read_values(without_references(line)))]
-    found: list[Statement] = []
+    found: list[Measure] = []
     example = False
     for sentence in sentences(text):
         example = example or bool(_EXAMPLE.search(sentence))
@@ -87,7 +87,7 @@ def statements(text: str, *, row: bool) -> list[Statement]:
     return found
 
 
-def _of_sentence(values: Values) -> Iterator[Statement]:
+def _of_sentence(values: Values) -> Iterator[Measure]:
     text = values.text
     figures, dates, editions = _sort_out(values)
     blanked = _ATTRIBUTION.sub(lambda match: " " * len(match[0]), _blank(values))
@@ -115,7 +115,7 @@ def _of_sentence(values: Values) -> Iterator[Statement]:
             yield replace(statement, supposed=describes)
 
 
-def _of_row(values: Values) -> Iterator[Statement]:
+def _of_row(values: Values) -> Iterator[Measure]:
     text = values.text
     figures, dates, editions = _sort_out(values)
     blanked = _blank(values)
@@ -162,7 +162,7 @@ def _statement(
     periods: list[Date],
     editions: set[tuple[str, str]],
     figures: list[Figure],
-) -> Statement:
+) -> Measure:
     start, end = span
     after = _PHRASE_END.split(text[value.number.end : end])[0] if isinstance(value, Figure) else ""
     counted = [word for word in concepts(after) if word not in SCALES][:3]
@@ -171,7 +171,7 @@ def _statement(
     planned = concepts(" ".join(re.findall(r"(\w+) (?:plan|tier|edition)\b", clause)))
     plans = (names & PLANS) | (set(planned) & (PLANS | names))
     implied = _measure(value, plans) if isinstance(value, Figure) and not words & METRICS else set()
-    return Statement(
+    return Measure(
         value=value,
         clause=clause,
         sentence=text,

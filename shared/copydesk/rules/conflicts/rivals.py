@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules.agreement import agrees, conversions
-from copydesk.rules.conflicts.measures import Statement, statements
+from copydesk.rules.conflicts.measures import Measure, statements
 from copydesk.rules.conflicts.sameness import Side, same_thing, twins
 from copydesk.rules.conflicts.topics import ONCE_ONLY, PLANS, concepts
 from copydesk.rules.values.dates import Date
@@ -62,7 +62,7 @@ def disagreements(
             yield Disagreement(_shown(ours), _shown(rivals[0]), other)
 
 
-def _shown(statement: Statement) -> str:
+def _shown(statement: Measure) -> str:
     value = statement.value
     if isinstance(value, Date):
         return value.text
@@ -70,7 +70,7 @@ def _shown(statement: Statement) -> str:
     return low + value.text + (f" {value.noun}" if value.bare and value.noun and not value.per else "")
 
 
-def _comparable(ours: Statement, theirs: Statement) -> bool:
+def _comparable(ours: Measure, theirs: Measure) -> bool:
     one, other = ours.value, theirs.value
     if isinstance(one, Date) and isinstance(other, Date):
         # A date is the value only of an event; beside a figure it says which period is meant.
@@ -113,7 +113,7 @@ def _comparable(ours: Statement, theirs: Statement) -> bool:
     )
 
 
-def _reconciled(ours: Statement, theirs: Statement) -> bool:
+def _reconciled(ours: Measure, theirs: Measure) -> bool:
     one, other = ours.value, theirs.value
     # "At least 3" is true wherever "at least 5" is, but as two stated thresholds they disagree.
     thresholds = "minimum" in ours.words & theirs.words or twins(ours, theirs)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from copydesk.contracts.sources import Excerpt
-from copydesk.rules.conflicts.measures import Statement
+from copydesk.rules.conflicts.measures import Measure
 from copydesk.rules.conflicts.topics import (
     CONTRASTS,
     DOCUMENT_WORDS,
@@ -31,7 +31,7 @@ MAX_UNEXPLAINED_WORDS = 4
 class Side:
     """A statement in the setting that a reader would see it in."""
 
-    statement: Statement
+    statement: Measure
     excerpts: Sequence[Excerpt]
 
     @property
@@ -62,12 +62,12 @@ def same_thing(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:
     return _same_period(ours, theirs) and _same_subject(ours, theirs, subjects)
 
 
-def twins(one: Statement, other: Statement) -> bool:
+def twins(one: Measure, other: Measure) -> bool:
     """Whether they are the same telling words but for the value."""
     return _frame(one) == _frame(other) and len(set(concepts(" ".join(_frame(one)))) - VAGUE) > 2
 
 
-def _frame(statement: Statement) -> tuple[str, str]:
+def _frame(statement: Measure) -> tuple[str, str]:
     return statement.sentence[: statement.value.start], statement.sentence[statement.value.end :]
 
 
@@ -120,7 +120,7 @@ def _billed_yearly(side: Side) -> bool:
     )
 
 
-def _modifiers_differ(one: Statement, other: Statement, shared: frozenset[str]) -> bool:
+def _modifiers_differ(one: Measure, other: Measure, shared: frozenset[str]) -> bool:
     """Whether they read like "build minutes" and "test minutes", or "for logs" and "for metrics"."""
     ours, theirs = _modifiers(one, shared), _modifiers(other, shared)
     own = [ours - other.words - other.names, theirs - one.words - one.names]
@@ -129,7 +129,7 @@ def _modifiers_differ(one: Statement, other: Statement, shared: frozenset[str]) 
     return all(own) or (unitless and any(each - VAGUE - METRICS for each in own) and not shared & METRICS)
 
 
-def _modifiers(statement: Statement, shared: frozenset[str]) -> set[str]:
+def _modifiers(statement: Measure, shared: frozenset[str]) -> set[str]:
     found = set()
     for first, second in pairwise(statement.clause.split()):
         if first.lower() in ("for", "of", "on", "in") or (first.endswith("#") and second.islower()):
@@ -220,7 +220,7 @@ def _owners(side: Side, *, by_file_name: bool) -> set[str]:
     return set(concepts("\n".join(titles))) - DOCUMENT_WORDS
 
 
-def _narrows(statement: Statement, names: frozenset[str]) -> bool:
+def _narrows(statement: Measure, names: frozenset[str]) -> bool:
     """Whether one of the names picks out a part or a variant, as in "in Europe" or "Norvane Edge"."""
     words = statement.clause.split()
     # A firm is founded once, wherever that was.

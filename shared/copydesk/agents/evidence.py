@@ -25,7 +25,7 @@ class Lookups(Message):
     lookups: tuple[Lookup, ...]
 
 
-class Desk:
+class EvidencePool:
     def __init__(self, library: Library, limit_chars: int) -> None:
         self.library = library
         self._limit_chars = limit_chars
