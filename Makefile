@@ -6,9 +6,6 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 # Without cached bytecode, each of the many processes that a run starts would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
-# The deployment, the cluster, and faults among replicated services.
-SYSTEM_TESTS := $(wildcard tests/integration/test_deploy*.py) tests/integration/test_permissions.py \
-	tests/chaos/test_faults.py tests/chaos/test_storm.py
 
 .PHONY: demo smoke test test-system chaos bench lint lock nats-server
 
@@ -24,10 +21,10 @@ smoke: .venv/.product nats-server
 		--budget 1 --out out/smoke
 
 test: .venv/.development nats-server
-	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(addprefix --ignore=,$(SYSTEM_TESTS)) $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder -m "not system" $(ARGS)
 
 test-system: .venv/.development nats-server
-	$(BIN)/pytest -n 2 --dist loadfile $(SYSTEM_TESTS) $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -m system $(ARGS)
 
 chaos: .venv/.development nats-server
 	$(BIN)/python -m tests.chaos $(ARGS)

@@ -13,7 +13,7 @@ from tests.chaos.rig import until
 from tests.chaos.scene import scene
 from tests.workspace import alive
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.system, pytest.mark.asyncio(loop_scope="module")]
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

@@ -1,6 +1,10 @@
 """The storm's short form: one of every fault. `python -m tests.chaos` is the long one."""
 
+import pytest
+
 from tests.chaos.storm import DECK, weather
+
+pytestmark = pytest.mark.system
 
 
 async def test_runs_end_as_they_would_have_without_faults(tmp_path):

@@ -20,6 +20,8 @@ from tests.deployment import SERVICES, Deployment
 from tests.fake_api import KEY
 from tests.workspace import until
 
+pytestmark = pytest.mark.system
+
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 QUESTION = "What does the deployed Team plan cost?"
 

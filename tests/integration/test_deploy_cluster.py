@@ -16,9 +16,12 @@ from copydesk_cli.storage import backups, store
 from tests.deployment import Deployment, copy_configuration, free_ports
 from tests.workspace import until
 
-pytestmark = pytest.mark.skipif(
-    nats_server.find()[1] < streams.OLDEST_CLUSTER, reason="this nats-server is too old for a cluster"
-)
+pytestmark = [
+    pytest.mark.system,
+    pytest.mark.skipif(
+        nats_server.find()[1] < streams.OLDEST_CLUSTER, reason="this nats-server is too old for a cluster"
+    ),
+]
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ from copydesk.pipelines import Definitions
 from copydesk.settings import Settings
 from tests.deployment import ROOT, SERVICES, script
 
+pytestmark = pytest.mark.system
+
 PASSWORDS = set(re.findall(r"\$(COPYDESK_\w+)", (ROOT / "deploy/nats/users.conf").read_text()))
 SETTINGS = {f"COPYDESK_{name.upper()}" for name in Settings.model_fields} | {
     f"COPYDESK_GATEWAY_{name.upper()}" for name in GatewaySettings.model_fields

@@ -25,6 +25,7 @@ def health(url):
         return None
 
 
+@pytest.mark.system
 def test_a_second_stack_gets_its_own_desk_which_outlives_a_crash_and_tells_of_a_stalled_service(
     stack, workspace
 ):
@@ -52,6 +53,7 @@ def test_a_second_stack_gets_its_own_desk_which_outlives_a_crash_and_tells_of_a_
     assert "Traceback" not in up.output() and health(url) is None
 
 
+@pytest.mark.system
 async def test_health_fails_while_the_bus_is_down_and_the_log_never_has_the_token(workspace):
     token = "a token chosen by the operator"
     server = await nats_server.start(workspace.data)

@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from tests import fake_model as model
 from tests.integration.conftest import PRICES
 from tests.workspace import until
@@ -93,6 +95,7 @@ async def test_suggestions_are_accepted_in_bulk(research, stack, settle):
     assert [claim.status for claim in after.report.claims if "That Team" in claim.text] == ["supported"] * 2
 
 
+@pytest.mark.system
 def test_a_checker_can_serve_one_domain_and_another_takes_a_domain_that_is_defined_later(workspace, api):
     (workspace.folder / "own" / "domains").mkdir(parents=True)
     workspace.env["COPYDESK_PIPELINES_DIR"] = "own"

@@ -19,6 +19,8 @@ from copydesk.settings import Settings
 from copydesk_cli.storage import store
 from tests.deployment import Deployment, script
 
+pytestmark = pytest.mark.system
+
 VERIFIED = RunStopped(run_id="r1", at=datetime.now(UTC), status="verified")
 RECORDS = [
     subjects.events("r1"),
