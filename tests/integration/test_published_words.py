@@ -263,3 +263,33 @@ async def test_dropping_a_sentence_has_the_pronoun_after_it_judged_again(researc
 
     after = await settle(run.id)
     assert (after.report.status, after.claim(IT).status) == ("needs_review", "unsupported")
+
+
+async def test_a_polished_signpost_has_the_whole_paragraph_that_it_announces_judged_again(research):
+    paragraphs = [
+        [fact(LARKSPUR), {"text": "Now to Quillon and its features.", "kind": "prose"}],
+        [{"text": "One thing matters most here.", "kind": "prose"}, fact(IT)],
+    ]
+
+    run = await research(
+        {**QUEUES, "pipeline": "polished"},
+        write={"heading": "Findings", "paragraphs": [{"sentences": each} for each in paragraphs]},
+        polish=polishing(("p1.c3", "Now to its features in detail.")),
+        judge=reading_pronouns,
+    )
+
+    assert run.of("polish.applied")[0].discarded == ("p1.c3",) and run.report.status == "verified"
+
+
+async def test_a_planner_cannot_publish_a_statement_as_a_scenario_or_a_figure_as_a_gap(research):
+    scenarios = iter(["Team loses jobs when 3,000 run at once.", "A team with 3,000 builds."])
+    loaded = {"answer": [{"text": "Why do 40% of zeppelins vanish?"}]}
+
+    run = await research(
+        {"pipeline": "priced", "subjects": ["Team"], "dimensions": ["price"]},
+        frame=lambda call: {"subjects": ["Team"], "scenario": next(scenarios), "extra_questions": loaded},
+        research=lambda call: model.result(call, model.research(call.prompt)),
+    )
+
+    assert run.report.assumption == "A team with 3,000 builds."
+    assert [(item.kind, "40%" in item.problem) for item in run.report.review] == [("gap", True)]

@@ -36,7 +36,8 @@ async def estimate(job: Job, pipeline: Pipeline, plan: Plan) -> Decimal | None:
         call(settings.panel_model or settings.checker_model, text, 0, panel * min(pipeline.attempts, 2))
         if pipeline.attempts > 1:
             edit(kind, text + evidence // 4, words // 4)
-            call(settings.checker_model, evidence // 4, words // 8)
+            # The sentences after a changed one are judged again too.
+            call(settings.checker_model, evidence + text // 2, words // 2)
 
     edit("plan", _EVIDENCE_A_QUESTION, 300)
     for part in plan.parts:
@@ -53,7 +54,7 @@ async def estimate(job: Job, pipeline: Pipeline, plan: Plan) -> Decimal | None:
             )
     edit("structure", 300 * len(plan.parts), 500)
     if pipeline.stage("stitch"):
-        draft("stitch", brief.words, brief.words - sum(part.words for part in plan.parts))
+        draft("stitch", 2 * brief.words, brief.words - sum(part.words for part in plan.parts))
     edit("polish", brief.words * _READ_A_WORD, brief.words // 8)
     request = QuoteRequest(usage=tuple(calls))
     quote = await job.bus.ask(subjects.QUOTE, request, Quote, patience_s=settings.service_patience_s)

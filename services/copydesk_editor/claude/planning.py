@@ -12,6 +12,7 @@ from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
 from copydesk.contracts.tasks import Brief, StructureWork
 from copydesk.pipelines.subjects import subjects_of
+from copydesk.text import mentions
 from copydesk_editor.claude.editor import editor, new_pool
 from copydesk_editor.claude.estimate import estimate
 from copydesk_editor.plans import plan_of, templated
@@ -122,6 +123,9 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
     for part, share in templated(pipeline, brief, subjects, dimensions):
         extra = _questions(form.extra_questions.get(part.template, []), part.subject)
         parts.append((part.model_copy(update={"questions": part.questions + extra}), share))
+    # It is published unjudged, as an assumption, so it may say nothing about what is compared.
+    if named := [each for each in subjects if mentions(form.scenario, each)]:
+        raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
     return plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
 
 

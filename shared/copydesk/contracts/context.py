@@ -114,6 +114,7 @@ def in_context(draft: Draft, elsewhere: Mapping[str, Ground] | None = None) -> d
 def _surroundings(draft: Draft) -> Iterator[InContext]:
     above: list[Block] = []
     previous: tuple[Earlier, ...] = ()
+    announced = False
     for block in draft.blocks:
         if block.kind == "heading":
             above = [each for each in above if each.level < block.level]
@@ -126,15 +127,17 @@ def _surroundings(draft: Draft) -> Iterator[InContext]:
                 previous = previous if block.level > 2 else ()
                 afters = [previous if _leans_back(said[0].text) else ()]
             case "table":
-                afters = [previous if _leans_back(each.text) else () for each in said]
+                afters = [previous if announced or _leans_back(each.text) else () for each in said]
             case "paragraph" | "list":
                 # "It is hosted. It has no audit log.": the second hangs on whatever the first does.
-                hangs = bool(said) and _leans_back(said[0].text)
-                lead_in = previous if hangs or block.kind == "list" else ()
+                hangs = any(each.kind == "prose" or _leans_back(each.text) for each in block.claims[:1])
+                lead_in = previous if hangs or announced or block.kind == "list" else ()
                 afters = [(*(lead_in if at else previous), *said[:at]) for at in range(len(said))]
                 previous = (*lead_in, *said)
             case _:
                 assert_never(block.kind)
+        # "Now to the other product." sets the subject of all that comes next.
+        announced = block.kind == "paragraph" and any(each.kind == "prose" for each in block.claims[-1:])
         for at, claim in enumerate(block.claims):
             yield InContext(claim, block.kind, headings, block.label(at), afters[at], ())
 

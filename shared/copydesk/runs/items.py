@@ -1,15 +1,19 @@
 """The open review items and gaps of a run, most serious first."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from copydesk.contracts.plan import Question
 from copydesk.contracts.review import ItemKind, ReviewItem
 from copydesk.contracts.verdict import SEVERITIES, CheckerIssue, Conflict, JudgeTest, Severity
+from copydesk.runs.brief import brief_of
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class Gap(NamedTuple):
@@ -38,7 +42,7 @@ def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[R
     found = [*_conflicts(state, statuses), *_aged(state, statuses)]
     for part in state.parts.values():
         if part.current.outcome:
-            found += [*_claims(state, part, statuses), *_whole_part(part), *_gaps(part)]
+            found += [*_claims(state, part, statuses), *_whole_part(part), *_gaps(state, part)]
     return [*{each.cause: each for each in found}.values()]
 
 
@@ -171,10 +175,10 @@ def _whole_part(part: RunPart) -> Iterator[ReviewItem]:
         yield _item("unsupported" if issue.blocking else "suggestion", cause, part, [issue])
 
 
-def _gaps(part: RunPart) -> Iterator[ReviewItem]:
+def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
     left_out = {each.issue.question_id for each in part.raised if each.issue.rule == "coverage"}
     for gap in gaps(part):
-        if gap.question.required or gap.question.id in left_out:
+        if gap.question.required or gap.question.id in left_out or _presumes(state, gap):
             why = "The draft does not answer" if gap.had_findings else "The sources do not answer"
             yield ReviewItem(
                 id="",
@@ -185,6 +189,14 @@ def _gaps(part: RunPart) -> Iterator[ReviewItem]:
                 problem=f"{why}: {gap.question.text}",
                 question=gap.question.id,
             )
+
+
+def _presumes(state: RunState, gap: Gap) -> bool:
+    """A gap is published in the planner's words, so a person must see any figure that they bring in."""
+    asked = set(_NUMBER.findall(gap.question.text))
+    if not asked or state.log_version == 1 or state.request.approve_plan:
+        return False
+    return bool(asked - set(_NUMBER.findall(" ".join(brief_of(state, gap.part).given or ()))))
 
 
 def _item(kind: ItemKind, cause: str, part: RunPart, issues: Sequence[CheckerIssue]) -> ReviewItem:
