@@ -124,7 +124,7 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
         extra = _questions(form.extra_questions.get(part.template, []), part.subject)
         parts.append((part.model_copy(update={"questions": part.questions + extra}), share))
     # It is published unjudged, as an assumption, so it may say nothing about what is compared.
-    if named := [each for each in subjects if mentions(form.scenario, each)]:
+    if named := [each for each in subjects if each in form.scenario and mentions(form.scenario, each)]:
         raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
     return plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
 
