@@ -3,6 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
@@ -22,6 +23,7 @@ from copydesk_orchestrator.core import machine
 log = structlog.get_logger()
 
 _CACHED_RUNS = 4_000
+_CACHED_IN_REVIEW = 8
 Record = Callable[[RunState | None, datetime], Event | None]
 
 
@@ -37,13 +39,14 @@ class Runs:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._cache: OrderedDict[str, _Loaded] = OrderedDict()
+        self._in_review: OrderedDict[str, _Loaded] = OrderedDict()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def advance(self, run_id: str, record: Record) -> RunState | None:
         """Append what `record` makes of the state, and all that follows. Safe to repeat after any crash."""
         async with self._locks.setdefault(run_id, asyncio.Lock()):
             # Out of the cache while in use, so that a failure leaves nothing half-applied there.
-            run = self._cache.pop(run_id, None)
+            run = self._cache.pop(run_id, None) or await self._at_rest(run_id)
             current = run is None
             if run is None:
                 run = _Loaded()
@@ -66,9 +69,9 @@ class Runs:
             if run.state:
                 await self._announce(run, run.state)
             if run.state and run.state.status == "running":
-                self._cache[run_id] = run
-                if len(self._cache) > _CACHED_RUNS:
-                    self._cache.popitem(last=False)
+                _keep(self._cache, run_id, run, _CACHED_RUNS)
+            elif run.state and run.state.composed:
+                _keep(self._in_review, run_id, run, _CACHED_IN_REVIEW)
             return run.state
 
     async def fail(self, run_id: str, reason: str) -> None:
@@ -79,6 +82,15 @@ class Runs:
             return RunStopped(run_id=run_id, at=now, status="failed", reason=reason) if running else None
 
         await self.advance(run_id, record)
+
+    async def _at_rest(self, run_id: str) -> _Loaded | None:
+        """A report that people are reviewing, unless it has been deleted since."""
+        if (run := self._in_review.pop(run_id, None)) is None:
+            return None
+        events = self._bus.read(subjects.EVENTS_STREAM, subjects.events(run_id), after=run.sequence - 1)
+        async with aclosing(events):
+            last = await anext(events, None)
+        return run if last and last.sequence == run.sequence else None
 
     async def _catch_up(self, run_id: str, run: _Loaded) -> None:
         async for stored in self._bus.read(
@@ -111,6 +123,12 @@ class Runs:
         for task in machine.tasks_out(state, but=run.published):
             await self._bus.publish(_queue(task), task, once=task.id)
             run.published.add(task.id)
+
+
+def _keep(cache: OrderedDict[str, _Loaded], run_id: str, run: _Loaded, most: int) -> None:
+    cache[run_id] = run
+    if len(cache) > most:
+        cache.popitem(last=False)
 
 
 def _queue(task: Task) -> str:

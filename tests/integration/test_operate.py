@@ -107,6 +107,7 @@ async def test_deleting_a_run_leaves_none_of_its_text_and_all_that_another_run_u
         await client.status("old")
     assert await client.report("old-2") == kept
     assert await client.bus.get_blob(shared.upload) and await client.bus.get_blob(waiting.upload)
+    assert (await finish(client, request("old", shared))).status == "verified"
 
 
 async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept(client):

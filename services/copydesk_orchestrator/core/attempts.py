@@ -28,7 +28,7 @@ def advance(state: RunState, part: RunPart, stamp: Stamp) -> list[Move]:
 
 def _after(state: RunState, part: RunPart, draft: Draft, verdict: CheckerVerdict, stamp: Stamp) -> list[Move]:
     attempts_left = state.pipeline.attempts - part.current.attempt
-    locked = ClaimStatuses(state).locked(part)
+    locked = ClaimStatuses(state, part).locked(part)
     fixable = [i for i in verdict.issues if not (i.synthetic or i.conflict or i.claim_id in locked)]
     serious = [issue for issue in fixable if issue.serious]
     unanswered = tuple(dict.fromkeys(issue.domain for issue in verdict.issues if issue.synthetic))
@@ -43,7 +43,7 @@ def _after(state: RunState, part: RunPart, draft: Draft, verdict: CheckerVerdict
 
 def _merged(state: RunState, part: RunPart) -> CheckerVerdict:
     """A claim that failed and has not changed is still failed. One that a person accepted fails nothing."""
-    statuses = ClaimStatuses(state)
+    statuses = ClaimStatuses(state, part)
     reports = [part.current.reports[domain] for domain in state.domains_of(part)]
     issues = [issue for report in reports for issue in report.verdict.issues]
     issues += [issue for each in part.claims for issue in statuses.faults(each)]

@@ -52,7 +52,7 @@ def checker_options(state: RunState, name: str) -> AgentOptions:
 
 def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: set[str]) -> CheckWork:
     """A check of these claims of a draft, and of nothing else in it."""
-    statuses = ClaimStatuses(state)
+    statuses = ClaimStatuses(state, part)
     rested_on = {each for claim in draft.claims.values() for each in claim.basis}
     parts = state.body if part.id == SUMMARY else [part]
     vouched = [each for each in state.vouched if each in statuses.claims]
@@ -78,10 +78,10 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
 def recorded(state: RunState, draft: Draft, report: CheckReport) -> Recorded:
     """The report as it goes into the log. A judge that has failed its test passes nothing."""
     if report.log_version < LOG_VERSION:
-        report = _from_an_older_checker(state.with_draft(draft), report)
+        report = _from_an_older_checker(state.with_draft(draft), draft.part, report)
     if report.domain != FACTS:
         return Recorded(report, None)
-    issues = _with_what_stands(ClaimStatuses(state.with_draft(draft)), report)
+    issues = _with_what_stands(ClaimStatuses(state.with_draft(draft), state.parts[draft.part]), report)
     disputed = {each.claim_id for each in issues if each.conflict}
     rulings = tuple(
         r.model_copy(update={"passed": False}) if r.claim_id in disputed else r for r in report.rulings
@@ -123,9 +123,9 @@ def _with_what_stands(statuses: ClaimStatuses, report: CheckReport) -> list[Chec
     return issues
 
 
-def _from_an_older_checker(state: RunState, report: CheckReport) -> CheckReport:
+def _from_an_older_checker(state: RunState, part_id: str, report: CheckReport) -> CheckReport:
     """Its fingerprints are those of version 1, and its judge was not tested."""
-    old, marks = state.first_fingerprints(), state.marks()
+    old, marks = state.first_fingerprints(state.parts[part_id]), state.marks(state.parts[part_id])
     fresh = {each.claim_id for each in report.rulings if old.get(each.claim_id) == each.fingerprint}
     which = "fingerprint" if report.domain == FACTS else "wording"
     rulings = tuple(
@@ -160,7 +160,7 @@ def _choices(state: RunState) -> tuple[tuple[str, str], ...]:
 
 
 def _attempt_check(state: RunState, part: RunPart, draft: Draft, domain: str) -> CheckWork:
-    statuses, now = ClaimStatuses(state), part.current
+    statuses, now = ClaimStatuses(state, part), part.current
     unsettled = gate.to_check(statuses, part, domain)
     if domain != FACTS and now.number > 1 and now.attempt == 1:
         # A suggestion that a person has left alone is not argued again.

@@ -35,7 +35,7 @@ def check(state: RunState, part: RunPart, proposal: EditProposed) -> Due:
             drafts=(proposal.draft,),
             accepted=(claim_id,),
             own_words=(claim_id,),
-            cleared=reopening(ClaimStatuses(state).faults(claim_id)),
+            cleared=reopening(ClaimStatuses(state, part).faults(claim_id)),
             **overridden,
         )
 

@@ -11,7 +11,8 @@ def established(state: RunState, part: RunPart, named: set[str] | None = None) -
     """What the stitched part may rest on or, for its checker, the claims that it does rest on."""
     if part.id != SUMMARY:
         return ()
-    statuses, contexts, fingerprints = ClaimStatuses(state), state.contexts(), state.first_fingerprints()
+    statuses, contexts = ClaimStatuses(state), state.contexts()
+    fingerprints = {key: mark for each in state.body for key, mark in state.first_fingerprints(each).items()}
     found = []
     for key in (each for other in state.body for each in other.claims):
         context, status = contexts[key], statuses.status(key)

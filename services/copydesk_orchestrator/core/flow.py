@@ -94,13 +94,22 @@ def _compose(state: RunState, stamp: Stamp) -> list[Move]:
         unwritten: list[Move] = [drafting.write(state, part) for part in state.body if part.draft is None]
         if before_checking := unwritten or polish.moves(state, stamp):
             return before_checking
-    if parts := [move for part in state.body for move in attempts.advance(state, part, stamp)]:
+    if parts := [move for part in _in_hand(state) for move in attempts.advance(state, part, stamp)]:
         return parts
     summary = state.summary
     can_stitch = summary and (summary.draft or ClaimStatuses(state).usable())
     return (attempts.advance(state, summary, stamp) if summary and can_stitch else []) or polish.moves(
         state, stamp
     )
+
+
+def _in_hand(state: RunState) -> list[RunPart]:
+    """The unfinished parts, less those that could not be started yet, of which an audit has hundreds."""
+    unfinished = [part for part in state.body if not part.current.outcome]
+    begun = {step.part for step in state.steps.values() if step.status != "done"}
+    waiting = [part.id for part in unfinished if part.id not in begun and not part.draft]
+    later = set(waiting[state.pipeline.parts_at_once :])
+    return [part for part in unfinished if part.id not in later]
 
 
 def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:

@@ -27,7 +27,7 @@ def change(
 
     A disputed claim that a person has `sent_back` may be reworded, but stays on the point in dispute.
     """
-    statuses = ClaimStatuses(state)
+    statuses = ClaimStatuses(state, state.parts[draft.part])
     locked = statuses.locked(state.parts[draft.part]) - set(decided)
 
     def allowed(edit: Edit) -> bool:

@@ -17,8 +17,7 @@ def moves(state: RunState, part: RunPart, draft: Draft, stamp: Stamp) -> list[Mo
     name = f"{STAGE}.{part.id}.r{part.current.number}"
     if name in state.polish:
         return [trials.settle(state, name, STAGE, part, each, stamp) for each in state.polish[name].values()]
-    issues = _to_mend(state, part)
-    if not issues or state.request.statements:
+    if state.request.statements or not (issues := _to_mend(state, part)):
         return []
 
     def record(patch: Patch, stamp: Stamp) -> Event:
@@ -43,7 +42,7 @@ def moves(state: RunState, part: RunPart, draft: Draft, stamp: Stamp) -> list[Mo
 
 def _to_mend(state: RunState, part: RunPart) -> tuple[CheckerIssue, ...]:
     """Those of this round. An older one has had its patch, and is now a suggestion for a person."""
-    statuses = ClaimStatuses(state)
+    statuses = ClaimStatuses(state, part)
     rounds = [(each.round, issue) for each in part.history for issue in each.verdict.issues]
     new = {issue for number, issue in rounds if number == part.current.number}
     new -= {issue for number, issue in rounds if number < part.current.number}

@@ -23,7 +23,7 @@ def settle(state: RunState, name: str, stage: str, part: RunPart, proposed: Draf
 
     def record(answer: CheckReport, stamp: Stamp) -> Event:
         report, voids = checks.recorded(state, proposed, answer)
-        statuses = ClaimStatuses(state)
+        statuses = ClaimStatuses(state, part)
         known = {issue for each in part.claims if each not in changed for issue in statuses.cautions(each)}
         faulted = {each.claim_id for each in report.verdict.issues if each not in known}
         clean = {
@@ -57,7 +57,10 @@ def settle(state: RunState, name: str, stage: str, part: RunPart, proposed: Draf
 
 def _exposed(state: RunState, part: RunPart, draft: Draft) -> set[str]:
     """The claims that would lose their pass to this draft."""
-    before, after = ClaimStatuses(state), ClaimStatuses(state.with_draft(draft))
+    before, after = (
+        ClaimStatuses(state, part),
+        ClaimStatuses(state.with_draft(draft), state.parts[draft.part]),
+    )
     return {
         each for each in draft.claims if before.own(each) == "supported" and after.own(each) != "supported"
     }

@@ -11,7 +11,7 @@ def brief_of(state: RunState, part_id: str | None) -> Brief:
     keywords = request.keywords
     if part_id == SUMMARY:
         keywords = keywords[:1]
-    elif part_id:
+    elif part_id and keywords:
         # Shared out in turn, since every keyword in every part would be stuffing.
         keywords = keywords[list(state.parts).index(part_id) :: len(state.body)]
     return Brief(

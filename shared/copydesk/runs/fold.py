@@ -283,7 +283,7 @@ def _decide(state: RunState, event: e.ReviewDecided) -> None:
         if issues:
             state.parts[part_id].needs(Need.NOW, Agenda(guidance=issues))
     for claim_id in event.recheck:
-        state.parts[claim_id.partition(".")[0]].needs(Need.AFTER_REVIEW, Agenda(recheck=(claim_id,)))
+        state.part_of(claim_id).needs(Need.AFTER_REVIEW, Agenda(recheck=(claim_id,)))
     if state.summary:
         state.summary.needs(Need.AFTER_REVIEW)
     fingerprints = state.fingerprints()

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from copydesk.contracts.draft import ClaimStatus
 from copydesk.contracts.pipeline import FACTS
+from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.verdict import CheckerIssue, Ruling
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
@@ -14,13 +15,15 @@ SOUND: tuple[ClaimStatus, ...] = ("supported", "accepted")
 class ClaimStatuses:
     """A reading of one moment of a run."""
 
-    def __init__(self, state: RunState) -> None:
+    def __init__(self, state: RunState, about: RunPart | None = None) -> None:
+        """With `about`, only that part and what it can rest on are read."""
         self._state = state
-        self.claims = state.claims
-        self.marks = state.marks()
+        parts = [state.parts[about.id]] if about and about.id != SUMMARY else [*state.parts.values()]
+        self.claims = {key: claim for part in parts for key, claim in part.claims.items()}
+        self.marks = {key: marks for part in parts for key, marks in state.marks(part).items()}
         self.fingerprints = {key: each.fingerprint for key, each in self.marks.items()}
         self._issues: dict[str, list[CheckerIssue]] = defaultdict(list)
-        for part in state.parts.values():
+        for part in parts:
             for issue, mark in part.raised:
                 if issue.claim_id and mark in self.marks.get(issue.claim_id, ()):
                     self._issues[issue.claim_id].append(issue)

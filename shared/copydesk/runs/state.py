@@ -61,7 +61,7 @@ class Rest:
 
 
 class _Reading(NamedTuple):
-    draft: Draft
+    draft: Draft | None
     basis: tuple[Ground | None, ...]
     contexts: dict[str, InContext]
     marks: dict[str, Marks]
@@ -153,24 +153,27 @@ class RunState:
         return {key: claim for part in self.parts.values() for key, claim in part.claims.items()}
 
     def contexts(self) -> dict[str, InContext]:
-        return {key: each for reading in self._read() for key, each in reading.contexts.items()}
+        return {key: each for part in self.parts.values() for key, each in self._read(part).contexts.items()}
 
-    def marks(self) -> dict[str, Marks]:
-        """By the recipe of the log's own version, so that a replay gives what was recorded."""
+    def marks(self, part: RunPart | None = None) -> dict[str, Marks]:
+        """Of one part or all, by the recipe of the log's own version, so that a replay gives what it recorded."""
+        if part is None:
+            return {key: each for one in self.parts.values() for key, each in self.marks(one).items()}
         if self.log_version == 1:
-            return {key: Marks(each, each, each) for key, each in self.first_fingerprints().items()}
-        return {key: each for reading in self._read() for key, each in reading.marks.items()}
+            return {key: Marks(each, each, each) for key, each in self.first_fingerprints(part).items()}
+        return self._read(part).marks
 
     def fingerprints(self) -> dict[str, str]:
         return {key: each.fingerprint for key, each in self.marks().items()}
 
-    def first_fingerprints(self) -> dict[str, str]:
+    def first_fingerprints(self, part: RunPart) -> dict[str, str]:
         """As version 1 has them."""
-        found: dict[str, str] = {}
-        for part in self.parts.values():
-            if part.draft:
-                found |= part.draft.fingerprints(found if part.id == SUMMARY else None)
-        return found
+        body = self.body if part.id == SUMMARY else ()
+        elsewhere = {key: mark for each in body for key, mark in self.first_fingerprints(each).items()}
+        return part.draft.fingerprints(elsewhere) if part.draft else {}
+
+    def part_of(self, claim_id: str) -> RunPart:
+        return self.parts[claim_id.partition(".")[0]]
 
     def with_draft(self, draft: Draft) -> Self:
         """The state as it would be with this draft, to read and not to change."""
@@ -179,22 +182,21 @@ class RunState:
         other._readings = dict(self._readings)
         return other
 
-    def _read(self) -> list[_Reading]:
-        """Each part's claims in context, worked out again only when it or its basis has changed."""
-        readings: list[_Reading] = []
-        for part in self.parts.values():
-            if (draft := part.draft) is None:
-                continue
-            body = {k: c for each in readings for k, c in each.contexts.items()} if part.id == SUMMARY else {}
-            named = [each for claim in draft.claims.values() for each in claim.basis] if body else []
+    def _read(self, part: RunPart) -> _Reading:
+        """A part's claims in context, worked out again only when it or its basis has changed."""
+        if (draft := part.draft) is None:
+            return _Reading(None, (), {}, {})
+        basis: tuple[Ground | None, ...] = ()
+        if part.id == SUMMARY:
+            body = {key: each for other in self.body for key, each in self._read(other).contexts.items()}
+            named = (each for claim in draft.claims.values() for each in claim.basis)
             basis = tuple(body[each].as_ground() if each in body else None for each in named)
-            known = self._readings.get(part.id)
-            if known is None or known.draft is not draft or known.basis != basis:
-                contexts = in_context(draft, {each.id: each for each in basis if each})
-                marks = {key: each.marks() for key, each in contexts.items()}
-                known = self._readings[part.id] = _Reading(draft, basis, contexts, marks)
-            readings.append(known)
-        return readings
+        known = self._readings.get(part.id)
+        if known is None or known.draft is not draft or known.basis != basis:
+            contexts = in_context(draft, {each.id: each for each in basis if each})
+            marks = {key: each.marks() for key, each in contexts.items()}
+            known = self._readings[part.id] = _Reading(draft, basis, contexts, marks)
+        return known
 
     def template(self, part: RunPart) -> PartTemplate | None:
         return next((each for each in self.pipeline.parts if each.name == part.part.template), None)
