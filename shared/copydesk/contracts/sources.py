@@ -26,6 +26,8 @@ class Passage(Contract):
     """Where a reader finds it: `page 4`, `sheet Prices, row 7`, or headings joined by ` > `."""
     kind: PassageKind = "prose"
     links: tuple[Link, ...] = ()
+    recognised: bool = False
+    """Whether the text was read from a picture by OCR, and so may hold misread characters."""
 
 
 class Document(Contract):
