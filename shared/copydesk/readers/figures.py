@@ -62,3 +62,9 @@ def superscript(before: str, raised: str) -> str:
 
 def subscript(before: str, lowered: str) -> str:
     return f"_{lowered}" if before[-1:].isdigit() and lowered[:1].isdigit() else lowered
+
+
+def grouped(term: str) -> str:
+    """A part of a formula, in brackets unless it is one number or name: `(a+b)/2`, `10^-3`."""
+    term = term.strip()
+    return term if re.fullmatch(r"[-−+]?(?:[\d.,]*|[^\W\d]+)|\([^()]*\)|.", term) else f"({term})"

@@ -7,43 +7,89 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
-from copydesk.readers.original import Original
+from copydesk.readers.containers.members import Allowance, Member
+from copydesk.readers.original import Original, charset_of
 from copydesk.readers.unreadable import Unreadable
+
+EDITION = 1
+"""Raise it when a file that has not changed may be read differently."""
+
+PICTURES = frozenset({".png", ".jpg", ".jpeg"})
+"""Far more of these are illustrations than scans, so one is read only when it is asked for by name."""
 
 _READERS = {
     **dict.fromkeys([".txt", ".text", ".log"], "text.plain"),
     **dict.fromkeys([".md", ".markdown", ".mdx"], "text.markdown"),
+    **dict.fromkeys([".rst", ".rest"], "text.rst"),
+    **dict.fromkeys([".adoc", ".asciidoc"], "text.asciidoc.document"),
+    **dict.fromkeys([".tex", ".latex", ".ltx"], "text.latex.document"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html.page"),
     **dict.fromkeys([".csv", ".tsv"], "text.delimited"),
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], "text.records"),
+    **dict.fromkeys([".yaml", ".yml"], "text.yaml_records"),
     **dict.fromkeys([".xlsx", ".xlsm"], "office.workbook"),
+    **dict.fromkeys([".odt", ".ods", ".odp"], "office.opendocument.document"),
+    **dict.fromkeys([".tif", ".tiff", *PICTURES], "pdf.picture"),
+    ".xml": "text.xml_records",
+    ".ipynb": "text.notebook",
     ".pdf": "pdf.document",
     ".docx": "office.word",
     ".pptx": "office.slides",
+    ".xls": "office.old_workbook",
+    ".epub": "containers.epub",
+    ".eml": "containers.mail",
+    ".zip": "containers.zipped",
 }
 SUFFIXES = frozenset(_READERS)
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
+_OPEN = "application/vnd.oasis.opendocument"
 _MEDIA_TYPES = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
     "text/markdown": ".md",
     "text/x-markdown": ".md",
+    "text/x-rst": ".rst",
+    "text/asciidoc": ".adoc",
+    "text/x-tex": ".tex",
+    "application/x-tex": ".tex",
     "text/csv": ".csv",
     "text/tab-separated-values": ".tsv",
     "application/json": ".json",
     "application/x-ndjson": ".jsonl",
+    "application/x-ipynb+json": ".ipynb",
+    "application/yaml": ".yaml",
+    "text/yaml": ".yaml",
     "application/pdf": ".pdf",
+    "application/epub+zip": ".epub",
+    "message/rfc822": ".eml",
     f"{_OFFICE}.wordprocessingml.document": ".docx",
     f"{_OFFICE}.presentationml.presentation": ".pptx",
     f"{_OFFICE}.spreadsheetml.sheet": ".xlsx",
+    f"{_OPEN}.text": ".odt",
+    f"{_OPEN}.spreadsheet": ".ods",
+    f"{_OPEN}.presentation": ".odp",
+}
+# Servers give these to more specific formats too, so the extension comes first.
+_LOOSE_MEDIA_TYPES = {
+    "text/plain": ".txt",
+    "text/xml": ".xml",
+    "application/xml": ".xml",
+    "application/rss+xml": ".xml",
+    "application/atom+xml": ".xml",
+    "application/zip": ".zip",
+    "application/vnd.ms-excel": ".xls",
 }
 _SAVE_AS = {
-    **dict.fromkeys([".doc", ".rtf", ".odt", ".pages"], ".docx"),
-    **dict.fromkeys([".xls", ".xlsb", ".ods", ".numbers"], ".xlsx"),
-    **dict.fromkeys([".ppt", ".odp", ".key"], ".pptx"),
+    **dict.fromkeys([".doc", ".rtf", ".pages"], ".docx"),
+    **dict.fromkeys([".xlsb", ".numbers"], ".xlsx"),
+    **dict.fromkeys([".ppt", ".key"], ".pptx"),
+    **dict.fromkeys([".tar", ".gz", ".tgz", ".7z", ".rar"], ".zip"),
+    **dict.fromkeys([".msg", ".mbox"], ".eml"),
 }
+_ANY_FORMAT = "PDF, DOCX, PPTX, XLSX, CSV, JSON, HTML, Markdown or text"
 _URL = re.compile(r"https?://[^/?#]*([^?#]*)", re.IGNORECASE)
+_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table)", re.IGNORECASE)
 
 
 def read_document(
@@ -54,6 +100,35 @@ def read_document(
     `name` is a file name, a path or a URL, and only its suffix is used. `media_type` is a Content-Type
     header. With a `base_url`, relative links are kept too. The title is empty unless the content states one.
     """
+    return _read(name, data, media_type, base_url, Allowance())
+
+
+def read_member(allowance: Allowance, member: Member) -> Document:
+    """A file inside another, whose limits it shares."""
+    return _read(member.name, member.load(), member.media_type, None, allowance)
+
+
+def suffix_of(name: str) -> str:
+    """In lower case. The end of `LICENSE-2.0` or `Minutes 3. May` is none."""
+    suffix = PurePosixPath(name).suffix.lower()
+    return "" if suffix[1:].isdecimal() or " " in suffix else suffix
+
+
+def unsupported(name: str, *, named: bool = False) -> str | None:
+    """Why a file of this name is not read. `named` says that it was asked for by itself."""
+    suffix = suffix_of(name)
+    if suffix in PICTURES and not named:
+        return (
+            f"{suffix} files cannot be read with a folder or an archive; give a scan as a source of its own"
+        )
+    if suffix and suffix not in SUFFIXES:
+        return f"{suffix} files cannot be read; save it as {_SAVE_AS.get(suffix, _ANY_FORMAT)}"
+    return None
+
+
+def _read(
+    name: str, data: bytes, media_type: str | None, base_url: str | None, allowance: Allowance
+) -> Document:
     if len(data) > MAX_FILE_BYTES:
         raise Unreadable(f"The file is too large: the limit is {MAX_FILE_BYTES >> 20} MB. Split it.")
     if not data:
@@ -61,15 +136,14 @@ def read_document(
     header = Message()
     header["Content-Type"] = " ".join((media_type or "application/octet-stream").split())
     suffix = _format(name, data, header.get_content_type())
-    charset = header.get_content_charset() or None
-    # Servers that say Latin-1 or ASCII send Windows-1252, and browsers read it so.
-    if charset in ("iso-8859-1", "latin1", "latin-1", "us-ascii", "ascii"):
-        charset = "cp1252"
     reader = import_module(f"copydesk.readers.{_READERS[suffix]}")
-    original = Original(data, suffix, charset, base_url)
-    document: Document = reader.read(original)
+    original = Original(data, suffix, charset_of(header), base_url, allowance=allowance)
+    try:
+        document: Document = reader.read(original)
+    except RecursionError:
+        raise Unreadable("The file is too large: it nests too deeply.") from None
     if not document.passages:
-        raise Unreadable("The file is empty: it holds no text to read.")
+        raise Unreadable(" ".join(["The file is empty: it holds no text to read.", *original.warnings[:1]]))
     if lost := sum(passage.text.count("\ufffd") for passage in document.passages):
         original.warnings.append(
             f"{lost:,} unreadable characters stand as \ufffd. Save or export the file again."
@@ -79,17 +153,31 @@ def read_document(
 
 def _format(name: str, data: bytes, media_type: str) -> str:
     url = _URL.match(name)
-    suffix = PurePosixPath(unquote(url[1]) if url else name).suffix.lower()
+    suffix = suffix_of(unquote(url[1]) if url else name)
     if data.startswith(b"%PDF-"):
         return ".pdf"
+    if suffix == ".ipynb" and media_type == "application/json":
+        return suffix
     if media_type in _MEDIA_TYPES:
         return _MEDIA_TYPES[media_type]
     if media_type.endswith("+json"):
         return ".json"
-    if suffix in _READERS:
-        return suffix
-    if media_type == "text/plain":
-        return ".txt"
-    kind = suffix or (media_type if url else "no extension")
-    advice = _SAVE_AS.get(suffix, "PDF, DOCX, PPTX, XLSX, CSV, JSON, HTML, Markdown or text")
-    raise Unreadable(f"Unsupported file type ({kind}). Save it as {advice}.")
+    known = suffix if suffix in _READERS else _LOOSE_MEDIA_TYPES.get(media_type)
+    if known == ".xls":
+        return _exported_as(data)
+    if known or not (suffix or url):
+        return known or (".html" if _PAGE.match(data) else ".txt")
+    raise Unreadable(
+        f"Unsupported file type ({suffix or media_type}). Save it as {_SAVE_AS.get(suffix, _ANY_FORMAT)}."
+    )
+
+
+def _exported_as(data: bytes) -> str:
+    """Programs name a page or tab-separated text `.xls`, since Excel opens it all the same."""
+    if data.startswith(b"PK"):
+        return ".xlsx"
+    if data.startswith((b"\xd0\xcf", b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")):
+        return ".xls"
+    if b"urn:schemas-microsoft-com:office:spreadsheet" in data[:2_000] and b"<Workbook" in data[:2_000]:
+        raise Unreadable("Unsupported file type (XML Spreadsheet 2003). Save it as .xlsx.")
+    return ".html" if b"<table" in data[:100_000].lower() else ".tsv"

@@ -3,13 +3,21 @@
 import codecs
 import re
 from dataclasses import dataclass, field
+from email.message import Message
 
+from copydesk.readers.containers.members import Allowance
 from copydesk.readers.unreadable import Unreadable
 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # chardet takes a leading "BM" or "MZ" for a file signature, and colour codes or page breaks for binary data.
 _MISLEADING = re.compile(rb"\A[!-~]|\x1b(?=\[)|[\x0c\x1a]")
 _LINE_END = re.compile("\r{1,2}\n|\r")
+
+
+def charset_of(header: Message) -> str | None:
+    """Senders that say Latin-1 or ASCII send Windows-1252, and browsers read it so."""
+    charset = header.get_content_charset() or None
+    return "cp1252" if charset in ("iso-8859-1", "latin1", "latin-1", "us-ascii", "ascii") else charset
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,7 @@ class Original:
     charset: str | None = None
     base_url: str | None = None
     warnings: list[str] = field(default_factory=list)
+    allowance: Allowance = field(default_factory=Allowance)
 
     def text(self) -> str:
         """The bytes as text with `\\n` line ends. As in a browser, a byte order mark outranks the header."""

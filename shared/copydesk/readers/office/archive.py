@@ -1,4 +1,4 @@
-"""What Word, PowerPoint and Excel files share: they are ZIP archives of XML."""
+"""What Office, OpenDocument and EPUB files share: they are ZIP archives of XML."""
 
 import io
 import zipfile
@@ -7,12 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from xml.parsers.expat import ExpatError
 
+from lxml import etree  # type: ignore[import-untyped]
+
+from copydesk.readers.html.visibility import Element
 from copydesk.readers.passages import one_line
 from copydesk.readers.unreadable import Unreadable
 
 MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
 MAX_PARTS = 50_000
-MAX_XML_BYTES = {"Word": 50 << 20, "PowerPoint": 200 << 20, "Excel": 400 << 20}
+MAX_XML_BYTES = {
+    "Word": 50 << 20,
+    "PowerPoint": 200 << 20,
+    "Excel": 400 << 20,
+    "OpenDocument": 200 << 20,
+    "EPUB": 200 << 20,
+}
 """Pictures cost nothing to read, while Word's XML takes some fifty times its size in memory."""
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -57,8 +66,14 @@ def _limit_passed(parts: list[zipfile.ZipInfo], kind: str) -> str:
         return f"{MAX_PARTS:,} parts"
     if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
         return f"{MAX_UNPACKED_BYTES >> 20:,} MB"
-    xml = sum(part.file_size for part in parts if part.filename.lower().endswith((".xml", ".rels")))
+    xml = sum(
+        part.file_size for part in parts if part.filename.lower().endswith((".xml", ".rels", "html", ".htm"))
+    )
     return f"{MAX_XML_BYTES[kind] >> 20} MB of {kind} XML" if xml > MAX_XML_BYTES[kind] else ""
+
+
+def xml_part(archive: zipfile.ZipFile, name: str) -> Element:
+    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False, remove_comments=True))
 
 
 def declared_title(title: str | None) -> str:

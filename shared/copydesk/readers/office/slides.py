@@ -12,7 +12,8 @@ from pptx.shapes.group import GroupShape
 from copydesk.contracts.sources import Document, Passage
 from copydesk.readers.figures import is_price, subscript, superscript
 from copydesk.readers.office.archive import declared_title, opened
-from copydesk.readers.office.number_formats import shown
+from copydesk.readers.office.charts import chart_blocks
+from copydesk.readers.office.equations import M, linear
 from copydesk.readers.original import Original
 from copydesk.readers.passages import Block, assemble, one_line
 from copydesk.readers.tables.rows import Row, table_blocks
@@ -31,6 +32,7 @@ def read(original: Original) -> Document:
             if slide.element.get("show") in ("0", "false"):
                 warnings.append(f"Slide {number} is hidden and was left out.")
                 continue
+            _unwrap_alternatives(slide.element)
             head = slide.shapes.title
             heading = " ".join(_paragraphs(head.text_frame)) if head is not None else ""
             title = title or (heading if number == 1 else "")
@@ -41,11 +43,22 @@ def read(original: Original) -> Document:
                 warnings.append(f"Slide {number} holds only pictures, which are not read.")
             if slide.element.xpath(".//a:graphicData[contains(@uri, 'diagram')]"):
                 warnings.append(f"Slide {number} has a SmartArt diagram, which is not read.")
+            if slide.element.xpath(".//a:graphicData[contains(@uri, 'chartex')]"):
+                warnings.append(
+                    f"Slide {number} has a waterfall, funnel or similar chart, which is not read."
+                )
             if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
                 spoken = [Block("text", text) for text in _paragraphs(notes)]
                 passages += assemble(spoken, f"slide {number}, notes")
         title = title or declared_title(deck.core_properties.title)
     return Document(title=title, passages=tuple(passages), warnings=tuple(warnings))
+
+
+def _unwrap_alternatives(slide: Any) -> None:
+    """A shape with an equation or a newer chart is stored beside a picture of it, and python-pptx sees neither."""
+    for choice in slide.findall(".//{*}AlternateContent/{*}Choice"):
+        for shape in [each for each in choice if each.tag.endswith(("}sp", "}graphicFrame"))]:
+            choice.getparent().addprevious(shape)
 
 
 def _shapes(shapes: list[Any]) -> Iterator[Block]:
@@ -98,7 +111,7 @@ def _shape(shape: Any) -> Iterator[Block]:
     elif getattr(shape, "has_table", False):
         yield from table_blocks(_table_rows(shape.table))
     elif getattr(shape, "has_chart", False):
-        yield from _chart(shape.chart)
+        yield from chart_blocks(shape.chart.part._element)
 
 
 def _paragraphs(frame: Any) -> Iterator[str]:
@@ -106,6 +119,7 @@ def _paragraphs(frame: Any) -> Iterator[str]:
         text = ""
         for run in paragraph._p:
             words = " " if run.tag.endswith("}br") else run.findtext("{*}t") or ""
+            words += "".join(map(linear, run.iter(f"{M}oMath")))
             style = run.find("{*}rPr")
             style = {} if style is None else style.attrib
             baseline = float(style.get("baseline", "0").rstrip("%"))
@@ -134,18 +148,3 @@ def _table_rows(table: Any) -> list[Row]:
         subheader = len(rows) == 1 and rows[0].spans and not any(cell[:1].isdigit() for cell in cells)
         rows.append(Row(cells, is_header=table.first_row and (not rows or subheader), spans=spans))
     return rows
-
-
-def _chart(chart: Any) -> Iterator[Block]:
-    titled = chart.has_title and chart.chart_title.has_text_frame
-    title = " ".join(_paragraphs(chart.chart_title.text_frame)) if titled else ""
-    for plot in chart.plots:
-        categories = [one_line(" ".join(labels)) for labels in plot.categories.flattened_labels]
-        if not categories:
-            continue
-        columns = [["", *categories]]
-        for series in plot.series:
-            code = "".join(series._element.xpath("c:val//c:formatCode/text()")) or "General"
-            columns.append([one_line(series.name), *(shown(value, code) for value in series.values)])
-        rows = [Row(cells, is_header=not at) for at, cells in enumerate(zip(*columns, strict=False))]
-        yield from table_blocks(rows, f"chart {title}".strip())

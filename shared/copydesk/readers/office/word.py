@@ -11,11 +11,14 @@ from lxml import etree  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Document
 from copydesk.readers.html.markup import markup_blocks, parse
 from copydesk.readers.html.visibility import Element
-from copydesk.readers.office.archive import declared_title, opened
+from copydesk.readers.office.archive import declared_title, opened, xml_part
+from copydesk.readers.office.clauses import Numbering
+from copydesk.readers.office.equations import M, linear
+from copydesk.readers.office.runs import W, text_run
 from copydesk.readers.original import Original
 from copydesk.readers.passages import assemble, first_title, is_fragment
+from copydesk.readers.symbols import symbol
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _STYLES = "p[style-name='Title'] => h1.title:fresh\np[style-name^='toc '] => !"
 _TEXT_PART = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _HEADING = re.compile(r"(?:[\d.]+\s+)?[^\W\d](?:[^\d:]|\b(?:19|20)\d\d\b)*")
@@ -32,8 +35,8 @@ def read(original: Original) -> Document:
             convert_image=lambda image: [],
         ).value
         names = archive.namelist()
-        properties = _xml(archive, "docProps/core.xml") if "docProps/core.xml" in names else None
-        comments = len(_xml(archive, "word/comments.xml")) if "word/comments.xml" in names else 0
+        properties = xml_part(archive, "docProps/core.xml") if "docProps/core.xml" in names else None
+        comments = len(xml_part(archive, "word/comments.xml")) if "word/comments.xml" in names else 0
     root = parse(html)
     _place_notes(root)
     _mark_headers(root)
@@ -45,7 +48,12 @@ def read(original: Original) -> Document:
     if not title and properties is not None:
         title = declared_title(properties.findtext("{*}title"))
     charts = sum(name.startswith("word/charts/chart") for name in names)
-    unread = {"Charts": charts, "Margin comments": comments}
+    embedded = sum(name.startswith("word/embeddings/oleObject") for name in names)
+    unread = {
+        "Charts": charts,
+        "Margin comments": comments,
+        "Embedded objects and old-style equations": embedded,
+    }
     return Document(
         title=first_title(title, blocks),
         passages=tuple(assemble(blocks)),
@@ -53,28 +61,44 @@ def read(original: Original) -> Document:
     )
 
 
-def _xml(archive: zipfile.ZipFile, name: str) -> Element:
-    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False))
-
-
 def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
-    """A copy without hidden and doubly struck text, which mammoth would read, and without pictures."""
+    """A copy without hidden and doubly struck text, which mammoth would read, and without pictures.
+
+    Numbers and equations, which it would drop, are written out as text.
+    """
     copy = io.BytesIO()
+    lists, styles = (
+        xml_part(archive, name) if name in archive.namelist() else None
+        for name in ("word/numbering.xml", "word/styles.xml")
+    )
     with zipfile.ZipFile(copy, "w") as shown:
         for name in dict.fromkeys(archive.namelist()):
             if _TEXT_PART.fullmatch(name):
-                part = _xml(archive, name)
-                for mark in list(part.iter(f"{_W}vanish", f"{_W}dstrike")):
+                part = xml_part(archive, name)
+                for mark in list(part.iter(f"{W}vanish", f"{W}dstrike")):
                     run = mark.getparent().getparent()
-                    if run is not None and run.tag == f"{_W}r" and mark.get(f"{_W}val") not in ("0", "false"):
+                    if run is not None and run.tag == f"{W}r" and mark.get(f"{W}val") not in ("0", "false"):
                         run.clear()
                 # Mammoth skips these breaks, which would run the figures on both sides together.
-                for gap in part.iter(f"{_W}cr", f"{_W}br", f"{_W}ptab"):
-                    gap.tag = f"{_W}br" if gap.tag == f"{_W}cr" or not gap.attrib else f"{_W}tab"
+                for gap in part.iter(f"{W}cr", f"{W}br", f"{W}ptab"):
+                    gap.tag = f"{W}br" if gap.tag == f"{W}cr" or not gap.attrib else f"{W}tab"
+                _spell_out(part)
+                if lists is not None:
+                    Numbering(lists, styles).write_into(part)
                 shown.writestr(name, etree.tostring(part))
             elif name.endswith((".xml", ".rels")):
                 shown.writestr(name, archive.read(name))
     return copy
+
+
+def _spell_out(part: Element) -> None:
+    """Equations, and text in the Symbol font, in which `m` is µ and `-` is a minus."""
+    for tag in ("oMathPara", "oMath"):
+        for equation in list(part.iter(M + tag)):
+            equation.getparent().replace(equation, text_run(linear(equation)))
+    for font in part.iterfind(f".//{W}r/{W}rPr/{W}rFonts[@{W}ascii='Symbol']"):
+        for text in font.getparent().getparent().iterfind(f"{W}t"):
+            text.text = "".join(map(symbol, text.text or ""))
 
 
 def _place_notes(root: Element) -> None:

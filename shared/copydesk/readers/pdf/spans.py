@@ -12,8 +12,11 @@ import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
 from copydesk.readers.figures import subscript, superscript
 from copydesk.readers.passages import one_line
+from copydesk.readers.pdf.glyphs import SYMBOL_FONT, Ink, Inks
+from copydesk.readers.symbols import symbol
 
 _LINE_END_HYPHENS = (0x2, 0xAD, 0xFFFE)
+_MAY_BE_RAISED = frozenset("0123456789−-+")
 _MOST_RULES = 4_000
 
 
@@ -84,17 +87,20 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
     glyphs: dict[int, list[Span]] = {}
     space = ""
     font = ctypes.create_string_buffer(256)
-    starts_word = True
+    starts_word, inks = True, Inks(raw)
     for at in range(text_page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(raw, at)
         character = "-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd"
-        if character.isspace():
+        # With no map to Unicode, a glyph's code stands for it, and symbol fonts count theirs from one.
+        is_unmapped = code < 32 and code not in (9, 10, 13) and not pdfium.FPDFText_IsHyphen(raw, at)
+        if character.isspace() and not is_unmapped:
             space = space if character in "\r\n" else " "
             starts_word = True
             continue
         if starts_word:
             pdfium.FPDFText_GetFontInfo(raw, at, font, len(font), None)
             is_bold, starts_word = b"bold" in font.value.lower(), False
+            is_symbolic = SYMBOL_FONT.search(font.value) is not None
         pdfium.FPDFText_GetLooseCharBox(raw, at, box)
         if box.right < page_left or box.left > page_right or box.top < page_bottom or box.bottom > page_top:
             continue
@@ -109,11 +115,32 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
         )
         left, right = sorted((_turn(box.left, box.bottom, angle)[0], _turn(box.right, box.top, angle)[0]))
         size = size if size > 1.5 else max(box.top - box.bottom, 1)
-        glyph = Span(space + character, left, right, _turn(x.value, y.value, angle)[1], size, at, is_bold)
+        height = _turn(x.value, y.value, angle)[1]
+        if is_unmapped or is_symbolic or 0xE000 <= code < 0xF900:
+            character = _shown(
+                raw, at, "\ufffd" if is_unmapped else character, inks.at(at, angle, -height, size)
+            )
+            if not character:
+                space, starts_word = " ", True
+                continue
+        elif character in _MAY_BE_RAISED and inks.at(at, angle, -height, size).is_raised:
+            height, size = height - size * 0.35, size * 0.7
+        glyph = Span(space + character, left, right, height, size, at, is_bold)
         glyphs.setdefault(angle, []).append(glyph)
         space = ""
     text_page.close()
     return glyphs
+
+
+def _shown(text_page: Any, at: int, character: str, ink: Ink) -> str:
+    """For a glyph whose code cannot be trusted. A bar is a minus whatever its code, and a blank is nothing."""
+    if ink.is_minus and character not in "-–—−":
+        return "−"
+    if "\uf020" <= character <= "\uf0ff":
+        font = ctypes.create_string_buffer(256)
+        pdfium.FPDFText_GetFontInfo(text_page, at, font, len(font), None)
+        return symbol(character).strip() if b"symbol" in font.value.lower() else character
+    return "" if character == "\ufffd" and ink.top - ink.bottom < 0.005 else character
 
 
 def _segments(page: Any) -> Iterator[tuple[float, float, float, float]]:

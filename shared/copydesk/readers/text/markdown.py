@@ -12,9 +12,8 @@ from markdown_it.token import Token
 
 from copydesk.contracts.sources import Document
 from copydesk.readers.html.dates import stated_date
-from copydesk.readers.html.markup import markup_blocks, parse
 from copydesk.readers.original import Original
-from copydesk.readers.passages import assemble, first_title, one_line
+from copydesk.readers.text.converted import document_from
 
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n((?:#|[\w\"'-]+ ?[:=]).*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
@@ -56,17 +55,20 @@ def read(original: Original) -> Document:
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         fields = {name: _scalar(value) for name, value in _FIELD.findall(front[2])}
+    html = markdown_html(text, is_mdx=original.suffix == ".mdx")
+    title = fields.pop("title", "")
+    published = next(filter(None, map(stated_date, fields.values())), None)
+    return document_from(html, original.base_url, title, published)
+
+
+def markdown_html(text: str, *, is_mdx: bool = False) -> str:
     parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"])
     parser.core.ruler.before("text_join", "literals", _keep_literals)
     parser.core.ruler.before("text_join", "numbers", _keep_leading_numbers)
     # MDX has no indented code: authors indent the content of components.
-    if original.suffix == ".mdx" or "<TabItem" in text:
+    if is_mdx or "<TabItem" in text:
         parser.disable("code")
-    html = parser.render("\n".join(_without_directives(text)))
-    blocks = markup_blocks(parse(html), original.base_url)
-    title = first_title(one_line(fields.pop("title", "")), blocks)
-    published = next(filter(None, map(stated_date, fields.values())), None)
-    return Document(title=title, passages=tuple(assemble(blocks)), published=published)
+    return str(parser.render("\n".join(_without_directives(text))))
 
 
 def _scalar(value: str) -> str:

@@ -22,12 +22,14 @@ _PROSE_CHARS = 300
 def read(original: Original) -> Document:
     try:
         values = list(_values(original.text()))
-        top = values[0] if len(values) == 1 else values
-        passages = assemble(_blocks(top, ""))
     except json.JSONDecodeError as error:
         raise Unreadable(f"The JSON is corrupt at line {error.lineno}: {error.msg}.") from None
-    except RecursionError:
-        raise Unreadable("The JSON is too large: it nests too deeply.") from None
+    return document_of(values[0] if len(values) == 1 else values)
+
+
+def document_of(top: object) -> Document:
+    """Lists, dictionaries and scalars as a document."""
+    passages = assemble(_blocks(top, ""))
     title = top.get("title") if isinstance(top, dict) else None
     return Document(
         title=clip(one_line(title), 200) if isinstance(title, str) else "", passages=tuple(passages)

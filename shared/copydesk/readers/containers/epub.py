@@ -1,0 +1,52 @@
+"""EPUB books: their chapters, in reading order."""
+
+import posixpath
+from urllib.parse import unquote
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from copydesk.contracts.sources import Document, Passage
+from copydesk.readers.html.dates import stated_date
+from copydesk.readers.office.archive import declared_title, opened, xml_part
+from copydesk.readers.original import Original
+from copydesk.readers.text.converted import document_from
+from copydesk.readers.text.xml_records import xml_tree
+from copydesk.readers.unreadable import Unreadable
+
+
+def read(original: Original) -> Document:
+    passages: list[Passage] = []
+    with opened(original.data, "EPUB") as archive:
+        names = set(archive.namelist())
+        path = xml_part(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+        package = xml_part(archive, path)
+        items = {each.get("id"): each for each in package.iterfind(".//{*}item")}
+        locked = set()
+        if "META-INF/encryption.xml" in names:
+            locked = {unquote(uri) for uri in xml_part(archive, "META-INF/encryption.xml").xpath("//@URI")}
+        for number, entry in enumerate(package.iterfind(".//{*}itemref"), 1):
+            item = items[entry.get("idref")]
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href"))))
+            if name in locked:
+                raise Unreadable("The book is encrypted (DRM). Get a copy without it.")
+            if name not in names:
+                original.warnings.append(f"Part {number} of the book, {name}, is missing.")
+            elif "nav" not in item.get("properties", "").split():
+                chapter = document_from(_html(archive.read(name)), None).passages
+                passages += [
+                    each if each.locator else each.model_copy(update={"locator": f"part {number}"})
+                    for each in chapter
+                ]
+    return Document(
+        title=declared_title(package.findtext(".//{*}title")),
+        passages=tuple(passages),
+        published=stated_date(package.findtext(".//{*}date") or ""),
+    )
+
+
+def _html(data: bytes) -> str:
+    """A chapter is XHTML, whose `<title/>` an HTML parser would take to run to the end. Not all are well-formed."""
+    try:
+        return str(etree.tostring(xml_tree(Original(data)), method="c14n").decode())
+    except (Unreadable, etree.C14NError):
+        return Original(data).text()

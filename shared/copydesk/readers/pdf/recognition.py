@@ -1,0 +1,129 @@
+"""The text of a scanned page, as Tesseract recognises it."""
+
+import io
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from functools import cache
+from statistics import mean, median
+from typing import Any
+
+from copydesk.contracts.sources import Passage
+from copydesk.readers.html.markup import parse
+from copydesk.readers.html.visibility import Element
+from copydesk.readers.passages import one_line
+from copydesk.readers.pdf.spans import Span
+
+DOTS_AN_INCH = 300
+MAX_SCANNED_PAGES = 100
+HOW_TO_GET_IT = "For OCR, install Tesseract: `apt install tesseract-ocr` or `brew install tesseract`."
+MARK = "(recognised text)"
+
+_LONGEST_SIDE = 5_000
+_PAGE_LIMIT_S = 120
+_MOST_LANGUAGES = 4
+_LEGIBLE = 60
+
+
+def is_installed() -> bool:
+    return shutil.which("tesseract") is not None
+
+
+def marked(passage: Passage) -> Passage:
+    """The mark ends the locator, which goes wherever the passage is shown, to a person or to a model."""
+    return passage.model_copy(update={"recognised": True, "locator": f"{passage.locator} {MARK}"})
+
+
+def recognised_spans(page: Any) -> list[Span]:
+    """Nothing for a photograph, or a page that is too poor to trust, whichever way up it is."""
+    scale = min(DOTS_AN_INCH / 72, _LONGEST_SIDE / max(page.get_size()))
+    picture = page.render(scale=scale, grayscale=True).to_pil()
+    saved = io.BytesIO()
+    picture.save(saved, "PPM")
+    lines = _lines(saved.getvalue(), "3")
+    if not _is_legible(lines) or sum("textangle" in _facts(line) for line in lines) > len(lines) / 2:
+        turn = (
+            _tesseract("-", "-", "--psm", "0", picture=saved.getvalue()).partition("Rotate: ")[2].split()[:1]
+        )
+        if turn and turn != ["0"]:
+            picture.rotate(-int(turn[0]), expand=True).save(saved := io.BytesIO(), "PPM")
+            lines = _lines(saved.getvalue(), "3")
+    return list(_spans(lines, scale)) if _is_legible(lines) else []
+
+
+def _tesseract(*arguments: str, picture: bytes = b"") -> str:
+    """Its output, which is empty if it fails."""
+    try:
+        # Its threads cost more than they gain, and files are already read side by side.
+        done = subprocess.run(
+            ["tesseract", *arguments],
+            input=picture,
+            capture_output=True,
+            timeout=_PAGE_LIMIT_S,
+            env={**os.environ, "OMP_THREAD_LIMIT": "1"},
+        )
+    except subprocess.TimeoutExpired:
+        return ""
+    return done.stdout.decode(errors="replace")
+
+
+@cache
+def _languages() -> str:
+    installed = [each for each in _tesseract("--list-langs").splitlines()[1:] if each not in ("osd", "snum")]
+    return "+".join(installed) if 0 < len(installed) <= _MOST_LANGUAGES else "eng"
+
+
+def _lines(picture: bytes, layout: str) -> list[Element]:
+    options = (
+        "--dpi",
+        str(DOTS_AN_INCH),
+        "--psm",
+        layout,
+        "-l",
+        _languages(),
+        "-c",
+        "tessedit_create_hocr=1",
+    )
+    return list(
+        parse(_tesseract("-", "-", *options, picture=picture)).xpath("//span[span[@class='ocrx_word']]")
+    )
+
+
+def _facts(node: Element) -> dict[str, list[float]]:
+    """hOCR states them as in `bbox 1 2 3 4; x_wconf 96`."""
+    facts = (each.split() for each in node.get("title", "").split(";") if each.strip())
+    return {name: [float(value) for value in values] for name, *values in facts}
+
+
+def _is_legible(lines: list[Element]) -> bool:
+    words = [word for line in lines for word in line if any(map(str.isalnum, word.text or ""))]
+    return len(words) > 2 and mean(_facts(word)["x_wconf"][0] for word in words) >= _LEGIBLE
+
+
+def _spans(lines: list[Element], scale: float) -> Iterator[Span]:
+    level = [(line, facts) for line in lines if "baseline" in (facts := _facts(line))]
+    if not level:
+        return
+    widest = sorted((facts for _, facts in level), key=lambda facts: facts["bbox"][0] - facts["bbox"][2])
+    skew = median(facts["baseline"][0] for facts in widest[:15])
+    usual = median(facts["x_size"][0] for _, facts in level)
+    order = 0
+    for line, facts in level:
+        start, _, _, bottom = facts["bbox"]
+        y = bottom + facts["baseline"][1] - skew * start
+        # Sizes are estimates, so only a line that is clearly larger or smaller keeps its own.
+        size = facts["x_size"][0] if abs(facts["x_size"][0] / usual - 1) > 0.3 else usual
+        spans: list[Span] = []
+        for word in line:
+            left, _, right, _ = (each + skew * y for each in _facts(word)["bbox"])
+            text = one_line("".join(word.itertext()))
+            # A ruled line is recognised as bars or underscores.
+            if not text.strip("|_"):
+                continue
+            order += len(text) + 1
+            if spans and left - spans[-1].right * scale < size * 0.9:
+                spans[-1] = spans[-1]._replace(text=f"{spans[-1].text} {text}", right=right / scale)
+            else:
+                spans.append(Span(text, left / scale, right / scale, y / scale, size / scale, order))
+        yield from spans

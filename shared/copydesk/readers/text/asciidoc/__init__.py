@@ -1,0 +1,1 @@
+"""AsciiDoc, converted to HTML."""

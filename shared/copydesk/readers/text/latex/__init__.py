@@ -1,0 +1,1 @@
+"""LaTeX, converted to HTML."""
