@@ -1,9 +1,13 @@
 """Stored sources and their passages."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import field_serializer, model_validator
 
 from copydesk.contracts.base import Contract, Message, Sha256
+from copydesk.contracts.tables import Table, TableRow, plain_row, sparse
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
 MAX_FILES = 10_000
@@ -28,6 +32,17 @@ class Passage(Contract):
     links: tuple[Link, ...] = ()
     recognised: bool = False
     """Whether the text was read from a picture by OCR, and so may hold misread characters."""
+    table: Table | None = sparse(None)
+    """The table of which this is a row. All of its rows share the one object."""
+    stored_row: TableRow | None = sparse(None)
+    """Left out where the text and the table say it all. Read `row`."""
+    same_table: bool = sparse(False)
+    """Stands for `table` in a document's JSON, on each row after the table's first."""
+
+    @property
+    def row(self) -> TableRow | None:
+        """The row's path and its cells, each with its value, scale, unit and period."""
+        return self.stored_row or (plain_row(self.table, self.text) if self.table else None)
 
 
 class Document(Contract):
@@ -42,6 +57,41 @@ class Document(Contract):
     @property
     def text(self) -> str:
         return "\n\n".join(passage.text for passage in self.passages)
+
+    @property
+    def tables(self) -> list[tuple[Table, list[int]]]:
+        """Each table, with the positions of its rows among the passages."""
+        found: list[tuple[Table, list[int]]] = []
+        for at, passage in enumerate(self.passages):
+            if found and passage.table is found[-1][0]:
+                found[-1][1].append(at)
+            elif passage.table:
+                found.append((passage.table, [at]))
+        return found
+
+    @field_serializer("passages", when_used="json")
+    def _with_each_table_once(self, passages: tuple[Passage, ...]) -> Iterable[Passage]:
+        return _with_each_table_once(passages)
+
+    @model_validator(mode="after")
+    def _with_shared_tables(self) -> Self:
+        table = None
+        for passage in self.passages:
+            if passage.same_table:
+                # In place, since a copy of a million rows would double the memory.
+                vars(passage).update(table=table, same_table=False)
+            table = passage.table or table
+        return self
+
+
+def _with_each_table_once(passages: Iterable[Passage]) -> Iterator[Passage]:
+    table = None
+    for passage in passages:
+        if table and passage.table is table:
+            yield passage.model_copy(update={"table": None, "same_table": True})
+        else:
+            table = passage.table or table
+            yield passage
 
 
 class Snapshot(Document, Message):

@@ -1,0 +1,120 @@
+"""What a table means, whichever format it came from."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from pydantic import Field
+
+from copydesk.contracts.base import Contract
+
+MAX_TABLE_COLUMNS = 64
+"""A wider grid is stored as several tables, since every row that is handed out carries its columns."""
+
+_SIGN = r"(?:[A-Z]{0,3}[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY)"
+_FIGURE = re.compile(
+    rf"(?P<before>(?:[-−–+(] ?|{_SIGN} ?){{0,3}})"
+    r"(?P<digits>(?:\d{1,3}(?:[, '’]\d{3})+|\d{1,2}(?:,\d\d)+,\d{3}|\d+)(?:\.\d+)?|\.\d+)"
+    rf"(?P<after>(?: ?[%)]| ?{_SIGN}){{0,2}})(?P<minus>-?)(?: ?\*+| ?\[\w{{1,3}}\]| ?\(\w\))*"
+)
+
+
+def signed_value(text: str) -> Decimal | None:
+    """The one figure that a cell holds, with its printed sign: `$(1,250)` is -1250."""
+    found = _FIGURE.fullmatch(text)
+    if not found or ("(" in found["before"]) != (")" in found["after"]):
+        return None
+    value = Decimal(re.sub("[, '’]", "", found["digits"]))
+    return -value if found["minus"] or re.search("[-−–(]", found["before"]) else value
+
+
+def sparse(default: Any) -> Any:
+    """A field that is left out of the JSON while it has its default."""
+    return Field(default=default, exclude_if=lambda value: value == default)
+
+
+class Period(Contract):
+    """The time that a figure is for. It has only what the document states."""
+
+    text: str
+    """Such as `Nine Months Ended July 1, 2023`."""
+    year: int
+    """As the document names it, which for a fiscal year need not be the year of `end`."""
+    end: date | None = sparse(None)
+    months: int | None = sparse(None)
+    """Its length, which is 0 for a balance on one day."""
+    quarter: int | None = sparse(None)
+    opening: bool = sparse(False)
+    """Whether the figure is the balance with which the period began."""
+
+
+class Column(Contract):
+    path: tuple[str, ...] = sparse(())
+    """Its headers as printed, from the widest group down. Empty where the layout gives it none."""
+    name: str = sparse("")
+    """What stands before its cells in a row's text."""
+    period: Period | None = sparse(None)
+    scale: int | None = sparse(1)
+    unit: str = sparse("")
+
+
+class Table(Contract):
+    """What the rows of a table share. A cell's own scale, unit and period are the ones that count."""
+
+    title: str = sparse("")
+    scale: int = sparse(1)
+    unit: str = sparse("")
+    columns: tuple[Column, ...] = ()
+    doubts: tuple[str, ...] = sparse(())
+    """What was left unlabelled because the layout is unclear."""
+
+
+class Cell(Contract):
+    column: int
+    """Its place in the table's `columns`."""
+    text: str
+    value: Decimal | None = sparse(None)
+    """The figure with its printed sign, before the scale."""
+    scale: int | None = sparse(1)
+    """What to multiply the value by. `None` where the table has a scale that may not cover this cell."""
+    unit: str = sparse("")
+    """A currency as printed, `%`, `shares` or `$ per share`."""
+    period: Period | None = sparse(None)
+    concept: str = sparse("")
+    """The name in its XBRL tag, which then gave the magnitude, scale and period."""
+
+    @property
+    def amount(self) -> Decimal | None:
+        return None if self.value is None or self.scale is None else self.value * self.scale
+
+
+class TableRow(Contract):
+    path: tuple[str, ...] = sparse(())
+    """Its sections from the outermost in, then its label, which is empty if it has none."""
+    cells: tuple[Cell, ...] = ()
+    """The filled ones, other than the label."""
+
+
+def plain_row(table: Table, text: str) -> TableRow:
+    """The row whose text says it all: a label, then cells that mean what their columns do."""
+    label, cells = "", []
+    columns = iter(enumerate(table.columns))
+    for field in text.split(" | "):
+        for at, column in columns:
+            lead = f"{column.name}: " if column.name else ""
+            if not field.startswith(lead):
+                continue
+            if not at:
+                label = field.removeprefix(lead)
+            elif (value := signed_value(own := field.removeprefix(lead))) is None:
+                cells.append(Cell(column=at, text=own, period=column.period))
+            else:
+                sign = re.search(f"%|{_SIGN}", own)
+                unit = sign[0] if sign else column.unit
+                scale = 1 if unit == "%" else column.scale
+                cells.append(
+                    Cell(column=at, text=own, value=value, scale=scale, unit=unit, period=column.period)
+                )
+            break
+    return TableRow(path=(label,), cells=tuple(cells))
