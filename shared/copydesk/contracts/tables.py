@@ -96,6 +96,17 @@ class TableRow(Contract):
     """The filled ones, other than the label."""
 
 
+def plain_cell(table: Table, at: int, text: str) -> Cell:
+    """The cell that means what its column does."""
+    column, value = table.columns[at], signed_value(text)
+    if value is None:
+        return Cell(column=at, text=text, period=column.period)
+    sign = re.search(f"%|{_SIGN}", text)
+    unit = sign[0] if sign else column.unit
+    scale = 1 if unit == "%" else column.scale
+    return Cell(column=at, text=text, value=value, scale=scale, unit=unit, period=column.period)
+
+
 def plain_row(table: Table, text: str) -> TableRow:
     """The row whose text says it all: a label, then cells that mean what their columns do."""
     label, cells = "", []
@@ -103,18 +114,10 @@ def plain_row(table: Table, text: str) -> TableRow:
     for field in text.split(" | "):
         for at, column in columns:
             lead = f"{column.name}: " if column.name else ""
-            if not field.startswith(lead):
-                continue
-            if not at:
-                label = field.removeprefix(lead)
-            elif (value := signed_value(own := field.removeprefix(lead))) is None:
-                cells.append(Cell(column=at, text=own, period=column.period))
-            else:
-                sign = re.search(f"%|{_SIGN}", own)
-                unit = sign[0] if sign else column.unit
-                scale = 1 if unit == "%" else column.scale
-                cells.append(
-                    Cell(column=at, text=own, value=value, scale=scale, unit=unit, period=column.period)
-                )
-            break
+            if field.startswith(lead):
+                if at:
+                    cells.append(plain_cell(table, at, field.removeprefix(lead)))
+                else:
+                    label = field.removeprefix(lead)
+                break
     return TableRow(path=(label,), cells=tuple(cells))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Link, Passage, PassageKind
+from copydesk.contracts.tables import Table, TableRow
 from copydesk.readers.figures import is_price, spell_exponents, states_amount
 from copydesk.text import clip, sentences
 
@@ -21,6 +22,9 @@ _FRAGMENT_CHARS = 100
 _SHORT_ITEM_CHARS = 240
 _HEADING_CHARS = 200
 
+MINOR_LEVEL = 20
+"""Headings from this level down are known only by their type, and reach no further than their page."""
+
 
 @dataclass(frozen=True, slots=True)
 class Block:
@@ -32,6 +36,11 @@ class Block:
     label: str = ""
     """Ends the locator, after the headings."""
     links: tuple[Link, ...] = ()
+    page: str = ""
+    """Starts the locator."""
+    is_bold: bool = False
+    table: Table | None = None
+    row: TableRow | None = None
 
 
 def visible(text: str) -> str:
@@ -92,7 +101,21 @@ def assemble(blocks: Iterable[Block], locator: str = "") -> list[Passage]:
     passages: list[Passage] = []
     for path, block in _gathered(_under_headings(blocks)):
         kind: PassageKind = "row" if block.kind == "row" else "code" if block.kind == "code" else "prose"
-        where = locate(locator, path, block.label)
+        # A table's title is often the heading above it.
+        label = "" if f" > {path}".endswith(f" > {block.label}") else block.label
+        where = locate(locator, block.page, path, label)
+        if block.table:
+            passages.append(
+                Passage(
+                    text=block.text,
+                    locator=where,
+                    kind=kind,
+                    links=block.links,
+                    table=block.table,
+                    stored_row=block.row,
+                )
+            )
+            continue
         texts = list(pieces(block.text))
         links = _links_by_piece(texts, block.links)
         passages += [
@@ -120,7 +143,14 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
     above: list[Block] = []
     path = ""
     bare: Block | None = None
+    page = ""
     for block in blocks:
+        if block.page != page and not block.page.startswith("pages"):
+            if bare and bare.level >= MINOR_LEVEL:
+                yield path, replace(bare, kind="text")
+                bare = None
+            above = [each for each in above if each.level < MINOR_LEVEL]
+            path, page = locate(*(each.text for each in above)), block.page
         if block.kind == "heading" and (is_price(block.text) or len(block.text) > _HEADING_CHARS):
             block = replace(block, kind="text")
         if block.kind != "heading":
@@ -174,9 +204,9 @@ def _introduction(block: Block) -> str:
 
 
 def _belongs(held: Block, block: Block) -> bool:
-    last = held.text.rpartition("\n")[2]
-    if held.kind not in ("text", "item"):
+    if held.kind not in ("text", "item") or held.page != block.page:
         return False
+    last = held.text.rpartition("\n")[2]
     if block.kind == "item":
         if held.kind == "text":
             return not ends_sentence(last) or is_fragment(block.text)

@@ -12,10 +12,13 @@ from lxml import etree  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Link
 from copydesk.readers.figures import subscript, superscript
 from copydesk.readers.html.cards import Box, with_cards
+from copydesk.readers.html.styles import is_bold, is_raised
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.html.visibility import Element, Visibility, icon_name
+from copydesk.readers.html.xbrl import Tags
 from copydesk.readers.passages import Block, one_line, visible
 from copydesk.readers.tables.rows import table_blocks
+from copydesk.readers.tables.surroundings import Surroundings
 from copydesk.readers.unreadable import Unreadable
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -44,7 +47,7 @@ def parse(html: str) -> Element:
 
 def markup_blocks(root: Element, base_url: str | None) -> list[Block]:
     adopt_aria_tables(root)
-    walk = _Walk(Visibility(root), base_url)
+    walk = _Walk(Visibility(root), base_url, tags=Tags(root))
     walk.read(root)
     return with_cards(walk.blocks, walk.boxes[0])
 
@@ -60,12 +63,17 @@ class _Setting:
     href: str | None = None
     content: bool = False
     margin: bool = False
+    bold: bool = False
 
 
 class _Walk:
     """One pass over an element, without recursion, since real pages leave thousands of tags open."""
 
-    def __init__(self, visibility: Visibility, base_url: str | None, tables_deep: int = 0) -> None:
+    def __init__(
+        self, visibility: Visibility, base_url: str | None, tables_deep: int = 0, tags: Tags | None = None
+    ) -> None:
+        self._tags, self._surroundings = tags, Surroundings()
+        self._all_bold = True
         self.blocks: list[Block] = []
         self.boxes = [Box(0)]
         self._visibility, self._base_url, self._tables_deep = visibility, base_url, tables_deep
@@ -95,7 +103,7 @@ class _Walk:
         if not isinstance(tag, str) or not self._visibility.shows(element, in_cell=self._tables_deep > 0):
             self._boundary = True
             return False
-        if tag in ("sup", "sub") and not self._settings[-1].code:
+        if (tag in ("sup", "sub") or is_raised(element)) and not self._settings[-1].code:
             self._add_shifted(element)
             return False
         if tag in ("img", "svg") or (tag == "i" and not element.text and not len(element)):
@@ -115,7 +123,9 @@ class _Walk:
         if tag in _BLOCKS and not (self._settings[-1].code or self._settings[-1].level):
             self._flush()
             self.boxes.append(Box(len(self.blocks), frozenset(element.get("class", "").split())))
-        self._settings.append(self._setting(element))
+        setting = self._setting(element)
+        bold = is_bold(element, inherited=setting.bold)
+        self._settings.append(setting if bold == setting.bold else replace(setting, bold=bold))
         self._add(element.text)
         return True
 
@@ -169,6 +179,7 @@ class _Walk:
         ):
             text = f" {text}"
         self._boundary = False
+        self._all_bold = self._all_bold and (setting.bold or not any(map(str.isalnum, text)))
         self._runs.append((text, setting.href))
 
     def _add_shifted(self, element: Element) -> None:
@@ -194,9 +205,17 @@ class _Walk:
 
         caption = table.find("caption")
         title = one_line(self._cell(caption)[0]) if caption is not None else ""
+        rows = table_rows(table, self._cell, shows, self._tags)
+        filled = [row for row in rows if row.filled]
+        if len(filled) == 1 and not (title or filled[0].has_figure or table.xpath(".//th")):
+            # One row among spacers sets out a heading or a footnote.
+            text = " ".join(run.text for run in filled[0].runs)
+            self.blocks.append(Block("text", text, links=filled[0].links, is_bold=filled[0].is_header))
+            return
+        above = self._surroundings.above(self.blocks)
         if title:
             self.blocks.append(Block("card", title))
-        self.blocks += table_blocks(table_rows(table, self._cell, shows), title)
+        self.blocks += table_blocks(rows, title, above=above)
 
     def _cell(self, cell: Element) -> tuple[str, tuple[Link, ...]]:
         if not len(cell) and not cell.attrib:
@@ -209,6 +228,7 @@ class _Walk:
 
     def _flush(self) -> None:
         runs, self._runs = self._runs, []
+        bold, self._all_bold = self._all_bold, True
         whole = "".join(text for text, _ in runs)
         if not whole.strip():
             return
@@ -236,7 +256,9 @@ class _Walk:
             self.blocks.append(Block("heading", text, setting.level, links=links))
         else:
             self.blocks.append(
-                Block("item" if setting.item else "text", text, label=setting.label, links=links)
+                Block(
+                    "item" if setting.item else "text", text, label=setting.label, links=links, is_bold=bold
+                )
             )
 
     def _links(self, runs: list[tuple[str, str | None]]) -> Iterator[Link]:

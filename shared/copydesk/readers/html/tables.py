@@ -5,14 +5,19 @@ from collections.abc import Callable
 from itertools import groupby
 
 from copydesk.contracts.sources import Link
+from copydesk.readers.html.styles import indent_of, is_all_bold
 from copydesk.readers.html.visibility import Element
-from copydesk.readers.tables.rows import Row, is_number
+from copydesk.readers.html.xbrl import Tags
+from copydesk.readers.tables.grid import Row, Tag, is_number
+from copydesk.readers.tables.periods import is_period
+from copydesk.readers.tables.scales import note_in
 from copydesk.readers.unreadable import Unreadable
 
 _ReadCell = Callable[[Element], tuple[str, tuple[Link, ...]]]
 
 _RUN_ON = re.compile(r"^([$€£¥])\n(?=\d)|\n(?=\(\d* ?[^\W\d])")
 _WIDEST_SPAN = 100
+_EMPTY_CELL_POINTS = 10
 _MOST_COLUMNS = 2_000
 _ARIA_TAGS = {
     "rowgroup": "tbody",
@@ -58,36 +63,57 @@ def _rows(table: Element) -> list[Element]:
     return sorted(rows, key=lambda row: row.getparent().tag == "tfoot")
 
 
-def table_rows(table: Element, read: _ReadCell, shows: Callable[[Element], bool]) -> list[Row]:
+def table_rows(
+    table: Element, read: _ReadCell, shows: Callable[[Element], bool], tags: Tags | None = None
+) -> list[Row]:
     rows: list[Row] = []
-    hanging: dict[int, tuple[str, int]] = {}
+    hanging: dict[int, tuple[str, int, bool]] = {}
     for element in _rows(table):
         if not shows(element) or not shows(element.getparent()):
             continue
-        texts = {at: text for at, (text, _) in hanging.items()}
-        hanging = {at: (text, left - 1) for at, (text, left) in hanging.items() if left > 1}
+        texts = {at: text for at, (text, _, _) in hanging.items()}
+        joined = {at for at, (_, _, carries_on) in hanging.items() if carries_on}
+        hanging = {at: (text, left - 1, on) for at, (text, left, on) in hanging.items() if left > 1}
         cells = [cell for cell in element if cell.tag in ("td", "th")]
         links: list[Link] = []
-        plain = spans = False
-        at = 0
+        tagged: dict[int, Tag] = {}
+        plain = False
+        at, indent = 0, None
         for cell in cells:
             text, own = read(cell)
             links += own
-            plain = plain or (bool(text) and cell.tag == "td" and not _is_bold(cell))
+            # A total is set in bold too.
+            plain = plain or (bool(text) and cell.tag == "td" and (is_number(text) or not is_all_bold(cell)))
+            if text and indent is None:
+                indent = indent_of(cell) + len(texts) * _EMPTY_CELL_POINTS
             across, down = _span(cell, "colspan"), _span(cell, "rowspan")
-            spans = spans or across > 1
-            for _ in range(min(across, _WIDEST_SPAN)):
+            for step in range(min(across, _WIDEST_SPAN)):
                 while at in texts:
                     at += 1
                 texts[at] = text
+                if step and text:
+                    joined.add(at)
+                elif text and tags and (tag := tags.of(cell, text)):
+                    tagged[at] = tag
                 if down > 1:
-                    hanging[at] = (text, down - 1)
+                    hanging[at] = (text, down - 1, step > 0)
             if at > _MOST_COLUMNS:
                 raise Unreadable(f"A table is too large: it has over {_MOST_COLUMNS:,} columns.")
         is_header = "thead" in (element.tag, element.getparent().tag) or not plain
         grid = [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
-        for position, line in enumerate(_unstacked(grid, _first_run(cells, read))):
-            rows.append(Row(line, is_header=is_header, spans=spans, links=() if position else tuple(links)))
+        lines = _unstacked(grid, _first_run(cells, read), is_header=is_header)
+        rows += [
+            Row(
+                line,
+                is_header=is_header,
+                spans=bool(joined),
+                links=() if position else tuple(links),
+                joined=frozenset(joined),
+                indent=indent or 0,
+                tags=tagged if len(lines) == 1 else None,
+            )
+            for position, line in enumerate(lines)
+        ]
     return rows
 
 
@@ -98,11 +124,16 @@ def _first_run(cells: list[Element], read: _ReadCell) -> int:
     return len(_RUN_ON.sub(_rejoined, run).splitlines())
 
 
-def _unstacked(grid: list[str], first_run: int) -> list[list[str]]:
+def _unstacked(grid: list[str], first_run: int, *, is_header: bool) -> list[list[str]]:
     """The row, or several where an author stacked labels in one cell and their figures in the next."""
     if not any("\n" in cell for cell in grid):
         return [grid]
     stacks = [_RUN_ON.sub(_rejoined, cell).split("\n") if cell else [] for cell in grid]
+    # Above figures, a line break only wraps a column's name.
+    if (is_header or not grid[0] or note_in(grid[0])) and not any(
+        is_number(line) for stack in stacks for line in stack
+    ):
+        return [[" ".join(stack) for stack in stacks]]
     height = len(stacks[0])
     paired = [len(stack) > 1 and len(stack) in (height, first_run) for stack in stacks]
     if not any(
@@ -123,15 +154,11 @@ def _rejoined(found: re.Match[str]) -> str:
 
 
 def _listed(lines: list[str]) -> str:
+    if is_period(" ".join(lines)):
+        return " ".join(lines)
     return " ".join([*(line if line[-1] in ".,;:!?" else f"{line};" for line in lines[:-1]), *lines[-1:]])
 
 
 def _span(cell: Element, name: str) -> int:
     value = cell.get(name, "").strip()
     return max(1, int(value)) if value.isdecimal() and len(value) < 6 else 1
-
-
-def _is_bold(cell: Element) -> bool:
-    return len(cell) > 0 and not cell.xpath(
-        ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
-    )

@@ -1,0 +1,83 @@
+"""The period of each column and each row."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from copydesk.contracts.tables import Period
+from copydesk.readers.tables.periods import (
+    column_period,
+    ending,
+    is_period,
+    months_between,
+    period_of,
+    row_period,
+    years_in,
+)
+from copydesk.readers.tables.scales import without_note
+from copydesk.readers.tables.setting import Setting
+
+_OPENING = re.compile(
+    r"\bbeginning (?:of|balances?)\b|\b(?:opening balance|start of (?:the )?(?:year|period))|"
+    r"\b(?:January 1|1 January)\b(?!,? \d)|, beginning$",
+    re.I,
+)
+_CHANGE = re.compile(r"\b(?:change|increase|decrease|variance|growth|vs|versus)\b", re.I)
+
+
+def dated_columns(paths: Sequence[tuple[str, ...]], setting: Setting) -> list[Period | None]:
+    periods = [column_period(tuple(map(without_note, path)), setting.stem) for path in paths]
+    if setting.is_schedule:
+        return [period if period and period.end else None for period in periods]
+    return [_completed(period, setting) if period else None for period in periods]
+
+
+def _completed(period: Period, setting: Setting) -> Period:
+    """`2024`, with the day and the length that the text above gives for that year, if it gives just one."""
+    same = [each for each in setting.periods if each.year == period.year and period.end in (None, each.end)]
+    if len(same) != 1 or period.months is not None or not is_period(period.text):
+        return period
+    return same[0] if same[0].months or not period.end else period
+
+
+def dated_rows(
+    paths: Sequence[tuple[str, ...]], setting: Setting, *, has_dated_columns: bool
+) -> list[Period | None]:
+    """The period that each row has from its label, its section, the balances around it or the text above."""
+    periods = [_own(path, setting) for path in paths]
+    if has_dated_columns:
+        return [period if period and (period.end or is_period(period.text)) else None for period in periods]
+    balances = [
+        (at, p.end)
+        for at, p in enumerate(periods)
+        if p and p.end and not p.months and years_in(paths[at][-1])
+    ]
+    for (top, start), (bottom, end) in pairwise(balances):
+        if 0 < (months := months_between(start, end)) <= 12:
+            for at in range(top + 1, bottom):
+                periods[at] = periods[at] or ending(end, months)
+    whole = setting.periods[0] if len(setting.periods) == 1 else None
+    return [period or whole for period in periods]
+
+
+def _own(path: tuple[str, ...], setting: Setting) -> Period | None:
+    for label in reversed(path):
+        period = row_period(without_note(label), setting.stem)
+        if period and not (setting.is_schedule and is_period(label) and not (period_of(label) or period).end):
+            return _completed(period, setting)
+    return None
+
+
+def cell_period(
+    label: str, of_row: Period | None, of_column: Period | None, path: tuple[str, ...]
+) -> Period | None:
+    """The row's own date outweighs the column's period. A column that compares periods has none."""
+    if of_row and of_column and not (of_row.end and years_in(label)):
+        period = of_column if of_row.year == of_column.year else None
+    elif of_row and not of_column and len(years_in(" ".join(filter(_CHANGE.search, path)))) > 1:
+        period = None
+    else:
+        period = of_row or of_column
+    if period and _OPENING.search(label) and not years_in(label):
+        return period.model_copy(update={"opening": True})
+    return period

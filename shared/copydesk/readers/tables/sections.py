@@ -1,0 +1,134 @@
+"""Rows that head other rows, and where their reach ends."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from copydesk.readers.tables.grid import Row
+from copydesk.readers.tables.periods import is_period
+from copydesk.readers.tables.scales import without_note
+
+_STEP = 2.5
+"""The least difference of indent, in points, that is meant."""
+_LONGEST = 200
+_TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b|cash (?:generated|provided|used)\b", re.I)
+_CLASS = re.compile(r"\b(?:revenues?|sales|costs?|expenses?|assets|liabilities|equity|activities)\b", re.I)
+_FLOW = re.compile(r"\b(?:revenues?|sales|costs?|expenses?)\b", re.I)
+_RESULT = re.compile(
+    r"(?:net|gross|operating) \(?(?:income|profit|result|loss|margin|earnings)|"
+    r"\(?(?:income|profit|loss|earnings)\b.{0,20} (?:before|from operations)",
+    re.I,
+)
+# Balance sheets print this line without figures, and nothing stands under it.
+_HEADS_NOTHING = re.compile(r"(?:commitments|contingencies)\b.*\b(?:contingen|commitments)", re.I)
+_SMALL_WORDS = frozenset({"and", "of", "the", "from", "in", "by", "for", "cash", "flow", "total", "net", "s"})
+
+
+@dataclass(slots=True)
+class _Section:
+    row: Row
+    name: str
+    inner: float | None = None
+    """The indent of the first row under it."""
+
+
+def under_sections(rows: Sequence[Row], *, is_statement: bool) -> Iterator[tuple[Row, tuple[str, ...]]]:
+    """Each row with the sections that it stands in. A section's own row is given only if none stands in it.
+
+    In a statement a lone label heads a section. In a list of records it is a record with empty cells,
+    unless it is set apart.
+    """
+    open_: list[_Section] = []
+    for at, row in enumerate(rows):
+        below = rows[at + 1] if at + 1 < len(rows) else None
+        if below and (name := _section_name(row, below, is_statement)):
+            # Two names with no row between them nest.
+            while open_ and open_[-1].inner is not None and _ends_at_section(open_[-1], row, name):
+                open_.pop()
+            open_.append(_Section(row, name))
+            continue
+        if not open_:
+            yield row, ()
+            continue
+        while open_ and open_[-1].inner is not None and _ends_before(open_[-1], row):
+            open_.pop()
+        totalled = _totalled(open_, row)
+        del open_[totalled + 1 :]
+        for section, inside in zip(open_, [*(each.row for each in open_[1:]), row], strict=False):
+            section.inner = inside.indent if section.inner is None else section.inner
+        yield row, tuple(section.name for section in open_)
+        del open_[totalled:]
+
+
+def _section_name(row: Row, below: Row, is_statement: bool) -> str:
+    if len(row.cells) > 1 and row.cells[1] and not row.spans and row.cells[0]:
+        return ""
+    runs = row.runs
+    if len(runs) != 1 or len(text := runs[0].text) > _LONGEST or _HEADS_NOTHING.match(text):
+        return ""
+    if runs[0].start:
+        return text if row.is_banner and is_statement and not row.has_figure else ""
+    is_set_apart = row.is_banner or text.endswith(":") or row.is_header or below.indent > row.indent + _STEP
+    is_heading = (is_set_apart and len(below.cells) > 1) or (is_statement and not text.endswith("."))
+    return text.rstrip(": ") if is_heading else ""
+
+
+def _is_indented(section: _Section) -> bool:
+    return section.inner is not None and section.inner > section.row.indent + _STEP
+
+
+def _ends_at_section(section: _Section, row: Row, name: str) -> bool:
+    if is_period(section.name) and not is_period(name):
+        return False
+    if is_period(name) and not is_period(section.name):
+        return True
+    # `Operating activities` goes on to its total, past names that are set no further in.
+    if section.name.lower().endswith("activities") and not re.search(r"(?i)activities$|^suppl", name):
+        return name.isupper() and section.name.isupper()
+    return row.indent <= section.row.indent + _STEP
+
+
+def _ends_before(section: _Section, row: Row) -> bool:
+    label = row.label
+    if is_period(section.name) or (_TOTAL.match(label) and _names(label, section)):
+        return False
+    if _is_indented(section) and label and row.indent <= section.row.indent + _STEP:
+        return not (section.name.lower().endswith("activities") or label.lower() == "total")
+    if _RESULT.match(label) and _FLOW.search(section.name) and not _RESULT.search(section.name):
+        return not section.name.lower().startswith(("adjust", "reconcil"))
+    return False
+
+
+def _totalled(open_: list[_Section], row: Row) -> int:
+    """Which section the row sums up and so ends. Past the last, if none."""
+    if row.label and not _TOTAL.match(row.label):
+        return len(open_)
+    for at in reversed(range(len(open_))):
+        if _names(row.label, open_[at]):
+            return at
+    last = open_[-1] if open_ else None
+    is_sum = last and last.inner is not None and not is_period(last.name)
+    if (
+        last
+        and is_sum
+        and (row.label.lower() in ("total", "subtotal") or (row.label and _is_class_total(last, row)))
+    ):
+        return len(open_) - 1
+    return len(open_)
+
+
+def _is_class_total(section: _Section, row: Row) -> bool:
+    """`Total costs` ends `Expenses`, while `Total sales` does not end `Europe`."""
+    return bool(_FLOW.search(section.name) and _FLOW.search(row.label)) and len(section.name.split()) < 4
+
+
+def _names(label: str, section: _Section) -> bool:
+    """Whether the total is the section's: `Total current assets` for `Current assets`, but not for `Assets`."""
+    ours, theirs = _words(label), _words(without_note(section.name))
+    if not theirs or not theirs <= ours:
+        return False
+    return ours == theirs or not _CLASS.fullmatch(section.name) or "current" not in ours
+
+
+def _words(text: str) -> set[str]:
+    return {word.rstrip("s") or word for word in re.findall(r"[^\W\d_]+", text.lower())} - _SMALL_WORDS
