@@ -21,6 +21,7 @@ from copydesk.runs.state import RunState
 from copydesk.settings import Settings, has_credentials
 from copydesk.statements import Found
 from copydesk.text import best_sentence, clip
+from copydesk_cli import details
 from copydesk_cli import requests as r
 from copydesk_cli.lines import counted
 from copydesk_cli.running import start
@@ -49,6 +50,9 @@ class _Audit(NamedTuple):
 async def check(
     document: Annotated[Path | None, typer.Argument(metavar="[DOCUMENT]")] = None,
     source: r.Sources = None,
+    source_title: details.Titles = None,
+    source_date: details.Dates = None,
+    source_url: details.Urls = None,
     claims: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="Lines with id, claim and source.")
     ] = None,
@@ -66,7 +70,8 @@ async def check(
     fields = {"engine": engine, "nli": nli, "budget_usd": budget, "language": language}
     prepare(out)
     if document and not claims:
-        found, sources = await _read(document, r.find_sources(source), settings)
+        given = details.with_details(r.find_sources(source), source_title, source_date, source_url)
+        found, sources = await _read(document, given, settings)
         rows, asked = [], [each.statement for each in found]
     elif claims and not (document or source):
         rows, sources = _rows(claims), []

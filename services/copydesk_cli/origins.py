@@ -76,7 +76,9 @@ def sources_now(earlier: Sequence[SourceRef], origins: Sequence[Origin], given: 
         for each in earlier
         if _name(each) not in found and not (each.unreadable and each.name in replaced)
     ]
-    return [*kept, *found.values()]
+    said = {_name(each): each.details for each in earlier}
+    again = (each._replace(ref=each.ref.model_copy(update=said.get(name))) for name, each in found.items())
+    return [*kept, *again]
 
 
 def _read(root: Path, prefix: str, name: str = "") -> list[Local]:
@@ -84,7 +86,9 @@ def _read(root: Path, prefix: str, name: str = "") -> list[Local]:
         named = [(path, prefix + path.relative_to(root).as_posix()) for path in files_in(root)]
     else:
         named = [(root, name)] if root.exists() else []
-    return [local_file(path, each)._replace(root=root, prefix=prefix) for path, each in named]
+    return [
+        local_file(path, each, named=path == root)._replace(root=root, prefix=prefix) for path, each in named
+    ]
 
 
 def _name(ref: SourceRef) -> str:

@@ -13,7 +13,7 @@ from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import Refresh, ResearchRequest
 from copydesk.runs.refresh import effect, inheritance, reread
 from copydesk.runs.state import RunState
-from copydesk_cli import origins
+from copydesk_cli import details, origins
 from copydesk_cli import requests as r
 from copydesk_cli.lines import counted
 from copydesk_cli.running import start
@@ -29,6 +29,9 @@ _REQUESTS_A_PART = 3
 async def refresh(
     run_id: r.RunId,
     source: r.Sources = None,
+    source_title: details.Titles = None,
+    source_date: details.Dates = None,
+    source_url: details.Urls = None,
     out: r.Out = None,
     known_sources: Annotated[
         bool, typer.Option("--known-sources", help="Repeat no search, and add nothing new.")
@@ -47,6 +50,7 @@ async def refresh(
         try:
             inheritance(state)
             sources = origins.sources_now(earlier, origins.recall(settings.data_dir, run_id), source or ())
+            sources = details.with_details(sources, source_title, source_date, source_url)
             request = ResearchRequest.model_validate(
                 dict(state.request)
                 | {

@@ -94,9 +94,10 @@ async def upload(client: Client, sources: Iterable[Local]) -> tuple[SourceRef, .
     refs = []
     for ref, path, *_ in sources:
         try:
-            refs.append(
+            sent = (
                 await client.upload(str(ref.name), await asyncio.to_thread(path.read_bytes)) if path else ref
             )
+            refs.append(sent.model_copy(update=ref.details))
         except OSError as error:
             refs.append(SourceRef(name=ref.name, unreadable=f"it cannot be opened: {error.strerror}"))
     return tuple(refs)
@@ -107,10 +108,10 @@ async def with_uploads(client: Client, request: ResearchRequest, sources: list[L
     return request.model_copy(update={"sources": (*named, *await upload(client, sources))})
 
 
-def local_file(path: Path, name: str) -> Local:
+def local_file(path: Path, name: str, *, named: bool = False) -> Local:
     # A name that is not valid in the file system's encoding cannot travel as JSON.
     name = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-    if cause := obstacle(path):
+    if cause := obstacle(path, named=named):
         return Local(SourceRef(name=name, unreadable=cause))
     return Local(SourceRef(name=name, upload=_PENDING), path)
 
@@ -124,7 +125,7 @@ def _expand(given: str, name_folder: bool) -> Iterator[Local]:
     elif not given or not path.exists():
         raise ValueError(f"there is no file or folder {given}")
     elif not path.is_dir():
-        yield local_file(path, path.name)._replace(root=path.absolute())
+        yield local_file(path, path.name, named=True)._replace(root=path.absolute())
     elif files := files_in(path):
         prefix = f"{path.resolve().name}/" if name_folder else ""
         for each in files:

@@ -13,7 +13,7 @@ from copydesk.contracts.plan import Plan
 from copydesk.contracts.request import ResearchRequest
 from copydesk.local import Address
 from copydesk.settings import NO_CREDENTIALS, has_credentials
-from copydesk_cli import origins
+from copydesk_cli import details, origins
 from copydesk_cli import requests as r
 from copydesk_cli.stack import SERVICES, Stack, attach
 from copydesk_cli.terminal import BadInput, command, load_settings, say, tell, user
@@ -32,6 +32,9 @@ async def run(
         Path | None, typer.Option(metavar="FILE", help="A request as JSON; options override it.")
     ] = None,
     source: r.Sources = None,
+    source_title: details.Titles = None,
+    source_date: details.Dates = None,
+    source_url: details.Urls = None,
     subject: Annotated[list[str] | None, _texts("--subject", "NAME", "A product or company.")] = None,
     pipeline: Annotated[str | None, typer.Option(metavar="NAME", help="See `copydesk pipelines`.")] = None,
     budget: r.Budget = None,
@@ -73,7 +76,7 @@ async def run(
     fields = (r.read_request(request) if request else {}) | {
         k: v for k, v in options.items() if v is not None
     }
-    sources = r.find_sources(source)
+    sources = details.with_details(r.find_sources(source), source_title, source_date, source_url)
     asked = r.make_request(settings, fields, sources)
     prepare(out)
     waits = context.info_name == "run"

@@ -19,6 +19,7 @@ from copydesk.contracts.report import Report
 from copydesk.contracts.view import RunView
 from copydesk.report import files
 from copydesk.report.references import account
+from copydesk.skipped import lines_for
 from copydesk.text import clip
 from copydesk_cli import lines
 from copydesk_cli.stack import Stack
@@ -89,7 +90,7 @@ async def conclude(client: Client, run_id: str, out: Path | None) -> int:
 
 
 def tell_unread(report: Report) -> None:
-    for problem in report.unread:
+    for problem in lines_for(report.unread):
         tell(f"{'Not all read' if problem.partial else 'Not read'}: {problem.uri}: {problem.cause}", "yellow")
 
 

@@ -1,19 +1,25 @@
 """The ingest task: every source of a request is stored, or named with its cause."""
 
 import asyncio
+import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from typing import NamedTuple
 
 import structlog
 
 from copydesk.bus.connection import Bus, MissingBlob
 from copydesk.bus.job import TaskFailure
 from copydesk.contracts.request import SourceRef
-from copydesk.contracts.sources import MAX_FILES, Document, SourceProblem
+from copydesk.contracts.sources import MAX_FILES, SourceProblem, Stated
 from copydesk.contracts.tasks import Ingested
 from copydesk.folders import TooManyFiles, files_in, obstacle
 from copydesk.readers import SUFFIXES, Unreadable
+from copydesk.readers.containers.members import Allowance
+from copydesk.readers.containers.zipped import members
+from copydesk.readers.formats import suffix_of
+from copydesk.text import clip
 from copydesk_librarian.parsing import parse
 from copydesk_librarian.shelf import Arrival, Shelf
 from copydesk_librarian.web import Fetcher, FetchFailed
@@ -21,8 +27,21 @@ from copydesk_librarian.web import Fetcher, FetchFailed
 log = structlog.get_logger()
 
 _AT_ONCE = 8
-Loader = tuple[str, str | None, Callable[[], Awaitable[Document]]]
-"""A source's URI, its stated kind, and how to read it."""
+
+Reviser = Callable[[Arrival], Awaitable[Arrival]]
+
+
+class _File(NamedTuple):
+    uri: str
+    ref: SourceRef
+    load: Callable[[], Awaitable[bytes]] | None
+    """A page has none: the fetcher reads it."""
+    part: str = ""
+    """Its name within the collection or the archive that `ref` is."""
+
+
+def text_bytes(text: str) -> bytes:
+    return text.encode("utf-8-sig")
 
 
 class Ingester:
@@ -31,10 +50,12 @@ class Ingester:
         self._collections = collections
         self._fetcher = fetcher
 
-    async def ingest(self, shelf: Shelf, refs: Sequence[SourceRef]) -> Ingested:
+    async def ingest(
+        self, shelf: Shelf, refs: Sequence[SourceRef], revise: Reviser | None = None
+    ) -> Ingested:
         sources: list[str] = []
         problems: list[SourceProblem] = []
-        async for loaded in self.read(refs):
+        async for loaded in self.read(refs, revise):
             entry = await shelf.shelve(
                 [each for each in loaded if isinstance(each, Arrival)],
                 [each for each in loaded if isinstance(each, SourceProblem)],
@@ -44,20 +65,29 @@ class Ingester:
         await shelf.catch_up()
         return Ingested(sources=tuple(dict.fromkeys(sources)), problems=tuple(problems))
 
-    async def read(self, refs: Sequence[SourceRef]) -> AsyncIterator[list[Arrival | SourceProblem]]:
+    async def read(
+        self, refs: Sequence[SourceRef], revise: Reviser | None = None
+    ) -> AsyncIterator[list[Arrival | SourceProblem]]:
         """A few at a time, so that memory does not grow with their number."""
-        loaders = await asyncio.to_thread(
-            lambda: [each for n, ref in enumerate(refs, 1) for each in self._loaders(ref, n)]
+        files = await asyncio.to_thread(
+            lambda: [each for n, ref in enumerate(refs, 1) for each in self._files(ref, n)]
         )
-        if len(loaders) > MAX_FILES:
+        if len(files) > MAX_FILES:
             raise TaskFailure("setup", str(TooManyFiles()))
-        for start in range(0, len(loaders), _AT_ONCE):
-            yield await asyncio.gather(*(_load(*each) for each in loaders[start : start + _AT_ONCE]))
+        batch: list[_File] = []
+        async for file in _with_archives_opened(files):
+            batch.append(file)
+            if len(batch) == _AT_ONCE:
+                yield await asyncio.gather(*(self._arrive(each, revise) for each in batch))
+                batch = []
+        if batch:
+            yield await asyncio.gather(*(self._arrive(each, revise) for each in batch))
 
-    def _loaders(self, ref: SourceRef, number: int) -> Iterator[Loader]:
+    def _files(self, ref: SourceRef, number: int) -> Iterator[_File]:
         if ref.collection is None:
-            name = ref.url or ref.name or f"text {number}"
-            yield name, ref.kind, partial(self._read, ref, name)
+            yield _File(
+                ref.url or ref.name or f"text {number}", ref, None if ref.url else partial(self._sent, ref)
+            )
             return
         folder = self._collections.get(ref.collection)
         if folder is None or not folder.is_dir():
@@ -68,32 +98,71 @@ class Ingester:
         except TooManyFiles as error:
             raise TaskFailure("setup", f"Collection {ref.collection}: {error}") from error
         for path in paths:
-            uri = f"{ref.collection}/{path.relative_to(folder).as_posix()}"
-            yield uri, ref.kind, partial(_read_file, folder, path)
+            name = path.relative_to(folder).as_posix()
+            yield _File(
+                f"{ref.collection}/{name}", ref, partial(asyncio.to_thread, _kept, folder, path), name
+            )
 
-    async def _read(self, ref: SourceRef, name: str) -> Document:
-        if ref.url is not None:
-            return (await self._fetcher.fetch(ref.url)).document
+    async def _sent(self, ref: SourceRef) -> bytes:
         if ref.upload is not None:
-            return await parse(name, await self._bus.get_blob(ref.upload))
+            return await self._bus.get_blob(ref.upload)
         if ref.text is not None:
-            has_format = PurePosixPath(name).suffix.lower() in SUFFIXES
-            return await parse(name if has_format else f"{name}.md", ref.text.encode("utf-8-sig"))
+            return text_bytes(ref.text)
         raise Unreadable(str(ref.unreadable))
 
+    async def _arrive(self, file: _File, revise: Reviser | None) -> Arrival | SourceProblem:
+        try:
+            arrival = await self._parsed(file)
+        except (Unreadable, FetchFailed, MissingBlob) as error:
+            log.warning("source.unreadable", uri=file.uri, cause=str(error))
+            return SourceProblem(uri=file.uri, cause=str(error), summed=file.load is not None)
+        arrival = arrival._replace(kind=file.ref.kind, stated=_stated(file, arrival.document.title))
+        return await revise(arrival) if revise else arrival
 
-async def _read_file(folder: Path, path: Path) -> Document:
+    async def _parsed(self, file: _File) -> Arrival:
+        if file.load is None:
+            return Arrival(file.uri, (await self._fetcher.fetch(file.uri)).document)
+        data = await file.load()
+        is_note = file.ref.text is not None and suffix_of(file.uri) not in SUFFIXES
+        # A name that looks like an address must not be taken for one.
+        name = f"file{'.md' if is_note else suffix_of(file.uri)}"
+        original = await asyncio.to_thread(lambda: hashlib.sha256(data).hexdigest())
+        return Arrival(file.uri, await parse(name, data), original=original)
+
+
+async def _with_archives_opened(files: Sequence[_File]) -> AsyncIterator[_File]:
+    """Each file of a zip archive is a source of its own, as in a folder."""
+    count = len(files)
+    for file in files:
+        if file.load is None or file.ref.text is not None or suffix_of(file.uri) != ".zip":
+            yield file
+            continue
+        try:
+            inside = await asyncio.to_thread(members, await file.load(), Allowance())
+            if count + len(inside) - 1 > MAX_FILES:
+                raise Unreadable(f"With its files the run would have more than {MAX_FILES:,}, the limit.")
+        except (Unreadable, MissingBlob) as error:
+            yield file._replace(load=partial(_refuse, str(error)))
+            continue
+        count += len(inside) - 1
+        for name, load, _ in inside:
+            yield _File(f"{file.uri}/{name}", file.ref, partial(asyncio.to_thread, load), name)
+
+
+async def _refuse(cause: str) -> bytes:
+    raise Unreadable(cause)
+
+
+def _kept(folder: Path, path: Path) -> bytes:
     outside = not path.resolve().is_relative_to(folder.resolve())
     if cause := "it is a link to somewhere outside the collection" if outside else obstacle(path):
         raise Unreadable(cause)
-    return await parse(path.name, await asyncio.to_thread(path.read_bytes))
+    return path.read_bytes()
 
 
-async def _load(
-    uri: str, kind: str | None, read: Callable[[], Awaitable[Document]]
-) -> Arrival | SourceProblem:
-    try:
-        return Arrival(uri, await read(), kind)
-    except (Unreadable, FetchFailed, MissingBlob) as error:
-        log.warning("source.unreadable", uri=uri, cause=str(error))
-        return SourceProblem(uri=uri, cause=str(error))
+def _stated(file: _File, own_title: str) -> Stated | None:
+    ref = file.ref
+    if not (ref.title or ref.published or ref.public_url):
+        return None
+    title = f"{ref.title}: {own_title or file.part}" if ref.title and file.part else ref.title
+    return Stated(title=clip(title or "", 200), published=ref.published, public_url=ref.public_url or "")

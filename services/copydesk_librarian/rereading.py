@@ -1,9 +1,14 @@
 """Reading an earlier run's sources again, for a refresh or for its dry run."""
 
+import asyncio
+import hashlib
+from functools import partial
+
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.job import Job, RunHasStopped, TaskFailure
 from copydesk.bus.library import Catalogue, Library
+from copydesk.client import Client
 from copydesk.contracts.library import Discover, Previewed, Search, Shelved
 from copydesk.contracts.plan import Question
 from copydesk.contracts.refresh import Comparison, Reread
@@ -11,7 +16,8 @@ from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import Snapshot, Source
 from copydesk.text import terms
 from copydesk_librarian.discovery import Discovery
-from copydesk_librarian.ingest import Ingester
+from copydesk_librarian.editions import says_the_same
+from copydesk_librarian.ingest import Ingester, text_bytes
 from copydesk_librarian.shelf import Arrival, Shelf, Shelves, snapshot_of
 from copydesk_librarian.tracing import Edition, by_name, compare
 
@@ -28,7 +34,7 @@ class Rereader:
     async def refresh(self, job: Job, reread: Reread) -> Comparison:
         before = await self._earlier(reread)
         shelf = await self._shelves.of(job.task.run_id)
-        await self._ingester.ingest(shelf, _to_read(reread, before))
+        await self._ingester.ingest(shelf, _to_read(reread, before), partial(self._as_before, before))
         for service in Library(job).services:
             for query in reread.searches:
                 await job.still_mine()
@@ -60,7 +66,9 @@ class Rereader:
         before = await self._earlier(reread)
         now = _out_of_reach(before)
         try:
-            async for loaded in self._ingester.read(_to_read(reread, before)):
+            async for loaded in self._ingester.read(
+                _to_read(reread, before), partial(self._as_before, before)
+            ):
                 for arrival in (each for each in loaded if isinstance(each, Arrival)):
                     now[arrival.uri] = Edition((await snapshot_of(arrival))[0], arrival.document.passages)
         except TaskFailure as error:
@@ -70,11 +78,48 @@ class Rereader:
     async def _earlier(self, reread: Reread) -> dict[str, Edition]:
         catalogue = Catalogue(reread.since_run)
         await catalogue.catch_up(self._bus)
+        sent = _originals(
+            [ref for refs in (await Client(self._bus).state(reread.since_run)).intake for ref in refs]
+        )
         editions = []
         for source in catalogue.sources.values():
             snapshot = Snapshot.model_validate_json(await self._bus.get_blob(source.sha256))
-            editions.append(Edition(source, snapshot.passages))
+            known = source.model_copy(update={"original": source.original or sent.get(source.uri)})
+            editions.append(Edition(known, snapshot.passages))
         return by_name(editions)
+
+    async def _as_before(self, before: dict[str, Edition], arrival: Arrival) -> Arrival:
+        """A source that has not changed keeps its earlier reading, and so its claims keep their verdicts."""
+        same = (
+            each for each in before.values() if arrival.original and each.source.original == arrival.original
+        )
+        old = before.get(arrival.uri)
+        if (old is None or old.source.original != arrival.original) and (renamed := next(same, None)):
+            old = renamed
+        if old is None or not await asyncio.to_thread(_is_unchanged, old, arrival):
+            return arrival
+        stored = await self._bus.get_blob(old.source.sha256)
+        snapshot = await asyncio.to_thread(Snapshot.model_validate_json, stored)
+        kept = arrival._replace(document=snapshot, edition=old.source.edition)
+        return kept._replace(stored=stored) if snapshot.stated == arrival.stated else kept
+
+
+def _originals(refs: list[SourceRef]) -> dict[str, str | None]:
+    """By name, the SHA-256 of each file that came with a request, which the log of every release has."""
+    found: dict[str, str | None] = {}
+    for number, ref in enumerate(refs, 1):
+        name = ref.name or f"text {number}"
+        own = ref.upload if ref.text is None else hashlib.sha256(text_bytes(ref.text)).hexdigest()
+        found[name] = own if found.get(name, own) == own else None
+    return found
+
+
+def _is_unchanged(old: Edition, arrival: Arrival) -> bool:
+    if old.source.original and arrival.original:
+        return old.source.original == arrival.original
+    new = arrival.document
+    redated = old.source.published and old.source.published != new.published
+    return old.source.edition != arrival.edition and not redated and says_the_same(old.passages, new.passages)
 
 
 def _to_read(reread: Reread, before: dict[str, Edition]) -> tuple[SourceRef, ...]:

@@ -13,7 +13,8 @@ from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.library import Catalogue
 from copydesk.contracts.library import Excerpts, Read, Search, Shelved
-from copydesk.contracts.sources import Document, Excerpt, Passage, Snapshot, Source, SourceProblem
+from copydesk.contracts.sources import Document, Excerpt, Passage, Snapshot, Source, SourceProblem, Stated
+from copydesk.readers.formats import EDITION
 from copydesk.text import clip
 from copydesk_librarian.index import Index
 from copydesk_librarian.kinds import kind_of
@@ -30,18 +31,29 @@ class Arrival(NamedTuple):
     document: Document
     kind: str | None = None
     via: str = ""
+    stated: Stated | None = None
+    original: str | None = None
+    """The SHA-256 of the file."""
+    edition: int = EDITION
+    stored: bytes | None = None
+    """The snapshot that an earlier run made of it, which keeps its name and so its passages' ids."""
 
 
 async def snapshot_of(arrival: Arrival) -> tuple[Source, bytes]:
-    uri, document, kind, via = arrival
-    data = (await asyncio.to_thread(Snapshot(**dict(document)).model_dump_json)).encode()
+    uri, document, kind, via, *_ = arrival
+    snapshot = Snapshot(**dict(document) | {"stated": arrival.stated})
+    data = arrival.stored or (await asyncio.to_thread(snapshot.model_dump_json)).encode()
+    details = snapshot.details
     source = Source(
         sha256=hashlib.sha256(data).hexdigest(),
         uri=uri,
-        title=clip(document.title or PurePosixPath(uri).stem or uri, 200),
+        title=clip(details.title or PurePosixPath(uri).stem or uri, 200),
         lead=clip(" ".join(each.text for each in document.passages[:3]), 240),
-        kind=kind or kind_of(uri, document),
-        published=document.published,
+        kind=kind or kind_of(details.public_url or uri, document),
+        published=details.published,
+        public_url=details.public_url,
+        original=arrival.original,
+        edition=arrival.edition,
         retrieved_at=datetime.now(UTC),
         via=via,
     )
@@ -86,7 +98,7 @@ class Shelf:
             original = self._original_of(source.sha256, arrival.document.passages)
             sources.append(source.model_copy(update={"copy_of": original}))
         partial = [
-            SourceProblem(uri=uri, cause=each, partial=True)
+            SourceProblem(uri=uri, cause=each, partial=True, summed=True)
             for uri, read, *_ in arrivals
             for each in read.warnings
         ]

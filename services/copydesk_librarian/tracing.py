@@ -6,6 +6,7 @@ from typing import NamedTuple
 from copydesk.contracts.refresh import Comparison, SourceChange, Trace
 from copydesk.contracts.sources import Passage, Source
 from copydesk.text import terms
+from copydesk_librarian.editions import says_the_same
 
 _ALIKE = 0.4
 
@@ -34,7 +35,7 @@ def compare(before: Mapping[str, Edition], now: Mapping[str, Edition], passages:
     changes = [
         SourceChange(uri=uri, change="changed" if new else "vanished")
         for uri, new in successors.items()
-        if new is None or new.source.key != before[uri].source.key
+        if new is None or _differs(before[uri], new)
     ]
     arrivals = [
         each.source for uri, each in now.items() if uri not in before and each.source.key not in old_keys
@@ -55,6 +56,19 @@ def compare(before: Mapping[str, Edition], now: Mapping[str, Edition], passages:
             traces[passage] = _trace(before[uris[key]], int(position), successors[uris[key]])
     changes += [SourceChange(uri=source.uri, change="new") for source in arrivals]
     return Comparison(sources=tuple(changes), traces=traces, fresh=tuple(fresh))
+
+
+def _differs(old: Edition, new: Edition) -> bool:
+    """A snapshot's name also changes with the way in which it is stored, and with what a user says of it."""
+    if old.source.key == new.source.key or (
+        old.source.original and old.source.original == new.source.original
+    ):
+        return False
+    return not (
+        old.source.via
+        and old.source.edition != new.source.edition
+        and says_the_same(old.passages, new.passages)
+    )
 
 
 def _trace(old: Edition, position: int, new: Edition | None) -> Trace:

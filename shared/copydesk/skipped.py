@@ -1,6 +1,6 @@
 """Files that are not read: those that go unmentioned, and a line for each cause of the others."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from copydesk.contracts.sources import SourceProblem
 
@@ -20,6 +20,14 @@ def summed_up(problems: Iterable[SourceProblem]) -> list[SourceProblem]:
         alike.setdefault((problem.cause, problem.partial), []).append(problem)
     return [
         group[0].model_copy(update={"uri": _names([each.uri for each in group])}) for group in alike.values()
+    ]
+
+
+def lines_for(problems: Sequence[SourceProblem]) -> list[SourceProblem]:
+    """What a report lists. A page keeps a line of its own, as does any source in a run of release 0.1.0."""
+    return [
+        *summed_up(each for each in problems if each.summed),
+        *(each for each in problems if not each.summed),
     ]
 
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 import sentencex
 import Stemmer
 
+from copydesk import german
+
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
@@ -28,10 +30,18 @@ def sentences(text: str, language: str = "en") -> list[str]:
         start = text.index(piece, spans[-1][1] if spans else 0)
         end = start + len(piece)
         # A full stop with no space after it, as in ".NET", ends nothing.
-        if spans and spans[-1][1] == start and text[start - 1] == ".":
+        if (spans and spans[-1][1] == start and text[start - 1] == ".") or (
+            spans and _runs_on(text[spans[-1][0] : start], piece)
+        ):
             start = spans.pop()[0]
         spans.append((start, end))
     return [text[start:end] for start, end in spans]
+
+
+def _runs_on(before: str, after: str) -> bool:
+    """The segmenter is seldom told a source's language, and its German rules miss `2. Quartal` and `Tsd.`."""
+    ended = before.rstrip()
+    return ended[-1] == "." and before.count("\n", len(ended)) < 2 and german.runs_on(ended, after)
 
 
 def fold(text: str) -> str:

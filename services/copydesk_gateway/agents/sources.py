@@ -42,7 +42,11 @@ class Folders:
         path = self._find(given.path)
         for file in files_in(path) if path.is_dir() else [path]:
             name = file.relative_to(path).as_posix() if path.is_dir() else given.name or path.name
-            if cause := obstacle(file) if self._allows(file) else "it is a link that leads out of its folder":
+            if (
+                cause := obstacle(file, named=file == path)
+                if self._allows(file)
+                else "it is a link that leads out of its folder"
+            ):
                 yield SourceRef(name=name, unreadable=cause)
             else:
                 yield await client.upload(name, await asyncio.to_thread(file.read_bytes))

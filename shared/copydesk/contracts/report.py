@@ -12,6 +12,7 @@ from copydesk.contracts.refresh import SourceChange
 from copydesk.contracts.request import Engine
 from copydesk.contracts.review import ItemKind
 from copydesk.contracts.sources import Source, SourceProblem
+from copydesk.contracts.tables import sparse
 from copydesk.contracts.verdict import Severity
 
 
@@ -22,6 +23,8 @@ class Citation(Contract):
     locator: str
     passage: str
     """Its id."""
+    recognised: bool = sparse(False)
+    """Whether the quote was read from a picture by OCR. Its locator then says so too."""
 
 
 class ReportClaim(Contract):

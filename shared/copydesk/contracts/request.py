@@ -1,5 +1,7 @@
 """What a user asks for."""
 
+import re
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -8,6 +10,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from copydesk.contracts.base import Message, Name, Sha256, Strict
 from copydesk.contracts.sources import MAX_FILES
+from copydesk.contracts.tables import sparse
 
 Engine = Literal["claude", "extractive"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -28,6 +31,34 @@ class SourceRef(Strict):
     """Why the sender could not upload the named file, so that the report can say so."""
     kind: Phrase | None = None
     """What sort of source this is, where Copydesk should not work it out."""
+    title: Phrase | None = sparse(None)
+    """For its references, in place of its own. It stands before each file's own in a collection or archive."""
+    published: date | None = sparse(None)
+    """As YYYY-MM-DD, in place of the date that it states."""
+    public_url: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4_000)] | None = sparse(
+        None
+    )
+    """Where readers can open it. References link there, and it is never fetched."""
+
+    @property
+    def details(self) -> dict[str, object]:
+        """What the user has said of it, which holds for a later copy too."""
+        return self.model_dump(include={"kind", "title", "published", "public_url"}, exclude_none=True)
+
+    @field_validator("published", mode="before")
+    @classmethod
+    def _is_a_whole_date(cls, value: object) -> object:
+        # Pydantic would take a bare 2024 for seconds since 1970.
+        if value is not None and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
+            raise ValueError("write the date as YYYY-MM-DD")
+        return value
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_on_the_web(cls, url: str | None) -> str | None:
+        if url is not None and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
+            raise ValueError("must start with http:// or https://")
+        return url
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:

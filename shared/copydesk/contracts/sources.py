@@ -94,8 +94,28 @@ def _with_each_table_once(passages: Iterable[Passage]) -> Iterator[Passage]:
             yield passage
 
 
+class Stated(Contract):
+    """What a user says of a source. It outranks what the document says of itself."""
+
+    title: str = ""
+    published: date | None = None
+    public_url: str = ""
+
+
 class Snapshot(Document, Message):
     """A document as stored: immutable, under the SHA-256 of its JSON."""
+
+    stated: Stated | None = sparse(None)
+
+    @property
+    def details(self) -> Stated:
+        """The title, date and address that references give."""
+        stated = self.stated or Stated()
+        return Stated(
+            title=stated.title or self.title,
+            published=stated.published or self.published,
+            public_url=stated.public_url,
+        )
 
 
 class Source(Message):
@@ -117,6 +137,16 @@ class Source(Message):
     """The MCP server that gave it, if one did."""
     copy_of: Sha256 | None = None
     """The earlier source of which this is a syndicated copy."""
+    public_url: str = sparse("")
+    """Where readers can open it, if a user has said."""
+    original: Sha256 | None = sparse(None)
+    """Of the file that was read. A page has none, and nor has a source of release 0.1.0."""
+    edition: int = sparse(0)
+    """Of the readers that made the snapshot."""
+
+    @property
+    def address(self) -> str:
+        return self.public_url or self.uri
 
     @property
     def key(self) -> str:
@@ -138,6 +168,8 @@ class SourceProblem(Contract):
     uri: str
     cause: str
     partial: bool = False
+    summed: bool = sparse(False)
+    """Whether a report gives it one line with the others that have its cause."""
 
 
 class Excerpt(Contract):

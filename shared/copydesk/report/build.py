@@ -115,7 +115,11 @@ def _claim(
 def _citations(excerpts: Iterable[Excerpt]) -> tuple[Citation, ...]:
     return tuple(
         Citation(
-            source=each.source.id, quote=each.passage.text, locator=each.passage.locator, passage=each.id
+            source=each.source.id,
+            quote=each.passage.text,
+            locator=each.passage.locator,
+            passage=each.id,
+            recognised=each.passage.recognised,
         )
         for each in excerpts
     )

@@ -7,6 +7,7 @@ from copydesk.report.labels import Labels
 from copydesk.report.page import Block, Line, Page, Span, Tone, line, plain, section
 from copydesk.report.publishing import ensure_publishable
 from copydesk.report.references import References, account, cite, items_on, mark
+from copydesk.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
 
@@ -113,7 +114,7 @@ class Edition:
                 Span(f"{each.uri} ({say('in_part')}):" if each.partial else f"{each.uri}:", "strong"),
                 each.cause,
             )
-            for each in report.unread
+            for each in lines_for(report.unread)
         )
         yield from section(say("unread"), "unread", [Block("list", unread)])
         yield from section(say("suggestions"), "suggestions", map(self.item, report.suggestions))

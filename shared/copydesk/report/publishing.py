@@ -39,13 +39,13 @@ def ensure_publishable(report: Report) -> None:
 def link_to(source: Source) -> str:
     """Its address as a link that no format can misread, or nothing if it is not on the web."""
     try:
-        parts = urlsplit(source.uri)
+        parts = urlsplit(source.address)
     except ValueError:
         return ""
-    if not (source.uri.lower().startswith(("http://", "https://")) and parts.hostname):
+    if not (source.address.lower().startswith(("http://", "https://")) and parts.hostname):
         return ""
     return "".join(
-        each if each.isprintable() and each not in ' <>"`\\|' else quote(each) for each in source.uri
+        each if each.isprintable() and each not in ' <>"`\\|' else quote(each) for each in source.address
     )
 
 
@@ -53,7 +53,7 @@ def is_public(source: Source) -> bool:
     """Judged by the address alone: a page behind a sign-in on a public host counts as public."""
     if not link_to(source):
         return False
-    parts = urlsplit(source.uri)
+    parts = urlsplit(source.address)
     names = [name.lower() for name, _ in parse_qsl(f"{parts.query}&{parts.fragment}")]
     if "@" in parts.netloc or any(map(_CREDENTIAL.search, names)):
         return False
@@ -74,7 +74,9 @@ def public_name(source: Source) -> str:
     """Its title, or else its file's name without the folders, host or query around it."""
     if has_title(source):
         return source.title
-    return PurePosixPath(urlsplit(source.uri).path if link_to(source) else source.uri).name
+    return PurePosixPath(
+        urlsplit(source.uri).path if "://" in source.uri and link_to(source) else source.uri
+    ).name
 
 
 def cited_sources(report: Report) -> list[Source]:
@@ -106,7 +108,7 @@ def published_data(report: Report) -> dict[str, Any]:
         ],
         "sources": [
             each.model_dump(mode="json", include={"id", "sha256", "kind", "published", "retrieved_at"})
-            | {"title": public_name(each), "uri": each.uri if each.id in public else None}
+            | {"title": public_name(each), "uri": each.address if each.id in public else None}
             for each in cited_sources(report)
         ],
         "gaps": [each.question for each in report.gap_details],

@@ -1,13 +1,14 @@
 """A format that has been converted to HTML, as a document."""
 
-from collections.abc import Iterable
 from datetime import date
 from html import escape
 
 from copydesk.contracts.sources import Document
 from copydesk.readers.html.markup import markup_blocks, parse
 from copydesk.readers.passages import assemble, first_title, one_line
-from copydesk.text import clip
+
+NOT_INCLUDED = "It includes other files, which are read only if they are sources too."
+"""A reader opens no file and no address, whatever a document asks for."""
 
 
 def document_from(
@@ -28,9 +29,3 @@ def element(tag: str, inner: str, **attributes: object) -> str:
 
 def heading(level: int, inner: str) -> str:
     return element(f"h{min(max(level, 1), 6)}", inner)
-
-
-def not_included(targets: Iterable[str]) -> list[str]:
-    """A warning for the files that a document would pull in. A reader opens no file and no address."""
-    named = clip(", ".join(dict.fromkeys(targets)), 200)
-    return [f"It includes other files, which are read only if they are sources too: {named}"] if named else []

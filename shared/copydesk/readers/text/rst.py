@@ -12,7 +12,7 @@ from copydesk.contracts.sources import Document
 from copydesk.readers.html.dates import stated_date
 from copydesk.readers.original import Original
 from copydesk.readers.text import sphinx
-from copydesk.readers.text.converted import document_from, element, heading, not_included
+from copydesk.readers.text.converted import NOT_INCLUDED, document_from, element, heading
 from copydesk.readers.unreadable import Unreadable
 
 _SETTINGS = {
@@ -55,7 +55,8 @@ def read(original: Original) -> Document:
     # Docutils asserts where a malformed table or list leaves its parser in a state that it does not expect.
     except (SystemMessage, AssertionError, LookupError) as error:
         raise Unreadable("The reStructuredText is malformed. Check it with `docutils FILE`.") from error
-    original.warnings.extend(not_included(each["target"] for each in tree.findall(sphinx.Inclusion)))
+    if tree.next_node(sphinx.Inclusion) is not None:
+        original.warnings.append(NOT_INCLUDED)
     if broken := [str(each.get("line")) for each in tree.findall(nodes.system_message) if _rejected(each)]:
         original.warnings.append(
             f"Malformed markup is kept as it was typed, at line {', '.join(broken[:10])}."
@@ -102,7 +103,7 @@ def _wrapped(node: nodes.Element, parts: list[str], depth: int) -> str:
                 tag, inner, colspan=node.get("morecols", 0) + 1, rowspan=node.get("morerows", 0) + 1
             )
         case nodes.field():
-            return element("li", f"{parts[0]}: {parts[1].removeprefix('<p>')}")
+            return element("li", f"{_field_name(parts[0])}: {parts[1].removeprefix('<p>')}")
         case nodes.reference():
             return element("a", inner, href=node.get("refuri"))
         case nodes.citation_reference():
@@ -116,3 +117,8 @@ def _wrapped(node: nodes.Element, parts: list[str], depth: int) -> str:
         case nodes.container():
             return element("div", inner, label=node.get("describes"))
     return element(_TAGS[node.tagname], inner) if node.tagname in _TAGS else inner
+
+
+def _field_name(name: str) -> str:
+    """Sphinx's HTTP domain marks what is sent with `<` and what comes back with `>`."""
+    return re.sub(r"\A&([lg])t;", lambda found: "Request " if found[1] == "l" else "Response ", name)

@@ -31,12 +31,12 @@ _ASIDES = {
     "versionremoved": "Removed in version {}",
     "deprecated": "Deprecated since version {}",
 }
-_STATING_OPTIONS = frozenset({"caption", "synopsis", "default", "type", "value", "returns", "rtype"})
+_STATING_OPTIONS = frozenset({"caption", "default", "type", "value", "returns", "rtype"})
 _REPLACED = _CODE | _INCLUDES | _UNSEEN | _WRAPPERS | {"raw", "date"}
 
 
 class Inclusion(nodes.Element):
-    """Where the file `target` would stand."""
+    """Where another file would stand."""
 
 
 def register(text: str) -> None:
@@ -71,15 +71,15 @@ class _Extension(Directive):
             return [self._parsed(lead + self._body(argument, keeps_gap=True))]
         body = self._body(argument)
         if name in _INCLUDES:
-            return [Inclusion(target=argument)]
+            return [Inclusion()]
         if name in _UNSEEN or name.rpartition(":")[2] in ("module", "currentmodule"):
             return []
         if name == "date":
             return [nodes.Text("")]
         if name == "raw":
-            fetched = re.search(r":(?:file|url): *(.+)", self.block_text)
+            fetched = re.search(r":(?:file|url):", self.block_text)
             shown = [nodes.raw("", "\n".join(body))] if "html" in argument else []
-            return [Inclusion(target=fetched[1])] if fetched else [*shown]
+            return [Inclusion()] if fetched else [*shown]
         if name in _CODE:
             return [nodes.literal_block("", "\n".join([argument * (name == "math"), *body]))]
         described = self._parsed(body)

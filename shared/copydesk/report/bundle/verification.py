@@ -126,8 +126,13 @@ class _Verification:
                 snapshot = Snapshot.model_validate_json(data)
             except ValueError as error:
                 raise _Stop(f"{name}: it is not a snapshot. {explain(error)}") from error
-            retitled = snapshot.title and source.title != clip(snapshot.title, 200)
-            if retitled or source.published != snapshot.published:
+            details = snapshot.details
+            if source.public_url != details.public_url:
+                self._findings.problems.append(
+                    f"{MANIFEST}: the address of {source.id} is not its snapshot's."
+                )
+            retitled = details.title and source.title != clip(details.title, 200)
+            if retitled or source.published != details.published:
                 self._findings.problems.append(
                     f"{MANIFEST}: the title or date of {source.id} is not its snapshot's."
                 )

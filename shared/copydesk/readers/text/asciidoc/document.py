@@ -8,7 +8,7 @@ from copydesk.contracts.sources import Document
 from copydesk.readers.html.dates import stated_date
 from copydesk.readers.original import Original
 from copydesk.readers.text.asciidoc.blocks import blocks_html
-from copydesk.readers.text.converted import document_from, not_included
+from copydesk.readers.text.converted import NOT_INCLUDED, document_from
 from copydesk.readers.unreadable import Unreadable
 
 _ENTRY = re.compile(r":(!?)(\w[\w-]*)(!?):(?:\s+(.*))?")
@@ -37,7 +37,8 @@ def read(original: Original) -> Document:
     source = _Source()
     lines = list(source.lines(original.text()))
     dates = [source.attributes.get(name, "") for name in ("revdate", "date")] + _take_byline(lines)
-    original.warnings.extend(not_included(source.included))
+    if source.includes:
+        original.warnings.append(NOT_INCLUDED)
     if source.undecided:
         original.warnings.append("Text under an `ifeval` condition was left out.")
     published = next(filter(None, map(stated_date, dates)), None)
@@ -57,7 +58,7 @@ def _take_byline(lines: list[str]) -> list[str]:
 @dataclass
 class _Source:
     attributes: dict[str, str] = field(default_factory=_BUILT_IN.copy)
-    included: list[str] = field(default_factory=list)
+    includes: bool = False
     undecided: bool = False
     growth: int = 0
 
@@ -78,8 +79,8 @@ class _Source:
                 continue
             if fence.startswith("/"):
                 fence = "" if line == fence else fence
-            elif included := _INCLUDE.fullmatch(line):
-                self.included.append(included[1])
+            elif _INCLUDE.fullmatch(line):
+                self.includes = True
             elif fence:
                 fence = "" if line == fence else fence
                 yield self._substituted(line) if substitutes else line

@@ -12,7 +12,7 @@ from copydesk.contracts.sources import Document
 from copydesk.readers.figures import grouped
 from copydesk.readers.html.dates import stated_date
 from copydesk.readers.original import Original
-from copydesk.readers.text.converted import document_from, element, heading, not_included
+from copydesk.readers.text.converted import NOT_INCLUDED, document_from, element, heading
 from copydesk.readers.text.latex import vocabulary as words
 from copydesk.readers.text.latex.definitions import expanded
 
@@ -36,7 +36,8 @@ def read(original: Original) -> Document:
     if opens:
         page.html(_parsed("".join(re.findall(r"(?s)\\(?:title|date)\b.{0,600}?(?=\n\s*\\|\Z)", preamble))))
     html = page.html(_parsed(body.partition("\\end{document}")[0] if opens else source)) + page.footnotes()
-    original.warnings.extend(not_included(page.included))
+    if page.includes:
+        original.warnings.append(NOT_INCLUDED)
     if page.unknown:
         names = ", ".join(f"\\{each}" for each in sorted(page.unknown)[:10])
         original.warnings.append(f"Commands that are defined elsewhere stand as they were typed: {names}")
@@ -73,7 +74,7 @@ def _arguments(node: Any) -> list[Any]:
 class _Page:
     def __init__(self) -> None:
         self.title = self.date = self._caption = ""
-        self.included: list[str] = []
+        self.includes = False
         self.unknown: set[str] = set()
         self._notes: list[str] = []
         self._in_maths = False
@@ -148,7 +149,7 @@ class _Page:
     def _known(self, name: str, arguments: list[Any]) -> str:
         typed = [each.latex_verbatim()[1:-1] for each in arguments]
         if name in words.INCLUDES:
-            self.included.append(typed[-1])
+            self.includes = True
             return "<p>"
         if name in words.CITATIONS or name in words.REFERENCES:
             return "[cited]" if name in words.CITATIONS else "[reference]"
