@@ -1,4 +1,4 @@
-"""Whether a source that an earlier release read still says the same, when its bytes were not recorded. Pure."""
+"""Whether a source still says what an earlier release read in it, where its bytes are unknown. Pure."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ _ADDED_BY_READERS = frozenset({"page", "pages", "row", "sheet", "hidden", "table
 
 
 def says_the_same(old: Sequence[Passage], new: Sequence[Passage]) -> bool:
-    """Readers differ in headings, labels and where a passage ends. Words and values, in order, are the file's.
+    """Readers differ in headings, labels and where passages end, but not in the order of words and values.
 
     Where the two readings differ in more than that, the answer is no, and the claims are checked again.
     """

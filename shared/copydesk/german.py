@@ -5,8 +5,8 @@ import re
 FUNCTION_WORDS = frozenset(
     """aber als am an auch auf aus bei beim bis da dabei damit danach dann daher darum das dass davon dazu dem
     den denn der des deshalb die dies diese diesem diesen dieser dieses doch dort durch ein eine einem einen
-    einer eines er es für gegen gibt haben hat hier ich ihr ihre im in ist jedoch kein keine man mit nach nicht
-    noch nur ob oder ohne seit sich sie sind so über um und unter viel viele vom von vor wann war waren warum
+    einer eines er es für gegen gibt haben hat hier ich ihr ihre im in ist jedoch kein keine man mit nach
+    nicht noch nur ob oder ohne seit sich sie sind so über um und unter viel viele vom von vor wann war waren warum
     was weil welche welcher welches wenn wer werden wie wir wird wo wurde wurden zu zudem zum zur""".split()  # noqa: SIM905
 )
 _ALSO_ENGLISH = frozenset(
@@ -21,7 +21,8 @@ _MAY_END = re.compile(
     r"\b(?:Mio|Mill|Mrd|Bio|Tsd|MwSt|USt|Std|Min|Sek|Stk|Jh|Str|Co|usw|etc|ff|Jan|Feb|Aug|Sept?|Okt|Nov|Dez)\.\Z"
 )
 _ORDINAL = re.compile(
-    r"(?:\A|\b(?:[aiAI]m|[vV]om|[zZ]u[mr]|[dD](?:e[mnrs]|ie|as)|[aA]b|[sS]eit|bis|beim|ins|und|(?:ihr|sein|jed)e?[mnrs]?) )"
+    r"(?:\A|\b(?:[aiAI]m|[vV]om|[zZ]u[mr]|[dD](?:e[mnrs]|ie|as)|[aA]b|[sS]eit|bis|beim|ins|und"
+    r"|(?:ihr|sein|jed)e?[mnrs]?) )"
     r"(?:\d{1,3}|\d\d?\.\d\d?|[IVX]+)\.\Z"
 )
 _DAY = re.compile(r"(?<![\d.,])\d\d?\.\Z")

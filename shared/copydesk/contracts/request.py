@@ -32,7 +32,7 @@ class SourceRef(Strict):
     kind: Phrase | None = None
     """What sort of source this is, where Copydesk should not work it out."""
     title: Phrase | None = sparse(None)
-    """For its references, in place of its own. It stands before each file's own in a collection or archive."""
+    """In place of its own. In a collection or an archive it stands before each file's own."""
     published: date | None = sparse(None)
     """As YYYY-MM-DD, in place of the date that it states."""
     public_url: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4_000)] | None = sparse(

@@ -45,7 +45,7 @@ def read(original: Original) -> Document:
 
 
 def _html(data: bytes) -> str:
-    """A chapter is XHTML, whose `<title/>` an HTML parser would take to run to the end. Not all are well-formed."""
+    """As XHTML if it is well-formed, since an HTML parser takes `<title/>` to run to the end."""
     try:
         return str(etree.tostring(xml_tree(Original(data)), method="c14n").decode())
     except (Unreadable, etree.C14NError):

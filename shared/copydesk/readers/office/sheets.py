@@ -1,4 +1,4 @@
-"""Spreadsheets of other formats, copied into an Excel workbook so that one reader gives them their meaning."""
+"""Spreadsheets of other formats, copied into an Excel workbook so that one reader serves them all."""
 
 import io
 import re

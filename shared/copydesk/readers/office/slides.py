@@ -55,7 +55,7 @@ def read(original: Original) -> Document:
 
 
 def _unwrap_alternatives(slide: Any) -> None:
-    """A shape with an equation or a newer chart is stored beside a picture of it, and python-pptx sees neither."""
+    """An equation or a newer chart is stored beside a picture of it, and python-pptx sees neither."""
     for choice in slide.findall(".//{*}AlternateContent/{*}Choice"):
         for shape in [each for each in choice if each.tag.endswith(("}sp", "}graphicFrame"))]:
             choice.getparent().addprevious(shape)

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
 from copydesk.readers.passages import one_line
-from copydesk.readers.pdf.spans import Span
+from copydesk.readers.pdf.spans import Rules, Span
 
 _BOXES = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOICES = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 _LEADER = re.compile(r"(?:\s*[._…]){3,}\s*|:\s*$")
+_UNTICKED = "[not ticked]"
 _SIZE = 10
 
 
@@ -31,10 +32,16 @@ class _Field(NamedTuple):
         return self.top - 1 < y < self.bottom + 3
 
 
-def with_fields(page: Any, spans: list[Span]) -> list[Span]:
-    """The upright spans of the page, with each value joined to its label or set where it stands."""
+def with_fields(page: Any, directions: list[tuple[list[Span], Rules]]) -> list[tuple[list[Span], Rules]]:
+    """The page's text, with each value joined to its label or set where it stands."""
     fields = list(_fields(page))
-    spans = [span for span in spans if span.text.strip("_. ")] if fields else spans
+    if not any(field.text and field.text != _UNTICKED for field in fields):
+        return directions
+    (spans, rules), *others = directions or [([], Rules())]
+    return [(_filled([span for span in spans if span.text.strip("_. ")], fields), rules), *others]
+
+
+def _filled(spans: list[Span], fields: list[_Field]) -> list[Span]:
     for field in (each for each in fields if each.text):
         middle = (field.top + field.bottom) / 2
         line = [span for span in spans if field.shares_line(span.y)]
@@ -110,7 +117,7 @@ def _content(pdf: Any, note: Any) -> tuple[str, str, bool] | None:
         pdfium.FPDFAnnot_GetFormFieldName, *field
     )
     if kind in _BOXES:
-        return "[ticked]" if pdfium.FPDFAnnot_IsChecked(*field) else "[not ticked]", name, True
+        return "[ticked]" if pdfium.FPDFAnnot_IsChecked(*field) else _UNTICKED, name, True
     options = range(pdfium.FPDFAnnot_GetOptionCount(*field) if kind in _CHOICES else 0)
     if chosen := [at for at in options if pdfium.FPDFAnnot_IsOptionSelected(*field, at)]:
         return "; ".join(_string(pdfium.FPDFAnnot_GetOptionLabel, *field, at) for at in chosen), name, False

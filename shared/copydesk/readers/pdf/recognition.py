@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -17,25 +18,46 @@ from copydesk.readers.pdf.spans import Span
 
 DOTS_AN_INCH = 300
 MAX_SCANNED_PAGES = 100
-HOW_TO_GET_IT = "For OCR, install Tesseract: `apt install tesseract-ocr` or `brew install tesseract`."
 MARK = "(recognised text)"
 
+_PAGES = re.compile(r"pages? (\d+)(?:-(\d+))?")
 _LONGEST_SIDE = 5_000
 _PAGE_LIMIT_S = 120
 _MOST_LANGUAGES = 4
 _LEGIBLE = 60
 
 
-def is_installed() -> bool:
-    return shutil.which("tesseract") is not None
+class Recogniser:
+    """Reads the scanned pages of one file, and remembers which they were."""
+
+    def __init__(self) -> None:
+        self._read: list[int] = []
+        self._tried = 0
+
+    def spans(self, page: Any, number: int) -> list[Span]:
+        self._tried += 1
+        spans = _recognised(page) if self._tried <= MAX_SCANNED_PAGES and shutil.which("tesseract") else []
+        self._read += [number] if spans else []
+        return spans
+
+    def marked(self, passage: Passage) -> Passage:
+        """The mark ends the locator, which goes wherever the passage is shown, to a person or a model."""
+        pages = _PAGES.match(passage.locator) if self._read else None
+        if not pages or not any(int(each) in self._read for each in filter(None, pages.groups())):
+            return passage
+        return passage.model_copy(update={"recognised": True, "locator": f"{passage.locator} {MARK}"})
+
+    @property
+    def advice(self) -> str:
+        """What to do about the pages that are still unread."""
+        if not shutil.which("tesseract"):
+            return "For OCR, install Tesseract: `apt install tesseract-ocr` or `brew install tesseract`."
+        if self._tried > MAX_SCANNED_PAGES:
+            return f"OCR reads at most {MAX_SCANNED_PAGES} pages of a file. Split it."
+        return f"OCR in {_languages()} found no legible text there."
 
 
-def marked(passage: Passage) -> Passage:
-    """The mark ends the locator, which goes wherever the passage is shown, to a person or to a model."""
-    return passage.model_copy(update={"recognised": True, "locator": f"{passage.locator} {MARK}"})
-
-
-def recognised_spans(page: Any) -> list[Span]:
+def _recognised(page: Any) -> list[Span]:
     """Nothing for a photograph, or a page that is too poor to trust, whichever way up it is."""
     scale = min(DOTS_AN_INCH / 72, _LONGEST_SIDE / max(page.get_size()))
     picture = page.render(scale=scale, grayscale=True).to_pil()

@@ -133,7 +133,7 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
 
 
 def _shown(text_page: Any, at: int, character: str, ink: Ink) -> str:
-    """For a glyph whose code cannot be trusted. A bar is a minus whatever its code, and a blank is nothing."""
+    """For a glyph whose code cannot be trusted: a bar is a minus, and a blank is nothing."""
     if ink.is_minus and character not in "-–—−":
         return "−"
     if "\uf020" <= character <= "\uf0ff":

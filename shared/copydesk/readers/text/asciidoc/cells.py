@@ -1,4 +1,4 @@
-"""An AsciiDoc table as an HTML one. Its cells run on, and only the number of columns says where a row ends."""
+"""An AsciiDoc table as an HTML one. Only the number of columns says where a row ends."""
 
 import csv
 import re

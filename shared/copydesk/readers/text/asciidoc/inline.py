@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     rf"""\\(?P<escaped>[*_`#^~+\[]|<<|https?:)
     |\+\+\+(?P<html>.{{1,2000}}?)\+\+\+|pass:[a-z,]*\[(?P<passed>(?:\\\]|[^\]]){{0,2000}})\]
     |["']`(?P<quoted>\S[^`]{{0,500}}?)`["']
-    |``(?P<code2>.{{1,500}}?)``|`(?P<code>[^`\s](?:[^`]{{0,500}}?[^`\s])?)`
+    |`pass:[a-z,]*\[(?P<code3>[^\]]{{1,500}})\]`|``(?P<code2>.{{1,500}}?)``|`(?P<code>[^`\s](?:[^`]{{0,500}}?[^`\s])?)`
     |(?<![\w+])\+\+(?P<literal2>\S.{{0,500}}?)\+\+|{_EDGE}\+(?P<literal>[^\s+\d](?:[^+]{{0,500}}?[^\s+])?)\+(?!\w)
     |(?P<anchor>\[\[\[?[\w:.-]{{1,200}}(?:,[^\]]{{0,200}})?\]\]\]?|\(\(\(.{{1,200}}?\)\)\))
     |<<(?P<target>[\w\#/.:][^,<>]{{0,200}})(?:,\s*(?P<shown>.{{0,500}}?))?>>
@@ -47,7 +47,7 @@ def _token(groups: dict[str, str]) -> str:
             return escape(text)
         case {"html": text} | {"passed": text}:
             return text if re.search(r"</|<br|<img|&\w+;", text) else escape(text.replace("\\]", "]"))
-        case {"code": text} | {"code2": text}:
+        case {"code": text} | {"code2": text} | {"code3": text}:
             return _plain(_PASSED.sub(r"\1\2", text))
         case {"quoted": text}:
             return f"“{inline_html(text)}”"
