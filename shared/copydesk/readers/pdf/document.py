@@ -15,8 +15,11 @@ from copydesk.readers.original import Original
 from copydesk.readers.passages import Block, assemble, ends_sentence, first_title, one_line
 from copydesk.readers.pdf.cells import with_whole_cells
 from copydesk.readers.pdf.columns import Line, columns, without_line_numbers
+from copydesk.readers.pdf.forms import with_fields
+from copydesk.readers.pdf.margins import without_margin_numbers
 from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
-from copydesk.readers.pdf.spans import Span, page_spans
+from copydesk.readers.pdf.recognition import Recogniser
+from copydesk.readers.pdf.spans import Rules, Span, page_spans
 from copydesk.readers.pdf.tables import Table, tables_and_lines
 from copydesk.readers.tables.rows import table_blocks
 from copydesk.readers.text.plain import BULLET, NUMBERED
@@ -52,32 +55,37 @@ def read(original: Original) -> Document:
         if len(pdf) > MAX_PAGES:
             raise Unreadable(f"The PDF is too large: the limit is {MAX_PAGES:,} pages. Split it.")
         running: set[tuple[str, int]] = set()
-        pages = [_page(pdf, number, running) for number in range(1, len(pdf) + 1)]
+        ocr = Recogniser()
+        pages = [_page(pdf, number, running, ocr) for number in range(1, len(pdf) + 1)]
         try:
             declared = one_line(pdf.get_metadata_value("Title"))
         except UnicodeError:
             declared = ""
     losses = [page.loss for page in pages if page.loss]
     if losses and not any(page.parts for page in pages):
-        advice = "Export it again." if losses[0] == _DAMAGED else "Run OCR on it first."
+        advice = "Export it again." if losses[0] == _DAMAGED else ocr.advice
         raise Unreadable(f"The PDF is {losses[0]}. {advice}")
     _join_across_breaks(pages)
     passages, opening = _passages(pages)
     title = first_title("" if _NOT_A_TITLE.search(declared) else declared, opening)
-    return Document(title=title, passages=tuple(passages), warnings=tuple(_warnings(pages)))
+    return Document(
+        title=title, passages=tuple(map(ocr.marked, passages)), warnings=tuple(_warnings(pages, ocr))
+    )
 
 
-def _page(pdf: Any, number: int, running: set[tuple[str, int]]) -> _Page:
+def _page(pdf: Any, number: int, running: set[tuple[str, int]], ocr: Recogniser) -> _Page:
     try:
         with closing(pdf[number - 1]) as page:
-            directions = page_spans(page)
+            directions = with_fields(page, page_spans(page))
             text = "".join(span.text for spans, _ in directions for span in spans)
             loss = _loss(page, text)
+            if loss in (_SCAN, _GARBLED) and (seen := ocr.spans(page, number)):
+                directions, loss = [(seen, Rules())], ""
     except pypdfium2.PdfiumError:
         return _Page(number, loss=_DAMAGED)
     read = _Page(number, loss=loss)
     for spans, rules in directions if loss != _GARBLED else []:
-        body = without_line_numbers(_without_furniture(spans, number, running))
+        body = without_margin_numbers(without_line_numbers(_without_furniture(spans, number, running)))
         for lines in columns(with_whole_cells(body, rules)):
             prose: list[Line] = []
             for found in tables_and_lines(lines, rules):
@@ -195,11 +203,11 @@ def _block(text: str, size: float, body: int) -> Block:
     return Block("item" if NUMBERED.match(text) else "text", text)
 
 
-def _warnings(pages: list[_Page]) -> Iterator[str]:
+def _warnings(pages: list[_Page], ocr: Recogniser) -> Iterator[str]:
     for loss in dict.fromkeys(page.loss for page in pages if page.loss):
         numbers = [str(page.number) for page in pages if page.loss == loss]
         more = f" and {len(numbers) - 20} more" if len(numbers) > 20 else ""
         subject = (
             f"Page {numbers[0]} was" if len(numbers) == 1 else f"Pages {', '.join(numbers[:20])}{more} were"
         )
-        yield f"{subject} not read: {loss}."
+        yield f"{subject} not read: {loss}." + (f" {ocr.advice}" if loss in (_SCAN, _GARBLED) else "")
