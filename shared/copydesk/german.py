@@ -3,11 +3,12 @@
 import re
 
 FUNCTION_WORDS = frozenset(
-    """aber als am an auch auf aus bei beim bis da dabei damit danach dann daher darum das dass davon dazu dem
-    den denn der des deshalb die dies diese diesem diesen dieser dieses doch dort durch ein eine einem einen
-    einer eines er es für gegen gibt haben hat hier ich ihr ihre im in ist jedoch kein keine man mit nach
-    nicht noch nur ob oder ohne seit sich sie sind so über um und unter viel viele vom von vor wann war waren warum
-    was weil welche welcher welches wenn wer werden wie wir wird wo wurde wurden zu zudem zum zur""".split()  # noqa: SIM905
+    """aber als am an auch auf aus bei beim bis da dabei damit danach dann daher darum das dass davon dazu
+    dem den denn der des deshalb die dies diese diesem diesen dieser dieses doch dort durch ein eine
+    einem einen einer eines er es für gegen gibt haben hat hier ich ihr ihre im in ist jedoch kein keine
+    man mit nach nicht noch nur ob oder ohne seit sich sie sind so über um und unter viel viele vom von
+    vor wann war waren warum was weil welche welcher welches wenn wer werden wie wir wird wo wurde
+    wurden zu zudem zum zur""".split()  # noqa: SIM905
 )
 _ALSO_ENGLISH = frozenset(
     {"am", "an", "den", "die", "hat", "in", "man", "so", "war", "was", "mit", "da", "um"}

@@ -29,7 +29,13 @@ _POINTS_ELSEWHERE = re.compile(
     |(dedicated|separate|own|next|previous)\ (guide|section|page)|skip\ to|subscribe\ to\ our)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DEBRIS = re.compile(r"[{}<>`|=©\[\]]|\*\*|\s--?[a-z]|://|\w\(\)|&\w+;|^\W*[#*-]|:::|\s[,.](\s|$)|\w\.sh\b")
+# A clause's number, or a ticket's in a change log. `3. März` and `1.5 GB` are neither.
+_NUMBERING = re.compile(
+    r"\A(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|#?\d+(?:, #?\d+)*:|[\d.]+(?= (?:The|An?|Each) )) "
+)
+_DEBRIS = re.compile(
+    r"[{}<>`|=©\[\]]|\*\*|\s--?[a-z]|://|\w\(\)|&\w+;|^\W*[#*-]|:::|\s[,.](\s|$)|\w\.sh\b|\\|\ufffd"
+)
 
 
 def quotable(passage: Passage) -> list[str]:
@@ -39,7 +45,8 @@ def quotable(passage: Passage) -> list[str]:
     if passage.kind == "row":
         fits = count_words(passage.text) <= _MAX_WORDS and "\n" not in passage.text
         return [passage.text] if fits and not _DEBRIS.search(passage.text.replace(" | ", "; ")) else []
-    return [each for line in passage.text.splitlines() for each in sentences(line) if _stands_alone(each)]
+    lines = (_NUMBERING.sub("", line) for line in passage.text.splitlines())
+    return [each for line in lines for each in sentences(line) if _stands_alone(each)]
 
 
 def _stands_alone(sentence: str) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from copydesk import german
 from copydesk.contracts.plan import Question
 from copydesk.contracts.sources import Excerpt, Source
 from copydesk.text import count_words, mentions, terms
@@ -18,6 +19,10 @@ _CONDITIONAL = re.compile(
 _SETTING = re.compile(r"\w[._]\w+[._]\w|[a-z]_[a-z]|\b[a-z]+[A-Z]\w+")
 _ADDRESSES_READER = re.compile(r"\b(you|your|should|must|recommend\w*|need to)\b", re.I)
 _GENERAL = re.compile(r"overview|introduction|what is|nutshell|concepts|basics|key |summary|features", re.I)
+_NOT_OF_CHARGE = re.compile(
+    r"(?<=\w[-–])free\b|\bfree(?= (?:to|from|of (?!charge)|up|space|disk|memory)\b|-)", re.I
+)
+_SHORTEST_HEAD = 5
 _SHARE_OF_BEST = 0.45
 _ALIKE = 0.55
 
@@ -39,6 +44,10 @@ class Ranking:
         # A template's own wording says less about the answer than the terms that come with it.
         wording = question.dimension or ("" if question.terms else question.text)
         self._topic = set(terms(wording)) - names - _ASKING
+        self._heads: set[str] = set()
+        if german.is_german(wording):
+            self._topic -= set(terms(" ".join(german.FUNCTION_WORDS)))
+            self._heads = {term for term in self._topic if len(term) >= _SHORTEST_HEAD}
         hints = question.terms or related(wording)
         self._hints = {
             " ".join(stems) for phrase in hints if not self._topic.issuperset(stems := terms(phrase))
@@ -88,7 +97,9 @@ class Ranking:
         return bool(self._subject) and mentions(" ".join(text.split()[:3]), self._subject)
 
     def _relevance(self, text: str) -> float:
-        stems = terms(text)
+        stems = terms(_NOT_OF_CHARGE.sub("", text))
+        # A German compound is a kind of its last part: `Jahresumsatz` answers a question on `Umsatz`.
+        stems = [next((head for head in self._heads if stem.endswith(head)), stem) for stem in stems]
         spaced = f" {' '.join(stems)} "
         hinted = sum(1.3 if " " in phrase else 0.9 for phrase in self._hints if f" {phrase} " in spaced)
         return float((len(self._topic & set(stems)) + hinted) ** 0.8)
