@@ -24,8 +24,8 @@ def test_a_csv_reads_the_same_however_it_was_saved(content):
 
 
 def test_a_title_above_the_header_goes_in_the_locator():
-    found = located("a.csv", "Prices, 2025;\n\nPlan;Price\nTeam;1.234,50\nPro;9,5\n")
-    assert found[1:] == [("row 4 > Prices, 2025", ROWS[0]), ("row 5 > Prices, 2025", ROWS[1])]
+    found = located("a.csv", "List prices;\n\nPlan;Price\nTeam;1.234,50\nPro;9,5\n")
+    assert found[1:] == [("row 4 > List prices", ROWS[0]), ("row 5 > List prices", ROWS[1])]
 
 
 def test_groups_above_the_header_and_units_below_it_are_part_of_it():

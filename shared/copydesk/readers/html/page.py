@@ -7,9 +7,12 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 from copydesk.contracts.sources import Document
+from copydesk.readers.cover import date_of, is_filing, is_machine_name, styled_title, title_of
+from copydesk.readers.divisions import with_divisions
 from copydesk.readers.html.dates import stated_date
 from copydesk.readers.html.markup import markup_blocks, parse
 from copydesk.readers.html.visibility import Element
+from copydesk.readers.html.xbrl import cover_facts
 from copydesk.readers.original import Original
 from copydesk.readers.passages import assemble, first_title, one_line
 
@@ -32,10 +35,15 @@ def read(original: Original) -> Document:
             base_url = urljoin(base_url or "", base.get("href"))
     blocks = markup_blocks(root, base_url)
     declared = root.xpath("string(//title[not(ancestor::svg)])").strip() or meta.get("og:title", "")
+    declared = one_line(declared)
+    title = first_title(title_of(declared, blocks, cover_facts(root)), blocks)
+    # A date on a line of its own may be anything on a web page, so only a cover's counts.
+    has_cover = not declared or is_machine_name(declared) or is_filing(blocks)
+    published = next(filter(None, map(stated_date, _dates(root, meta))), None)
     return Document(
-        title=first_title(one_line(declared), blocks),
-        passages=tuple(assemble(blocks)),
-        published=next(filter(None, map(stated_date, _dates(root, meta))), None),
+        title=title or (styled_title(blocks) if declared else "") or first_title(declared, []),
+        passages=tuple(assemble(with_divisions(blocks))),
+        published=published or (date_of(blocks) if has_cover else None),
     )
 
 

@@ -13,6 +13,7 @@ Line: TypeAlias = list[Span]
 """The spans on one baseline, from left to right."""
 
 _LEADS = re.compile(r"[$€£¥•◦▪‣●○■\uf0b7\uf0a7]|\(?(?:\d{1,2}|[a-z])[.)]|\[\d+\]")
+_DIVISION = re.compile(r"(?:item|note|part|article|section) [\dIVX]+(?:\.\d+)?[A-C]?[.:]?", re.IGNORECASE)
 _PROSE_EMS = 10
 
 
@@ -37,6 +38,8 @@ def _closed_up(line: Line) -> Line:
         if span.text in (":", "|", "§") and gap > 1:
             continue  # A border typed as characters.
         is_sign = last.text in "$€£¥"
+        if len(line) == 2 and _DIVISION.fullmatch(last.text) and span.text[0].isupper():
+            return [span._replace(text=f"{last.text} {span.text}", left=last.left)]
         if -0.3 < gap < 0.15 or (_LEADS.fullmatch(last.text) and (gap < 3 or is_sign)):
             digits_meet = last.text[-1].isdigit() and span.text[0].isdigit()
             space = " " * (digits_meet or not (is_sign or gap < 0.15))

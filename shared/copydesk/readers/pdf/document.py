@@ -4,21 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped]
 
-from copydesk.contracts.sources import Document, Passage
+from copydesk.contracts.sources import Document
+from copydesk.readers.cover import date_of, styled_title, title_of
+from copydesk.readers.divisions import with_divisions
 from copydesk.readers.original import Original
-from copydesk.readers.passages import Block, assemble, ends_sentence, first_title, one_line
+from copydesk.readers.passages import MINOR_LEVEL, Block, assemble, ends_sentence, first_title, one_line
 from copydesk.readers.pdf.cells import with_whole_cells
 from copydesk.readers.pdf.columns import Line, columns, without_line_numbers
 from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
 from copydesk.readers.pdf.spans import Span, page_spans
-from copydesk.readers.pdf.tables import Table, tables_and_lines
+from copydesk.readers.pdf.statements import parts_of
+from copydesk.readers.pdf.tables import Table
+from copydesk.readers.tables.periods import is_period
 from copydesk.readers.tables.rows import table_blocks
+from copydesk.readers.tables.scales import note_in
+from copydesk.readers.tables.surroundings import Surroundings
 from copydesk.readers.text.plain import BULLET, NUMBERED
 from copydesk.readers.unreadable import Unreadable
 
@@ -28,9 +34,6 @@ _SCAN = "a scan or a picture, with no text layer"
 _DAMAGED = "corrupt"
 _GARBLED = "set in a font that cannot be decoded"
 _PAGE_NUMBER = re.compile(r"(?:page |- ?)?(\d{1,4})(?: ?(?:of|/) ?\d+| ?-)?", re.IGNORECASE)
-_NOT_A_TITLE = re.compile(
-    r"\.\w{2,4}$|^\(?(?:untitled|anonymous|unspecified)|^Microsoft \w+ - |^PowerPoint", re.IGNORECASE
-)
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
@@ -62,9 +65,14 @@ def read(original: Original) -> Document:
         advice = "Export it again." if losses[0] == _DAMAGED else "Run OCR on it first."
         raise Unreadable(f"The PDF is {losses[0]}. {advice}")
     _join_across_breaks(pages)
-    passages, opening = _passages(pages)
-    title = first_title("" if _NOT_A_TITLE.search(declared) else declared, opening)
-    return Document(title=title, passages=tuple(passages), warnings=tuple(_warnings(pages)))
+    blocks = _blocks(pages)
+    opening = [block for block in blocks if block.page == blocks[0].page]
+    return Document(
+        title=first_title(title_of(declared, blocks), opening) or styled_title(opening),
+        passages=tuple(assemble(with_divisions(blocks))),
+        published=date_of(blocks),
+        warnings=tuple(_warnings(pages)),
+    )
 
 
 def _page(pdf: Any, number: int, running: set[tuple[str, int]]) -> _Page:
@@ -80,7 +88,7 @@ def _page(pdf: Any, number: int, running: set[tuple[str, int]]) -> _Page:
         body = without_line_numbers(_without_furniture(spans, number, running))
         for lines in columns(with_whole_cells(body, rules)):
             prose: list[Line] = []
-            for found in tables_and_lines(lines, rules):
+            for found in parts_of(lines, rules):
                 if isinstance(found, Table):
                     read.parts += [*paragraphs(prose), found]
                     prose = []
@@ -122,14 +130,15 @@ def _without_furniture(spans: list[Span], number: int, running: set[tuple[str, i
                     if len(line) == 1 or int(numbered[1]) == number or not span.text.isdecimal():
                         dropped.add(span)
                 elif _running_key(span, number) in running and len(span.text) > 12 and span.size < 13:
-                    dropped.add(span)
+                    # A table that starts each page needs its scale and its period there.
+                    dropped.update([] if note_in(span.text) or is_period(span.text) else [span])
     outer = {*heights[:2], *heights[-2:]}
     running.update(_running_key(span, number) for span in spans if round(span.y) in outer)
     return [span for span in spans if span not in dropped]
 
 
 def _running_key(span: Span, number: int) -> tuple[str, int]:
-    return re.sub(rf"(?i:page) {number}\b|[|·] {number}$", "", span.text), round(span.y)
+    return re.sub(rf"(?i:page) {number}\b|[|·] \d+$", "", span.text), round(span.y)
 
 
 def _join_across_breaks(pages: list[_Page]) -> None:
@@ -141,8 +150,12 @@ def _join_across_breaks(pages: list[_Page]) -> None:
         for part in page.parts:
             if page.number - last_page > 1:
                 last = None
-            if isinstance(part, Table) and isinstance(last, Table) and not kept:
-                part = part.continuing(last)
+            if isinstance(part, Table):
+                part.rows = [replace(row, page=f"page {page.number}") for row in part.rows]
+                if isinstance(last, Table) and (rest := part.rest_of(last)) is not None:
+                    last.rows += rest
+                    last_page = page.number
+                    continue
             if isinstance(part, Paragraph) and isinstance(last, Paragraph) and last.is_open:
                 if part.lines[0][0].islower() and abs(part.size - last.size) < 0.5:
                     last.lines += part.lines
@@ -159,31 +172,30 @@ def _join_across_breaks(pages: list[_Page]) -> None:
         page.parts = kept
 
 
-def _passages(pages: list[_Page]) -> tuple[list[Passage], list[Block]]:
-    """The passages, and the blocks of the first page."""
+def _blocks(pages: list[_Page]) -> list[Block]:
     sizes: Counter[int] = Counter()
     vocabulary: set[str] = set()
     for prose in (part for page in pages for part in page.parts if isinstance(part, Paragraph)):
         sizes[round(prose.size)] += sum(map(len, prose.lines))
         vocabulary.update(WORD.findall(re.sub(r"(?<!\S)\S+-\n\S+", "", "\n".join(prose.lines).lower())))
     body = max(sizes, key=lambda size: sizes[size], default=0)
-    passages: list[Passage] = []
-    opening: list[Block] = []
+    blocks: list[Block] = []
+    surroundings = Surroundings()
     for page in pages:
-        blocks: list[Block] = []
-        running_over: list[Passage] = []
         for part in page.parts:
             if isinstance(part, Table):
-                caption = blocks[-1].text if blocks and re.match(r"Table \w+", blocks[-1].text) else ""
-                blocks += table_blocks(part.rows, caption)
+                caption = (
+                    blocks[-1].text if blocks and re.match(r"(?:Table|TABLE) \d", blocks[-1].text) else ""
+                )
+                blocks += table_blocks(part.rows, caption, above=surroundings.above(blocks))
             elif part.last_page:
-                where = f"pages {page.number}-{part.last_page}"
-                running_over += assemble([Block("text", part.text(vocabulary))], where)
+                blocks.append(
+                    Block("text", part.text(vocabulary), page=f"pages {page.number}-{part.last_page}")
+                )
             else:
-                blocks.append(_block(part.text(vocabulary), part.size, body))
-        passages += assemble(blocks, f"page {page.number}") + running_over
-        opening = opening or blocks
-    return passages, opening
+                block = _block(part.text(vocabulary), part.size, body)
+                blocks.append(replace(block, page=f"page {page.number}", is_bold=part.is_bold))
+    return blocks
 
 
 def _block(text: str, size: float, body: int) -> Block:
@@ -191,7 +203,7 @@ def _block(text: str, size: float, body: int) -> Block:
         return Block("item", text[bullet.end() :])
     if size > body * 1.25 and len(text) < 120 and not ends_sentence(text) and WORD.search(text):
         # The larger the type, the higher the heading.
-        return Block("heading", text, level=max(2, 200 - round(size)))
+        return Block("heading", text, level=max(MINOR_LEVEL, 200 - round(size)))
     return Block("item" if NUMBERED.match(text) else "text", text)
 
 

@@ -23,6 +23,7 @@ class Paragraph:
     is_open: bool = False
     """Whether its last line is full and ends no sentence, so that it may go on in the next column."""
     last_page: int | None = None
+    is_bold: bool = False
 
     def text(self, vocabulary: set[str]) -> str:
         parts = self.lines[:1]
@@ -50,7 +51,10 @@ def _is_broken_word(above: str, line: str, vocabulary: set[str]) -> bool:
 def paragraphs(lines: list[Line]) -> Iterator[Paragraph]:
     whole = [
         max(line, key=lambda span: len(span.text))._replace(
-            text=" ".join(span.text for span in line), left=line[0].left, right=line[-1].right
+            text=" ".join(span.text for span in line),
+            left=line[0].left,
+            right=line[-1].right,
+            is_bold=all(span.is_bold for span in line),
         )
         for line in lines
     ]
@@ -61,6 +65,7 @@ def paragraphs(lines: list[Line]) -> Iterator[Paragraph]:
     usual = min(max(median_low(pitches[: len(pitches) // 2 + 1]), 1.1), 2.5) if len(pitches) > 1 else 1.3
     current = Paragraph([], whole[0].size)
     for at, line in enumerate(whole):
+        current.is_bold = line.is_bold and (current.is_bold or not current.lines)
         current.lines.append(line.text)
         margin = max(near.right for near in whole[max(0, at - 4) : at + 5])
         following = whole[at + 1] if at + 1 < len(whole) else None
@@ -83,6 +88,10 @@ def _runs_on(line: Span, following: Span, usual: float, margin: float, count: in
         return False
     if following.text[0].islower() and not finished:
         return True
+    if line.is_bold != following.is_bold and (finished if following.is_bold else count == 1):
+        return False
+    if line.is_bold and following.is_bold and line.right - line.left < 28 * size:
+        return False
     if _FIELD.match(following.text) and _FIELD.match(line.text):
         return False
     if finished and (

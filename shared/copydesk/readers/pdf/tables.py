@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.spans import Rule, Rules, Span
-from copydesk.readers.tables.rows import Row, is_number
+from copydesk.readers.tables.grid import Row, is_number
+from copydesk.readers.tables.header import names_periods
 
 _Extent = tuple[float, float]
 
@@ -18,14 +19,24 @@ class Table:
 
     def continuing(self, earlier: "Table") -> "Table":
         """This table under the header of the one that ended the page before, if it is the rest of it."""
-        header = [row for row in earlier.rows if row.is_header]
-        if not header or len(self.columns) != len(earlier.columns) or self.rows[0].cells == header[0].cells:
+        if (rest := self.rest_of(earlier)) is None:
             return self
+        return Table([row for row in earlier.rows if row.is_header] + rest, self.columns)
+
+    def rest_of(self, earlier: "Table") -> list[Row] | None:
+        """The rows with which this table goes on from the one before it, if it does."""
+        header, own = ([row for row in table.rows if row.is_header] for table in (earlier, self))
+        if not header or len(self.columns) != len(earlier.columns):
+            return None
+        if [row.cells for row in own] == [row.cells for row in header]:
+            return self.rows[len(own) :]
         if not all(_overlap(a, b) > 0 for a, b in zip(self.columns, earlier.columns, strict=True)):
-            return self
-        if self.rows[0].is_header and any(map(is_number, earlier.rows[-1].cells)):
-            return self
-        return Table(header + [replace(row, is_header=False) for row in self.rows], self.columns)
+            return None
+        if own and any(map(is_number, earlier.rows[-1].cells)):
+            # A header of nothing but dates starts the same table's block for another period.
+            is_block = all(not row.values or (names_periods(row) and len(row.values) == 1) for row in own)
+            return self.rows if is_block else None
+        return [replace(row, is_header=False) for row in self.rows]
 
 
 def tables_and_lines(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:

@@ -18,7 +18,7 @@ from copydesk.readers.tables.scales import without_note
 from copydesk.readers.tables.setting import Setting
 
 _OPENING = re.compile(
-    r"\bbeginning (?:of|balances?)\b|\b(?:opening balance|start of (?:the )?(?:year|period))|"
+    r"^beginning\b|\bbeginning (?:of|balances?)\b|\b(?:opening balance|start of (?:the )?(?:year|period))|"
     r"\b(?:January 1|1 January)\b(?!,? \d)|, beginning$",
     re.I,
 )
@@ -26,10 +26,30 @@ _CHANGE = re.compile(r"\b(?:change|increase|decrease|variance|growth|vs|versus)\
 
 
 def dated_columns(paths: Sequence[tuple[str, ...]], setting: Setting) -> list[Period | None]:
-    periods = [column_period(tuple(map(without_note, path)), setting.stem) for path in paths]
-    if setting.is_schedule:
-        return [period if period and period.end else None for period in periods]
-    return [_completed(period, setting) if period else None for period in periods]
+    plain = [tuple(map(without_note, path)) for path in paths]
+    if setting.columns_fall_due:
+        plain = [tuple(part for part in path if not _is_due_date(part)) for path in plain]
+    found = [column_period(path, setting.stem) for path in plain]
+    periods = [_completed(period, setting) if period else None for period in found]
+    if sum(map(bool, periods)) == 2:
+        _fill_between_balances(periods, [at for at, period in enumerate(periods) if period])
+    return periods
+
+
+def _is_due_date(label: str) -> bool:
+    period = period_of(label)
+    return period is not None and period.end is None
+
+
+def _fill_between_balances(periods: list[Period | None], balances: list[int]) -> None:
+    """What stands between an opening and a closing balance happened between their dates."""
+    days = [
+        (at, period.end) for at in balances if (period := periods[at]) and period.end and not period.months
+    ]
+    for (first, start), (last, end) in pairwise(days):
+        if 0 < (months := months_between(start, end)) <= 12:
+            for at in range(first + 1, last):
+                periods[at] = periods[at] or ending(end, months)
 
 
 def _completed(period: Period, setting: Setting) -> Period:
@@ -47,15 +67,7 @@ def dated_rows(
     periods = [_own(path, setting) for path in paths]
     if has_dated_columns:
         return [period if period and (period.end or is_period(period.text)) else None for period in periods]
-    balances = [
-        (at, p.end)
-        for at, p in enumerate(periods)
-        if p and p.end and not p.months and years_in(paths[at][-1])
-    ]
-    for (top, start), (bottom, end) in pairwise(balances):
-        if 0 < (months := months_between(start, end)) <= 12:
-            for at in range(top + 1, bottom):
-                periods[at] = periods[at] or ending(end, months)
+    _fill_between_balances(periods, [at for at, path in enumerate(paths) if years_in(path[-1])])
     whole = setting.periods[0] if len(setting.periods) == 1 else None
     return [period or whole for period in periods]
 
@@ -63,7 +75,7 @@ def dated_rows(
 def _own(path: tuple[str, ...], setting: Setting) -> Period | None:
     for label in reversed(path):
         period = row_period(without_note(label), setting.stem)
-        if period and not (setting.is_schedule and is_period(label) and not (period_of(label) or period).end):
+        if period and not (setting.rows_fall_due and _is_due_date(label)):
             return _completed(period, setting)
     return None
 

@@ -107,7 +107,7 @@ def _path(header: list[Row], at: int, *, keep_shared_notes: bool = True) -> tupl
 def _name(path: tuple[str, ...], period: Period | None, printed: str) -> str:
     """The headers, with what the table says of their period elsewhere: `Year ended June 30, 2024` for `2024`."""
     name = " ".join(path)
-    if period and not set(period.text.split()) <= set(printed.split()):
+    if period and not set(period.text.replace(",", "").split()) <= set(printed.replace(",", "").split()):
         rest = [part for part in path if not is_period(part)]
         name = " ".join([period.text, *rest]) if not years_in(" ".join(rest)) else name
     return clip(name, LABEL_CHARS)

@@ -122,7 +122,8 @@ def column_period(path: tuple[str, ...], stem: str) -> Period | None:
     # The stem adds nothing to a full date unless it gives a length, and must not give it a second day.
     if period.end:
         stem = " ".join(found[0] for found in _LENGTH.finditer(stem) if not found["instant"])
-    return period_of(f"{stem} {text}".strip())
+    comma = "," * (stem[-1:].isdigit() and text[0].isdigit())
+    return period_of(f"{stem}{comma} {text}".strip())
 
 
 def row_period(label: str, stem: str = "") -> Period | None:

@@ -11,7 +11,13 @@ from copydesk.readers.tables.header import Layout, layout_of
 from copydesk.readers.tables.meaning import LONG_TABLE_ROWS, read_table
 from copydesk.readers.tables.scales import note_in
 from copydesk.readers.tables.setting import Setting, setting_of
-from copydesk.readers.tables.splitting import blocks_of, on_sheet, repeated_across, with_columns
+from copydesk.readers.tables.splitting import (
+    blocks_of,
+    inherited_header,
+    on_sheet,
+    repeated_across,
+    with_columns,
+)
 from copydesk.readers.tables.surroundings import Above
 from copydesk.readers.tables.typesetting import logical_rows
 from copydesk.readers.tables.wording import LABEL_CHARS, row_texts
@@ -34,6 +40,11 @@ def table_blocks(
         layout = layout_of(
             _without_margin(grid) if is_long else logical_rows(grid), expect_header=expect_header
         )
+        if not (title or expect_header) and (header := inherited_header(layout, above.previous)):
+            layout = Layout([], header, layout.body)
+            above = replace(
+                above, lines=(above.earlier,), name=above.previous.title if above.previous else ""
+            )
         first = setting_of(layout, title, above)
         yield from _titles(layout.titles, title)
         for side in repeated_across(layout):

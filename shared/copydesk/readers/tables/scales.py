@@ -89,7 +89,9 @@ def note_in(text: str) -> Note | None:
     scale = shares = None
     at = start
     for each in found:
-        subject = text[at : each.start()] + " ".join(text[each.end() :].split(",")[0].split()[:2])
+        subject = text[at : each.start()] + "".join(
+            re.findall(r"^ (?:of )?(?:shares|units)", text[each.end() :])
+        )
         is_of_shares = _SHARES_EXCEPTED.search(subject)
         if is_of_shares and shares is None:
             shares = _size(each)

@@ -19,8 +19,11 @@ _RESULT = re.compile(
     r"\(?(?:income|profit|loss|earnings)\b.{0,20} (?:before|from operations)",
     re.I,
 )
-# Balance sheets print this line without figures, and nothing stands under it.
-_HEADS_NOTHING = re.compile(r"(?:commitments|contingencies)\b.*\b(?:contingen|commitments)", re.I)
+_ACTIVITIES = re.compile(r"(?!adjust|change|reconcil|non-?cash).{0,70} activities", re.I)
+# Balance sheets print these lines without figures, and nothing stands under them.
+_HEADS_NOTHING = re.compile(
+    r"(?:commitments|contingencies)\b.*\b(?:contingen|commitments)|.*\d,\d{3}|.*\bpar value.*[^:]$", re.I
+)
 _SMALL_WORDS = frozenset({"and", "of", "the", "from", "in", "by", "for", "cash", "flow", "total", "net", "s"})
 
 
@@ -53,6 +56,8 @@ def under_sections(rows: Sequence[Row], *, is_statement: bool) -> Iterator[tuple
         while open_ and open_[-1].inner is not None and _ends_before(open_[-1], row):
             open_.pop()
         totalled = _totalled(open_, row)
+        empty = [each for each in open_[totalled + 1 :] if each.inner is None]
+        yield from ((each.row, ()) for each in empty)
         del open_[totalled + 1 :]
         for section, inside in zip(open_, [*(each.row for each in open_[1:]), row], strict=False):
             section.inner = inside.indent if section.inner is None else section.inner
@@ -83,7 +88,9 @@ def _ends_at_section(section: _Section, row: Row, name: str) -> bool:
     if is_period(name) and not is_period(section.name):
         return True
     # `Operating activities` goes on to its total, past names that are set no further in.
-    if section.name.lower().endswith("activities") and not re.search(r"(?i)activities$|^suppl", name):
+    if _ACTIVITIES.fullmatch(section.name) and not (
+        _ACTIVITIES.fullmatch(name) or name.lower().startswith("suppl")
+    ):
         return name.isupper() and section.name.isupper()
     return row.indent <= section.row.indent + _STEP
 
@@ -93,7 +100,7 @@ def _ends_before(section: _Section, row: Row) -> bool:
     if is_period(section.name) or (_TOTAL.match(label) and _names(label, section)):
         return False
     if _is_indented(section) and label and row.indent <= section.row.indent + _STEP:
-        return not (section.name.lower().endswith("activities") or label.lower() == "total")
+        return not (_ACTIVITIES.fullmatch(section.name) or label.lower() == "total")
     if _RESULT.match(label) and _FLOW.search(section.name) and not _RESULT.search(section.name):
         return not section.name.lower().startswith(("adjust", "reconcil"))
     return False
@@ -103,8 +110,11 @@ def _totalled(open_: list[_Section], row: Row) -> int:
     """Which section the row sums up and so ends. Past the last, if none."""
     if row.label and not _TOTAL.match(row.label):
         return len(open_)
-    for at in reversed(range(len(open_))):
-        if _names(row.label, open_[at]):
+    for at, section in enumerate(open_):
+        if _names(row.label, section) and (
+            _ACTIVITIES.fullmatch(section.name)
+            or not any(_names(row.label, each) for each in open_[at + 1 :])
+        ):
             return at
     last = open_[-1] if open_ else None
     is_sum = last and last.inner is not None and not is_period(last.name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from copydesk.contracts.tables import Period
 from copydesk.readers.passages import ends_sentence, locate
 from copydesk.readers.tables.header import Layout
-from copydesk.readers.tables.periods import is_period, is_stem, periods_in, stem_in
+from copydesk.readers.tables.periods import is_period, is_stem, periods_in, stem_in, years_in
 from copydesk.readers.tables.scales import Note, note_in, without_note
 from copydesk.readers.tables.surroundings import Above
 from copydesk.readers.tables.wording import LABEL_CHARS
@@ -19,6 +19,7 @@ _NO_TITLE = re.compile(
 _LOOKS_AHEAD = re.compile(
     r"\b(?:future|maturit|expected|estimated|due\b|contractual|obligations|commitments)", re.I
 )
+_MADE_ON = re.compile(r"^\W*(?:last )?(?:exported|generated|printed|updated|created|saved|date\b)|©", re.I)
 _NO_MORE_YEARS = re.compile(r"\b(?:thereafter|and (?:beyond|after|later)|after \d{4}|later years)\b", re.I)
 
 
@@ -35,8 +36,9 @@ class Setting:
     borrowed_nearby: bool
     stem: str
     periods: tuple[Period, ...]
-    is_schedule: bool
-    """Whether its bare years say when amounts fall due, and not what they were measured for."""
+    columns_fall_due: bool
+    """Whether the columns' years say when amounts fall due, and not what they were measured for."""
+    rows_fall_due: bool
 
 
 def setting_of(layout: Layout, caption: str, above: Above) -> Setting:
@@ -51,7 +53,7 @@ def setting_of(layout: Layout, caption: str, above: Above) -> Setting:
     sentence = next((each for each in reversed(above.lines) if not _is_caption(each)), "")
     dated = [each for each in plain_corners if is_period(each)]
     stems = [" ".join(dated), *(stem_in(without_note(each)) for each in nearest_first)]
-    labels = [cell for row in layout.header for cell in row.cells] + [row.label for row in layout.body[:40]]
+    dating = [each for each in nearest_first if not _MADE_ON.search(each)]
     return Setting(
         title=clip(locate(*captions) or without_note(sentence).rstrip(":") or above.name, LABEL_CHARS),
         caption=clip(locate(*captions), LABEL_CHARS),
@@ -60,8 +62,9 @@ def setting_of(layout: Layout, caption: str, above: Above) -> Setting:
         borrowed=note_in(above.earlier) or note_in(above.standing),
         borrowed_nearby=bool(above.earlier),
         stem=next(filter(is_stem, stems), ""),
-        periods=tuple(next(filter(None, map(periods_in, nearest_first)), ())),
-        is_schedule=any(map(_NO_MORE_YEARS.search, labels)) or _lists_years_ahead(labels, nearest_first),
+        periods=tuple(next(filter(None, map(periods_in, dating)), ())),
+        columns_fall_due=_fall_due([cell for row in layout.header for cell in row.cells[1:]], dating),
+        rows_fall_due=_fall_due([row.label for row in layout.body[:40]], dating),
     )
 
 
@@ -80,7 +83,9 @@ def _is_title(line: str) -> bool:
     return is_phrase and any(map(str.isalpha, line)) and not (is_period(line) or _NO_TITLE.match(line))
 
 
-def _lists_years_ahead(labels: list[str], texts: list[str]) -> bool:
-    years = [int(label) for label in labels if len(label) == 4 and label.isdecimal()]
-    stated = [period.year for text in texts for period in periods_in(text)]
-    return bool(years and stated) and min(years) > max(stated) and any(map(_LOOKS_AHEAD.search, texts))
+def _fall_due(labels: list[str], texts: list[str]) -> bool:
+    if any(map(_NO_MORE_YEARS.search, labels)):
+        return True
+    years = [year for label in labels if is_period(label) for year in years_in(label)]
+    stated = [period.year for text in texts for period in periods_in(text)] if years else []
+    return bool(stated) and max(years) > max(stated) <= min(years) and any(map(_LOOKS_AHEAD.search, texts))

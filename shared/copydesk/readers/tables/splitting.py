@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from copydesk.contracts.tables import Table
 from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number, is_placeholder
 from copydesk.readers.tables.header import Layout, is_heading_row, names_periods
 from copydesk.readers.tables.periods import is_period, years_in
@@ -101,6 +102,16 @@ def with_columns(row: Row, columns: Sequence[int]) -> Row:
         joined=None if row.joined is None else frozenset(places[at] for at in row.joined if at in places),
         tags={places[at]: tag for at, tag in row.tags.items() if at in places} if row.tags else None,
     )
+
+
+def inherited_header(layout: Layout, previous: Table | None) -> list[Row]:
+    """The header of the table before, for one that has none and goes on with the same columns of figures."""
+    if not previous or layout.header or layout.titles or not all(each.path for each in previous.columns[1:]):
+        return []
+    width = len(previous.columns)
+    if width < 3 or len(layout.body[0].cells) != width or len(figure_columns(layout.body)) != width - 1:
+        return []
+    return [Row([column.name for column in previous.columns], is_header=True)]
 
 
 def blocks_of(layout: Layout) -> Iterator[Layout]:

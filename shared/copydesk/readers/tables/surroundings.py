@@ -4,13 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from copydesk.contracts.tables import Table
 from copydesk.readers.passages import Block, ends_sentence
 from copydesk.readers.tables.scales import note_in
 from copydesk.text import sentences
 
 _INTRODUCES = re.compile(r":$|\b(?:follow(?:s|ing)|below|tables?)\b", re.I)
 _ASIDE = re.compile(
-    r"\(\w\)|\[\w+\]|[*†_]|[\d\W]+$|table of contents$|see (?:the )?(?:accompanying )?notes", re.I
+    r"\(\w\)|\[\w+\]|[*†_]|[\d\W]+$|.*(?:\| ?\d+|table of contents)$|.{0,60}\bform 10-[KQ]\W*\d*$|see (?:the )?(?:accompanying )?notes",
+    re.I,
 )
 _FOR_ALL_TABLES = re.compile(r"\btabular\b|\bin (?:the |all )?tables\b|\bunless (?:\w+ )?otherwise\b", re.I)
 _NOTES = re.compile(r"notes to .{0,40}statements", re.I)
@@ -28,6 +30,8 @@ class Above:
     """The scale note of the table before, when no prose stands between the two."""
     standing: str = ""
     """A scale note that the document gave for all of its tables."""
+    previous: Table | None = None
+    """The table before, when nothing stands between the two."""
 
 
 class Surroundings:
@@ -42,7 +46,7 @@ class Surroundings:
         for block in blocks[self._seen :]:
             if block.kind == "row":
                 note = next(filter(note_in, reversed(self._above.lines)), self._above.earlier)
-                self._above = replace(self._above, lines=(), earlier=note)
+                self._above = replace(self._above, lines=(), earlier=note, previous=block.table)
             elif block.kind != "code" and not (_ASIDE.match(block.text) and not note_in(block.text[:60])):
                 for line in block.text.split("\n"):
                     self._take(line, is_heading=block.kind == "heading")
@@ -50,7 +54,7 @@ class Surroundings:
         return self._above
 
     def _take(self, line: str, *, is_heading: bool) -> None:
-        above = self._above
+        above = replace(self._above, previous=None)
         is_caption = len(line) <= _CAPTION_CHARS and not (ends_sentence(line) and len(line.split()) > 6)
         if _FOR_ALL_TABLES.search(line) and note_in(line):
             above = replace(above, standing=next(filter(note_in, sentences(line)), line))

@@ -1,0 +1,135 @@
+"""A document's title and date as its cover gives them, for when its metadata is an id or a file name."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from copydesk.readers.html.dates import stated_date
+from copydesk.readers.passages import Block, ends_sentence
+from copydesk.text import clip
+
+_TITLE_CHARS = 200
+_COVER_BLOCKS = 60
+_DATE = r"(?:[A-Z][A-Za-z]{2,8}\.? \d\d? ?, ?\d{4}|\d\d?(?:st|nd|rd|th)? [A-Z][A-Za-z]{2,8},? \d{4})"
+_NOT_A_TITLE = re.compile(
+    r"\.[a-z]\w{1,3}$|^\(?(?:untitled|anonymous|unspecified)|^Microsoft \w+ - |^PowerPoint|^document\d*$"
+    r"|^\S*\d{5}\S*$|^\w+_\w+$|^(?:form )?(?:10-?[KQ]|8-?K|20-?F|EX-[\d.]+)$",
+    re.I,
+)
+_FORM = re.compile(r"\b(?:FORM|Form) ((?:10-[KQ]|8-K|6-K|11-K|20-F|40-F|[SF]-\d)(?:/A)?)(?![\w-])")
+_PERIOD = re.compile(rf"for the (fiscal year|quarterly period|year|quarter) ended:? ({_DATE})", re.I)
+_REPORTED = re.compile(rf"date of report[^:]{{0,60}}:? ({_DATE})|({_DATE})\W+date of report", re.I)
+_REGISTRANT = re.compile(r"\(?exact name of (?:the )?registrant", re.I)
+_COMPANY = re.compile(
+    r"[\w&.,'’ -]{2,60}?\b(?i:inc|corp|corporation|company|co|plc|ltd|limited|n\.v|s\.a|l\.p|llc)\b\.?"
+)
+_SIGNED = re.compile(r"duly caused this|duly authori[sz]ed", re.I)
+_ACT = re.compile(
+    r"(?:[A-Z]+ ){0,3}(?:REGULATION|DIRECTIVE|DECISION|ACT|VERORDNUNG|RICHTLINIE|RÈGLEMENT)\b[^a-z]*(?:No [^a-z]*)?$"
+)
+_SHORT_NAME = re.compile(r"\(([^()]{5,80} (?:Regulation|Directive|Act))\)")
+_DATELINE = re.compile(
+    rf"^(?:(?:of|dated?|published|issued)(?: on)?:? )?({_DATE})$|^[A-Z][\w .,]{{2,45}}?[,–—(-] ?({_DATE})\)? ?(?:[–—:/-]|\(\w)",
+    re.I,
+)
+
+
+def title_of(declared: str, blocks: Sequence[Block], facts: Mapping[str, str] | None = None) -> str:
+    """The declared title if it is one, else the cover's. Empty if neither is known."""
+    if declared and not is_machine_name(declared):
+        return declared
+    lines = _lines(blocks[:_COVER_BLOCKS])
+    return clip(_filing(lines, facts or {}) or _act(lines), _TITLE_CHARS)
+
+
+def is_machine_name(title: str) -> bool:
+    return _NOT_A_TITLE.search(title) is not None
+
+
+def is_filing(blocks: Sequence[Block]) -> bool:
+    return bool(_form(_lines(blocks[:_COVER_BLOCKS])))
+
+
+def styled_title(blocks: Sequence[Block]) -> str:
+    """A line in bold or in capitals with which the document opens."""
+    for block in blocks[:3]:
+        is_line = (
+            block.kind in ("text", "heading")
+            and not ends_sentence(block.text)
+            and len(block.text) <= _TITLE_CHARS
+        )
+        stands_out = block.is_bold or block.text.isupper() or block.kind == "heading"
+        if is_line and stands_out and len(block.text.split()) > 2:
+            return " ".join(block.text.split())
+    return ""
+
+
+def date_of(blocks: Sequence[Block]) -> date | None:
+    """The day on which a filing was signed, or else the date that stands by itself or in a dateline on the cover."""
+    lines = _lines(blocks[:_COVER_BLOCKS])
+    if _form(lines):
+        reported = _REPORTED.search(" ".join(lines))
+        return _signed(blocks) or (_day(reported[1] or reported[2]) if reported else None)
+    own = _lines([block for block in blocks[:20] if block.kind != "row"])
+    days = [_day(found[1] or found[2]) for line in own if (found := _DATELINE.match(line))]
+    # Several such dates head the entries of a log.
+    return days[0] if len(set(days)) == 1 else None
+
+
+def _day(text: str) -> date | None:
+    return stated_date(re.sub(" ?, ?", ", ", text))
+
+
+def _lines(blocks: Sequence[Block]) -> list[str]:
+    return [line for block in blocks for line in block.text.split("\n")]
+
+
+def _form(lines: list[str]) -> str:
+    """The form that the cover names. Prose that mentions one is no cover."""
+    is_official = "securities and exchange commission" in " ".join(lines[:12]).lower()
+    named = (
+        _FORM.search(line) for line in lines[: 20 if is_official else 3] if is_official or line.isupper()
+    )
+    return next((found[1] for found in named if found), "")
+
+
+def _filing(lines: list[str], facts: Mapping[str, str]) -> str:
+    form = facts.get("DocumentType") or _form(lines)
+    if not form:
+        return ""
+    text = " ".join(lines)
+    if period := _PERIOD.search(text):
+        when = f"for the {period[1].lower()} ended {period[2]}"
+    elif reported := _REPORTED.search(text):
+        when = f"of {reported[1] or reported[2]}"
+    else:
+        when = f"for {end}" if (end := facts.get("DocumentPeriodEndDate")) else ""
+    return " ".join(
+        filter(None, [facts.get("EntityRegistrantName") or _registrant(lines), "Form", form, when])
+    )
+
+
+def _registrant(lines: list[str]) -> str:
+    for at, line in enumerate(lines):
+        if found := _REGISTRANT.search(line):
+            name = line[: found.start()].strip() or lines[at - 1]
+            if len(name) < 80 and not re.search(r"(?i)commission|file n|\|", name):
+                return name
+    return next((found[0] for line in lines if (found := _COMPANY.match(line))), "")
+
+
+def _act(lines: list[str]) -> str:
+    for at, line in enumerate(lines[:10]):
+        if _ACT.match(line) and len(line.split()) > 1:
+            short = _SHORT_NAME.search(" ".join(lines[at + 1 : at + 4]))
+            return f"{line} ({short[1]})" if short else line
+    return ""
+
+
+def _signed(blocks: Sequence[Block]) -> date | None:
+    for at, block in enumerate(blocks):
+        if (found := _SIGNED.search(block.text)) and "registrant" in block.text.lower():
+            near = " ".join([block.text[found.end() :], *(each.text for each in blocks[at + 1 : at + 14])])
+            if day := re.search(rf"(?<!ended )\b{_DATE}", near):
+                return _day(day[0])
+    return None

@@ -1,0 +1,375 @@
+"""Tables of figures on a PDF page: labels on the left, and figures that line up beside them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+from copydesk.readers.passages import ends_sentence
+from copydesk.readers.pdf.columns import Line
+from copydesk.readers.pdf.headers import Extent, header_rows, overlap, underline
+from copydesk.readers.pdf.spans import Rules, Span
+from copydesk.readers.pdf.tables import Table, tables_and_lines
+from copydesk.readers.pdf.tokens import cells_of
+from copydesk.readers.tables.grid import Row, is_figure, is_placeholder
+from copydesk.readers.tables.periods import is_period
+from copydesk.readers.tables.scales import note_in, without_note
+
+_MOST_LINES_BETWEEN = 6
+_MOST_HEADER_LINES = 10
+_UNFINISHED = re.compile(
+    r"(?:[,;(/&–—-]|\b(?:and|or|of|to|for|in|on|from|the|by|with|at|net|less|per|before|under))$"
+)
+_MARK = re.compile(r"\(\w\)")
+
+
+def parts_of(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:
+    """The tables among the lines, and the lines that are in none."""
+    cells = [
+        cells_of(line) if len(line) > 1 or ". ." in line[0].text or ".." in line[0].text else line
+        for line in lines
+    ]
+    cells = [own or line for own, line in zip(cells, lines, strict=True)]
+    done = at = 0
+    while at < len(lines):
+        if not _has_figures(cells[at]):
+            at += 1
+            continue
+        end = _body_end(cells, at)
+        columns = _to_their_rules(_columns(cells[at:end]), cells[at], rules)
+        top, start = _header(cells, done, at, columns, rules) if columns else (at, at)
+        if columns and _is_statement(cells[top:start], cells[start:end], columns):
+            yield from tables_and_lines(lines[done:top], rules)
+            columns = _with_empty_columns(columns, cells[top:start])
+            header = header_rows(cells[top:start], columns, rules)
+            yield Table([*header, *_body_rows(cells[start:end], columns)], [(0, columns[0][0]), *columns])
+            done = end
+        at = end
+    yield from tables_and_lines(lines[done:], rules)
+
+
+def _extent(span: Span) -> Extent:
+    return span.left, span.right
+
+
+def _figures(line: Line) -> list[Span]:
+    return [span for span in line if is_figure(span.text)]
+
+
+def _has_figures(line: Line) -> bool:
+    if len(line) < 2 or not any(is_figure(span.text) for span in line[1:]):
+        return False
+    # A header may number its columns, or mark them for footnotes.
+    worded = [span for span in line[1:] if not is_figure(span.text) and not is_placeholder(span.text)]
+    return not (worded and all(_MARK.fullmatch(span.text) for span in _figures(line)))
+
+
+def _body_end(lines: list[Line], start: int) -> int:
+    """Where the rows end: at the last line of figures before a new header, a paragraph or a wide gap."""
+    end = start + 1
+    seen = [_extent(span) for span in _figures(lines[start][1:])]
+    for at in range(start + 1, len(lines)):
+        line, size = lines[at], lines[at][0].size
+        edge = min(left for left, _ in seen)
+        gap = (line[0].y - lines[at - 1][0].y - lines[at - 1][0].drop) / size
+        over = [
+            span
+            for span in line
+            if span.left > edge - 3 * size and any(overlap(_extent(span), each) > 0 for each in seen)
+        ]
+        if gap > 4.5 or at - end >= _MOST_LINES_BETWEEN or size > 1.25 * lines[end - 1][0].size:
+            break
+        if _has_figures(line) or (
+            over and all(is_figure(span.text) or is_placeholder(span.text) for span in over)
+        ):
+            # Its figures may stand in a column that is empty so far, but then it follows closely.
+            if not over and (gap > 2.5 or at - end > 2):
+                break
+            seen += map(_extent, _figures(line[1:]))
+            end = at + 1
+        elif over and not (at == end and _is_worded_row(line, lines[at - 1], gap)):
+            break
+        elif over:
+            end = at + 1
+        elif _is_prose(line, edge):
+            break
+    while end < len(lines) and _ends_label(lines[end], lines[end - 1], min(left for left, _ in seen)):
+        end += 1
+    return end
+
+
+def _is_worded_row(line: Line, above: Line, gap: float) -> bool:
+    """A row whose values are words, such as `Term | 5 years | 4 years`, as against the next header."""
+    if (
+        gap > 1.9
+        or len(line) < 2
+        or abs(line[0].left - above[0].left) > 3 * line[0].size
+        or note_in(line[0].text)
+    ):
+        return False
+    return not any(span.is_bold or is_period(without_note(span.text)) for span in line[1:])
+
+
+def _is_prose(line: Line, edge: float) -> bool:
+    text = line[-1].text
+    if re.match(r"\(\w\)|\[\w+\]", line[0].text) or re.search(r"(?i)\b(?:follow(?:s|ing)|below)\b", text):
+        return True
+    return ends_sentence(text) and len(text.split()) > 6 and (line[-1].right > edge or text[-2].islower())
+
+
+def _ends_label(line: Line, above: Line, edge: float) -> bool:
+    """Whether the line is the rest of the last row's label, or of its other words."""
+    first = line[0]
+    if (
+        first.y - above[0].y > 1.45 * first.size
+        or line[-1].right > edge
+        or abs(first.size - above[0].size) > 0.5
+    ):
+        return False
+    has_no_label = is_figure(above[0].text)
+    return (
+        has_no_label
+        or first.text[0].islower()
+        or first.left > above[0].right
+        or bool(_UNFINISHED.search(above[0].text))
+    )
+
+
+def _columns(lines: list[Line]) -> list[Extent]:
+    """The columns other than the labels'. Figures set them, and words in between add theirs."""
+    filled = [line for line in lines if _has_figures(line)]
+    margin = min(line[0].right for line in filled)
+    spans = [
+        span
+        for line in filled
+        for at, span in enumerate(line)
+        if at or (is_figure(span.text) and span.left > margin)
+    ]
+    labels = [line[0] for line in filled if line[0] not in spans]
+    columns: list[Extent] = []
+    for span in sorted(spans, key=lambda span: (not is_figure(span.text), span.right - span.left)):
+        hits = [at for at, column in enumerate(columns) if overlap(column, _extent(span)) > 0]
+        # What starts where other rows still have their labels is the rest of a label.
+        in_labels = sum(label.right > span.left + 1 for label in labels) > len(labels) * 0.3
+        if len(hits) == 1:
+            columns[hits[0]] = min(columns[hits[0]][0], span.left), max(columns[hits[0]][1], span.right)
+        elif (
+            len(hits) == 2
+            and is_figure(span.text)
+            and not _share_a_line(*(columns[at] for at in hits), filled)
+        ):
+            left, right = sorted(columns.pop(at) for at in reversed(hits))
+            columns.append((min(left[0], span.left), max(right[1], span.right)))
+        elif not hits and (is_figure(span.text) or not in_labels):
+            columns.append(_extent(span))
+    merged: list[Extent] = []
+    for column in sorted(columns):
+        # A dash is often centred where figures are set right.
+        if (
+            merged
+            and column[0] - merged[-1][1] < 2 * filled[0][0].size
+            and not _share_a_line(merged[-1], column, filled)
+            and (column[0] < merged[-1][1] or _only_dashes(merged[-1], spans) or _only_dashes(column, spans))
+        ):
+            merged[-1] = merged[-1][0], max(merged[-1][1], column[1])
+        else:
+            merged.append(column)
+    return merged
+
+
+def _to_their_rules(columns: list[Extent], line: Line, rules: Rules) -> list[Extent]:
+    """Where upright rules part the cells, a column starts at its rule."""
+    y = line[0].y - line[0].size * 0.3
+    befores = [min(line[0].right, columns[0][0]), *(right for _, right in columns)] if columns else []
+    found = [rules.down(before, left, y) for before, (left, _) in zip(befores, columns, strict=False)]
+    return [(own[-1].at if own else left, right) for own, (left, right) in zip(found, columns, strict=True)]
+
+
+def _only_dashes(column: Extent, spans: list[Span]) -> bool:
+    return all(is_placeholder(span.text) for span in spans if overlap(column, _extent(span)) > 0)
+
+
+def _share_a_line(a: Extent, b: Extent, lines: list[Line]) -> bool:
+    return any(
+        overlap(a, _extent(x)) > 0 and overlap(b, _extent(y)) > 0
+        for line in lines
+        for x in line
+        for y in line
+        if x is not y
+    )
+
+
+def _header(
+    lines: list[Line], floor: int, first: int, columns: list[Extent], rules: Rules
+) -> tuple[int, int]:
+    """Where the header starts, and where the body does. Names of sections stand between it and the figures."""
+    edge = columns[0][0]
+
+    def heads(line: Line) -> list[Span]:
+        return [
+            span
+            for span in line
+            if span.right > edge - span.size and (span.left + span.right) / 2 > edge - 4 * span.size
+        ]
+
+    def is_near(at: int, most: float) -> bool:
+        return lines[at][0].y - lines[at - 1][0].y - lines[at - 1][0].drop < most * lines[at][0].size
+
+    start = first
+    while start > max(floor, first - _MOST_LINES_BETWEEN) and is_near(start, 4):
+        line = lines[start - 1]
+        is_centred_name = (
+            len(line) == 1 and line[0].left < edge - 4 * line[0].size and not note_in(line[0].text)
+        )
+        if (heads(line) and not is_centred_name) or _is_prose(line, edge):
+            break
+        start -= 1
+    top = at = start
+    while at > max(floor, start - _MOST_HEADER_LINES) and is_near(at, 4 if at == start else 2.7):
+        line = lines[at - 1]
+        if _is_prose(line, edge) and len(line) == 1:
+            break
+        if over := heads(line):
+            if len(line) == 1 and not _is_group_name(over[0], lines[at:start], columns, rules):
+                break
+            top = at - 1
+        elif at == start or top - at > 1 or line[0].size > 1.2 * lines[at][0].size:
+            break
+        at -= 1
+    if top == start:
+        # With no header, only the nearest lines can be told from the text above.
+        start = first
+        while start > max(floor, first - 2) and is_near(start, 2) and _is_label(lines[start - 1], edge):
+            start -= 1
+        return start, start
+    # A note in the corner may stand a line below the columns' names.
+    while start < first and not without_note(" ".join(span.text for span in lines[start])):
+        start += 1
+    return top, start
+
+
+def _is_label(line: Line, edge: float) -> bool:
+    text = line[0].text
+    return (
+        len(line) == 1
+        and line[0].right < edge
+        and not note_in(text)
+        and not _is_prose(line, edge)
+        and text.endswith(":")
+        and len(text.split()) < 7
+    )
+
+
+def _is_group_name(span: Span, below: list[Line], columns: list[Extent], rules: Rules) -> bool:
+    """Whether a line's only text heads columns. A title may be centred over them too."""
+    if span.left < columns[0][0] - 8 * span.size:
+        return False
+    if not below or is_period(without_note(span.text)):
+        return True
+    if not without_note(span.text) or span.text.startswith("("):
+        return span.left > columns[0][0] - span.size and not any(
+            is_period(each.text) for line in below[:1] for each in line
+        )
+    rule = underline(span, rules)
+    if rule and rule[0] > columns[0][0] - 12 * span.size and rule[1] - rule[0] > span.right - span.left + 3:
+        return True
+    is_close = below[0][0].y - span.y < 1.7 * span.size and span.size < below[0][-1].size * 1.1
+    return (
+        is_close
+        and span.left > columns[0][0] - span.size
+        and (not span.text.isupper() or below[0][-1].text.isupper())
+    )
+
+
+def _is_statement(header: list[Line], body: list[Line], columns: list[Extent]) -> bool:
+    """A table with more words than figures beside its labels is found by its rules and its lines instead."""
+    filled = [line for line in body if _has_figures(line)]
+    values = [
+        span
+        for line in body
+        for span in line
+        if span.right > columns[0][0] and span.left > columns[0][0] - span.size
+    ]
+    figures = sum(is_figure(span.text) or is_placeholder(span.text) for span in values)
+    words = sum(len(span.text) > 12 and not is_period(span.text) for span in values)
+    return (len(filled) > 1 or bool(header)) and figures > words and figures * 3 > len(values)
+
+
+def _with_empty_columns(columns: list[Extent], header: list[Line]) -> list[Extent]:
+    """The columns, and one for each name in the header's last line that has nothing under it."""
+    names = next((line for line in reversed(header) if len(line) > 1), [])
+    names = [span for span in names if span.left > columns[0][0] - 5 * span.size]
+    named = [column for column in columns if any(overlap(column, _extent(span)) > 0 for span in names)]
+    empty = [span for span in names if all(overlap(column, _extent(span)) <= 0 for column in columns)]
+    for column in (each for each in columns if each not in named):
+        # A name set left may stand clear of figures set right.
+        before = [
+            span
+            for span in empty
+            if span.right <= column[0] and not any(span.left < other[0] < column[0] for other in columns)
+        ]
+        empty = [span for span in empty if span not in before[-1:]]
+        columns = [(before[-1].left, each[1]) if before and each == column else each for each in columns]
+    return sorted(
+        [*columns, *(_extent(span) for span in empty if span.left > columns[0][0] and len(named) > 0)]
+    )
+
+
+def _body_rows(lines: list[Line], columns: list[Extent]) -> list[Row]:
+    placed = [_row(line, columns) for line in lines]
+    steps = [
+        b[0].y - a[0].y
+        for (a, b), (x, y) in zip(pairwise(lines), pairwise(placed), strict=True)
+        if x.label and x.has_figure and y.label and y.has_figure
+    ]
+    pitch = median(steps) if steps else 0
+    rows = placed[:1]
+    for (above, line), (upper, row) in zip(pairwise(lines), pairwise(placed), strict=True):
+        if _wraps(rows[-1], upper, row, above, line, pitch, columns[0][0]):
+            cells = [f"{a} {b}".strip() for a, b in zip(rows[-1].cells, row.cells, strict=True)]
+            rows[-1] = replace(
+                rows[-1], cells=cells, indent=rows[-1].indent if rows[-1].label else row.indent
+            )
+        else:
+            rows.append(row)
+    return rows
+
+
+def _row(line: Line, columns: list[Extent]) -> Row:
+    cells = [""] * (len(columns) + 1)
+    for at, span in enumerate(line):
+        home = max(range(len(columns)), key=lambda at: overlap(columns[at], _extent(span)))
+        is_left = span.right <= columns[0][0] or (
+            not at and not is_figure(span.text) and span.left < columns[0][0] - 2 * span.size
+        )
+        place = 0 if is_left else home + 1
+        cells[place] = f"{cells[place]} {span.text}".strip()
+    return Row(cells, indent=line[0].left)
+
+
+def _wraps(whole: Row, upper: Row, row: Row, above: Line, line: Line, pitch: float, edge: float) -> bool:
+    """Whether the line goes on with the row above it. Its figures may stand by any line of its label."""
+    step, size = line[0].y - above[0].y, line[0].size
+    if step > 1.5 * size or (whole.has_figure and row.has_figure):
+        return False
+    if not row.label or not upper.label:
+        return (
+            step < 0.9 * size
+            or not (row.has_figure or row.label)
+            or (row.has_figure and not whole.values and not whole.label.endswith(":"))
+        )
+    if whole.label.endswith(":") and not row.label[0].islower() and not row.label[0].isdigit():
+        return False
+    if row.label[0].islower() and not row.label[1:2].isupper():
+        return True
+    if (
+        _UNFINISHED.search(whole.label)
+        and not whole.label.endswith(" net")
+        or whole.label.count("(") > whole.label.count(")")
+    ):
+        return True
+    if above[0].is_bold != line[0].is_bold or row.label.endswith(":"):
+        return False
+    is_full = above[0].right + size * (len(row.label.split()[0]) * 0.55 + 3) > edge
+    return step < pitch * 0.88 and (is_full or not whole.has_figure) or (is_full and not whole.values)
