@@ -23,7 +23,7 @@ _REGISTRANT = re.compile(r"\(?exact name of (?:the )?registrant", re.I)
 _COMPANY = re.compile(
     r"[\w&.,'’ -]{2,60}?\b(?i:inc|corp|corporation|company|co|plc|ltd|limited|n\.v|s\.a|l\.p|llc)\b\.?"
 )
-_SIGNED = re.compile(r"duly caused this|duly authori[sz]ed", re.I)
+_SIGNED = re.compile(r"\bthis (?:\w+ ){1,4}(?:to be|was|has been) signed\b", re.I)
 _ACT = re.compile(
     r"(?:[A-Z]+ ){0,3}(?:REGULATION|DIRECTIVE|DECISION|ACT|VERORDNUNG|RICHTLINIE|RÈGLEMENT)\b[^a-z]*(?:No [^a-z]*)?$"
 )
@@ -128,7 +128,7 @@ def _act(lines: list[str]) -> str:
 
 def _signed(blocks: Sequence[Block]) -> date | None:
     for at, block in enumerate(blocks):
-        if (found := _SIGNED.search(block.text)) and "registrant" in block.text.lower():
+        if (found := _SIGNED.search(block.text)):
             near = " ".join([block.text[found.end() :], *(each.text for each in blocks[at + 1 : at + 14])])
             if day := re.search(rf"(?<!ended )\b{_DATE}", near):
                 return _day(day[0])

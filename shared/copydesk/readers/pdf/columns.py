@@ -43,7 +43,8 @@ def _closed_up(line: Line) -> Line:
         if -0.3 < gap < 0.15 or (_LEADS.fullmatch(last.text) and (gap < 3 or is_sign)):
             digits_meet = last.text[-1].isdigit() and span.text[0].isdigit()
             space = " " * (digits_meet or not (is_sign or gap < 0.15))
-            joined[-1] = span._replace(text=last.text + space + span.text, left=last.left)
+            larger = last if last.size > span.size else span
+            joined[-1] = larger._replace(text=last.text + space + span.text, left=last.left, right=span.right)
         else:
             joined.append(span)
     return joined
@@ -72,7 +73,7 @@ def without_line_numbers(spans: list[Span]) -> list[Span]:
 def columns(spans: list[Span], depth: int = 0) -> Iterator[list[Line]]:
     """Runs of lines in reading order."""
     lines = lines_of(spans)
-    starts = Counter(round(span.left) for span in spans if _is_prose(span))
+    starts = Counter(round(span.left) for span in spans if _is_prose(span) and not _is_name(span))
     leftmost = min((span.left for span in spans), default=0)
     edges = [edge - 2 for edge, count in starts.most_common(8) if edge > leftmost + 50] if depth < 4 else []
     for edge in edges:
@@ -95,10 +96,16 @@ def _is_prose(span: Span) -> bool:
     return span.right - span.left > _PROSE_EMS * span.size
 
 
+def _is_name(span: Span) -> bool:
+    """Whether most of its words have capitals, as a column's name has and running text has not."""
+    words = span.text.split()
+    return sum(word[0].isupper() for word in words) > len(words) / 2
+
+
 def _sides(band: list[Span], edge: float) -> list[list[Span]]:
     """The band as two columns, or whole when what stands side by side is a table."""
     left, right = [span for span in band if span.left < edge], [span for span in band if span.left >= edge]
-    prose = [[span for span in side if _is_prose(span)] for side in (left, right)]
+    prose = [[span for span in side if _is_prose(span) and not _is_name(span)] for side in (left, right)]
     if not left or not right or max(map(len, prose)) < 3:
         return [band]
     drawn = sorted(band, key=lambda span: span.order)

@@ -17,6 +17,7 @@ from copydesk.readers.original import Original
 from copydesk.readers.passages import MINOR_LEVEL, Block, assemble, ends_sentence, first_title, one_line
 from copydesk.readers.pdf.cells import with_whole_cells
 from copydesk.readers.pdf.columns import Line, columns, without_line_numbers
+from copydesk.readers.pdf.marks import with_marks_in_place
 from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
 from copydesk.readers.pdf.spans import Span, page_spans
 from copydesk.readers.pdf.statements import parts_of
@@ -86,7 +87,7 @@ def _page(pdf: Any, number: int, running: set[tuple[str, int]]) -> _Page:
     read = _Page(number, loss=loss)
     for spans, rules in directions if loss != _GARBLED else []:
         body = without_line_numbers(_without_furniture(spans, number, running))
-        for lines in columns(with_whole_cells(body, rules)):
+        for lines in columns(with_whole_cells(with_marks_in_place(body), rules)):
             prose: list[Line] = []
             for found in parts_of(lines, rules):
                 if isinstance(found, Table):
@@ -132,6 +133,13 @@ def _without_furniture(spans: list[Span], number: int, running: set[tuple[str, i
                 elif _running_key(span, number) in running and len(span.text) > 12 and span.size < 13:
                     # A table that starts each page needs its scale and its period there.
                     dropped.update([] if note_in(span.text) or is_period(span.text) else [span])
+    # A footer in several parts, which may follow the text up the page, is known by its page number.
+    last = [span for span in spans if round(span.y) >= heights[-1] - 1]
+    words = " ".join(span.text for span in last if not span.text.isdecimal())
+    numbers = [int(span.text) for span in last if span.text.isdecimal() and len(span.text) < 5]
+    if words and len(numbers) == 1:
+        dropped.update(last if (words, number - numbers[0]) in running else [])
+        running.add((words, number - numbers[0]))
     outer = {*heights[:2], *heights[-2:]}
     running.update(_running_key(span, number) for span in spans if round(span.y) in outer)
     return [span for span in spans if span not in dropped]

@@ -1,6 +1,7 @@
 """Which columns each header of a PDF table stands over."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from typing import TypeAlias
@@ -90,7 +91,8 @@ def _parted(span: Span, columns: list[Extent], rules: Rules, *, is_last: bool) -
         rule[0] > span.left + span.size or rule[1] < span.right - span.size
     )
     fills = span.left < under[0][0] + span.size and span.right > under[-1][1] - span.size
-    if not cuts and (is_ruled_apart or (is_last and fills)) and not is_period(span.text):
+    is_one_phrase = is_period(span.text) or re.search(r"\d (?:vs\.?|versus|to|over) \d", span.text)
+    if not cuts and is_last and (is_ruled_apart or fills) and not is_one_phrase:
         each = (span.right - span.left) / len(span.text)
         for left, right in pairwise(under):
             # Figures are set right, and so a column ends about where they do.
@@ -129,7 +131,9 @@ def _covered(
                 place for other in range(len(heads)) if other != at for place in ruled[other] or own[other]
             }
             covered.append(_widened(span, own[at], columns, taken | neighbours, names))
-    return covered
+    # A column that two headers reach for is left to neither, unless one stands right over it.
+    claims = Counter(at for places in covered for at in places)
+    return [[at for at in places if claims[at] == 1 or at in mine] for places, mine in zip(covered, own, strict=True)]
 
 
 def _beneath(span: Span, columns: list[Extent]) -> list[int]:
@@ -206,9 +210,12 @@ def _widened(
     is_over_one = len(own) == 1 and (
         abs(span.right - right) < span.size or left - span.size < middle < right or not any(names)
     )
-    if is_over_one and not (is_dating and not is_period(names[own[0]])):
+    # Years that come again and again need a group to tell them apart.
+    is_over_years = names.count(names[own[0]]) > 1 and not any(map(str.isalpha, names[own[0]])) and not is_dating
+    if is_over_one and not (any(names) and is_over_years) and not (is_dating and not is_period(names[own[0]])):
         return own
     runs = [(first, last) for first in range(low, own[0] + 1) for last in range(own[-1], high + 1)]
+    runs = [(a, b) for a, b in runs if len(set(names[a : b + 1])) > b - a] or runs
     off = {
         (first, last): abs((_start(columns, first, span.size) + columns[last][1]) / 2 - middle)
         for first, last in runs

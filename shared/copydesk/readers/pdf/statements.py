@@ -16,12 +16,13 @@ from copydesk.readers.tables.grid import Row, is_figure, is_placeholder
 from copydesk.readers.tables.periods import is_period
 from copydesk.readers.tables.scales import note_in, without_note
 
-_MOST_LINES_BETWEEN = 6
+_MOST_LINES_BETWEEN = 14
+_MOST_LINES_ACROSS = 3
 _MOST_HEADER_LINES = 10
+_ANNOUNCES = re.compile(r"\b(?:as follows|following tables?|table below)\b|\bfollowing\b.*:$", re.I)
 _UNFINISHED = re.compile(
     r"(?:[,;(/&–—-]|\b(?:and|or|of|to|for|in|on|from|the|by|with|at|net|less|per|before|under))$"
 )
-_MARK = re.compile(r"\(\w\)")
 
 
 def parts_of(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:
@@ -41,7 +42,7 @@ def parts_of(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:
         top, start = _header(cells, done, at, columns, rules) if columns else (at, at)
         if columns and _is_statement(cells[top:start], cells[start:end], columns):
             yield from tables_and_lines(lines[done:top], rules)
-            columns = _with_empty_columns(columns, cells[top:start])
+            columns = _with_empty_columns(columns, cells[top:start], cells[start:end])
             header = header_rows(cells[top:start], columns, rules)
             yield Table([*header, *_body_rows(cells[start:end], columns)], [(0, columns[0][0]), *columns])
             done = end
@@ -58,11 +59,8 @@ def _figures(line: Line) -> list[Span]:
 
 
 def _has_figures(line: Line) -> bool:
-    if len(line) < 2 or not any(is_figure(span.text) for span in line[1:]):
-        return False
-    # A header may number its columns, or mark them for footnotes.
-    worded = [span for span in line[1:] if not is_figure(span.text) and not is_placeholder(span.text)]
-    return not (worded and all(_MARK.fullmatch(span.text) for span in _figures(line)))
+    """Beside a scale note, figures name columns, as `+0.25%` may."""
+    return any(is_figure(span.text) for span in line[1:]) and bool(without_note(line[0].text))
 
 
 def _body_end(lines: list[Line], start: int) -> int:
@@ -80,8 +78,7 @@ def _body_end(lines: list[Line], start: int) -> int:
         ]
         if gap > 4.5 or at - end >= _MOST_LINES_BETWEEN or size > 1.25 * lines[end - 1][0].size:
             break
-        if _has_figures(line) or (
-            over and all(is_figure(span.text) or is_placeholder(span.text) for span in over)
+        if _has_figures(line) or (over and without_note(line[0].text) and all(is_figure(span.text) or is_placeholder(span.text) for span in over)
         ):
             # Its figures may stand in a column that is empty so far, but then it follows closely.
             if not over and (gap > 2.5 or at - end > 2):
@@ -92,7 +89,11 @@ def _body_end(lines: list[Line], start: int) -> int:
             break
         elif over:
             end = at + 1
-        elif _is_prose(line, edge):
+        elif line[-1].right > edge:
+            across = sum(each[-1].right > edge for each in lines[end:at])
+            if _is_prose(line, edge) or across >= _MOST_LINES_ACROSS:
+                break
+        elif _ANNOUNCES.search(line[-1].text):
             break
     while end < len(lines) and _ends_label(lines[end], lines[end - 1], min(left for left, _ in seen)):
         end += 1
@@ -113,7 +114,7 @@ def _is_worded_row(line: Line, above: Line, gap: float) -> bool:
 
 def _is_prose(line: Line, edge: float) -> bool:
     text = line[-1].text
-    if re.match(r"\(\w\)|\[\w+\]", line[0].text) or re.search(r"(?i)\b(?:follow(?:s|ing)|below)\b", text):
+    if re.match(r"\(\w\)|\[\w+\]", line[0].text) or _ANNOUNCES.search(text):
         return True
     return ends_sentence(text) and len(text.split()) > 6 and (line[-1].right > edge or text[-2].islower())
 
@@ -144,7 +145,7 @@ def _columns(lines: list[Line]) -> list[Extent]:
         span
         for line in filled
         for at, span in enumerate(line)
-        if at or (is_figure(span.text) and span.left > margin)
+        if at or (is_figure(span.text) and (span.left > margin or span.text[0] in "$€£¥"))
     ]
     labels = [line[0] for line in filled if line[0] not in spans]
     columns: list[Extent] = []
@@ -217,12 +218,12 @@ def _header(
         return lines[at][0].y - lines[at - 1][0].y - lines[at - 1][0].drop < most * lines[at][0].size
 
     start = first
-    while start > max(floor, first - _MOST_LINES_BETWEEN) and is_near(start, 4):
+    while start > max(floor, first - _MOST_HEADER_LINES) and is_near(start, 4):
         line = lines[start - 1]
         is_centred_name = (
             len(line) == 1 and line[0].left < edge - 4 * line[0].size and not note_in(line[0].text)
         )
-        if (heads(line) and not is_centred_name) or _is_prose(line, edge):
+        if (heads(line) and not is_centred_name) or (_is_prose(line, edge) and line[-1].right > edge):
             break
         start -= 1
     top = at = start
@@ -296,10 +297,11 @@ def _is_statement(header: list[Line], body: list[Line], columns: list[Extent]) -
     return (len(filled) > 1 or bool(header)) and figures > words and figures * 3 > len(values)
 
 
-def _with_empty_columns(columns: list[Extent], header: list[Line]) -> list[Extent]:
+def _with_empty_columns(columns: list[Extent], header: list[Line], body: list[Line]) -> list[Extent]:
     """The columns, and one for each name in the header's last line that has nothing under it."""
     names = next((line for line in reversed(header) if len(line) > 1), [])
-    names = [span for span in names if span.left > columns[0][0] - 5 * span.size]
+    margin = max((line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0)
+    names = [span for span in names if span.left > min(margin, columns[0][0] - 5 * span.size)]
     named = [column for column in columns if any(overlap(column, _extent(span)) > 0 for span in names)]
     empty = [span for span in names if all(overlap(column, _extent(span)) <= 0 for column in columns)]
     for column in (each for each in columns if each not in named):

@@ -14,6 +14,7 @@ _FIGURES = re.compile(rf"(?:(?>{_PIECE.pattern}) ?)+")
 _SPACED_DIGITS = re.compile(r"\D{0,3}\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D{0,3}|(?:\+|\(\d{3}\))?[\d -]+")
 _LEADER = re.compile(r" ?(?:[.·…_] ?){4,}")
 _LAST_SIGN = re.compile(rf"(?<= ){_SIGN}$")
+_NEGATIVE_THEN_WORDS = re.compile(r"\(\d[\d,.]*\)(?= [A-Z])")
 _OPENS = re.compile(rf"{_SIGN} ?\(?|\(")
 _CLOSES = re.compile(r"\) ?%?|%\)?|pts?\.?|bps")
 _NOTE_MARK = re.compile(r"(?:\([a-z]\),? ?)+|\[\w{1,2}\]|\*+")
@@ -21,7 +22,7 @@ _NOTE_MARK = re.compile(r"(?:\([a-z]\),? ?)+|\[\w{1,2}\]|\*+")
 
 def cells_of(line: Line) -> Line:
     cells: Line = []
-    for span in (piece for whole in line for piece in _pieces(whole)):
+    for span in (piece for at, whole in enumerate(line) for piece in _pieces(whole, is_first=not at)):
         last = cells[-1] if cells else None
         if last and _OPENS.fullmatch(last.text) and (is_figure(span.text) or span.text.isdecimal()):
             cells[-1] = span._replace(text=closed_up(last.text + span.text), left=last.left)
@@ -48,7 +49,7 @@ def part_of(span: Span, start: int, end: int) -> Span:
     )
 
 
-def _pieces(span: Span) -> list[Span]:
+def _pieces(span: Span, *, is_first: bool = True) -> list[Span]:
     text = span.text
     if leader := _LEADER.search(text):
         sides = [(0, leader.start()), (leader.end(), len(text))]
@@ -60,6 +61,8 @@ def _pieces(span: Span) -> list[Span]:
         # In `5 - 10` and `3 — 7` the dash joins a range.
         if not (len(parts) == 3 and parts[1].text in "-–—" and parts[2].text[-1] not in "$€£¥"):
             return [part._replace(text=closed_up(part.text)) for part in parts]
+    if not is_first and (negative := _NEGATIVE_THEN_WORDS.match(text)):
+        return [part_of(span, 0, negative.end()), part_of(span, negative.end() + 1, len(text))]
     if sign := _LAST_SIGN.search(text):
         return [part_of(span, 0, sign.start() - 1), part_of(span, *sign.span())]
     return [span]

@@ -49,19 +49,19 @@ def names_periods(row: Row) -> bool:
 def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
     """The header of a statement: the rows over its figures that leave the labels' column to a note or a date."""
     sample = rows[:_SAMPLE_ROWS]
-    first = next((at for at, row in enumerate(sample) if row.has_figure and not _is_units(row)), 0)
+    first = next((at for at, row in enumerate(sample) if row.has_figure and not _is_units(row) and not _is_noted(row)), 0)
     heads = [at for at in range(first) if sample[at].values]
     if not heads or not (figures := figure_columns(sample[first:])):
         return None
     start = end = heads[0]
-    if not (_is_plainly_header(rows[start]) and is_heading_row(rows[start])) or _is_dated(
+    if not (_is_plainly_header(rows[start]) and (is_heading_row(rows[start]) or _is_noted(rows[start]))) or _is_dated(
         rows[start], sample[first:]
     ):
         return None
     for at in heads[:_MOST_HEADER_ROWS]:
         row, above = rows[at], rows[max(start, end - 1)]
         covers = any(run.start in figures for run in row.values)
-        if at > start and not (is_heading_row(row) or _is_units(row)):
+        if at > start and not (is_heading_row(row) or _is_units(row) or _is_noted(row)):
             break
         if at > start and not (_is_plainly_header(row) or (covers and at == end and _needs_more(above, row))):
             break
@@ -70,6 +70,11 @@ def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
             break
         end = at + 1
     return start, end
+
+
+def _is_noted(row: Row) -> bool:
+    """Whether a scale note stands in place of its label, so that even figures beside it name columns."""
+    return bool(row.label) and not without_note(row.label)
 
 
 def _is_plainly_header(row: Row) -> bool:

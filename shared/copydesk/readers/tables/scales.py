@@ -103,7 +103,10 @@ def note_in(text: str) -> Note | None:
     sign = CURRENCY.search(main[:60])
     currency = found[0]["code"] or (sign[0] if sign else named)
     if shares is None:
-        shares = 1 if _SHARES_EXCEPTED.search(exceptions) else None if currency else scale
+        if _SHARES_EXCEPTED.search(exceptions):
+            shares = None if "preferred" in exceptions.lower() else 1
+        elif not currency:
+            shares = scale
     return Note(scale, currency, shares, bool(exceptions))
 
 

@@ -32,6 +32,10 @@ class Scaler:
         self._currencies = {
             at: sign[0] for at, cell in cells if len(cell) < 25 and (sign := CURRENCY.search(cell))
         }
+        for at in self._currencies:
+            # `Common Shares` heads their par value, where the column is in money.
+            if self._measures[at] not in ("per share", "price"):
+                self._measures[at] = ""
         decimals = Counter(_decimals(cell) for _, cell in cells if is_number(cell) and "%" not in cell)
         self._usual_decimals = min(
             (count for count, seen in decimals.items() if seen * 4 >= decimals.total()), default=0

@@ -44,6 +44,9 @@ class Setting:
 def setting_of(layout: Layout, caption: str, above: Above) -> Setting:
     titles = [" | ".join(run.text for run in row.runs) for row in layout.titles]
     corners = list(dict.fromkeys(row.label for row in layout.header if row.label))
+    # A note in the corner may wrap over several of the header's rows.
+    is_wrapped = any(each.count("(") != each.count(")") for each in corners)
+    corners = [" ".join(corners)] if is_wrapped else corners
     plain_corners = [text for each in corners if (text := without_note(each))]
     corner = " ".join(plain_corners)
     nearest_first = [" ".join(corners), *reversed(titles), caption, *reversed(above.lines), above.name]
