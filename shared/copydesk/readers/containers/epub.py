@@ -7,6 +7,7 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document, Passage
 from copydesk.readers.html.dates import stated_date
+from copydesk.readers.mathml import spell_formulas
 from copydesk.readers.office.archive import declared_title, opened, xml_part
 from copydesk.readers.original import Original
 from copydesk.readers.text.converted import document_from
@@ -47,6 +48,10 @@ def read(original: Original) -> Document:
 def _html(data: bytes) -> str:
     """As XHTML if it is well-formed, since an HTML parser takes `<title/>` to run to the end."""
     try:
-        return str(etree.tostring(xml_tree(Original(data)), method="c14n").decode())
+        root = xml_tree(Original(data))
+        spell_formulas(root)
+        for mark in root.xpath("//*[@*[local-name()='type']='noteref' or @role='doc-backlink']"):
+            mark.clear(keep_tail=True)
+        return str(etree.tostring(root, method="c14n").decode())
     except (Unreadable, etree.C14NError):
         return Original(data).text()

@@ -38,7 +38,11 @@ def read(original: Original) -> Document:
             part.is_attachment() or part.get_filename()
         ):
             passages += _body(part, original, "utf-8" if resaved else None)
-        elif part.is_attachment() or part.get_content_maintype() != "image":
+        elif (
+            part.is_attachment()
+            or part.get_content_maintype() not in ("image", "message")
+            or _is_message(part)
+        ):
             attachments.append(_attachment(part))
     sent = getattr(message["Date"], "datetime", None)
     own = Document(
@@ -66,8 +70,12 @@ def _parts(part: EmailMessage) -> Iterator[EmailMessage]:
         yield from _parts(each)
 
 
+def _is_message(part: EmailMessage) -> bool:
+    return part.get_content_type() == "message/rfc822"
+
+
 def _payload(part: EmailMessage) -> bytes:
-    if part.get_content_type() == "message/rfc822":
+    if _is_message(part):
         return bytes(part.get_content().as_bytes())
     data = part.get_payload(decode=True)
     return data if isinstance(data, bytes) else b""
@@ -78,7 +86,7 @@ def _attachment(part: EmailMessage) -> Member:
     name = one_line(part.get_filename() or f"unnamed{mimetypes.guess_extension(kind) or ''}")
     # Mail programs call a CSV file an Excel one, so only the character set is taken from a named part.
     charset = f"application/octet-stream; charset={part.get_content_charset('')}"
-    return Member(name, partial(_payload, part), kind if kind == "message/rfc822" else charset)
+    return Member(name, partial(_payload, part), kind if _is_message(part) else charset)
 
 
 def _body(part: EmailMessage, original: Original, charset: str | None) -> Iterator[Passage]:

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from collections.abc import Iterator
 from functools import cache
 from statistics import mean, median
@@ -22,7 +23,9 @@ MARK = "(recognised text)"
 
 _PAGES = re.compile(r"pages? (\d+)(?:-(\d+))?")
 _LONGEST_SIDE = 5_000
-_PAGE_LIMIT_S = 120
+# Both leave time to store what was read before the librarian gives up on the file.
+_FILE_LIMIT_S = 400
+_PAGE_LIMIT_S = 60
 _MOST_LANGUAGES = 4
 _LEGIBLE = 60
 
@@ -33,10 +36,13 @@ class Recogniser:
     def __init__(self) -> None:
         self._read: list[int] = []
         self._tried = 0
+        self._deadline = time.monotonic() + _FILE_LIMIT_S
+        self._is_spent = False
 
     def spans(self, page: Any, number: int) -> list[Span]:
         self._tried += 1
-        spans = _recognised(page) if self._tried <= MAX_SCANNED_PAGES and shutil.which("tesseract") else []
+        self._is_spent = self._tried > MAX_SCANNED_PAGES or time.monotonic() > self._deadline
+        spans = _recognised(page) if not self._is_spent and shutil.which("tesseract") else []
         self._read += [number] if spans else []
         return spans
 
@@ -52,8 +58,8 @@ class Recogniser:
         """What to do about the pages that are still unread."""
         if not shutil.which("tesseract"):
             return "For OCR, install Tesseract: `apt install tesseract-ocr` or `brew install tesseract`."
-        if self._tried > MAX_SCANNED_PAGES:
-            return f"OCR reads at most {MAX_SCANNED_PAGES} pages of a file. Split it."
+        if self._is_spent:
+            return f"OCR reads at most {MAX_SCANNED_PAGES} pages of a file, in {_FILE_LIMIT_S} s. Split it."
         return f"OCR in {_languages()} found no legible text there."
 
 

@@ -48,7 +48,7 @@ _NAMES_A_THING = re.compile(
 )
 _DATED_LABEL = re.compile(
     rf"(?:\b(?:at|as of|ended|balances?|outstanding|for)|[,–—-])[ ,–—-]*(?:{_MONTH} ?\d|\d\d? {_MONTH}|\d\d?/\d)"
-    r"|\b(?:fiscal(?: year)?|FY) ?\d+$|^(?:fiscal )?\d{4} (?:activity|changes)",
+    r"|\b(?:fiscal(?: year)?|FY) ?\d+$|^(?:fiscal )?\d{4} (?:activity|changes)|^Q[1-4] \d{4}|quarter of \d{4}$",
     re.I,
 )
 
@@ -122,7 +122,8 @@ def column_period(path: tuple[str, ...], stem: str) -> Period | None:
     # The stem adds nothing to a full date unless it gives a length, and must not give it a second day.
     if period.end:
         stem = " ".join(found[0] for found in _LENGTH.finditer(stem) if not found["instant"])
-    return period_of(f"{stem} {text}".strip())
+    comma = "," * (stem[-1:].isdigit() and text[0].isdigit())
+    return period_of(f"{stem}{comma} {text}".strip())
 
 
 def row_period(label: str, stem: str = "") -> Period | None:

@@ -89,7 +89,9 @@ def note_in(text: str) -> Note | None:
     scale = shares = None
     at = start
     for each in found:
-        subject = text[at : each.start()] + " ".join(text[each.end() :].split(",")[0].split()[:2])
+        subject = text[at : each.start()] + "".join(
+            re.findall(r"^ (?:of )?(?:shares|units)", text[each.end() :])
+        )
         is_of_shares = _SHARES_EXCEPTED.search(subject)
         if is_of_shares and shares is None:
             shares = _size(each)
@@ -101,7 +103,10 @@ def note_in(text: str) -> Note | None:
     sign = CURRENCY.search(main[:60])
     currency = found[0]["code"] or (sign[0] if sign else named)
     if shares is None:
-        shares = 1 if _SHARES_EXCEPTED.search(exceptions) else None if currency else scale
+        if _SHARES_EXCEPTED.search(exceptions):
+            shares = None if "preferred" in exceptions.lower() else 1
+        elif not currency:
+            shares = scale
     return Note(scale, currency, shares, bool(exceptions))
 
 

@@ -32,6 +32,10 @@ class Scaler:
         self._currencies = {
             at: sign[0] for at, cell in cells if len(cell) < 25 and (sign := CURRENCY.search(cell))
         }
+        for at in self._currencies:
+            # `Common Shares` heads their par value, where the column is in money.
+            if self._measures[at] not in ("per share", "price"):
+                self._measures[at] = ""
         decimals = Counter(_decimals(cell) for _, cell in cells if is_number(cell) and "%" not in cell)
         self._usual_decimals = min(
             (count for count, seen in decimals.items() if seen * 4 >= decimals.total()), default=0
@@ -88,7 +92,9 @@ class Scaler:
                 continue
             # A section on earnings per share also lists the earnings, and so may a label that mentions it.
             if measure in ("per share", "price", "percent", "ratio") and depth and not is_finer:
-                is_small = len(re.sub(r"\D", "", text)) < 3 or not self._setting.note
+                is_small = len(re.sub(r"\D", "", text)) < 3 or (
+                    measure != "percent" and not self._setting.note
+                )
                 if depth > 1 and not (measure == "percent" and is_small):
                     continue
                 if (

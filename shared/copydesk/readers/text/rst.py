@@ -10,9 +10,11 @@ from docutils.utils import SystemMessage
 
 from copydesk.contracts.sources import Document
 from copydesk.readers.html.dates import stated_date
+from copydesk.readers.office.counters import Counters, Level
 from copydesk.readers.original import Original
 from copydesk.readers.text import sphinx
 from copydesk.readers.text.converted import NOT_INCLUDED, document_from, element, heading
+from copydesk.readers.text.latex.document import formula_html
 from copydesk.readers.unreadable import Unreadable
 
 _SETTINGS = {
@@ -28,7 +30,7 @@ _SETTINGS = {
 _TAGS = {
     **dict.fromkeys(["paragraph", "caption", "attribution", "rubric", "subtitle", "line", "term"], "p"),
     **dict.fromkeys(["bullet_list", "enumerated_list", "field_list", "option_list"], "ul"),
-    **dict.fromkeys(["list_item", "option_list_item"], "li"),
+    "option_list_item": "li",
     **{name: name for name in ("table", "thead", "tbody")},
     "row": "tr",
     "superscript": "sup",
@@ -44,6 +46,12 @@ _UNSEEN = (
     nodes.decoration,
     nodes.colspec,
 )
+_NUMBER_FORMATS = {
+    "loweralpha": "lowerLetter",
+    "upperalpha": "upperLetter",
+    "lowerroman": "lowerRoman",
+    "upperroman": "upperRoman",
+}
 _DATE = re.compile(r"^:date: +(.+)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -102,6 +110,10 @@ def _wrapped(node: nodes.Element, parts: list[str], depth: int) -> str:
             return element(
                 tag, inner, colspan=node.get("morecols", 0) + 1, rowspan=node.get("morerows", 0) + 1
             )
+        case nodes.list_item():
+            return element("li", f"{escape(_marker(node))} {inner.removeprefix('<p>')}")
+        case nodes.math():
+            return formula_html(node.astext())
         case nodes.field():
             return element("li", f"{_field_name(parts[0])}: {parts[1].removeprefix('<p>')}")
         case nodes.reference():
@@ -122,3 +134,15 @@ def _wrapped(node: nodes.Element, parts: list[str], depth: int) -> str:
 def _field_name(name: str) -> str:
     """Sphinx's HTTP domain marks what is sent with `<` and what comes back with `>`."""
     return re.sub(r"\A&([lg])t;", lambda found: "Request " if found[1] == "l" else "Response ", name)
+
+
+def _marker(item: nodes.Element) -> str:
+    """Docutils takes a loss of `(35)` for a list's number, and a dash alone in a cell for its bullet."""
+    items = item.parent
+    if not isinstance(items, nodes.enumerated_list):
+        is_sign = (
+            isinstance(items.parent, nodes.entry) and len(items) == 1 and not item.astext()[:1].isalpha()
+        )
+        return str(items.get("bullet", "")) if is_sign else ""
+    level = Level(f"{items['prefix']}%1{items['suffix']}", _NUMBER_FORMATS.get(items["enumtype"], "decimal"))
+    return Counters().next({0: level}, 0, items.get("start", 1) + items.index(item))

@@ -10,6 +10,7 @@ from lxml import etree  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Document
 from copydesk.readers.html import page
 from copydesk.readers.html.visibility import Element
+from copydesk.readers.mathml import spell_formulas
 from copydesk.readers.original import Original
 from copydesk.readers.text.converted import document_from, element, heading
 from copydesk.readers.text.records import document_of
@@ -18,12 +19,12 @@ from copydesk.readers.unreadable import Unreadable
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _ENTITY = re.compile(r"<!\[CDATA\[.*?\]\]>|&(?!(?:amp|lt|gt|quot|apos);)(\w+;)", re.DOTALL)
 _PARAGRAPHS = frozenset({"p", "para", "simpara", "paragraph"})
+_STRUCK = frozenset({"del", "strike", "line-through"})
+_UNSEEN = frozenset({"colspec", "colgroup", "tex-math"})
 _TITLES = frozenset({"title", "heading", "head", "article-title"})
 # The names that DocBook, DITA, JATS and TEI share with HTML, or have for the same thing.
 _TAGS = {
-    **{
-        name: name for name in ("table", "thead", "tbody", "tr", "td", "th", "sup", "sub", "del", "pre", "li")
-    },
+    **{name: name for name in ("table", "thead", "tbody", "tr", "td", "th", "sup", "sub", "pre", "li")},
     **{
         "informaltable": "table",
         "row": "tr",
@@ -46,6 +47,7 @@ def read(original: Original) -> Document:
     root = xml_tree(original)
     if _name(root) == "html":
         return page.read(original)
+    spell_formulas(root)
     if any(_name(each) in _PARAGRAPHS or (len(each) and _has_text(each)) for each in root.iter("*")):
         return document_from(_html(root, 0), original.base_url)
     return document_of(_value(root))
@@ -93,6 +95,10 @@ def _value(node: Element) -> object:
 
 def _html(node: Element, depth: int, *, in_text: bool = False) -> str:
     name, is_text = _name(node), _has_text(node) or _name(node) in _PARAGRAPHS
+    if name in _STRUCK or node.get("role") == "strikethrough" or name in _UNSEEN:
+        return " "
+    if name == "xref" and (node.text or "").strip().isdecimal() and node.get("ref-type") in ("fn", "bibr", "table-fn"):
+        return f" [{node.text.strip()}]"
     depth += any(_name(child) in _TITLES for child in node)
     inner = escape(node.text or "") + "".join(
         _html(child, depth, in_text=is_text or in_text) + escape(child.tail or "") for child in node
@@ -105,7 +111,7 @@ def _html(node: Element, depth: int, *, in_text: bool = False) -> str:
         return element("span", inner) if in_text else inner
     if not len(node) and name not in _PARAGRAPHS:
         stated = [(name, inner), *((key.rpartition("}")[2], escape(value)) for key, value in node.items())]
-        inner = " | ".join(f"{key}: {value}" for key, value in stated if value.strip() and name != "colspec")
+        inner = " | ".join(f"{key}: {value}" for key, value in stated if value.strip())
     return element("div", inner)
 
 

@@ -80,7 +80,8 @@ class Content:
         if attribute(node, "class") == "title":
             return heading(1, inner.replace("<p>", " ").replace("</p>", ""))
         tags = {"table": "table", "table-row": "tr", "frame": "div", "custom-shape": "div"}
-        return element(tags[name], inner) if name in tags else inner
+        is_inline = attribute(node, "anchor-type") == "as-char"
+        return element(tags[name], inner) if name in tags and not is_inline else inner
 
     def _paragraph(self, node: Element, inner: str, number: str) -> str:
         if local_name(node) == "h":

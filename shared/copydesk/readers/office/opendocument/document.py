@@ -1,7 +1,10 @@
 """An OpenDocument file, whichever kind its content says that it is."""
 
+import zipfile
+
 from copydesk.contracts.sources import Document, Passage
 from copydesk.readers.html.visibility import Element
+from copydesk.readers.mathml import formula
 from copydesk.readers.office.archive import declared_title, opened, xml_part
 from copydesk.readers.office.opendocument.content import Content, attribute, local_name
 from copydesk.readers.office.opendocument.spreadsheet import read_spreadsheet
@@ -24,17 +27,27 @@ def read(original: Original) -> Document:
             else ""
         )
         body = root.find("{*}body")[0]
+        _spell_formulas(archive, body)
         if local_name(body) == "spreadsheet":
             document = read_spreadsheet(body, content)
         elif local_name(body) == "text":
             document = document_from(content.html(body), original.base_url)
         else:
             document = _slides(body, content, original.warnings)
-    unread = {"Embedded charts and formulas": "object", "Margin comments": "annotation"}
+    unread = {"Embedded charts": "object", "Margin comments": "annotation"}
     for what, tag in unread.items():
         if count := len(body.findall(f".//{{*}}{tag}")):
             original.warnings.append(f"{what} are not read, and the document has {count}.")
     return document.model_copy(update={"title": one_line(content.title) or title or document.title})
+
+
+def _spell_formulas(archive: zipfile.ZipFile, body: Element) -> None:
+    """A formula is a file of its own, like a chart."""
+    names = set(archive.namelist())
+    for embedded in body.findall(".//{*}object"):
+        name = f"{attribute(embedded, 'href').strip('./')}/content.xml"
+        if name in names and local_name(part := xml_part(archive, name)) == "math":
+            embedded.tag, embedded.text = "span", formula(part)
 
 
 def _slides(body: Element, content: Content, warnings: list[str]) -> Document:

@@ -62,7 +62,9 @@ def _block(line: str, rest: deque[str], attributes: str, depth: int) -> str:
     if is_code:
         return element("pre", escape("\n".join(lines)))
     if item:
-        return element("li", inline_html("\n".join([item[1], *lines[1:]])))
+        return element(
+            "li", inline_html("\n".join([line if line.lstrip()[0].isdigit() else item[1], *lines[1:]]))
+        )
     if term:
         return element("li", inline_html("\n".join([f"{term[1]}: {term[2] or ''}", *lines[1:]])))
     return element(

@@ -49,6 +49,8 @@ def _take_byline(lines: list[str]) -> list[str]:
     """The parts of the revision line, which follows the title and the author and is then removed."""
     start = next((at for at, line in enumerate(lines) if line and line[0] != "["), 0)
     title, author, revision = [*lines[start : start + 3], "", "", ""][:3]
+    if title.startswith("= ") and not revision and author[:1].isdigit():
+        return [author]
     if not (title.startswith("= ") and author and re.match(r"v?\d|\w+ \d+, \d{4}", revision)):
         return []
     lines.insert(start + 2, "")

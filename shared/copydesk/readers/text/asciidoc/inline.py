@@ -4,6 +4,7 @@ import re
 from html import escape, unescape
 
 from copydesk.readers.text.converted import element
+from copydesk.readers.text.latex.document import formula_html
 
 _EDGE = r"(?<![\w;:}\\])"
 _TOKEN = re.compile(
@@ -84,6 +85,8 @@ def _macro(name: str, subject: str, words: str) -> str:
             return element("img", "", src=subject, alt=words.partition(",")[0] or subject * (name == "icon"))
         case "footnote":
             return f" ({inline_html(words)})" if words else ""
+        case "latexmath":
+            return formula_html(words.strip("$"))
         case "menu":
             return escape(" > ".join(filter(None, [subject, words])))
     return "" if name in ("anchor", "indexterm") else escape(words)

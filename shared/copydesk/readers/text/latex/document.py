@@ -44,6 +44,11 @@ def read(original: Original) -> Document:
     return document_from(f"<p>{html}", original.base_url, page.title, stated_date(page.date))
 
 
+def formula_html(source: str) -> str:
+    """For the formats that borrow LaTeX for their mathematics."""
+    return _Page().html(_parsed(f"${source}$"))
+
+
 def _parsed(source: str) -> list[Any]:
     return list(tex.LatexWalker(source, latex_context=words.context()).get_latex_nodes()[0])
 
@@ -135,7 +140,7 @@ class _Page:
             return "<p>" if name == "par" else "<br>"
         arguments = _arguments(node)
         if name == "item":
-            return "<li>" + "".join(f"{self.html([each])} " for each in arguments)
+            return "<li>" + "".join(f"{self.html([each]).rstrip(':')}: " for each in arguments)
         if name in words.COMMANDS and arguments:
             return self._known(name, arguments)
         spelled = self._speller.nodelist_to_text([node])

@@ -29,7 +29,9 @@ SHOWING_THE_LAST = {
         "*[{", "textbf textit emph texttt textsc textsf textrm textnormal textup textsl underline mbox"
     ),
     **_taking("*[{", "text mathrm mathbf mathit operatorname makecell shortstack thead num numprint author"),
-    **_taking("[{{", "textcolor colorbox parbox scalebox raisebox rotatebox"),
+    **_taking(
+        "[{{", "textcolor colorbox parbox scalebox raisebox rotatebox hypertarget hyperlink texorpdfstring"
+    ),
     **_taking("*{{{", "resizebox"),
     **_taking("[{", "hyperref"),
 }
@@ -54,6 +56,7 @@ COMMANDS = UNSEEN | SHOWING_THE_LAST | INCLUDES | CITATIONS | REFERENCES | FRACT
 
 SIGNS = {
     **{"%": "%", "$": "$", "&": "&", "#": "#", "_": "_", "{": "{", "}": "}", "-": "", "/": "", "!": ""},
+    **{"textless": "<", "textgreater": ">", "textbar": "|", "textasciitilde": "~", "textbackslash": "\\"},
     **{"euro": "€", "EUR": "€", "pounds": "£", "textminus": "−", "sim": "~", "and": ", ", "xspace": ""},
     **{"LaTeX": "LaTeX", "TeX": "TeX", "cmark": "✓", "xmark": "✗", "checkmark": "✓", "percent": "%"},
     **{"celsius": "°C", "degreeCelsius": "°C", "degree": "°", "per": "/", "squared": "^2", "cubed": "^3"},
