@@ -1,6 +1,7 @@
 """Zip archives. Nothing is written to disk, so a member's name is only a name."""
 
 import io
+import re
 import stat
 import zipfile
 import zlib
@@ -15,6 +16,7 @@ from copydesk.readers.unreadable import Unreadable
 from copydesk.skipped import is_clutter
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, NotImplementedError)
+_LEADING = re.compile(r"\A(?:\.{0,2}/)+")
 _ENCRYPTED = 0x1
 
 
@@ -40,9 +42,7 @@ def _members(data: bytes, allowance: Allowance) -> Iterator[Member]:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except _DAMAGE:
         raise Unreadable("The archive is corrupt, or is not a zip file. Make it again.") from None
-    named = [
-        (each.filename.replace("\\", "/").removeprefix("./").lstrip("/"), each) for each in archive.infolist()
-    ]
+    named = [(_LEADING.sub("", each.filename.replace("\\", "/")), each) for each in archive.infolist()]
     files = [
         (name, each) for name, each in named if name[-1:] != "/" and not any(map(is_clutter, name.split("/")))
     ]

@@ -3,25 +3,23 @@
 import io
 import re
 import zipfile
-from dataclasses import replace
 
 import mammoth  # type: ignore[import-untyped]
 from lxml import etree  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document
-from copydesk.readers.html.markup import markup_blocks, parse
+from copydesk.readers.html.markup import parse
 from copydesk.readers.html.visibility import Element
 from copydesk.readers.office.archive import declared_title, opened, xml_part
 from copydesk.readers.office.clauses import Numbering
 from copydesk.readers.office.equations import M, linear
+from copydesk.readers.office.manuscript import manuscript
 from copydesk.readers.office.runs import W, text_run
 from copydesk.readers.original import Original
-from copydesk.readers.passages import assemble, first_title, is_fragment
 from copydesk.readers.symbols import symbol
 
 _STYLES = "p[style-name='Title'] => h1.title:fresh\np[style-name^='toc '] => !"
 _TEXT_PART = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
-_HEADING = re.compile(r"(?:[\d.]+\s+)?[^\W\d](?:[^\d:]|\b(?:19|20)\d\d\b)*")
 _NOTE = re.compile(r"#((?:foot|end)note)-\d+")
 
 
@@ -39,14 +37,7 @@ def read(original: Original) -> Document:
         comments = len(xml_part(archive, "word/comments.xml")) if "word/comments.xml" in names else 0
     root = parse(html)
     _place_notes(root)
-    _mark_headers(root)
-    _mark_headings(root)
-    blocks = markup_blocks(root, original.base_url)
-    title = root.xpath("normalize-space(//h1[@class='title'])")
-    if title and blocks and blocks[0].text == title:
-        blocks[0] = replace(blocks[0], level=0)
-    if not title and properties is not None:
-        title = declared_title(properties.findtext("{*}title"))
+    title = "" if properties is None else declared_title(properties.findtext("{*}title"))
     charts = sum(name.startswith("word/charts/chart") for name in names)
     embedded = sum(name.startswith("word/embeddings/oleObject") for name in names)
     unread = {
@@ -54,11 +45,10 @@ def read(original: Original) -> Document:
         "Margin comments": comments,
         "Embedded objects and old-style equations": embedded,
     }
-    return Document(
-        title=first_title(title, blocks),
-        passages=tuple(assemble(blocks)),
-        warnings=tuple(f"{what} are not read, and the document has {n}." for what, n in unread.items() if n),
+    original.warnings.extend(
+        f"{what} are not read, and the document has {n}." for what, n in unread.items() if n
     )
+    return manuscript(root, original.base_url, title)
 
 
 def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
@@ -119,20 +109,3 @@ def _place_notes(root: Element) -> None:
         if holder is not note:
             last.get(holder, holder).addnext(note)
             last[holder] = note
-
-
-def _mark_headings(root: Element) -> None:
-    """Many authors make a heading with bold alone, and the tables under it need it as their subject."""
-    for bold in root.xpath("//body/p[strong][not(.//text()[normalize-space()][not(ancestor::strong)])]"):
-        text = "".join(bold.itertext()).strip()
-        if is_fragment(text) and _HEADING.fullmatch(text):
-            bold.tag = "h6"
-
-
-def _mark_headers(root: Element) -> None:
-    """Few authors mark a header row, so a first row of words above three or more columns counts as one."""
-    for first in root.xpath("//table[not(.//th)]/tr[1][count(td) > 2][following-sibling::tr]"):
-        texts = ["".join(cell.itertext()).strip() for cell in first]
-        if all(text[:1].isalpha() and len(text) < 60 and not text.endswith(":") for text in texts[1:]):
-            for cell in first:
-                cell.tag = "th"

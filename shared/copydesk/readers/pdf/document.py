@@ -17,10 +17,10 @@ from copydesk.readers.original import Original
 from copydesk.readers.passages import MINOR_LEVEL, Block, assemble, ends_sentence, first_title, one_line
 from copydesk.readers.pdf.cells import with_whole_cells
 from copydesk.readers.pdf.columns import Line, columns, without_line_numbers
-from copydesk.readers.pdf.marks import with_marks_in_place
-from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
 from copydesk.readers.pdf.forms import with_fields
 from copydesk.readers.pdf.margins import without_margin_numbers
+from copydesk.readers.pdf.marks import with_marks_in_place
+from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
 from copydesk.readers.pdf.recognition import Recogniser
 from copydesk.readers.pdf.spans import Rules, Span, page_spans
 from copydesk.readers.pdf.statements import parts_of

@@ -110,14 +110,15 @@ def _content(pdf: Any, note: Any) -> tuple[str, str, bool] | None:
     if not pdf.formenv:
         # Merging PDFs often keeps the fields of a form and loses the form itself.
         value, name = (_string(pdfium.FPDFAnnot_GetStringValue, note, key) for key in (b"V", b"T"))
-        return value, name, False
+        is_box = bool(pdfium.FPDFAnnot_HasKey(note, b"AS"))
+        return _tick(note, value) if is_box else value, name, is_box
     field = (pdf.formenv.raw, note)
     kind = pdfium.FPDFAnnot_GetFormFieldType(*field)
     name = _string(pdfium.FPDFAnnot_GetFormFieldAlternateName, *field) or _string(
         pdfium.FPDFAnnot_GetFormFieldName, *field
     )
     if kind in _BOXES:
-        return "[ticked]" if pdfium.FPDFAnnot_IsChecked(*field) else _UNTICKED, name, True
+        return _tick(note, _string(pdfium.FPDFAnnot_GetFormFieldValue, *field)), name, True
     options = range(pdfium.FPDFAnnot_GetOptionCount(*field) if kind in _CHOICES else 0)
     if chosen := [at for at in options if pdfium.FPDFAnnot_IsOptionSelected(*field, at)]:
         return "; ".join(_string(pdfium.FPDFAnnot_GetOptionLabel, *field, at) for at in chosen), name, False
@@ -127,6 +128,12 @@ def _content(pdf: Any, note: Any) -> tuple[str, str, bool] | None:
     ):
         return None
     return _string(pdfium.FPDFAnnot_GetFormFieldValue, *field), name, False
+
+
+def _tick(note: Any, value: str) -> str:
+    """By the state that this box is drawn in, since the buttons of one group share their value."""
+    state = _string(pdfium.FPDFAnnot_GetStringValue, note, b"AS") or value
+    return _UNTICKED if state in ("", "Off") else "[ticked]"
 
 
 def _string(get: Callable[..., int], *arguments: object) -> str:

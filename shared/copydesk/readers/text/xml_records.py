@@ -62,14 +62,17 @@ def xml_tree(original: Original) -> Element:
         encoding="utf-8", resolve_entities="internal", remove_comments=True, remove_pis=True
     )
     try:
-        return etree.fromstring(_ENTITY.sub(_character, text).encode(), parser)
+        return etree.fromstring(_with_characters(text).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"The XML cannot be read: {error.msg}.") from None
 
 
-def _character(found: re.Match[str]) -> str:
+def _with_characters(text: str) -> str:
     """Documents take `&nbsp;` and its like from a DTD, which is never loaded."""
-    return escape(html5[found[1]]) if found[1] in html5 else found[0]
+    own = {f"{name};" for name in re.findall(r"<!ENTITY\s+(\w+)", text)}
+    return _ENTITY.sub(
+        lambda found: escape(html5[found[1]]) if found[1] in html5 and found[1] not in own else found[0], text
+    )
 
 
 def _name(node: Element) -> str:
@@ -97,7 +100,11 @@ def _html(node: Element, depth: int, *, in_text: bool = False) -> str:
     name, is_text = _name(node), _has_text(node) or _name(node) in _PARAGRAPHS
     if name in _STRUCK or node.get("role") == "strikethrough" or name in _UNSEEN:
         return " "
-    if name == "xref" and (node.text or "").strip().isdecimal() and node.get("ref-type") in ("fn", "bibr", "table-fn"):
+    if (
+        name == "xref"
+        and (node.text or "").strip().isdecimal()
+        and node.get("ref-type") in ("fn", "bibr", "table-fn")
+    ):
         return f" [{node.text.strip()}]"
     depth += any(_name(child) in _TITLES for child in node)
     inner = escape(node.text or "") + "".join(

@@ -29,7 +29,6 @@ def attribute(node: Element, name: str, default: str = "") -> str:
 
 class Content:
     def __init__(self, parts: Iterable[Element]) -> None:
-        self.title = ""
         self._styles: dict[str, dict[str, str]] = defaultdict(dict)
         self._levels: dict[str, dict[int, Level]] = defaultdict(dict)
         self._counters: dict[str, Counters] = defaultdict(Counters)
@@ -77,6 +76,8 @@ class Content:
             return element("a", inner, href=attribute(node, "href"))
         if (position := style.get("text-position", "0"))[0] != "0" and name == "span":
             return element("sub" if position.startswith(("sub", "-")) else "sup", inner)
+        if name == "span":
+            return self._weighted(node, inner)
         if attribute(node, "class") == "title":
             return heading(1, inner.replace("<p>", " ").replace("</p>", ""))
         tags = {"table": "table", "table-row": "tr", "frame": "div", "custom-shape": "div"}
@@ -89,14 +90,17 @@ class Content:
             if not number and attribute(node, "is-list-header") != "true":
                 number = self._counters[_OUTLINE].next(self._levels[_OUTLINE], level - 1)
             html = heading(level, f"{escape(number)} {inner}")
+        elif "Title" in self.style(node).get("named", "").split():
+            html = f'<h1 class="title">{inner}</h1>'
         else:
-            html = element("p", f"{escape(number)} {inner}")
-        if "Title" in self.style(node).get("named", "").split():
-            self.title = self.title or "".join(node.itertext())
+            html = element("p", self._weighted(node, f"{escape(number)} {inner}"))
         if next(node.iterancestors("{*}table-cell", "{*}note"), None) is not None:
             return html
         notes, self._notes = self._notes, []
         return html + "".join(notes)
+
+    def _weighted(self, node: Element, inner: str) -> str:
+        return element("strong", inner) if self.style(node).get("font-weight") == "bold" else inner
 
     def _list(self, node: Element) -> str:
         outer = [node, *node.iterancestors("{*}list")]

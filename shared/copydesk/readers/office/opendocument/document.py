@@ -3,13 +3,15 @@
 import zipfile
 
 from copydesk.contracts.sources import Document, Passage
+from copydesk.readers.html.markup import parse
 from copydesk.readers.html.visibility import Element
 from copydesk.readers.mathml import formula
 from copydesk.readers.office.archive import declared_title, opened, xml_part
+from copydesk.readers.office.manuscript import manuscript
 from copydesk.readers.office.opendocument.content import Content, attribute, local_name
 from copydesk.readers.office.opendocument.spreadsheet import read_spreadsheet
 from copydesk.readers.original import Original
-from copydesk.readers.passages import locate, one_line
+from copydesk.readers.passages import locate
 from copydesk.readers.text.converted import document_from
 from copydesk.readers.unreadable import Unreadable
 
@@ -31,14 +33,14 @@ def read(original: Original) -> Document:
         if local_name(body) == "spreadsheet":
             document = read_spreadsheet(body, content)
         elif local_name(body) == "text":
-            document = document_from(content.html(body), original.base_url)
+            document = manuscript(parse(content.html(body)), original.base_url, title)
         else:
             document = _slides(body, content, original.warnings)
     unread = {"Embedded charts": "object", "Margin comments": "annotation"}
     for what, tag in unread.items():
         if count := len(body.findall(f".//{{*}}{tag}")):
             original.warnings.append(f"{what} are not read, and the document has {count}.")
-    return document.model_copy(update={"title": one_line(content.title) or title or document.title})
+    return document.model_copy(update={"title": document.title or title})
 
 
 def _spell_formulas(archive: zipfile.ZipFile, body: Element) -> None:
