@@ -2,13 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from copydesk.contracts.sources import Passage
 from copydesk.text import fold
 
-_TOKEN = re.compile(r"(?:[-(] ?[$€£¥]? ?(?=\d))?\d+(?:[.,]\d+)*|[^\W\d_]+|[<>≤≥€£¥✓✗]")
-_CLAUSE_NUMBER = re.compile(r"\A(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.?) (?=[A-Z])")
-_ADDED_BY_READERS = frozenset({"page", "pages", "row", "sheet", "hidden", "table", "in", "column", "s"})
+Words = tuple[str, ...]
+
+_TOKEN = re.compile(r"(?:[-(] ?[$€£¥]? ?(?=\d))?\d+(?:[.,]\d+)*|[^\W\d_]+|[<>≤≥✓✗]")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_PLACE = re.compile(r"\b(?:pages?|row|item|slide|footnote) [\d-]+|(?<= )>(?= )")
+_ADDED_BY_READERS = frozenset("page row sheet hidden table column in s recital clause".split())  # noqa: SIM905
+_LONGEST_LABEL = 40
+
+
+class _Field(NamedTuple):
+    """A cell with its label, or a line of other text."""
+
+    label: Words
+    value: Words
+    headings: Words
 
 
 def says_the_same(old: Sequence[Passage], new: Sequence[Passage]) -> bool:
@@ -16,53 +29,50 @@ def says_the_same(old: Sequence[Passage], new: Sequence[Passage]) -> bool:
 
     Where the two readings differ in more than that, the answer is no, and the claims are checked again.
     """
-    labels = {each for passages in (old, new) for each in _labels(passages)}
-    if [*_content(old, labels)] != [*_content(new, labels)]:
+    before, now = list(_fields(old)), list(_fields(new))
+    ours, theirs = list(_content(before, now)), list(_content(now, before))
+    if [word for word, _ in ours] != [word for word, _ in theirs]:
         return False
-    # Labels may have moved, but none may have been replaced, as last year's heading is by this year's.
-    ours, theirs = (_vocabulary(passages) - _ADDED_BY_READERS for passages in (old, new))
-    return ours == theirs
+    for (_, was), (_, field) in zip(ours, theirs, strict=True):
+        if not set(filter(_YEAR.fullmatch, was.label)) <= {*field.label, *field.headings}:
+            return False
+    return _vocabulary(old) == _vocabulary(new)
 
 
-def _tokens(text: str) -> tuple[str, ...]:
-    found = _TOKEN.findall(fold(text).replace("−", "-"))
-    return tuple(re.sub(r"[ $€£¥]", "", each) or each for each in found)
+def _words(text: str) -> Words:
+    return tuple(re.sub(r"[ $€£¥]", "", each) for each in _TOKEN.findall(fold(text).replace("−", "-")))
 
 
-def _fields(passage: Passage) -> Iterator[tuple[str, str]]:
-    """A row's labels and values, or each line of other text."""
-    for line in passage.text.split("\n"):
-        for field in line.split(" | ") if passage.kind == "row" else ():
-            yield field.rpartition(": ")[::2]
-        if passage.kind != "row":
-            yield "", _CLAUSE_NUMBER.sub("", line)
-
-
-def _labels(passages: Sequence[Passage]) -> Iterator[tuple[str, ...]]:
-    """Every run of words in a heading or a label, since one reader's label was another's line of text."""
-    names = {name for each in passages for name in (*_headings(each), *(label for label, _ in _fields(each)))}
-    for words in (_tokens(name)[:40] for name in names):
-        yield from (
-            words[start:end] for start in range(len(words)) for end in range(start + 1, len(words) + 1)
-        )
-
-
-def _headings(passage: Passage) -> list[str]:
-    return [
-        re.sub(r"\b(?:pages?|row|item|slide|footnote) [\d-]+", "", each)
-        for each in passage.locator.split(" > ")
-    ]
-
-
-def _content(passages: Sequence[Passage], labels: set[tuple[str, ...]]) -> Iterator[str]:
+def _fields(passages: Sequence[Passage]) -> Iterator[_Field]:
     for passage in passages:
-        for _, value in _fields(passage):
-            tokens = _tokens(value)
-            is_figure = len(tokens) == 1 and not re.fullmatch(r"(?:19|20)\d\d|\D+", tokens[0])
-            if is_figure or tokens not in labels:
-                yield from tokens
+        headings = _words(_PLACE.sub("", passage.locator))
+        is_row = passage.kind == "row"
+        for part in re.split(r"\n| \| " if is_row else "\n", passage.text):
+            label, _, value = part.rpartition(": ") if is_row else ("", "", part)
+            # A row's first cell may have gained the table's scale.
+            named, scale = re.split(
+                r"(?=\((?:\S+ )?in \w+ions?\)$|\((?:\S+ )?in thousands\)$|$)", value, maxsplit=1
+            )
+            yield _Field(_words(f"{label} {scale}"), _words(named), headings)
+
+
+def _content(fields: list[_Field], others: list[_Field]) -> Iterator[tuple[str, _Field]]:
+    """Its words in order, less the lines that the other reading has only as labels or headings."""
+    labels = {
+        name[start:end]
+        for name in {name[-_LONGEST_LABEL:] for each in others for name in (each.label, each.headings)}
+        for start in range(len(name))
+        for end in range(start + 1, len(name) + 1)
+    } - {each.value for each in others}
+    for field in fields:
+        is_figure = (
+            len(field.value) == 1 and not field.value[0].isalpha() and not _YEAR.fullmatch(field.value[0])
+        )
+        if is_figure or field.value not in labels:
+            yield from ((word, field) for word in field.value)
 
 
 def _vocabulary(passages: Sequence[Passage]) -> set[str]:
-    texts = {text for each in passages for pair in (_headings(each), *_fields(each)) for text in pair}
-    return {token for text in texts for token in _tokens(_CLAUSE_NUMBER.sub("", text))}
+    """Labels may have moved, but none may have been replaced, as last year's heading is by this year's."""
+    text = " ".join(f"{_PLACE.sub('', each.locator)} {each.text}" for each in passages)
+    return {word.lstrip("(-") for word in _words(text)}.union(re.findall("[$€£¥%]", text)) - _ADDED_BY_READERS

@@ -1,8 +1,10 @@
 """The ingest task: every source of a request is stored, or named with its cause."""
 
 import asyncio
+import contextlib
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +40,7 @@ class _File(NamedTuple):
     """A page has none: the fetcher reads it."""
     part: str = ""
     """Its name within the collection or the archive that `ref` is."""
+    touched: datetime | None = None
 
 
 def text_bytes(text: str) -> bytes:
@@ -100,7 +103,11 @@ class Ingester:
         for path in paths:
             name = path.relative_to(folder).as_posix()
             yield _File(
-                f"{ref.collection}/{name}", ref, partial(asyncio.to_thread, _kept, folder, path), name
+                f"{ref.collection}/{name}",
+                ref,
+                partial(asyncio.to_thread, _kept, folder, path),
+                name,
+                _touched(folder, path),
             )
 
     async def _sent(self, ref: SourceRef) -> bytes:
@@ -127,7 +134,7 @@ class Ingester:
         # A name that looks like an address must not be taken for one.
         name = f"file{'.md' if is_note else suffix_of(file.uri)}"
         original = await asyncio.to_thread(lambda: hashlib.sha256(data).hexdigest())
-        return Arrival(file.uri, await parse(name, data), original=original)
+        return Arrival(file.uri, await parse(name, data), original=original, touched=file.touched)
 
 
 async def _with_archives_opened(files: Sequence[_File]) -> AsyncIterator[_File]:
@@ -158,6 +165,17 @@ def _kept(folder: Path, path: Path) -> bytes:
     if cause := "it is a link to somewhere outside the collection" if outside else obstacle(path):
         raise Unreadable(cause)
     return path.read_bytes()
+
+
+def _touched(folder: Path, path: Path) -> datetime | None:
+    """When the file at this path last changed. A copy or a move sets `ctime`, whatever date it keeps."""
+    with contextlib.suppress(OSError):
+        own = [each for status in (path.stat(), path.lstat()) for each in (status.st_mtime, status.st_ctime)]
+        # Adding a file sets both times of a folder, while moving another folder into its place sets one.
+        above = [(each.is_symlink(), each.lstat()) for each in path.parents if each.is_relative_to(folder)]
+        moves = [status.st_ctime for is_link, status in above if is_link or status.st_ctime > status.st_mtime]
+        return datetime.fromtimestamp(max(own + moves), UTC)
+    return None
 
 
 def _stated(file: _File, own_title: str) -> Stated | None:

@@ -117,6 +117,8 @@ def _originals(refs: list[SourceRef]) -> dict[str, str | None]:
 def _is_unchanged(old: Edition, arrival: Arrival) -> bool:
     if old.source.original and arrival.original:
         return old.source.original == arrival.original
+    if arrival.touched and arrival.touched < old.source.retrieved_at:
+        return True
     new = arrival.document
     redated = old.source.published and old.source.published != new.published
     return old.source.edition != arrival.edition and not redated and says_the_same(old.passages, new.passages)

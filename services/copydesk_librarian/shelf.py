@@ -34,6 +34,8 @@ class Arrival(NamedTuple):
     stated: Stated | None = None
     original: str | None = None
     """The SHA-256 of the file."""
+    touched: datetime | None = None
+    """When a collection's file last changed."""
     edition: int = EDITION
     stored: bytes | None = None
     """The snapshot that an earlier run made of it, which keeps its name and so its passages' ids."""

@@ -52,6 +52,7 @@ _NUMBER_FORMATS = {
     "lowerroman": "lowerRoman",
     "upperroman": "upperRoman",
 }
+_REFUSAL = re.compile("deactivated|directive disabled")
 _DATE = re.compile(r"^:date: +(.+)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -63,7 +64,7 @@ def read(original: Original) -> Document:
     # Docutils asserts where a malformed table or list leaves its parser in a state that it does not expect.
     except (SystemMessage, AssertionError, LookupError) as error:
         raise Unreadable("The reStructuredText is malformed. Check it with `docutils FILE`.") from error
-    refused = any("directive deactivated" in each.astext() for each in tree.findall(nodes.system_message))
+    refused = any(_REFUSAL.search(each.astext()) for each in tree.findall(nodes.system_message))
     if refused or tree.next_node(sphinx.Inclusion) is not None:
         original.warnings.append(NOT_INCLUDED)
     if broken := [str(each.get("line")) for each in tree.findall(nodes.system_message) if _rejected(each)]:

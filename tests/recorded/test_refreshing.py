@@ -1,0 +1,42 @@
+"""A run of an earlier release is refreshed by today's readers, which read its files differently."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from copydesk.readers import read_document
+from tests.desk import Desk
+
+RECORDED = sorted(Path(__file__).parent.glob("sources/*.tar.xz"))
+
+
+@pytest.mark.parametrize("recorded", RECORDED, ids=lambda path: path.name)
+def test_only_a_file_that_has_changed_is_called_changed(recorded, tmp_path):
+    with tarfile.open(recorded) as archive:
+        archive.extractall(tmp_path, filter="data")
+    uploads, kept = tmp_path / "files" / "uploads", tmp_path / "files" / "kept"
+
+    def report(*command):
+        result = desk.run(*command, "--out", tmp_path / "out")
+        assert result.returncode == 0, result.stderr
+        return json.loads((tmp_path / "out" / "report.json").read_text())
+
+    with Desk(tmp_path, COPYDESK_COLLECTIONS=json.dumps({"kept": str(kept)})) as desk:
+        desk.up()
+        old = report("report", "ferries", "--bundle")
+        assert desk.run("verify", tmp_path / "out").returncode == 0
+        stored = "".join(each.read_text() for each in (tmp_path / "out" / "snapshots").iterdir())
+        for file in (uploads / "draft.pdf", kept / "skua.html"):
+            assert read_document(file.name, file.read_bytes()).passages[-1].text not in stored
+
+        same = report("refresh", "ferries", "--source", uploads)
+        assert same["changes"]["sources"] == []
+        assert [each["citations"] for each in same["claims"]] == [each["citations"] for each in old["claims"]]
+
+        for file, price in ((uploads / "tern.md", "$29"), (kept / "skua.html", "$18")):
+            file.write_text(file.read_text().replace(price, "$75"))
+        new = report("refresh", "ferries", "--source", uploads)
+        changes = {each["uri"]: each["change"] for each in new["changes"]["sources"]}
+        assert changes == {"tern.md": "changed", "kept/skua.html": "changed"}
