@@ -9,12 +9,13 @@ _OPENING_CHARS = 2_000
 # For each kind: signs in the address or title, then phrases that give it away in the text.
 _SIGNS = {
     "filing": (
-        r"sec\.gov|\b10 ?[kq]\b|\b20 ?f\b|annual report|prospectus|\bfilings?\b",
-        r"securities and exchange commission|form (10-[kq]|20-f|s-1)\b|item 1a\. risk factors",
+        r"sec\.gov|\b10 ?[kq]\b|\b20 ?f\b|\bform (\d+ ?[kf]|[sf] \d)\b|annual report|prospectus|\bfilings?\b",
+        r"securities and exchange commission|form (10-[kq]|8-k|20-f|s-1)\b|item 1a\. risk factors",
     ),
     "press release": (
         r"press releases?|\bnewsroom\b|prnewswire|businesswire|globenewswire|\bpress\b",
-        r"for immediate release|today announced|announced today|media contact",
+        r"for immediate release|today (announced|reported)|(announced|reported) today|media contact"
+        r"|\b(reports|announces) [\w -]{0,60}\bresults\b",
     ),
     "job post": (
         r"\b(jobs?|careers?|vacanc(y|ies))\b(?! (queue|schedul|runner))|greenhouse\.io|lever\.co",

@@ -128,7 +128,7 @@ def _act(lines: list[str]) -> str:
 
 def _signed(blocks: Sequence[Block]) -> date | None:
     for at, block in enumerate(blocks):
-        if (found := _SIGNED.search(block.text)):
+        if found := _SIGNED.search(block.text):
             near = " ".join([block.text[found.end() :], *(each.text for each in blocks[at + 1 : at + 14])])
             if day := re.search(rf"(?<!ended )\b{_DATE}", near):
                 return _day(day[0])

@@ -25,7 +25,8 @@ _DIVISION = re.compile(
     r"(?:[.:]?$|(?P<mark> ?[.:–—-]+ ?| )(?P<name>[^\W_a-z].*|[“\"\[(].*))"
 )
 _CLAUSE = re.compile(
-    r"(?P<number>\d{1,2}(?:\.\d{1,2}){1,3}|\d{1,2}(?=[.)]))[.)]?\s+(?P<name>[^\W\d_a-z].*)", re.S
+    r"(?P<number>\d{1,2}(?:\.\d{1,2}){1,3}|\d{1,2}(?=[.)]))(?:[.)]?\s+|\.(?=[A-Z][A-Za-z]))(?P<name>[^\W\d_a-z].*)",
+    re.S,
 )
 _RECITAL = re.compile(r"\((\d{1,3})\)\s")
 _MARKER = re.compile(r"\(\w{1,4}\)|\w{1,2}[.)]|\d+(?:\.\d+)+|[•●▪◦—–-]")
@@ -33,6 +34,10 @@ _PREAMBLE = re.compile(
     r"(?:whereas|recitals|in erwägung nachstehender gründe|considérant ce qui suit) ?:?", re.I
 )
 _NOTES = re.compile(r"notes to .{0,40}statements$", re.I)
+_BACK_MATTER = re.compile(
+    r"(?:index to )?(?:consolidated )?financial statements|exhibit index|appendix", re.I
+)
+"""What a filing prints after its last item, and is no part of it."""
 _VERB = re.compile(
     r"\b(?:shall|is|are|was|were|has|have|will|may|must|applies|provides|contains|describes)\b"
 )
@@ -75,6 +80,7 @@ def _with_markers(blocks: Sequence[Block]) -> Iterator[Block]:
 def _headed(blocks: list[Block]) -> Iterator[Block]:
     current: dict[int, str] = {}
     has_own = any(block.kind == "heading" and block.level < MINOR_LEVEL for block in blocks)
+    has_items = any(block.text[:5].lower() == "item " and _DIVISION.fullmatch(block.text) for block in blocks)
     in_notes = in_numbered_article = False
     named = None
     for at, block in enumerate(blocks):
@@ -88,8 +94,8 @@ def _headed(blocks: list[Block]) -> Iterator[Block]:
             continue
         following = blocks[at + 1] if at + 1 < len(blocks) else None
         text = " ".join(block.text.split())
-        in_notes = in_notes or bool(_NOTES.match(text))
         level, key, found = _division(text, block)
+        in_notes = bool(_NOTES.match(text)) or (in_notes and not 0 < level < _LEVELS["section"])
         if level and not _lists_contents(text, following):
             if found and found["kind"].lower() == "article":
                 in_numbered_article = not found["number"].isdecimal() or _LEVELS["section"] not in current
@@ -97,7 +103,11 @@ def _headed(blocks: list[Block]) -> Iterator[Block]:
                 level = _WITHIN_ARTICLE
             if current.get(level) == key and (not found or not found["name"] or "continued" in text.lower()):
                 continue  # A running header repeats the part that it is in.
-            if found and not found["name"] and following and _is_name(following):
+            if found and found["name"] and found["mark"] in (".", ":"):
+                text = f"{text[: found.start('name')]} {found['name']}"
+            # A filing's parts and exhibits have no names, so what follows is the next heading.
+            is_nameless = has_items and level == _LEVELS["part"]
+            if found and not found["name"] and not is_nameless and following and _is_name(following):
                 text, named = f"{text} {following.text}", following
             current = {above: name for above, name in current.items() if above < level} | {level: key}
             yield replace(block, kind="heading", text=text, level=level)
@@ -107,8 +117,12 @@ def _headed(blocks: list[Block]) -> Iterator[Block]:
             yield block
         elif block.kind == "heading" or has_own or not _is_styled_heading(block):
             yield block
+        elif _BACK_MATTER.fullmatch(text) and {"item 16", "signature", "back"} & {*current.values()}:
+            current = {_LEVELS["part"]: "back"}
+            yield replace(block, kind="heading", text=text, level=_LEVELS["part"])
         elif clause := _CLAUSE.fullmatch(text):
             is_top = "." not in clause["number"]
+            text = f"Note {clause['number']}. {clause['name']}" if in_notes and is_top and has_items else text
             level = _LEVELS["note"] if is_top and (in_notes or _LEVELS["note"] not in current) else _NUMBERED
             yield replace(block, kind="heading", text=text, level=level)
         else:

@@ -12,7 +12,7 @@ from lxml import etree  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Link
 from copydesk.readers.figures import subscript, superscript
 from copydesk.readers.html.cards import Box, with_cards
-from copydesk.readers.html.styles import is_bold, is_raised
+from copydesk.readers.html.styles import breaks_page, is_bold, is_raised
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.html.visibility import Element, Visibility, icon_name
 from copydesk.readers.html.xbrl import Tags
@@ -31,6 +31,7 @@ _BOXED_INLINE = frozenset({"span", "a", "small", "label", "time", "data"})
 _WOULD_FUSE = re.compile(r"\d\d|[^\W\d][$€£¥]|\d[$€£¥]|[a-z][A-Z\d]|\d[A-Za-z]")
 _SPLIT_PRICE = re.compile(r"[$€£¥₹]\n\d|[$€£¥₹]?[\d,.]+\n(?:[.,]\d\d(?!\d)|€$)")
 _COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)\s*(?:©|\(c\)|\d{4})", re.IGNORECASE)
+_PAGE_FOOT = re.compile(r"(?:.{0,80}\| ?|[A-Z]-|- ?)?\d{1,3}(?: ?-)?")
 _BREAK = "\ue000\ue001"
 _MOST_NESTED_TABLES = 20
 
@@ -49,7 +50,7 @@ def markup_blocks(root: Element, base_url: str | None) -> list[Block]:
     adopt_aria_tables(root)
     walk = _Walk(Visibility(root), base_url, tags=Tags(root))
     walk.read(root)
-    return with_cards(walk.blocks, walk.boxes[0])
+    return [block for block in with_cards(walk.blocks, walk.boxes[0]) if block.text]
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +115,11 @@ class _Walk:
             return False
         if tag == "input" and element.get("type") == "checkbox" and self._tables_deep:
             self._add("No" if element.get("checked") is None else "Yes")
+        if self.blocks and breaks_page(element):
+            self._flush()
+            if self.blocks[-1].kind == "text" and _PAGE_FOOT.fullmatch(self.blocks[-1].text):
+                # Emptied and not removed, since boxes count blocks.
+                self.blocks[-1] = Block("text", "")
         if tag == "br":
             self._add("\n" if self._settings[-1].code else _BREAK)
         if tag == "table" and self._tables_deep < _MOST_NESTED_TABLES and is_data_table(element):

@@ -6,6 +6,7 @@ from copydesk.readers.html.visibility import Element
 
 _WEIGHT = re.compile(r"font(?:-weight)?\s*:\s*(?:(bold|[6-9]00\b)|normal\s*(?:;|$)|[1-5]00\b)", re.I)
 _RAISED = re.compile(r"vertical-align\s*:\s*super|position\s*:\s*relative\s*;\s*top\s*:\s*-[1-9]", re.I)
+_PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page)", re.I)
 _LEFT = re.compile(r"(?<![\w-])(?:(?:padding|margin)-left|text-indent|(padding|margin))\s*:([^;]*)", re.I)
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
 _POINTS = {"pt": 1, "px": 0.75, "em": 10, "rem": 10, "in": 72, "cm": 28, "mm": 2.8, "%": 3}
@@ -30,6 +31,10 @@ def is_raised(element: Element) -> bool:
     if element.tag not in ("span", "font") or len(element) or not 0 < len((element.text or "").strip()) < 12:
         return False
     return _RAISED.search(element.get("style", "")) is not None
+
+
+def breaks_page(element: Element) -> bool:
+    return _PAGE_BREAK.search(element.get("style", "")) is not None
 
 
 def indent_of(cell: Element) -> float:

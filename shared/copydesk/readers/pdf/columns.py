@@ -108,6 +108,10 @@ def _sides(band: list[Span], edge: float) -> list[list[Span]]:
     prose = [[span for span in side if _is_prose(span) and not _is_name(span)] for side in (left, right)]
     if not left or not right or max(map(len, prose)) < 3:
         return [band]
+    # Figures with no label on their own side have it on the other.
+    counted = [line for line in lines_of(right) if any(is_number(span.text) for span in line[1:])]
+    if sum(is_number(line[0].text) for line in counted) * 2 > len(counted):
+        return [band]
     drawn = sorted(band, key=lambda span: span.order)
     crossings = sum((a.left < edge) != (b.left < edge) for a, b in pairwise(drawn))
     if crossings <= max(2, len(band) // 20):

@@ -25,13 +25,14 @@ def overlap(a: Extent, b: Extent) -> float:
 def underline(span: Span, rules: Rules) -> Extent | None:
     """The extent of the rule just below the span, which may be drawn in pieces."""
     middle = (span.left + span.right) / 2
-    found = rules.across(span.y, span.y + span.size * 0.9, middle)
+    near = (rules.across(span.y, span.y + span.size * 0.9, x) for x in (middle, middle + 3, middle - 3))
+    found = next((rule for each in near for rule in each), None)
     if not found:
         return None
-    pieces = sorted((rule.start, rule.end) for rule in rules.level if abs(rule.at - found[0].at) < 0.8)
+    pieces = sorted((rule.start, rule.end) for rule in rules.level if abs(rule.at - found.at) < 0.8)
     left, right = pieces[0]
     for start, end in pieces[1:]:
-        if start > right + 1.2:
+        if start > right + span.size / 2:
             if right >= middle:
                 break
             left = start
@@ -70,7 +71,7 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: Rules) -> list[
 
 def _is_corner(span: Span, columns: list[Extent]) -> bool:
     edge = columns[0][0]
-    return span.right < edge - span.size or (span.left + span.right) / 2 < edge - 4 * span.size
+    return span.right < edge - span.size or (span.left + span.right) / 2 < edge - 7 * span.size
 
 
 def _parted(span: Span, columns: list[Extent], rules: Rules, *, is_last: bool) -> list[Span]:
@@ -122,10 +123,11 @@ def _covered(
     neighbours = {at for span in beside for at in _beneath(span, columns)}
     covered = []
     for at, span in enumerate(heads):
-        if ruled[at]:
-            covered.append(ruled[at])
-        elif guessed:
+        # A rule may be broken, and then the names that repeat show how far the group goes.
+        if guessed and all(set(mine) <= set(group) for mine, group in zip(ruled, guessed, strict=True)):
             covered.append(guessed[at])
+        elif ruled[at]:
+            covered.append(ruled[at])
         else:
             taken = {
                 place for other in range(len(heads)) if other != at for place in ruled[other] or own[other]
@@ -133,7 +135,10 @@ def _covered(
             covered.append(_widened(span, own[at], columns, taken | neighbours, names))
     # A column that two headers reach for is left to neither, unless one stands right over it.
     claims = Counter(at for places in covered for at in places)
-    return [[at for at in places if claims[at] == 1 or at in mine] for places, mine in zip(covered, own, strict=True)]
+    return [
+        [at for at in places if claims[at] == 1 or at in mine]
+        for places, mine in zip(covered, own, strict=True)
+    ]
 
 
 def _beneath(span: Span, columns: list[Extent]) -> list[int]:
@@ -204,15 +209,21 @@ def _widened(
     while high < len(columns) - 1 and high + 1 not in taken and bool(names[high + 1]) == any(names):
         high += 1
     is_dating = is_period(span.text) and any(names)
-    if is_dating and not taken and all(map(is_period, names)):
+    if is_dating and not taken and (all(map(is_period, names)) or _is_centred(span, columns)):
         return list(range(len(columns)))
     middle, (left, right) = (span.left + span.right) / 2, columns[own[0]]
     is_over_one = len(own) == 1 and (
         abs(span.right - right) < span.size or left - span.size < middle < right or not any(names)
     )
     # Years that come again and again need a group to tell them apart.
-    is_over_years = names.count(names[own[0]]) > 1 and not any(map(str.isalpha, names[own[0]])) and not is_dating
-    if is_over_one and not (any(names) and is_over_years) and not (is_dating and not is_period(names[own[0]])):
+    is_over_years = (
+        names.count(names[own[0]]) > 1 and not any(map(str.isalpha, names[own[0]])) and not is_dating
+    )
+    if (
+        is_over_one
+        and not (any(names) and is_over_years)
+        and not (is_dating and not is_period(names[own[0]]))
+    ):
         return own
     runs = [(first, last) for first in range(low, own[0] + 1) for last in range(own[-1], high + 1)]
     runs = [(a, b) for a, b in runs if len(set(names[a : b + 1])) > b - a] or runs

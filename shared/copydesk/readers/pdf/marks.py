@@ -14,7 +14,11 @@ def with_marks_in_place(spans: list[Span]) -> list[Span]:
     for at, mark in enumerate(spans):
         if mark.text[0] != "(" or not _MARKS.fullmatch(mark.text):
             continue
-        hosts = [(_distance(mark, span), place, span) for place, span in enumerate(placed) if span and _may_hold(span, mark)]
+        hosts = [
+            (_distance(mark, span), place, span)
+            for place, span in enumerate(placed)
+            if span and _may_hold(span, mark)
+        ]
         if not hosts:
             continue
         _, place, host = min(hosts)
@@ -30,7 +34,9 @@ def with_marks_in_place(spans: list[Span]) -> list[Span]:
 
 def _may_hold(span: Span, mark: Span) -> bool:
     rise = (span.y - mark.y) / span.size
-    is_raised = 0.05 < rise < 0.75 and (mark.size < 0.9 * span.size or (rise > 0.3 and mark.text[1].isalpha()))
+    is_raised = 0.05 < rise < 0.75 and (
+        mark.size < 0.9 * span.size or (rise > 0.3 and mark.text[1].isalpha())
+    )
     return is_raised and _distance(mark, span) < 1.5 * span.size
 
 

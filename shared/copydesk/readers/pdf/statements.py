@@ -20,6 +20,7 @@ _MOST_LINES_BETWEEN = 14
 _MOST_LINES_ACROSS = 3
 _MOST_HEADER_LINES = 10
 _ANNOUNCES = re.compile(r"\b(?:as follows|following tables?|table below)\b|\bfollowing\b.*:$", re.I)
+_MARK = re.compile(r"\(\d\)")
 _UNFINISHED = re.compile(
     r"(?:[,;(/&–—-]|\b(?:and|or|of|to|for|in|on|from|the|by|with|at|net|less|per|before|under))$"
 )
@@ -59,8 +60,12 @@ def _figures(line: Line) -> list[Span]:
 
 
 def _has_figures(line: Line) -> bool:
-    """Beside a scale note, figures name columns, as `+0.25%` may."""
-    return any(is_figure(span.text) for span in line[1:]) and bool(without_note(line[0].text))
+    """Beside a scale note, figures name columns, as `+0.25%` may. Among names, `(2)` marks a footnote."""
+    figures = _figures(line[1:])
+    if not figures or not without_note(line[0].text):
+        return False
+    words = sum(any(map(str.isalpha, span.text)) and not is_placeholder(span.text) for span in line[1:])
+    return words <= len(figures) or not all(_MARK.fullmatch(span.text) for span in figures)
 
 
 def _body_end(lines: list[Line], start: int) -> int:
@@ -78,7 +83,10 @@ def _body_end(lines: list[Line], start: int) -> int:
         ]
         if gap > 4.5 or at - end >= _MOST_LINES_BETWEEN or size > 1.25 * lines[end - 1][0].size:
             break
-        if _has_figures(line) or (over and without_note(line[0].text) and all(is_figure(span.text) or is_placeholder(span.text) for span in over)
+        if _has_figures(line) or (
+            over
+            and without_note(line[0].text)
+            and all(is_figure(span.text) or is_placeholder(span.text) for span in over)
         ):
             # Its figures may stand in a column that is empty so far, but then it follows closely.
             if not over and (gap > 2.5 or at - end > 2):
@@ -93,8 +101,6 @@ def _body_end(lines: list[Line], start: int) -> int:
             across = sum(each[-1].right > edge for each in lines[end:at])
             if _is_prose(line, edge) or across >= _MOST_LINES_ACROSS:
                 break
-        elif _ANNOUNCES.search(line[-1].text):
-            break
     while end < len(lines) and _ends_label(lines[end], lines[end - 1], min(left for left, _ in seen)):
         end += 1
     return end
@@ -300,7 +306,9 @@ def _is_statement(header: list[Line], body: list[Line], columns: list[Extent]) -
 def _with_empty_columns(columns: list[Extent], header: list[Line], body: list[Line]) -> list[Extent]:
     """The columns, and one for each name in the header's last line that has nothing under it."""
     names = next((line for line in reversed(header) if len(line) > 1), [])
-    margin = max((line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0)
+    margin = max(
+        (line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0
+    )
     names = [span for span in names if span.left > min(margin, columns[0][0] - 5 * span.size)]
     named = [column for column in columns if any(overlap(column, _extent(span)) > 0 for span in names)]
     empty = [span for span in names if all(overlap(column, _extent(span)) <= 0 for column in columns)]

@@ -7,7 +7,7 @@ from copydesk.readers.pdf.spans import Span
 from copydesk.readers.tables.grid import is_figure
 from copydesk.readers.tables.typesetting import closed_up
 
-_SIGN = r"[A-Z]{0,2}[$€£¥]"
+_SIGN = r"[A-Z]{0,2}[$€£¥₹₩]"
 _FIGURE = rf"(?:{_SIGN} ?)?(?:\( ?)?[-−+]?(?:{_SIGN})?(?:\d[\d,]*(?:\.\d+)?|\.\d+|[—–]+|-(?!\S))(?: ?[)%]){{0,2}}(?: ?\[\w\])?"
 _PIECE = re.compile(rf"{_FIGURE}|{_SIGN}|[)%]+")
 _FIGURES = re.compile(rf"(?:(?>{_PIECE.pattern}) ?)+")
@@ -15,6 +15,7 @@ _SPACED_DIGITS = re.compile(r"\D{0,3}\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D{0,3}|(?:\+
 _LEADER = re.compile(r" ?(?:[.·…_] ?){4,}")
 _LAST_SIGN = re.compile(rf"(?<= ){_SIGN}$")
 _NEGATIVE_THEN_WORDS = re.compile(r"\(\d[\d,.]*\)(?= [A-Z])")
+_YEAR_AND_MARK = re.compile(r"\d{4} (?:\(\w\)|[-–] \d{4})")
 _OPENS = re.compile(rf"{_SIGN} ?\(?|\(")
 _CLOSES = re.compile(r"\) ?%?|%\)?|pts?\.?|bps")
 _NOTE_MARK = re.compile(r"(?:\([a-z]\),? ?)+|\[\w{1,2}\]|\*+")
@@ -50,11 +51,14 @@ def part_of(span: Span, start: int, end: int) -> Span:
 
 
 def _pieces(span: Span, *, is_first: bool = True) -> list[Span]:
+    if "\\$" in span.text:
+        # Converters from LaTeX and Markdown leave the sign escaped.
+        span = span._replace(text=span.text.replace("\\$", "$"))
     text = span.text
     if leader := _LEADER.search(text):
         sides = [(0, leader.start()), (leader.end(), len(text))]
         return [piece for start, end in sides if start < end for piece in _pieces(part_of(span, start, end))]
-    if " " not in text:
+    if " " not in text or _YEAR_AND_MARK.fullmatch(text):
         return [span]
     if len(text) < 200 and _FIGURES.fullmatch(text) and not _SPACED_DIGITS.fullmatch(text):
         parts = [part_of(span, *found.span()) for found in _PIECE.finditer(text)]

@@ -10,7 +10,7 @@ from copydesk.contracts.sources import Link
 from copydesk.contracts.tables import Period
 
 _NUMBER = re.compile(
-    r"[-−–+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹]?)\s?[-−(]?\s?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?(?: ?%)?"
+    r"[-−–+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹₩₽₺₪\ufffd]?)\s?[-−(]?\s?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?(?: ?%)?"
     r"\*{0,3}(?: ?\(\w\))*"
 )
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\)|\*+)*|[A-Z]{1,3} ?\d{1,2}(?: \d{4})?|FY\d+")

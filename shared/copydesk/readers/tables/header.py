@@ -49,14 +49,17 @@ def names_periods(row: Row) -> bool:
 def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
     """The header of a statement: the rows over its figures that leave the labels' column to a note or a date."""
     sample = rows[:_SAMPLE_ROWS]
-    first = next((at for at, row in enumerate(sample) if row.has_figure and not _is_units(row) and not _is_noted(row)), 0)
+    first = next(
+        (at for at, row in enumerate(sample) if row.has_figure and not _is_units(row) and not _is_noted(row)),
+        0,
+    )
     heads = [at for at in range(first) if sample[at].values]
     if not heads or not (figures := figure_columns(sample[first:])):
         return None
     start = end = heads[0]
-    if not (_is_plainly_header(rows[start]) and (is_heading_row(rows[start]) or _is_noted(rows[start]))) or _is_dated(
-        rows[start], sample[first:]
-    ):
+    if not (
+        _is_plainly_header(rows[start]) and (is_heading_row(rows[start]) or _is_noted(rows[start]))
+    ) or _is_dated(rows[start], sample[first:]):
         return None
     for at in heads[:_MOST_HEADER_ROWS]:
         row, above = rows[at], rows[max(start, end - 1)]

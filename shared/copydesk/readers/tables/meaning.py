@@ -18,7 +18,7 @@ from copydesk.readers.tables.dating import cell_period, dated_columns, dated_row
 from copydesk.readers.tables.grid import Row, Tag, figure_columns, is_figure
 from copydesk.readers.tables.header import Layout
 from copydesk.readers.tables.periods import is_period, years_in
-from copydesk.readers.tables.scales import SCALE_NAMES, note_in, without_note
+from copydesk.readers.tables.scales import note_in, size_note, without_note
 from copydesk.readers.tables.scaling import Scaler
 from copydesk.readers.tables.sections import under_sections
 from copydesk.readers.tables.setting import Setting
@@ -55,7 +55,7 @@ def read_table(layout: Layout, setting: Setting) -> tuple[Table, list[ReadRow]]:
         scale, unit = scaler.of_column(at) if at in figures else (1, "")
         name = _name(path, periods[at], " ".join(printed[at]))
         if is_long and not note_in(name):
-            name = _noted(name, [_size_note(scale, unit)])
+            name = _noted(name, [size_note(scale, unit)])
         columns.append(Column(path=path, name=name, period=periods[at], scale=scale, unit=unit))
     is_statement = bool(figures) and (not setting.corner or any(periods) or setting.note is not None)
     placed = list(under_sections(layout.body, is_statement=is_statement and not is_long))
@@ -162,10 +162,6 @@ def _tagged(cell: Cell, tag: Tag) -> Cell:
     )
 
 
-def _size_note(scale: int | None, unit: str) -> str:
-    return f"{unit} in {SCALE_NAMES[scale]}".strip() if scale in SCALE_NAMES else ""
-
-
 def _noted(text: str, notes: Sequence[str]) -> str:
     said = ", ".join(filter(None, notes))
     return f"{text} ({said})".strip() if said else text
@@ -176,7 +172,7 @@ def _worded(table: Table, source: Row, row: TableRow) -> Iterator[ReadRow]:
     cells = sorted(row.cells, key=lambda cell: cell.column)
     label = " > ".join(filter(None, [*(without_note(each) for each in row.path[:-1]), row.path[-1]]))
     figures = [cell for cell in cells if cell.value is not None]
-    sizes = {cell.column: _size_note(cell.scale, cell.unit) for cell in figures if "%" not in cell.text}
+    sizes = {cell.column: size_note(cell.scale, cell.unit) for cell in figures if "%" not in cell.text}
     dates = {
         cell.column: cell.period.text
         if cell.period and not table.columns[cell.column].period and cell.period.year not in years_in(label)

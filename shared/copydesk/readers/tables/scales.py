@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 Measure = Literal["", "per share", "price", "shares", "percent", "quantity", "count", "ratio"]
 
-SCALE_NAMES = {10**3: "thousands", 10**6: "millions", 10**9: "billions", 10**12: "trillions"}
+_SCALE_NAMES = {10**3: "thousands", 10**6: "millions", 10**9: "billions", 10**12: "trillions"}
 CURRENCY = re.compile(
     r"[A-Z]{0,3}[$€£¥₹₩]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|RMB|INR|SEK|NOK|DKK)(?![A-Za-z])"
 )
@@ -18,7 +18,7 @@ _MONEY = rf"(?:(?-i:{CURRENCY.pattern})|dollars|euros|pounds)"
 _SCALE = re.compile(
     rf"\bin (?:{_MONEY} ?)?(?P<a>{_WORD}s?|mio\b|mrd\b|tsd\b)"
     rf"(?! of (?!(?:[\w.]+ ){{0,2}}(?:{_MONEY}|shares|units|yen|francs|tons|tonnes|barrels)))"
-    rf"|(?:^|[(\[]|, )(?P<b>{_WORD}s?|mio\.?|mrd\.?|tsd\.?)(?= ?(?:$|[)\],;]|of {_MONEY}|of [\w.]+ {_MONEY}|except|{_MONEY}))"
+    rf"|(?:^|[(\[]|, )(?P<b>{_WORD}s?|mio\.?|mrd\.?|tsd\.?)(?= ?(?:$|[)\],;]|of {_MONEY}|of [\w.]+ {_MONEY}|except|unless|{_MONEY}))"
     rf"|{_MONEY} ?(?P<c>{_WORD}s?|mm|mn|bn|[kmb])(?![\w'’])"
     rf"|(?:{_MONEY} ?|[(\[]|\bin |^(?=['’]|000['’]?s))(?P<zeros>['’]?000)(?:['’]?s)?(?![\d,.]\d|\w)"
     r"|(?-i:\b(?P<d>[TkM])(?P<code>EUR|USD|CHF|SEK|NOK|DKK|€))",
@@ -114,6 +114,11 @@ def _size(found: re.Match[str]) -> int:
     if found["zeros"] or found["d"] == "T":
         return 10**3
     return _SIZES[(found["a"] or found["b"] or found["c"] or found["d"]).lower()[:2]]
+
+
+def size_note(scale: int | None, unit: str) -> str:
+    """Such as `$ in millions`, or nothing for a figure that is not scaled."""
+    return f"{unit} in {_SCALE_NAMES[scale]}".strip() if scale in _SCALE_NAMES else ""
 
 
 def without_note(text: str) -> str:

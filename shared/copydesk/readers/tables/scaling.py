@@ -93,7 +93,7 @@ class Scaler:
             # A section on earnings per share also lists the earnings, and so may a label that mentions it.
             if measure in ("per share", "price", "percent", "ratio") and depth and not is_finer:
                 is_small = len(re.sub(r"\D", "", text)) < 3 or (
-                    measure != "percent" and not self._setting.note
+                    measure != "percent" and not (self._setting.note or self._setting.borrowed)
                 )
                 if depth > 1 and not (measure == "percent" and is_small):
                     continue

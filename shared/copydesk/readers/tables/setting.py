@@ -19,6 +19,7 @@ _NO_TITLE = re.compile(
 _LOOKS_AHEAD = re.compile(
     r"\b(?:future|maturit|expected|estimated|due\b|contractual|obligations|commitments)", re.I
 )
+_TITLE_WORDS = 16
 _MADE_ON = re.compile(r"^\W*(?:last )?(?:exported|generated|printed|updated|created|saved|date\b)|©", re.I)
 _NO_MORE_YEARS = re.compile(r"\b(?:thereafter|and (?:beyond|after|later)|after \d{4}|later years)\b", re.I)
 
@@ -52,7 +53,7 @@ def setting_of(layout: Layout, caption: str, above: Above) -> Setting:
     nearest_first = [" ".join(corners), *reversed(titles), caption, *reversed(above.lines), above.name]
     note = next(filter(None, map(note_in, [*corners, *nearest_first])), None)
     own = [text for each in (caption, *titles) if (text := without_note(each))]
-    captions = own or [each for each in map(without_note, above.lines) if _is_title(each)][-1:]
+    captions = own or [without_note(each) for each in above.lines if _is_title(each)][-1:]
     sentence = next((each for each in reversed(above.lines) if not _is_caption(each)), "")
     dated = [each for each in plain_corners if is_period(each)]
     stems = [" ".join(dated), *(stem_in(without_note(each)) for each in nearest_first)]
@@ -83,7 +84,9 @@ def _is_caption(line: str) -> bool:
 
 def _is_title(line: str) -> bool:
     is_phrase = _is_caption(line) and not (line.endswith((":", ".")) and len(line.split()) > 3)
-    return is_phrase and any(map(str.isalpha, line)) and not (is_period(line) or _NO_TITLE.match(line))
+    name = without_note(line)
+    is_name = any(map(str.isalpha, name)) and len(name.split()) <= _TITLE_WORDS
+    return is_phrase and is_name and not (is_period(name) or _NO_TITLE.match(name))
 
 
 def _fall_due(labels: list[str], texts: list[str]) -> bool:

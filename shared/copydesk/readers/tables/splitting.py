@@ -73,7 +73,11 @@ def repeated_across(layout: Layout) -> list[Layout]:
     """A long list that is folded in two repeats its header, the labels' too: `Town, Staff, Town, Staff`."""
     names = list(layout.header[-1].cells) if layout.header else []
     step = names.index(names[0], 1) if names and names[0] in names[1:] else 0
-    if step < 2 or names != names[:step] * (len(names) // step) or step in figure_columns(layout.body[:_SAMPLE_ROWS]):
+    if (
+        step < 2
+        or names != names[:step] * (len(names) // step)
+        or step in figure_columns(layout.body[:_SAMPLE_ROWS])
+    ):
         return [layout]
     cuts = list(range(0, len(names), step))
     halves = zip(_cut(layout.header, cuts), _cut(layout.body, cuts), strict=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from copydesk.contracts.tables import Table
 from copydesk.readers.passages import Block, ends_sentence
-from copydesk.readers.tables.scales import note_in
+from copydesk.readers.tables.scales import note_in, size_note
 from copydesk.text import sentences
 
 _INTRODUCES = re.compile(r":$|\b(?:follow(?:s|ing)|below|tables?)\b", re.I)
@@ -40,18 +40,32 @@ class Surroundings:
     def __init__(self) -> None:
         self._seen = 0
         self._above = Above()
+        self._headings: tuple[str, ...] = ()
 
     def above(self, blocks: Sequence[Block]) -> Above:
         """What stands above a table that comes after these blocks."""
         for block in blocks[self._seen :]:
             if block.kind == "row":
-                note = next(filter(note_in, reversed(self._above.lines)), self._above.earlier)
-                self._above = replace(self._above, lines=(), earlier=note, previous=block.table)
-            elif block.kind != "code" and not (_ASIDE.match(block.text) and not note_in(block.text[:60])):
+                self._pass(block.table)
+            elif (
+                block.text
+                and block.kind != "code"
+                and not (_ASIDE.match(block.text) and not note_in(block.text[:60]))
+            ):
                 for line in block.text.split("\n"):
                     self._take(line, is_heading=block.kind == "heading")
         self._seen = len(blocks)
         return self._above
+
+    def _pass(self, table: Table | None) -> None:
+        above = self._above
+        if table is above.previous and not above.lines:
+            return
+        self._headings = above.lines or self._headings
+        note = next(
+            filter(note_in, reversed(above.lines)), size_note(table.scale, table.unit) if table else ""
+        )
+        self._above = replace(above, lines=(), earlier=note or above.earlier, previous=table)
 
     def _take(self, line: str, *, is_heading: bool) -> None:
         above = replace(self._above, previous=None)
@@ -68,7 +82,8 @@ class Surroundings:
                 if not ends_sentence(each) or _INTRODUCES.search(each) or len(each) < 50
             ]
             lines = (*kept, line)[-_MOST_LINES:]
-            self._above = replace(above, lines=lines, earlier="" if is_heading else above.earlier)
+            is_new = is_heading and line not in self._headings and "continued" not in line.lower()
+            self._above = replace(above, lines=lines, earlier="" if is_new else above.earlier)
             return
         own = sentences(line[-1500:])
         leads = [each for each in own if _INTRODUCES.search(each)] or list(filter(note_in, own[-1:]))
