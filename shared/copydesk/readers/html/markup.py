@@ -16,6 +16,7 @@ from copydesk.readers.html.styles import breaks_page, is_bold, is_raised
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.html.visibility import Element, Visibility, icon_name
 from copydesk.readers.html.xbrl import Tags
+from copydesk.readers.mathml import spell_formulas
 from copydesk.readers.passages import Block, one_line, visible
 from copydesk.readers.tables.rows import table_blocks
 from copydesk.readers.tables.surroundings import Surroundings
@@ -48,6 +49,7 @@ def parse(html: str) -> Element:
 
 def markup_blocks(root: Element, base_url: str | None) -> list[Block]:
     adopt_aria_tables(root)
+    spell_formulas(root)
     walk = _Walk(Visibility(root), base_url, tags=Tags(root))
     walk.read(root)
     return [block for block in with_cards(walk.blocks, walk.boxes[0]) if block.text]
