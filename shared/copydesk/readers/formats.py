@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
 from copydesk.readers.containers.members import Allowance, Member
 from copydesk.readers.original import Original, charset_of
+from copydesk.readers.tables.rows import table_warnings
 from copydesk.readers.unreadable import Unreadable
 
 EDITION = 1
@@ -100,7 +101,8 @@ def read_document(
     `name` is a file name, a path or a URL, and only its suffix is used. `media_type` is a Content-Type
     header. With a `base_url`, relative links are kept too. The title is empty unless the content states one.
     """
-    return _read(name, data, media_type, base_url, Allowance())
+    document = _read(name, data, media_type, base_url, Allowance())
+    return document.model_copy(update={"warnings": (*document.warnings, *table_warnings(document.passages))})
 
 
 def read_member(allowance: Allowance, member: Member) -> Document:

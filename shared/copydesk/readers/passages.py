@@ -105,16 +105,10 @@ def assemble(blocks: Iterable[Block], locator: str = "") -> list[Passage]:
         label = "" if f" > {path}".endswith(f" > {block.label}") else block.label
         where = locate(locator, block.page, path, label)
         if block.table:
-            passages.append(
-                Passage(
-                    text=block.text,
-                    locator=where,
-                    kind=kind,
-                    links=block.links,
-                    table=block.table,
-                    stored_row=block.row,
-                )
-            )
+            # Each field that is given costs memory, in a table that may have a million rows.
+            row = Passage(text=block.text, locator=where, kind=kind, table=block.table)
+            rest = {"links": block.links, "stored_row": block.row}
+            passages.append(row.model_copy(update=rest) if block.links or block.row else row)
             continue
         texts = list(pieces(block.text))
         links = _links_by_piece(texts, block.links)

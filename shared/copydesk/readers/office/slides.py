@@ -17,6 +17,7 @@ from copydesk.readers.office.equations import M, linear
 from copydesk.readers.original import Original
 from copydesk.readers.passages import Block, assemble, one_line
 from copydesk.readers.tables.rows import Row, table_blocks
+from copydesk.readers.tables.surroundings import Surroundings
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
 _SAME_LINE_EMU = 180_000
@@ -37,7 +38,8 @@ def read(original: Original) -> Document:
             heading = " ".join(_paragraphs(head.text_frame)) if head is not None else ""
             title = title or (heading if number == 1 else "")
             blocks = [Block("heading", heading, 1)] if heading else []
-            blocks += _shapes([shape for shape in slide.shapes if shape != head])
+            for block in _shapes([shape for shape in slide.shapes if shape != head], blocks):
+                blocks.append(block)
             passages += assemble(blocks, f"slide {number}")
             if not blocks and slide.element.xpath(".//p:pic"):
                 warnings.append(f"Slide {number} holds only pictures, which are not read.")
@@ -61,9 +63,9 @@ def _unwrap_alternatives(slide: Any) -> None:
             choice.getparent().addprevious(shape)
 
 
-def _shapes(shapes: list[Any]) -> Iterator[Block]:
+def _shapes(shapes: list[Any], before: list[Block]) -> Iterator[Block]:
     for stack in _stacks(shapes):
-        blocks = [block for shape in stack for block in _shape(shape)]
+        blocks = [block for shape in stack for block in _shape(shape, before)]
         # Short text in one box or column is one unit, so a plan's name stays with its own price.
         if all(block.kind in ("text", "item") and len(block.text) < 240 for block in blocks):
             blocks = [Block("card", "\n".join(block.text for block in blocks))]
@@ -98,18 +100,18 @@ def _is_left_of(label: Any, shape: Any) -> bool:
     return bool(level and label.has_text_frame and not is_price(label.text_frame.text))
 
 
-def _shape(shape: Any) -> Iterator[Block]:
+def _shape(shape: Any, before: list[Block]) -> Iterator[Block]:
     if shape.element.xpath("./*/p:cNvPr[@hidden='1' or @hidden='true']"):
         return
     if shape.is_placeholder and shape.placeholder_format.type in _FURNITURE:
         return
     if isinstance(shape, GroupShape):
-        yield from _shapes(list(shape.shapes))
+        yield from _shapes(list(shape.shapes), before)
     elif shape.has_text_frame:
         blocks = [Block("item", text) for text in _paragraphs(shape.text_frame)]
         yield from (replace(block, kind="text") if not at else block for at, block in enumerate(blocks))
     elif getattr(shape, "has_table", False):
-        yield from table_blocks(_table_rows(shape.table))
+        yield from table_blocks(_table_rows(shape.table), above=Surroundings().above(before))
     elif getattr(shape, "has_chart", False):
         yield from chart_blocks(shape.chart.part._element)
 

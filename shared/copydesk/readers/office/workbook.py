@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import io
+import posixpath
 import re
 import warnings
 import zipfile
@@ -9,6 +10,7 @@ from typing import Any
 
 from lxml import etree  # type: ignore[import-untyped]
 from openpyxl import load_workbook  # type: ignore[import-untyped]
+from openpyxl.cell.rich_text import CellRichText  # type: ignore[import-untyped]
 from openpyxl.utils import cell as references  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document, Passage
@@ -19,40 +21,45 @@ from copydesk.readers.original import Original
 from copydesk.readers.passages import assemble, one_line
 from copydesk.readers.tables.decimals import use_decimal_points
 from copydesk.readers.tables.rows import Row, table_blocks
+from copydesk.readers.tables.surroundings import Above
 from copydesk.readers.unreadable import Unreadable
 
 MAX_CELLS = 20_000_000
 
+_INDENT_POINTS = 9
+_SPACE_POINTS = 3
 _TRUE = ("1", "true")
 _STYLED_RUN = re.compile(rb"<(?:\w+:)?(?:strike|vertAlign)\b")
 
 
 @dataclass
 class _Layout:
-    """What openpyxl's streaming mode does not report of a sheet."""
+    """How a sheet is set out, most of which openpyxl's streaming mode does not report."""
 
     merges: list[tuple[int, int, int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     uncalculated: int = 0
+    indents: dict[int, float] = field(default_factory=dict)
 
 
 def read(original: Original) -> Document:
     passages: list[Passage] = []
     notes: list[str] = []
     with opened(original.data, "Excel") as archive, warnings.catch_warnings(action="ignore"):
-        book = load_workbook(io.BytesIO(original.data), read_only=True, data_only=True, keep_links=False)
-        styled = _styled_strings(archive)
+        data, is_styled = io.BytesIO(original.data), _has_styled_strings(archive)
+        book = load_workbook(data, read_only=True, data_only=True, keep_links=False, rich_text=is_styled)
+        parts = _sheet_parts(archive)
         for sheet in book.worksheets:
             name = one_line(sheet.title)
-            layout = _layout(archive, sheet._worksheet_path)
-            if styled:
-                sheet._shared_strings = [styled.get(at, s) for at, s in enumerate(sheet._shared_strings)]
-            where = f"sheet {name}" if sheet.sheet_state == "visible" else f"hidden sheet {name}"
-            grid, doubts = _grid(sheet)
+            if sheet.sheet_state != "visible":
+                notes.append(f"Sheet {name} is hidden and was left out. Unhide it to have it read.")
+                continue
+            layout = _layout(archive, parts[sheet.title])
+            grid, doubts = _grid(sheet, layout)
             notes += [f"Sheet {name}: {doubt}" for doubt in doubts]
-            rows = _rows(grid, layout, where)
-            passages += assemble(table_blocks(rows, expect_header=True))
+            rows = _rows(grid, layout, f"sheet {name}")
+            passages += assemble(table_blocks(rows, expect_header=True, above=Above(name=name)))
             if layout.hidden_columns:
                 notes.append(f"Sheet {name}: hidden columns were left out.")
             if layout.uncalculated:
@@ -66,22 +73,39 @@ def read(original: Original) -> Document:
     return Document(title=title, passages=tuple(passages), warnings=tuple(notes))
 
 
-def _styled_strings(archive: zipfile.ZipFile) -> dict[int, str]:
-    """Shared strings with raised or struck parts, by position. openpyxl runs those parts together."""
-    name = "xl/sharedStrings.xml"
-    if name not in archive.namelist() or not _STYLED_RUN.search(xml := archive.read(name)):
-        return {}
-    styled: dict[int, str] = {}
-    for at, (_, string) in enumerate(etree.iterparse(io.BytesIO(xml), tag="{*}si", resolve_entities=False)):
-        for run in string.iterfind("{*}r"):
-            text, words = styled.get(at, ""), run.findtext("{*}t") or ""
-            if (strike := run.find("*/{*}strike")) is not None and strike.get("val", "1") in _TRUE:
-                words = " "
-            elif run.find("*/{*}vertAlign[@val='superscript']") is not None and words.strip():
-                words = superscript(text, words)
-            styled[at] = text + words
-        string.clear()
-    return styled
+def _has_styled_strings(archive: zipfile.ZipFile) -> bool:
+    """Whether any text has raised or struck parts. Keeping the parts of every text apart is slow."""
+    names = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")]
+    return any(_STYLED_RUN.search(archive.read(name)) for name in names)
+
+
+def _unstyled(value: Any) -> Any:
+    if not isinstance(value, CellRichText):
+        return value
+    text = ""
+    for part in value:
+        words, font = str(part), getattr(part, "font", None)
+        if font and font.strike:
+            words = " "
+        elif font and font.vertAlign == "superscript" and words.strip():
+            words = superscript(text, words)
+        text += words
+    return text
+
+
+def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Where in the archive each sheet is, by its name."""
+    parser = etree.XMLParser(resolve_entities=False)
+    types = etree.fromstring(archive.read("[Content_Types].xml"), parser)
+    named = (each.get("PartName", "") for each in types if each.get("ContentType", "").endswith(".main+xml"))
+    folder, book = posixpath.split(next(filter(None, named), "xl/workbook.xml").lstrip("/"))
+    relations = etree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{book}.rels")), parser)
+    targets = {
+        each.get("Id"): posixpath.normpath(posixpath.join(folder, each.get("Target"))).lstrip("/")
+        for each in relations.iter("{*}Relationship")
+    }
+    sheets = etree.fromstring(archive.read(posixpath.join(folder, book)), parser).iter("{*}sheet")
+    return {each.get("name"): targets.get(each.xpath("string(@*[local-name()='id'])"), "") for each in sheets}
 
 
 def _layout(archive: zipfile.ZipFile, path: str) -> _Layout:
@@ -105,7 +129,7 @@ def _layout(archive: zipfile.ZipFile, path: str) -> _Layout:
     return layout
 
 
-def _grid(sheet: Any) -> tuple[list[list[str]], list[str]]:
+def _grid(sheet: Any, layout: _Layout) -> tuple[list[list[str]], list[str]]:
     """The cells as shown, and warnings about numbers that were typed as text and read two ways."""
     # Exporters often declare a wrong size, and openpyxl would stop at it.
     sheet.reset_dimensions()
@@ -114,13 +138,22 @@ def _grid(sheet: Any) -> tuple[list[list[str]], list[str]]:
     count = 0
     for cells in sheet.iter_rows():
         texts = [
-            "" if cell.value is None or cell.font.strike else shown(cell.value, cell.number_format)
+            "" if cell.value is None or cell.font.strike else shown(_unstyled(cell.value), cell.number_format)
             for cell in cells
         ]
         while texts and not texts[-1]:
             texts.pop()
         grid.append(texts)
-        typed.append([text * isinstance(cell.value, str) for text, cell in zip(texts, cells, strict=False)])
+        if first := next((cell for text, cell in zip(texts, cells, strict=False) if text), None):
+            spaces = len(first.value) - len(first.value.lstrip()) if isinstance(first.value, str) else 0
+            if indent := first.alignment.indent * _INDENT_POINTS + spaces * _SPACE_POINTS:
+                layout.indents[len(grid)] = indent
+        typed.append(
+            [
+                text * isinstance(cell.value, str | CellRichText)
+                for text, cell in zip(texts, cells, strict=False)
+            ]
+        )
         count = _counted(count + len(cells))
     doubts = use_decimal_points(typed)
     for texts, own in zip(grid, typed, strict=True):
@@ -131,7 +164,7 @@ def _grid(sheet: Any) -> tuple[list[list[str]], list[str]]:
 def _rows(grid: list[list[str]], layout: _Layout, where: str) -> list[Row]:
     count = sum(map(len, grid))
     width = max(map(len, grid), default=0)
-    spanning = set()
+    joined: dict[int, set[int]] = {}
     for left, top, right, bottom in layout.merges:
         text = "".join(grid[top - 1][left - 1 : left]) if top <= len(grid) else ""
         right = min(right, width)
@@ -141,12 +174,17 @@ def _rows(grid: list[list[str]], layout: _Layout, where: str) -> list[Row]:
             row += [""] * (right - len(row))
             row[left - 1 : right] = [text] * (right - left + 1)
             if right > left:
-                spanning.add(number)
+                joined.setdefault(number, set()).update(range(left + 1, right + 1))
+    shown_columns = [column for column in range(1, width + 1) if column not in layout.hidden_columns]
     return [
         Row(
             [text for column, text in enumerate(texts, 1) if column not in layout.hidden_columns],
             place=f"{where}, {'hidden row' if number in layout.hidden_rows else 'row'} {number}",
-            spans=number in spanning,
+            spans=number in joined,
+            joined=frozenset(at for at, column in enumerate(shown_columns) if column in joined[number])
+            if number in joined
+            else None,
+            indent=layout.indents.get(number, 0),
         )
         for number, texts in enumerate(grid, 1)
         if texts or (number > 1 and grid[number - 2])

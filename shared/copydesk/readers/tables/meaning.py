@@ -1,7 +1,7 @@
 """A grid's meaning: its columns, and each row's path and cells."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from copydesk.contracts.tables import (
@@ -40,7 +40,7 @@ class ReadRow(NamedTuple):
     stored: TableRow | None
 
 
-def read_table(layout: Layout, setting: Setting) -> tuple[Table, list[ReadRow]]:
+def read_table(layout: Layout, setting: Setting) -> tuple[Table, Iterable[ReadRow]]:
     width = max(len(row.cells) for row in (*layout.header, *layout.body))
     printed = [() if not at else _path(layout.header, at) for at in range(width)]
     figures = figure_columns(layout.body[:200])
@@ -58,8 +58,7 @@ def read_table(layout: Layout, setting: Setting) -> tuple[Table, list[ReadRow]]:
             name = _noted(name, [size_note(scale, unit)])
         columns.append(Column(path=path, name=name, period=periods[at], scale=scale, unit=unit))
     is_statement = bool(figures) and (not setting.corner or any(periods) or setting.note is not None)
-    placed = list(under_sections(layout.body, is_statement=is_statement and not is_long))
-    doubts = [NO_HEADER] if _is_unclear(columns, figures, placed[0][0].page) else []
+    doubts = [NO_HEADER] if _is_unclear(columns, figures, layout.body[0].page) else []
     note = setting.note
     table = Table(
         title=setting.title,
@@ -69,7 +68,8 @@ def read_table(layout: Layout, setting: Setting) -> tuple[Table, list[ReadRow]]:
         doubts=tuple(doubts),
     )
     if is_long:
-        return table, list(_records(table, placed))
+        return table, _records(table, under_sections(layout.body, is_statement=False))
+    placed = list(under_sections(layout.body, is_statement=is_statement))
     paths = [(*sections, row.label) for row, sections in placed]
     dates = dated_rows(paths, setting, has_dated_columns=any(periods)) if figures else [None] * len(paths)
     rows = [
@@ -198,7 +198,7 @@ def _worded(table: Table, source: Row, row: TableRow) -> Iterator[ReadRow]:
         yield ReadRow(source, text, None if plain == part or (is_cut and plain.path == row.path) else part)
 
 
-def _records(table: Table, placed: list[tuple[Row, tuple[str, ...]]]) -> Iterator[ReadRow]:
+def _records(table: Table, placed: Iterable[tuple[Row, tuple[str, ...]]]) -> Iterator[ReadRow]:
     """The rows of a long table, whose cells are stored only where the text would be read back wrongly."""
     names = [column.name for column in table.columns]
     are_distinct = all(names[1:]) and names[0] != "" and len(set(names)) == len(names)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from copydesk.contracts.tables import Table
 from copydesk.readers.passages import Block, ends_sentence
+from copydesk.readers.tables.periods import is_period
 from copydesk.readers.tables.scales import note_in, size_note
 from copydesk.text import sentences
 
@@ -53,7 +54,9 @@ class Surroundings:
                 and not (_ASIDE.match(block.text) and not note_in(block.text[:60]))
             ):
                 for line in block.text.split("\n"):
-                    self._take(line, is_heading=block.kind == "heading")
+                    # A box beside the table is about something else, but for its scale or date.
+                    if block.kind != "card" or note_in(line) or is_period(line) or _INTRODUCES.search(line):
+                        self._take(line, is_heading=block.kind == "heading")
         self._seen = len(blocks)
         return self._above
 

@@ -7,6 +7,7 @@ from copydesk.contracts.sources import Document, Passage
 from copydesk.readers.original import Original
 from copydesk.readers.passages import Block, assemble, ends_sentence, one_line, visible
 from copydesk.readers.tables.rows import Row, is_number, table_blocks
+from copydesk.readers.tables.surroundings import Surroundings
 
 BULLET = re.compile(r"\s*(?:[-*+–](?=\s+[^\s\d])|[•◦▪‣●○■\uf0b7\uf0a7])\s*")
 """A dash before a number is left, since it may be its sign."""
@@ -29,17 +30,22 @@ def split_passages(text: str, locator: str = "") -> list[Passage]:
 
 
 def text_blocks(text: str) -> Iterator[Block]:
+    blocks: list[Block] = []
+    surroundings = Surroundings()
     lines: list[str] = []
     for line in [*visible(text).splitlines(), ""]:
         rule = _RULE.fullmatch(line.strip())
         if rule and len(lines) == 1 and rule[1] in "=-~" and not _COLUMNS.search(lines[0]):
-            yield Block("heading", one_line(lines.pop()), level="=-~".index(rule[1]) + 1)
+            blocks.append(Block("heading", one_line(lines.pop()), level="=-~".index(rule[1]) + 1))
         elif line.strip() and not rule:
             lines.append(line.rstrip())
         elif lines and not (rule and len(lines) == 1 and _COLUMNS.search(lines[0])):
-            rows = _table(lines)
-            yield from table_blocks(rows, expect_header=True) if rows else _paragraph(lines)
+            if rows := _table(lines):
+                blocks += table_blocks(rows, expect_header=True, above=surroundings.above(blocks))
+            else:
+                blocks += _paragraph(lines)
             lines = []
+    return iter(blocks)
 
 
 def _table(lines: list[str]) -> list[Row]:
