@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-from functools import partial
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
@@ -17,7 +16,7 @@ from copydesk.contracts.sources import Snapshot, Source
 from copydesk.text import terms
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.editions import says_the_same
-from copydesk_librarian.ingest import Ingester, text_bytes
+from copydesk_librarian.ingest import Ingester, Reviser, text_bytes
 from copydesk_librarian.shelf import Arrival, Shelf, Shelves, snapshot_of
 from copydesk_librarian.tracing import Edition, by_name, compare
 
@@ -34,7 +33,7 @@ class Rereader:
     async def refresh(self, job: Job, reread: Reread) -> Comparison:
         before = await self._earlier(reread)
         shelf = await self._shelves.of(job.task.run_id)
-        await self._ingester.ingest(shelf, _to_read(reread, before), partial(self._as_before, before))
+        await self._ingester.ingest(shelf, _to_read(reread, before), self._reviser(before))
         for service in Library(job).services:
             for query in reread.searches:
                 await job.still_mine()
@@ -66,9 +65,7 @@ class Rereader:
         before = await self._earlier(reread)
         now = _out_of_reach(before)
         try:
-            async for loaded in self._ingester.read(
-                _to_read(reread, before), partial(self._as_before, before)
-            ):
+            async for loaded in self._ingester.read(_to_read(reread, before), self._reviser(before)):
                 for arrival in (each for each in loaded if isinstance(each, Arrival)):
                     now[arrival.uri] = Edition((await snapshot_of(arrival))[0], arrival.document.passages)
         except TaskFailure as error:
@@ -88,14 +85,12 @@ class Rereader:
             editions.append(Edition(known, snapshot.passages))
         return by_name(editions)
 
-    async def _as_before(self, before: dict[str, Edition], arrival: Arrival) -> Arrival:
+    def _reviser(self, before: dict[str, Edition]) -> Reviser:
+        by_original = {each.source.original: each for each in before.values() if each.source.original}
+        return lambda new: self._as_before(by_original.get(new.original or "") or before.get(new.uri), new)
+
+    async def _as_before(self, old: Edition | None, arrival: Arrival) -> Arrival:
         """A source that has not changed keeps its earlier reading, and so its claims keep their verdicts."""
-        same = (
-            each for each in before.values() if arrival.original and each.source.original == arrival.original
-        )
-        old = before.get(arrival.uri)
-        if (old is None or old.source.original != arrival.original) and (renamed := next(same, None)):
-            old = renamed
         if old is None or not await asyncio.to_thread(_is_unchanged, old, arrival):
             return arrival
         stored = await self._bus.get_blob(old.source.sha256)

@@ -12,6 +12,10 @@ from tests.desk import Desk
 RECORDED = sorted(Path(__file__).parent.glob("sources/*.tar.xz"))
 
 
+def cited(report):
+    return [(each["passage"], each["quote"]) for claim in report["claims"] for each in claim["citations"]]
+
+
 @pytest.mark.parametrize("recorded", RECORDED, ids=lambda path: path.name)
 def test_only_a_file_that_has_changed_is_called_changed(recorded, tmp_path):
     with tarfile.open(recorded) as archive:
@@ -33,7 +37,7 @@ def test_only_a_file_that_has_changed_is_called_changed(recorded, tmp_path):
 
         same = report("refresh", "ferries", "--source", uploads)
         assert same["changes"]["sources"] == []
-        assert [each["citations"] for each in same["claims"]] == [each["citations"] for each in old["claims"]]
+        assert cited(same) == cited(old) != []
 
         for file, price in ((uploads / "tern.md", "$29"), (kept / "skua.html", "$18")):
             file.write_text(file.read_text().replace(price, "$75"))

@@ -86,6 +86,10 @@ def test_a_message_gives_its_subject_date_body_and_attachments():
     assert found[-1][1] == "Forwarded words." and document.warnings[0].startswith("setup.exe: ")
 
 
+def test_a_malformed_address_is_shown_as_it_is():
+    assert texts("a.eml", f"From: ada@\nTo: <\n\n{PRICE}") == ["From: ada@\nTo: <", PRICE]
+
+
 def test_a_message_in_both_text_and_html_is_read_once():
     mail = message(PRICE)
     mail.add_alternative(f"<p>{PRICE}</p>", subtype="html")

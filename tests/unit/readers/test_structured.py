@@ -20,6 +20,10 @@ def test_a_record_is_a_row_with_its_values_as_written(name, content):
     assert texts(name, content)[0] == "name: Team | version: 1.10 | country: NO"
 
 
+def test_yamls_keywords_have_one_spelling_unless_quoted():
+    assert texts("a.yaml", "a: TRUE\nb: Null\nc: 'TRUE'") == ["a: true | c: TRUE"]
+
+
 def test_a_yaml_tag_is_not_run():
     assert texts("a.yaml", "job: !!python/name:os.getcwd here") == ["job: here"]
 

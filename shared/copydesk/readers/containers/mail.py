@@ -5,6 +5,7 @@ import email.policy
 import mimetypes
 import re
 from collections.abc import Iterator
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 from functools import partial
 from itertools import groupby
@@ -27,7 +28,7 @@ def read(original: Original) -> Document:
     # Each part names its own character set, so the bytes are parsed as they are unless an editor saved them.
     resaved = original.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
     data = original.text().encode() if resaved else original.data
-    message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    message = email.message_from_bytes(data.lstrip(), policy=_policy())
     if not any(name in message for name in (*_SHOWN, "Content-Type")):
         raise Unreadable("The file is not an e-mail message: it has no sender, date or subject.")
     headers = "\n".join(f"{name}: {one_line(str(message[name]))}" for name in _SHOWN if message[name])
@@ -55,6 +56,14 @@ def read(original: Original) -> Document:
         return with_members(own, attachments, partial(read_member, original.allowance), "attachment ")
     finally:
         original.allowance.leave()
+
+
+def _policy() -> "email.policy.EmailPolicy[EmailMessage]":
+    """Addresses are only shown, and the standard parser crashes on some that are malformed."""
+    headers = HeaderRegistry()
+    for name in ("from", "to", "cc"):
+        headers.map_to_type(name, UnstructuredHeader)  # type: ignore[arg-type]
+    return email.policy.default.clone(header_factory=headers)  # type: ignore[call-arg, return-value]
 
 
 def _parts(part: EmailMessage) -> Iterator[EmailMessage]:

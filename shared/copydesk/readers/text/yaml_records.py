@@ -8,6 +8,7 @@ from copydesk.readers.passages import visible
 from copydesk.readers.text.records import document_of
 from copydesk.readers.unreadable import Unreadable
 
+_KEYWORDS = {"true": "true", "false": "false", "null": None, "~": None}
 _MOST_REPEATED = 1_000_000
 
 
@@ -44,7 +45,7 @@ def _size(node: yaml.Node, known: dict[int, int]) -> int:
 
 def _value(node: yaml.Node) -> object:
     if isinstance(node, yaml.ScalarNode):
-        return None if node.value in ("~", "null") and not node.style else node.value
+        return node.value if node.style else _KEYWORDS.get(node.value.lower(), node.value)
     if isinstance(node, yaml.SequenceNode):
         return [_value(each) for each in node.value]
     merged: dict[str, object] = {}

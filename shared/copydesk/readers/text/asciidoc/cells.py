@@ -9,7 +9,7 @@ from copydesk.readers.text.asciidoc.inline import inline_html
 from copydesk.readers.text.converted import element
 
 _SPECIFIER = re.compile(
-    r"(?:(?<=\s)|\A)(?:(\d{1,3})\*|(\d{1,3})?(?:\.(\d{1,3}))?\+)?[<^>]?(?:\.[<^>])?([adehlms])?\Z"
+    r"(?:(?<=\s)|\A)(?:(\d\d?)\*|(\d{1,3})?(?:\.(\d{1,3}))?\+)?[<^>]?(?:\.[<^>])?([adehlms])?\Z"
 )
 _COLUMNS = re.compile(r"""cols=(?:"([^"]*)"|'([^']*)'|([^,\]]*))""")
 _FORMAT = re.compile(r"""format=["']?(csv|tsv|dsv)""")

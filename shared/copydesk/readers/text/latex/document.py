@@ -143,6 +143,9 @@ class _Page:
             return "<li>" + "".join(f"{self.html([each]).rstrip(':')}: " for each in arguments)
         if name in words.COMMANDS and arguments:
             return self._known(name, arguments)
+        if node.nodeargd is None or name in words.FRACTIONS:
+            # Its arguments are malformed, and follow as text.
+            return " "
         spelled = self._speller.nodelist_to_text([node])
         # Without arguments and before a figure or in a formula, an unknown command may be a sign or a name.
         states = self._in_maths or re.match(r"\s*\d", getattr(following, "chars", ""))
