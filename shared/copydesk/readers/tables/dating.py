@@ -73,11 +73,11 @@ def dated_rows(
 
 
 def _own(path: tuple[str, ...], setting: Setting) -> Period | None:
-    for label in reversed(path):
-        period = row_period(without_note(label), setting.stem)
-        if period and not (setting.rows_fall_due and _is_due_date(label)):
-            return _completed(period, setting)
-    return None
+    """The nearest date, though a section's period outweighs a year that a label only mentions."""
+    labels = [each for each in map(without_note, reversed(path)) if not (setting.rows_fall_due and _is_due_date(each))]
+    found = [(period, label) for label in labels if (period := row_period(label, setting.stem))]
+    firm = [period for period, label in found if period.end or is_period(label)]
+    return _completed(firm[0] if firm else found[0][0], setting) if found else None
 
 
 def cell_period(
