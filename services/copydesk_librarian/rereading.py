@@ -12,7 +12,8 @@ from copydesk.contracts.library import Discover, Previewed, Search, Shelved
 from copydesk.contracts.plan import Question
 from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import SourceRef
-from copydesk.contracts.sources import Snapshot, Source
+from copydesk.contracts.sources import Passage, Snapshot, Source
+from copydesk.readers.formats import EDITION
 from copydesk.text import terms
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.editions import says_the_same
@@ -87,12 +88,23 @@ class Rereader:
 
     def _reviser(self, before: dict[str, Edition]) -> Reviser:
         by_original = {each.source.original: each for each in before.values() if each.source.original}
-        return lambda new: self._as_before(by_original.get(new.original or "") or before.get(new.uri), new)
+        # Files that read alike were one source, so only the first of them is known by name.
+        by_text = {
+            _wording(each.passages): each for each in before.values() if each.source.edition != EDITION
+        }
 
-    async def _as_before(self, old: Edition | None, arrival: Arrival) -> Arrival:
+        async def revise(new: Arrival) -> Arrival:
+            old = by_original.get(new.original or "") or before.get(new.uri)
+            if old is None:
+                old = by_text.get(_wording(new.document.passages))
+            elif not await asyncio.to_thread(_is_unchanged, old, new):
+                old = None
+            return await self._as_before(old, new) if old else new
+
+        return revise
+
+    async def _as_before(self, old: Edition, arrival: Arrival) -> Arrival:
         """A source that has not changed keeps its earlier reading, and so its claims keep their verdicts."""
-        if old is None or not await asyncio.to_thread(_is_unchanged, old, arrival):
-            return arrival
         stored = await self._bus.get_blob(old.source.sha256)
         snapshot = await asyncio.to_thread(Snapshot.model_validate_json, stored)
         kept = arrival._replace(document=snapshot, edition=old.source.edition)
@@ -107,6 +119,10 @@ def _originals(refs: list[SourceRef]) -> dict[str, str | None]:
         own = ref.upload if ref.text is None else hashlib.sha256(text_bytes(ref.text)).hexdigest()
         found[name] = own if found.get(name, own) == own else None
     return found
+
+
+def _wording(passages: tuple[Passage, ...]) -> tuple[tuple[str, str], ...]:
+    return tuple((each.locator, each.text) for each in passages)
 
 
 def _is_unchanged(old: Edition, arrival: Arrival) -> bool:

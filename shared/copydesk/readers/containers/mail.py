@@ -63,7 +63,7 @@ def _policy() -> "email.policy.EmailPolicy[EmailMessage]":
     headers = HeaderRegistry()
     for name in ("from", "to", "cc"):
         headers.map_to_type(name, UnstructuredHeader)  # type: ignore[arg-type]
-    return email.policy.default.clone(header_factory=headers)  # type: ignore[call-arg, return-value]
+    return email.policy.default.clone(header_factory=headers)
 
 
 def _parts(part: EmailMessage) -> Iterator[EmailMessage]:
