@@ -23,7 +23,7 @@ from copydesk.readers.containers.zipped import members
 from copydesk.readers.formats import suffix_of
 from copydesk.text import clip
 from copydesk_librarian.parsing import parse
-from copydesk_librarian.shelf import Arrival, Shelf
+from copydesk_librarian.store import Arrival, SourceStore
 from copydesk_librarian.web import Fetcher, FetchFailed
 
 log = structlog.get_logger()
@@ -54,18 +54,18 @@ class Ingester:
         self._fetcher = fetcher
 
     async def ingest(
-        self, shelf: Shelf, refs: Sequence[SourceRef], revise: Reviser | None = None
+        self, store: SourceStore, refs: Sequence[SourceRef], revise: Reviser | None = None
     ) -> Ingested:
         sources: list[str] = []
         problems: list[SourceProblem] = []
         async for loaded in self.read(refs, revise):
-            entry = await shelf.shelve(
+            entry = await store.add(
                 [each for each in loaded if isinstance(each, Arrival)],
                 [each for each in loaded if isinstance(each, SourceProblem)],
             )
             sources += [source.sha256 for source in entry.sources]
             problems += entry.problems
-        await shelf.catch_up()
+        await store.catch_up()
         return Ingested(sources=tuple(dict.fromkeys(sources)), problems=tuple(problems))
 
     async def read(

@@ -13,6 +13,7 @@ from nats.aio.client import Client as Connection
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.library import Catalogue
+from copydesk.cancellation import cancellable
 from copydesk.contracts.base import is_name
 from copydesk.contracts.budget import Statement
 from copydesk.contracts.commands import Command
@@ -55,6 +56,9 @@ class NoSuchRun(CopydeskError):
 class Refused(CopydeskError):
     """The orchestrator turned down a request or a command."""
 
+    rules: tuple[str, ...] = ()
+    """The rules that an edit broke, for a decision's `override`."""
+
 
 class Logged(NamedTuple):
     sequence: int
@@ -96,9 +100,8 @@ async def _open(url: str, settings: Settings) -> Connection:
         errors[:] = [error]
 
     try:
-        return await asyncio.wait_for(
-            nats.connect(**connection_options(url, settings), error_cb=note), _CONNECT_S
-        )
+        async with asyncio.timeout(_CONNECT_S):
+            return await cancellable(nats.connect)(**connection_options(url, settings), error_cb=note)
     except (*BUS_ERRORS, OSError, ValueError) as error:
         cause = errors[0] if errors else error
         raise NoServer(redact(f"The NATS server at {url} cannot be reached: {cause}")) from error
@@ -142,7 +145,9 @@ class Client:
                 if event.command_id == command.id and not isinstance(event, EditProposed):
                     break
         if isinstance(event, CommandRefused):
-            raise Refused(event.reason)
+            refusal = Refused(event.reason)
+            refusal.rules = event.rules
+            raise refusal
         await self._view_from(run_id, sequence)
         return event
 

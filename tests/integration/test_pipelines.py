@@ -6,7 +6,7 @@ import pytest
 
 from copydesk.pipelines import Definitions
 from tests import fake_model as model
-from tests.desk import EXAMPLES
+from tests.workspace import EXAMPLES
 
 VENDORS = {"sources": [{"collection": "vendors"}]}
 DOSSIER = {"sources": [{"collection": "dossier"}], "pipeline": "company-ai-adoption"}
@@ -34,6 +34,7 @@ async def test_a_pipeline_runs_with_the_model(research, name):
     assert Definitions().pipeline(name).prompt in run.script.of("write")[0].system
 
 
+@pytest.mark.sdk
 async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_bad_polish(research):
     def plan(call):
         asked = [f"{name} {topic}" for name in ("Larkspur", "Quillon") for topic in ("plan costs", "limits")]
@@ -49,7 +50,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
 
     request = {
         "pipeline": "general",
-        "language": "de",
+        "language": "en-GB",
         "audience": "buyers",
         "dimensions": ["cost"],
         "words": 100,
@@ -65,7 +66,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
         for c in run.script.calls
         for r in [c.prompt["request"]]
     }
-    assert told == {("de", "buyers", 100, "cost")}
+    assert told == {("en-GB", "buyers", 100, "cost")}
     second = next(call.prompt for call in run.script.of("write") if call.prompt["part"]["id"] == "p2")
     assert second["previous_part_summary"].startswith("Notes on Larkspur plan costs")
     assert second["next_part_summary"].startswith("Notes on Quillon plan costs")
@@ -197,16 +198,16 @@ async def test_a_users_own_pipeline_stage_and_domain_run_from_their_files(resear
     assert "legal reader" in run.script.of("legal")[0].system
 
 
-def test_the_pipelines_command_lists_shows_and_names_the_wrong_field(desk):
-    (desk.folder / "bad.yaml").write_text(
+def test_the_pipelines_command_lists_shows_and_names_the_wrong_field(workspace):
+    (workspace.folder / "bad.yaml").write_text(
         "extends: brief\nparts:\n  - {name: a, title: A, goal: G, questions: []}\n"
     )
     own = {"COPYDESK_PIPELINES_DIR": str(EXAMPLES / "pipelines")}
 
-    (desk.folder / "general.json").write_text(json.dumps({"extends": "general", "words": 500}))
-    checked = desk.run("pipelines", "validate", desk.folder)
+    (workspace.folder / "general.json").write_text(json.dumps({"extends": "general", "words": 500}))
+    checked = workspace.run("pipelines", "validate", workspace.folder)
 
-    assert {"exit-risk", "legal", "due-diligence"} <= set(desk.run("pipelines", **own).stdout.split())
-    assert "attempts: 1" in desk.run("pipelines", "show", "chain").stdout
+    assert {"exit-risk", "legal", "due-diligence"} <= set(workspace.run("pipelines", **own).stdout.split())
+    assert "attempts: 1" in workspace.run("pipelines", "show", "chain").stdout
     assert (checked.returncode, checked.stdout) == (2, "general.json: valid\n")
     assert "bad.yaml: parts.0.questions: " in checked.stderr

@@ -6,14 +6,16 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from pydantic import TypeAdapter
 
 from copydesk.contracts.commands import Decide
-from copydesk.contracts.draft import Draft
+from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.request import ResearchRequest, Statement
 from copydesk.report import files
 from copydesk.report.bundle import manifest
 from copydesk.report.bundle.verification import verify_bundle
-from tests.desk import EXAMPLES
+from copydesk.runs.fold import fold
+from tests.workspace import EXAMPLES
 
 PRICE = "The Larkspur Team plan costs $49 per month"
 
@@ -74,15 +76,15 @@ async def bundled(client, run_id, folder, publish=False):
     return folder
 
 
-def test_verify_needs_no_server_and_names_the_file_and_the_claim_that_were_changed(bundle, desk):
+def test_verify_needs_no_server_and_names_the_file_and_the_claim_that_were_changed(bundle, workspace):
     snapshots = list((bundle / "snapshots").iterdir())
     assert snapshots and all(each.stem == hashlib.sha256(each.read_bytes()).hexdigest() for each in snapshots)
 
-    intact = desk.run("verify", bundle, ANTHROPIC_API_KEY="")
+    intact = workspace.run("verify", bundle, ANTHROPIC_API_KEY="")
     edit(bundle / "report.md", "$49", "$39\x1b[2J")
-    changed = desk.run("verify", bundle)
+    changed = workspace.run("verify", bundle)
 
-    assert intact.returncode == 0 and "is intact" in intact.stdout and not desk.data.exists()
+    assert intact.returncode == 0 and "is intact" in intact.stdout and not workspace.data.exists()
     assert hashlib.sha256((bundle / "manifest.json").read_bytes()).hexdigest() in intact.stdout
     assert changed.returncode == 1 and "\x1b" not in changed.stdout
     assert f"report.md: it differs at claim {priced(bundle)['id']}" in changed.stdout
@@ -127,11 +129,8 @@ def test_a_log_forged_down_to_its_rulings_still_breaks_a_rule(bundle):
     log = bundle / "log.jsonl"
 
     def fingerprints():
-        found = {}
-        for event in map(json.loads, log.read_bytes().splitlines()):
-            if event["type"] == "draft.written":
-                found |= Draft(**event["draft"]).fingerprints(found)
-        return found
+        events = map(TypeAdapter(TaggedEvent).validate_json, log.read_bytes().splitlines())
+        return fold(events).fingerprints()
 
     before = fingerprints()
     edit(log, "$49", "$39")
