@@ -9,9 +9,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tests.desk import Desk
 from tests.recorded.record import HERE, _anonymous
 from tests.unit.readers.samples import pdf, put
+from tests.workspace import Workspace
 
 PAGE = """<title>Ferries</title><p>The Skua ferry costs $18 for each crossing.</p><p>(in thousands)</p>
 <table><tr><th></th><th>2023</th><th>2022</th></tr>
@@ -40,15 +40,15 @@ def _write_files(folder):
 def record(name):
     with tempfile.TemporaryDirectory() as folder:
         _write_files(files := Path(folder, "files"))
-        with Desk(folder, COPYDESK_COLLECTIONS=json.dumps({"kept": str(files / "kept")})) as desk:
+        with Workspace(folder, COPYDESK_COLLECTIONS=json.dumps({"kept": str(files / "kept")})) as workspace:
             sources = ["--source", files / "uploads", "--source", "collection:kept"]
-            ran = desk.run(
+            ran = workspace.run(
                 "run", "What does a ferry cost?", *sources, "--engine", "extractive", "--id", "ferries"
             )
             assert ran.returncode == 0, ran.stderr
         (HERE / "sources").mkdir(exist_ok=True)
         with tarfile.open(HERE / "sources" / f"{name}.tar.xz", "w:xz") as archive:
-            archive.add(desk.data / "jetstream", "data/jetstream", filter=_anonymous)
+            archive.add(workspace.data / "jetstream", "data/jetstream", filter=_anonymous)
             archive.add(files, "files", filter=_anonymous)
 
 

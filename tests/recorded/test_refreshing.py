@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from copydesk.readers import read_document
-from tests.desk import Desk
+from tests.workspace import Workspace
 
 RECORDED = sorted(Path(__file__).parent.glob("sources/*.tar.xz"))
 
@@ -23,14 +23,14 @@ def test_only_a_file_that_has_changed_is_called_changed(recorded, tmp_path):
     uploads, kept = tmp_path / "files" / "uploads", tmp_path / "files" / "kept"
 
     def report(*command):
-        result = desk.run(*command, "--out", tmp_path / "out")
+        result = workspace.run(*command, "--out", tmp_path / "out")
         assert result.returncode == 0, result.stderr
         return json.loads((tmp_path / "out" / "report.json").read_text())
 
-    with Desk(tmp_path, COPYDESK_COLLECTIONS=json.dumps({"kept": str(kept)})) as desk:
-        desk.up()
+    with Workspace(tmp_path, COPYDESK_COLLECTIONS=json.dumps({"kept": str(kept)})) as workspace:
+        workspace.up()
         old = report("report", "ferries", "--bundle")
-        assert desk.run("verify", tmp_path / "out").returncode == 0
+        assert workspace.run("verify", tmp_path / "out").returncode == 0
         stored = "".join(each.read_text() for each in (tmp_path / "out" / "snapshots").iterdir())
         for file in (uploads / "draft.pdf", kept / "skua.html"):
             assert read_document(file.name, file.read_bytes()).passages[-1].text not in stored
