@@ -133,7 +133,7 @@ def _division(text: str, block: Block) -> tuple[int, str, re.Match[str] | None]:
     if text in ("SIGNATURE", "SIGNATURES") or (block.is_bold and text in ("Signature", "Signatures")):
         return _LEVELS["signature"], "signature", None
     found = _DIVISION.fullmatch(text)
-    if not found or not text[0].isupper() and text[0] != "§" or len(text) > _NAME_CHARS + 20:
+    if not found or (not text[0].isupper() and text[0] != "§") or len(text) > _NAME_CHARS + 20:
         return 0, "", None
     kind, name = found["kind"].lower(), found["name"] or ""
     stands_out = block.is_bold or block.kind == "heading" or name.isupper()

@@ -40,6 +40,8 @@ class _Layout:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     uncalculated: int = 0
+    styled: dict[str, Any] = field(default_factory=dict)
+    """Text in several styles that is stored in its cell, by the cell's name."""
     indents: dict[int, float] = field(default_factory=dict)
 
 
@@ -79,7 +81,8 @@ def _has_styled_strings(archive: zipfile.ZipFile) -> bool:
     return any(_STYLED_RUN.search(archive.read(name)) for name in names)
 
 
-def _unstyled(value: Any) -> Any:
+def _value(cell: Any, layout: _Layout) -> Any:
+    value = layout.styled.get(cell.coordinate, cell.value) if layout.styled else cell.value
     if not isinstance(value, CellRichText):
         return value
     text = ""
@@ -117,6 +120,9 @@ def _layout(archive: zipfile.ZipFile, path: str) -> _Layout:
             if element.tag.endswith("row"):
                 cells = (formula.getparent() for formula in element.iter("{*}f"))
                 layout.uncalculated += sum(not c.findtext("{*}v") and c.get("t") != "str" for c in cells)
+                for text in (run.getparent() for run in element.iter("{*}r")):
+                    if place := text.getparent().get("r"):
+                        layout.styled[place] = CellRichText.from_tree(text)
                 if hidden:
                     layout.hidden_rows.add(int(element.get("r", 0)))
             elif element.tag.endswith("mergeCell"):
@@ -138,7 +144,7 @@ def _grid(sheet: Any, layout: _Layout) -> tuple[list[list[str]], list[str]]:
     count = 0
     for cells in sheet.iter_rows():
         texts = [
-            "" if cell.value is None or cell.font.strike else shown(_unstyled(cell.value), cell.number_format)
+            "" if cell.value is None or cell.font.strike else shown(_value(cell, layout), cell.number_format)
             for cell in cells
         ]
         while texts and not texts[-1]:

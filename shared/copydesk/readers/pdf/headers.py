@@ -44,7 +44,7 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: Rules) -> list[
     """The lines as rows over the labels' column and these, worked out from the lowest line up."""
     rows: list[Row] = []
     for line in reversed(lines):
-        stub = [span for span in line if _is_corner(span, columns)]
+        stub = [span for span in line if _is_corner(span, columns) and not _ruled(span, line, columns, rules)]
         is_last = not any(row.values for row in rows)
         heads = [
             part
@@ -116,7 +116,7 @@ def _covered(
         is_shared = len(own[0]) != 1 or _is_centred(heads[0], columns) or "except" in heads[0].text.lower()
         return [
             list(range(len(columns)))
-            if is_shared or not any(names) and ruled[0] != own[0] and len(columns) < 4
+            if is_shared or (not any(names) and ruled[0] != own[0] and len(columns) < 4)
             else own[0]
         ]
     guessed = _repeating(heads, own, names) if any(names) and not beside else None

@@ -374,12 +374,12 @@ def _wraps(whole: Row, upper: Row, row: Row, above: Line, line: Line, pitch: flo
     if row.label[0].islower() and not row.label[1:2].isupper():
         return True
     if (
-        _UNFINISHED.search(whole.label)
-        and not whole.label.endswith(" net")
+        (_UNFINISHED.search(whole.label)
+        and not whole.label.endswith(" net"))
         or whole.label.count("(") > whole.label.count(")")
     ):
         return True
     if above[0].is_bold != line[0].is_bold or row.label.endswith(":"):
         return False
     is_full = above[0].right + size * (len(row.label.split()[0]) * 0.55 + 3) > edge
-    return step < pitch * 0.88 and (is_full or not whole.has_figure) or (is_full and not whole.values)
+    return (step < pitch * 0.88 and (is_full or not whole.has_figure)) or (is_full and not whole.values)

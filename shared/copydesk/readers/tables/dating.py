@@ -22,6 +22,7 @@ _OPENING = re.compile(
     r"\b(?:January 1|1 January)\b(?!,? \d)|, beginning$",
     re.I,
 )
+_DUE = re.compile(r"\b(?:matur|due\b|expir)", re.I)
 _CHANGE = re.compile(r"\b(?:change|increase|decrease|variance|growth|vs|versus)\b", re.I)
 
 
@@ -74,7 +75,12 @@ def dated_rows(
 
 def _own(path: tuple[str, ...], setting: Setting) -> Period | None:
     """The nearest date, though a section's period outweighs a year that a label only mentions."""
-    labels = [each for each in map(without_note, reversed(path)) if not (setting.rows_fall_due and _is_due_date(each))]
+    names_due = _DUE.search(setting.corner) is not None
+    labels = [
+        each
+        for each in map(without_note, reversed(path))
+        if not (is_period(each) if names_due else setting.rows_fall_due and _is_due_date(each))
+    ]
     found = [(period, label) for label in labels if (period := row_period(label, setting.stem))]
     firm = [period for period, label in found if period.end or is_period(label)]
     return _completed(firm[0] if firm else found[0][0], setting) if found else None
@@ -84,7 +90,9 @@ def cell_period(
     label: str, of_row: Period | None, of_column: Period | None, path: tuple[str, ...]
 ) -> Period | None:
     """The row's own date outweighs the column's period. A column that compares periods has none."""
-    if of_row and of_column and not (of_row.end and years_in(label)):
+    if of_row and of_column and is_period(label) and of_column.end:
+        period = of_column  # The row's date names it, as a bond's due date does.
+    elif of_row and of_column and not (of_row.end and years_in(label)):
         period = of_column if of_row.year == of_column.year else None
     elif of_row and not of_column and len(years_in(" ".join(filter(_CHANGE.search, path)))) > 1:
         period = None

@@ -10,6 +10,7 @@ from copydesk.contracts.sources import Link
 from copydesk.contracts.tables import Period
 
 _NUMBER = re.compile(
+    r"(?!JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)"
     r"[-−–+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹₩₽₺₪\ufffd]?)\s?[-−(]?\s?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?(?: ?%)?"
     r"\*{0,3}(?: ?\(\w\))*"
 )

@@ -66,7 +66,11 @@ def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
         covers = any(run.start in figures for run in row.values)
         if at > start and not (is_heading_row(row) or _is_units(row) or _is_noted(row)):
             break
-        if at > start and not (_is_plainly_header(row) or (covers and at == end and _needs_more(above, row))):
+        if at > start and not (
+            _is_plainly_header(row)
+            or row.label == above.label
+            or (covers and at == end and _needs_more(above, row))
+        ):
             break
         # Below a section's name, only periods and notes still belong to the header.
         if at > end and row.label and not (row.is_header or names_periods(row)):
@@ -81,7 +85,7 @@ def _is_noted(row: Row) -> bool:
 
 
 def _is_plainly_header(row: Row) -> bool:
-    if row.is_header or not row.label or note_in(row.label) or is_period(row.label):
+    if row.is_header or _is_group(row) or not row.label or note_in(row.label) or is_period(row.label):
         return True
     return names_periods(row) and (len(row.values) > 1 or row.spans)
 

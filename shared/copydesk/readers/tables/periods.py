@@ -47,7 +47,7 @@ _NAMES_A_THING = re.compile(
     re.I,
 )
 _DATED_LABEL = re.compile(
-    rf"(?:\b(?:at|as of|ended|balances?|outstanding|for)|[,–—-])[ ,–—-]*(?:{_MONTH} ?\d|\d\d? {_MONTH}|\d\d?/\d)"
+    rf"(?:\b(?:at|on|as of|ended|balances?|outstanding|for)|[,–—-])[ ,–—-]*(?:{_MONTH} ?\d|\d\d? {_MONTH}|\d\d?/\d)"
     r"|\b(?:fiscal(?: year)?|FY) ?\d+$|^(?:fiscal )?\d{4} (?:activity|changes)|^Q[1-4] \d{4}|quarter of \d{4}$",
     re.I,
 )

@@ -16,7 +16,7 @@ _SIZES |= {"bi": 10**9, "b": 10**9, "bn": 10**9, "mr": 10**9, "tr": 10**12}
 _WORD = r"(?:thousand|million|billion|trillion)"
 _MONEY = rf"(?:(?-i:{CURRENCY.pattern})|dollars|euros|pounds)"
 _SCALE = re.compile(
-    rf"\bin (?:{_MONEY} ?)?(?P<a>{_WORD}s?|mio\b|mrd\b|tsd\b)"
+    rf"\bin (?:{_MONEY} ?)?(?P<a>{_WORD}s?\b|mio\b|mrd\b|tsd\b)"
     rf"(?! of (?!(?:[\w.]+ ){{0,2}}(?:{_MONEY}|shares|units|yen|francs|tons|tonnes|barrels)))"
     rf"|(?:^|[(\[]|, )(?P<b>{_WORD}s?|mio\.?|mrd\.?|tsd\.?)(?= ?(?:$|[)\],;]|of {_MONEY}|of [\w.]+ {_MONEY}|except|unless|{_MONEY}))"
     rf"|{_MONEY} ?(?P<c>{_WORD}s?|mm|mn|bn|[kmb])(?![\w'’])"

@@ -16,6 +16,7 @@ _ASIDE = re.compile(
     re.I,
 )
 _FOR_ALL_TABLES = re.compile(r"\btabular\b|\bin (?:the |all )?tables\b|\bunless (?:\w+ )?otherwise\b", re.I)
+_SEVERAL = re.compile(r"\bfollowing tables\b|\btables below\b", re.I)
 _NOTES = re.compile(r"notes to .{0,40}statements", re.I)
 _CAPTION_CHARS = 130
 _MOST_LINES = 7
@@ -92,4 +93,5 @@ class Surroundings:
         leads = [each for each in own if _INTRODUCES.search(each)] or list(filter(note_in, own[-1:]))
         # A remark may stand between a table and the sentence that announced it.
         kept = [each for each in above.lines[-1:] if not leads and each.endswith(":")]
-        self._above = replace(above, lines=(*kept, *leads[-2:]), earlier="")
+        has_more = not leads and any(map(_SEVERAL.search, self._headings))
+        self._above = replace(above, lines=(*kept, *leads[-2:]), earlier=above.earlier if has_more else "")
