@@ -23,7 +23,7 @@ TITLE = re.compile(
 )
 YEAR = re.compile(r"\b20\d\d\b")
 FIGURE = re.compile(r"\(?\d[\d,]*(?:\.\d+)?|[—–-]")
-ROW = re.compile(r"(?:\s+\$?\s*(?:\(?\d[\d,]*(?:\.\d+)?\s?\)?|[—–-]))+\s*$")
+ROW = re.compile(r"(?<!\s)(?:\s++\$?\s*+(?:\(?\d[\d,]*+(?:\.\d+)?(?: ?\))?|[—–-]))++\s*$")
 SCALES = {"thousand": 10**3, "million": 10**6}
 
 

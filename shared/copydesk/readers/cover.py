@@ -25,11 +25,13 @@ _COMPANY = re.compile(
 )
 _SIGNED = re.compile(r"\bthis (?:\w+ ){1,4}(?:to be|was|has been) signed\b", re.I)
 _ACT = re.compile(
-    r"(?:[A-Z]+ ){0,3}(?:REGULATION|DIRECTIVE|DECISION|ACT|VERORDNUNG|RICHTLINIE|RÈGLEMENT)\b[^a-z]*(?:No [^a-z]*)?$"
+    r"(?:[A-Z]+ ){0,3}(?:REGULATION|DIRECTIVE|DECISION|ACT|VERORDNUNG|RICHTLINIE"
+    r"|RÈGLEMENT)\b[^a-z]*(?:No [^a-z]*)?$"
 )
 _SHORT_NAME = re.compile(r"\(([^()]{5,80} (?:Regulation|Directive|Act))\)")
 _DATELINE = re.compile(
-    rf"^(?:(?:of|dated?|published|issued)(?: on)?:? )?({_DATE})$|^[A-Z][\w .,]{{2,45}}?[,–—(-] ?({_DATE})\)? ?(?:[–—:/-]|\(\w)",
+    rf"^(?:(?:of|dated?|published|issued)(?: on)?:? )?({_DATE})$"
+    rf"|^[A-Z][\w .,]{{2,45}}?[,–—(-] ?({_DATE})\)? ?(?:[–—:/-]|\(\w)",
     re.I,
 )
 
@@ -65,7 +67,7 @@ def styled_title(blocks: Sequence[Block]) -> str:
 
 
 def date_of(blocks: Sequence[Block]) -> date | None:
-    """The day on which a filing was signed, or else the date that stands by itself or in a dateline on the cover."""
+    """The day on which a filing was signed, or else a cover's dateline or line of a date alone."""
     lines = _lines(blocks[:_COVER_BLOCKS])
     if _form(lines):
         reported = _REPORTED.search(" ".join(lines))

@@ -32,7 +32,8 @@ def test_a_statement_keeps_its_scale_its_wrapped_dates_and_their_groups():
     page += line(675, "Sales:") + line(661, "Vans", "$1,100", "$900", "$2,300", "$(40)", indent=10)
     page += line(647, "Earnings per share", "$1.10", "$0.90", "$2.30", "$0.40")
     assert rows(page) == [
-        "Sales > Vans ($ in thousands) | Three Months Ended May 2, 2031: $1,100 | Three Months Ended May 3, 2030: $900"
+        "Sales > Vans ($ in thousands) | Three Months Ended May 2, 2031: $1,100"
+        " | Three Months Ended May 3, 2030: $900"
         " | Six Months Ended May 2, 2031: $2,300 | Six Months Ended May 3, 2030: $(40)",
         "Earnings per share | Three Months Ended May 2, 2031: $1.10 | Three Months Ended May 3, 2030: $0.90"
         " | Six Months Ended May 2, 2031: $2.30 | Six Months Ended May 3, 2030: $0.40",

@@ -1,4 +1,4 @@
-"""What a grid means. Most cases are written as HTML, and the last ones show that the format does not matter."""
+"""What a grid means. Most cases are HTML, and the last shows that the format does not matter."""
 
 import json
 from datetime import date

@@ -43,7 +43,7 @@ def indent_of(cell: Element) -> float:
     while True:
         for shorthand, value in _LEFT.findall(element.get("style", "")):
             sides = _LENGTH.findall(value)
-            # The shorthand gives the sides clockwise from the top, and an absent one takes after its opposite.
+            # The shorthand goes clockwise from the top, and an absent side takes after its opposite.
             for number, unit in sides[3:4] or sides[1:2] or sides[:1] if shorthand else sides[:1]:
                 indent += float(number) * _POINTS.get(unit, 0)
         text = (element.text or "").strip(" \n\t")

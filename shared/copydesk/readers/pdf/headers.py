@@ -40,11 +40,18 @@ def underline(span: Span, rules: Rules) -> Extent | None:
     return left, right
 
 
-def header_rows(lines: list[Line], columns: list[Extent], rules: Rules) -> list[Row]:
+def header_rows(lines: list[Line], columns: list[Extent], rules: Rules, labels_end: float) -> list[Row]:
     """The lines as rows over the labels' column and these, worked out from the lowest line up."""
+
+    def is_corner(span: Span, line: Line) -> bool:
+        edge, middle = columns[0][0], (span.left + span.right) / 2
+        if span.left < labels_end and span.right < edge:
+            return True
+        return (span.right < edge - span.size or middle < edge - 7 * span.size) and not _ruled(span, line, columns, rules)
+
     rows: list[Row] = []
     for line in reversed(lines):
-        stub = [span for span in line if _is_corner(span, columns) and not _ruled(span, line, columns, rules)]
+        stub = [span for span in line if is_corner(span, line)]
         is_last = not any(row.values for row in rows)
         heads = [
             part
@@ -58,7 +65,7 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: Rules) -> list[
             for other in lines
             if other is not line and abs(other[0].y - line[0].y) < 0.9 * line[0].size
             for span in other
-            if not _is_corner(span, columns)
+            if not is_corner(span, other)
         ]
         cells, joined = [" ".join(span.text for span in stub), *[""] * len(columns)], set[int]()
         for span, places in zip(heads, _covered(heads, beside, columns, rules, rows), strict=True):
@@ -67,11 +74,6 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: Rules) -> list[
             joined.update(at + 1 for at in places[1:])
         rows.insert(0, Row(cells, is_header=True, spans=bool(joined), joined=frozenset(joined)))
     return _unwrapped(rows)
-
-
-def _is_corner(span: Span, columns: list[Extent]) -> bool:
-    edge = columns[0][0]
-    return span.right < edge - span.size or (span.left + span.right) / 2 < edge - 7 * span.size
 
 
 def _parted(span: Span, columns: list[Extent], rules: Rules, *, is_last: bool) -> list[Span]:

@@ -9,7 +9,7 @@ _MARKS = re.compile(r"(?:\(\w{1,2}\)[, ]*)+")
 
 
 def with_marks_in_place(spans: list[Span]) -> list[Span]:
-    """The spans, with each small raised `(a)` joined to its text, so that it makes no line or cell of its own."""
+    """The spans, with each raised `(a)` joined to its text, so that it makes no line or cell."""
     placed: list[Span | None] = list(spans)
     for at, mark in enumerate(spans):
         if mark.text[0] != "(" or not _MARKS.fullmatch(mark.text):

@@ -44,7 +44,7 @@ def parts_of(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:
         if columns and _is_statement(cells[top:start], cells[start:end], columns):
             yield from tables_and_lines(lines[done:top], rules)
             columns = _with_empty_columns(columns, cells[top:start], cells[start:end])
-            header = header_rows(cells[top:start], columns, rules)
+            header = header_rows(cells[top:start], columns, rules, _labels_end(cells[start:end], columns))
             yield Table([*header, *_body_rows(cells[start:end], columns)], [(0, columns[0][0]), *columns])
             done = end
         at = end
@@ -164,7 +164,7 @@ def _columns(lines: list[Line]) -> list[Extent]:
         elif (
             len(hits) == 2
             and is_figure(span.text)
-            and not _share_a_line(*(columns[at] for at in hits), filled)
+            and not _share_a_line(columns[hits[0]], columns[hits[1]], filled)
         ):
             left, right = sorted(columns.pop(at) for at in reversed(hits))
             columns.append((min(left[0], span.left), max(right[1], span.right)))
@@ -210,7 +210,7 @@ def _share_a_line(a: Extent, b: Extent, lines: list[Line]) -> bool:
 def _header(
     lines: list[Line], floor: int, first: int, columns: list[Extent], rules: Rules
 ) -> tuple[int, int]:
-    """Where the header starts, and where the body does. Names of sections stand between it and the figures."""
+    """Where the header starts, and where the body does, which may be with the names of sections."""
     edge = columns[0][0]
 
     def heads(line: Line) -> list[Span]:
@@ -270,7 +270,7 @@ def _is_label(line: Line, edge: float) -> bool:
 
 def _is_group_name(span: Span, below: list[Line], columns: list[Extent], rules: Rules) -> bool:
     """Whether a line's only text heads columns. A title may be centred over them too."""
-    if span.left < columns[0][0] - 8 * span.size:
+    if span.left < columns[0][0] - 8 * span.size or (below and span.size > 1.3 * below[0][-1].size):
         return False
     if not below or is_period(without_note(span.text)):
         return True
@@ -291,6 +291,8 @@ def _is_group_name(span: Span, below: list[Line], columns: list[Extent], rules: 
 
 def _is_statement(header: list[Line], body: list[Line], columns: list[Extent]) -> bool:
     """A table with more words than figures beside its labels is found by its rules and its lines instead."""
+    if any(_are_rows(upper, lower, columns) for upper, lower in pairwise(header)):
+        return False
     filled = [line for line in body if _has_figures(line)]
     values = [
         span
@@ -303,13 +305,28 @@ def _is_statement(header: list[Line], body: list[Line], columns: list[Extent]) -
     return (len(filled) > 1 or bool(header)) and figures > words and figures * 3 > len(values)
 
 
+def _are_rows(upper: Line, lower: Line, columns: list[Extent]) -> bool:
+    """Whether the lower line is a row of words under a header, and not that header's second line."""
+    if len(lower) < 2 or lower[0].right > columns[0][0] or lower[-1].is_bold:
+        return False
+    for line in (upper, lower):
+        if note_in(line[0].text) or is_period(line[0].text) or is_period(line[-1].text):
+            return False
+    named = sum(span.right > columns[0][0] for span in upper)
+    if lower[0].y - upper[0].y > 1.5 * lower[0].size:
+        return named >= len(columns) or 0 < named < len(upper)
+    return len(lower) == len(upper) > len(columns) and lower[0].text[0].isupper()
+
+
+def _labels_end(body: list[Line], columns: list[Extent]) -> float:
+    """How far right the longest label beside figures reaches."""
+    return max((line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0)
+
+
 def _with_empty_columns(columns: list[Extent], header: list[Line], body: list[Line]) -> list[Extent]:
     """The columns, and one for each name in the header's last line that has nothing under it."""
     names = next((line for line in reversed(header) if len(line) > 1), [])
-    margin = max(
-        (line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0
-    )
-    names = [span for span in names if span.left > min(margin, columns[0][0] - 5 * span.size)]
+    names = [span for span in names if span.left > _labels_end(body, columns)]
     named = [column for column in columns if any(overlap(column, _extent(span)) > 0 for span in names)]
     empty = [span for span in names if all(overlap(column, _extent(span)) <= 0 for column in columns)]
     for column in (each for each in columns if each not in named):
@@ -373,11 +390,9 @@ def _wraps(whole: Row, upper: Row, row: Row, above: Line, line: Line, pitch: flo
         return False
     if row.label[0].islower() and not row.label[1:2].isupper():
         return True
-    if (
-        (_UNFINISHED.search(whole.label)
-        and not whole.label.endswith(" net"))
-        or whole.label.count("(") > whole.label.count(")")
-    ):
+    if (_UNFINISHED.search(whole.label) and not whole.label.endswith(" net")) or whole.label.count(
+        "("
+    ) > whole.label.count(")"):
         return True
     if above[0].is_bold != line[0].is_bold or row.label.endswith(":"):
         return False

@@ -8,9 +8,12 @@ from copydesk.readers.tables.grid import is_figure
 from copydesk.readers.tables.typesetting import closed_up
 
 _SIGN = r"[A-Z]{0,2}[$€£¥₹₩]"
-_FIGURE = rf"(?:{_SIGN} ?)?(?:\( ?)?[-−+]?(?:{_SIGN})?(?:\d[\d,]*(?:\.\d+)?|\.\d+|[—–]+|-(?!\S))(?: ?[)%]){{0,2}}(?: ?\[\w\])?"
+_FIGURE = (
+    rf"(?:{_SIGN} ?)?(?:\( ?)?[-−+]?(?:{_SIGN})?(?:\d[\d,]*(?:\.\d+)?|\.\d+|[—–]+|-(?!\S))"
+    rf"(?: ?[)%]){{0,2}}(?: ?\[\w\])?"
+)
 _PIECE = re.compile(rf"{_FIGURE}|{_SIGN}|[)%]+")
-_FIGURES = re.compile(rf"(?:(?>{_PIECE.pattern}) ?)+")
+_FIGURES = re.compile(rf"(?:(?>{_PIECE.pattern})(?: |$|(?={_SIGN})))+")
 _SPACED_DIGITS = re.compile(r"\D{0,3}\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D{0,3}|(?:\+|\(\d{3}\))?[\d -]+")
 _LEADER = re.compile(r" ?(?:[.·…_] ?){4,}")
 _LAST_SIGN = re.compile(rf"(?<= ){_SIGN}$")

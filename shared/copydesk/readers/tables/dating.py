@@ -90,6 +90,7 @@ def cell_period(
     label: str, of_row: Period | None, of_column: Period | None, path: tuple[str, ...]
 ) -> Period | None:
     """The row's own date outweighs the column's period. A column that compares periods has none."""
+    period: Period | None
     if of_row and of_column and is_period(label) and of_column.end:
         period = of_column  # The row's date names it, as a bond's due date does.
     elif of_row and of_column and not (of_row.end and years_in(label)):

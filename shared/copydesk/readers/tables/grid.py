@@ -11,7 +11,8 @@ from copydesk.contracts.tables import Period
 
 _NUMBER = re.compile(
     r"(?!JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)"
-    r"[-−–+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹₩₽₺₪\ufffd]?)\s?[-−(]?\s?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\s?[%€$£]?\)?(?: ?%)?"
+    r"[-−–+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹₩₽₺₪\ufffd]?)\s?[-−(]?\s?[.,]?\d[\d.,'’ ]*"
+    r"(?:[eE][-+]?\d+)?\s?[%€$£]?\)?(?: ?%)?"
     r"\*{0,3}(?: ?\(\w\))*"
 )
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\)|\*+)*|[A-Z]{1,3} ?\d{1,2}(?: \d{4})?|FY\d+")
@@ -50,7 +51,7 @@ class Row:
     spans: bool = False
     links: tuple[Link, ...] = ()
     joined: frozenset[int] | None = None
-    """The columns that carry on the cell to their left. Without it, equal neighbours do where `spans` is set."""
+    """The columns that carry on the cell to their left. By default, equal neighbours do if `spans` is set."""
     indent: float = 0
     """How far its label is set in, in points."""
     tags: Mapping[int, Tag] | None = None

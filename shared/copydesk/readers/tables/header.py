@@ -47,7 +47,7 @@ def names_periods(row: Row) -> bool:
 
 
 def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
-    """The header of a statement: the rows over its figures that leave the labels' column to a note or a date."""
+    """A statement's header: the rows over its figures, whose corner is empty, a note or a date."""
     sample = rows[:_SAMPLE_ROWS]
     first = next(
         (at for at, row in enumerate(sample) if row.has_figure and not _is_units(row) and not _is_noted(row)),
@@ -57,8 +57,7 @@ def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
     if not heads or not (figures := figure_columns(sample[first:])):
         return None
     start = end = heads[0]
-    if not (
-        _is_plainly_header(rows[start]) and (is_heading_row(rows[start]) or _is_noted(rows[start]))
+    if not ((_is_plainly_header(rows[start]) or _is_group(rows[start])) and (is_heading_row(rows[start]) or _is_noted(rows[start]))
     ) or _is_dated(rows[start], sample[first:]):
         return None
     for at in heads[:_MOST_HEADER_ROWS]:
@@ -85,7 +84,7 @@ def _is_noted(row: Row) -> bool:
 
 
 def _is_plainly_header(row: Row) -> bool:
-    if row.is_header or _is_group(row) or not row.label or note_in(row.label) or is_period(row.label):
+    if row.is_header or not row.label or note_in(row.label) or is_period(row.label):
         return True
     return names_periods(row) and (len(row.values) > 1 or row.spans)
 

@@ -105,7 +105,7 @@ def _path(header: list[Row], at: int, *, keep_shared_notes: bool = True) -> tupl
 
 
 def _name(path: tuple[str, ...], period: Period | None, printed: str) -> str:
-    """The headers, with what the table says of their period elsewhere: `Year ended June 30, 2024` for `2024`."""
+    """The headers, with what is said of their period elsewhere: `Year ended June 30, 2024` for `2024`."""
     name = " ".join(path)
     if period and not set(period.text.replace(",", "").split()) <= set(printed.replace(",", "").split()):
         rest = [part for part in path if not is_period(part)]
@@ -114,7 +114,7 @@ def _name(path: tuple[str, ...], period: Period | None, printed: str) -> str:
 
 
 def _is_unclear(columns: list[Column], figures: set[int], page: str) -> bool:
-    """Whether some columns of figures cannot be told apart. Without any header, only a PDF may have lost one."""
+    """Whether columns of figures lack names. Where all do, only a PDF may have lost its header."""
     names = [columns[at].name for at in figures]
     return len(names) > 1 and (names.count("") > 0 if any(names) else bool(page))
 
@@ -123,11 +123,8 @@ def _cells(
     row: Row, path: tuple[str, ...], date: Period | None, columns: list[Column], scaler: Scaler
 ) -> Iterator[Cell]:
     for run in row.values:
-        # A figure is one value, however many columns its cell covers.
-        places = range(run.start, run.end)
-        for at in (
-            dict((columns[at].name, at) for at in reversed(places)).values() if len(places) > 1 else places
-        ):
+        # A cell that covers several columns stands once under each of their names.
+        for at in sorted({columns[at].name: at for at in reversed(range(run.start, run.end))}.values()):
             column, value = columns[at], signed_value(run.text)
             if value is None and not is_figure(run.text):
                 yield Cell(column=at, text=run.text, period=column.period)

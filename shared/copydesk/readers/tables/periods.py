@@ -19,7 +19,7 @@ _DAY = re.compile(
 )
 _IN_DIGITS = re.compile(r"\b(?:(\d{4})-(\d\d)-(\d\d)|(\d\d?)([/.])(\d\d?)\5(\d{4}|(?<=/)\d\d))\b")
 _YEAR = re.compile(
-    r"(?<![\d$€£.])(?<!\d,)(?P<full>(?:19|20)\d\d)(?:[/–-](?P<until>\d\d)(?![\d/-]))?(?!\d|[,.]\d|%)"
+    r"(?<![\d$€£.#])(?<!\d,)(?<![A-Z]{4}-)(?P<full>(?:19|20)\d\d)(?:[/–-](?P<until>\d\d)(?![\d/-]))?(?!\d|[,.]\d|%)"
     r"|(?:\bFY|\b[QH][1-4]|\b[1-4][QH]) ?['’]?(?P<short>\d\d)(?!\d)",
     re.I,
 )
@@ -27,7 +27,8 @@ _COUNTS = {"one": 1, "three": 3, "six": 6, "nine": 9, "twelve": 12, "thirteen": 
 _COUNTS |= {"twenty-six": 26, "thirty-nine": 39, "fifty-two": 52, "fifty-three": 53}
 _COUNT = "|".join([*sorted(_COUNTS, key=len, reverse=True), r"\d\d?"])
 _LENGTH = re.compile(
-    rf"\b(?:(?P<several>(?:{_COUNT})-? and )?(?P<count>{_COUNT})[ -](?P<of>month|week)s?(?: periods?)?(?= end)"
+    rf"\b(?:(?P<several>(?:{_COUNT})-? and )?(?P<count>{_COUNT})[ -](?P<of>month|week)s?"
+    r"(?: periods?)?(?= end)"
     r"|(?P<quarter>quarters?(?= end))|(?P<half>half[ -]years?(?= end))|(?P<year>(?:fiscal )?years?(?= end))"
     r"|(?P<instant>as (?:of|at)\b|at(?= [a-z]+\.? \d| \d)))(?: end(?:ed|ing))?",
     re.I,
@@ -47,8 +48,10 @@ _NAMES_A_THING = re.compile(
     re.I,
 )
 _DATED_LABEL = re.compile(
-    rf"(?:\b(?:at|on|as of|ended|balances?|outstanding|for)|[,–—-])[ ,–—-]*(?:{_MONTH} ?\d|\d\d? {_MONTH}|\d\d?/\d)"
-    r"|\b(?:fiscal(?: year)?|FY) ?\d+$|^(?:fiscal )?\d{4} (?:activity|changes)|^Q[1-4] \d{4}|quarter of \d{4}$",
+    rf"(?:\b(?:at|on|as of|ended|balances?|outstanding|for)|[,–—-])[ ,–—-]*(?:{_MONTH} ?\d"
+    rf"|\d\d? {_MONTH}|\d\d?/\d)"
+    r"|\b(?:fiscal(?: year)?|FY) ?\d+$|^(?:fiscal )?\d{4} (?:activity|changes)|^Q[1-4] \d{4}"
+    r"|quarter of \d{4}$",
     re.I,
 )
 
@@ -150,7 +153,8 @@ def periods_in(sentence: str) -> list[Period]:
             is_near = stated and len(before) - stated[-1].end() < 25 and not stated[-1]["several"]
             length, day = stated[-1][0] if is_near else "", ""
         own = [found for found in _DAY.finditer(before) if found.end() >= len(before.rstrip())]
-        day = own[0][0] if own else day
+        month = re.search(rf"(?i){_MONTH}(?=[ ,–-]*$)", before)
+        day = own[0][0] if own else month[0] if month and month[0][0].isupper() else day
         named = re.match(r" (?:\w+ )?(?:Notes?|Plan|Program|Act|Facility)\b", sentence[at:])
         if named or re.search(r"(?i)\b(?:due|through|until|act of)\s(?:in )?$", before):
             continue

@@ -46,10 +46,9 @@ def table_blocks(
                 above, lines=(above.earlier,), name=above.previous.title if above.previous else ""
             )
         first = setting_of(layout, title, above)
-        yield from _titles(layout.titles, title)
-        for side in repeated_across(layout):
+        for place, side in enumerate(repeated_across(layout)):
             for at, block in enumerate([side] if is_long else blocks_of(side)):
-                yield from _titles(block.titles if at else [], title)
+                yield from _titles(block.titles if at or not place else [], title)
                 yield from _rows(
                     block, _following(first, setting_of(block, title, above), block) if at else first
                 )

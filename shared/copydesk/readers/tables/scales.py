@@ -18,7 +18,8 @@ _MONEY = rf"(?:(?-i:{CURRENCY.pattern})|dollars|euros|pounds)"
 _SCALE = re.compile(
     rf"\bin (?:{_MONEY} ?)?(?P<a>{_WORD}s?\b|mio\b|mrd\b|tsd\b)"
     rf"(?! of (?!(?:[\w.]+ ){{0,2}}(?:{_MONEY}|shares|units|yen|francs|tons|tonnes|barrels)))"
-    rf"|(?:^|[(\[]|, )(?P<b>{_WORD}s?|mio\.?|mrd\.?|tsd\.?)(?= ?(?:$|[)\],;]|of {_MONEY}|of [\w.]+ {_MONEY}|except|unless|{_MONEY}))"
+    rf"|(?:^|[(\[]|, )(?P<b>{_WORD}s?|mio\.?|mrd\.?|tsd\.?)(?= ?(?:$|[)\],;]|of {_MONEY}"
+    rf"|of [\w.]+ {_MONEY}|except|unless|{_MONEY}))"
     rf"|{_MONEY} ?(?P<c>{_WORD}s?|mm|mn|bn|[kmb])(?![\w'’])"
     rf"|(?:{_MONEY} ?|[(\[]|\bin |^(?=['’]|000['’]?s))(?P<zeros>['’]?000)(?:['’]?s)?(?![\d,.]\d|\w)"
     r"|(?-i:\b(?P<d>[TkM])(?P<code>EUR|USD|CHF|SEK|NOK|DKK|€))",

@@ -133,7 +133,7 @@ def _is_class_total(section: _Section, row: Row) -> bool:
 
 
 def _names(label: str, section: _Section) -> bool:
-    """Whether the total is the section's: `Total current assets` for `Current assets`, but not for `Assets`."""
+    """Whether the total is the section's: `Total current assets` ends `Current assets`, not `Assets`."""
     ours, theirs = _words(label), _words(without_note(section.name))
     if not theirs or not theirs <= ours:
         return False

@@ -20,6 +20,7 @@ _LOOKS_AHEAD = re.compile(
     r"\b(?:future|maturit|expected|estimated|due\b|contractual|obligations|commitments)", re.I
 )
 _TITLE_WORDS = 16
+_FIELD = re.compile(r"(?!table|figure|exhibit|period|as of|(?:fiscal )?year)[a-z][a-z .#]{1,24}: \S", re.I)
 _MADE_ON = re.compile(r"^\W*(?:last )?(?:exported|generated|printed|updated|created|saved|date\b)|©", re.I)
 _NO_MORE_YEARS = re.compile(r"\b(?:thereafter|and (?:beyond|after|later)|after \d{4}|later years)\b", re.I)
 
@@ -57,7 +58,7 @@ def setting_of(layout: Layout, caption: str, above: Above) -> Setting:
     sentence = next((each for each in reversed(above.lines) if not _is_caption(each)), "")
     dated = [each for each in plain_corners if is_period(each)]
     stems = [" ".join(dated), *(stem_in(without_note(each)) for each in nearest_first)]
-    dating = [each for each in nearest_first if not _MADE_ON.search(each)]
+    dating = [each for each in nearest_first if not (_MADE_ON.search(each) or _FIELD.match(each))]
     return Setting(
         title=clip(locate(*captions) or without_note(sentence).rstrip(":") or above.name, LABEL_CHARS),
         caption=clip(locate(*captions), LABEL_CHARS),
@@ -83,7 +84,7 @@ def _is_caption(line: str) -> bool:
 
 
 def _is_title(line: str) -> bool:
-    is_phrase = _is_caption(line) and not (line.endswith((":", ".")) and len(line.split()) > 3)
+    is_phrase = _is_caption(line) and not (line.endswith((":", ".")) or _FIELD.match(line))
     name = without_note(line)
     is_name = any(map(str.isalpha, name)) and len(name.split()) <= _TITLE_WORDS
     return is_phrase and is_name and not (is_period(name) or _NO_TITLE.match(name))

@@ -120,6 +120,9 @@ def inherited_header(layout: Layout, previous: Table | None) -> list[Row]:
 
 def blocks_of(layout: Layout) -> Iterator[Layout]:
     """The table, cut wherever a new header stands between its rows of figures."""
+    if layout.titles and not layout.header:
+        yield from _under_own_titles(layout)
+        return
     figures = figure_columns([row for row in layout.body[:_SAMPLE_ROWS] if row.has_figure])
     titles, header, rows = layout.titles, layout.header, layout.body
     start = at = 0
@@ -142,6 +145,17 @@ def blocks_of(layout: Layout) -> Iterator[Layout]:
             titles, header, start = rows[top:at], _renewed(header, rows[at:end]), end
         at = end
     yield Layout(titles, header, rows[start:] if start else rows)
+
+
+def _under_own_titles(layout: Layout) -> Iterator[Layout]:
+    """Without a header, the first title is no more than the lone labels below it, and ends at the next."""
+    block = Layout([*layout.titles], [], [])
+    for row in layout.body:
+        if not row.values and block.body:
+            yield block
+            block = Layout([], [], [])
+        (block.body if row.values else block.titles).append(row)
+    yield block
 
 
 def _heads_block(row: Row, header: list[Row], figures: set[int]) -> bool:

@@ -12,7 +12,8 @@ from copydesk.text import sentences
 
 _INTRODUCES = re.compile(r":$|\b(?:follow(?:s|ing)|below|tables?)\b", re.I)
 _ASIDE = re.compile(
-    r"\(\w\)|\[\w+\]|[*†_]|[\d\W]+$|.*(?:\| ?\d+|table of contents)$|.{0,60}\bform 10-[KQ]\W*\d*$|see (?:the )?(?:accompanying )?notes",
+    r"\(\w\)|\[\w+\]|[*†_]|[\d\W]+$|.*(?:\| ?\d+|table of contents)$|.{0,60}\bform 10-[KQ]\W*\d*$"
+    r"|see (?:the )?(?:accompanying )?notes",
     re.I,
 )
 _FOR_ALL_TABLES = re.compile(r"\btabular\b|\bin (?:the |all )?tables\b|\bunless (?:\w+ )?otherwise\b", re.I)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from copydesk.readers.tables.grid import Row, Run, is_figure, is_placeholder
+from copydesk.readers.tables.grid import Row, Run, Tag, is_figure, is_placeholder
 
 _BEFORE = re.compile(r"(?:[A-Z]{0,2}[$€£¥₹] ?\(?|\()")
 _AFTER = re.compile(r"\) ?%|%\)?|\)|pts?\.?|bps|x")
@@ -58,7 +58,7 @@ def _one_figure(left: str, right: str) -> str:
 
 
 def _homes(rows: list[list[Run]]) -> dict[int, int]:
-    """For each column that is kept, its new place. Neighbours merge if a cell links them and no row parts them."""
+    """The new place of each column that is kept. Two merge if a cell links them and no row parts them."""
     width = max((own[-1].end for own in rows if own), default=0)
     holders: list[dict[int, Run]] = [{} for _ in range(width)]
     for number, own in enumerate(rows):
@@ -92,12 +92,12 @@ def _is_own_column(left: dict[int, Run], right: dict[int, Run], *, is_stub: bool
 
 
 def _moved(row: Row, runs: list[Run], home: dict[int, int], width: int) -> Row:
-    cells, joined, tags = [""] * width, set(), {}
+    cells, joined, tags = [""] * width, set[int](), dict[int, Tag]()
     for run in runs:
         places = sorted({home[at] for at in range(run.start, run.end) if at in home})
         for place in places:
             cells[place] = run.text
         joined.update(after for _, after in pairwise(places))
-        if row.tags and places:
-            tags |= {places[0]: row.tags[at] for at in range(run.start, run.end) if at in row.tags}
+        if row.tags and (tag := next(filter(None, map(row.tags.get, range(run.start, run.end))), None)):
+            tags |= dict.fromkeys(places, tag)
     return replace(row, cells=cells, spans=bool(joined), joined=frozenset(joined), tags=tags or None)
