@@ -47,7 +47,7 @@ def names_periods(row: Row) -> bool:
 
 
 def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
-    """The header of a statement: the rows over its figures that leave the labels' column to a note or a date."""
+    """A statement's header: the rows over its figures, whose corner is empty, a note or a date."""
     sample = rows[:_SAMPLE_ROWS]
     first = next(
         (at for at, row in enumerate(sample) if row.has_figure and not _is_units(row) and not _is_noted(row)),
@@ -57,8 +57,7 @@ def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
     if not heads or not (figures := figure_columns(sample[first:])):
         return None
     start = end = heads[0]
-    if not (
-        _is_plainly_header(rows[start]) and (is_heading_row(rows[start]) or _is_noted(rows[start]))
+    if not ((_is_plainly_header(rows[start]) or _is_group(rows[start])) and (is_heading_row(rows[start]) or _is_noted(rows[start]))
     ) or _is_dated(rows[start], sample[first:]):
         return None
     for at in heads[:_MOST_HEADER_ROWS]:
@@ -66,7 +65,11 @@ def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
         covers = any(run.start in figures for run in row.values)
         if at > start and not (is_heading_row(row) or _is_units(row) or _is_noted(row)):
             break
-        if at > start and not (_is_plainly_header(row) or (covers and at == end and _needs_more(above, row))):
+        if at > start and not (
+            _is_plainly_header(row)
+            or row.label == above.label
+            or (covers and at == end and _needs_more(above, row))
+        ):
             break
         # Below a section's name, only periods and notes still belong to the header.
         if at > end and row.label and not (row.is_header or names_periods(row)):
