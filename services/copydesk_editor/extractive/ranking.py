@@ -22,6 +22,7 @@ _GENERAL = re.compile(r"overview|introduction|what is|nutshell|concepts|basics|k
 _NOT_OF_CHARGE = re.compile(
     r"(?<=\w[-–])free\b|\bfree(?= (?:to|from|of (?!charge)|up|space|disk|memory)\b|-)", re.I
 )
+_INTRODUCES = re.compile(r"([A-Z]\w+) is an? ")
 _SHORTEST_HEAD = 5
 _SHARE_OF_BEST = 0.45
 _ALIKE = 0.55
@@ -121,6 +122,9 @@ class Ranking:
             if owner not in (None, self._subject):
                 return 0.6 * self._leads(text)
             return 0.8 if compares else 1.2
+        # It introduces something else, which the source only mentions in passing.
+        if (other := _INTRODUCES.match(text)) and not set(terms(other[1])) <= set(terms(hit.context)):
+            return 0
         heading = hit.passage.locator.rpartition(" > ")[2]
         around = f"{hit.context} {hit.passage.text}"
         if any(mentions(around, rival) for rival in self._rivals):
