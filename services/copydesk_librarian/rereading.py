@@ -1,17 +1,23 @@
 """Reading an earlier run's sources again, for a refresh or for its dry run."""
 
+import asyncio
+import hashlib
+
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.job import Job, RunHasStopped, TaskFailure
 from copydesk.bus.library import Catalogue, Library
+from copydesk.client import Client
 from copydesk.contracts.library import Discover, Previewed, Search, Shelved
 from copydesk.contracts.plan import Question
 from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import SourceRef
-from copydesk.contracts.sources import Snapshot, Source
+from copydesk.contracts.sources import Passage, Snapshot, Source
+from copydesk.readers.formats import EDITION
 from copydesk.text import terms
 from copydesk_librarian.discovery import Discovery
-from copydesk_librarian.ingest import Ingester
+from copydesk_librarian.editions import says_the_same
+from copydesk_librarian.ingest import Ingester, Reviser, text_bytes
 from copydesk_librarian.store import Arrival, SourceStore, SourceStores, snapshot_of
 from copydesk_librarian.tracing import Edition, by_name, compare
 
@@ -28,7 +34,7 @@ class Rereader:
     async def refresh(self, job: Job, reread: Reread) -> Comparison:
         before = await self._earlier(reread)
         store = await self._stores.of(job.task.run_id)
-        await self._ingester.ingest(store, _to_read(reread, before))
+        await self._ingester.ingest(store, _to_read(reread, before), self._reviser(before))
         for service in Library(job).services:
             for query in reread.searches:
                 await job.still_mine()
@@ -60,7 +66,7 @@ class Rereader:
         before = await self._earlier(reread)
         now = _out_of_reach(before)
         try:
-            async for loaded in self._ingester.read(_to_read(reread, before)):
+            async for loaded in self._ingester.read(_to_read(reread, before), self._reviser(before)):
                 for arrival in (each for each in loaded if isinstance(each, Arrival)):
                     now[arrival.uri] = Edition((await snapshot_of(arrival))[0], arrival.document.passages)
         except TaskFailure as error:
@@ -70,11 +76,63 @@ class Rereader:
     async def _earlier(self, reread: Reread) -> dict[str, Edition]:
         catalogue = Catalogue(reread.since_run)
         await catalogue.catch_up(self._bus)
+        sent = _originals(
+            [ref for refs in (await Client(self._bus).state(reread.since_run)).intake for ref in refs]
+        )
         editions = []
         for source in catalogue.sources.values():
             snapshot = Snapshot.model_validate_json(await self._bus.get_blob(source.sha256))
-            editions.append(Edition(source, snapshot.passages))
+            known = source.model_copy(update={"original": source.original or sent.get(source.uri)})
+            editions.append(Edition(known, snapshot.passages))
         return by_name(editions)
+
+    def _reviser(self, before: dict[str, Edition]) -> Reviser:
+        by_original = {each.source.original: each for each in before.values() if each.source.original}
+        # Files that read alike were one source, so only the first of them is known by name.
+        by_text = {
+            _wording(each.passages): each for each in before.values() if each.source.edition != EDITION
+        }
+
+        async def revise(new: Arrival) -> Arrival:
+            old = by_original.get(new.original or "") or before.get(new.uri)
+            if old is None:
+                old = by_text.get(_wording(new.document.passages))
+            elif not await asyncio.to_thread(_is_unchanged, old, new):
+                old = None
+            return await self._as_before(old, new) if old else new
+
+        return revise
+
+    async def _as_before(self, old: Edition, arrival: Arrival) -> Arrival:
+        """A source that has not changed keeps its earlier reading, and so its claims keep their verdicts."""
+        stored = await self._bus.get_blob(old.source.sha256)
+        snapshot = await asyncio.to_thread(Snapshot.model_validate_json, stored)
+        kept = arrival._replace(document=snapshot, edition=old.source.edition)
+        return kept._replace(stored=stored) if snapshot.stated == arrival.stated else kept
+
+
+def _originals(refs: list[SourceRef]) -> dict[str, str | None]:
+    """By name, the SHA-256 of each file that came with a request, which the log of every release has."""
+    found: dict[str, str | None] = {}
+    for number, ref in enumerate(refs, 1):
+        name = ref.name or f"text {number}"
+        own = ref.upload if ref.text is None else hashlib.sha256(text_bytes(ref.text)).hexdigest()
+        found[name] = own if found.get(name, own) == own else None
+    return found
+
+
+def _wording(passages: tuple[Passage, ...]) -> tuple[tuple[str, str], ...]:
+    return tuple((each.locator, each.text) for each in passages)
+
+
+def _is_unchanged(old: Edition, arrival: Arrival) -> bool:
+    if old.source.original and arrival.original:
+        return old.source.original == arrival.original
+    if arrival.touched and arrival.touched < old.source.retrieved_at:
+        return True
+    new = arrival.document
+    redated = old.source.published and old.source.published != new.published
+    return old.source.edition != arrival.edition and not redated and says_the_same(old.passages, new.passages)
 
 
 def _to_read(reread: Reread, before: dict[str, Edition]) -> tuple[SourceRef, ...]:

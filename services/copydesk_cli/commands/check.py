@@ -28,6 +28,7 @@ from copydesk_cli.commands.sources import document_of
 from copydesk_cli.console.lines import counted
 from copydesk_cli.console.progress import prepare, tell_unread, watch
 from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell
+from copydesk_cli.inputs import details
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import attach
 
@@ -51,6 +52,9 @@ class _Audit(NamedTuple):
 async def check(
     document: Annotated[Path | None, typer.Argument(metavar="[DOCUMENT]")] = None,
     source: r.Sources = None,
+    source_title: details.Titles = None,
+    source_date: details.Dates = None,
+    source_url: details.Urls = None,
     claims: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="Lines with id, claim and source.")
     ] = None,
@@ -68,7 +72,8 @@ async def check(
     fields = {"engine": engine, "nli": nli, "budget_usd": budget, "language": language}
     prepare(out)
     if document and not claims:
-        found, sources = await _read(document, r.find_sources(source), settings)
+        given = details.with_details(r.find_sources(source), source_title, source_date, source_url)
+        found, sources = await _read(document, given, settings)
         rows, asked = [], [each.statement for each in found]
     elif claims and not (document or source):
         rows, sources = _rows(claims), []

@@ -11,6 +11,7 @@ _ENDS_IN_WHOLE_MONEY = re.compile(rf"{CURRENCY} ?\d+(?:,\d\d\d)*$")
 _CENTS = re.compile(r"00|[2-9][059]")
 _MARK = re.compile(r"[\[(]?[-−–+]?\d{1,3}(?:[,.–-] ?\d{1,3})*[\])]?")
 _TAKES_EXPONENT = re.compile(r"(?:\d|\)|(?<![^\W\d_])(?:[^\W\d_]|[kcm]m|ft))$")
+_FORMULA = re.compile(r"[=×] ?\d*[^\W\d_]{2}$")
 _LONG_NUMBER = re.compile(r"\d[\d,.]+\d$")
 _RAISED_DIGITS = re.compile(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴-⁹]+")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -54,7 +55,7 @@ def superscript(before: str, raised: str) -> str:
         return space
     if (base := _LONG_NUMBER.search(before)) and base[0] not in ("256", "1000", "1024"):
         return f" [{mark}]{space}"
-    if _TAKES_EXPONENT.search(before):
+    if _TAKES_EXPONENT.search(before) or _FORMULA.search(before):
         return f"^{mark}{space}"
     # At a line's start it numbers a footnote, and after a space it may be a numerator or an isotope.
     return f"[{mark}] " if not before or before[-1].isspace() else space
@@ -62,3 +63,9 @@ def superscript(before: str, raised: str) -> str:
 
 def subscript(before: str, lowered: str) -> str:
     return f"_{lowered}" if before[-1:].isdigit() and lowered[:1].isdigit() else lowered
+
+
+def grouped(term: str) -> str:
+    """A part of a formula, in brackets unless it is one number or name: `(a+b)/2`, `10^-3`."""
+    term = term.strip()
+    return term if re.fullmatch(r"[-−+]?(?:[\d.,]*|[^\W\d]+)|\([^()]*\)|.", term) else f"({term})"

@@ -12,10 +12,12 @@ from pptx.shapes.group import GroupShape
 from copydesk.contracts.sources import Document, Passage
 from copydesk.readers.figures import is_price, subscript, superscript
 from copydesk.readers.office.archive import declared_title, opened
-from copydesk.readers.office.number_formats import shown
+from copydesk.readers.office.charts import chart_blocks
+from copydesk.readers.office.equations import M, linear
 from copydesk.readers.original import Original
 from copydesk.readers.passages import Block, assemble, one_line
 from copydesk.readers.tables.rows import Row, table_blocks
+from copydesk.readers.tables.surroundings import Surroundings
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
 _SAME_LINE_EMU = 180_000
@@ -31,16 +33,22 @@ def read(original: Original) -> Document:
             if slide.element.get("show") in ("0", "false"):
                 warnings.append(f"Slide {number} is hidden and was left out.")
                 continue
+            _unwrap_alternatives(slide.element)
             head = slide.shapes.title
             heading = " ".join(_paragraphs(head.text_frame)) if head is not None else ""
             title = title or (heading if number == 1 else "")
             blocks = [Block("heading", heading, 1)] if heading else []
-            blocks += _shapes([shape for shape in slide.shapes if shape != head])
+            for block in _shapes([shape for shape in slide.shapes if shape != head], blocks):
+                blocks.append(block)
             passages += assemble(blocks, f"slide {number}")
             if not blocks and slide.element.xpath(".//p:pic"):
                 warnings.append(f"Slide {number} holds only pictures, which are not read.")
             if slide.element.xpath(".//a:graphicData[contains(@uri, 'diagram')]"):
                 warnings.append(f"Slide {number} has a SmartArt diagram, which is not read.")
+            if slide.element.xpath(".//a:graphicData[contains(@uri, 'chartex')]"):
+                warnings.append(
+                    f"Slide {number} has a waterfall, funnel or similar chart, which is not read."
+                )
             if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
                 spoken = [Block("text", text) for text in _paragraphs(notes)]
                 passages += assemble(spoken, f"slide {number}, notes")
@@ -48,9 +56,16 @@ def read(original: Original) -> Document:
     return Document(title=title, passages=tuple(passages), warnings=tuple(warnings))
 
 
-def _shapes(shapes: list[Any]) -> Iterator[Block]:
+def _unwrap_alternatives(slide: Any) -> None:
+    """An equation or a newer chart is stored beside a picture of it, and python-pptx sees neither."""
+    for choice in slide.findall(".//{*}AlternateContent/{*}Choice"):
+        for shape in [each for each in choice if each.tag.endswith(("}sp", "}graphicFrame"))]:
+            choice.getparent().addprevious(shape)
+
+
+def _shapes(shapes: list[Any], before: list[Block]) -> Iterator[Block]:
     for stack in _stacks(shapes):
-        blocks = [block for shape in stack for block in _shape(shape)]
+        blocks = [block for shape in stack for block in _shape(shape, before)]
         # Short text in one box or column is one unit, so a plan's name stays with its own price.
         if all(block.kind in ("text", "item") and len(block.text) < 240 for block in blocks):
             blocks = [Block("card", "\n".join(block.text for block in blocks))]
@@ -85,20 +100,20 @@ def _is_left_of(label: Any, shape: Any) -> bool:
     return bool(level and label.has_text_frame and not is_price(label.text_frame.text))
 
 
-def _shape(shape: Any) -> Iterator[Block]:
+def _shape(shape: Any, before: list[Block]) -> Iterator[Block]:
     if shape.element.xpath("./*/p:cNvPr[@hidden='1' or @hidden='true']"):
         return
     if shape.is_placeholder and shape.placeholder_format.type in _FURNITURE:
         return
     if isinstance(shape, GroupShape):
-        yield from _shapes(list(shape.shapes))
+        yield from _shapes(list(shape.shapes), before)
     elif shape.has_text_frame:
         blocks = [Block("item", text) for text in _paragraphs(shape.text_frame)]
         yield from (replace(block, kind="text") if not at else block for at, block in enumerate(blocks))
     elif getattr(shape, "has_table", False):
-        yield from table_blocks(_table_rows(shape.table))
+        yield from table_blocks(_table_rows(shape.table), above=Surroundings().above(before))
     elif getattr(shape, "has_chart", False):
-        yield from _chart(shape.chart)
+        yield from chart_blocks(shape.chart.part._element)
 
 
 def _paragraphs(frame: Any) -> Iterator[str]:
@@ -106,6 +121,7 @@ def _paragraphs(frame: Any) -> Iterator[str]:
         text = ""
         for run in paragraph._p:
             words = " " if run.tag.endswith("}br") else run.findtext("{*}t") or ""
+            words += "".join(map(linear, run.iter(f"{M}oMath")))
             style = run.find("{*}rPr")
             style = {} if style is None else style.attrib
             baseline = float(style.get("baseline", "0").rstrip("%"))
@@ -134,18 +150,3 @@ def _table_rows(table: Any) -> list[Row]:
         subheader = len(rows) == 1 and rows[0].spans and not any(cell[:1].isdigit() for cell in cells)
         rows.append(Row(cells, is_header=table.first_row and (not rows or subheader), spans=spans))
     return rows
-
-
-def _chart(chart: Any) -> Iterator[Block]:
-    titled = chart.has_title and chart.chart_title.has_text_frame
-    title = " ".join(_paragraphs(chart.chart_title.text_frame)) if titled else ""
-    for plot in chart.plots:
-        categories = [one_line(" ".join(labels)) for labels in plot.categories.flattened_labels]
-        if not categories:
-            continue
-        columns = [["", *categories]]
-        for series in plot.series:
-            code = "".join(series._element.xpath("c:val//c:formatCode/text()")) or "General"
-            columns.append([one_line(series.name), *(shown(value, code) for value in series.values)])
-        rows = [Row(cells, is_header=not at) for at, cells in enumerate(zip(*columns, strict=False))]
-        yield from table_blocks(rows, f"chart {title}".strip())

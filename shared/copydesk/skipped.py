@@ -1,0 +1,36 @@
+"""Files that are not read: those that go unmentioned, and a line for each cause of the others."""
+
+from collections.abc import Iterable, Sequence
+
+from copydesk.contracts.sources import SourceProblem
+
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+_NAMED = 3
+
+
+def is_clutter(name: str) -> bool:
+    """Whether it names a hidden file or folder, a lock or a backup."""
+    return name.startswith((".", "~$")) or name.endswith(("~", ".lock")) or name.lower() in _SYSTEM_FILES
+
+
+def summed_up(problems: Iterable[SourceProblem]) -> list[SourceProblem]:
+    """One for each cause, whose `uri` counts its sources and names the first few."""
+    alike: dict[tuple[str, bool], list[SourceProblem]] = {}
+    for problem in problems:
+        alike.setdefault((problem.cause, problem.partial), []).append(problem)
+    return [
+        group[0].model_copy(update={"uri": _names([each.uri for each in group])}) for group in alike.values()
+    ]
+
+
+def lines_for(problems: Sequence[SourceProblem]) -> list[SourceProblem]:
+    """What a report lists. A page keeps a line of its own, as does any source in a run of release 0.1.0."""
+    return [
+        *summed_up(each for each in problems if each.summed),
+        *(each for each in problems if not each.summed),
+    ]
+
+
+def _names(uris: list[str]) -> str:
+    named = ", ".join(uris[:_NAMED])
+    return named if len(uris) <= _NAMED else f"{named} and {len(uris) - _NAMED:,} more"
