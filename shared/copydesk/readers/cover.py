@@ -21,7 +21,7 @@ _PERIOD = re.compile(rf"for the (fiscal year|quarterly period|year|quarter) ende
 _REPORTED = re.compile(rf"date of report[^:]{{0,60}}:? ({_DATE})|({_DATE})\W+date of report", re.I)
 _REGISTRANT = re.compile(r"\(?exact name of (?:the )?registrant", re.I)
 _COMPANY = re.compile(
-    r"[\w&.,'’ -]{2,60}?\b(?i:inc|corp|corporation|company|co|plc|ltd|limited|n\.v|s\.a|l\.p|llc)\b\.?"
+    r"(?:[A-Z\d&][\w&.,'’-]* ){1,6}?(?i:inc|corp|corporation|company|co|plc|ltd|limited|n\.v|s\.a|l\.p|llc)\b\.?"
 )
 _SIGNED = re.compile(r"\bthis (?:\w+ ){1,4}(?:to be|was|has been) signed\b", re.I)
 _ACT = re.compile(
@@ -41,7 +41,7 @@ def title_of(declared: str, blocks: Sequence[Block], facts: Mapping[str, str] | 
     if declared and not is_machine_name(declared):
         return declared
     lines = _lines(blocks[:_COVER_BLOCKS])
-    return clip(_filing(lines, facts or {}) or _act(lines), _TITLE_CHARS)
+    return clip(_filing(lines, _lines(_signature(blocks)), facts or {}) or _act(lines), _TITLE_CHARS)
 
 
 def is_machine_name(title: str) -> bool:
@@ -95,7 +95,7 @@ def _form(lines: list[str]) -> str:
     return next((found[1] for found in named if found), "")
 
 
-def _filing(lines: list[str], facts: Mapping[str, str]) -> str:
+def _filing(lines: list[str], signature: list[str], facts: Mapping[str, str]) -> str:
     form = facts.get("DocumentType") or _form(lines)
     if not form:
         return ""
@@ -107,7 +107,15 @@ def _filing(lines: list[str], facts: Mapping[str, str]) -> str:
     else:
         when = f"for {end}" if (end := facts.get("DocumentPeriodEndDate")) else ""
     return " ".join(
-        filter(None, [facts.get("EntityRegistrantName") or _registrant(lines), "Form", form, when])
+        filter(
+            None,
+            [
+                facts.get("EntityRegistrantName") or _registrant(lines) or _company(signature),
+                "Form",
+                form,
+                when,
+            ],
+        )
     )
 
 
@@ -117,6 +125,10 @@ def _registrant(lines: list[str]) -> str:
             name = line[: found.start()].strip() or lines[at - 1]
             if len(name) < 80 and not re.search(r"(?i)commission|file n|\|", name):
                 return name
+    return _company(lines[:20])
+
+
+def _company(lines: list[str]) -> str:
     return next((found[0] for line in lines if (found := _COMPANY.match(line))), "")
 
 
@@ -128,10 +140,13 @@ def _act(lines: list[str]) -> str:
     return ""
 
 
+def _signature(blocks: Sequence[Block]) -> Sequence[Block]:
+    """The blocks in which a filing is signed."""
+    at = next((at for at, block in enumerate(blocks) if _SIGNED.search(block.text)), len(blocks))
+    return blocks[at : at + 14]
+
+
 def _signed(blocks: Sequence[Block]) -> date | None:
-    for at, block in enumerate(blocks):
-        if found := _SIGNED.search(block.text):
-            near = " ".join([block.text[found.end() :], *(each.text for each in blocks[at + 1 : at + 14])])
-            if day := re.search(rf"(?<!ended )\b{_DATE}", near):
-                return _day(day[0])
-    return None
+    text = _SIGNED.split(" ".join(_lines(_signature(blocks))), maxsplit=1)[-1]
+    found = re.search(rf"(?<!ended )\b{_DATE}", text)
+    return _day(found[0]) if found else None

@@ -121,3 +121,26 @@ def test_an_item_reaches_over_pages_and_a_bold_line_does_not():
         ("page 1 > Item 2. Properties > Depots", "We own nine."),
         ("page 2 > Item 2. Properties", "Four are leased."),
     ]
+
+
+def test_a_small_digit_beside_a_figure_is_a_mark_and_no_column():
+    page = line(700, "", "2031", "2030") + line(686, "Rent", "100", "200") + line(672, "Fuel", "300", "400")
+    assert rows(page + put(341, 688, "1", size=5))[0] == "Rent | 2031: 100 [1] | 2030: 200"
+
+
+def test_rows_of_words_above_the_first_figures_are_no_header():
+    page = (
+        line(700, "", "Oslo", "Bergen")
+        + line(683, "Fuel", "Diesel", "Petrol")
+        + line(666, "Tyres", "Summer", "Winter")
+    )
+    assert rows(page + line(649, "Vans", "10", "20"))[-1] == "Vans | Oslo: 10 | Bergen: 20"
+
+
+def test_a_digit_that_ends_a_wrapped_name_is_no_figure():
+    page = line(700, "", "Opening", "Net", "Level", "Closing") + line(
+        689, "", "balance", "gains", "3", "balance"
+    )
+    assert rows(page + line(675, "Bonds", "10", "20", "30", "60")) == [
+        "Bonds | Opening balance: 10 | Net gains: 20 | Level 3: 30 | Closing balance: 60"
+    ]

@@ -457,3 +457,19 @@ def slide():
 )
 def test_every_format_gives_the_same_row(name, content):
     assert row_texts(content(), name) == ["North > Profit ($ in millions) | 2031: $(40) | 2030: $30"]
+
+
+@pytest.mark.parametrize("note", ["(In millions except par value)", "(Dollarsinmillions,exceptpersharedata)"])
+def test_a_note_below_the_header_covers_every_section(note):
+    page = table("June 30,|2031", f"{note}|", "Assets:|", "Cash|$1", "Debts:|", "Loans|2")
+    assert row_texts(page)[-1] == "Debts > Loans ($ in millions) | June 30, 2031: 2"
+
+
+def test_a_period_in_the_corner_ends_at_the_next_one():
+    page = table("Fiscal 2031|Paid|Due", "Total|1|2", "Fiscal 2030||", "Total|3|4")
+    assert [row.cells[0].period.year for row in rows_of(page)] == [2031, 2030]
+
+
+def test_a_closing_balance_ends_its_section():
+    page = table("|2031", "Reserves:|", "Profit|1", "Balance, end of year|2", "Total equity|3")
+    assert rows_of(page)[-1].path == ("Total equity",)

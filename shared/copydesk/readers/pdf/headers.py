@@ -47,7 +47,9 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: Rules, labels_e
         edge, middle = columns[0][0], (span.left + span.right) / 2
         if span.left < labels_end and span.right < edge:
             return True
-        return (span.right < edge - span.size or middle < edge - 7 * span.size) and not _ruled(span, line, columns, rules)
+        return (span.right < edge - span.size or middle < edge - 7 * span.size) and not _ruled(
+            span, line, columns, rules
+        )
 
     rows: list[Row] = []
     for line in reversed(lines):
@@ -212,6 +214,8 @@ def _widened(
         high += 1
     is_dating = is_period(span.text) and any(names)
     if is_dating and not taken and (all(map(is_period, names)) or _is_centred(span, columns)):
+        return list(range(len(columns)))
+    if not taken and _is_centred(span, columns) and all(map(is_period, names)):
         return list(range(len(columns)))
     middle, (left, right) = (span.left + span.right) / 2, columns[own[0]]
     is_over_one = len(own) == 1 and (

@@ -5,14 +5,14 @@ import re
 from copydesk.readers.pdf.spans import Span
 from copydesk.readers.tables.grid import is_figure
 
-_MARKS = re.compile(r"(?:\(\w{1,2}\)[, ]*)+")
+_MARKS = re.compile(r"(?:\(\w{1,2}\)[, ]*)+|\d")
 
 
 def with_marks_in_place(spans: list[Span]) -> list[Span]:
     """The spans, with each raised `(a)` joined to its text, so that it makes no line or cell."""
     placed: list[Span | None] = list(spans)
     for at, mark in enumerate(spans):
-        if mark.text[0] != "(" or not _MARKS.fullmatch(mark.text):
+        if not _MARKS.fullmatch(mark.text):
             continue
         hosts = [
             (_distance(mark, span), place, span)
@@ -22,7 +22,9 @@ def with_marks_in_place(spans: list[Span]) -> list[Span]:
         if not hosts:
             continue
         _, place, host = min(hosts)
-        if mark.right <= host.left + 1:
+        if mark.text.isdecimal():
+            placed[place] = host._replace(text=f"{host.text} [{mark.text}]")
+        elif mark.right <= host.left + 1:
             placed[place] = host._replace(text=f"{mark.text} {host.text}", left=mark.left)
         else:
             # After a figure, `(1)` would read as another, negative one.
@@ -34,6 +36,9 @@ def with_marks_in_place(spans: list[Span]) -> list[Span]:
 
 def _may_hold(span: Span, mark: Span) -> bool:
     rise = (span.y - mark.y) / span.size
+    if mark.text.isdecimal():
+        is_raised = -0.05 < rise < 0.75 and mark.size < 0.75 * span.size and is_figure(span.text)
+        return is_raised and 0 < mark.left - span.right < 1.5 * span.size
     is_raised = 0.05 < rise < 0.75 and (
         mark.size < 0.9 * span.size or (rise > 0.3 and mark.text[1].isalpha())
     )

@@ -92,6 +92,8 @@ def _runs_on(line: Span, following: Span, usual: float, margin: float, count: in
         return False
     if line.is_bold and following.is_bold and line.right - line.left < 28 * size:
         return False
+    if count == 1 and line.text.isupper() and len(line.text) > 12 and not following.text.isupper():
+        return False
     if _FIELD.match(following.text) and _FIELD.match(line.text):
         return False
     if finished and (

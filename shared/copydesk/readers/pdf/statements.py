@@ -65,6 +65,13 @@ def _has_figures(line: Line) -> bool:
     if not figures or not without_note(line[0].text):
         return False
     words = sum(any(map(str.isalpha, span.text)) and not is_placeholder(span.text) for span in line[1:])
+    if (
+        words > 1
+        and len(figures) == 1
+        and figures[0] is not line[-1]
+        and re.fullmatch(r"\d", figures[0].text)
+    ):
+        return False  # The end of `Level 3`, in a header that wraps.
     return words <= len(figures) or not all(_MARK.fullmatch(span.text) for span in figures)
 
 
@@ -221,7 +228,9 @@ def _header(
         ]
 
     def is_near(at: int, most: float) -> bool:
-        return lines[at][0].y - lines[at - 1][0].y - lines[at - 1][0].drop < most * lines[at][0].size
+        return lines[at][0].y - lines[at - 1][0].y - lines[at - 1][0].drop < most * max(
+            lines[at][0].size, lines[first][-1].size
+        )
 
     start = first
     while start > max(floor, first - _MOST_HEADER_LINES) and is_near(start, 4):
@@ -320,7 +329,9 @@ def _are_rows(upper: Line, lower: Line, columns: list[Extent]) -> bool:
 
 def _labels_end(body: list[Line], columns: list[Extent]) -> float:
     """How far right the longest label beside figures reaches."""
-    return max((line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0)
+    return max(
+        (line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0
+    )
 
 
 def _with_empty_columns(columns: list[Extent], header: list[Line], body: list[Line]) -> list[Extent]:

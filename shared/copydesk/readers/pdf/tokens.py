@@ -57,6 +57,8 @@ def _pieces(span: Span, *, is_first: bool = True) -> list[Span]:
     if "\\$" in span.text:
         # Converters from LaTeX and Markdown leave the sign escaped.
         span = span._replace(text=span.text.replace("\\$", "$"))
+    if ")^" in span.text:
+        span = span._replace(text=closed_up(span.text))
     text = span.text
     if leader := _LEADER.search(text):
         sides = [(0, leader.start()), (leader.end(), len(text))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number, is_placeholder
-from copydesk.readers.tables.periods import is_period
+from copydesk.readers.tables.periods import is_period, is_stem, is_whole_period
 from copydesk.readers.tables.scales import note_in, without_note
 
 _YEAR = re.compile(r"(?:1[6-9]|20)\d\d")
@@ -33,8 +33,30 @@ def layout_of(rows: list[Row], *, expect_header: bool) -> Layout:
     header = rows[start:end]
     if header and end < len(rows) - 1 and _is_units(rows[end]):
         header, end = [*header, rows[end]], end + 1
+    # The corner may go on for a line below the columns' names.
+    while (
+        header
+        and end < len(rows) - 1
+        and not rows[end].values
+        and (_is_noted(rows[end]) or is_stem(rows[end].label) and not rows[end].label.endswith(":"))
+    ):
+        header, end = [*header, rows[end]], end + 1
     header = [_bracketed(row) if at and _is_units(row) else row for at, row in enumerate(header)]
-    return Layout(rows[:start], header, rows[end:])
+    return _with_first_section(Layout(rows[:start], header, rows[end:]))
+
+
+def _with_first_section(layout: Layout) -> Layout:
+    """A period in the corner heads only the first rows, if another heads later ones."""
+    if not layout.header or not is_whole_period((last := layout.header[-1]).label):
+        return layout
+    if not any(not row.values and is_whole_period(row.label) for row in layout.body[:_SAMPLE_ROWS]):
+        return layout
+    section = Row([last.label, *[""] * (len(last.cells) - 1)], last.place, page=last.page, indent=last.indent)
+    return Layout(
+        layout.titles,
+        [*layout.header[:-1], replace(last, cells=["", *last.cells[1:]])],
+        [section, *layout.body],
+    )
 
 
 def is_heading_row(row: Row) -> bool:
@@ -57,7 +79,9 @@ def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
     if not heads or not (figures := figure_columns(sample[first:])):
         return None
     start = end = heads[0]
-    if not ((_is_plainly_header(rows[start]) or _is_group(rows[start])) and (is_heading_row(rows[start]) or _is_noted(rows[start]))
+    if not (
+        (_is_plainly_header(rows[start]) or _is_group(rows[start]))
+        and (is_heading_row(rows[start]) or _is_noted(rows[start]))
     ) or _is_dated(rows[start], sample[first:]):
         return None
     for at in heads[:_MOST_HEADER_ROWS]:

@@ -85,6 +85,10 @@ def is_period(text: str) -> bool:
     return bool(is_named) and not _FILLER.sub("", rest)
 
 
+def is_whole_period(text: str) -> bool:
+    return is_period(text) and bool(years_in(text))
+
+
 def is_stem(text: str) -> bool:
     """Whether the text is a period that lacks its year."""
     return is_period(text) and not years_in(text) and bool(_DAY.search(text) or _LENGTH.search(text))

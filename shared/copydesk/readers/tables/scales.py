@@ -25,6 +25,8 @@ _SCALE = re.compile(
     r"|(?-i:\b(?P<d>[TkM])(?P<code>EUR|USD|CHF|SEK|NOK|DKK|€))",
     re.I,
 )
+_UNSPACED = re.compile(rf"in{_WORD}s", re.I)
+_NOTE_WORD = re.compile(rf"in(?={_WORD})|{_WORD}s|dollars|except|per|shares?", re.I)
 _NAMED_CURRENCY = {"dollar": "$", "euro": "€", "pound": "£", "sterling": "£", "yen": "¥"}
 _SHARES_EXCEPTED = re.compile(
     r"(?<!per )(?<!per-)(?<!per common )(?<!per ordinary )(?<!per diluted )\b(?:shares?|units?)\b(?! price)",
@@ -43,7 +45,7 @@ _MEASURES: dict[Measure, re.Pattern[str]] = {
     "shares": re.compile(
         r"(?:number of|average|basic|diluted|dilutive|total|outstanding)\b[^$]{0,40}?\b(?<!per )shares\b"
         r"|^(?:common |ordinary )?shares\b(?! (?:re)?purchased| withheld| issued (?:for|under|in))|\bshares$"
-        r"|\bshares (?:outstanding|used)|\bin shares\b|dilutive (?:securities|effect|stock|share|potential)"
+        r"|\bshares (?:outstanding|used)|\bin shares\b|share effect|dilutive (?:securities|effect|stock|share|potential)"
         r"|anti-?dilutive|^denominator|number of (?:\w+ )?(?:rsus|psus|options|units|awards)",
         re.I,
     ),
@@ -76,6 +78,7 @@ class Note(NamedTuple):
 @lru_cache(maxsize=4096)
 def note_in(text: str) -> Note | None:
     """The scale that the text announces. An amount such as `$5 million` announces none."""
+    text = _respaced(text)
     found = [
         each
         for each in _SCALE.finditer(text)
@@ -109,6 +112,11 @@ def note_in(text: str) -> Note | None:
         elif not currency:
             shares = scale
     return Note(scale, currency, shares, bool(exceptions))
+
+
+def _respaced(text: str) -> str:
+    """A PDF may give a line in italics without its spaces: `(Dollarsinmillions,exceptsharedata)`."""
+    return " ".join(_NOTE_WORD.sub(r" \g<0> ", text).split()) if _UNSPACED.search(text) else text
 
 
 def _size(found: re.Match[str]) -> int:

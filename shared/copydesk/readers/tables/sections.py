@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from copydesk.readers.tables.grid import Row
-from copydesk.readers.tables.periods import is_period
+from copydesk.readers.tables.periods import is_period, is_whole_period
 from copydesk.readers.tables.scales import without_note
 
 _STEP = 2.5
 """The least difference of indent, in points, that is meant."""
 _LONGEST = 200
 _TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b|cash (?:generated|provided|used)\b", re.I)
+_CLOSING = re.compile(r"(?:ending|closing) balance|balances?,? (?:at )?(?:the )?end of", re.I)
 _CLASS = re.compile(r"\b(?:revenues?|sales|costs?|expenses?|assets|liabilities|equity|activities)\b", re.I)
 _FLOW = re.compile(r"\b(?:revenues?|sales|costs?|expenses?)\b", re.I)
 _RESULT = re.compile(
@@ -75,7 +76,10 @@ def _section_name(row: Row, below: Row, is_statement: bool) -> str:
         return text if row.is_banner and is_statement and not row.has_figure else ""
     is_set_apart = row.is_banner or text.endswith(":") or row.is_header or below.indent > row.indent + _STEP
     is_heading = (is_set_apart and len(below.cells) > 1) or (is_statement and not text.endswith("."))
-    return text.rstrip(": ") if is_heading else ""
+    is_dated = (
+        is_whole_period(text) and len(below.cells) > 2 and not text.isdecimal() and not text[0].isdigit()
+    )
+    return text.rstrip(": ") if is_heading or is_dated else ""
 
 
 def _is_indented(section: _Section) -> bool:
@@ -108,6 +112,8 @@ def _ends_before(section: _Section, row: Row) -> bool:
 
 def _totalled(open_: list[_Section], row: Row) -> int:
     """Which section the row sums up and so ends. Past the last, if none."""
+    if open_ and _CLOSING.match(row.label) and not is_period(open_[-1].name):
+        return len(open_) - 1
     if row.label and not _TOTAL.match(row.label):
         return len(open_)
     for at, section in enumerate(open_):

@@ -21,6 +21,7 @@ _LOOKS_AHEAD = re.compile(
 )
 _TITLE_WORDS = 16
 _FIELD = re.compile(r"(?!table|figure|exhibit|period|as of|(?:fiscal )?year)[a-z][a-z .#]{1,24}: \S", re.I)
+_EXCEPTION = re.compile(r"\(?except\b", re.I)
 _MADE_ON = re.compile(r"^\W*(?:last )?(?:exported|generated|printed|updated|created|saved|date\b)|©", re.I)
 _NO_MORE_YEARS = re.compile(r"\b(?:thereafter|and (?:beyond|after|later)|after \d{4}|later years)\b", re.I)
 
@@ -49,10 +50,10 @@ def setting_of(layout: Layout, caption: str, above: Above) -> Setting:
     # A note in the corner may wrap over several of the header's rows.
     is_wrapped = any(each.count("(") != each.count(")") for each in corners)
     corners = [" ".join(corners)] if is_wrapped else corners
-    plain_corners = [text for each in corners if (text := without_note(each))]
+    plain_corners = [text for each in corners if (text := without_note(each)) and not _EXCEPTION.match(text)]
     corner = " ".join(plain_corners)
     nearest_first = [" ".join(corners), *reversed(titles), caption, *reversed(above.lines), above.name]
-    note = next(filter(None, map(note_in, [*corners, *nearest_first])), None)
+    note = next(filter(None, map(note_in, [*nearest_first[:1], *corners, *nearest_first[1:]])), None)
     own = [text for each in (caption, *titles) if (text := without_note(each))]
     captions = own or [without_note(each) for each in above.lines if _is_title(each)][-1:]
     sentence = next((each for each in reversed(above.lines) if not _is_caption(each)), "")

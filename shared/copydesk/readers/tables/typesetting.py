@@ -11,13 +11,14 @@ _BEFORE = re.compile(r"(?:[A-Z]{0,2}[$€£¥₹] ?\(?|\()")
 _AFTER = re.compile(r"\) ?%|%\)?|\)|pts?\.?|bps|x")
 _NOTE_MARK = re.compile(r"(?:\([a-z]\) ?)+|\[\w\]")
 _LOOSE = re.compile(r"(?<=[$€£¥₹(]) +(?=[\d(.—–-])|(?<=[\d)—]) +(?=[%)])")
+_RAISED_MARK = re.compile(r"(?<=\d\))\^(\d)$")
 _YEAR = re.compile(r"\d{4}")
 _HEADER_ROWS = 6
 
 
 def closed_up(figure: str) -> str:
     """`$ ( 5 )` as `$(5)`. Other text stays as it is."""
-    tight = _LOOSE.sub("", figure)
+    tight = _RAISED_MARK.sub(r" [\1]", _LOOSE.sub("", figure))
     return tight if tight != figure and is_figure(tight) else figure
 
 
