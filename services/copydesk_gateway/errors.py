@@ -8,11 +8,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from copydesk.bus.connection import BUS_ERRORS
+from copydesk.bus.versions import UnknownType
 from copydesk.client import NoServer, NoSuchRun, Refused
 from copydesk.contracts.base import Contract
 from copydesk_gateway.access import BUS_DOWN
+from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
-from copydesk_gateway.office import Unanswered
 
 _STATUS: dict[type[Exception], int] = {NoSuchRun: 404, Refused: 409, NoServer: 503, Unanswered: 504}
 _FIELDS_NAMED = 5
@@ -21,17 +22,19 @@ _FIELDS_NAMED = 5
 class Problem(Contract):
     detail: str
     """What happened, and what to do."""
+    rules: tuple[str, ...] = ()
+    """The rules that an edit broke, for a decision's `override`."""
 
 
-def failure(request: Request, status: int, detail: str) -> Response:
+def failure(request: Request, status: int, detail: str, rules: tuple[str, ...] = ()) -> Response:
     if "text/html" in request.headers.get("accept", ""):
         return page(request, "sign_in" if status == 401 else "failure", status, detail=detail)
-    return JSONResponse({"detail": detail}, status)
+    return JSONResponse({"detail": detail, **({"rules": rules} if rules else {})}, status)
 
 
 def handle_errors(app: FastAPI) -> None:
     """Starlette still logs whatever reaches the handler of `Exception`."""
-    expected = (*_STATUS, *BUS_ERRORS, HTTPException, RequestValidationError, ClientDisconnect)
+    expected = (*_STATUS, *BUS_ERRORS, UnknownType, HTTPException, RequestValidationError, ClientDisconnect)
     for kind in (*expected, PydanticSerializationError, Exception):
         app.add_exception_handler(kind, _answer)
 
@@ -49,8 +52,10 @@ async def _answer(request: Request, error: Exception) -> Response:
         return failure(request, 400, "The request was cut short.")
     if isinstance(error, BUS_ERRORS):
         return failure(request, 503, BUS_DOWN)
+    if isinstance(error, UnknownType):
+        return failure(request, 503, error.advice)
     if status := _STATUS.get(type(error)):
-        return failure(request, status, str(error))
+        return failure(request, status, str(error), error.rules if isinstance(error, Refused) else ())
     return failure(request, 500, "The gateway failed. Its log has the cause.")
 
 

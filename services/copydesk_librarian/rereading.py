@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-from functools import partial
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
@@ -13,28 +12,29 @@ from copydesk.contracts.library import Discover, Previewed, Search, Shelved
 from copydesk.contracts.plan import Question
 from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import SourceRef
-from copydesk.contracts.sources import Snapshot, Source
+from copydesk.contracts.sources import Passage, Snapshot, Source
+from copydesk.readers.formats import EDITION
 from copydesk.text import terms
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.editions import says_the_same
-from copydesk_librarian.ingest import Ingester, text_bytes
-from copydesk_librarian.shelf import Arrival, Shelf, Shelves, snapshot_of
+from copydesk_librarian.ingest import Ingester, Reviser, text_bytes
+from copydesk_librarian.store import Arrival, SourceStore, SourceStores, snapshot_of
 from copydesk_librarian.tracing import Edition, by_name, compare
 
 _RANKED = 6
 
 
 class Rereader:
-    def __init__(self, bus: Bus, shelves: Shelves, ingester: Ingester, discovery: Discovery) -> None:
+    def __init__(self, bus: Bus, stores: SourceStores, ingester: Ingester, discovery: Discovery) -> None:
         self._bus = bus
-        self._shelves = shelves
+        self._stores = stores
         self._ingester = ingester
         self._discovery = discovery
 
     async def refresh(self, job: Job, reread: Reread) -> Comparison:
         before = await self._earlier(reread)
-        shelf = await self._shelves.of(job.task.run_id)
-        await self._ingester.ingest(shelf, _to_read(reread, before), partial(self._as_before, before))
+        store = await self._stores.of(job.task.run_id)
+        await self._ingester.ingest(store, _to_read(reread, before), self._reviser(before))
         for service in Library(job).services:
             for query in reread.searches:
                 await job.still_mine()
@@ -44,21 +44,21 @@ class Rereader:
                     raise RunHasStopped
                 if found.failure:
                     raise TaskFailure(found.failure.kind, found.failure.message)
-        await shelf.catch_up()
+        await store.catch_up()
         # What an earlier delivery of this task kept from the old run was not read again.
         stamps = {(each.source.sha256, each.source.retrieved_at) for each in before.values()}
         read = [
             each
-            for each in shelf.catalogue.sources.values()
+            for each in store.catalogue.sources.values()
             if (each.sha256, each.retrieved_at) not in stamps
         ]
-        now = _out_of_reach(before) | by_name(Edition(each, shelf.passages(each)) for each in read)
+        now = _out_of_reach(before) | by_name(Edition(each, store.passages(each)) for each in read)
         comparison = compare(before, now, reread.passages)
         kept = [old.source for uri, old in before.items() if now.get(uri, old) is old]
         if kept:
             await self._bus.publish(subjects.sources(job.task.run_id), Shelved(sources=tuple(kept)))
-            await shelf.catch_up()
-        news = {each.id: hit for each in reread.questions if (hit := _news(shelf, each, comparison))}
+            await store.catch_up()
+        news = {each.id: hit for each in reread.questions if (hit := _news(store, each, comparison))}
         return comparison.model_copy(update={"news": news})
 
     async def rehearse(self, reread: Reread) -> Previewed:
@@ -66,9 +66,7 @@ class Rereader:
         before = await self._earlier(reread)
         now = _out_of_reach(before)
         try:
-            async for loaded in self._ingester.read(
-                _to_read(reread, before), partial(self._as_before, before)
-            ):
+            async for loaded in self._ingester.read(_to_read(reread, before), self._reviser(before)):
                 for arrival in (each for each in loaded if isinstance(each, Arrival)):
                     now[arrival.uri] = Edition((await snapshot_of(arrival))[0], arrival.document.passages)
         except TaskFailure as error:
@@ -88,16 +86,25 @@ class Rereader:
             editions.append(Edition(known, snapshot.passages))
         return by_name(editions)
 
-    async def _as_before(self, before: dict[str, Edition], arrival: Arrival) -> Arrival:
+    def _reviser(self, before: dict[str, Edition]) -> Reviser:
+        by_original = {each.source.original: each for each in before.values() if each.source.original}
+        # Files that read alike were one source, so only the first of them is known by name.
+        by_text = {
+            _wording(each.passages): each for each in before.values() if each.source.edition != EDITION
+        }
+
+        async def revise(new: Arrival) -> Arrival:
+            old = by_original.get(new.original or "") or before.get(new.uri)
+            if old is None:
+                old = by_text.get(_wording(new.document.passages))
+            elif not await asyncio.to_thread(_is_unchanged, old, new):
+                old = None
+            return await self._as_before(old, new) if old else new
+
+        return revise
+
+    async def _as_before(self, old: Edition, arrival: Arrival) -> Arrival:
         """A source that has not changed keeps its earlier reading, and so its claims keep their verdicts."""
-        same = (
-            each for each in before.values() if arrival.original and each.source.original == arrival.original
-        )
-        old = before.get(arrival.uri)
-        if (old is None or old.source.original != arrival.original) and (renamed := next(same, None)):
-            old = renamed
-        if old is None or not await asyncio.to_thread(_is_unchanged, old, arrival):
-            return arrival
         stored = await self._bus.get_blob(old.source.sha256)
         snapshot = await asyncio.to_thread(Snapshot.model_validate_json, stored)
         kept = arrival._replace(document=snapshot, edition=old.source.edition)
@@ -114,9 +121,15 @@ def _originals(refs: list[SourceRef]) -> dict[str, str | None]:
     return found
 
 
+def _wording(passages: tuple[Passage, ...]) -> tuple[tuple[str, str], ...]:
+    return tuple((each.locator, each.text) for each in passages)
+
+
 def _is_unchanged(old: Edition, arrival: Arrival) -> bool:
     if old.source.original and arrival.original:
         return old.source.original == arrival.original
+    if arrival.touched and arrival.touched < old.source.retrieved_at:
+        return True
     new = arrival.document
     redated = old.source.published and old.source.published != new.published
     return old.source.edition != arrival.edition and not redated and says_the_same(old.passages, new.passages)
@@ -140,19 +153,19 @@ def _out_of_reach(before: dict[str, Edition]) -> dict[str, Edition]:
     return {uri: each for uri, each in before.items() if each.source.via}
 
 
-def _news(shelf: Shelf, question: Question, comparison: Comparison) -> str | None:
+def _news(store: SourceStore, question: Question, comparison: Comparison) -> str | None:
     """A fresh passage among the question's best, unless it only replaces one that is already in use."""
     query = " ".join([question.text, *question.terms])
     wanted = set(terms(query)) - set(terms(question.subject))
     successors = {trace.id for trace in comparison.traces.values()}
     search = Search(
-        run_id=shelf.catalogue.run_id,
+        run_id=store.catalogue.run_id,
         query=query,
         limit=_RANKED,
         subject=question.subject,
         kinds=question.kinds,
     )
-    for hit in shelf.search(search).excerpts:
+    for hit in store.search(search).excerpts:
         fresh = hit.id not in successors and {hit.id, hit.source.sha256}.intersection(comparison.fresh)
         if fresh and wanted.intersection(terms(f"{hit.passage.locator} {hit.passage.text}")):
             return hit.id

@@ -7,14 +7,14 @@ from copydesk.bus import subjects
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
-from copydesk.contracts.library import Discover, Preview, Previewed, Read, Search
+from copydesk.contracts.library import Discover, Discovered, Excerpts, Preview, Previewed, Read, Search
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
 from copydesk_librarian.parsing import parse, retire_idle
 from copydesk_librarian.rereading import Rereader
-from copydesk_librarian.shelf import Shelves
+from copydesk_librarian.store import SourceStores
 from copydesk_librarian.web import Fetcher
 
 
@@ -29,29 +29,38 @@ async def wire(service: Service) -> AsyncIterator[None]:
         chromium=settings.chromium,
     )
     async with fetching as fetcher, Connectors(servers) as connectors:
-        shelves = Shelves(service.bus)
-        discovery = Discovery(service.bus, settings, shelves, fetcher, servers, connectors)
+        stores = SourceStores(service.bus)
+        discovery = Discovery(service.bus, settings, stores, fetcher, servers, connectors)
         ingester = Ingester(service.bus, settings.collections, fetcher)
-        rereader = Rereader(service.bus, shelves, ingester, discovery)
+        rereader = Rereader(service.bus, stores, ingester, discovery)
 
         async def perform(job: Job) -> Output:
             work = job.task.work
             if isinstance(work, IngestWork):
-                return await ingester.ingest(await shelves.of(job.task.run_id), work.sources)
+                return await ingester.ingest(await stores.of(job.task.run_id), work.sources)
             if isinstance(work, RereadWork):
                 return await rereader.refresh(job, work.reread)
             raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
 
+        @service.responder(subjects.SEARCH)
+        async def search(request: Search) -> Excerpts:
+            return await stores.search(request)
+
+        @service.responder(subjects.READ)
+        async def read(request: Read) -> Excerpts:
+            return await stores.read(request)
+
+        @service.responder(subjects.DISCOVER)
+        async def discover(request: Discover) -> Discovered:
+            return await discovery.discover(request)
+
+        @service.responder(subjects.PREVIEW)
         async def preview(request: Preview) -> Previewed:
             return await (
                 rereader.rehearse(request.again) if request.again else discovery.preview(request.url)
             )
 
         Worker(service, perform).take("librarian", subjects.LIBRARIAN_TASKS)
-        service.answer(subjects.SEARCH, Search, shelves.search)
-        service.answer(subjects.READ, Read, shelves.read)
-        service.answer(subjects.DISCOVER, Discover, discovery.discover)
-        service.answer(subjects.PREVIEW, Preview, preview)
-        service.chore(shelves.forget_idle)
-        service.chore(retire_idle)
+        service.background(stores.forget_idle)
+        service.background(retire_idle)
         yield

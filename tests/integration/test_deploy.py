@@ -14,11 +14,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from copydesk.bus import subjects
 from copydesk.contracts.request import ResearchRequest
-from copydesk_cli.schemas import json_schemas
+from copydesk_cli.commands.schemas import json_schemas
 from tests import fake_model
 from tests.deployment import SERVICES, Deployment
-from tests.desk import until
 from tests.fake_api import KEY
+from tests.workspace import until
 
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 QUESTION = "What does the deployed Team plan cost?"
@@ -121,6 +121,17 @@ def test_the_metrics_count_attempts_and_spend(deployed, script):
     assert spent == pytest.approx(float(script.bill)) == money["copydesk_spend_today_usd",]
     assert samples(deployed, "checker")["copydesk_handled_seconds_count", "checker-facts"] == 2
     assert not [key for key in (*runs, *money) if "one" in key]
+
+
+def test_a_service_serves_the_asyncapi_document_of_what_it_answers(deployed):
+    answer = deployed.get("budget", "/asyncapi.json")
+
+    assert (
+        answer.headers["content-type"] == "application/json"
+        and deployed.password("budget") not in answer.text
+    )
+    addresses = {each["address"] for each in answer.json()["channels"].values()}
+    assert addresses == {subjects.RESERVE, subjects.SETTLE, subjects.QUOTE}
 
 
 def test_a_run_is_one_trace_through_every_service(collector, script):

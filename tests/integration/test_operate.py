@@ -15,10 +15,11 @@ from copydesk.contracts.budget import ZERO
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter
 from copydesk_budget.ledger import Ledger
-from copydesk_cli import backups, deleting, store
-from copydesk_cli.terminal import BadInput
-from tests.desk import Desk, until
+from copydesk_cli.console.terminal import BadInput
+from copydesk_cli.storage import backups, deletion, store
 from tests.fake_api import Status
+from tests.in_process import whole_stack
+from tests.workspace import Workspace, until
 
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 
@@ -28,9 +29,11 @@ def stack(api, tmp_path_factory):
     """Its own, since these tests delete things."""
     folder = tmp_path_factory.mktemp("operate")
     (folder / "pipelines").mkdir()
-    with Desk(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as desk:
-        desk.up()
-        yield desk
+    with (
+        Workspace(folder, **api.env, COPYDESK_PIPELINES_DIR=str(folder / "pipelines")) as workspace,
+        whole_stack(workspace, api),
+    ):
+        yield workspace
 
 
 def request(run_id, *sources, **fields):
@@ -114,7 +117,7 @@ async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept
         subjects.DEAD, DeadLetter(subject=subjects.REQUESTS, reason="No.", payload=payload)
     )
 
-    assert await deleting.sweep(client.bus, {inner.upload, buried.upload, loose.upload, payload}, set()) == (
+    assert await deletion.sweep(client.bus, {inner.upload, buried.upload, loose.upload, payload}, set()) == (
         1,
         5,
     )
@@ -123,7 +126,7 @@ async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept
 
 
 async def test_a_backup_in_mid_run_is_restored_and_resumed_without_repeating_a_finished_call(
-    api, stack, client, desk
+    api, stack, client, workspace
 ):
     judging, backed_up = threading.Event(), threading.Event()
 
@@ -146,19 +149,20 @@ async def test_a_backup_in_mid_run_is_restored_and_resumed_without_repeating_a_f
     assert await client.report("before") == report
     calls = len(script.calls)
 
-    restored = desk.run("restore", file)
+    restored = workspace.run("restore", file)
     assert "copydesk resume midway" in restored.stdout, restored.stderr
-    desk.up()
-    resumed = desk.run("resume", "midway")
+    with whole_stack(workspace, api):
+        resumed = workspace.run("resume", "midway")
 
-    assert resumed.returncode == 0, resumed.stderr
-    assert [call.role for call in script.calls[calls:]] == ["judge"]
-    async with desk.connect() as copy:
-        assert await copy.report("before") == report
-        cost = await copy.cost("midway")
+        assert resumed.returncode == 0, resumed.stderr
+        assert [call.role for call in script.calls[calls:]] == ["judge"]
+        async with workspace.connect() as copy:
+            assert await copy.report("before") == report
+            cost = await copy.cost("midway")
+        again = workspace.run("restore", file)
     assert cost.spent_usd - cost.unconfirmed_usd == script.bill - script.calls[calls - 1].usd
     assert len(cost.unconfirmed) == 1
-    assert "overwrites none" in desk.run("restore", file).stderr
+    assert "overwrites none" in again.stderr
 
 
 async def test_deleting_every_old_run_does_not_lower_the_days_spend(api, stack, client):

@@ -1,20 +1,27 @@
-"""The worker loop: claim a task, do it once, store the result, publish it, and only then ack."""
+"""The worker loop: lease a task, do it once, store the result, publish it, and only then ack."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
 
 import structlog
+from faststream.exceptions import NackMessage, SkipMessage
+from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
-from copydesk.bus.claim import Claim
+from copydesk.bus.budget import abandon_holds
 from copydesk.bus.connection import Unreachable
 from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
 from copydesk.bus.journal import Journal
-from copydesk.bus.purse import abandon_holds
+from copydesk.bus.lease import TaskLease
+from copydesk.bus.model import Model
 from copydesk.bus.service import Service
+from copydesk.bus.versions import UnknownType
+from copydesk.cancellation import in_background
+from copydesk.compat.model import unwired
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
 from copydesk.logs import redact
@@ -25,26 +32,27 @@ MAX_STARTS = 3
 
 
 class Worker:
-    def __init__(self, service: Service, perform: Callable[[Job], Awaitable[Output]]) -> None:
+    def __init__(
+        self, service: Service, perform: Callable[[Job], Awaitable[Output]], model: Model | None = None
+    ) -> None:
         self._service = service
         self._bus = service.bus
         self._perform = perform
+        self._model = model or unwired()
         self._busy: set[str] = set()
 
     def take(self, durable: str, subject: str) -> None:
         slots = self._service.settings.slots
-        self._service.consume(subjects.TASKS_STREAM, durable, subject, self._deliver, slots=slots)
+        queue = self._service.queue(subjects.TASKS_STREAM, durable, subject, slots=slots)
 
-    async def _deliver(self, message: Msg) -> None:
-        try:
-            task = await self._bus.unpack(message.data, Task)
-        except ValueError as error:
-            await self._bury_unreadable(message, f"The task cannot be read: {explain(error)}")
-            return
+        @queue.subscriber(malformed=self._discard)
+        async def on_task(task: Task, message: NatsMessage) -> None:
+            await self._deliver(task, message.raw_message)
+
+    async def _deliver(self, task: Task, message: Msg) -> None:
         wait_s = (task.not_before - datetime.now(UTC)).total_seconds() if task.not_before else 0
         if wait_s > 0 or task.id in self._busy or self._service.stopping.is_set():
-            await message.nak(delay=wait_s if wait_s > 0 else 1)
-            return
+            raise NackMessage(delay=wait_s if wait_s > 0 else 1)
         self._busy.add(task.id)
         try:
             with structlog.contextvars.bound_contextvars(
@@ -53,75 +61,79 @@ class Worker:
                 await self._handle(message, task)
         except Superseded:
             log.info("task.superseded", run_id=task.run_id, task_id=task.id)
+            # Neither ack nor nak: the holder's own heartbeats and ack count for this message too.
+            raise SkipMessage from None
         finally:
             self._busy.discard(task.id)
 
     async def _handle(self, message: Msg, task: Task) -> None:
         journal = Journal(self._bus, task.id)
         sequence = message.metadata.sequence.stream
-        claim = Claim(self._bus, task.id, sequence)
-        result = await journal.get("result", TaskResult) if await claim.read() else None
-        is_original = claim.found.sequence == sequence
-        if result is None and is_original and claim.found.holder:
-            if await claim.is_renewed_within(self._service.settings.ack_wait_s / 2):
-                # No nak: the holder's own heartbeats and ack count for this message too.
+        lease = TaskLease(self._bus, task.id, sequence)
+        result = await journal.get("result", TaskResult) if await lease.read() else None
+        takeover_s = self._service.settings.ack_wait_s / 2
+        is_original = lease.found.sequence == sequence
+        if result is None and is_original and lease.found.holder:
+            if await lease.is_renewed_within(takeover_s):
                 raise Superseded
             result = await journal.get("result", TaskResult)
         if result is None and is_original:
-            restarted = claim.found.starts > 0
-            if claim.found.starts >= MAX_STARTS:
+            restarted = lease.found.starts > 0
+            if lease.found.starts >= MAX_STARTS:
                 reason = (
-                    f"The task was started {MAX_STARTS} times and never finished. {claim.found.last_error}"
+                    f"The task was started {MAX_STARTS} times and never finished. {lease.found.last_error}"
                 )
-                await self._service.bury(message, reason.strip(), task.run_id)
+                await self._service.dead_letter(message, reason.strip(), task.run_id)
                 output: Output | None = Failure(kind="dead", message=reason.strip())
             else:
-                output = await self._start(task, claim)
+                output = await self._start(task, lease)
             if output is None:
-                await message.nak(delay=0.5)
-                return
+                raise NackMessage(delay=0.5)
             # A worker that had the task before, or took it while this one was frozen, may have died.
-            if restarted or not await claim.is_mine():
+            if restarted or await lease.was_taken_over(takeover_s):
                 await abandon_holds(self._bus, task.run_id, task.step)
             result = await journal.keep(
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
             )
         if result is not None:
             await self._bus.publish(subjects.results(task.run_id), result)
-        await message.ack()
 
-    async def _start(self, task: Task, claim: Claim) -> Output | None:
+    async def _start(self, task: Task, lease: TaskLease) -> Output | None:
         """One recorded start. With no output, the task is to be delivered again."""
         settings = self._service.settings
-        await claim.take()
+        await lease.take()
 
         async def still_mine() -> None:
             if self._service.stopping.is_set():
                 raise ShuttingDown
-            await claim.confirm()
+            await lease.confirm()
 
-        log.info("task.started", stage=task.stage, start=claim.found.starts + 1)
+        log.info("task.started", stage=task.stage, start=lease.found.starts + 1)
         began = time.monotonic()
-        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine)))
+        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine, self._model)))
         shutdown = asyncio.create_task(self._grace_has_run_out())
-        renewing = asyncio.create_task(claim.keep_renewing(settings.ack_wait_s / 4))
         try:
-            await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
+            async with in_background(partial(lease.keep_renewing, settings.ack_wait_s / 4)):
+                await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for each in (working, shutdown, renewing):
-                each.cancel()
+            # Only once, since the work has a hold to settle and a process to end on its way out.
+            working.cancel()
+            shutdown.cancel()
         try:
             output = await working
         except (asyncio.CancelledError, ShuttingDown):
             log.warning("task.handed_back")
-            await claim.hand_back()
+            await lease.hand_back()
             return None
         except Superseded:
+            raise
+        except UnknownType:
+            await lease.hand_back()
             raise
         except Exception as error:
             # A fault of ours: it is logged in full, and three of them make the task a dead letter.
             log.exception("task.crashed")
-            await claim.give_up(redact(f"{type(error).__name__}: {error}")[:500])
+            await lease.give_up(redact(f"{type(error).__name__}: {error}")[:500])
             return None
         log.info("task.finished", output=output.output, seconds=round(time.monotonic() - began, 3))
         return output
@@ -140,13 +152,13 @@ class Worker:
         await self._service.stopping.wait()
         await asyncio.sleep(self._service.settings.shutdown_grace_s)
 
-    async def _bury_unreadable(self, message: Msg, reason: str) -> None:
+    async def _discard(self, message: Msg, error: ValueError) -> None:
         """The orchestrator sends a task's id as a header, so its run can hear of it even so."""
+        reason = f"The task cannot be read: {explain(error)}"
         task_id = (message.headers or {}).get("Nats-Msg-Id", "")
         prefix = task_id.partition(".")[0]
         run_id = prefix if is_name(prefix) else None
-        await self._service.bury(message, reason, run_id)
+        await self._service.dead_letter(message, reason, run_id)
         if run_id:
             result = TaskResult(task_id=task_id, run_id=run_id, result=Failure(kind="dead", message=reason))
             await self._bus.publish(subjects.results(run_id), result)
-        await message.ack()
