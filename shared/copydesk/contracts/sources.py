@@ -25,7 +25,7 @@ class Passage(Contract):
     """The unit that is searched and cited."""
 
     text: str
-    """Plain text with no markup. A row reads `Header: value | Header: value`."""
+    """Plain text with no markup. A row reads `Section > Label ($ in millions) | Header: value`."""
     locator: str = ""
     """Where a reader finds it: `page 4`, `sheet Prices, row 7`, or headings joined by ` > `."""
     kind: PassageKind = "prose"

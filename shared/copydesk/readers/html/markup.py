@@ -226,7 +226,7 @@ class _Walk:
         self.blocks += table_blocks(rows, title, above=above)
 
     def _cell(self, cell: Element) -> tuple[str, tuple[Link, ...]]:
-        if not len(cell) and not cell.attrib:
+        if not len(cell) and not (cell.attrib and cell.text):
             return one_line(cell.text or ""), ()
         walk = _Walk(self._visibility, self._base_url, self._tables_deep + 1)
         walk.read(cell)

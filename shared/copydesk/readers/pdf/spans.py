@@ -88,6 +88,7 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
     space = ""
     font = ctypes.create_string_buffer(256)
     starts_word, inks = True, Inks(raw)
+    angle, level = 0, (math.inf, math.inf)
     for at in range(text_page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(raw, at)
         character = "-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd"
@@ -104,18 +105,20 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
         pdfium.FPDFText_GetLooseCharBox(raw, at, box)
         if box.right < page_left or box.left > page_right or box.top < page_bottom or box.bottom > page_top:
             continue
-        pdfium.FPDFText_GetMatrix(raw, at, matrix)
-        pdfium.FPDFText_GetCharOrigin(raw, at, x, y)
-        size = abs(pdfium.FPDFText_GetFontSize(raw, at)) * math.hypot(matrix.c, matrix.d)
-        # The recognised text of a scan is skewed by a degree or two.
-        angle = (
-            round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
-            if matrix.b or matrix.a < 0
-            else 0
-        )
-        left, right = sorted((_turn(box.left, box.bottom, angle)[0], _turn(box.right, box.top, angle)[0]))
-        size = size if size > 1.5 else max(box.top - box.bottom, 1)
-        height = _turn(x.value, y.value, angle)[1]
+        # Most glyphs stand level with the one before and are as tall, and asking PDFium is slow.
+        if angle or level != (box.top, box.bottom):
+            level = box.top, box.bottom
+            pdfium.FPDFText_GetMatrix(raw, at, matrix)
+            pdfium.FPDFText_GetCharOrigin(raw, at, x, y)
+            full = abs(pdfium.FPDFText_GetFontSize(raw, at)) * math.hypot(matrix.c, matrix.d)
+            full = full if full > 1.5 else max(box.top - box.bottom, 1)
+            # The recognised text of a scan is skewed by a degree or two.
+            is_turned = matrix.b or matrix.a < 0
+            angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360 if is_turned else 0
+            baseline = _turn(x.value, y.value, angle)[1]
+        left, right, height, size = box.left, box.right, baseline, full
+        if angle:
+            left, right = sorted((_turn(left, box.bottom, angle)[0], _turn(right, box.top, angle)[0]))
         if is_unmapped or is_symbolic or 0xE000 <= code < 0xF900:
             character = _shown(
                 raw, at, "\ufffd" if is_unmapped else character, inks.at(at, angle, -height, size)
