@@ -1,4 +1,4 @@
-# kubectl apply -k deploy, once the two secrets that docs/deploy.md describes exist.
+# kubectl apply -k deploy, once the two secrets that docs/reference/operations.md describes exist.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 # The name is also in nats/cluster.conf, kubernetes/scaling.yaml, the URL below and the certificate.

@@ -1,4 +1,4 @@
-"""Copydesk's shared code. docs/api.md lists the modules that new programs should use."""
+"""Copydesk's shared code. docs/reference/api.md lists the modules that new programs should use."""
 
 from copydesk import compat
 

@@ -10,8 +10,8 @@ from copydesk.settings import Settings
 from tests.workspace import EXAMPLES
 
 ROOT = EXAMPLES.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-WITH_COMMANDS = ["README.md", "getting-started.md", "sources.md", "pipelines.md", "checking.md", "refresh.md"]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+WITH_COMMANDS = ["README.md", "getting-started.md", "sources.md", "pipelines.md", "checking.md", "reports.md"]
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,6 @@ def test_every_link_leads_to_a_file_and_a_heading():
 
 
 def test_every_setting_is_documented():
-    text = (ROOT / "docs" / "settings.md").read_text("utf-8")
+    text = (ROOT / "docs" / "reference" / "settings.md").read_text("utf-8")
 
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in text] == []

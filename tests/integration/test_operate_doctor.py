@@ -109,7 +109,7 @@ def test_every_reference_in_the_asyncapi_document_leads_somewhere():
 
 
 def test_the_manual_lists_every_event_and_command():
-    manual, schemas = (ROOT / "docs/messages.md").read_text(), json_schemas()
+    manual, schemas = (ROOT / "docs/reference/api.md").read_text(), json_schemas()
 
     for schema in (schemas["event"], schemas["command"]):
         members = [schema["definitions"][each["$ref"].rpartition("/")[2]] for each in schema["oneOf"]]
