@@ -13,16 +13,17 @@ MAX_TABLE_COLUMNS = 64
 """A wider grid is stored as several tables, since every row that is handed out carries its columns."""
 
 _SIGN = r"(?:[A-Z]{0,3}[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY)"
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF3B)}
 _FIGURE = re.compile(
     rf"(?P<before>(?:[-−–+(] ?|{_SIGN} ?){{0,3}})"
-    r"(?P<digits>(?:\d{1,3}(?:[, '’]\d{3})+|\d{1,2}(?:,\d\d)+,\d{3}|\d+)(?:\.\d+)?|\.\d+)"
+    r"(?P<digits>(?:\d{1,3}(?:[, '’]\d{3})+|\d{1,2}(?:,\d\d)+,\d{3}|\d+)(?:\.\d+)?(?:[eE][-+]\d\d?)?|\.\d+)"
     rf"(?P<after>(?: ?[%)]| ?{_SIGN}){{0,2}})(?P<minus>-?)(?: ?\*+| ?\[\w{{1,3}}\]| ?\(\w\))*"
 )
 
 
 def signed_value(text: str) -> Decimal | None:
     """The one figure that a cell holds, with its printed sign: `$(1,250)` is -1250."""
-    found = _FIGURE.fullmatch(text)
+    found = _FIGURE.fullmatch(text.translate(_FULL_WIDTH))
     if not found or ("(" in found["before"]) != (")" in found["after"]):
         return None
     value = Decimal(re.sub("[, '’]", "", found["digits"]))

@@ -21,7 +21,8 @@ _PERIOD = re.compile(rf"for the (fiscal year|quarterly period|year|quarter) ende
 _REPORTED = re.compile(rf"date of report[^:]{{0,60}}:? ({_DATE})|({_DATE})\W+date of report", re.I)
 _REGISTRANT = re.compile(r"\(?exact name of (?:the )?registrant", re.I)
 _COMPANY = re.compile(
-    r"(?:[A-Z\d&][\w&.,'’-]* ){1,6}?(?i:inc|corp|corporation|company|co|plc|ltd|limited|n\.v|s\.a|l\.p|llc)\b\.?"
+    r"(?:[A-Z\d&][\w&.,'’-]* ){1,6}?(?i:inc|corp|corporation|company|co|plc|ltd|limited|n\.v|s\.a"
+    r"|l\.p|llc)\b\.?"
 )
 _SIGNED = re.compile(r"\bthis (?:\w+ ){1,4}(?:to be|was|has been) signed\b", re.I)
 _ACT = re.compile(

@@ -48,6 +48,8 @@ def row_texts(content, name="a.html"):
         ("−3", "-3"),
         ("12,34,567", "1234567"),
         ("450 [2]", "450"),
+        ("9.5E+02", "950"),
+        ("１２．５", "12.5"),
         ("(5", None),
         ("—", None),
         ("5 years", None),
@@ -473,3 +475,9 @@ def test_a_period_in_the_corner_ends_at_the_next_one():
 def test_a_closing_balance_ends_its_section():
     page = table("|2031", "Reserves:|", "Profit|1", "Balance, end of year|2", "Total equity|3")
     assert rows_of(page)[-1].path == ("Total equity",)
+
+
+def test_years_under_a_row_of_names_belong_to_the_header():
+    assert texts("a.csv", "Fleet,,Plan\nItem,2031,2032\nVans,1,2\n") == [
+        "Fleet Item: Vans | 2031: 1 | Plan 2032: 2"
+    ]

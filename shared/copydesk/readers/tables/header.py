@@ -79,10 +79,10 @@ def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
     if not heads or not (figures := figure_columns(sample[first:])):
         return None
     start = end = heads[0]
-    if not (
-        (_is_plainly_header(rows[start]) or _is_group(rows[start]))
-        and (is_heading_row(rows[start]) or _is_noted(rows[start]))
-    ) or _is_dated(rows[start], sample[first:]):
+    top = rows[start]
+    is_over_periods = start + 1 < first and not any(top.cells[1:2]) and names_periods(rows[start + 1])
+    opens = _is_plainly_header(top) or _is_group(top) or is_over_periods
+    if not opens or not (is_heading_row(top) or _is_noted(top)) or _is_dated(top, sample[first:]):
         return None
     for at in heads[:_MOST_HEADER_ROWS]:
         row, above = rows[at], rows[max(start, end - 1)]

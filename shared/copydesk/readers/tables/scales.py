@@ -45,7 +45,8 @@ _MEASURES: dict[Measure, re.Pattern[str]] = {
     "shares": re.compile(
         r"(?:number of|average|basic|diluted|dilutive|total|outstanding)\b[^$]{0,40}?\b(?<!per )shares\b"
         r"|^(?:common |ordinary )?shares\b(?! (?:re)?purchased| withheld| issued (?:for|under|in))|\bshares$"
-        r"|\bshares (?:outstanding|used)|\bin shares\b|share effect|dilutive (?:securities|effect|stock|share|potential)"
+        r"|\bshares (?:outstanding|used)|\bin shares\b|share effect|dilutive (?:securities|effect"
+        r"|stock|share|potential)"
         r"|anti-?dilutive|^denominator|number of (?:\w+ )?(?:rsus|psus|options|units|awards)",
         re.I,
     ),
