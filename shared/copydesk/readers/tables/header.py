@@ -38,7 +38,7 @@ def layout_of(rows: list[Row], *, expect_header: bool) -> Layout:
         header
         and end < len(rows) - 1
         and not rows[end].values
-        and (_is_noted(rows[end]) or is_stem(rows[end].label) and not rows[end].label.endswith(":"))
+        and (_is_noted(rows[end]) or (is_stem(rows[end].label) and not rows[end].label.endswith(":")))
     ):
         header, end = [*header, rows[end]], end + 1
     header = [_bracketed(row) if at and _is_units(row) else row for at, row in enumerate(header)]
