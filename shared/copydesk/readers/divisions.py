@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from copydesk.readers.passages import MINOR_LEVEL, Block, ends_sentence, is_fragment
+from copydesk.readers.tables.periods import is_stem
 
 _LEVELS = {
     **dict.fromkeys(["exhibit", "annex", "appendix", "schedule", "signature", "signatures", "part"], 10),
@@ -186,7 +187,7 @@ def _is_styled_heading(block: Block) -> bool:
         stands_out
         and is_short
         and not text[0].islower()
-        and not _NO_HEADING.match(text)
+        and not (_NO_HEADING.match(text) or is_stem(text))
         and any(map(str.isalpha, text))
     )
 
