@@ -125,19 +125,18 @@ def test_the_queue_is_worked_through_by_keyboard_and_suggestions_are_applied_tog
 
     def judge(call):
         first = len(script.of("judge")) <= 1
-        rulings = [
-            {"id": each["id"], "verdict": "pass"}
-            if "Team" not in each["text"] or not first
-            else {
-                "id": each["id"],
+        rulings = {each["id"]: each for each in model.judge(call.prompt)["rulings"]}
+        for each in model.drafted(call.prompt) if first else ():
+            rulings[each["id"]] |= {
                 "verdict": "minor" if "logs" in each["text"] else "major",
                 "problem": "No.",
             }
-            for each in call.prompt["claims"]
-        ]
-        return model.result(call, {"rulings": rulings})
+        return model.result(call, {"rulings": [*rulings.values()]})
 
-    script = api.script(question, judge=judge)
+    def revise(call):
+        return model.result(call, json.loads(json.dumps(model.revise(call.prompt)).replace("The ", "That ")))
+
+    script = api.script(question, judge=judge, revise=revise)
     statements = [{"text": f"The Team plan {each}."} for each in facts]
     run_id = finish(http, question=question, engine="claude", sources=[source], statements=statements)
     page.goto(f"/runs/{run_id}/review")

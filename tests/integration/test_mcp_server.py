@@ -36,10 +36,11 @@ async def refusal(client, tool, **arguments):
 
 def started_for(workspace):
     """What this workspace's `copydesk mcp` has started."""
+    found = psutil.process_iter(["cmdline", "cwd"])
     [command] = [
         each
-        for each in psutil.Process().children()
-        if "mcp" in each.cmdline() and each.cwd() == str(workspace.folder)
+        for each in found
+        if "mcp" in (each.info["cmdline"] or ()) and each.info["cwd"] == str(workspace.folder)
     ]
     return command.children(recursive=True)
 

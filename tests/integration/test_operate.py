@@ -12,6 +12,7 @@ from copydesk.bus import subjects
 from copydesk.bus.connection import MAX_INLINE_BYTES, MissingBlob
 from copydesk.client import NoSuchRun
 from copydesk.contracts.budget import ZERO
+from copydesk.contracts.commands import Cancel
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter
 from copydesk_budget.ledger import Ledger
@@ -107,7 +108,11 @@ async def test_deleting_a_run_leaves_none_of_its_text_and_all_that_another_run_u
         await client.status("old")
     assert await client.report("old-2") == kept
     assert await client.bus.get_blob(shared.upload) and await client.bus.get_blob(waiting.upload)
-    assert (await finish(client, request("old", shared))).status == "verified"
+    # The orchestrator still had the run in memory.
+    await client.bus.publish(subjects.commands("old"), Cancel())
+    async for each in client.events("old", follow=True):
+        assert each.event.reason == "There is no run old."
+        break
 
 
 async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept(client):

@@ -44,7 +44,7 @@ async def test_a_table_cell_that_repeats_an_edit_is_no_quotation_and_has_no_sour
         said = [each for each in after.report.claims if each.text == text]
         assert {each.id for each in said} == {cell.basis[0], cell.id} and after.report.status == "verified"
         assert {(each.status, each.quoted, each.citations) for each in said} == {("accepted", False, ())}
-        assert f"“{text}" not in files.render(after.report, "md").decode()
+        assert f"“{text}" not in files.render(after.report, "md", publish=True).decode()
     await asyncio.to_thread(stack.run, "report", run.id, "--bundle", "--out", tmp_path)
     assert (await asyncio.to_thread(stack.run, "verify", tmp_path)).returncode == 0
 

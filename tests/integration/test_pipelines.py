@@ -42,11 +42,11 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
 
     def polish(call):
         texts = model.open_to_panel(call.prompt)
-        dull, priced = (
-            next(k for k, text in texts.items() if each in text) for each in ("no free plan", "$0.05")
-        )
+        priced = next(key for key, text in texts.items() if "$0.05" in text)
+        # It comes first, since a change that follows a discarded one was judged in a context that is gone.
+        dull = [*texts][[*texts].index(priced) - 1]
         wrong = {"id": priced, "text": texts[priced].replace("$0.05", "$0.50")}
-        return {"changes": [{"id": dull, "text": "Quillon offers only a 14-day trial."}, wrong]}
+        return {"changes": [{"id": dull, "text": f"In short: {texts[dull]}"}, wrong]}
 
     request = {
         "pipeline": "general",
@@ -72,7 +72,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
     assert second["next_part_summary"].startswith("Notes on Quillon plan costs")
     [polished] = run.of("polish.applied")
     assert (len(polished.kept), len(polished.discarded)) == (1, 1)
-    assert run.claim("offers only").status == run.claim("$0.05").status == "supported"
+    assert run.claim("In short").status == run.claim("$0.05").status == "supported"
 
 
 async def test_a_product_that_the_sources_miss_is_a_gap_and_its_cells_say_so(research):

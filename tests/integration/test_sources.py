@@ -129,13 +129,10 @@ def test_a_run_cites_an_mcp_server_and_the_judge_finds_counter_evidence_through_
         against = [key for key, text in model.passages(call.prompt).items() if "withdrawn" in text]
         if not against:
             return {"searches": ["SAML withdrawn"]}
-        conflict = {
-            "id": "p1.c2",
-            "verdict": "conflict",
-            "problem": "It was withdrawn.",
-            "passage": against[0],
-        }
-        return {"result": {"rulings": [{"id": "p1.c1", "verdict": "pass"}, conflict]}}
+        rulings = {each["id"]: each for each in model.judge(call.prompt)["rulings"]}
+        conflict = {"verdict": "conflict", "problem": "It was withdrawn.", "passage": against[0]}
+        rulings[model.drafted(call.prompt)[1]["id"]] |= conflict
+        return {"result": {"rulings": [*rulings.values()]}}
 
     api.script("Team sign-on", judge=judge)
     workspace.env["COPYDESK_MCP_CONFIG"] = str(workspace.folder / "mcp.json")
