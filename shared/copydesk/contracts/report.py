@@ -13,7 +13,7 @@ from copydesk.contracts.request import Engine
 from copydesk.contracts.review import ItemKind
 from copydesk.contracts.sources import Source, SourceProblem
 from copydesk.contracts.tables import sparse
-from copydesk.contracts.verdict import JudgeTest, Severity
+from copydesk.contracts.verdict import AuditFinding, JudgeTest, Severity
 
 
 class Citation(Contract):
@@ -41,6 +41,8 @@ class ReportClaim(Contract):
     calculations: tuple[str, ...] = ()
     quoted: bool = False
     score: float | None = None
+    finding: AuditFinding | None = sparse(None)
+    """Only a checked document's claims have one."""
 
 
 class ReportBlock(Contract):

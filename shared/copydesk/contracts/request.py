@@ -80,6 +80,8 @@ class Statement(Strict):
     """The headings above it, which help to find its evidence."""
     links: tuple[str, ...] = ()
     """The sources that the document itself cites for it."""
+    broken: tuple[str, ...] = sparse(())
+    """Why each of its citations that leads to no source does not, as a whole sentence."""
     evidence: str | None = None
     """The cited text itself, in place of a search."""
 

@@ -12,6 +12,8 @@ from copydesk.contracts.sources import Excerpt
 
 Severity = Literal["critical", "major", "minor"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
+AuditFinding = Literal["contradicted", "miscited", "could_not_check", "not_found", "supported"]
+"""What became of a claim of a checked document, the gravest first."""
 
 
 class Conflict(Contract):
