@@ -255,7 +255,7 @@ def test_a_body_that_declares_no_size_is_cut_off_at_the_limit(http):
 
 
 def test_the_python_example_in_the_docs_prints_a_verified_claim(stack):
-    page = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "reference" / "api.md").read_text("utf-8")
     [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
 
     done = subprocess.run(

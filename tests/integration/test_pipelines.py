@@ -40,13 +40,19 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
         asked = [f"{name} {topic}" for name in ("Larkspur", "Quillon") for topic in ("plan costs", "limits")]
         return {"parts": [{"title": each, "goal": each, "questions": [{"text": each}]} for each in asked]}
 
+    def write(call):
+        # Within one paragraph, each of two changes would be judged in a context that has the other.
+        form = model.write(call.prompt)
+        apart = [{"sentences": [each]} for whole in form["paragraphs"] for each in whole["sentences"]]
+        return model.result(call, form | {"paragraphs": apart})
+
     def polish(call):
         texts = model.open_to_panel(call.prompt)
-        priced = next(key for key, text in texts.items() if "$0.05" in text)
-        # It comes first, since a change that follows a discarded one was judged in a context that is gone.
-        dull = [*texts][[*texts].index(priced) - 1]
-        wrong = {"id": priced, "text": texts[priced].replace("$0.05", "$0.50")}
-        return {"changes": [{"id": dull, "text": f"In short: {texts[dull]}"}, wrong]}
+        dull, priced = (
+            next(k for k, text in texts.items() if each in text) for each in ("no free plan", "$900")
+        )
+        wrong = {"id": priced, "text": texts[priced].replace("$900", "$990")}
+        return {"changes": [{"id": dull, "text": "Quillon offers only a 14-day trial."}, wrong]}
 
     request = {
         "pipeline": "general",
@@ -55,7 +61,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
         "dimensions": ["cost"],
         "words": 100,
     }
-    run = await research({**VENDORS, **request}, plan=plan, polish=polish)
+    run = await research({**VENDORS, **request}, plan=plan, write=write, polish=polish)
 
     assert run.report.status == "verified" and run.of("plan.made")[0].plan.estimate_usd > 0
     stages = [each.stage for each in run.of("task.scheduled") if each.stage not in ("check", "revise")]
@@ -72,7 +78,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
     assert second["next_part_summary"].startswith("Notes on Quillon plan costs")
     [polished] = run.of("polish.applied")
     assert (len(polished.kept), len(polished.discarded)) == (1, 1)
-    assert run.claim("In short").status == run.claim("$0.05").status == "supported"
+    assert run.claim("offers only").status == run.claim("$900").status == "supported"
 
 
 async def test_a_product_that_the_sources_miss_is_a_gap_and_its_cells_say_so(research):
