@@ -2,6 +2,8 @@
 
 import json
 
+import docx
+
 from tests import fake_model as model
 from tests.site import Site, article
 from tests.workspace import EXAMPLES
@@ -71,3 +73,40 @@ def test_a_bad_line_is_named_before_anything_is_checked(workspace):
     result = workspace.invoke("check", "--claims", "set.jsonl")
 
     assert (result.returncode, result.stdout) == (2, "") and "line 2: source: Field required" in result.stderr
+
+
+def test_each_citation_is_audited_and_a_baseline_lets_only_new_findings_fail(stack, tmp_path):
+    (sources := tmp_path / "src").mkdir()
+    (sources / "a.md").write_text("# Norvane review\n\nNorvane opened 14 depots in 2024. It leases its vans.")
+    (sources / "b.md").write_text("# Orchards\n\nPears ripen best on a south wall.")
+    claims = [
+        "Norvane opened 14 depots in 2024 [3].",
+        "Norvane leases its vans [7].",
+        "Norvane opened 14 depots in 2024. Pears ripen best on a south wall. [2]",
+        "Norvane opened 41 depots in 2024 [1].",
+    ]
+    listed = "\n\n## References\n\n[1] src/a.md\n[2] src/b.md\n[3] src/gone.md\n"
+    (tmp_path / "memo.md").write_text("\n\n".join(claims) + listed)
+    check = ["check", tmp_path, "--source", sources, "--engine", "extractive"]
+    accepting = ["--baseline", tmp_path / "accepted.json"]
+
+    plain = stack.run(*check, "--comments", tmp_path / "out" / "memo.docx", "--out", tmp_path / "out")
+    first = stack.run(*check, *accepting, "--out", tmp_path / "out")
+    (tmp_path / "memo.md").write_text("\n\n".join(reversed(claims)) + listed)
+    (tmp_path / "new.md").write_text("Norvane opened 15 depots in 2024.")
+    later = stack.run(*check, *accepting, "--out", tmp_path / "out", "--format", "json")
+
+    printed = [line.split(": ")[:2] for line in plain.stdout.splitlines() if line.startswith(str(tmp_path))]
+    assert [(place[-1], finding) for place, finding in printed] == [
+        ("7", "contradicted"),
+        ("5", "miscited"),
+        ("1", "could_not_check"),
+        ("3", "could_not_check"),
+    ]
+    assert "1 contradicted, 1 miscited, 2 could_not_check, 0 not_found, 1 supported" in plain.stdout
+    assert len(docx.Document(tmp_path / "out" / "memo.docx").comments) == 4
+    assert (plain.returncode, first.returncode, later.returncode) == (3, 0, 3)
+    failing = [
+        each for each in json.loads(later.stdout)["claims"] if each["blocking"] and not each["accepted"]
+    ]
+    assert [(each["document"], each["line"]) for each in failing] == [(str(tmp_path / "new.md"), 1)]

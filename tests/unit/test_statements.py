@@ -2,6 +2,7 @@ import pytest
 
 from copydesk.readers import read_document
 from copydesk.statements import in_document, in_markdown
+from copydesk.statements.described import Cover, meant_by
 
 
 def split(text):
@@ -47,3 +48,123 @@ def test_a_page_gives_lines_and_links_too():
     ]
 
     assert found == [("2", "It is fast."), ("3", "It costs $49 a month.", "https://a.example/p")]
+
+
+def cited(text):
+    return [(each.text, *each.links, *each.broken) for _, each in in_markdown(text)]
+
+
+LIST = "\n\n## References\n\n1. https://a.example\n2. [Study](b.md)\n3. c.pdf\n"
+A = "https://a.example"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It is red. It is fast. [1]", [("It is red.", A), ("It is fast.", A)]),
+        (
+            "It is red[2]. It is old. It is fast[1].",
+            [("It is red.", "b.md"), ("It is old.", A), ("It is fast.", A)],
+        ),
+        ("It is red [1] at night. It is fast.", [("It is red at night.", A), ("It is fast.",)]),
+        ("It is red.\n\nIt is fast [1].", [("It is red.",), ("It is fast.", A)]),
+        ("It is red [1-3].", [("It is red.", A, "b.md", "c.pdf")]),
+        ("It is red [1], [3, p. 4].", [("It is red.", A, "c.pdf")]),
+        ("It is red ([Source][2]).", [("It is red.", "b.md")]),
+        ("It is red.\n\nSource: [2]", [("It is red.", "b.md")]),
+        ("It calls `f(a[1])` or g().", [("It calls f(a[1]) or g().",)]),
+        ("It is red [7].", [("It is red.", "It cites [7], which is not in the document's references.")]),
+        ("| Plan | Cost | Source |\n|-|-|-|\n| Team | $4 | [3] |", [("Team, Cost: $4", "c.pdf")]),
+    ],
+)
+def test_a_mark_stands_for_its_sentence_and_one_that_closes_a_paragraph_for_those_before(text, expected):
+    assert cited(text + LIST) == expected
+
+
+WORKS = """
+
+**Works cited**
+
+Müller, K., and Ray, T. (2021). Depot sizes. https://a.example
+
+Ray, T. (2021). Van fleets. Fleet Review, 12(3), 4-9.
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It has 14 depots (Müller & Ray, 2021).", ("It has 14 depots.", A)),
+        ("It has 14 depots (see Muller et al. 2021, p. 4).", ("It has 14 depots.", A)),
+        ("Müller and Ray (2021) count 14 depots.", ("Müller and Ray count 14 depots.", A)),
+        (
+            "It has vans (Ray 2021).",
+            ("It has vans.", "described:Ray, T. (2021). Van fleets. Fleet Review, 12(3), 4-9."),
+        ),
+        (
+            "It has vans (Ray, 2019).",
+            ("It has vans.", "It cites Ray (2019), which is not in the document's references."),
+        ),
+        ("It has vans (March 2021).", ("It has vans (March 2021).",)),
+        ("It runs Quillon (2019) on vans.", ("It runs Quillon (2019) on vans.",)),
+    ],
+)
+def test_an_author_and_a_year_lead_to_their_entry(text, expected):
+    assert cited(text + WORKS) == [expected]
+
+
+def test_labels_and_references_are_no_claims_and_what_follows_them_is():
+    text = """# B2B results for 2024
+
+Date: 3 March 2025
+
+**Key points**
+
+- **Links:**
+  - Docs: <https://a.example/docs>
+  - [The handbook](https://a.example/book)
+- **Price:** $49 a month
+
+Table 2: Prices by plan
+
+## Sales rose 12%
+
+## Sources
+
+1. https://a.example
+
+## Appendix
+
+It has 14 depots.[^a]
+
+[^a]: Two of them were closed in May.
+"""
+
+    assert [each for each, *_ in cited(text)] == [
+        "Price: $49 a month",
+        "Sales rose 12%",
+        "It has 14 depots.",
+        "Two of them were closed in May.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reference", "meant"),
+    [
+        ("Ray, T. (2021). Van fleets. Fleet Review, 12(3), 4-9.", ["vans.pdf"]),
+        ("Ray (2021)", ["vans.pdf"]),
+        ("Okoro (2020)", ["okoro2020.pdf"]),
+        ("Brindle annual report 2023, p. 12", ["brindle-annual-report-2023.pdf"]),
+        ("Brindle annual report 2019", []),
+        ("Brindle annual report", []),
+        ("Lind, P. (2021). Tomato growing.", []),
+    ],
+)
+def test_a_reference_with_no_address_means_the_one_source_that_fits(reference, meant):
+    covers = [
+        Cover("vans.pdf", ("vans", "Van fleets"), "By T. Ray, May 2021"),
+        Cover("okoro2020.pdf", ("okoro2020",)),
+        *(Cover(f"brindle-annual-report-{y}.pdf", (f"brindle-annual-report-{y}",)) for y in (2023, 2024)),
+    ]
+
+    assert meant_by(reference, covers) == meant

@@ -1,56 +1,41 @@
 """`check`: an audit of someone else's sentences, through the same services as a report."""
 
-import json
-from collections.abc import Sequence
+import os
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
-from urllib.parse import unquote, urldefrag
+from typing import Annotated, NamedTuple
 
 import typer
-from pydantic import BaseModel, Field
 
-from copydesk import statements
-from copydesk.contracts.base import explain
-from copydesk.contracts.report import Report, ReportItem
-from copydesk.contracts.request import SourceRef, Statement
-from copydesk.contracts.verdict import CheckerIssue
-from copydesk.engines import abilities_of, best_engine
-from copydesk.report import files
-from copydesk.report.references import caveats, judge_record
-from copydesk.runs.audit import claim_id
-from copydesk.runs.standing import ClaimStatuses
-from copydesk.runs.state import RunState
-from copydesk.settings import Settings, has_credentials
-from copydesk.statements import Found
-from copydesk.text import best_sentence, clip
-from copydesk_cli.commands.run import start
-from copydesk_cli.commands.sources import document_of
+from copydesk.contracts.report import Report
+from copydesk.contracts.request import ResearchRequest, Statement
+from copydesk.engines import best_engine
+from copydesk.settings import has_credentials
+from copydesk_cli.audit import claim_lines, documents, formats
+from copydesk_cli.audit.baseline import Baseline
+from copydesk_cli.audit.findings import Checked, findings, with_no_source
+from copydesk_cli.audit.links import Links
+from copydesk_cli.audit.runs import Audits
 from copydesk_cli.console.lines import counted
-from copydesk_cli.console.progress import prepare, tell_unread, watch
-from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell
+from copydesk_cli.console.progress import prepare
+from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, tell
 from copydesk_cli.inputs import details
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import attach
 
-_NOT_JUDGED = (
-    "Meaning was not judged: no model was used, so only figures, dates, quotations and wording were compared."
-)
 
-
-class _Row(BaseModel):
-    id: str | int
-    claim: Annotated[str, Field(max_length=4_000, pattern=r"\S")]
-    source: str
-
-
-class _Audit(NamedTuple):
-    state: RunState
-    report: Report
+class _Prepared(NamedTuple):
+    manuscript: documents.Manuscript
+    statements: list[Statement]
+    sources: list[r.Local]
+    request: ResearchRequest | None
+    """None if the document's citations all lead nowhere, and it has no other source."""
 
 
 @command
 async def check(
-    document: Annotated[Path | None, typer.Argument(metavar="[DOCUMENT]")] = None,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Documents or folders.")
+    ] = None,
     source: r.Sources = None,
     source_title: details.Titles = None,
     source_date: details.Dates = None,
@@ -63,157 +48,112 @@ async def check(
         typer.Option(metavar="claude|extractive", help="By default claude, or extractive with no key."),
     ] = None,
     nli: Annotated[bool, typer.Option("--nli", help="Add the local entailment model to the score.")] = False,
-    budget: r.Budget = None,
+    budget: Annotated[
+        str | None, typer.Option(metavar="USD", help="The most that all of it may cost.")
+    ] = None,
     language: Annotated[str, typer.Option(metavar="CODE", help="The language of the claims.")] = "en",
     out: r.Out = None,
+    form: Annotated[formats.Format, typer.Option("--format", help="How to print the findings.")] = "text",
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Accepted findings. It is written if it is missing.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, typer.Option("--update-baseline", help="Accept what these documents have now.")
+    ] = False,
+    comments: Annotated[
+        Path | None, typer.Option(metavar="OUT.docx", help="A Word file with a comment on each problem.")
+    ] = None,
 ) -> int:
     settings = load_settings()
     engine = engine or best_engine(has_credentials=has_credentials())
-    fields = {"engine": engine, "nli": nli, "budget_usd": budget, "language": language}
+    audits = Audits(settings, {"engine": engine, "nli": nli, "budget_usd": budget, "language": language})
     prepare(out)
-    if document and not claims:
-        given = details.with_details(r.find_sources(source), source_title, source_date, source_url)
-        found, sources = await _read(document, given, settings)
-        rows, asked = [], [each.statement for each in found]
-    elif claims and not (document or source):
-        rows, sources = _rows(claims), []
-        asked = [Statement(text=row.claim, evidence=row.source) for row in rows]
-    else:
-        raise BadInput("Give a DOCUMENT with its sources, or --claims alone.")
-    name = r.local_file(path := document or Path(str(claims)), path.name).ref.name
-    state, report = await _audit(
-        settings, fields | {"question": f"Check {name}", "statements": asked}, sources
-    )
-    tell_unread(report)
-    if out and report.claims:
-        files.write(report, out)
-    if report.status not in ("verified", "needs_review"):
-        tell(f"{report.run_id}: {report.status}. {report.reason}", "red")
-        return EXIT_CODES[report.status]
-    code = _print_problems(str(document), found, report) if document else _print_answers(rows, state)
-    judged = abilities_of(report.engine).judges
-    for note in filter(None, [*caveats(report), judge_record(report)] if judged else [_NOT_JUDGED]):
-        (say if document else tell)(note)
-    return code
+    if claims and not (paths or source or baseline or comments or form != "text"):
+        return await _check_lines(audits, claims, out)
+    if claims or not paths:
+        raise BadInput("Give documents with their sources, or --claims alone.")
+    if update_baseline and not baseline:
+        raise BadInput("--update-baseline needs --baseline FILE.")
+    given = details.with_details(r.find_sources(source), source_title, source_date, source_url)
+    found = documents.find_documents(paths, given, [*filter(None, [out, comments])])
+    if comments:
+        _check_destination(comments, found)
+    accepted = baseline and (Baseline.read(baseline) if baseline.exists() else Baseline(baseline))
+    prepared = await _prepare(audits, found, given)
+
+    checked: list[Checked] = []
+    async with attach(audits.settings) as stack:
+        for manuscript, statements, sources, request in prepared:
+            folder = out and (out / _within(manuscript.path, found) if found[1:] else out)
+            report = await audits.run(stack, request, sources, folder) if request else None
+            if report is None or (report.status == "no_evidence" and any(s.links for s in statements)):
+                checked += with_no_source(manuscript, statements)
+            elif code := _trouble(report):
+                return code
+            else:
+                checked += findings(manuscript, report)
+
+    if accepted and (update_baseline or not accepted.path.exists()):
+        accepted.record(found, checked)
+        recorded = counted(sum(bool(each.problem) for each in checked), "finding")
+        tell(f"Recorded {recorded} as accepted in {accepted.path}. Only new ones will fail.", "yellow")
+    checked = accepted.applied(checked) if accepted else checked
+    formats.show(form, checked, [*audits.notes])
+    if comments:
+        # Imported here, since it takes longer than most documents take to read.
+        from copydesk_cli.audit.comments import write_comments
+
+        write_comments(prepared[0].manuscript, checked, comments)
+    return 3 if any(each.fails for each in checked) else 0
 
 
-async def _audit(settings: Settings, fields: dict[str, Any], sources: list[r.Local]) -> _Audit:
-    request = r.make_request(settings, fields, sources)
-    async with attach(settings) as stack:
-        run_id = await start(stack, request, sources)
-        await watch(stack, run_id, quiet=True)
-        return _Audit(await stack.client.state(run_id), await stack.client.report(run_id))
-
-
-def _rows(path: Path) -> list[_Row]:
-    rows = []
-    for number, line in enumerate(r.read_text(path).split("\n"), 1):
-        try:
-            rows += [_Row.model_validate_json(line)] if line.strip() else []
-        except ValueError as error:
-            raise BadInput(f"{path}, line {number}: {explain(error)}") from error
-    if not rows:
-        raise BadInput(f"{path} has no claims.")
-    return rows
-
-
-def _print_answers(rows: Sequence[_Row], state: RunState) -> int:
-    statuses = ClaimStatuses(state)
-    rulings = {
-        ruling.claim_id: ruling
-        for part in state.body
-        for report in part.current.reports.values()
-        for ruling in report.rulings
-    }
-    for position, row in enumerate(rows):
-        ruling = rulings[claim_id(position)]
-        issues: list[CheckerIssue] = statuses.issues(ruling.claim_id)
-        broken = list(dict.fromkeys(each.rule for each in issues if each.rule))
-        answer = {
-            "id": row.id,
-            "supported": ruling.passed and not broken,
-            "score": ruling.score or 0.0,
-            "rules": [each for each in broken if each != "support"],
-            "status": statuses.status(ruling.claim_id),
-            "problems": [each.problem for each in issues],
-        }
-        print(json.dumps(answer, ensure_ascii=False))
+async def _check_lines(audits: Audits, path: Path, out: Path | None) -> int:
+    rows = claim_lines.read_rows(path)
+    request = audits.request(path, [Statement(text=row.claim, evidence=row.source) for row in rows], [])
+    async with attach(audits.settings) as stack:
+        report = await audits.run(stack, request, [], out)
+        if code := _trouble(report):
+            return code
+        claim_lines.print_answers(rows, await stack.client.state(report.run_id))
+    for note in audits.notes:
+        tell(note)
     return 0
 
 
-async def _read(path: Path, sources: list[r.Local], settings: Settings) -> tuple[list[Found], list[r.Local]]:
-    """The document's sentences, and its sources with those that it links to. It is no evidence for itself."""
-    if not path.is_file():
-        raise BadInput(f"There is no file {path}.")
-    suffix = path.suffix.lower()
-    try:
-        if suffix in ("", ".md", ".markdown", ".mdx", ".txt"):
-            found = list(statements.in_markdown(r.read_text(path)))
+async def _prepare(audits: Audits, paths: list[Path], given: list[r.Local]) -> list[_Prepared]:
+    """All are read before any is checked, so that a bad one costs nothing."""
+    prepared = []
+    for path in paths:
+        manuscript, links = await documents.read(path, audits.settings), Links(path, given)
+        statements = [links.followed(each.found.statement) for each in manuscript.claims]
+        if not statements and paths[1:]:
+            tell(f"{path} has no sentences to check.", "yellow")
+        elif not statements:
+            raise BadInput(f"{path} has no sentences to check.")
+        elif not links.sources and (paths[1:] or any(each.broken for each in statements)):
+            prepared.append(_Prepared(manuscript, statements, [], None))
         else:
-            document = await document_of(r.local_file(path, path.name), settings)
-            for warning in document.warnings:
-                tell(f"Not all read: {warning}", "yellow")
-            found = list(
-                statements.in_document(document, r.read_text(path) if suffix in (".html", ".htm") else "")
-            )
-    except ValueError as error:
-        raise BadInput(f"{path}: {error}") from error
-    if not found:
-        raise BadInput(f"{path} has no sentences to check.")
-    sources = [each for each in sources if not (each.path and each.path.samefile(path))]
-    names = {link: _follow(link, path, sources) for each in found for link in each.statement.links}
-    followed = [
-        Found(where, each.model_copy(update={"links": tuple(filter(None, map(names.get, each.links)))}))
-        for where, each in found
-    ]
-    return followed, sources
+            request = audits.request(path, statements, links.sources)
+            prepared.append(_Prepared(manuscript, statements, links.sources, request))
+    return prepared
 
 
-def _follow(link: str, document: Path, sources: list[r.Local]) -> str | None:
-    """The name of the source that a link leads to, which is added if need be.
-
-    Anyone may have written the link, so it opens no file outside the document's own folder, nor a hidden one.
-    """
-    target = urldefrag(link).url
-    if target.startswith(("http://", "https://")):
-        if all(each.ref.url != target for each in sources):
-            sources.append(r.Local(SourceRef(url=target[:4_000])))
-        return target
-    folder = document.resolve().parent
-    path = (folder / unquote(target).replace("\0", "")).resolve()
-    for each in sources:
-        if each.path and (each.path.resolve() == path or each.ref.name == target):
-            return each.ref.name
-    if not (path.is_relative_to(folder) and path.is_file()) or path.samefile(document):
-        return None
-    name = path.relative_to(folder).as_posix()
-    if "/." in f"/{name}":
-        return None
-    sources.append(r.local_file(path, name))
-    return name
+def _check_destination(comments: Path, found: list[Path]) -> None:
+    if len(found) > 1:
+        raise BadInput(f"--comments takes one document, and there are {len(found)}.")
+    if comments.suffix.lower() != ".docx" or comments.is_dir():
+        raise BadInput(f"--comments needs a file name that ends in .docx, not {comments}.")
+    if comments.exists() and comments.samefile(found[0]):
+        raise BadInput("--comments would overwrite the document. Give another name.")
 
 
-def _print_problems(name: str, found: Sequence[Found], report: Report) -> int:
-    items = {claim: item for item in (*report.suggestions, *report.review) for claim in item.claims}
-    problems = doubts = 0
-    for position, (where, statement) in enumerate(found):
-        if item := items.get(claim_id(position)):
-            serious = item.kind != "suggestion"
-            problems, doubts = problems + serious, doubts + (not serious)
-            say(
-                f"{name}:{where}: {item.kind if serious else 'note'}: {item.problem}",
-                "red" if serious else "yellow",
-            )
-            say(f"  claim:    {statement.text}")
-            _print_evidence(statement.text, item, report)
-            say()
-    notes = f" and {counted(doubts, 'note')}" if doubts else ""
-    say(f"{counted(len(found), 'claim')} checked: {counted(problems, 'problem')}{notes}.", "bold")
-    return 3 if problems else 0
+def _within(document: Path, found: list[Path]) -> Path:
+    return document.resolve().relative_to(os.path.commonpath([each.resolve() for each in found]))
 
 
-def _print_evidence(claim: str, item: ReportItem, report: Report) -> None:
-    for each in item.evidence:
-        source = report.source[each.source]
-        place = ", ".join(filter(None, [source.uri, each.locator, str(source.published or "")]))
-        say(f"  evidence: {clip(best_sentence(claim, each.quote), 400)} ({place})")
+def _trouble(report: Report) -> int:
+    """The exit code of a run that stopped before it had checked everything."""
+    if report.status in ("verified", "needs_review"):
+        return 0
+    tell(f"{report.run_id}: {report.status}. {report.reason}", "red")
+    return EXIT_CODES[report.status]

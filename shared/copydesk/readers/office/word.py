@@ -23,7 +23,8 @@ _TEXT_PART = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _NOTE = re.compile(r"#((?:foot|end)note)-\d+")
 
 
-def read(original: Original) -> Document:
+def read(original: Original, *, note_marks: bool = False) -> Document:
+    """With `note_marks`, the text has `[^footnote-1]` where it refers to a note."""
     with opened(original.data, "Word") as archive:
         html = mammoth.convert_to_html(
             _as_shown(archive),
@@ -36,7 +37,7 @@ def read(original: Original) -> Document:
         properties = xml_part(archive, "docProps/core.xml") if "docProps/core.xml" in names else None
         comments = len(xml_part(archive, "word/comments.xml")) if "word/comments.xml" in names else 0
     root = parse(html)
-    _place_notes(root)
+    _place_notes(root, note_marks)
     title = "" if properties is None else declared_title(properties.findtext("{*}title"))
     charts = sum(name.startswith("word/charts/chart") for name in names)
     embedded = sum(name.startswith("word/embeddings/oleObject") for name in names)
@@ -91,7 +92,7 @@ def _spell_out(part: Element) -> None:
             text.text = "".join(map(symbol, text.text or ""))
 
 
-def _place_notes(root: Element) -> None:
+def _place_notes(root: Element, marks: bool) -> None:
     """Move each note to just after the paragraph, list or table that refers to it."""
     notes = {f"#{note.get('id')}": note for note in root.iterfind(".//li[@id]")}
     counts = {"footnote": 0, "endnote": 0}
@@ -109,3 +110,7 @@ def _place_notes(root: Element) -> None:
         if holder is not note:
             last.get(holder, holder).addnext(note)
             last[holder] = note
+        if marks:
+            for raised in (mark, *mark.xpath("ancestor::sup")):
+                raised.tag = "span"
+            mark.text = f"[^{found[1]}-{counts[found[1]]}]"

@@ -36,6 +36,12 @@ _PER = re.compile(r"(?:\bper |/ ?)([^\W\d_]+)")
 _EDITION = re.compile(r"\b([A-Z][A-Za-z]+) (?=([A-Z]|[IVX]{2,4}|[0-9]{1,4}(?:\.[0-9]+)?)\b(?![,.]?[0-9]))")
 _IDENTIFIER = re.compile(r"\b[a-z]{2,}(?:[._][a-z]{2,})+\b")
 _PERIOD_HEADER = re.compile(r"\b(?:year|period|date|quarter|month|as of|fy)\b", re.I)
+_SPAN = re.compile(
+    r"-?(?: and \w+)?[- ](?:month|week)s?(?: periods?)? (?:end(?:ed|ing)|of (?:fiscal|\d{4}))", re.I
+)
+_BOUNDS = re.compile(
+    r"(?:(?:month|week|quarter|period|year)s? end(?:ed|ing)|as (?:of|at)|since the|periods?:[^>|]*) $", re.I
+)
 _EARLIER = re.compile(r"\b(?:from|used to \w+) $")
 _DESCRIBES = re.compile(
     r"(?:\b(?:the|these|those|an?|all|first|last|other)|^(?:for|with|given) [^,]*"
@@ -71,6 +77,10 @@ class Measure:
     """The other figures of its clause."""
     supposed: bool = False
     """Whether it is an example, a condition or a description, which only its own twin contradicts."""
+    dating: str = ""
+    """The words that may say how long its period is: its sentence, or its column."""
+    rank: int = 0
+    """Its place among the figures of its sentence."""
 
 
 @lru_cache(maxsize=1024)
@@ -92,8 +102,11 @@ def _of_sentence(values: Values) -> Iterator[Measure]:
     figures, dates, editions = _sort_out(values)
     blanked = _ATTRIBUTION.sub(lambda match: " " * len(match[0]), _blank(values))
     cuts = [0]
+    undated = _masked(text, dates)
     for one, following in pairwise(figures):
-        if following.range_from is not one and (cut := _CLAUSE_BREAK.search(text, one.end, following.start)):
+        if following.range_from is not one and (
+            cut := _CLAUSE_BREAK.search(undated, one.end, following.start)
+        ):
             cuts.append(cut.start())
     opening = blanked[: cuts[1]] if cuts[1:] else blanked
     for start, end in pairwise([*cuts, len(text)]):
@@ -101,18 +114,29 @@ def _of_sentence(values: Values) -> Iterator[Measure]:
         names = _names(clause)
         words = set(concepts(clause)) - names
         # In "charges $19 for Starter and $69 for Team", the second clause leans on the first.
-        if start and not words - {"plan"}:
+        if start and clause.lstrip(", ").startswith("which "):
+            words |= set(concepts(opening)) - _names(opening)
+        elif start and not words - {"plan"}:
             words |= set(concepts(opening.partition("#")[0])) - _names(opening)
         if start and not names - PLANS:
             names |= _names(opening) - (PLANS if names else set())
         here = [figure for figure in figures if start <= figure.start < end]
         when = [date for date in dates if start <= date.start < end]
-        for value in _joined(here, when):
+        for value in _joined(text, here, when):
             periods = [date for date in when or dates if date is not value and (when or date.start < start)]
+            periods = [date for date in dates if date is not value] if "respectively" in text else periods
             own = _editions_in(values, editions, start, end)
             statement = _statement(value, text, clause, (start, end), words, names, periods, own, here)
             describes = isinstance(value, Figure) and _only_describes(text, value, len(figures))
-            yield replace(statement, supposed=describes)
+            rank = sum(each.start < value.start for each in figures)
+            yield replace(statement, supposed=describes, dating=text, rank=rank)
+
+
+def _masked(text: str, dates: list[Date]) -> str:
+    """The comma in a date ends no clause."""
+    for date in dates:
+        text = text[: date.start] + "#" * (date.end - date.start) + text[date.end :]
+    return text
 
 
 def _of_row(values: Values) -> Iterator[Measure]:
@@ -133,11 +157,14 @@ def _of_row(values: Values) -> Iterator[Measure]:
             editions |= {(cell[1].lower(), figure.digits) for figure in here}
             continue
         clause = f"{label} | {blanked[cell.start() : cell.end()]}"
-        for value in _joined(here, when):
+        for value in _joined(text, here, [date for date in when if date.start >= cell.start(2)]):
             periods = [date for date in when or shared if date is not value]
             words = set(concepts(clause)) - names
             own = _editions_in(values, editions, *cell.span())
-            yield _statement(value, text, clause, cell.span(), words, names, periods, own, here)
+            statement = _statement(value, text, clause, cell.span(), words, names, periods, own, here)
+            yield replace(
+                statement, dating=" ".join(each[0] for each in (*dating, cell) if each is cell or not when)
+            )
 
 
 def _editions_in(
@@ -148,8 +175,9 @@ def _editions_in(
     return {each for each in editions if each[0] != "p" or each in own or not own}
 
 
-def _joined(figures: list[Figure], dates: list[Date]) -> list[Stated]:
-    return [*figures, *dates]
+def _joined(text: str, figures: list[Figure], dates: list[Date]) -> list[Stated]:
+    """A date that bounds a period is the value of nothing."""
+    return [*figures, *(each for each in dates if not _BOUNDS.search(text[: each.start][-60:]))]
 
 
 def _statement(
@@ -205,7 +233,7 @@ def _sort_out(values: Values) -> tuple[list[Figure], list[Date], set[tuple[str, 
     figures = []
     for figure in values.figures:
         number, label = figure.number, labels.get(figure.start)
-        if figure.years or number.implied or number.unit == RANK:
+        if figure.years or number.implied or number.unit == RANK or _is_a_span(values.text, figure):
             continue
         if figure.bare and label:
             editions.add(("" if number.decimals else label[1].lower(), figure.digits))
@@ -221,6 +249,11 @@ def _only_describes(text: str, figure: Figure, figures: int) -> bool:
         return True
     small = figure.bare and figure.number.value < 20
     return small and bool(_DESCRIBES.search(before) or (figure.start == 0 and not figure.noun.endswith("s")))
+
+
+def _is_a_span(text: str, figure: Figure) -> bool:
+    """As in "the first six months of 2023", which says when and measures nothing."""
+    return bool(_SPAN.match(text, figure.number.end))
 
 
 def _is_year(figure: Figure) -> bool:

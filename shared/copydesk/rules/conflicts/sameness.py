@@ -8,17 +8,17 @@ from pathlib import PurePosixPath
 
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules.conflicts.measures import Measure
+from copydesk.rules.conflicts.periods import same_time
 from copydesk.rules.conflicts.topics import (
     CONTRASTS,
     DOCUMENT_WORDS,
     METRICS,
     NARROWING,
-    ONCE_ONLY,
     PLANS,
     VAGUE,
     concepts,
 )
-from copydesk.rules.values.dates import Date, Span
+from copydesk.rules.values.dates import Date
 from copydesk.rules.values.figures import Figure
 from copydesk.rules.values.reading import read_values
 from copydesk.rules.values.units import is_money
@@ -59,7 +59,7 @@ def same_thing(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:
     one, other = ours.statement, theirs.statement
     if not (twins(one, other) or (not one.supposed and not other.supposed and _same_measure(ours, theirs))):
         return False
-    return _same_period(ours, theirs) and _same_subject(ours, theirs, subjects)
+    return _same_period(ours, theirs) and _same_line(ours, theirs) and _same_subject(ours, theirs, subjects)
 
 
 def twins(one: Measure, other: Measure) -> bool:
@@ -151,37 +151,19 @@ def _same_period(ours: Side, theirs: Side) -> bool:
     headed = [{each.parts for each in read_values(side.heading).versions} for side in (ours, theirs)]
     if all(headed) and not headed[0] & headed[1] and not one.editions:
         return False
-    if isinstance(one.value, Date):
-        return True
-    spans = [_periods(ours), _periods(theirs)]
-    if all(spans):
-        # A quarter lies in its year, but its revenue is not the year's.
-        return any(
-            a.overlaps(b) and (_months(a) == _months(b) or 1 in (_months(a), _months(b)))
-            for a in spans[0]
-            for b in spans[1]
-        )
-    dated, undated = (one, theirs) if one.periods else (other, ours)
-    years = {each.source.published.year for each in undated.excerpts if each.source.published}
-    return all(
-        _months(span) not in (3, 6)
-        and (
-            span.year in years
-            or not span.year
-            or dated.words & (ONCE_ONLY | {"funding"})
-            or (dated is one and not years)
-        )
-        for span in dated.periods
-    )
+    return same_time(one, ours.excerpts, other, theirs.excerpts)
 
 
-def _periods(side: Side) -> list[Span]:
-    """The periods that the statement names, or else the year that its headings do."""
-    return list(side.statement.periods) or [Span(year, 1, 12) for year in read_values(side.heading).years]
-
-
-def _months(span: Span) -> int:
-    return span.last_month - span.first_month + 1
+def _same_line(ours: Side, theirs: Side) -> bool:
+    """A statement's row is told from its neighbours by every word of its path, such as a segment's name."""
+    for side, opposite in ((ours, theirs), (theirs, ours)):
+        rows = [
+            row for each in side.excerpts if (row := each.passage.row) and any(c.period for c in row.cells)
+        ]
+        said = set(concepts(opposite.statement.sentence)) | opposite.near
+        if rows and all(set(concepts(" ".join(row.path))) - said for row in rows):
+            return False
+    return True
 
 
 def _same_subject(ours: Side, theirs: Side, subjects: Sequence[str]) -> bool:

@@ -55,13 +55,16 @@ _FILLER = frozenset(
         operates join single"""
     )
 )
+_PERIOD_END = re.compile(r"(?i)\b(?:(?:month|week|quarter|period|year)s?)[ -]end(?:ed|ing)?\b")
+"""It dates a figure, and is no event."""
 
 
 def concepts(text: str) -> list[str]:
     """Stems of the telling words, with one stem for a set of synonyms."""
     text = re.sub(r"(?i)\b(?:up to|at most|no more than)\b", "limit", text.replace("_", " "))
+    text = _PERIOD_END.sub("", text)
     # Stems would confuse these with "founded", "availability" and "value".
-    text = re.sub(r"\b(?:found|available)\b", "", text).replace("valued", "valuation")
+    text = re.sub(r"\b(?:found|[Ff]orms?|available)\b", "", text).replace("valued", "valuation")
     return [
         _CONCEPT.get(stem, stem)
         for stem in terms(text)
@@ -99,6 +102,7 @@ CONTRASTS = [
         "storage memory",
         "latency throughput",
         "staff customers users",
+        "customers vendors suppliers",
         "founded released acquired closed opened ends announced born died",
     )
 ]

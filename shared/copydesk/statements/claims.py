@@ -1,0 +1,154 @@
+"""Which of a document's words are claims, and which citations stand for each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from copydesk.contracts.request import Statement
+from copydesk.statements.bibliography import URL, Bibliography, set_apart, targets_of
+from copydesk.statements.citations import Citation, citations_in
+from copydesk.statements.manuscript import Claimed, Found, Paragraph, Words
+from copydesk.text import sentences
+
+_MAX_CHARS = 4_000
+_LABEL_WORDS = 6
+_SOURCE = re.compile(r"(?:data )?(?:sources?|references?|citations?|quellen?)(?::\s*|$)", re.IGNORECASE)
+_LETTERHEAD = re.compile(r"(?i)(?:to|from|cc|re|subject|date|authors?|by|prepared (?:by|for)): [^.]*$")
+_CAPTION = re.compile(r"(?:Table|Figure|Fig\.|Chart|Exhibit) \d+[.:] ")
+_NAMING_NUMBER = re.compile(
+    r"^[\d.]+\s|\b(?:step|part|section|chapter|table|figure|fig\.|chart|exhibit|appendix|phase|item|note"
+    r"|option|top) \d+(?:\.\d+)*|(?<![$€£\d,.])\b(?:19|20)\d\d(?:[-–/]\d{2,4})*\b",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"[$€£¥]\d|(?<![\w.-])\d+(?:[,.]\d+)*(?:[%x]|(?![\w-]))")
+
+
+@dataclass
+class _Sentence:
+    where: str
+    text: str
+    wording: str
+    about: str
+    cited: list[Citation]
+
+
+def claims_in(paragraphs: Sequence[Paragraph]) -> Iterator[Claimed]:
+    text, references = set_apart(paragraphs)
+    found: list[_Sentence] = []
+    block = 0
+    for before, each in zip([None, *text], text, strict=False):
+        if each.kind == "text" and (label := _SOURCE.match(each.words.text)):
+            # A line of its own that names the source of the table or paragraph above it.
+            rest = Words(each.words.text[label.end() :], each.words.links)
+            marks = citations_in(each.words, references)
+            _lend(marks or [Citation(0, 0, targets_of(rest))], found[block:])
+            continue
+        if not (before and before.kind == each.kind == "row"):
+            block = len(found)
+        found += _cells(each, references) if each.kind == "row" else _sentences(each, references)
+    return map(_claimed, found)
+
+
+def _sentences(paragraph: Paragraph, references: Bibliography) -> list[_Sentence]:
+    cited = citations_in(paragraph.words, references)
+    text, origins = _without_marks(paragraph.words, cited)
+    heading = paragraph.kind == "heading"
+    found: list[_Sentence] = []
+    starts, end = [], 0
+    pieces = [text.strip()] if heading and text.strip() else sentences(text)
+    for piece in pieces:
+        starts.append(start := text.index(piece, end))
+        end = start + len(piece)
+    for piece, start, stop in zip(pieces, starts, [*starts[1:], len(text)], strict=False):
+        low, high = origins[start] if found else 0, origins[stop]
+        own = [
+            each for each in cited if low <= each.start < high or (each.start >= high and stop == len(text))
+        ]
+        said = re.sub(r"^[\d.]+\s+", "", piece) if heading else piece
+        found.append(_Sentence(paragraph.where(origins[start]), said, said, " ".join(paragraph.about), own))
+    if found:
+        _lend(_closing(paragraph.words.text, cited), found[:-1])
+    return [each for each in found if _asserts(each.text, paragraph)]
+
+
+def _cells(row: Paragraph, references: Bibliography) -> Iterator[_Sentence]:
+    """Each cell is a claim of its own, about its row and its column."""
+    shared = citations_in(row.words, references)
+    label = _without_marks(row.words, shared)[0].strip()
+    for name, cell in row.cells:
+        if _SOURCE.fullmatch(name):
+            shared = shared + (citations_in(cell, references) or [Citation(0, 0, targets_of(cell))])
+    for name, cell in row.cells:
+        cited, above = citations_in(cell, references), citations_in(Words(name), references)
+        said, column = _without_marks(cell, cited)[0].strip(), _without_marks(Words(name), above)[0].strip()
+        if any(map(str.isalnum, said)) and not _SOURCE.fullmatch(name) and not _only_points(said, cell):
+            text = ": ".join(filter(None, [", ".join(filter(None, [label, column])), said]))
+            yield _Sentence(row.where(0), text, said, " ".join(row.about), [*shared, *above, *cited])
+
+
+def _without_marks(words: Words, cited: Sequence[Citation]) -> tuple[str, list[int]]:
+    """The text on one line, and where each of its characters stood, with one more for its end."""
+    text, gone = words.text.replace("\n", " "), set[int]()
+    for start, end, *_ in (each for each in cited if each.end > each.start):
+        # With what only set it off: the space or comma before it, and its own brackets.
+        lead = len(text[max(0, start - 3) : start].rstrip(" ")) + max(0, start - 3)
+        gone.update(
+            range(lead - 1 if text[lead - 1 : lead] in (",", ";") and lead - 2 in gone else lead, end)
+        )
+    origins = [at for at in range(len(text)) if at not in gone]
+    for empty in reversed(list(re.finditer(r" ?\(\)", "".join(text[at] for at in origins))) if gone else []):
+        if origins[empty.end() - 1] - origins[empty.end() - 2] > 1:
+            del origins[empty.start() : empty.end()]
+    return "".join(text[at] for at in origins), [*origins, len(text)]
+
+
+def _closing(text: str, cited: Sequence[Citation]) -> list[Citation]:
+    """The marks after which a paragraph has no more words."""
+    found: list[Citation] = []
+    end = len(text)
+    for each in reversed(cited):
+        if each.end == each.start or any(map(str.isalnum, text[each.end : end])):
+            break
+        found, end = [each, *found], each.start
+    return found
+
+
+def _lend(cited: Sequence[Citation], before: Sequence[_Sentence]) -> None:
+    """To the sentences since the last one with a citation of its own."""
+    for each in reversed(before):
+        if any(own.targets or own.broken for own in each.cited):
+            break
+        each.cited = [*cited]
+
+
+def _asserts(sentence: str, paragraph: Paragraph) -> bool:
+    """A heading, a caption or a label does so only with a figure of its own."""
+    if not any(map(str.isalnum, sentence)) or _LETTERHEAD.match(sentence):
+        return False
+    introduces = sentence.endswith(":") and len(sentence.split()) <= _LABEL_WORDS
+    if paragraph.kind == "heading" or introduces or _CAPTION.match(f"{paragraph.words.text} "):
+        return bool(_FIGURE.search(_NAMING_NUMBER.sub("", sentence)))
+    return not _only_points(sentence, paragraph.words)
+
+
+def _only_points(text: str, words: Words) -> bool:
+    """Whether it is an address or a link's name, at most with a label."""
+    label, _, rest = text.rpartition(": ")
+    names = {words.text[start:end] for start, end, _ in words.links}
+    named = (
+        rest in names and len(rest.split()) <= _LABEL_WORDS and not _FIGURE.search(rest) and rest[-1] != "."
+    )
+    return len(label.split()) <= _LABEL_WORDS and bool(named or URL.fullmatch(rest.rstrip(".")))
+
+
+def _claimed(sentence: _Sentence) -> Claimed:
+    if len(sentence.text) > _MAX_CHARS:
+        limit = f"the limit of {_MAX_CHARS:,} characters"
+        raise ValueError(f"the sentence at {sentence.where} is longer than {limit}")
+    statement = Statement(
+        text=sentence.text,
+        about=sentence.about,
+        links=tuple(dict.fromkeys(target for each in sentence.cited for target in each.targets)),
+        broken=tuple(dict.fromkeys(why for each in sentence.cited for why in each.broken)),
+    )
+    return Claimed(Found(sentence.where, statement), sentence.wording)
