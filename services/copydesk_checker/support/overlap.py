@@ -16,7 +16,6 @@ _NUMBER_DRESS = re.compile(r"(\d)(?:(?:st|nd|rd|th)\b|,(?=\d{3}))")
 # The end of a number that runs into its unit, as in 64GB, or the v of v2.
 _JOINED = re.compile(r"\d(?=[A-Za-z])|v(?=\d)")
 _SIGNS = {"%": " percent ", "$": " dollar ", "€": " euro ", "£": " pound "}
-_HEDGE = re.compile(r"\b(?:can|could|may|might|often|should|such as)\b")
 
 # A writer adds these to join or soften sentences, so a source need not have them.
 _FILLER = frozenset(
@@ -54,19 +53,14 @@ def overlap(claim: str, passages: Sequence[str]) -> dict[str, float]:
     wanted = set(said)
     missing = wanted.difference(stated)
     names = wanted.intersection(map(_root, _terms(" ".join(_NAME.findall(claim.strip())))))
-    specific = bool(names) or any(term.isdigit() for term in wanted)
     together = fmean(
         _most_in_one_stretch(wanted, stated, length + len(spoken)) / len(wanted) for length in _STRETCH_TERMS
     )
     return {
         "together": together,
-        # Generalities can be put in other words more freely than statements with names or figures.
-        "together_if_specific": (together - 0.6) * specific,
         # Figures are left to the rules, which know their other spellings.
         "missing_names": math.log1p(len(names & missing)),
         "missing_ends": (said[0] in missing) + (said[-1] in missing),
-        # A vague sentence shares its words with anything on the same topic.
-        "hedged": bool(_HEDGE.search(claim)),
     }
 
 
