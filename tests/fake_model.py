@@ -14,6 +14,7 @@ _ROLES = {
     "subjects": "frame",
     "parts": "plan",
     "text": "notes",
+    "queries": "queries",
 }
 
 
@@ -69,6 +70,10 @@ def plan(prompt):
 
 def frame(prompt):
     return {"subjects": prompt["request"].get("subjects", [])}
+
+
+def queries(prompt):
+    return {"queries": [{"question": each["id"], "queries": [each["text"]]} for each in prompt["questions"]]}
 
 
 def research(prompt, hits=1):

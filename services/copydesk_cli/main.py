@@ -14,6 +14,7 @@ _COMMANDS = {
     "resume": "Go on with a paused or interrupted run.",
     "cancel": "End a run for good.",
     "review": "Settle a run's open items.",
+    "ask": "Answer a further question from a run's sources.",
     "report": "Write a run's report.",
     "check": "Audit a document, or a file of claims, against sources.",
     "verify": "Check a bundled report, with no server, key or network.",

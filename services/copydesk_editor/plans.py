@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from copydesk.contracts.pipeline import MAX_PARTS, Dimension, PartTemplate, Pipeline
-from copydesk.contracts.plan import Part, Plan, Question
+from copydesk.contracts.plan import ANSWERS, Part, Plan, Question
 from copydesk.contracts.tasks import Brief
+from copydesk_editor.typed import orders_the_report, own_questions
 
 _SUMMARY_SHARE = 0.15
+_WORDS_AN_ANSWER = 80
+_MOST_FOR_ANSWERS = 0.4
 
 Weighted = tuple[Part, float]
 """A part with no ids or word count yet, and its share of the words."""
@@ -22,11 +25,11 @@ def templated(
             names = {"question": brief.question, "subject": " and ".join(about)}
             part = Part(
                 id="p0",
-                title=_filled(template.title, names),
-                goal=_filled(template.goal, names),
+                title=filled(template.title, names),
+                goal=filled(template.goal, names),
                 subject=about[0] if len(about) == 1 else "",
                 template=template.name,
-                questions=tuple(_questions(template, brief.question, about, dimensions)),
+                questions=tuple(_questions(template, brief, about, dimensions)),
             )
             parts.append((part, template.share))
     return parts
@@ -39,34 +42,65 @@ def plan_of(
     subjects: Sequence[str],
     dimensions: Sequence[Dimension],
     scenario: str = "",
+    *,
+    grid: bool = False,
 ) -> Plan:
-    """Give the parts and their questions ids, and share out the words."""
+    """Give the parts and their questions ids, and share out the words. The user's questions come first.
+
+    `grid` says that the parts cover the dimensions, though no question is marked with one.
+    """
     if len(parts) > MAX_PARTS:
         raise ValueError(f"a report has at most {MAX_PARTS} parts, and this plan has {len(parts)}")
     words = brief.words * (1 - _SUMMARY_SHARE if pipeline.stage("stitch") else 1)
-    total = sum(share for _, share in parts)
+    typed = [each for part, _ in parts for each in part.questions if each.typed]
+    placed = {text for each in typed for text in (each.text, each.text.removeprefix(f"{each.subject}: "))}
+    grid = grid or any(each.dimension for part, _ in parts for each in part.questions)
+    rows = dimensions if grid else ()
+    asked = [
+        each
+        for each in own_questions(brief, subjects)
+        if each.text not in placed and not orders_the_report(each, pipeline, subjects, rows)
+    ]
     numbered = []
+    if asked:
+        own = round(min(_WORDS_AN_ANSWER * len(asked), words * _MOST_FOR_ANSWERS))
+        goal = "Answer each of the reader's own questions directly and briefly, under its own subheading."
+        numbered.append(_numbered(Part(id=ANSWERS, title="Answers", goal=goal, words=own), asked))
+        words -= own
+    total = sum(share for _, share in parts)
     for number, (part, share) in enumerate(parts, 1):
-        questions = [q.model_copy(update={"id": f"p{number}.q{n}"}) for n, q in enumerate(part.questions, 1)]
-        update = {"id": f"p{number}", "words": round(words * share / total), "questions": tuple(questions)}
-        numbered.append(part.model_copy(update=update))
+        update = {"id": f"p{number}", "words": round(words * share / total)}
+        numbered.append(_numbered(part.model_copy(update=update), part.questions))
     return Plan(
         parts=tuple(numbered), subjects=tuple(subjects), dimensions=tuple(dimensions), scenario=scenario
     )
 
 
+def _numbered(part: Part, questions: Sequence[Question]) -> Part:
+    numbered = [each.model_copy(update={"id": f"{part.id}.q{n}"}) for n, each in enumerate(questions, 1)]
+    return part.model_copy(update={"questions": tuple(numbered)})
+
+
 def _questions(
-    template: PartTemplate, asked: str, subjects: Sequence[str], dimensions: Sequence[Dimension]
+    template: PartTemplate, brief: Brief, subjects: Sequence[str], dimensions: Sequence[Dimension]
 ) -> Iterator[Question]:
     """A dimension that the pipeline's questions do not repeat for is left to the writer's brief."""
     for each in template.questions:
+        if each.text == "{question}" and not (each.for_each or template.for_each):
+            hints = {"terms": each.terms, "kinds": each.kinds}
+            yield from (own.model_copy(update=hints) for own in own_questions(brief, subjects))
+            continue
         for about in [(one,) for one in subjects] if each.for_each == "subject" else [subjects]:
             for dimension in dimensions if each.for_each == "dimension" else [Dimension(name="")]:
-                names = {"question": asked, "subject": " and ".join(about), "dimension": dimension.name}
+                names = {
+                    "question": brief.question,
+                    "subject": " and ".join(about),
+                    "dimension": dimension.name,
+                }
                 yield Question(
                     id="",
-                    text=_filled(each.text, names),
-                    topic=_filled(each.topic, names),
+                    text=filled(each.text, names),
+                    topic=filled(each.topic, names),
                     required=each.required,
                     subject=about[0] if len(about) == 1 else "",
                     dimension=dimension.name,
@@ -75,6 +109,6 @@ def _questions(
                 )
 
 
-def _filled(template: str, names: dict[str, str]) -> str:
+def filled(template: str, names: dict[str, str]) -> str:
     """In one pass, so that braces in a user's text stay text."""
     return re.sub(r"\{(\w+)\}", lambda match: names.get(match[1], match[0]), template).strip()

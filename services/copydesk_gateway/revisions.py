@@ -71,6 +71,8 @@ def _title(event: e.Event, round_number: int) -> str:
             return "First draft"
         case e.RunAccepted(inheritance=e.Inheritance(run_id=earlier)):
             return f"As it stood in {earlier}"
+        case e.AnswerAdded():
+            return f"Added by {event.by}"
         case e.RunRefreshed():
             return "Compared with the sources as they are now"
         case e.DraftRevised():

@@ -22,6 +22,7 @@ from copydesk.readers.containers.members import Allowance
 from copydesk.readers.containers.zipped import members
 from copydesk.readers.formats import suffix_of
 from copydesk.text import clip
+from copydesk_librarian.borrowing import borrow
 from copydesk_librarian.parsing import parse
 from copydesk_librarian.store import Arrival, SourceStore
 from copydesk_librarian.web import Fetcher, FetchFailed
@@ -56,8 +57,8 @@ class Ingester:
     async def ingest(
         self, store: SourceStore, refs: Sequence[SourceRef], revise: Reviser | None = None
     ) -> Ingested:
-        sources: list[str] = []
-        problems: list[SourceProblem] = []
+        borrowed = await borrow(self._bus, store.catalogue.run_id, refs)
+        sources, problems = [each.sha256 for each in borrowed.sources], [*borrowed.problems]
         async for loaded in self.read(refs, revise):
             entry = await store.add(
                 [each for each in loaded if isinstance(each, Arrival)],
@@ -73,7 +74,7 @@ class Ingester:
     ) -> AsyncIterator[list[Arrival | SourceProblem]]:
         """A few at a time, so that memory does not grow with their number."""
         files = await asyncio.to_thread(
-            lambda: [each for n, ref in enumerate(refs, 1) for each in self._files(ref, n)]
+            lambda: [each for n, ref in enumerate(refs, 1) if not ref.run for each in self._files(ref, n)]
         )
         if len(files) > MAX_FILES:
             raise TaskFailure("setup", str(TooManyFiles()))

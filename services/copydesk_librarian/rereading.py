@@ -15,6 +15,7 @@ from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import Passage, Snapshot, Source
 from copydesk.readers.formats import EDITION
 from copydesk.text import terms
+from copydesk_librarian.borrowing import on_offer
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.editions import says_the_same
 from copydesk_librarian.ingest import Ingester, Reviser, text_bytes
@@ -65,6 +66,8 @@ class Rereader:
         """Nothing is stored, and nothing is searched."""
         before = await self._earlier(reread)
         now = _out_of_reach(before)
+        for source in (await on_offer(self._bus, _to_read(reread, before))).sources:
+            now[source.uri] = await self._edition(source)
         try:
             async for loaded in self._ingester.read(_to_read(reread, before), self._reviser(before)):
                 for arrival in (each for each in loaded if isinstance(each, Arrival)):
@@ -81,10 +84,12 @@ class Rereader:
         )
         editions = []
         for source in catalogue.sources.values():
-            snapshot = Snapshot.model_validate_json(await self._bus.get_blob(source.sha256))
             known = source.model_copy(update={"original": source.original or sent.get(source.uri)})
-            editions.append(Edition(known, snapshot.passages))
+            editions.append(await self._edition(known))
         return by_name(editions)
+
+    async def _edition(self, source: Source) -> Edition:
+        return Edition(source, Snapshot.model_validate_json(await self._bus.get_blob(source.sha256)).passages)
 
     def _reviser(self, before: dict[str, Edition]) -> Reviser:
         by_original = {each.source.original: each for each in before.values() if each.source.original}
@@ -141,7 +146,9 @@ def _to_read(reread: Reread, before: dict[str, Edition]) -> tuple[SourceRef, ...
     pages = [
         each.source for each in before.values() if each.source.uri not in named and _is_page(each.source)
     ]
-    return (*reread.sources, *(SourceRef(url=uri) for uri in dict.fromkeys(each.uri for each in pages)))
+    taken = {each.source.from_run for each in before.values()}
+    refs = [each for each in reread.sources if each.run not in taken]
+    return (*refs, *(SourceRef(url=uri) for uri in dict.fromkeys(each.uri for each in pages)))
 
 
 def _is_page(source: Source) -> bool:
@@ -149,8 +156,12 @@ def _is_page(source: Source) -> bool:
 
 
 def _out_of_reach(before: dict[str, Edition]) -> dict[str, Edition]:
-    """An MCP server's document has no address to read again, so it stands until a search gives it anew."""
-    return {uri: each for uri, each in before.items() if each.source.via}
+    """An MCP server's document, or another run's file, has no address. It stands until it is given anew."""
+    return {
+        uri: each
+        for uri, each in before.items()
+        if each.source.via or (each.source.from_run and not _is_page(each.source))
+    }
 
 
 def _news(store: SourceStore, question: Question, comparison: Comparison) -> str | None:

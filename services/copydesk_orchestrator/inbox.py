@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from nats.aio.msg import Msg
@@ -11,7 +12,7 @@ from copydesk.bus.middleware import leave_delay_s
 from copydesk.bus.service import Service
 from copydesk.bus.versions import UnknownType
 from copydesk.contracts.base import LOG_VERSION, explain, is_name
-from copydesk.contracts.commands import Command
+from copydesk.contracts.commands import AddAnswer, AddSources, Command
 from copydesk.contracts.events import (
     CommandRefused,
     Event,
@@ -22,10 +23,12 @@ from copydesk.contracts.events import (
     TaggedEvent,
 )
 from copydesk.contracts.pipeline import Domain, Pipeline
-from copydesk.contracts.request import ResearchRequest
+from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.tasks import DeadLetter, TaskResult
+from copydesk.contracts.view import RunView
 from copydesk.pipelines import Definitions
 from copydesk.runs.fold import fold
+from copydesk.runs.groundwork import groundwork
 from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import machine
@@ -42,6 +45,10 @@ class Inbox:
         settings = self._service.settings
         try:
             pipeline, domains, earlier = await self._starting_point(request)
+            followed = await self._followed(request)
+            # A refresh keeps what it took from a run that has been deleted since.
+            if not request.refresh and (unknown := await self._unknown_run(request.sources)):
+                raise ValueError(unknown)
         except UnknownType:
             raise
         except ValueError as error:
@@ -63,6 +70,7 @@ class Inbox:
                 domains=domains,
                 budget_usd=budget,
                 inheritance=earlier,
+                groundwork=groundwork(followed) if followed else None,
                 log_version=LOG_VERSION,
             )
 
@@ -73,11 +81,27 @@ class Inbox:
     ) -> tuple[Pipeline, dict[str, Domain], Inheritance | None]:
         if request.refresh is None:
             return *Definitions(self._service.settings.pipelines_dir).for_request(request), None
-        log = self._bus.read(subjects.EVENTS_STREAM, subjects.events(request.refresh.of))
-        earlier = fold([await self._bus.unpack(stored.data, TaggedEvent) async for stored in log])
+        earlier = await self._state_of(request.refresh.of)
         if earlier is None:
             raise ValueError(f"There is no run {request.refresh.of} to refresh.")
         return earlier.pipeline, earlier.domains, inheritance(earlier)
+
+    async def _followed(self, request: ResearchRequest) -> RunState | None:
+        if request.follows is None or request.refresh:
+            return None
+        if SourceRef(run=request.follows) not in request.sources:
+            raise ValueError(f'follows: the sources must include {{"run": "{request.follows}"}}')
+        return await self._state_of(request.follows)
+
+    async def _unknown_run(self, sources: Sequence[SourceRef]) -> str | None:
+        for run_id in (each.run for each in sources if each.run):
+            if not (await self._bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1]:
+                return f"There is no run {run_id} to take sources from. `copydesk runs` lists them."
+        return None
+
+    async def _state_of(self, run_id: str) -> RunState | None:
+        log = self._bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
+        return fold([await self._bus.unpack(stored.data, TaggedEvent) async for stored in log])
 
     async def reject_request(self, message: Msg, error: ValueError) -> None:
         """The reason goes where the sender will look for it, and the request is kept as a dead letter."""
@@ -89,8 +113,12 @@ class Inbox:
     async def command(self, command: Command, message: Msg) -> None:
         run_id = _run_of(message)
         command = command.model_copy(update={"id": command.id or _id_of(message)})
+        if isinstance(command, AddSources) and (unknown := await self._unknown_run(command.sources)):
+            await self._refuse(run_id, message, unknown)
+            return
+        asked = await self._state_of(command.answer) if isinstance(command, AddAnswer) else None
         state = await self._runs.advance(
-            run_id, lambda state, now: machine.on_command(state, command, now) if state else None
+            run_id, lambda state, now: machine.on_command(state, command, now, asked) if state else None
         )
         if state is None:
             await self._refuse(run_id, message, f"There is no run {run_id}.")

@@ -10,10 +10,12 @@ from typing import NamedTuple
 import nats
 from nats.aio.client import Client as Connection
 
+from copydesk.asking import reply_of, request_for
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.library import Catalogue
 from copydesk.cancellation import cancellable
+from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import is_name
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import Command
@@ -134,6 +136,26 @@ class Client:
                     break
         await self._view_from(run_id, sequence)
         return run_id
+
+    async def ask(self, run_id: str, question: str | Ask) -> Reply:
+        """A short checked answer from a run's sources and claims. `AddAnswer` puts it into the report."""
+        asked = await self.submit(await self.request_for(run_id, question))
+        await self.wait(asked)
+        return await self.reply(asked)
+
+    async def request_for(self, run_id: str, question: str | Ask) -> ResearchRequest:
+        """What `ask` submits, for a caller that will not wait."""
+        ask = Ask(question=question) if isinstance(question, str) else question
+        request = request_for(await self.state(run_id), ask)
+        with contextlib.suppress(NoSuchRun):
+            earlier = (await self.state(ask.id or "")).request
+            if (earlier.follows, earlier.question) != (run_id, request.question):
+                raise Refused(f"There is already a run {ask.id}, on another question. Choose another id.")
+        return request
+
+    async def reply(self, run_id: str) -> Reply:
+        """The answer that a run has given so far."""
+        return reply_of(await self.report(run_id))
 
     async def send(self, run_id: str, command: Command) -> Event:
         """The event that answers a command. Raises `Refused`."""

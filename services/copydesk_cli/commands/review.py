@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from copydesk.client import Refused
-from copydesk.contracts.base import explain
-from copydesk.contracts.commands import AcceptSuggestions, AddSources, Command, Decide, Resume
+from copydesk.client import NoSuchRun, Refused
+from copydesk.contracts.ask import ASK
+from copydesk.contracts.base import explain, is_name
+from copydesk.contracts.commands import AcceptSuggestions, AddAnswer, AddSources, Command, Decide, Resume
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.report.references import describe
 from copydesk.text import clip
@@ -39,6 +40,9 @@ async def review(
     ] = False,
     drop: Annotated[bool, typer.Option("--drop", help="Remove the claim; dismiss a suggestion.")] = False,
     edit: Annotated[str | None, _text("TEXT", "The claim's new wording.")] = None,
+    cite: Annotated[
+        list[str] | None, _text("PASSAGE", "With --edit: cite this passage, by its id in `copydesk search`.")
+    ] = None,
     choice: Annotated[
         str | None, typer.Option("--choose", metavar="SOURCE", help="The side of a conflict.")
     ] = None,
@@ -50,6 +54,7 @@ async def review(
     draft: Annotated[str | None, _text("VERSION", "Refuse if the part is no longer at this version.")] = None,
     suggestions: Annotated[bool, typer.Option("--accept-suggestions", help="Apply them all.")] = False,
     add_source: Annotated[list[str] | None, _text("PATH|URL", "Add a source and check against it.")] = None,
+    add_answer: Annotated[str | None, _text("RUN", "Add an answer that `copydesk ask` gave.")] = None,
     by: Annotated[str | None, _text("NAME", "Who decides; by default your login name.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="List the open items as JSON.")] = False,
     out: r.Out = None,
@@ -63,10 +68,16 @@ async def review(
         "send_back": send_back,
     }
     chosen = {action: text for action, text in actions.items() if text is not None}
-    if len(chosen) + suggestions + bool(add_source) > 1 or bool(chosen) != bool(item or claim):
+    if len(chosen) + suggestions + bool(add_source) + bool(add_answer) > 1 or bool(chosen) != bool(
+        item or claim
+    ):
         raise BadInput(
             "Give --item or --claim with one of --accept, --drop, --edit, --choose and --send-back."
         )
+    if cite and edit is None:
+        raise BadInput("--cite goes with --edit, whose wording the passage is to support.")
+    if add_answer and not is_name(add_answer):
+        raise NoSuchRun(add_answer)
     sources = r.find_sources(add_source)
     prepare(out)
     async with attach(load_settings()) as stack:
@@ -89,9 +100,12 @@ async def review(
                 text=words,
                 reason=reason,
                 override=override,
+                cites=cite or (),
             )
         elif suggestions:
             order = AcceptSuggestions(by=who)
+        elif add_answer:
+            order = AddAnswer(by=who, answer=add_answer)
         elif sources:
             origins.remember(stack.settings.data_dir, run_id, sources)
             order = AddSources(by=who, sources=await r.upload(stack.client, sources))
@@ -102,7 +116,7 @@ async def review(
         else:
             await _walk(stack, run_id, who)
             return await conclude(stack.client, run_id, out)
-        await _carry_out(stack, report, order)
+        await carry_out(stack, report.run_id, order)
         return await conclude(stack.client, run_id, out)
 
 
@@ -114,18 +128,17 @@ def _decision(**fields: Any) -> Decide:
 
 
 async def _newest_waiting(stack: Stack) -> str | None:
-    waiting = (
-        each for each in await stack.client.runs() if each.status == "needs_review" or each.cause == "plan"
-    )
+    reports = (each for each in await stack.client.runs() if each.pipeline != ASK)
+    waiting = (each for each in reports if each.status == "needs_review" or each.cause == "plan")
     return next((each.run_id for each in waiting), None)
 
 
-async def _carry_out(stack: Stack, report: Report, order: Command) -> None:
+async def carry_out(stack: Stack, run_id: str, order: Command) -> None:
     """A decision needs no key. If what follows from it needs a model and there is none, the run pauses."""
-    after = (await stack.client.status(report.run_id)).sequence
+    after = (await stack.client.status(run_id)).sequence
     await stack.need(*SERVICES)
-    tell(line(await stack.client.send(report.run_id, order)))
-    await watch(stack, report.run_id, after=after, quiet=True)
+    tell(line(await stack.client.send(run_id, order)))
+    await watch(stack, run_id, after=after, quiet=True)
 
 
 def _list(report: Report, as_json: bool) -> int:
@@ -183,7 +196,7 @@ async def _walk(stack: Stack, run_id: str, who: str) -> None:
         for each in report.suggestions:
             _show(report, each)
         if await choose({"a": "apply all these suggestions", "q": "leave them"}) == "a":
-            await _carry_out(stack, report, AcceptSuggestions(by=who))
+            await carry_out(stack, report.run_id, AcceptSuggestions(by=who))
 
 
 def _keys(report: Report, item: ReportItem) -> dict[str, str]:
@@ -209,7 +222,7 @@ async def _decide(stack: Stack, report: Report, item: ReportItem, key: str, who:
         fields["reason"] = await ask("Reason, for the record (optional)")
     while True:
         try:
-            await _carry_out(stack, report, _decision(**fields))
+            await carry_out(stack, report.run_id, _decision(**fields))
             return
         except (Refused, BadInput) as refusal:
             tell(refusal, "red")

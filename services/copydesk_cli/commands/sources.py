@@ -21,7 +21,7 @@ sources = typer.Typer(no_args_is_help=True)
 @command
 async def read(target: Annotated[str, typer.Argument(metavar="FILE|URL")], as_json: AsJson = False) -> None:
     found = find_sources([target])
-    if len(found) != 1 or found[0].ref.collection:
+    if len(found) != 1 or found[0].ref.collection or found[0].ref.run:
         raise BadInput(f"{target} is not one file or URL.")
     document = await document_of(found[0], load_settings())
     for warning in document.warnings:

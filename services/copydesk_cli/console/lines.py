@@ -41,6 +41,8 @@ def describe(event: e.Event) -> str:
             return f"{event.step} waits for the run to go on"
         case e.SourcesAdded():
             return f"{counted(len(event.sources), 'source')}, by {event.by}"
+        case e.AnswerAdded():
+            return f"{clip(event.planned.title, 120)} From {event.planned.answered_in}, by {event.by}"
         case e.SourcesIngested():
             unread = sum(not each.partial for each in event.problems)
             return f"{counted(len(event.sources), 'source')} read" + (

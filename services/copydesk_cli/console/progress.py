@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rich.console import Group
@@ -75,13 +75,13 @@ def progress(view: RunView, spend: CostStatement) -> Group:
     return Group(*grid, Text(f"{view.run_id}: {doing or 'starting'}, {money}", "bold"))
 
 
-async def conclude(client: Client, run_id: str, out: Path | None) -> int:
-    """Write what there is, and say what to do next."""
+async def conclude(client: Client, run_id: str, out: Path | None, show: Callable[[Path], None] = say) -> int:
+    """Write what there is, `show` where, and say what to do next."""
     report = await client.report(run_id)
     tell_unread(report)
     if report.claims:
         for path in await asyncio.to_thread(files.write, report, out or Path("out", run_id)):
-            say(path)
+            show(path)
     tell(f"{run_id}: {report.status}. {report.reason}".strip(), COLOURS.get(report.status, "red"))
     if report.claims:
         tell(" ".join([account(report), judge_record(report)]).strip())

@@ -33,7 +33,8 @@ def recall(data_dir: Path, run_id: str) -> list[Origin]:
 
 
 def remember(data_dir: Path, run_id: str, sources: Sequence[Local]) -> None:
-    origins = {each.path: each for each in recall(data_dir, run_id)}
+    runs = [*(each.ref.run for each in sources if each.ref.run), run_id]
+    origins = {each.path: each for run in runs for each in recall(data_dir, run)}
     for root in dict.fromkeys(each.root for each in sources if each.root):
         own = [each for each in sources if each.root == root]
         # A path that is not valid text cannot be written down; its files are then simply not read again.
@@ -92,4 +93,4 @@ def _read(root: Path, prefix: str, name: str = "") -> list[Local]:
 
 
 def _name(ref: SourceRef) -> str:
-    return ref.url or ref.name or f"{ref.collection} {ref.text}"
+    return ref.url or ref.name or f"{ref.collection} {ref.run} {ref.text}"

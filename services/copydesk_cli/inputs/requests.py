@@ -22,7 +22,9 @@ from copydesk_cli.console.terminal import BadInput
 Sources = Annotated[
     list[str] | None,
     typer.Option(
-        "--source", metavar="PATH|URL", help="A file, a folder, a URL, or collection:NAME. Repeatable."
+        "--source",
+        metavar="PATH|URL",
+        help="A file, a folder, a URL, collection:NAME or run:RUN. Repeatable.",
     ),
 ]
 Engine = Annotated[
@@ -122,6 +124,8 @@ def _expand(given: str, name_folder: bool) -> Iterator[Local]:
         yield Local(SourceRef(url=given))
     elif given.startswith("collection:"):
         yield Local(SourceRef(collection=given.removeprefix("collection:")))
+    elif given.startswith("run:"):
+        yield Local(SourceRef(run=given.removeprefix("run:")))
     elif not given or not path.exists():
         raise ValueError(f"there is no file or folder {given}")
     elif not path.is_dir():

@@ -46,18 +46,21 @@ def show_findings(
     questions: Iterable[Question], answers: Iterable[Answer], pool: EvidencePool | None = None
 ) -> list[dict[str, Any]]:
     """With a pool, each finding names its passages."""
-    asked = {question.id: question.text for question in questions}
+    asked = {question.id: question for question in questions}
     return [
         {
             "id": answer.question,
-            "question": asked.get(answer.question, ""),
+            "question": question.text if question else "",
+            **({"the_readers_own": True} if question and question.typed else {}),
             "findings": [
                 {"text": each.text, "cites": [*map(pool.alias, each.citations)]} if pool else each.text
                 for each in answer.findings
             ],
             **({"confidence": answer.confidence} if answer.findings else {"searched_for": answer.searches}),
+            **({"unknown": answer.unknown} if answer.unknown else {}),
         }
         for answer in answers
+        for question in [asked.get(answer.question)]
     ]
 
 

@@ -11,11 +11,14 @@ from copydesk.bus.job import Job, TaskFailure
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
 from copydesk.contracts.tasks import Brief, StructureWork
+from copydesk.pipelines.questions import typed_questions
 from copydesk.pipelines.subjects import subjects_of
 from copydesk.text import mentions
 from copydesk_editor.claude.editor import editor, new_pool
 from copydesk_editor.claude.estimate import estimate
-from copydesk_editor.plans import plan_of, templated
+from copydesk_editor.claude.queries import usable
+from copydesk_editor.plans import filled, plan_of, templated
+from copydesk_editor.typed import orders_the_report, own_questions
 
 _SAMPLE_PASSAGES = 10
 _Terms = Annotated[list[str], Field(max_length=12)]
@@ -26,6 +29,7 @@ class PlannedQuestion(Form):
     """One question that a document could answer, understandable by itself."""
     terms: _Terms = []
     """Words that a source would use in its answer."""
+    queries: list[str] = []
     required: bool = False
     """True only if the report is useless without the answer."""
 
@@ -40,6 +44,8 @@ class PlannedPart(Form):
 
 class Parts(Form):
     parts: list[PlannedPart]
+    queries: dict[str, list[str]] = {}
+    """For each of `need_queries`, by its id."""
 
 
 class Row(Form):
@@ -48,6 +54,8 @@ class Row(Form):
     """The unit in which every subject is to be given, if this is measured."""
     terms: _Terms = []
     """Words that sources use for it."""
+    queries: dict[str, list[str]] = {}
+    """By subject, in the words of that subject's own documents."""
 
 
 class Framing(Form):
@@ -58,6 +66,8 @@ class Framing(Form):
     """If price is a dimension: the one workload, in figures, for which every subject is priced."""
     extra_questions: dict[str, Annotated[list[PlannedQuestion], Field(max_length=3)]] = {}
     """By the name of a part: what this request needs that the part's own questions miss."""
+    queries: dict[str, list[str]] = {}
+    """For each of `need_queries`, by its id."""
 
 
 async def plan(job: Job, pipeline: Pipeline) -> Plan:
@@ -76,15 +86,15 @@ async def plan(job: Job, pipeline: Pipeline) -> Plan:
         pool.pin(
             await pool.library.search(" ".join([brief.question, *brief.subjects]), limit=_SAMPLE_PASSAGES)
         )
-        known = briefing(brief)
+        known = {**briefing(brief), "need_queries": _needing_queries(pipeline, brief)}
         if pipeline.parts:
             known["parts"] = {part.name: [each.text for each in part.questions] for part in pipeline.parts}
             known["suggested_dimensions"] = [each.name for each in pipeline.dimensions]
-            agent = editor(job, "frame", pool=pool)
+            agent = editor(job, "frame", "queries", pool=pool)
             made = await agent.run(known, Framing, lambda form: _framed(form, pipeline, brief))
         else:
             known["number_of_parts"] = {"least": pipeline.min_parts, "most": pipeline.max_parts}
-            agent = editor(job, "plan", pool=pool)
+            agent = editor(job, "plan", "queries", pool=pool)
             made = await agent.run(
                 known,
                 Parts,
@@ -101,7 +111,16 @@ def _split(form: Parts, pipeline: Pipeline, brief: Brief) -> Plan:
         (Part(id="p0", title=each.title, goal=each.goal, questions=_questions(each.questions)), each.share)
         for each in form.parts
     ]
-    return plan_of(parts, pipeline, brief, brief.subjects, brief.dimensions)
+    own, *others = own_questions(brief, brief.subjects)
+    # The whole report is on a lone question, which a part to itself would only answer twice.
+    if not others and not orders_the_report(own, pipeline, brief.subjects, brief.dimensions):
+        first, share = parts[0]
+        same = [each for each in first.questions if each.text == own.text]
+        own = own.model_copy(update={"queries": same[0].queries, "terms": same[0].terms}) if same else own
+        rest = (each for each in first.questions if each not in same)
+        parts[0] = first.model_copy(update={"questions": (own, *rest)}), share
+    made = plan_of(parts, pipeline, brief, brief.subjects, brief.dimensions, grid=bool(brief.dimensions))
+    return _with_queries(made, form.queries, [], pipeline, brief)
 
 
 def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
@@ -126,7 +145,41 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
     # It is published unjudged, as an assumption, so it may say nothing about what is compared.
     if named := [each for each in subjects if each in form.scenario and mentions(form.scenario, each)]:
         raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
-    return plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
+    made = plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
+    return _with_queries(made, form.queries, form.dimensions, pipeline, brief)
+
+
+def _needing_queries(pipeline: Pipeline, brief: Brief) -> dict[str, str]:
+    """The questions that the planner does not write itself, by an id."""
+    fixed = (each for part in pipeline.parts for each in part.questions if each.for_each != "dimension")
+    texts = [*typed_questions(brief.question), *(each.text for each in fixed if each.text != "{question}")]
+    return {f"q{number}": text for number, text in enumerate(dict.fromkeys(texts), 1)}
+
+
+def _with_queries(
+    made: Plan, given: dict[str, list[str]], rows: list[Row], pipeline: Pipeline, brief: Brief
+) -> Plan:
+    cells = {
+        (row.name.casefold(), subject.casefold()): queries
+        for row in rows
+        for subject, queries in row.queries.items()
+    }
+    by_text = {
+        filled(text, {"question": brief.question, "subject": subject}): queries
+        for key, text in _needing_queries(pipeline, brief).items()
+        for subject in (" and ".join(made.subjects), *made.subjects)
+        if (queries := given.get(key))
+    }
+
+    def equipped(question: Question) -> Question:
+        cell = cells.get((question.dimension.casefold(), question.subject.casefold()))
+        queries = question.queries or cell or by_text.get(question.text, [])
+        return question.model_copy(update={"queries": usable(queries)})
+
+    parts = (
+        each.model_copy(update={"questions": tuple(map(equipped, each.questions))}) for each in made.parts
+    )
+    return made.model_copy(update={"parts": tuple(parts)})
 
 
 def _questions(planned: list[PlannedQuestion], subject: str = "") -> tuple[Question, ...]:
@@ -137,6 +190,7 @@ def _questions(planned: list[PlannedQuestion], subject: str = "") -> tuple[Quest
             required=each.required,
             subject=subject,
             terms=tuple(each.terms),
+            queries=usable(each.queries),
         )
         for each in planned
     )

@@ -1,22 +1,26 @@
 """The researcher, and the stages that condense its findings."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from copydesk.agents.briefing import briefing
-from copydesk.agents.evidence import EvidencePool, Lookups
+from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
 from copydesk.agents.loop import Form
 from copydesk.agents.schema import Bounds, exactly
 from copydesk.bus.job import Job
-from copydesk.contracts.plan import Answer, Finding, Notes, Question, Research
+from copydesk.contracts.plan import Answer, Finding, Groundwork, Notes, Question, Research
 from copydesk.contracts.tasks import NotesWork, ResearchWork
 from copydesk.text import clip, terms
 from copydesk_editor.claude.editor import editor, new_pool, show_findings
+from copydesk_editor.claude.queries import with_queries
 from copydesk_editor.claude.sentences import unmarked
 
-_FIRST_HITS = 12
+_FIRST_HITS, _HITS_AMONG_SEVERAL = 12, 6
+_OUTSIDE_QUERIES = 2
+_ESTABLISHED_SHOWN = 12
+_MOST_UNKNOWN = 3
 _MAX_FINDINGS = 30
 _WORDS_A_FINDING = 20
 _MAX_NOTES_CHARS = 6_000
@@ -35,8 +39,10 @@ class Reported(Form):
     """The question's id."""
     findings: list[Found]
     confidence: Literal["high", "medium", "low"]
+    unknown: list[str] = []
+    """Each thing that the question asks and your findings leave open, as a question."""
     next_searches: list[str] = []
-    """If the answer is missing or weak: what to try next."""
+    """If the answer is missing, partial or weak: what to try next."""
 
 
 class Findings(Form):
@@ -50,22 +56,24 @@ class Written(Form):
 async def research(job: Job, work: ResearchWork) -> Research:
     pool = new_pool(job)
     earlier = {answer.question: answer for answer in work.earlier}
-    queries = {question.id: _queries(question, earlier.get(question.id)) for question in work.questions}
+    asked = work.questions if earlier else await with_queries(job, work.questions)
+    # Each query to an outside service is paid for.
+    most = _OUTSIDE_QUERIES if pool.library.services else None
+    queries = {question.id: _queries(question, earlier.get(question.id))[:most] for question in asked}
+
+    async def look(question: Question, query: str) -> Lookup:
+        if question.id in earlier:
+            return await pool.search(query, limit=_FIRST_HITS)
+        return await pool.search(
+            query,
+            subject=question.subject,
+            kinds=question.kinds,
+            hints="" if query in question.queries else " ".join(question.terms),
+            limit=_HITS_AMONG_SEVERAL if question.queries else _FIRST_HITS,
+        )
 
     async def first_look() -> Lookups:
-        lookups = [
-            await pool.search(query, limit=_FIRST_HITS)
-            if question.id in earlier
-            else await pool.search(
-                query,
-                subject=question.subject,
-                kinds=question.kinds,
-                hints=" ".join(question.terms),
-                limit=_FIRST_HITS,
-            )
-            for question in work.questions
-            for query in queries[question.id]
-        ]
+        lookups = [await look(question, query) for question in asked for query in queries[question.id]]
         return Lookups(lookups=tuple(lookups))
 
     pool.lay_out(await job.journal.once("first-look", Lookups, first_look))
@@ -87,6 +95,7 @@ async def research(job: Job, work: ResearchWork) -> Research:
         "part": {"title": work.part.title, "goal": work.part.goal, "words": work.part.words},
         "questions": [{"id": question.id, "text": question.text} for question in work.questions],
         "already_found": show_findings(work.questions, work.earlier),
+        **(await _groundwork(pool, work.groundwork, job.task.brief.question) if work.groundwork else {}),
     }
     wanted = work.part.words // len(work.part.questions) // _WORDS_A_FINDING
     bounds: Bounds = {
@@ -99,9 +108,22 @@ async def research(job: Job, work: ResearchWork) -> Research:
 
 def _queries(question: Question, earlier: Answer | None) -> list[str]:
     if earlier is None:
-        return [clip(question.text, 300)]
+        return list(dict.fromkeys([*question.queries, clip(question.text, 300)]))
     fallback = " ".join([question.subject, *(question.terms or [question.text])])
-    return [clip(each, 300) for each in earlier.next_actions[:2] or [fallback]]
+    return [clip(each, 300) for each in (earlier.next_actions or earlier.unknown)[:2] or [fallback]]
+
+
+async def _groundwork(pool: EvidencePool, report: Groundwork, question: str) -> dict[str, Any]:
+    """The report's claims that share most words with the question, and their passages."""
+    wanted = set(terms(question))
+    shared = {each: len(wanted.intersection(terms(each.text))) for each in report.claims}
+    near = sorted(filter(shared.get, shared), key=lambda each: -shared[each])[:_ESTABLISHED_SHOWN]
+    pool.pin((await pool.library.read(passage for each in near for passage in each.citations)).values())
+    rejected = [pool.alias(loser) for _, loser in report.decided]
+    return {
+        "established": [{"text": each.text, "cites": [*map(pool.alias, each.citations)]} for each in near],
+        "rejected_by_a_person": [each for each in rejected if pool.excerpt(each)],
+    }
 
 
 def _answer(
@@ -118,11 +140,15 @@ def _answer(
         findings.append(Finding(text=text, citations=tuple(map(pool.passage_id, cites))))
     # An agent does not say which question a search is for, so it counts where they share a word.
     words = set(terms(" ".join([question.text, *question.terms]))) - set(terms(question.subject))
+    next_actions = tuple(each for each in reported.next_searches if each and not pool.excerpt(each))
+    left_open = tuple(clip(each, 300) for each in reported.unknown if each and findings)[:_MOST_UNKNOWN]
     return Answer(
         question=question.id,
         findings=tuple(dict.fromkeys(findings)),
         confidence=reported.confidence,
-        next_actions=tuple(each for each in reported.next_searches if each and not pool.excerpt(each)),
+        next_actions=next_actions,
+        partial=bool(left_open or (next_actions and reported.confidence != "high")),
+        unknown=left_open,
         searches=(*first, *(query for query in own if words & set(terms(query)))),
     )
 

@@ -10,6 +10,7 @@ from copydesk.agents.evidence import EvidencePool
 from copydesk.agents.loop import Form, Text
 from copydesk.contracts.draft import Claim, ClaimKind
 from copydesk.contracts.plan import Answer
+from copydesk.text import terms
 
 _MARKER = re.compile(r"\s*[\[(]P\d+(?:\s*[,;]\s*P\d+)*[\])]|^P\d+:")
 
@@ -45,7 +46,7 @@ class Claims:
         self,
         sentences: Iterable[Sentence],
         pool: EvidencePool | None = None,
-        answers: Iterable[Answer] = (),
+        answers: Collection[Answer] = (),
         reopened: Collection[str] = (),
     ) -> None:
         """A fact may declare itself the answer to a `reopened` question, since it comes of a new search."""
@@ -57,6 +58,10 @@ class Claims:
         self._reopened = reopened
         self._evidence = {
             answer.question: {each for finding in answer.findings for each in finding.citations}
+            for answer in answers
+        }
+        self._words = {
+            answer.question: {word for each in answer.findings for word in terms(each.text)}
             for answer in answers
         }
 
@@ -74,7 +79,7 @@ class Claims:
             kind = "analysis"
         if kind != "fact":
             citations = ()
-        questions = [question for question, passages in self._evidence.items() if passages & set(citations)]
+        questions = self._answered(sentence.text, citations)
         if sentence.question and (kind == "absence" or sentence.question in self._reopened):
             questions.append(sentence.question)
         return Claim(
@@ -86,3 +91,13 @@ class Claims:
             calculations=tuple(sentence.calculations),
             questions=tuple(dict.fromkeys(questions)),
         )
+
+    def _answered(self, text: str, citations: tuple[str, ...]) -> list[str]:
+        """Of questions that share a passage, it answers none whose own findings it plainly passes over."""
+        cited = [question for question, passages in self._evidence.items() if passages & set(citations)]
+        said = set(terms(text))
+
+        def passed_over(ours: set[str], theirs: set[str]) -> bool:
+            return bool(ours - theirs and said & (theirs - ours)) and not said & (ours - theirs)
+
+        return [q for q in cited if not any(passed_over(self._words[q], self._words[each]) for each in cited)]

@@ -11,6 +11,7 @@ from copydesk.agents.schema import exactly
 from copydesk.bus.job import Job
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.tasks import Brief, StitchWork, WriteWork
+from copydesk.text import mentions
 from copydesk_editor.claude.editor import (
     editor,
     lay_out_findings,
@@ -90,6 +91,8 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
     brief = job.task.brief
 
     def accept(form: Stitched) -> Draft:
+        if named := [each for each in brief.left_out if each in form.title and mentions(form.title, each)]:
+            raise ValueError(f"title: {named[0]} is left out of this report")
         table = form.table if isinstance(form, StitchedWithTable) else None
         cells = [cell for row in table.rows for cell in row.cells] if table else []
         claims = Claims([*_sentences(form.summary), *cells, *_sentences(form.conclusion)])
@@ -108,6 +111,9 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
         "abstract": work.outline.abstract,
         "established": show_established(work.established),
         "unanswered": show_findings(work.questions, [each for each in work.answers if not each.findings]),
+        "unknown": {each.question: each.unknown for each in work.answers if each.unknown},
+        "the_readers_questions": [each.text for each in work.questions if each.typed],
+        "left_out": brief.left_out,
         "questions": {each.id: each.text for each in work.questions if work.table and each.dimension},
         "words": work.part.words,
     }

@@ -13,6 +13,7 @@ from copydesk.contracts.tasks import Brief
 from copydesk.pipelines.subjects import subjects_of
 from copydesk.text import mentions, terms
 from copydesk_editor.plans import Weighted, plan_of, templated
+from copydesk_editor.typed import own_questions
 
 _LIST = re.compile(
     r"\b(on|in terms of|regarding|with respect to|across|about|for|by|in)\s+(?=([^.?!:;]+))", re.I
@@ -25,7 +26,7 @@ def plan(pipeline: Pipeline, brief: Brief) -> Plan:
     subjects = brief.subjects or (subjects_of(brief.question) if pipeline.min_subjects else ())
     names = [each.name for each in brief.dimensions] or _listed(brief.question, subjects)
     dimensions = [_described(name, pipeline) for name in names] or list(pipeline.dimensions)
-    parts = templated(pipeline, brief, subjects, dimensions) or _split(brief.question, subjects, dimensions)
+    parts = templated(pipeline, brief, subjects, dimensions) or _split(brief, subjects, dimensions)
     try:
         return plan_of(parts, pipeline, brief, subjects, dimensions)
     except ValueError as error:
@@ -59,11 +60,14 @@ def _described(name: str, pipeline: Pipeline) -> Dimension:
     return Dimension(name=name, terms=tuple(dict.fromkeys([*own, *related(name)])))
 
 
-def _split(question: str, subjects: tuple[str, ...], dimensions: list[Dimension]) -> list[Weighted]:
+def _split(brief: Brief, subjects: tuple[str, ...], dimensions: list[Dimension]) -> list[Weighted]:
     """For a pipeline with no parts of its own: one for each dimension, or else for each subject."""
+    own = own_questions(brief, subjects)
+    if not dimensions and (len(subjects) < 2 or len(own) > 1 or own[0].subject):
+        return [(Part(id="p0", title="Findings", questions=tuple(own)), 1)]
 
     def ask(subject: str, dimension: Dimension | None, topic: str) -> Question:
-        text = ": ".join(filter(None, [subject, dimension.name if dimension else question]))
+        text = ": ".join(filter(None, [subject, dimension.name if dimension else own[0].text]))
         return Question(
             id="",
             text=text,
@@ -72,8 +76,9 @@ def _split(question: str, subjects: tuple[str, ...], dimensions: list[Dimension]
             subject=subject,
             dimension=dimension.name if dimension else "",
             terms=dimension.terms if dimension else (),
+            typed=dimension is None,
         )
 
     asked = {row.name: [ask(each, row, each) for each in subjects or [""]] for row in dimensions}
-    asked = asked or {each or "Findings": [ask(each, None, "")] for each in subjects or [""]}
+    asked = asked or {each: [ask(each, None, "")] for each in subjects}
     return [(Part(id="p0", title=title, questions=tuple(questions)), 1) for title, questions in asked.items()]

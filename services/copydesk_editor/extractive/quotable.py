@@ -1,11 +1,18 @@
 """Which sentences of a passage can be quoted by themselves."""
 
 import re
+from collections.abc import Sequence
 
-from copydesk.contracts.sources import Passage
+from copydesk.contracts.plan import Finding
+from copydesk.contracts.sources import Excerpt, Passage
 from copydesk.text import count_words, sentences
 
 _MIN_WORDS, _MAX_WORDS = 5, 60
+_MIN_IN_AN_ANSWER, _MAX_IN_AN_ANSWER = 3, 110
+_REFERS_BACK = re.compile(
+    r"(this|these|that|those|it|its|they|their|he|she|such|however|but|otherwise|instead|therefore|thus)\b",
+    re.IGNORECASE,
+)
 _ENDS = re.compile(r"(?<!\.\.)(?<!e\.g)(?<!i\.e)[.。।][\"”’)]?$")
 _LEANS_ON_THE_LAST = re.compile(
     r"""(this|these|that|those|it|its|they|their|them|he|she|such|here|however|but|and|or|so|also|thus|hence
@@ -49,14 +56,55 @@ def quotable(passage: Passage) -> list[str]:
     return [each for line in lines for each in sentences(line) if _stands_alone(each)]
 
 
-def _stands_alone(sentence: str) -> bool:
+def answering(passage: Passage) -> list[str]:
+    """What could answer a question that stands over it, which makes up for some of what it lacks alone.
+
+    A sentence that leans on the one before comes with it, and one that opens a list may end in a colon.
+    """
+    if passage.kind != "prose":
+        return quotable(passage)
+    found = []
+    for line in (_NUMBERING.sub("", line) for line in passage.text.splitlines()):
+        start = end = 0
+        for each in sentences(line):
+            at = line.index(each, end)
+            end = at + len(each)
+            start = start if _REFERS_BACK.match(each) else at
+            text = line[start:end]
+            ends = text.endswith(":") or (_ENDS.search(text) and not _POINTS_ELSEWHERE.search(text))
+            if ends and _is_whole(text, _MIN_IN_AN_ANSWER, _MAX_IN_AN_ANSWER):
+                found.append(text)
+    return found
+
+
+def list_items(lead_in: str, passages: Sequence[Excerpt]) -> list[Finding]:
+    """The items after a sentence that ends in a colon. `passages` are its own and those that follow."""
+    found: list[Finding] = []
+    for number, each in enumerate(passages):
+        text = each.passage.text if number else each.passage.text.partition(lead_in)[2]
+        for line in filter(None, map(str.strip, text.splitlines())):
+            if each.passage.locator != passages[0].passage.locator or (number and not _NUMBERING.match(line)):
+                return found
+            if _DEBRIS.search(line) or count_words(line) > _MAX_IN_AN_ANSWER:
+                return []
+            found.append(Finding(text=line, citations=(each.id,), listed=True))
+    return found
+
+
+def _is_whole(sentence: str, fewest: int, most: int) -> bool:
     return (
-        _MIN_WORDS <= count_words(sentence) <= _MAX_WORDS
+        fewest <= count_words(sentence) <= most
         and not sentence.split()[0].islower()
         and sentence[0].isalnum()
-        and _ENDS.search(sentence) is not None
         and sentence.count("(") == sentence.count(")")
         and sentence.count('"') % 2 == 0
-        and not (_LEANS_ON_THE_LAST.match(sentence) or _POINTS_ELSEWHERE.search(sentence))
         and not _DEBRIS.search(sentence)
+    )
+
+
+def _stands_alone(sentence: str) -> bool:
+    return (
+        _is_whole(sentence, _MIN_WORDS, _MAX_WORDS)
+        and _ENDS.search(sentence) is not None
+        and not (_LEANS_ON_THE_LAST.match(sentence) or _POINTS_ELSEWHERE.search(sentence))
     )

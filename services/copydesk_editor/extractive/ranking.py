@@ -70,8 +70,18 @@ class Ranking:
             pick = max(pool, key=lambda each: each.score * 0.85 ** places[_place(each)])
             chosen.append(pick)
             places[_place(pick)] += 1
-            pool = [each for each in pool if not _alike(each, pick)]
+            pool = [each for each in pool if not alike(each, pick)]
         return chosen
+
+    def definitions(self, hits: Sequence[Excerpt], count: int) -> list[Candidate]:
+        """For a question that names the subject and nothing else."""
+        found = {
+            text: Candidate(text, hit, 1, frozenset(terms(text)))
+            for hit in hits
+            for text in quotable(hit.passage)
+            if self._subject and self._is_definition(text) and self.about(text, hit)
+        }
+        return [*found.values()][:count]
 
     def _candidates(self, hit: Excerpt, rank: float) -> Iterator[Candidate]:
         *above, heading = [hit.source.title, *hit.passage.locator.split(" > ")]
@@ -80,7 +90,7 @@ class Ranking:
         section += 0.6 * bool(_GENERAL.search(heading))
         depth = 0.92 ** max(hit.passage.locator.count(" > ") - 1, 0)
         for position, text in enumerate(quotable(hit.passage)):
-            about, relevance = self._about(text, hit), self._relevance(text)
+            about, relevance = self.about(text, hit), self._relevance(text)
             if self._defines:
                 relevance = (
                     3 + relevance if self._is_definition(text) else 0.5 * relevance * self._leads(text)
@@ -109,7 +119,7 @@ class Ranking:
         pattern = rf"(\w+ )?{re.escape(self._subject)}\W? (is|are) (an?|the) "
         return re.match(pattern, text, re.IGNORECASE) is not None
 
-    def _about(self, text: str, hit: Excerpt) -> float:
+    def about(self, text: str, hit: Excerpt) -> float:
         """How surely the sentence is about the subject: 0 if it may be about another."""
         if not self._subject:
             return 1
@@ -145,7 +155,7 @@ def _place(candidate: Candidate) -> str:
     return f"{candidate.excerpt.source.key} {candidate.excerpt.passage.locator}"
 
 
-def _alike(one: Candidate, other: Candidate) -> bool:
+def alike(one: Candidate, other: Candidate) -> bool:
     """Sentences that differ in a figure are both worth having, even if that is all they differ in."""
     if any(map(str.isdigit, "".join(one.words ^ other.words))):
         return False

@@ -2,10 +2,11 @@
 
 from copydesk.bus.job import Job
 from copydesk.bus.library import Library
-from copydesk.contracts.plan import Answer, Finding, Question, Research
+from copydesk.contracts.plan import Answer, Finding, Groundwork, Question, Research
 from copydesk.contracts.tasks import ResearchWork
 from copydesk.text import clip
 from copydesk_editor.extractive.ranking import Ranking
+from copydesk_editor.extractive.typed import TypedQuestion
 
 _HITS, _FEW_HITS = 200, 40
 _WORDS_A_SENTENCE = 28
@@ -20,18 +21,24 @@ async def research(job: Job, work: ResearchWork) -> Research:
     taken: set[str] = set()
     answers = []
     for question in work.questions:
-        answers.append(await answer(job, question, count, taken))
+        answers.append(await answer(job, question, count, taken, work.groundwork))
         taken |= {finding.text for finding in answers[-1].findings}
     return Research(answers=tuple(answers))
 
 
-async def answer(job: Job, question: Question, count: int, taken: set[str]) -> Answer:
+async def answer(
+    job: Job, question: Question, count: int, taken: set[str], report: Groundwork | None = None
+) -> Answer:
     """The findings come best first."""
     library = Library(job)
     asked = [clip(question.text, 300)] if library.services else []
     for service in library.services:
         await library.discover(service, asked[0])
-    ranking = Ranking(question, job.task.brief.subjects)
+    subjects = (*job.task.brief.subjects, *job.task.brief.left_out)
+    if question.typed:
+        direct = await TypedQuestion(library, question, subjects, report).answer(count)
+        return direct.model_copy(update={"searches": (*asked, *direct.searches)})
+    ranking = Ranking(question, subjects)
     found = {
         hit.id: hit
         for number, query in enumerate(ranking.queries)

@@ -1,5 +1,7 @@
 """Revising with no model: a flagged quotation is swapped for another, or goes."""
 
+from itertools import takewhile
+
 from copydesk.bus.job import Job
 from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim, Edit, Patch
@@ -55,6 +57,11 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
 async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
     """A sentence that answers the issue's question, or that has its keyword."""
     question = next((each for each in work.part.questions if each.id == issue.question_id), None)
+    if question and (
+        rest := [text for each in work.answers if each.question == question.id for text in each.unknown]
+    ):
+        # What is open stands in brackets after the question.
+        question = question.model_copy(update={"text": rest[0].removeprefix(question.text).strip(" ()")})
     if issue.rule == "keyword":
         question = Question(id="", text=issue.current_text, subject=work.part.subject)
     if question is None:
@@ -71,8 +78,9 @@ async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str])
         return []
     claims = list(work.draft.claims.values())
     own = [each for each in claims if question.id in each.questions]
-    new = quote(found[0], *filter(None, [question.id]))
+    said = [found[0], *takewhile(lambda each: each.listed, found[1:])]
+    new = tuple(quote(each, *filter(None, [question.id])) for each in said)
     return [
-        Edit(op="insert" if own else "insert_paragraph", target=(own or claims)[-1].id, claims=(new,)),
+        Edit(op="insert" if own else "insert_paragraph", target=(own or claims)[-1].id, claims=new),
         *(Edit(op="delete", target=each.id) for each in own if each.kind == "absence"),
     ]

@@ -6,6 +6,7 @@ from copydesk.bus.job import Job
 from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.pipeline import Grade
+from copydesk.contracts.plan import ANSWERS
 from copydesk.contracts.tasks import Brief, StitchWork
 from copydesk.text import mentions
 from copydesk_editor.extractive.writing import headline, quote, restated
@@ -16,11 +17,12 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
     brief = job.task.brief
     layout = Layout(work.part.id)
     layout.heading(_title(brief), 1)
-    said = {each.claim.text for each in work.established}
+    # A table's cell may repeat the answer to one of the user's questions.
+    said = {each.claim.text for each in work.established if not each.claim.id.startswith(f"{ANSWERS}.")}
     answers = {each.question: each for each in work.answers}
     best: dict[str, Claim] = {}
     for question in work.questions:
-        if (kept := headline(question, answers[question.id], brief)) and kept.text not in said:
+        if (kept := headline(question, answers[question.id], brief, work.outline)) and kept.text not in said:
             best[question.id] = quote(kept, question.id)
             said.add(kept.text)
     if work.table:
@@ -36,8 +38,10 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
 
 
 def _title(brief: Brief) -> str:
-    if len(brief.subjects) < 2 or not brief.dimensions:
+    if not brief.subjects or not (brief.left_out or (len(brief.subjects) > 1 and brief.dimensions)):
         return brief.question
+    if len(brief.subjects) == 1:
+        return brief.subjects[0]
     return f"{', '.join(brief.subjects[:-1])} and {brief.subjects[-1]} compared"
 
 

@@ -1,9 +1,10 @@
 """Laying quoted sentences out as a part."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from copydesk.contracts.draft import Claim, Draft
-from copydesk.contracts.plan import Answer, Finding, Question
+from copydesk.contracts.plan import ANSWERS, Answer, Finding, Outline, Question
 from copydesk.contracts.tasks import Brief, Established, WriteWork
 from copydesk_editor.layout import Layout
 
@@ -24,8 +25,13 @@ def restated(established: Sequence[Established], question: str) -> Claim:
     return Claim(id="", kind="absence", text="Not found", questions=(question,))
 
 
-def headline(question: Question, found: Answer, brief: Brief) -> Finding | None:
-    """The finding that is kept for the summary, so that the report says nothing twice."""
+def headline(question: Question, found: Answer, brief: Brief, outline: Outline) -> Finding | None:
+    """The finding that is kept for the summary, so that the report says nothing twice.
+
+    The user's own questions are answered where they stand, and no key points come before them.
+    """
+    if question.typed or (not question.dimension and any(each.part == ANSWERS for each in outline.entries)):
+        return None
     if len(found.findings) < 2 or brief.grades or (brief.dimensions and not question.dimension):
         return None
     return found.findings[0]
@@ -38,19 +44,42 @@ def write(work: WriteWork, brief: Brief) -> Draft:
     said: set[str] = set()
     for question in work.part.questions:
         found = answers[question.id]
-        kept = headline(question, found, brief) if work.stitched else None
+        if question.typed:
+            _answer(
+                layout,
+                question,
+                found,
+                headed=len(work.part.questions) > 1 or question.text != brief.question,
+            )
+            continue
+        kept = headline(question, found, brief, work.outline) if work.stitched else None
         findings = [each for each in found.findings if each != kept and each.text not in said]
         if found.findings and not findings:
             continue
         if question.topic and len(work.part.questions) > 1:
             layout.heading(question.topic, 3)
         if not findings:
-            text = f"Nothing was found in the sources on “{question.text}”."
-            layout.add("paragraph", [Claim(id="", kind="absence", text=text, questions=(question.id,))])
+            layout.add("paragraph", [_not_found(question, question.text)])
         for paragraph in _paragraphs(findings):
             layout.add("paragraph", (quote(each, *_answered_by(each, work.answers)) for each in paragraph))
         said |= {each.text for each in findings}
     return layout.draft()
+
+
+def _answer(layout: Layout, question: Question, found: Answer, *, headed: bool) -> None:
+    """The best quotation comes first, and a list stays one."""
+    if headed and question.topic:
+        layout.heading(question.topic, 3)
+    for listed, findings in groupby(found.findings, key=lambda each: each.listed):
+        for group in [[*findings]] if listed else [[each] for each in findings]:
+            layout.add("list" if listed else "paragraph", (quote(each, question.id) for each in group))
+    open_points = found.unknown if found.findings else (question.text,)
+    layout.add("paragraph", (_not_found(question, each) for each in open_points))
+
+
+def _not_found(question: Question, asked: str) -> Claim:
+    text = f"Nothing was found in the sources on “{asked}”."
+    return Claim(id="", kind="absence", text=text, questions=(question.id,))
 
 
 def _answered_by(finding: Finding, answers: Sequence[Answer]) -> list[str]:

@@ -19,6 +19,8 @@ class Given(Strict):
     """A file or folder inside a folder that the server was started with."""
     collection: str | None = None
     """A folder that the operator has exposed under this name."""
+    run: str | None = None
+    """An earlier run, for all its sources."""
 
 
 class Folders:
@@ -33,12 +35,12 @@ class Folders:
 
     async def refs(self, given: Given, client: Client) -> AsyncIterator[SourceRef]:
         if given.path is None:
-            if [given.url, given.text, given.collection].count(None) != 2:
-                raise Refused("Each source needs exactly one of url, text, path and collection.")
+            if [given.url, given.text, given.collection, given.run].count(None) != 3:
+                raise Refused("Each source needs exactly one of url, text, path, collection and run.")
             yield SourceRef.model_validate(given.model_dump(exclude={"path"}))
             return
-        if given.url or given.text or given.collection:
-            raise Refused("A source with a path can have no url, text or collection.")
+        if given.url or given.text or given.collection or given.run:
+            raise Refused("A source with a path can have no url, text, collection or run.")
         path = self._find(given.path)
         for file in files_in(path) if path.is_dir() else [path]:
             name = file.relative_to(path).as_posix() if path.is_dir() else given.name or path.name

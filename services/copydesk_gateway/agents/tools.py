@@ -20,6 +20,7 @@ from pydantic import Field
 from copydesk import statements
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import CopydeskError, Refused
+from copydesk.contracts.ask import ASK_BUDGET_USD, Ask, Reply
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.runs.audit import claim_id
@@ -40,7 +41,7 @@ _PAGE_CHARS = 40_000
 _START_S = 90
 
 Sources = Annotated[
-    list[Given], Field(description="What to read. Each is one of url, text, path or collection.")
+    list[Given], Field(description="What to read. Each is one of url, text, path, collection or run.")
 ]
 Budget = Annotated[
     Decimal | None,
@@ -157,12 +158,40 @@ class Tools:
         lines = {claim_id(position): int(each.where) for position, each in enumerate(found)}
         return await standing_of(self._backend, run_id, lines)
 
+    async def ask(
+        self,
+        run_id: str,
+        question: str,
+        context: Context,
+        engine: ChosenEngine = None,
+        budget_usd: Budget = None,
+        wait_s: Wait = 45,
+    ) -> Reply:
+        """A short, checked, cited answer from a run's sources and claims. The report is not changed.
+
+        The answer is a run of its own. If it is still running, give its id to follow_run and read_report.
+        """
+        self._within_the_cap(budget_usd)
+        client = self._backend.client
+        request = await client.request_for(
+            run_id, Ask(question=question, engine=engine, budget_usd=budget_usd)
+        )
+        budget = min(request.budget_usd or ASK_BUDGET_USD, self._backend.settings.run_budget_usd)
+        await self._need_workers(request.engine)
+        capped = request.model_copy(update={"budget_usd": budget, "within_default_budget": True})
+        answer_id = await self._backend.submit(capped)
+        await self._wait(answer_id, wait_s, context)
+        return await client.reply(answer_id)
+
+    def _within_the_cap(self, budget: Decimal | None) -> None:
+        if budget and budget > (cap := self._backend.settings.run_budget_usd):
+            raise Refused(f"The cap is ${cap} a run, and only a person can raise it.")
+
     async def _start(
         self, sources: Sequence[Given], engine: Engine, budget: Decimal | None, **fields: Any
     ) -> str:
         settings = self._backend.settings
-        if budget and budget > settings.run_budget_usd:
-            raise Refused(f"The cap is ${settings.run_budget_usd} a run, and only a person can raise it.")
+        self._within_the_cap(budget)
         if budget is None and "run_budget_usd" in settings.model_fields_set:
             budget = settings.run_budget_usd
         refs = [ref for each in sources async for ref in self._folders.refs(each, self._backend.client)]
@@ -210,7 +239,7 @@ def create_server(backend: Backend, folders: Sequence[Path], launcher: str) -> M
         annotations=ToolAnnotations(read_only_hint=True),
         structured_output=False,
     )
-    spending: list[Callable[..., Awaitable[object]]] = [tools.start_research, tools.check_draft]
+    spending: list[Callable[..., Awaitable[object]]] = [tools.start_research, tools.check_draft, tools.ask]
     for tool in spending:
         server.add_tool(_explained(tool), annotations=ToolAnnotations(destructive_hint=False))
     return server

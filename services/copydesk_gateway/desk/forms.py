@@ -70,13 +70,10 @@ class Filled:
     def _questions(self, key: str, part: Part) -> Iterator[Question]:
         for at, question in enumerate(part.questions):
             if text := self.text(f"{key}.{at}.text"):
-                update: dict[str, object] = {"required": bool(self.text(f"{key}.{at}.required"))}
-                if text.split() != question.text.split():
-                    # Its heading and its search terms were chosen for the old wording.
-                    update |= {"text": text, "topic": "", "terms": ()}
-                yield question.model_copy(update=update)
+                required = bool(self.text(f"{key}.{at}.required"))
+                yield question.model_copy(update={"text": text, "required": required})
         for number, text in enumerate(self.lines(f"{key}.more"), len(part.questions) + 1):
-            yield Question(id=f"{part.id}.q{number}", text=text, subject=part.subject)
+            yield Question(id=f"{part.id}.q{number}", text=text)
 
 
 def checked(shape: type[T], /, **fields: Any) -> T:

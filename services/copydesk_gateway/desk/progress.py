@@ -97,6 +97,8 @@ def _tell(event: e.Event) -> str:
             return f"Accepted, with a cap of ${event.budget_usd:,.2f}."
         case e.SourcesAdded():
             return f"{event.by} added sources."
+        case e.AnswerAdded():
+            return f"{event.by} added the answer to: {event.planned.title}"
         case e.SourcesIngested():
             unread = sum(not each.partial for each in event.problems)
             return f"Sources read: {len(event.sources)}." + (f" Unreadable: {unread}." if unread else "")

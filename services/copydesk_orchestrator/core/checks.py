@@ -10,6 +10,7 @@ from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest
 from copydesk.runs.audit import inline_evidence
+from copydesk.runs.groundwork import choices
 from copydesk.runs.items import voided
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
@@ -64,7 +65,7 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         established=established(state, part, rested_on),
         searches={answer.question: answer.searches for each in parts for answer in each.answers.values()},
         settled=tuple(each for each in draft.claims if each not in claims),
-        decided=_choices(state),
+        decided=choices(state),
         inline=inline_evidence(state, part),
         mode="audit" if state.request.statements else "full",
         stale_after_days=state.pipeline.stale_after_days,
@@ -148,15 +149,6 @@ def _from_an_older_checker(state: RunState, part_id: str, report: CheckReport) -
             "log_version": LOG_VERSION,
         }
     )
-
-
-def _choices(state: RunState) -> tuple[tuple[str, str], ...]:
-    """A later choice overrules an earlier one whose winner it rejects."""
-    pairs: list[tuple[str, str]] = []
-    for chosen, *lost in (each.sides for each in state.decisions if each.ruling):
-        lost += [loser for winner, loser in pairs if winner in lost and loser != chosen]
-        pairs = [each for each in pairs if each[0] not in lost] + [(chosen, each) for each in lost]
-    return tuple(dict.fromkeys(pairs))
 
 
 def _attempt_check(state: RunState, part: RunPart, draft: Draft, domain: str) -> CheckWork:

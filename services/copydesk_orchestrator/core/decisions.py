@@ -68,6 +68,10 @@ def _claims(state: RunState, command: Decide, item: ReviewItem | None) -> tuple[
         claims = (command.claim,)
     else:
         raise Refusal(f"There is no claim {command.claim} in {f'item {item.id}' if item else 'this report'}.")
+    if command.cites and item and item.kind == "gap":
+        # A person who has found the answer writes it over the sentence that says it was not found.
+        own = state.parts[item.part].claims.values()
+        claims = tuple(each.id for each in own if each.kind == "absence" and item.question in each.questions)
     part_id = _part_of(claims[0]) if claims else item.part if item else ""
     if command.draft and command.draft != _draft(state, part_id).version:
         raise Refusal(f"Part {part_id} has changed since you saw it. Read it again and decide anew.")
@@ -92,10 +96,14 @@ def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], sta
     # The rules see the other sides of a conflict too, so that an edit can attribute them all.
     conflicts = [each.conflict for each in ClaimStatuses(state).issues(old.id) if each.conflict]
     rivals = [side.id for each in conflicts for side in each.sides]
-    citations = tuple(dict.fromkeys([*old.citations, *rivals]))
+    citations = tuple(dict.fromkeys(command.cites or [*old.citations, *rivals]))
     new = old.model_copy(
         update={"text": " ".join(command.text.split()), "quoted": False, "citations": citations}
     )
+    if command.cites:
+        if state.contexts()[old.id].block == "heading":
+            raise Refusal(f"{old.id} is a heading, which cites nothing.")
+        new = new.model_copy(update={"kind": "fact", "basis": ()})
     draft = _changed(state, _draft(state, _part_of(old.id)), Edit(op="replace", target=old.id, claims=(new,)))
     return EditProposed(
         **stamp, part=draft.part, decision=command.model_copy(update={"claim": old.id}), draft=draft

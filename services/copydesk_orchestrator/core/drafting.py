@@ -3,7 +3,7 @@
 from copydesk.contracts.draft import Draft, Patch
 from copydesk.contracts.events import DraftRevised, DraftWritten, Event
 from copydesk.contracts.pipeline import AgentOptions, StageKind
-from copydesk.contracts.plan import SUMMARY, Answer, Outline, OutlineEntry
+from copydesk.contracts.plan import ANSWERS, SUMMARY, Answer, Outline, OutlineEntry
 from copydesk.contracts.tasks import (
     CiteWork,
     Established,
@@ -124,17 +124,21 @@ def _first_draft(state: RunState, part: RunPart) -> Work:
 
 
 def _own_answers(state: RunState, part: RunPart) -> tuple[Answer, ...]:
-    """A part's findings, less those that an earlier part has word for word, unless they are all it has."""
+    """A part's findings, less those that an earlier part has word for word, unless they are all it has.
+
+    A question that a person typed keeps its whole answer, and so does a cell that has the same one.
+    """
     earlier = state.body[: state.body.index(part)]
-    taken = {
-        finding.text for each in earlier for answer in each.answers.values() for finding in answer.findings
-    }
-    return tuple(
-        answer.model_copy(
-            update={"findings": tuple(f for f in answer.findings if f.text not in taken) or answer.findings}
-        )
-        for answer in part.answers.values()
-    )
+    asked = {each.id: each for each in part.part.questions}
+
+    def own(answer: Answer) -> Answer:
+        question = asked[answer.question]
+        others = (each for each in earlier if not (question.dimension and each.id == ANSWERS))
+        taken = {found.text for each in others for other in each.answers.values() for found in other.findings}
+        left = tuple(each for each in answer.findings if question.typed or each.text not in taken)
+        return answer.model_copy(update={"findings": left or answer.findings})
+
+    return tuple(map(own, part.answers.values()))
 
 
 def _for_revision(

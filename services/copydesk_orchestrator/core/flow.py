@@ -113,7 +113,7 @@ def _in_hand(state: RunState) -> list[RunPart]:
 
 
 def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:
-    """All questions at first, then those that are unanswered or weakly sourced."""
+    """All questions at first, then those that are unanswered, answered in part or weakly sourced."""
     if part.research_rounds == 0:
         return part.part.questions
     if part.research_rounds > state.pipeline.follow_ups:
@@ -121,7 +121,10 @@ def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:
     return tuple(
         question
         for question in part.part.questions
-        if not (answer := part.answers.get(question.id)) or not answer.findings or answer.confidence == "low"
+        if not (answer := part.answers.get(question.id))
+        or not answer.findings
+        or answer.confidence == "low"
+        or answer.partial
     )
 
 
@@ -132,7 +135,9 @@ def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -
         stage=stage_name(state, "research"),
         part=part.id,
         options=editor_options(state, state.pipeline.stage("research"), part),
-        work=lambda: ResearchWork(part=part.part, questions=questions, earlier=earlier),
+        work=lambda: ResearchWork(
+            part=part.part, questions=questions, earlier=earlier, groundwork=state.groundwork
+        ),
         expects=Research,
         record=lambda research, stamp: ResearchFinished(**stamp, part=part.id, answers=research.answers),
     )

@@ -16,7 +16,7 @@ from copydesk.contracts.events import (
     TaskScheduled,
 )
 from copydesk.contracts.pipeline import MAX_PARTS
-from copydesk.contracts.plan import SUMMARY
+from copydesk.contracts.plan import ANSWERS, SUMMARY
 from copydesk.contracts.tasks import Deferred, Failure, Task, TaskResult
 from copydesk.runs import version1
 from copydesk.runs.fold import step_of
@@ -24,7 +24,8 @@ from copydesk.runs.items import open_items
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import clip
-from copydesk_orchestrator.core import decisions, failures, flow
+from copydesk_orchestrator.core import additions, decisions, failures, flow
+from copydesk_orchestrator.core.amendments import amended
 from copydesk_orchestrator.core.decisions import Refusal
 from copydesk_orchestrator.core.handoff import task_for
 from copydesk_orchestrator.core.moves import Due, Stamp, stamp_of
@@ -53,13 +54,15 @@ def on_result(state: RunState, result: TaskResult, now: datetime, retry_base_s: 
     return failures.respond(name, step, output, retry_base_s, stamp)
 
 
-def on_command(state: RunState, command: c.Command, now: datetime) -> Event | None:
-    """Every new command gets one event in answer."""
+def on_command(
+    state: RunState, command: c.Command, now: datetime, asked: RunState | None = None
+) -> Event | None:
+    """Every new command gets one event in answer. `asked` is the run whose answer it adds, if it adds one."""
     if command.id in state.commands:
         return None
     stamp: Stamp = {**stamp_of(state.run_id, now), "command_id": command.id}
     try:
-        return _obey(version1.current(state), command, stamp)
+        return _obey(version1.current(state), command, stamp, asked)
     except Refusal as refusal:
         return CommandRefused(**stamp, reason=str(refusal))
 
@@ -155,23 +158,28 @@ def _new_items(state: RunState, stamp: Stamp, *, at_rest: bool) -> list[Event]:
     ]
 
 
-def _obey(state: RunState, command: c.Command, stamp: Stamp) -> Event:
+def _obey(state: RunState, command: c.Command, stamp: Stamp, asked: RunState | None) -> Event:
     at_rest = state.status in ("verified", "needs_review")
     if state.status in _OVER or (at_rest and isinstance(command, c.Resume | c.Pause | c.Cancel)):
         raise Refusal(f"The run has already ended as {state.status}.")
-    if isinstance(command, c.Decide | c.AcceptSuggestions | c.AddSources) and not state.composed:
+    if (
+        isinstance(command, c.Decide | c.AcceptSuggestions | c.AddSources | c.AddAnswer)
+        and not state.composed
+    ):
         raise Refusal("The report is still being written. Review can start once it is whole.")
     match command:
         case c.Resume():
             if command.plan and state.cause != "plan":
                 raise Refusal("A plan can be changed only while it waits for approval.")
             if command.plan and not (
-                len(command.plan.parts) <= MAX_PARTS and all(p.questions for p in command.plan.parts)
+                sum(p.id != ANSWERS for p in command.plan.parts) <= MAX_PARTS
+                and all(p.questions for p in command.plan.parts)
             ):
                 raise Refusal(f"A plan has at most {MAX_PARTS} parts, each with at least one question.")
             budget = command.budget_usd or state.budget_usd
+            plan = amended(state.plan, command.plan) if state.plan and command.plan else None
             return RunResumed(
-                **stamp, budget_usd=budget, plan=command.plan, by=command.by, approves=state.cause == "plan"
+                **stamp, budget_usd=budget, plan=plan, by=command.by, approves=state.cause == "plan"
             )
         case c.Pause():
             if state.status == "paused":
@@ -191,5 +199,7 @@ def _obey(state: RunState, command: c.Command, stamp: Stamp) -> Event:
             return decisions.accept_suggestions(state, command, stamp)
         case c.AddSources():
             return SourcesAdded(**stamp, sources=command.sources, by=command.by)
+        case c.AddAnswer():
+            return additions.add_answer(state, command, asked, stamp)
         case _:
             assert_never(command)

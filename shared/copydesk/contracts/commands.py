@@ -4,13 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from copydesk.contracts.base import Message, Strict
+from copydesk.contracts.base import Message, Name, Strict
 from copydesk.contracts.plan import Plan
 from copydesk.contracts.request import Budget, SourceRef
 from copydesk.contracts.sources import MAX_FILES
+from copydesk.contracts.tables import sparse
 
 Action = Literal["accept", "drop", "edit", "choose", "send_back"]
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2_000)]
+
+_PassageId = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
 
 
 class BaseCommand(Strict, Message):
@@ -52,6 +55,8 @@ class Decide(BaseCommand):
     """It goes on record. An edit needs one to override a rule."""
     override: Annotated[tuple[_Text, ...], Field(max_length=20)] | None = None
     """The rules that an edit may break, as a refusal named them. Left out, a reason overrides them all."""
+    cites: Annotated[tuple[_PassageId, ...], Field(max_length=8)] = sparse(())
+    """For an edit: the ids of the passages that it cites in place of the old ones, as a search gives them."""
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -59,6 +64,8 @@ class Decide(BaseCommand):
             raise ValueError("name an item, or a claim to edit or drop with the version of its draft")
         if self.action in ("edit", "choose", "send_back") and not self.text:
             raise ValueError(f"text: {self.action} needs one")
+        if self.cites and self.action != "edit":
+            raise ValueError("cites: only an edit can cite a passage")
         return self
 
 
@@ -73,5 +80,13 @@ class AddSources(BaseCommand):
     sources: Annotated[tuple[SourceRef, ...], Field(min_length=1, max_length=MAX_FILES)]
 
 
-Command = Resume | Pause | Cancel | Decide | AcceptSuggestions | AddSources
+class AddAnswer(BaseCommand):
+    """Add the answer to a further question to the report, as a part that is checked like any other."""
+
+    type: Literal["add_answer"] = "add_answer"
+    answer: Name
+    """The run that answered it."""
+
+
+Command = Resume | Pause | Cancel | Decide | AcceptSuggestions | AddSources | AddAnswer
 TaggedCommand = Annotated[Command, Field(discriminator="type")]

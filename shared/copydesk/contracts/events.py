@@ -10,11 +10,12 @@ from copydesk.contracts.base import Contract, Message, Relayed
 from copydesk.contracts.commands import Decide
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import Domain, Pipeline
-from copydesk.contracts.plan import Answer, Outline, Plan
+from copydesk.contracts.plan import Answer, Groundwork, Outline, Part, Plan
 from copydesk.contracts.refresh import Comparison
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.review import ItemKind, ReviewItem
 from copydesk.contracts.sources import SourceProblem
+from copydesk.contracts.tables import sparse
 from copydesk.contracts.tasks import Failure
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest, Ruling
 
@@ -103,6 +104,17 @@ class TaskDeferred(BaseEvent):
 class SourcesAdded(BaseEvent):
     type: Literal["sources.added"] = "sources.added"
     sources: tuple[Relayed[SourceRef], ...]
+    by: str
+
+
+class AnswerAdded(BaseEvent):
+    """The answer to a further question becomes the report's last part, and is yet to be checked there."""
+
+    type: Literal["answer.added"] = "answer.added"
+    part: str
+    planned: Part
+    answers: tuple[Answer, ...]
+    draft: Draft
     by: str
 
 
@@ -305,6 +317,7 @@ class RunAccepted(BaseEvent):
     domains: dict[str, Relayed[Domain]]
     budget_usd: Decimal
     inheritance: Inheritance | None = None
+    groundwork: Groundwork | None = sparse(None)
 
 
 class RunRefreshed(BaseEvent):
@@ -324,6 +337,6 @@ Event = (
     | TaskFailed | TaskDeferred | SourcesAdded | SourcesIngested | PlanMade | ResearchFinished | NotesWritten
     | OutlineFixed | DraftWritten | DraftRevised | CheckFinished | CheckRepeated | VerdictReached | PartClosed
     | RoundOpened | PolishProposed | PolishApplied | ReviewOpened | EditProposed | ReviewDecided
-    | RunRefreshed | RoundsCancelled
+    | RunRefreshed | RoundsCancelled | AnswerAdded
 )  # fmt: skip
 TaggedEvent = Annotated[Event, Field(discriminator="type")]

@@ -7,9 +7,12 @@ from pydantic import Field, model_validator
 
 from copydesk.contracts.base import Contract, Relayed
 from copydesk.contracts.pipeline import Dimension
+from copydesk.contracts.tables import sparse
 
 SUMMARY = "summary"
 """The id of the part that stitch writes."""
+ANSWERS = "p0"
+"""The id of the part that opens a report with the user's own questions."""
 
 
 class Question(Contract):
@@ -21,6 +24,10 @@ class Question(Contract):
     dimension: str = ""
     terms: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
+    queries: tuple[str, ...] = sparse(())
+    """One for each table or section that its answer needs, in the words that the source would use."""
+    typed: bool = sparse(False)
+    """A person wrote it, so it is answered as it is put."""
 
 
 class Part(Contract):
@@ -32,6 +39,8 @@ class Part(Contract):
     template: str = ""
     """The name of the pipeline's part that this was made from."""
     questions: tuple[Question, ...] = ()
+    answered_in: str = sparse("")
+    """For an answer that was added to a finished report: the run that gave it."""
 
 
 class Plan(Contract):
@@ -42,6 +51,8 @@ class Plan(Contract):
     scenario: str = ""
     """The one workload that every subject is priced for."""
     estimate_usd: Decimal | None = None
+    left_out: tuple[str, ...] = sparse(())
+    """Subjects that a person has taken out of it."""
 
     @property
     def wording(self) -> set[str]:
@@ -65,6 +76,17 @@ class Plan(Contract):
 class Finding(Contract):
     text: str
     citations: tuple[str, ...]
+    listed: bool = sparse(False)
+    """It is an item of a list that an earlier finding opens."""
+
+
+class Groundwork(Contract):
+    """What a report has settled, for a further question on it."""
+
+    claims: tuple[Finding, ...] = ()
+    """Its supported facts, each with its passages."""
+    decided: tuple[tuple[str, str], ...] = ()
+    """Conflicts that a person has settled: the chosen passage, and one that lost."""
 
 
 class Answer(Contract):
@@ -76,6 +98,10 @@ class Answer(Contract):
     next_actions: tuple[str, ...] = ()
     searches: tuple[str, ...] = ()
     """Recorded by code as they ran."""
+    partial: bool = sparse(False)
+    """Another round may find more."""
+    unknown: tuple[str, ...] = sparse(())
+    """What the question asks and its findings leave open, each as a question."""
 
 
 class Research(Contract):

@@ -18,7 +18,7 @@ Budget = Annotated[Decimal, Field(gt=0, le=100_000, allow_inf_nan=False)]
 
 
 class SourceRef(Strict):
-    """One of a URL, a text with a name, an uploaded file or a collection. Never a path on a server."""
+    """One of a URL, a text with a name, an upload, a collection or a run. Never a path on a server."""
 
     url: Annotated[str, StringConstraints(max_length=4_000)] | None = None
     name: Annotated[str, StringConstraints(min_length=1, max_length=1_000)] | None = None
@@ -27,6 +27,8 @@ class SourceRef(Strict):
     """A file's bytes in the object store."""
     collection: Name | None = None
     """A folder that the operator has exposed under this name."""
+    run: Name | None = sparse(None)
+    """An earlier run, whose sources are taken as it stored them."""
     unreadable: str | None = None
     """Why the sender could not upload the named file, so that the report can say so."""
     kind: Phrase | None = None
@@ -62,9 +64,11 @@ class SourceRef(Strict):
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
-        forms = (self.url, self.text, self.upload, self.collection, self.unreadable)
+        forms = (self.url, self.text, self.upload, self.collection, self.run, self.unreadable)
         if sum(each is not None for each in forms) != 1:
-            raise ValueError("give exactly one of url, text, upload and collection")
+            raise ValueError("give exactly one of url, text, upload, collection and run")
+        if self.run is not None and self.details:
+            raise ValueError("a run's sources keep the kinds, titles, dates and addresses that they have")
         if self.url is not None and urlsplit(self.url).scheme not in ("http", "https"):
             raise ValueError("url must start with http:// or https://")
         if self.upload is not None and self.name is None:
@@ -124,6 +128,8 @@ class ResearchRequest(Strict, Message):
     """Audit these instead of writing a report."""
     refresh: Refresh | None = None
     """Start from an earlier run's report, with its pipeline and plan."""
+    follows: Name | None = sparse(None)
+    """The run on whose report this is a further question. Its research starts from that report's claims."""
 
     @field_validator("question")
     @classmethod

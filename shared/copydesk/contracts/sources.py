@@ -143,6 +143,8 @@ class Source(Message):
     """Of the file that was read. A page has none, and nor has a source of release 0.1.0."""
     edition: int = sparse(0)
     """Of the readers that made the snapshot."""
+    from_run: str = sparse("")
+    """The earlier run from which it was taken over, if it was."""
 
     @property
     def address(self) -> str:

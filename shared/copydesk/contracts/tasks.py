@@ -9,7 +9,7 @@ from copydesk.contracts.base import Contract, Message, Relayed
 from copydesk.contracts.context import Ground
 from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
 from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Grade, Pipeline
-from copydesk.contracts.plan import Answer, Notes, Outline, Part, Plan, Question, Research
+from copydesk.contracts.plan import Answer, Groundwork, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import Engine, SourceRef, Statement
 from copydesk.contracts.sources import Excerpt, SourceProblem
@@ -37,6 +37,8 @@ class Brief(Contract):
     nli: bool = False
     given: tuple[str, ...] | None = None
     """What people wrote in the request, the pipeline and the plan. Nothing here is the planner's."""
+    left_out: tuple[str, ...] = ()
+    """Subjects that a person has taken out of the plan."""
 
 
 class Handoff(Contract):
@@ -84,6 +86,7 @@ class ResearchWork(Contract):
     questions: tuple[Question, ...]
     earlier: tuple[Answer, ...] = ()
     """In a follow-up round, what is already known of these questions."""
+    groundwork: Groundwork | None = None
 
 
 class NotesWork(Contract):

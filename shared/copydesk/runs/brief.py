@@ -13,7 +13,8 @@ def brief_of(state: RunState, part_id: str | None) -> Brief:
         keywords = keywords[:1]
     elif part_id and keywords:
         # Shared out in turn, since every keyword in every part would be stuffing.
-        keywords = keywords[list(state.parts).index(part_id) :: len(state.body)]
+        planned = [each.id for each in state.body if not each.part.answered_in]
+        keywords = keywords[planned.index(part_id) :: len(planned)] if part_id in planned else ()
     return Brief(
         question=request.question,
         engine=request.engine,
@@ -31,6 +32,7 @@ def brief_of(state: RunState, part_id: str | None) -> Brief:
         mcp=request.mcp,
         nli=request.nli,
         given=_given(state, part_id),
+        left_out=plan.left_out if plan else (),
     )
 
 

@@ -41,6 +41,7 @@ def start(event: e.RunAccepted) -> RunState:
         updated_at=event.at,
         intake=[event.request.sources],
         log_version=event.inheritance.log_version if event.inheritance else event.log_version,
+        groundwork=event.groundwork,
     )
     if event.inheritance:
         _adopt(state, event.inheritance.plan)
@@ -85,6 +86,8 @@ def apply(state: RunState, event: e.Event) -> None:
         case e.SourcesAdded():
             state.intake.append(event.sources)
             _wake(state)
+        case e.AnswerAdded():
+            _add_answer(state, event)
         case e.SourcesIngested():
             state.ingested += 1
             state.source_count += len(event.sources)
@@ -110,6 +113,7 @@ def apply(state: RunState, event: e.Event) -> None:
         case e.DraftWritten():
             _new_draft(state.parts[event.part], event.draft, 1)
         case e.DraftRevised():
+            _close_unknowns(state.parts[event.part], event.draft)
             _new_draft(state.parts[event.part], event.draft, event.attempt)
         case e.CheckFinished():
             _record_check(state, state.parts[event.part], event.report)
@@ -205,8 +209,27 @@ def _merged(earlier: Answer | None, later: Answer) -> Answer:
             "findings": tuple(dict.fromkeys(earlier.findings + later.findings)),
             "searches": tuple(dict.fromkeys(earlier.searches + later.searches)),
             "next_actions": later.next_actions,
+            "partial": later.partial,
         }
     )
+
+
+def _add_answer(state: RunState, event: e.AnswerAdded) -> None:
+    part = RunPart(event.planned, answers={each.question: each for each in event.answers})
+    _new_draft(part, event.draft, 1)
+    state.arrange([*state.body, part])
+    state.given += [each.text for each in event.planned.questions]
+    if state.summary:
+        state.summary.needs(Need.AFTER_REVIEW)
+    _wake(state)
+
+
+def _close_unknowns(part: RunPart, revised: Draft) -> None:
+    """What a partial answer left open is closed by a new fact, in a round that was opened for that gap."""
+    new = [claim for key, claim in revised.claims.items() if claim.kind == "fact" and key not in part.claims]
+    for question in part.answers.keys() & {each.question_id for each in part.current.agenda.guidance}:
+        if any(question in claim.questions for claim in new):
+            part.answers[question] = part.answers[question].model_copy(update={"unknown": ()})
 
 
 def _new_draft(part: RunPart, draft: Draft, attempt: int) -> None:

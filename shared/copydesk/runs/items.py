@@ -23,17 +23,22 @@ class Gap(NamedTuple):
     question: Question
     searches: tuple[str, ...]
     had_findings: bool
+    partial: bool = False
+    """The rest of it is answered, and `question` is worded as what is not."""
 
 
 def gaps(part: RunPart) -> list[Gap]:
     answered = {each for claim in part.claims.values() if claim.kind == "fact" for each in claim.questions}
-    return [
-        Gap(part.id, question, answer.searches, bool(answer.findings))
-        for question in part.part.questions
-        if (answer := part.answers.get(question.id))
-        and question.id not in answered
-        and (part.draft or not answer.findings)
-    ]
+    found = []
+    for question in part.part.questions:
+        if (answer := part.answers.get(question.id)) is None:
+            continue
+        if question.id not in answered and (part.draft or not answer.findings):
+            found.append(Gap(part.id, question, answer.searches, bool(answer.findings)))
+        elif answer.unknown:
+            rest = question.model_copy(update={"text": " ".join(answer.unknown)})
+            found.append(Gap(part.id, rest, answer.searches, had_findings=False, partial=True))
+    return found
 
 
 def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[ReviewItem]:
@@ -182,7 +187,7 @@ def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
             why = "The draft does not answer" if gap.had_findings else "The sources do not answer"
             yield ReviewItem(
                 id="",
-                cause=_cause("gap", gap.question.id),
+                cause=_cause("rest" if gap.partial else "gap", gap.question.id),
                 kind="gap",
                 severity="major",
                 part=part.id,
@@ -194,7 +199,7 @@ def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
 def _presumes(state: RunState, gap: Gap) -> bool:
     """A gap is published in the planner's words, so a person must see any figure that they bring in."""
     asked = set(_NUMBER.findall(gap.question.text))
-    if not asked or state.log_version == 1 or state.request.approve_plan:
+    if not asked or state.log_version == 1 or (state.request.approve_plan and not gap.partial):
         return False
     return bool(asked - set(_NUMBER.findall(" ".join(brief_of(state, gap.part).given or ()))))
 

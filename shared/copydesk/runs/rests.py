@@ -43,6 +43,7 @@ def keep_decision(state: RunState, event: ReviewDecided) -> None:
 
 
 def go_back(state: RunState, rest: Rest) -> None:
+    state.arrange([part for part in state.body if part.id in rest.parts])
     for key, part in state.parts.items():
         state.parts[key] = replace(
             rest.parts[key].copy(), proposal=part.proposal, rounds=part.rounds, edits=part.edits

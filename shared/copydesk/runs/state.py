@@ -17,7 +17,7 @@ from copydesk.contracts.events import (
     RunStatus,
 )
 from copydesk.contracts.pipeline import FACTS, Domain, PartTemplate, Pipeline
-from copydesk.contracts.plan import SUMMARY, Outline, Plan
+from copydesk.contracts.plan import SUMMARY, Groundwork, Outline, Plan
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
@@ -126,6 +126,7 @@ class RunState:
     rest: Rest | None = None
     withdrawn: set[str] = field(default_factory=set)
     """Sources that were added, and whose check was cancelled."""
+    groundwork: Groundwork | None = None
     _readings: dict[str, _Reading] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
 
     @property
@@ -171,6 +172,12 @@ class RunState:
         body = self.body if part.id == SUMMARY else ()
         elsewhere = {key: mark for each in body for key, mark in self.first_fingerprints(each).items()}
         return part.draft.fingerprints(elsewhere) if part.draft else {}
+
+    def arrange(self, body: list[RunPart]) -> None:
+        """Make these the report's parts, and so the plan's."""
+        self.parts = {part.id: part for part in [*body, *filter(None, [self.summary])]}
+        if self.plan:
+            self.plan = self.plan.model_copy(update={"parts": tuple(each.part for each in body)})
 
     def part_of(self, claim_id: str) -> RunPart:
         return self.parts[claim_id.partition(".")[0]]

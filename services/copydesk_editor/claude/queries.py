@@ -1,0 +1,83 @@
+"""The queries for a researcher's first look, where the plan brought none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
+
+from copydesk.agents.briefing import briefing
+from copydesk.agents.loop import Form, Unusable
+from copydesk.bus.job import Job
+from copydesk.bus.library import Catalogue, Library
+from copydesk.contracts.base import Message
+from copydesk.contracts.plan import Question
+from copydesk.text import clip
+from copydesk_editor.claude.editor import editor
+
+MOST_QUERIES = 4
+_FEW_SOURCES, _FEW_PASSAGES = 20, 120
+_TITLES_SHOWN = 12
+_MAX_TOKENS = 4_000
+
+
+class Wanted(Form):
+    question: str
+    """The question's id."""
+    queries: list[str]
+
+
+class FirstLook(Form):
+    queries: Annotated[list[Wanted], Field(min_length=1)]
+
+
+class _Written(Message):
+    by_question: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+
+def usable(queries: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(clip(each, 300) for each in queries if each.strip()))[:MOST_QUERIES]
+
+
+async def with_queries(job: Job, questions: Sequence[Question]) -> list[Question]:
+    """It costs one short request, which sources that are too few to hide an answer do not repay."""
+    lacking = [each for each in questions if not each.queries]
+    if not lacking:
+        return [*questions]
+    written = (await job.journal.once("queries", _Written, lambda: _write(job, lacking))).by_question
+    return [
+        each.model_copy(update={"queries": each.queries or written.get(each.id, ())}) for each in questions
+    ]
+
+
+async def _write(job: Job, questions: Sequence[Question]) -> _Written:
+    catalogue = Catalogue(job.task.run_id)
+    await catalogue.catch_up(job.bus)
+    sources = catalogue.sources.values()
+    share = _FEW_PASSAGES // max(len(sources), 1)
+    if len(sources) <= _FEW_SOURCES and not await Library(job).read(
+        each.passage_id(share) for each in sources
+    ):
+        return _Written()
+    known = {
+        **briefing(job.task.brief),
+        "source_titles": [each.title for each in sources][:_TITLES_SHOWN],
+        "questions": [{"id": each.id, "text": each.text} for each in questions],
+    }
+    agent = editor(job, "first-look", "queries")
+    agent = replace(
+        agent,
+        journal=job.journal.within("queries"),
+        max_tokens=min(agent.max_tokens, _MAX_TOKENS),
+        second_chances=0,
+    )
+    try:
+        return await agent.run(
+            known,
+            FirstLook,
+            lambda form: _Written(by_question={each.question: usable(each.queries) for each in form.queries}),
+            {"question": [each.id for each in questions]},
+        )
+    except Unusable:
+        # The question's own words are still a query.
+        return _Written()

@@ -1,0 +1,57 @@
+"""A further question is a small run of its own, on the sources of the run that it follows. Pure."""
+
+from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask, Cited, Reply, Said
+from copydesk.contracts.report import Report
+from copydesk.contracts.request import ResearchRequest, SourceRef
+from copydesk.report.references import caveats
+from copydesk.runs.state import RunState
+
+
+def request_for(followed: RunState, ask: Ask) -> ResearchRequest:
+    earlier = followed.request
+    return ResearchRequest(
+        id=ask.id,
+        question=ask.question,
+        pipeline=ASK,
+        follows=followed.run_id,
+        sources=(SourceRef(run=followed.run_id),),
+        subjects=(followed.plan.subjects if followed.plan else earlier.subjects)[:8],
+        language=earlier.language,
+        audience=earlier.audience,
+        voice=earlier.voice,
+        nli=earlier.nli,
+        engine=ask.engine or earlier.engine,
+        budget_usd=ask.budget_usd or ASK_BUDGET_USD,
+        within_default_budget=ask.budget_usd is None,
+    )
+
+
+def reply_of(report: Report) -> Reply:
+    claims = (report.claim[key] for block in report.blocks if block.level in (0, 3) for key in block.claims)
+    return Reply(
+        run_id=report.run_id,
+        question=report.question,
+        status=report.status,
+        reason=report.reason,
+        sentences=tuple(
+            Said(
+                text=claim.text,
+                kind=claim.kind,
+                status=claim.status,
+                quoted=claim.quoted,
+                citations=tuple(
+                    Cited(
+                        source=report.source[each.source].address,
+                        locator=each.locator,
+                        quote=each.quote,
+                        passage=each.passage,
+                    )
+                    for each in claim.citations
+                ),
+            )
+            for claim in claims
+        ),
+        gaps=report.gaps,
+        caveats=tuple(caveats(report)) if report.claims else (),
+        cost_usd=report.cost_usd,
+    )

@@ -1,0 +1,30 @@
+"""What a finished report hands to a further question on it. Pure."""
+
+from copydesk.contracts.plan import Finding, Groundwork
+from copydesk.runs import version1
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
+
+
+def groundwork(state: RunState) -> Groundwork:
+    """A claim that stands on a person's word is left out, since a researcher would give it as a source's."""
+    state = version1.current(state)
+    statuses, decided = ClaimStatuses(state), choices(state)
+    usable, lost = statuses.usable(), {loser for _, loser in decided}
+    claims = [
+        Finding(text=claim.text, citations=claim.citations)
+        for claim in state.claims.values()
+        if claim.id in usable
+        and claim.citations
+        and not (statuses.unsourced(claim.id) or lost.intersection(claim.citations))
+    ]
+    return Groundwork(claims=tuple(claims), decided=decided)
+
+
+def choices(state: RunState) -> tuple[tuple[str, str], ...]:
+    """Each chosen passage with one that lost. A later choice overrules one whose winner it rejects."""
+    pairs = [*state.groundwork.decided] if state.groundwork else []
+    for chosen, *lost in (each.sides for each in state.decisions if each.ruling):
+        lost += [loser for winner, loser in pairs if winner in lost and loser != chosen]
+        pairs = [each for each in pairs if each[0] not in lost] + [(chosen, each) for each in lost]
+    return tuple(dict.fromkeys(pairs))
