@@ -73,6 +73,7 @@ class Docket:
             "under": context.under,
             "after": [self.aliases[each.id] for each in self._after(context.after)],
             "kind": "heading" if context.block == "heading" and claim.kind == "prose" else claim.kind,
+            "is_code": context.block == "code",
             "text": claim.text,
             "cites": [*map(pool.alias, claim.citations)],
             "rests_on": [self.aliases[each.id] for each in context.basis],

@@ -1,6 +1,7 @@
 """The fact judge. It sees the draft, the assignment and the sources, and must rule on every claim."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -19,10 +20,11 @@ from copydesk_checker import conflicts
 from copydesk_checker.case import Case
 from copydesk_checker.docket import Docket
 from copydesk_checker.planting import Planting, plant
-from copydesk_checker.rivals import Rivals
+from copydesk_checker.rivals import Rivals, on_the_same_point
 from copydesk_checker.support import THRESHOLD
 
-_RIVALS_SHOWN = 3
+_RIVALS_SHOWN = 2
+_PASSAGE_ALIAS = re.compile(r"\bP\d+\b")
 
 
 class Decision(Form):
@@ -136,7 +138,9 @@ class Judge:
         """By claim, the aliases of the passages to compare it with."""
         pool.pin(each for claim in claims for each in self._evidence(claim))
         others = [
-            Lookup(asked=claim.id, excerpts=(*news, *more[:_RIVALS_SHOWN]))
+            Lookup(
+                asked=claim.id, excerpts=(*news, *on_the_same_point(self.case, claim, more)[:_RIVALS_SHOWN])
+            )
             for claim in claims
             for news, more in [self.rivals[claim.id]]
         ]
@@ -154,7 +158,21 @@ class Judge:
         if not decision.problem:
             raise ValueError(f"the ruling on {claim.id} fails it and names no problem")
         case, shown = self.case, pool.excerpt(decision.passage)
-        problem = docket.for_the_editor(decision.problem) or "The evidence does not support it."
+        spoken_of: dict[str, None] = {}
+
+        def by_its_place(alias: re.Match[str]) -> str:
+            """An alias holds only within this prompt. One that the claim itself has, such as P99, is none."""
+            if alias[0] in claim.text or (excerpt := pool.excerpt(alias[0])) is None:
+                return alias[0]
+            spoken_of[excerpt.id] = None
+            place = [excerpt.source.uri, excerpt.passage.locator.rpartition(" > ")[2]]
+            return f"“{clip(', '.join(filter(None, place)), 120)}”"
+
+        problem, fix = (
+            _PASSAGE_ALIAS.sub(by_its_place, docket.for_the_editor(each))
+            for each in (decision.problem, decision.fix)
+        )
+        problem = problem or "The evidence does not support it."
         if decision.verdict == "conflict":
             if shown is None:
                 raise ValueError(f"the conflict on {clip(claim.id, 40)} names no passage")
@@ -166,6 +184,7 @@ class Judge:
             claim,
             "major" if decision.verdict == "conflict" else decision.verdict,
             problem,
-            docket.for_the_editor(decision.fix) or "Say only what the evidence supports.",
+            fix or "Say only what the evidence supports.",
             source=shown.id if shown else None,
+            passages=tuple(spoken_of),
         )

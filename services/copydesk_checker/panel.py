@@ -85,7 +85,7 @@ async def _judge(job: Job, case: Case) -> list[CheckerIssue]:
     agent = Agent(
         job,
         role="checker",
-        model=job.task.options.model or settings.panel_model or settings.checker_model,
+        model=job.task.options.model or settings.model_of_the_panel,
         max_tokens=settings.checker_max_tokens,
         instructions=prompt_file(__package__, "panel"),
         journal=job.journal,

@@ -51,7 +51,7 @@ def plant(
     random = Random(seed)
     drafted = [set(terms(each.text)) for each in case.work.draft.claims.values()]
     stated = "\n".join([*(each.passage.text for each in shown), *(each.claim.text for each in batch)])
-    hosts = [each for each in batch if each.block != "heading"]
+    hosts = [each for each in batch if each.block not in ("heading", "code")]
     options: dict[str, tuple[tuple[bool, bool, int, float], str, InContext]] = {}
     for excerpt in (each for each in shown if each.passage.kind == "prose" and hosts):
         citing = [each for each in hosts if excerpt.id in each.passages]

@@ -5,13 +5,15 @@ from typing import NamedTuple
 from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
+from copydesk.rules.conflicts.topics import concepts
 from copydesk.rules.names import proper_names
-from copydesk.text import mentions
+from copydesk.text import mentions, sentences
 from copydesk_checker.case import Case
 
 _RIVALS = 6
 _BEST = 12
 _NEWS = 3
+_SHARED, _PLENTY_SHARED = 0.4, 5
 EVERY_SIDE = 30
 
 
@@ -43,6 +45,19 @@ async def rivals_of(case: Case, claim: Claim, library: Library) -> Rivals:
     # What has passed, or been accepted, was already held against the old sources.
     settled = claim.id in work.passed or claim.id in work.vouched
     return Rivals([each for each in news.values() if each.id not in outvoted], [] if settled else others)
+
+
+def on_the_same_point(case: Case, claim: Claim, found: list[Excerpt]) -> list[Excerpt]:
+    """Those with a sentence that has enough of the claim's telling words to be able to contradict it."""
+    context = case.contexts[claim.id]
+    ours = set(concepts(f"{claim.text} {context.label}")) - set(concepts(" ".join(case.brief.subjects)))
+
+    def speaks(other: Excerpt) -> bool:
+        heading = set(concepts(other.passage.locator.rpartition(" > ")[2]))
+        said = (heading.union(concepts(each)) for each in sentences(other.passage.text))
+        return any(len(ours & each) >= min(_SHARED * len(ours), _PLENTY_SHARED) for each in said)
+
+    return found if claim.kind == "absence" else [*filter(speaks, found)]
 
 
 async def search(

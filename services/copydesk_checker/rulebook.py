@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import assert_never
 
-from copydesk.contracts.draft import Claim
+from copydesk.contracts.draft import BEARS_NOTHING, Claim
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.rules import Breach, Evidence
 from copydesk.rules.claims import claim_breaches
 from copydesk.rules.language import other_language
+from copydesk.rules.series import NotOneSeries, values_of
 from copydesk.text import count_words, sentences
 from copydesk_checker.case import Case
 
@@ -43,6 +44,7 @@ def part_issues(case: Case) -> Iterator[CheckerIssue]:
             problem = f"Research has findings on this, and no fact in the draft uses them: {question.text}"
             fix = "Answer it with facts that cite those findings' passages."
             yield case.on_part("major", problem, fix, rule="coverage", question_id=question.id)
+    yield from _undrawn(case)
     quoted = " ".join(each.text for each in claims if each.quoted and each.citations)
     # English is also what a request has when it names no language, and a quotation is not translated.
     if case.brief.language != "en" and (other := other_language(quoted, case.brief.language)):
@@ -57,6 +59,19 @@ def part_issues(case: Case) -> Iterator[CheckerIssue]:
         yield case.on_part("major", problem, fix, rule="length")
 
 
+def _undrawn(case: Case) -> Iterator[CheckerIssue]:
+    """Such cells are still true, so they are published as a table."""
+    for chart in (each for each in case.work.draft.blocks if each.kind == "chart"):
+        try:
+            values_of(chart, case.brief.language)
+        except NotOneSeries as refusal:
+            if refusal.claim in case.unsettled:
+                fix = "Give each cell as one figure, in the unit and on the basis of the others."
+                yield case.on_claim(
+                    refusal.claim, "minor", f"The chart is not drawn. {refusal}", fix, rule="chart"
+                )
+
+
 def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
     """Whether the claim leans on what its kind requires, and that exists."""
     if missing := [each for each in claim.citations if each not in case.excerpts]:
@@ -68,7 +83,7 @@ def _footing(case: Case, claim: Claim) -> Iterator[Breach]:
         )
     yield from _needs_of_its_kind(case, claim)
     for each in claim.basis:
-        if each not in case.claims or case.claims[each].kind == "prose":
+        if each not in case.claims or case.claims[each].kind in BEARS_NOTHING:
             yield Breach(
                 "basis",
                 f"It rests on {each.removeprefix('new:')}, which is not a fact of this report.",
@@ -96,6 +111,10 @@ def _needs_of_its_kind(case: Case, claim: Claim) -> Iterator[Breach]:
                 yield Breach(
                     "absence", problem, "Give the id of the question that is left open, or delete it."
                 )
+        case "judgement":
+            if claim.citations or claim.calculations or claim.quoted:
+                problem = "It is advice, which cites, quotes and computes nothing."
+                yield Breach("basis", problem, "Rest it on the facts that are its reasons, by their ids.")
         case "prose":
             pass
         case _:
@@ -120,6 +139,8 @@ def _borrowed(case: Case, claim: Claim) -> Iterator[Breach]:
 def _language(case: Case, claim: Claim) -> Iterator[Breach]:
     """One sentence can mislead the detector, so for a short one its whole block must agree."""
     if case.work.mode != "full" or case.engine.writes != "prose" or claim.id in case.work.vouched:
+        return
+    if case.placed[claim.id].block == "code":
         return
     wanted = case.brief.language
     if other := other_language(claim.text, wanted):

@@ -1,9 +1,8 @@
 """Assembling a first draft, with claim ids given by code."""
 
 from collections.abc import Iterable
-from typing import Literal
 
-from copydesk.contracts.draft import Block, Claim, Draft
+from copydesk.contracts.draft import Block, BlockKind, ChartForm, Claim, Draft
 
 
 def prose(text: str) -> Claim:
@@ -23,10 +22,12 @@ class Layout:
         self._blocks.append(Block(kind="heading", claims=(prose(text),), level=level, closing=self.closing))
 
     def add(
-        self, kind: Literal["paragraph", "list", "table"], claims: Iterable[Claim], columns: int = 0
+        self, kind: BlockKind, claims: Iterable[Claim], columns: int = 0, form: ChartForm | None = None
     ) -> None:
         if claims := tuple(claims):
-            self._blocks.append(Block(kind=kind, claims=claims, columns=columns, closing=self.closing))
+            self._blocks.append(
+                Block(kind=kind, claims=claims, columns=columns, closing=self.closing, form=form)
+            )
 
     def draft(self) -> Draft:
         claims = [claim for block in self._blocks for claim in block.claims]

@@ -6,9 +6,12 @@ from collections.abc import Iterator, Sequence
 from copydesk.contracts.pipeline import MAX_PARTS, Dimension, PartTemplate, Pipeline
 from copydesk.contracts.plan import ANSWERS, Part, Plan, Question
 from copydesk.contracts.tasks import Brief
+from copydesk.engines import abilities_of
 from copydesk_editor.typed import orders_the_report, own_questions
 
 _SUMMARY_SHARE = 0.15
+_WITH_WEIGHING = 0.43
+"""A tenth for the summary, and a third for comparison and recommendation."""
 _WORDS_AN_ANSWER = 80
 _MOST_FOR_ANSWERS = 0.4
 
@@ -51,7 +54,9 @@ def plan_of(
     """
     if len(parts) > MAX_PARTS:
         raise ValueError(f"a report has at most {MAX_PARTS} parts, and this plan has {len(parts)}")
-    words = brief.words * (1 - _SUMMARY_SHARE if pipeline.stage("stitch") else 1)
+    weighs = bool(pipeline.weighing) and abilities_of(brief.engine).writes == "prose"
+    stitched = (_WITH_WEIGHING if weighs else _SUMMARY_SHARE) if pipeline.stage("stitch") else 0
+    words = brief.words * (1 - stitched)
     typed = [each for part, _ in parts for each in part.questions if each.typed]
     placed = {text for each in typed for text in (each.text, each.text.removeprefix(f"{each.subject}: "))}
     grid = grid or any(each.dimension for part, _ in parts for each in part.questions)

@@ -11,7 +11,7 @@ from copydesk.bus import subjects
 from copydesk.bus.middleware import leave_delay_s
 from copydesk.bus.service import Service
 from copydesk.bus.versions import UnknownType
-from copydesk.contracts.base import LOG_VERSION, explain, is_name
+from copydesk.contracts.base import LAYOUT, LOG_VERSION, explain, is_name
 from copydesk.contracts.commands import AddAnswer, AddSources, Command
 from copydesk.contracts.events import (
     CommandRefused,
@@ -71,6 +71,7 @@ class Inbox:
                 budget_usd=budget,
                 inheritance=earlier,
                 groundwork=groundwork(followed) if followed else None,
+                layout=LAYOUT,
                 log_version=LOG_VERSION,
             )
 

@@ -108,3 +108,9 @@ class Settings(BaseSettings):
     @classmethod
     def _comma_separated(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @property
+    def model_of_the_panel(self) -> str:
+        """A cheap one, unless the checker's is named, since that may be all that the endpoint serves."""
+        named = self.checker_model != type(self).model_fields["checker_model"].default
+        return self.panel_model or (self.checker_model if named else "claude-haiku-5-5")

@@ -33,7 +33,7 @@ async def estimate(job: Job, pipeline: Pipeline, plan: Plan) -> Decimal | None:
         edit(kind, evidence + text, words * _WRITTEN_A_WORD)
         call(settings.checker_model, 2 * evidence + text, words)
         panel = len(pipeline.domains) - 1 - ("seo" in pipeline.domains and not brief.keywords)
-        call(settings.panel_model or settings.checker_model, text, 0, panel * min(pipeline.attempts, 2))
+        call(settings.model_of_the_panel, text, 0, panel * min(pipeline.attempts, 2))
         if pipeline.attempts > 1:
             edit(kind, text + evidence // 4, words // 4)
             # The sentences after a changed one are judged again too.

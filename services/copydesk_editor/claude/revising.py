@@ -50,10 +50,13 @@ class Rewordings(Form):
 
 async def revise(job: Job, work: ReviseWork) -> Patch:
     claims = work.draft.claims
-    pool = None if work.part.id == SUMMARY else new_pool(job)
+    restates = work.part.id == SUMMARY
+    quotes_sources = any(claim.citations for claim in claims.values())
+    pool = new_pool(job) if quotes_sources or not restates else None
+    code = {each.claims[0].id for each in work.draft.blocks if each.kind == "code"}
     if pool:
         cited = [each for issue in work.issues if issue.claim_id for each in claims[issue.claim_id].citations]
-        shown = [issue.source for issue in work.issues if issue.source]
+        shown = [each for issue in work.issues for each in (issue.source, *issue.passages) if each]
         pool.pin((await pool.library.read([*cited, *shown])).values())
         await lay_out_findings(pool, work.answers)
         pool.lay_out(await job.journal.once("first-look", Lookups, partial(_other_evidence, pool, work)))
@@ -61,7 +64,8 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
     reopened = {issue.question_id for issue in work.issues if issue.question_id}
 
     def accept(form: Changes) -> Patch:
-        maker = Claims((each for edit in form.edits for each in edit.sentences), pool, work.answers, reopened)
+        said = (each for edit in form.edits for each in edit.sentences)
+        maker = Claims(said, pool, work.answers, reopened, restates=restates)
         for edit in form.edits:
             if edit.target not in claims:
                 raise ValueError(f"target: {edit.target} is not the id of a claim in the draft")
@@ -72,7 +76,10 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
                 Edit(
                     op=each.op,
                     target=each.target,
-                    claims=tuple(map(maker.of, each.sentences)),
+                    claims=tuple(
+                        maker.of(new, code=each.op == "replace" and each.target in code)
+                        for new in each.sentences
+                    ),
                     after=each.after,
                 )
                 for each in form.edits
@@ -146,6 +153,7 @@ def _show_issue(issue: CheckerIssue, draft: Draft, pool: EvidencePool | None) ->
         "problem": issue.problem,
         "suggested_fix": issue.suggested_fix,
         "see": pool.alias(issue.source) if pool and issue.source else None,
+        "see_also": [*map(pool.alias, issue.passages)] if pool else None,
     }
     if issue.claim_id:
         claim = draft.claims[issue.claim_id]

@@ -48,8 +48,14 @@ class Claims:
         pool: EvidencePool | None = None,
         answers: Collection[Answer] = (),
         reopened: Collection[str] = (),
+        *,
+        restates: bool = False,
     ) -> None:
-        """A fact may declare itself the answer to a `reopened` question, since it comes of a new search."""
+        """A fact may declare itself the answer to a `reopened` question, since it comes of a new search.
+
+        Where the writer `restates` other parts, a fact may rest on their claims and cite nothing.
+        """
+        self._restates = restates or pool is None
         labels = [each.label for each in sentences if each.label]
         if twice := [label for label in labels if labels.count(label) > 1]:
             raise ValueError(f"label: {twice[0]} is used twice")
@@ -65,7 +71,7 @@ class Claims:
             for answer in answers
         }
 
-    def of(self, sentence: Sentence) -> Claim:
+    def of(self, sentence: Sentence, *, code: bool = False) -> Claim:
         pool, kind = self._pool, sentence.kind
         citations = tuple(dict.fromkeys(map(pool.passage_id, sentence.cites))) if pool else ()
         named = sentence.rests_on if pool else [*sentence.rests_on, *sentence.cites]
@@ -75,7 +81,7 @@ class Claims:
         # A sentence is checked by what it leans on, whatever its writer called it.
         if citations and (kind == "prose" or (kind == "analysis" and not basis)):
             kind = "fact"
-        elif basis and (kind == "prose" or (kind == "fact" and pool and not citations)):
+        elif basis and (kind == "prose" or (kind == "fact" and not (self._restates or citations))):
             kind = "analysis"
         if kind != "fact":
             citations = ()
@@ -85,9 +91,9 @@ class Claims:
         return Claim(
             id=f"new:{sentence.label}" if sentence.label else "",
             kind=kind,
-            text=unmarked(sentence.text, sentence.cites),
+            text=sentence.text if code else unmarked(sentence.text, sentence.cites),
             citations=citations,
-            basis=() if citations and not sentence.calculations else basis,
+            basis=() if citations and not (sentence.calculations or self._restates) else basis,
             calculations=tuple(sentence.calculations),
             questions=tuple(dict.fromkeys(questions)),
         )

@@ -1,11 +1,9 @@
 """The writer of a part, and the stitcher of the summary, the table and the conclusion."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
-
-from pydantic import Field
 
 from copydesk.agents.briefing import briefing
+from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
 from copydesk.agents.loop import Form, Text
 from copydesk.agents.schema import exactly
 from copydesk.bus.job import Job
@@ -19,23 +17,9 @@ from copydesk_editor.claude.editor import (
     show_established,
     show_findings,
 )
+from copydesk_editor.claude.sections import Section, lay_out, room, sentences_of
 from copydesk_editor.claude.sentences import Claims, Sentence
 from copydesk_editor.layout import Layout, prose
-
-
-class Paragraph(Form):
-    subheading: str = ""
-    """Only where a new topic starts."""
-    layout: Literal["paragraph", "list"] = "paragraph"
-    sentences: Annotated[list[Sentence], Field(min_length=1)]
-
-
-_Paragraphs = Annotated[list[Paragraph], Field(min_length=1)]
-
-
-class Section(Form):
-    heading: Text
-    paragraphs: _Paragraphs
 
 
 class TableRow(Form):
@@ -55,6 +39,8 @@ class Table(Form):
 class Stitched(Form):
     title: Text
     summary: Section
+    weighing: Section | None = None
+    """Only if you are told what to `weigh`."""
     conclusion: Section
 
 
@@ -69,7 +55,7 @@ async def write(job: Job, work: WriteWork) -> Draft:
 
     def accept(form: Section) -> Draft:
         layout = Layout(part.id)
-        _lay_out(layout, form, Claims(_sentences(form), pool, work.answers))
+        lay_out(layout, form, Claims(sentences_of(form), pool, work.answers))
         return layout.draft()
 
     known = {
@@ -82,28 +68,33 @@ async def write(job: Job, work: WriteWork) -> Draft:
         "research": show_findings(part.questions, work.answers, pool),
         "notes": work.notes,
     }
-    return await editor(job, "write", "claims", pool=pool).run(
-        known, Section, accept, _room(part.words, len(part.questions))
+    return await editor(job, "write", "claims", "exhibits", pool=pool).run(
+        known, Section, accept, room(part.words, len(part.questions))
     )
 
 
 async def stitch(job: Job, work: StitchWork) -> Draft:
     brief = job.task.brief
+    pool = await _passages_beneath(job, work) if work.weighing else None
 
     def accept(form: Stitched) -> Draft:
         if named := [each for each in brief.left_out if each in form.title and mentions(form.title, each)]:
             raise ValueError(f"title: {named[0]} is left out of this report")
         table = form.table if isinstance(form, StitchedWithTable) else None
         cells = [cell for row in table.rows for cell in row.cells] if table else []
-        claims = Claims([*_sentences(form.summary), *cells, *_sentences(form.conclusion)])
+        if form.summary.paragraphs[0].sentences[0].kind == "judgement":
+            raise ValueError("summary: its first sentence is the answer, an analysis that rests on facts")
+        sections = (form.summary, form.weighing, form.conclusion)
+        claims = Claims([*cells, *(s for each in sections for s in sentences_of(each))], pool, restates=True)
         layout = Layout(work.part.id)
         layout.heading(form.title, 1)
-        _lay_out(layout, form.summary, claims)
+        lay_out(layout, form.summary, claims)
         layout.closing = True
         if table:
             layout.heading(table.heading, 2)
             layout.add("table", _cells(table, brief, claims), columns=len(brief.subjects) + 1)
-        _lay_out(layout, form.conclusion, claims)
+        for section in filter(None, [form.weighing, form.conclusion]):
+            lay_out(layout, section, claims)
         return layout.draft()
 
     known = {
@@ -115,9 +106,17 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
         "the_readers_questions": [each.text for each in work.questions if each.typed],
         "left_out": brief.left_out,
         "questions": {each.id: each.text for each in work.questions if work.table and each.dimension},
+        "weigh": work.weighing,
         "words": work.part.words,
     }
-    agent = editor(job, "stitch", *(["table"] if work.table else []), "claims")
+    prompts = [
+        "stitch",
+        *(["table"] if work.table else []),
+        *(["weigh"] if pool else []),
+        "claims",
+        "exhibits",
+    ]
+    agent = editor(job, *prompts, pool=pool, may_search=pool is not None)
     return await agent.run(
         known,
         StitchedWithTable if work.table else Stitched,
@@ -125,31 +124,27 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
         {
             "rows": exactly(len(brief.dimensions)),
             "cells": exactly(len(brief.subjects)),
-            "rests_on": [each.claim.id for each in work.established],
-            **_room(work.part.words, 1),
+            # The weighing has facts of its own, which its analyses name by their labels.
+            "rests_on": [] if pool else [each.claim.id for each in work.established],
+            **room(work.part.words, 1),
         },
     )
 
 
-def _room(words: int, topics: int) -> dict[str, range]:
-    """Far more than a good writer needs. Without it, a small model repeats itself until it is cut off."""
-    return {
-        "paragraphs": range(1, max(2 * topics, words // 40) + 1),
-        "sentences": range(1, max(4, words // 20) + 1),
-    }
-
-
-def _sentences(section: Section) -> list[Sentence]:
-    return [sentence for paragraph in section.paragraphs for sentence in paragraph.sentences]
-
-
-def _lay_out(layout: Layout, section: Section, claims: Claims) -> None:
-    layout.heading(section.heading, 2)
-    current = section.heading
-    for paragraph in section.paragraphs:
-        if paragraph.subheading not in ("", current, section.heading):
-            layout.heading(current := paragraph.subheading, 3)
-        layout.add(paragraph.layout, map(claims.of, paragraph.sentences))
+async def _passages_beneath(job: Job, work: StitchWork) -> EvidencePool:
+    """Each part's in turn, so that no subject's evidence crowds out another's."""
+    pool = new_pool(job)
+    by_part: dict[str, list[str]] = {}
+    for each in work.established:
+        by_part.setdefault(each.claim.id.partition(".")[0], []).extend(each.claim.citations)
+    found = await pool.library.read(each for ids in by_part.values() for each in ids)
+    lookups = (
+        Lookup(asked=part, excerpts=tuple(found[each] for each in dict.fromkeys(ids) if each in found))
+        for part, ids in by_part.items()
+    )
+    pool.lay_out(Lookups(lookups=tuple(lookups)))
+    pool.history.clear()
+    return pool
 
 
 def _cells(table: Table, brief: Brief, claims: Claims) -> Iterator[Claim]:

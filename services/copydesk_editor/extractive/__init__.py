@@ -1,11 +1,13 @@
 """The extractive engine: no model, only whole sentences of the sources."""
 
 from copydesk.bus.job import Job, TaskFailure
+from copydesk.bus.library import Library
 from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Patch
 from copydesk.contracts.plan import Notes, Outline, OutlineEntry
 from copydesk.text import clip
 from copydesk_editor.extractive import planning, research, revising, stitching, writing
+from copydesk_editor.extractive.exhibits import exhibits
 
 
 async def perform(job: Job) -> t.Output:
@@ -23,7 +25,7 @@ async def perform(job: Job) -> t.Output:
             )
             return Outline(abstract="", entries=tuple(entries))
         case t.WriteWork():
-            return writing.write(work, job.task.brief)
+            return writing.write(work, job.task.brief, await exhibits(Library(job), work.answers))
         case t.StitchWork():
             return await stitching.stitch(job, work)
         case t.ReviseWork():

@@ -69,8 +69,7 @@ async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
     earned: dict[str, dict[int, list[str]]] = {}
     for claim in facts:
         kind = excerpts[claim.citations[0]].source.kind
-        if (rung := _rung(grades, kind, claim.text)) is not None:
-            earned.setdefault(kind, {}).setdefault(rung, []).append(claim.id)
+        earned.setdefault(kind, {}).setdefault(_rung(grades, kind, claim.text), []).append(claim.id)
     ranked = sorted((min(rungs), kind, tuple(rungs[min(rungs)][:3])) for kind, rungs in earned.items())
     claims = [
         Claim(
@@ -97,7 +96,7 @@ async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
     ]
 
 
-def _rung(grades: Sequence[Grade], kind: str, text: str) -> int | None:
+def _rung(grades: Sequence[Grade], kind: str, text: str) -> int:
     for rung, grade in enumerate(grades):
         worded = not grade.terms or any(mentions(text, each) for each in grade.terms)
         if (
@@ -106,4 +105,5 @@ def _rung(grades: Sequence[Grade], kind: str, text: str) -> int | None:
             and not any(mentions(text, each) for each in grade.unless)
         ):
             return rung
-    return None
+    # Whatever a source says of the matter is at least a general claim.
+    return len(grades) - 1

@@ -1,11 +1,12 @@
 """Laying quoted sentences out as a part."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.plan import ANSWERS, Answer, Finding, Outline, Question
 from copydesk.contracts.tasks import Brief, Established, WriteWork
+from copydesk_editor.extractive.exhibits import Exhibit
 from copydesk_editor.layout import Layout
 
 _A_PARAGRAPH = 4
@@ -37,13 +38,13 @@ def headline(question: Question, found: Answer, brief: Brief, outline: Outline) 
     return found.findings[0]
 
 
-def write(work: WriteWork, brief: Brief) -> Draft:
+def write(work: WriteWork, brief: Brief, exhibits: Mapping[str, Exhibit] | None = None) -> Draft:
     layout = Layout(work.part.id)
     layout.heading(work.part.title, 2)
     answers = {each.question: each for each in work.answers}
     said: set[str] = set()
     for question in work.part.questions:
-        found = answers[question.id]
+        found, exhibit = answers[question.id], (exhibits or {}).get(question.id)
         if question.typed:
             _answer(
                 layout,
@@ -51,6 +52,8 @@ def write(work: WriteWork, brief: Brief) -> Draft:
                 found,
                 headed=len(work.part.questions) > 1 or question.text != brief.question,
             )
+            if exhibit and exhibit.block.kind == "chart":
+                exhibit.add_to(layout)
             continue
         kept = headline(question, found, brief, work.outline) if work.stitched else None
         findings = [each for each in found.findings if each != kept and each.text not in said]
@@ -60,8 +63,12 @@ def write(work: WriteWork, brief: Brief) -> Draft:
             layout.heading(question.topic, 3)
         if not findings:
             layout.add("paragraph", [_not_found(question, question.text)])
-        for paragraph in _paragraphs(findings):
+        # A table takes the place of its rows, but some sentence must still answer the question.
+        apart = [each for each in findings if not (exhibit and exhibit.passages & set(each.citations))]
+        for paragraph in _paragraphs(apart or findings[:1]):
             layout.add("paragraph", (quote(each, *_answered_by(each, work.answers)) for each in paragraph))
+        if exhibit:
+            exhibit.add_to(layout)
         said |= {each.text for each in findings}
     return layout.draft()
 

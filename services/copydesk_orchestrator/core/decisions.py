@@ -1,7 +1,7 @@
 """Turning a person's review decision into an event, or refusing it."""
 
 from copydesk.contracts.commands import AcceptSuggestions, Decide
-from copydesk.contracts.draft import Claim, Draft, Edit, Patch
+from copydesk.contracts.draft import GRIDS, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import EditProposed, Event, ReviewDecided
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue
@@ -97,9 +97,9 @@ def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], sta
     conflicts = [each.conflict for each in ClaimStatuses(state).issues(old.id) if each.conflict]
     rivals = [side.id for each in conflicts for side in each.sides]
     citations = tuple(dict.fromkeys(command.cites or [*old.citations, *rivals]))
-    new = old.model_copy(
-        update={"text": " ".join(command.text.split()), "quoted": False, "citations": citations}
-    )
+    is_code = state.contexts()[old.id].block == "code"
+    text = "\n".join(command.text.strip().splitlines()) if is_code else " ".join(command.text.split())
+    new = old.model_copy(update={"text": text, "quoted": False, "citations": citations})
     if command.cites:
         if state.contexts()[old.id].block == "heading":
             raise Refusal(f"{old.id} is a heading, which cites nothing.")
@@ -122,7 +122,7 @@ def _drop(state: RunState, claims: tuple[str, ...]) -> tuple[tuple[Draft, ...], 
                 f"{claim_id} is a title or a part's heading, which cannot be dropped. Edit or accept it."
             )
         edit = Edit(op="delete", target=claim_id)
-        if block.kind == "table":
+        if block.kind in (*GRIDS, "caption"):
             edit = Edit(op="replace", target=claim_id, claims=(Claim(id=claim_id, kind="prose", text="—"),))
             blanked.append(claim_id)
         drafts[draft.part] = _changed(state, draft, edit)

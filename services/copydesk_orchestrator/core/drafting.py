@@ -109,6 +109,7 @@ def _first_draft(state: RunState, part: RunPart) -> Work:
             established=established(state, part),
             answers=tuple(answer for each in body for answer in _own_answers(state, each)),
             table=bool(state.plan and state.plan.dimensions and state.pipeline.dimensions),
+            weighing=state.pipeline.weighing,
         )
     summaries = ["", *(each.notes.get(stage_name(state, "summarize"), "") for each in body), ""]
     position = body.index(part) + 1

@@ -11,6 +11,7 @@ from copydesk.contracts.pipeline import FACTS
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
+from copydesk_orchestrator.core.advice import relabels
 from copydesk_orchestrator.core.patches import Patched, Scope, apply_patch
 
 
@@ -30,16 +31,19 @@ def change(
     statuses = ClaimStatuses(state, state.parts[draft.part])
     locked = statuses.locked(state.parts[draft.part]) - set(decided)
 
-    def allowed(edit: Edit) -> bool:
+    def objection(edit: Edit) -> str:
+        if edit.target not in decided and relabels(state.parts[draft.part], edit):
+            return "a claim that failed cannot become advice"
         if edit.op in ("insert", "insert_paragraph") or edit.target not in locked:
-            return True
+            return ""
         conflicts = [each.conflict for each in statuses.issues(edit.target) if each.conflict]
         sides = {side.id for each in conflicts for side in each.sides}
         stays = edit.op == "replace" and any(sides.intersection(each.citations) for each in edit.claims)
-        return stays and edit.target in sent_back and edit.target not in state.vouched
+        allowed = stays and edit.target in sent_back and edit.target not in state.vouched
+        return "" if allowed else "only a person may change it"
 
-    patched = apply_patch(draft, Patch(edits=tuple(filter(allowed, patch.edits))), scope)
-    refused = [f"{e.op} {e.target}: only a person may change it" for e in patch.edits if not allowed(e)]
+    patched = apply_patch(draft, Patch(edits=tuple(e for e in patch.edits if not objection(e))), scope)
+    refused = [f"{e.op} {e.target}: {why}" for e in patch.edits if (why := objection(e))]
     return patched._replace(refused=(*refused, *patched.refused))
 
 

@@ -43,8 +43,8 @@ _HANDOFFS = {
         _SAY_SO,
     ),
     "stitch": (
-        "Write the title, the summary and the conclusion.",
-        "They answer the question, and every statement rests on established claims.",
+        "Write what the reader decides by: the title, the summary, any weighing, and the conclusion.",
+        "They answer the question, and every fact rests on established claims or cites a passage.",
         _SAY_SO,
     ),
     "revise": (
@@ -94,8 +94,10 @@ def stage_name(state: RunState, kind: StageKind) -> str:
 def editor_options(state: RunState, stage: Stage | None, part: RunPart | None = None) -> AgentOptions:
     """The prompts of the pipeline, the stage and the part add up. The part's model and time limit win."""
     layers: list[AgentOptions] = [each for each in (stage, part and state.template(part)) if each]
+    template = state.template(part) if part and stage and stage.kind == "write" else None
+    prompts = [state.pipeline.prompt, *(each.prompt for each in layers), template.writing if template else ""]
     return AgentOptions(
-        prompt="\n\n".join(filter(None, [state.pipeline.prompt, *(each.prompt for each in layers)])),
+        prompt="\n\n".join(filter(None, prompts)),
         model=next((each.model for each in reversed(layers) if each.model), None),
         timeout_s=next((each.timeout_s for each in reversed(layers) if each.timeout_s), None),
     )

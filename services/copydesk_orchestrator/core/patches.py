@@ -7,6 +7,8 @@ from typing import NamedTuple
 from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.verdict import CheckerIssue
 
+_FLOWING = ("paragraph", "list")
+
 
 @dataclass
 class Scope:
@@ -84,7 +86,7 @@ class _Editing:
             return False
         index, at = found
         block, claims = self._blocks[index]
-        fixed = block.kind in ("heading", "table")
+        fixed = block.kind not in _FLOWING
         if inserting:
             new = [self._numbered(claim) for claim in edit.claims]
             self._place(index, at, new, apart=edit.op == "insert_paragraph")
@@ -97,7 +99,7 @@ class _Editing:
             claims[at : at + 1] = [
                 each.model_copy(update={"questions": each.questions or old.questions}) for each in new
             ]
-        elif edit.op == "delete" and (not fixed or block.level > 2):
+        elif edit.op == "delete" and (not fixed or block.level > 2 or block.kind == "code"):
             del claims[at]
         elif edit.op == "move" and not fixed and self._find(edit.after):
             claim = claims.pop(at)
@@ -122,7 +124,9 @@ class _Editing:
 
     def _place(self, index: int, at: int, new: list[Claim], *, apart: bool) -> None:
         block, claims = self._blocks[index]
-        if apart or block.kind in ("heading", "table"):
+        if apart or block.kind not in _FLOWING:
+            # A caption stays with its table.
+            index += block.kind == "caption"
             self._blocks.insert(index + 1, (Block(kind="paragraph", claims=(), closing=block.closing), new))
         else:
             claims[at + 1 : at + 1] = new

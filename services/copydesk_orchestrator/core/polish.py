@@ -27,16 +27,13 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
 
 
 def _editable(state: RunState) -> list[str]:
-    """Claims that nothing rests on, so that a change stays within its own part."""
     statuses = ClaimStatuses(state)
-    load_bearing = {each for claim in statuses.claims.values() for each in claim.basis}
     return [
         placed.claim.id
         for part in state.parts.values()
         if part.draft
         for placed in part.draft.placed()
-        if placed.block != "table"
-        and placed.claim.id not in load_bearing
+        if placed.block in ("heading", "paragraph", "list")
         and (state.pipeline.check == "final" or statuses.status(placed.claim.id) == "supported")
     ]
 
@@ -69,23 +66,24 @@ def _read(state: RunState, stage: Stage) -> Due:
 def _polished(state: RunState, draft: Draft, patch: Patch, editable: set[str]) -> Draft:
     """Only wording changes. No edit may cost the part an answer or a keyword.
 
-    Nor may one unsettle another part, or lift an issue from a claim that is in doubt.
+    Nor may one delete what others rest on, or touch a claim that is in doubt, by way of its context or basis.
     """
-
     statuses = ClaimStatuses(state)
     in_doubt = statuses.unsound() if state.pipeline.check == "each" else []
+    load_bearing = {each for claim in statuses.claims.values() for each in claim.basis}
+    scope = Scope(replace=editable, delete=editable - load_bearing)
 
     def beyond_its_check(of: Draft) -> list[str]:
         marks = state.with_draft(of).marks()
-        others = [each.fingerprint for key, each in marks.items() if not key.startswith(f"{of.part}.")]
-        return [*others, *(marks[each].substance for each in in_doubt)]
+        own = f"{of.part}."
+        return [marks[key].substance if key.startswith(own) else marks[key].fingerprint for key in in_doubt]
 
     assets, others = drafting.assets(state, draft), beyond_its_check(draft)
     for edit in patch.edits:
         if old := draft.claims.get(edit.target):
             reworded = tuple(old.model_copy(update={"text": each.text}) for each in edit.claims[:1])
             one = Patch(edits=(edit.model_copy(update={"claims": reworded}),))
-            candidate = gate.change(state, draft, one, Scope(replace=editable, delete=editable)).draft
+            candidate = gate.change(state, draft, one, scope).draft
             if drafting.assets(state, candidate) >= assets and beyond_its_check(candidate) == others:
                 draft = candidate
     return draft

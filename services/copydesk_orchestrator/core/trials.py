@@ -5,6 +5,7 @@ from collections.abc import Collection
 from copydesk.contracts.draft import Draft, Edit, Patch
 from copydesk.contracts.events import Event, PolishApplied
 from copydesk.contracts.pipeline import FACTS
+from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckReport
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
@@ -49,21 +50,30 @@ def settle(state: RunState, name: str, stage: str, part: RunPart, proposed: Draf
         stage=stage,
         part=part.id,
         options=checks.checker_options(state, FACTS),
-        work=lambda: checks.check_of(state, part, proposed, FACTS, exposed),
+        work=lambda: _check(state, part, proposed, exposed),
         expects=CheckReport,
         record=record,
     )
 
 
+def _check(state: RunState, part: RunPart, proposed: Draft, exposed: set[str]) -> CheckWork:
+    """What the summary rests on a changed claim is judged with it, so that both stand or neither does."""
+    summary = state.summary
+    if not (summary and summary.draft and exposed - set(proposed.claims)):
+        return checks.check_of(state, part, proposed, FACTS, exposed)
+    # The summary opens with the title, so each claim has the context that it has in its own part.
+    both = proposed.model_copy(update={"blocks": (*proposed.blocks, *summary.draft.blocks)})
+    work = checks.check_of(state.with_draft(proposed), summary, both, FACTS, exposed)
+    return work.model_copy(update={"part": part.part})
+
+
 def _exposed(state: RunState, part: RunPart, draft: Draft) -> set[str]:
-    """The claims that would lose their pass to this draft."""
-    before, after = (
-        ClaimStatuses(state, part),
-        ClaimStatuses(state.with_draft(draft), state.parts[draft.part]),
-    )
-    return {
-        each for each in draft.claims if before.own(each) == "supported" and after.own(each) != "supported"
-    }
+    """The claims that would lose their pass to this draft, here or in the summary."""
+    before, after = ClaimStatuses(state), ClaimStatuses(state.with_draft(draft))
+    # A part that is mended after a review has its summary checked in that part's own next round.
+    above = state.summary.claims if state.summary and not state.composed else {}
+    kept = (each for each in (*draft.claims, *above) if each in after.claims)
+    return {each for each in kept if before.own(each) == "supported" and after.own(each) != "supported"}
 
 
 def _what_holds(

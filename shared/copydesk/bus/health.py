@@ -37,10 +37,10 @@ class Condition(Message):
 def models_of(service: str, settings: Settings) -> tuple[str, ...]:
     models: dict[str, list[str | None]] = {
         "editor": [settings.editor_model],
-        "checker": [settings.checker_model, settings.panel_model],
+        "checker": [settings.checker_model, settings.model_of_the_panel],
         "librarian": [None if settings.searxng_url else settings.search_model],
     }
-    return tuple(filter(None, models.get(service, ())))
+    return tuple(dict.fromkeys(filter(None, models.get(service, ()))))
 
 
 def readable_collections(settings: Settings) -> dict[str, bool]:

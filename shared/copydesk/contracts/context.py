@@ -115,7 +115,7 @@ def _surroundings(draft: Draft) -> Iterator[InContext]:
     above: list[Block] = []
     previous: tuple[Earlier, ...] = ()
     announced = False
-    for block in draft.blocks:
+    for last, block in zip([None, *draft.blocks], draft.blocks, strict=False):
         if block.kind == "heading":
             above = [each for each in above if each.level < block.level]
         headings = tuple(each.claims[0].text for each in above)
@@ -126,8 +126,13 @@ def _surroundings(draft: Draft) -> Iterator[InContext]:
                 # A part is written to stand alone. A subheading does not stop a pronoun.
                 previous = previous if block.level > 2 else ()
                 afters = [previous if _leans_back(said[0].text) else ()]
-            case "table":
+            case "table" | "chart":
+                headings += (
+                    tuple(each.text for each in last.claims) if last and last.kind == "caption" else ()
+                )
                 afters = [previous if announced or _leans_back(each.text) else () for each in said]
+            case "caption" | "code":
+                afters = [previous]
             case "paragraph" | "list":
                 # "It is hosted. It has no audit log.": the second hangs on whatever the first does.
                 hangs = any(each.kind == "prose" or _leans_back(each.text) for each in block.claims[:1])

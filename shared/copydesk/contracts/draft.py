@@ -8,9 +8,14 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from copydesk.contracts.base import Contract
+from copydesk.contracts.tables import sparse
 
-ClaimKind = Literal["fact", "analysis", "absence", "prose"]
-BlockKind = Literal["heading", "paragraph", "list", "table"]
+ClaimKind = Literal["fact", "analysis", "absence", "prose", "judgement"]
+BlockKind = Literal["heading", "paragraph", "list", "table", "chart", "caption", "code"]
+ChartForm = Literal["bars", "line"]
+GRIDS: tuple[BlockKind, ...] = ("table", "chart")
+BEARS_NOTHING: tuple[ClaimKind, ...] = ("prose", "judgement")
+"""No claim may rest on one of these."""
 ClaimStatus = Literal["supported", "unsupported", "disputed", "unchecked", "accepted"]
 
 
@@ -41,12 +46,14 @@ class Block(Contract):
     columns: int = 0
     closing: bool = False
     """In the stitched part: it follows the other parts, where the rest comes before them."""
+    form: ChartForm | None = sparse(None)
+    """Of a chart: bars for subjects, or a line for periods."""
 
     @model_validator(mode="after")
     def _has_its_shape(self) -> Self:
-        if self.kind == "heading" and len(self.claims) != 1:
-            raise ValueError("a heading is one claim")
-        if self.kind == "table" and (self.columns < 1 or len(self.claims) % self.columns):
+        if self.kind in ("heading", "caption", "code") and len(self.claims) != 1:
+            raise ValueError(f"a {self.kind} is one claim")
+        if self.kind in GRIDS and (self.columns < 1 or len(self.claims) % self.columns):
             raise ValueError("every row of a table needs the same number of cells")
         return self
 
@@ -56,7 +63,7 @@ class Block(Contract):
 
     def label(self, position: int) -> str:
         """The row and column headers that give a table cell its meaning."""
-        if self.kind != "table" or position < self.columns or position % self.columns == 0:
+        if self.kind not in GRIDS or position < self.columns or position % self.columns == 0:
             return ""
         column = position % self.columns
         return f"{self.claims[position - column].text} / {self.claims[column].text}"

@@ -318,6 +318,7 @@ class RunAccepted(BaseEvent):
     budget_usd: Decimal
     inheritance: Inheritance | None = None
     groundwork: Groundwork | None = sparse(None)
+    layout: int = sparse(1)
 
 
 class RunRefreshed(BaseEvent):

@@ -96,6 +96,8 @@ class PartTemplate(AgentOptions):
     title: str
     goal: str
     for_each: Literal["subject"] | None = None
+    writing: Annotated[str, Field(max_length=20_000)] = ""
+    """For its writer alone."""
     share: Annotated[float, Field(gt=0, le=100)] = 1
     questions: Annotated[tuple[QuestionTemplate, ...], Field(min_length=1, max_length=12)]
     domains: tuple[Name, ...] | None = None
@@ -108,6 +110,8 @@ class Pipeline(Strict):
     """Given to the editor at every stage."""
     checks: Annotated[str, Field(max_length=20_000)] = ""
     """What the fact judge looks for in this field, beyond its own instructions."""
+    weighing: Annotated[str, Field(max_length=20_000)] = ""
+    """What the section that weighs the parts' findings is to decide. With none, there is no such section."""
     stages: tuple[Stage, ...]
     parts: Annotated[tuple[PartTemplate, ...], Field(max_length=MAX_PARTS)] = ()
     """With none, the planner splits the question."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from copydesk.contracts.base import Contract, Message
-from copydesk.contracts.draft import BlockKind, ClaimKind, ClaimStatus
+from copydesk.contracts.draft import BlockKind, ChartForm, ClaimKind, ClaimStatus
 from copydesk.contracts.events import RunStatus
 from copydesk.contracts.refresh import SourceChange
 from copydesk.contracts.request import Engine
@@ -51,6 +51,9 @@ class ReportBlock(Contract):
     """A table's cells come row by row, starting with the header row."""
     level: int = 0
     columns: int = 0
+    form: ChartForm | None = sparse(None)
+    values: tuple[float | None, ...] = sparse(())
+    """What a chart draws, for each cell that is no label. Its title is the `caption` block before it."""
 
 
 class Gap(Contract):
@@ -141,6 +144,8 @@ class Report(Message):
     """The workload that was priced, which is no source's statement."""
     judge_test: JudgeTest | None = None
     """None if no judge ruled, or none that a release with the test ran."""
+    layout: int = sparse(1)
+    """How citations are marked and grouped. A run keeps its own, so that its bundles go on verifying."""
 
     @cached_property
     def claim(self) -> dict[str, ReportClaim]:

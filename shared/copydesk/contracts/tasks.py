@@ -129,6 +129,7 @@ class StitchWork(Contract):
     established: tuple[Established, ...]
     answers: tuple[Answer, ...]
     table: bool
+    weighing: str = ""
 
 
 class ReviseWork(Contract):

@@ -9,6 +9,7 @@ from copydesk.contracts.base import Contract
 from copydesk.contracts.context import Marks
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.sources import Excerpt
+from copydesk.contracts.tables import sparse
 
 Severity = Literal["critical", "major", "minor"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
@@ -46,6 +47,8 @@ class CheckerIssue(Contract):
     suggested_fix: str
     source: str | None = None
     """The id of the passage that shows the problem."""
+    passages: tuple[str, ...] = sparse(())
+    """The ids of any others that the judge spoke of."""
     claim_id: str | None = None
     section_id: str | None = None
     """The id of the section's heading."""

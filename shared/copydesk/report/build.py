@@ -63,15 +63,8 @@ def build_report(
         engine=state.request.engine,
         language=state.request.language,
         as_of=state.started_at.date(),
-        blocks=tuple(
-            ReportBlock(
-                kind=each.kind,
-                claims=tuple(c.id for c in each.claims),
-                level=each.level,
-                columns=each.columns,
-            )
-            for each in blocks
-        ),
+        blocks=tuple(_block(each, state.request.language) for each in blocks),
+        layout=state.layout,
         claims=tuple(_claim(each, statuses, excerpts, scores) for block in blocks for each in block.claims),
         sources=tuple(each for each in sources if each.sha256 not in state.withdrawn or each.key in cited),
         unread=tuple(unread),
@@ -92,6 +85,20 @@ def _in_reading_order(state: RunState) -> Iterator[Block]:
     yield from (block for block in stitched if not block.closing)
     yield from (block for part in state.body if part.draft for block in part.draft.blocks)
     yield from (block for block in stitched if block.closing)
+
+
+def _block(block: Block, language: str) -> ReportBlock:
+    """A chart whose cells are not on one footing, as a person's edit may leave them, is a plain table."""
+    claims = tuple(each.id for each in block.claims)
+    made = ReportBlock(kind=block.kind, claims=claims, level=block.level, columns=block.columns)
+    if block.kind != "chart":
+        return made
+    from copydesk.rules.series import NotOneSeries, values_of  # Slow to load, and few reports need it.
+
+    try:
+        return made.model_copy(update={"form": block.form, "values": values_of(block, language)})
+    except NotOneSeries:
+        return made.model_copy(update={"kind": "table"})
 
 
 def _claim(

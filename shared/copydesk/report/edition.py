@@ -4,9 +4,32 @@ from collections.abc import Iterable, Iterator
 
 from copydesk.contracts.report import Citation, Decision, Report, ReportBlock, ReportClaim, ReportItem
 from copydesk.report.labels import Labels
-from copydesk.report.page import Block, Line, Page, Span, Tone, line, plain, section
-from copydesk.report.publishing import ensure_publishable
-from copydesk.report.references import References, account, caveats, cite, items_on, judge_record, mark
+from copydesk.report.page import (
+    Block,
+    Chart,
+    Line,
+    Mark,
+    Page,
+    Span,
+    Style,
+    Tone,
+    line,
+    plain,
+    section,
+    verbatim,
+    with_code,
+)
+from copydesk.report.publishing import ensure_publishable, is_public
+from copydesk.report.references import (
+    References,
+    account,
+    caveats,
+    cite,
+    items_on,
+    judge_record,
+    mark,
+    short_place,
+)
 from copydesk.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
@@ -28,19 +51,11 @@ class Edition:
         title = Block("title", body.pop(0).lines if titled else (line(report.title),))
         if report.review and body and body[0].kind != "heading":
             body = section(say("claims"), "claims", body)
-        references = [
-            Block(
-                "reference",
-                (line(f"{number}.", cite(report, source, place, say, publish=self.publish)),),
-                anchor=f"ref-{number}",
-            )
-            for number, source, place in self._references.all
-        ]
         blocks = [
             *section(say("open_items"), "open-items", map(self.item, report.review)),
             *body,
             *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps()))]),
-            *section(say("references"), "references", references),
+            *section(say("references"), "references", self._listed()),
             *(() if self.publish else self._workings()),
         ]
         warning = "" if report.status == "verified" else say(report.status)
@@ -70,7 +85,11 @@ class Edition:
         if (source := self.report.source.get(side.source)) is None:
             return line(quote)
         date = f" ({source.published})" if source.published else ""
-        return line(Span(f"{source.id}, {source.uri}{date}:", "strong"), quote, self._numbers([side]))
+        return line(
+            Span(f"{source.id}, {source.uri}{date}:", "strong"),
+            quote,
+            _marks(self._references.numbers([side])),
+        )
 
     def _head(self) -> Iterator[Block]:
         report, say = self.report, self.labels
@@ -84,22 +103,83 @@ class Edition:
         elif lines:
             yield Block("notice", tuple(lines))
 
+    def _listed(self) -> Iterator[Block]:
+        """A source is named once, and its further places follow it."""
+        last = None
+        for number, source, place in self._references.all:
+            again = self.report.layout > 1 and source == last
+            said = cite(self.report, source, place, self.labels, publish=self.publish)
+            said = line(Span("—", "quiet"), short_place(place)) if again else said
+            yield Block("reference", (line(f"{number}.", said),), anchor=f"ref-{number}")
+            last = source
+
     def _block(self, block: ReportBlock, position: int) -> Block:
-        said = tuple(self._claim(self.report.claim[each]) for each in block.claims)
+        claims = [self.report.claim[each] for each in block.claims]
+        if block.kind == "code":
+            style: Style = "advice" if claims[0].kind == "judgement" else ""
+            code = (Span(verbatim(claims[0].text), style, claim=claims[0].id),)
+            return Block("code", (code, line(self._advice(claims[0]), self._after(claims[0]))), body=True)
+        # A table that is a source's own, cell for cell, needs no quotation marks in each.
+        copied = (
+            self.report.layout > 1
+            and block.columns
+            and all(c.quoted for c in claims[block.columns :: block.columns])
+        )
+        bare = bool(copied) or block.kind == "caption"
+        earlier = [None, *claims] if block.kind in ("paragraph", "list") else [None] * len(claims)
+        said = tuple(self._claim(each, last, bare) for each, last in zip(claims, earlier, strict=False))
         lines = (line(*said),) if block.kind == "paragraph" else said
         anchor = f"section-{position}" if block.kind == "heading" else ""
+        if block.kind == "chart":
+            return Block("table", lines, columns=block.columns, body=True, chart=self._chart(block, position))
         return Block(block.kind, lines, block.level, block.columns, anchor, body=True)
 
-    def _claim(self, claim: ReportClaim) -> Line:
+    def _claim(self, claim: ReportClaim, last: ReportClaim | None, bare: bool) -> Line:
+        style: Style = "advice" if claim.kind == "judgement" else ""
+        said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
+        goes_on = last is not None and last.kind == "judgement"
+        return line(
+            () if goes_on else self._advice(claim),
+            with_code(said) if self.report.layout > 1 else said,
+            self._after(claim),
+        )
+
+    def _advice(self, claim: ReportClaim) -> Line:
+        return line(Span(self.labels("advice"), "strong")) if claim.kind == "judgement" else ()
+
+    def _after(self, claim: ReportClaim) -> Line:
         flag, items = mark(self.report, claim, self.labels), items_on(self.report, claim)
         return line(
-            Span(self.wording(claim), claim=claim.id),
-            self._numbers(claim.citations),
+            _marks(self._references.beside(claim)),
             Span(f"[{flag}]" if flag else "", "flag", f"#item-{items[0].id}" if items else ""),
         )
 
-    def _numbers(self, citations: Iterable[Citation]) -> Line:
-        return tuple(Span(f"[{n}]", "cite", f"#ref-{n}") for n in self._references.numbers(citations))
+    def _chart(self, block: ReportBlock, position: int) -> Chart:
+        report, width = self.report, block.columns
+        header, *rows = (
+            [report.claim[each] for each in block.claims[at : at + width]]
+            for at in range(0, len(block.claims), width)
+        )
+        cells = [(at, series, cell) for at, row in enumerate(rows) for series, cell in enumerate(row[1:])]
+        public = {each.id for each in report.sources if is_public(each)}
+        marks = tuple(
+            Mark(
+                *(cell.id, at, series, value, plain(cell.text)),
+                # A figure is no surer than the labels that say what it is of.
+                doubt=next(
+                    filter(
+                        None, (mark(report, c, self.labels) for c in (cell, rows[at][0], header[series + 1]))
+                    ),
+                    "",
+                ),
+                opens=not self.publish or any(each.source in public for each in cell.citations),
+            )
+            for (at, series, cell), value in zip(cells, block.values, strict=True)
+            if value is not None
+        )
+        names = [tuple(plain(each.text) for each in axis) for axis in ([row[0] for row in rows], header[1:])]
+        title = plain(report.claim[report.blocks[position - 1].claims[0]].text)
+        return Chart(block.form or "bars", names[0], names[1], marks, title)
 
     def _gaps(self) -> Iterator[Line]:
         for gap in self.report.gap_details:
@@ -123,6 +203,10 @@ class Edition:
             account(report, say), judge_record(report, say), f"{say('run', report.run_id, report.pipeline)}."
         )
         yield from section(say("about"), "about", [Block("paragraph", (about,))])
+
+
+def _marks(numbers: Iterable[int]) -> Line:
+    return tuple(Span(f"[{n}]", "cite", f"#ref-{n}") for n in numbers)
 
 
 def _decision(decision: Decision, say: Labels) -> Line:

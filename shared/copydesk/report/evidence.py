@@ -6,7 +6,7 @@ from dataclasses import replace
 from copydesk.contracts.report import Citation, ReportClaim
 from copydesk.report.edition import Edition
 from copydesk.report.highlights import highlighted
-from copydesk.report.page import Block, Span, line
+from copydesk.report.page import Block, Span, line, with_code
 from copydesk.report.publishing import is_public
 from copydesk.report.references import cite, items_on, place_in
 
@@ -31,9 +31,12 @@ def _working(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
     report, say = edition.report, edition.labels
     if claim.kind == "prose" and claim.status == "supported":
         return
-    status = line(Span(say(claim.status).capitalize(), "strong"), Span(claim.id, "quiet"))
+    advised = claim.kind == "judgement" and claim.status == "supported"
+    standing = say("advice_checked") if advised else say(claim.status).capitalize()
+    status = line(Span(standing, "strong"), Span(claim.id, "quiet"))
     yield Block("notice", (status,), tone="good" if claim.status in ("supported", "accepted") else "bad")
-    yield Block("paragraph", (line(edition.wording(claim)),))
+    said = Span(edition.wording(claim))
+    yield Block("paragraph", (line(with_code(said) if report.layout > 1 else said),))
     items = [*items_on(report, claim), *(each for each in report.suggestions if claim.id in each.claims)]
     for item in map(edition.item, items):
         yield replace(item, lines=item.lines[:1], anchor="")

@@ -44,12 +44,20 @@ def render(report: Report, format_name: str, *, publish: bool = False) -> bytes:
     if format_name == "pdf":
         from copydesk.report import pdf
 
-        return pdf.render(page, report.as_of)
+        return pdf.render(page, report.as_of, _pictures(page))
     if format_name == "docx":
         from copydesk.report import word
 
-        return word.render(page, report.as_of)
+        return word.render(page, report.as_of, _pictures(page))
     return html.render(page, panels) if format_name.endswith("html") else markdown.render(page)
+
+
+def _pictures(page: Page) -> list[bytes]:
+    if not page.charts:
+        return []
+    from copydesk.report import pictures
+
+    return [*map(pictures.png, page.charts)]
 
 
 def render_all(report: Report, formats: Iterable[str], *, publish: bool = False) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ from functools import cache
 from jinja2 import Environment, StrictUndefined, Template
 
 from copydesk.report.labels import asset
-from copydesk.report.page import Block, Page, words
+from copydesk.report.page import Block, Chart, Page, words
 
 
 def content_security_policy() -> str:
@@ -30,7 +30,16 @@ def render(page: Page, panels: Mapping[str, Sequence[Block]]) -> bytes:
         claim = span.claim or claim
         if span.style == "flag":
             doubted.add(claim)
-    return _template().render(page=page, say=page.labels, panels=panels, doubted=doubted).encode()
+    drawn = {each: _drawn(each) for each in page.charts}
+    return (
+        _template().render(page=page, say=page.labels, panels=panels, doubted=doubted, drawn=drawn).encode()
+    )
+
+
+def _drawn(chart: Chart) -> str:
+    from copydesk.report import charts  # Slow to load, and few reports need it.
+
+    return charts.svg(chart)
 
 
 @cache

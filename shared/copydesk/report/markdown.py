@@ -15,7 +15,7 @@ _ACTIVE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](\s|$))|(?=[#>+=-]))")
-_MARKERS = {"strong": "**", "flag": "**", "new": "**", "old": "**", "emphasis": "*"}
+_MARKERS = {"strong": "**", "flag": "**", "new": "**", "old": "**", "emphasis": "*", "advice": "*"}
 
 
 def render(page: Page) -> bytes:
@@ -26,7 +26,7 @@ def render(page: Page) -> bytes:
 
 
 def _block(block: Block) -> str:
-    lines = [_line(each) for each in block.lines]
+    lines = [_line(each, in_a_table=block.kind == "table") for each in block.lines]
     match block.kind:
         case "title" | "heading":
             return f"{'#' * max(block.level, 1)} {lines[0]}"
@@ -43,21 +43,31 @@ def _block(block: Block) -> str:
             return f"{number.text} {_line(tuple(rest))}"
         case "notice":
             return "\n>\n".join(f"> {each}" for each in lines)
-        case "paragraph" | "subtitle" | "passage":
+        case "code":
+            code = block.lines[0][0].text
+            fence = "`" * max([3, *(len(each) + 1 for each in re.findall("`+", code))])
+            return "\n".join(filter(None, [fence, code, fence, lines[1]]))
+        case "paragraph" | "subtitle" | "passage" | "caption":
             return "\n\n".join(lines)
         case _:
             assert_never(block.kind)
 
 
-def _line(line: Line) -> str:
-    return _OPENS_A_BLOCK.sub(r"\g<0>\\", "".join(map(_span, line)).lstrip(), count=1)
+def _line(line: Line, *, in_a_table: bool = False) -> str:
+    text = "".join(_span(each, "\\|" if in_a_table else "|") for each in line)
+    return _OPENS_A_BLOCK.sub(r"\g<0>\\", text.lstrip(), count=1)
 
 
-def _span(span: Span) -> str:
+def _escaped(text: str) -> str:
+    return _ACTIVE.sub(lambda m: f"`{m[0]}`" if m["email"] else f"\\{m[0]}", text)
+
+
+def _span(span: Span, bar: str) -> str:
     if span.link and not span.link.startswith("#"):
         return f"<{span.link}>"
     # The brackets of a citation or a mark are our own, and nothing that could make them a link follows them.
     own = span.style in ("cite", "flag")
-    text = span.text if own else _ACTIVE.sub(lambda m: f"`{m[0]}`" if m["email"] else f"\\{m[0]}", span.text)
+    pieces = (f"`{each.replace('|', bar)}`" if code else _escaped(each) for each, code in span.pieces)
+    text = span.text if own else "".join(pieces)
     marker = _MARKERS.get(span.style, "") if text else ""
     return f"{marker}{text}{marker}"

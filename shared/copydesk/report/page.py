@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from copydesk.contracts.draft import ChartForm
 from copydesk.report.labels import Labels
 from copydesk.text import printable
 
-Style = Literal["", "strong", "emphasis", "quiet", "cite", "flag", "mark", "old", "new"]
+Style = Literal["", "strong", "emphasis", "quiet", "cite", "flag", "mark", "old", "new", "advice", "code"]
 Kind = Literal[
-    "title", "subtitle", "notice", "heading", "paragraph", "list", "table", "item", "reference", "passage"
-]
+    "title", "subtitle", "notice", "heading", "paragraph", "list", "table", "item", "reference", "passage",
+    "caption", "code",
+]  # fmt: skip
 Tone = Literal["", "good", "bad"]
 
 _LONG_CHARS = 6_000
@@ -30,9 +33,38 @@ class Span(NamedTuple):
     """A URL, or `#` and an anchor."""
     claim: str = ""
     """The id of the claim whose text this is."""
+    code: tuple[tuple[int, int], ...] = ()
+    """Where the text is inline code."""
+
+    @property
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text in stretches, each with whether it is code."""
+        cuts = [0, *(at for span in self.code for at in span), len(self.text)]
+        return [(self.text[a:b], bool(n % 2)) for n, (a, b) in enumerate(pairwise(cuts)) if a < b]
 
 
 Line = tuple[Span, ...]
+
+
+class Mark(NamedTuple):
+    """One cell of a chart."""
+
+    claim: str
+    row: int
+    series: int
+    value: float
+    text: str
+    doubt: str = ""
+    opens: bool = True
+    """Whether there is evidence for it to open."""
+
+
+class Chart(NamedTuple):
+    form: ChartForm
+    rows: tuple[str, ...]
+    series: tuple[str, ...]
+    marks: tuple[Mark, ...]
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,6 +78,8 @@ class Block:
     tone: Tone = ""
     body: bool = False
     """It is made of claims."""
+    chart: Chart | None = None
+    """What is drawn above a table, in the formats that have pictures."""
 
     @property
     def rows(self) -> list[tuple[Line, ...]]:
@@ -84,6 +118,10 @@ class Page:
         return [each for each in self.contents if each[0].level <= 2] if length > _LONG_CHARS else []
 
     @property
+    def charts(self) -> list[Chart]:
+        return [each.chart for each in self.blocks if each.chart]
+
+    @property
     def landscape(self) -> bool:
         return any(each.columns > 5 for each in self.blocks)
 
@@ -94,6 +132,20 @@ class Page:
 def plain(text: str) -> str:
     """Someone else's text, on one line and fit for any format."""
     return " ".join(_NO_CHARACTER.sub("\ufffd", printable(" ".join(text.split()))).split())
+
+
+def with_code(span: Span) -> Span:
+    """What stands between backticks is code, and they go."""
+    text, code = "", []
+    for at, piece in enumerate(re.split(r"`([^`\s](?:[^`]*[^`\s])?)`", plain(span.text))):
+        code += [(len(text), len(text) + len(piece))] if at % 2 else []
+        text += piece
+    return span._replace(text=text, code=tuple(code))
+
+
+def verbatim(code: str) -> str:
+    """Like `plain`, but with its lines and their indents."""
+    return _NO_CHARACTER.sub("\ufffd", printable(code)).expandtabs(4).strip("\n")
 
 
 def line(*parts: str | Span | Line) -> Line:

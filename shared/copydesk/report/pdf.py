@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,8 @@ _HAN = {"Jpan": "JP", "Kore": "KR", "Hant": "TC"}
 _SCRIPTS = ("Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
 
 
-def render(page: Page, as_of: date) -> bytes:
+def render(page: Page, as_of: date, pictures: Sequence[bytes] = ()) -> bytes:
+    """`pictures` has a PNG for each of the page's charts."""
     say = page.labels
     blocks = (*page.head, *page.blocks)
     anchors = {each.anchor for each in blocks}
@@ -42,7 +44,7 @@ def render(page: Page, as_of: date) -> bytes:
     }
     try:
         # Typst leaves a box where it has no glyph, silently; only PDF/A makes that an error.
-        return _compile(data, as_of, ["a-2b"])
+        return _compile(data, as_of, ["a-2b"], pictures)
     except typst.TypstError as error:
         missing = "".join(_NO_FONT.findall(error.diagnostic))
         if not missing:
@@ -52,18 +54,20 @@ def render(page: Page, as_of: date) -> bytes:
                 f"No font on this machine has “{letters[:12]}”, so the PDF would have gaps. Install one, "
                 "such as Debian's fonts-noto-core and fonts-noto-cjk, or choose html or docx."
             ) from error
-    return _compile(data, as_of, [])
+    return _compile(data, as_of, [], pictures)
 
 
-def _compile(data: dict[str, Any], as_of: date, standards: Any) -> bytes:
-    # The template imports nothing, and its root holds nothing else that it could read.
+def _compile(data: dict[str, Any], as_of: date, standards: Any, pictures: Sequence[bytes]) -> bytes:
+    # The template imports nothing, and its root holds only the charts.
     with tempfile.TemporaryDirectory() as folder:
         template = Path(folder, "report.typ")
         template.write_text(asset("report.typ"), "utf-8")
+        for number, picture in enumerate(pictures):
+            Path(folder, f"chart-{number}.png").write_bytes(picture)
         return typst.compile(
             template,
             root=template.parent,
-            font_paths=_fonts(),
+            font_paths=system_fonts(),
             format="pdf",
             sys_inputs={"page": json.dumps(data)},
             pdf_standards=standards,
@@ -73,11 +77,13 @@ def _compile(data: dict[str, Any], as_of: date, standards: Any) -> bytes:
 
 def fonts_at_hand() -> list[tuple[str, int]]:
     """The fonts on which a PDF's bytes depend, by family and file size."""
-    return [(each.family, Path(each.path).stat().st_size if each.path else 0) for each in _fonts().fonts()]
+    return [
+        (each.family, Path(each.path).stat().st_size if each.path else 0) for each in system_fonts().fonts()
+    ]
 
 
 @cache
-def _fonts() -> typst.Fonts:
+def system_fonts() -> typst.Fonts:
     return typst.Fonts()
 
 
@@ -89,6 +95,7 @@ def _block(page: Page, block: Block, anchors: set[str]) -> dict[str, Any]:
             "spans": [
                 {
                     "text": each.text,
+                    "pieces": each.pieces,
                     "style": each.style,
                     "rtl": page.rtl((each,)),
                     "url": "" if each.link.startswith("#") else each.link,
@@ -101,5 +108,8 @@ def _block(page: Page, block: Block, anchors: set[str]) -> dict[str, Any]:
     return vars(block) | {
         "lines": [line(each) for each in block.lines],
         "rtl": page.rtl(*block.lines),
+        "chart": None,
+        "picture": f"chart-{page.charts.index(block.chart)}.png" if block.chart else "",
+        "alt": block.chart.title if block.chart else "",
         "widths": block.widths if block.columns else [],
     }

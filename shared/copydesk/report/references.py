@@ -8,6 +8,7 @@ from typing import NamedTuple
 from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Source
 from copydesk.engines import abilities_of
+from copydesk.report.citing import marked
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
@@ -25,19 +26,27 @@ class Reference(NamedTuple):
 
 
 class References:
-    """One number for each place in a source, in the order of first use."""
+    """One number for each marked place in a source. Sources come in the order of first use."""
 
     def __init__(self, report: Report) -> None:
         self._sources = report.source
-        cited = [each for claim in report.claims for each in claim.citations]
-        cited += [each for item in report.review if item.kind == "conflict" for each in item.evidence]
-        self._numbers = {place: number for number, place in enumerate(self._places(cited), 1)}
+        self._marked = marked(report, self._places)
+        sides = [each for item in report.review if item.kind == "conflict" for each in item.evidence]
+        cited = [place for claim in report.claims for place in self._marked.get(claim.id, ())]
+        places = list(dict.fromkeys([*cited, *self._places(sides)]))
+        if report.layout > 1:
+            order = {source: at for at, source in enumerate(dict.fromkeys(each for each, _ in places))}
+            places.sort(key=lambda each: (order[each[0]], bool(each[1])))
+        self._numbers = {place: number for number, place in enumerate(places, 1)}
         self.all = [
             Reference(n, report.source[source], locator) for (source, locator), n in self._numbers.items()
         ]
 
     def numbers(self, citations: Iterable[Citation]) -> list[int]:
         return sorted(self._numbers[place] for place in self._places(citations) if place in self._numbers)
+
+    def beside(self, claim: ReportClaim) -> list[int]:
+        return sorted(self._numbers[place] for place in self._marked.get(claim.id, ()))
 
     def _places(self, citations: Iterable[Citation]) -> list[tuple[str, str]]:
         known = dict.fromkeys(
@@ -58,6 +67,11 @@ def place_in(source: Source, locator: str) -> str:
     return " › ".join(headings)
 
 
+def short_place(place: str) -> str:
+    """Its last headings."""
+    return plain(" › ".join(place.split(" › ")[-_HEADINGS_SHOWN:]))
+
+
 def _bare(text: str) -> list[str]:
     return _WORD.findall(fold(re.sub("[®™©]", "", text)))
 
@@ -68,7 +82,7 @@ def cite(report: Report, source: Source, place: str, labels: Labels, *, publish:
     link = "" if hidden else link_to(source)
     titled = has_title(source)
     name = plain(public_name(source) if hidden or titled else "" if link else source.uri)
-    place = plain(" › ".join(place.split(" › ")[-_HEADINGS_SHOWN:]))
+    place = short_place(place)
     address = link or (source.uri if titled and not hidden else "")
     said = ", ".join(filter(None, [name, place]))
     stop = "." if address and said and said[-1] not in ".?!。？！" else ""
@@ -144,6 +158,7 @@ def caveats(report: Report, labels: Labels | None = None) -> list[str]:
         else say("judge_untestable")
         if test and not test.planted
         else "",
+        say("advice_notice") if any(each.kind == "judgement" for each in report.claims) else "",
         say("assumption", plain(report.assumption)) if report.assumption else "",
     ]
     return [each for each in said if each]

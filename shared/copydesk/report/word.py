@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from itertools import count
 from typing import Any, assert_never
@@ -15,7 +16,7 @@ from docx.oxml.ns import qn
 from docx.shared import Emu, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from copydesk.report.page import Block, Line, Page, Span, line
+from copydesk.report.page import Block, Chart, Line, Page, Span, line
 
 _INK, _QUIET, _RULE, _WASH, _ACCENT = "1B2230", "5B6475", "DDE1E8", "F5F6F8", "1F4E9E"
 _TONES = {"": (_RULE, _WASH), "good": ("17663A", "EAF6EE"), "bad": ("B3261E", "FDEEEC")}
@@ -34,6 +35,8 @@ _PARAGRAPH_STYLES = {
     "Bibliography": (9, False, 0, 3),
     "Contents": (10, False, 0, 1),
     "Contents Heading": (10, True, 14, 3),
+    "Caption": (10, True, 10, 4),
+    "Code": (9, False, 0, 4),
     "Footer": (8, False, 0, 0),
     **dict.fromkeys(_CALLOUTS.values(), (9.5, False, 4, 4)),
 }
@@ -43,14 +46,24 @@ _SPAN_STYLES = {
     "quiet": "Quiet",
     "cite": "Citation",
     "flag": "In Doubt",
+    "advice": "Advice",
+    "code": "Inline Code",
 }
-_COLOURS = {"Quiet": _QUIET, "Citation": _ACCENT, "In Doubt": _TONES["bad"][0], "Hyperlink": _ACCENT}
+_COLOURS = {
+    "Quiet": _QUIET,
+    "Citation": _ACCENT,
+    "In Doubt": _TONES["bad"][0],
+    "Hyperlink": _ACCENT,
+    "Advice": "54399A",
+    "Inline Code": _INK,
+}
 # Word rejects properties that are out of the schema's order.
 _AFTER_BIDI = ("w:spacing", "w:ind", "w:contextualSpacing", "w:jc", "w:outlineLvl", "w:rPr", "w:sectPr")
 
 
-def render(page: Page, as_of: date) -> bytes:
-    writer = _Writer(page)
+def render(page: Page, as_of: date, pictures: Sequence[bytes] = ()) -> bytes:
+    """`pictures` has a PNG for each of the page's charts."""
+    writer = _Writer(page, dict(zip(page.charts, pictures, strict=False)))
     for block in page.head:
         writer.add(block)
     writer.add_contents()
@@ -80,7 +93,8 @@ def _bookmark(anchor: str) -> str:
 
 
 class _Writer:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, pictures: dict[Chart, bytes]) -> None:
+        self._pictures = pictures
         self.document = docx.Document()
         self._page = page
         self._anchors = {f"#{each.anchor}" for each in page.blocks}
@@ -94,15 +108,23 @@ class _Writer:
         self._lay_out()
 
     def add(self, block: Block) -> None:
+        if block.chart in self._pictures and block.chart:
+            self._add_picture(block.chart)
         if block.kind == "table":
             self._add_table(block)
         else:
             self._add_paragraphs(block)
         self._after_table = block.kind == "table"
 
+    def _add_picture(self, chart: Chart) -> None:
+        paragraph = self.document.add_paragraph()
+        paragraph.paragraph_format.keep_with_next = True
+        picture = paragraph.add_run().add_picture(io.BytesIO(self._pictures[chart]), width=Mm(165))
+        picture._inline.docPr.set("descr", chart.title)
+
     def _add_paragraphs(self, block: Block) -> None:
         style = _style_of(block)
-        for position, spans in enumerate(block.lines):
+        for position, spans in enumerate(filter(None, block.lines) if block.kind == "code" else block.lines):
             paragraph = self.document.add_paragraph()
             if block.anchor and position == 0:
                 number = next(self._bookmarks)
@@ -146,7 +168,7 @@ class _Writer:
         paragraph._p.style = style.replace(" ", "")
         if self._page.rtl(by or spans):
             paragraph._p.get_or_add_pPr().insert_element_before(_element("bidi"), *_AFTER_BIDI)
-        for span in spans:
+        for span in (piece for each in spans for piece in _by_style(each)):
             outward = span.link and not span.link.startswith("#")
             run = paragraph.add_run(span.text)
             if name := "Hyperlink" if outward else _SPAN_STYLES.get(span.style):
@@ -186,6 +208,13 @@ class _Writer:
         for name, colour in _COLOURS.items():
             styles.add_style(name, WD_STYLE_TYPE.CHARACTER).font.color.rgb = RGBColor.from_string(colour)
         styles["Emphasis"].font.italic = styles["Emphasis"].font.cs_italic = say.has_italics
+        styles["Advice"].font.italic = styles["Advice"].font.cs_italic = say.has_italics
+        styles["Code"].font.name = styles["Inline Code"].font.name = "Consolas"
+        styles["Inline Code"].font.size = Pt(9)
+        styles["Code"].element.pPr.insert_element_before(
+            _element("shd", val="clear", fill=_WASH), *_AFTER_BIDI
+        )
+        styles["Caption"].paragraph_format.keep_with_next = True
         styles["In Doubt"].font.bold = True
         styles["Citation"].font.size = Pt(8)
 
@@ -201,9 +230,14 @@ class _Writer:
         self._fill(footer, "Footer", (Span("   "), Span(self._page.warning, "flag")))
 
 
+def _by_style(span: Span) -> list[Span]:
+    pieces = [span._replace(text=text, style="code" if code else span.style) for text, code in span.pieces]
+    return pieces or [span]
+
+
 def _style_of(block: Block) -> str:
     match block.kind:
-        case "title" | "subtitle":
+        case "title" | "subtitle" | "caption" | "code":
             return block.kind.title()
         case "heading":
             return f"Heading {min(max(block.level - 1, 1), 3)}"

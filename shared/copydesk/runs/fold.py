@@ -40,6 +40,7 @@ def start(event: e.RunAccepted) -> RunState:
         started_at=event.at,
         updated_at=event.at,
         intake=[event.request.sources],
+        layout=event.layout,
         log_version=event.inheritance.log_version if event.inheritance else event.log_version,
         groundwork=event.groundwork,
     )

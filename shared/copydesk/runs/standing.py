@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from copydesk.contracts.draft import ClaimStatus
+from copydesk.contracts.draft import BEARS_NOTHING, ClaimStatus
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.verdict import CheckerIssue, Ruling
@@ -84,8 +84,9 @@ class ClaimStatuses:
         return claim_id in self._state.own_words or not (faults and all(each.conflict for each in faults))
 
     def citations(self, claim_id: str) -> list[str]:
-        """Its own passages and those of the claims beneath it. A person's word is never a source's."""
-        if claim_id in self._state.own_words and self.unsourced(claim_id):
+        """Its own passages and those of the claims beneath it. A person's word or advice has none."""
+        unfounded = claim_id in self._state.own_words and self.unsourced(claim_id)
+        if unfounded or self.claims[claim_id].kind == "judgement":
             return []
         chain = [claim_id]
         for each in chain:
@@ -99,7 +100,7 @@ class ClaimStatuses:
             claim.id
             for part in self._state.body
             for claim in part.claims.values()
-            if claim.kind != "prose" and self.status(claim.id) in SOUND
+            if claim.kind not in BEARS_NOTHING and self.status(claim.id) in SOUND
         }
 
     def unsound(self) -> list[str]:

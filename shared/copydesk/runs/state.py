@@ -115,6 +115,7 @@ class RunState:
     refreshed: RunRefreshed | None = None
 
     log_version: int = LOG_VERSION
+    layout: int = field(default=1, kw_only=True)
     given: list[str] = field(default_factory=list)
     """What a person wrote into the plan."""
     vouched: dict[str, str] = field(default_factory=dict)

@@ -11,6 +11,8 @@ checks: |
   Watch for a proposal or a target stated as the running system; a test's result stated of production; a
   guarantee without the settings that it needs; and a control called missing because the documents do not
   mention it.
+weighing: |
+  The risks, ranked by reach and likelihood, in a grid that gives each its trigger and its remedy.
 stages:
   - plan
   - research
@@ -19,8 +21,8 @@ stages:
   - write
   - name: stitch
     prompt: |
-      Say whether the design meets its requirements. Rank the risks by reach and likelihood, each with its
-      remedy, and say what is sound and should be left alone.
+      Say whether the design meets its requirements. End with what to change first, and what is sound and
+      should be left alone.
   - polish
 parts:
   - name: design

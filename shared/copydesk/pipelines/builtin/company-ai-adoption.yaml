@@ -27,10 +27,13 @@ grades:
   - name: announced
     meaning: The company names a specific system or plan, and nothing technical bears it out.
     kinds: [press release, news, filing, job post]
-    terms: [announced, launched, will, plans, hiring]
+    terms: [announced, launched, introduced, released, offers, integrated, powered, will, plans, hiring]
   - name: marketing
     meaning: General claims, with no specific system or no evidence but the company's own publicity.
     kinds: [press release, news, blog]
+weighing: |
+  The graded verdict: a grid with a line for each use, and columns for its grade and its kind of evidence.
+  Then where publicity outruns that evidence, attributing both.
 stages:
   - plan
   - name: research
@@ -43,9 +46,8 @@ stages:
   - write
   - name: stitch
     prompt: |
-      Open with the verdict: the strongest grade that any use has earned, in the scale's own word. Then
-      list each use with its grade and the kind of evidence. Say where publicity outruns that evidence,
-      attributing both, and what was searched for and not found.
+      Open with the verdict: the strongest grade that any use has earned, in the scale's own word. End
+      with what evidence would raise it.
   - polish
 parts:
   - name: publicity

@@ -10,6 +10,8 @@ prompt: |
 checks: |
   Watch for a roadmap item stated as shipped; a logo or a pilot stated as a customer; a self-reported market
   share or superlative given as fact; an old price given as current; and motives ascribed with no evidence.
+weighing: |
+  Where each competitor wins and where it is exposed, against the others and for which buyer.
 stages:
   - plan
   - research
@@ -18,8 +20,7 @@ stages:
   - write
   - name: stitch
     prompt: |
-      Say where each competitor wins and where it is exposed, then which signals to watch and what each
-      would mean.
+      End with the signals to watch, and what each would mean.
   - polish
 dimensions:
   - name: Positioning

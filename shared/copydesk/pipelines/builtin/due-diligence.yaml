@@ -13,6 +13,10 @@ checks: |
   Watch for a forecast given as a result; a figure moved to another period, entity or measure; money
   raised confused with valuation; an allegation stated as fact; a former officer stated as current; and
   "no litigation" or "no incidents" concluded from a search that found none.
+weighing: |
+  The red flags, gravest first: what each is, how large it is against the company's own results, and where
+  it stands. Then what offsets them. Chart the results over the periods that the sources give, unless a part
+  has done so.
 stages:
   - plan
   - research
@@ -21,7 +25,7 @@ stages:
   - write
   - name: stitch
     prompt: |
-      Lead with the red flags, gravest first, then what supports the case. End with the documents to request
+      Lead with the gravest red flag, then what supports the case. End with the documents to request
       and the questions for management that would close each gap. Give no investment advice.
   - polish
 parts:

@@ -12,6 +12,9 @@ checks: |
   Watch for a proposal or guidance stated as law; "may" or "should" hardened into "must"; a dropped
   exemption or threshold; a duty put on the wrong party or jurisdiction; a maximum penalty given as the
   usual one; and a text that a later source amends or repeals.
+weighing: |
+  What this reader must do, and by when: a grid with a line for each duty, in order of urgency, and columns
+  for what triggers it, its deadline and its article. Then where duties interact, and which carry most risk.
 stages:
   - plan
   - research
@@ -20,8 +23,8 @@ stages:
   - write
   - name: stitch
     prompt: |
-      Say whether the rules apply and on what that depends. List the duties in order of deadline, and end
-      with the points that need counsel.
+      Say whether the rules apply and on what that depends. End with the first steps to take, and the
+      points that need counsel.
   - polish
 parts:
   - name: scope

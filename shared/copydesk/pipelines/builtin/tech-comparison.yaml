@@ -12,6 +12,9 @@ checks: |
   stated as the default; a price without its unit or billing period; a vendor's account of a rival given
   as neutral fact; and benchmark figures set side by side although their hardware, payloads, durability
   settings or measurers differ.
+weighing: |
+  Which product does better on each thing that this reader needs, by how much, and at what price. If they
+  asked about failures or guarantees, add a grid with a line for each failure and a column for each product.
 stages:
   - name: plan
     prompt: |
@@ -27,8 +30,9 @@ stages:
   - write
   - name: stitch
     prompt: |
-      Recommend by situation: which product for which team or workload, and the fact that decides it. Name
-      no overall winner unless the claims show one. Say what a buyer should test before committing.
+      Recommend one product for this reader's case, with the fact that decides it, and say in which
+      situations another is better. End with the configuration that the recommended product needs, as
+      code, and what to test before committing.
   - polish
 dimensions:
   - name: Pricing
@@ -45,8 +49,8 @@ parts:
   - name: framework
     title: The options
     goal: Introduce each product, and set out what the comparison weighs and why it matters to this reader.
-    share: 0.5
-    prompt: |
+    share: 0.35
+    writing: |
       Say what each product is and what it was built for, then explain the dimensions and any pricing
       scenario. Leave detail to the deep dives.
     questions:
@@ -59,9 +63,9 @@ parts:
     title: "{subject}"
     goal: Show how {subject} does on each dimension, and what that means for someone who runs it.
     for_each: subject
-    prompt: |
-      Take the dimensions in order, each under a subheading. Explain the mechanism, give the numbers, then
-      the catch. Write of this product alone: the table and the conclusion do the comparing.
+    writing: |
+      Take the dimensions in order, each under a subheading. Explain the mechanism, give the numbers and the
+      names of the settings, then the catch. Write of this product alone: a later section compares.
     questions:
       - text: "{subject}: {dimension}"
         topic: "{dimension}"

@@ -23,7 +23,7 @@ function select(claim) {
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");
-  const target = link && link.hash.startsWith("#claim-") && document.getElementById(link.hash.slice(1));
+  const target = link?.hash?.startsWith("#claim-") && document.getElementById(link.hash.slice(1));
   if (link && link.matches(".claim, .close")) {
     event.preventDefault();
     if (link.matches(".close") && location.hash.startsWith("#evidence-")) location.hash = link.hash;

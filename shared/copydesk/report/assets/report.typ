@@ -39,13 +39,17 @@
 
 #show regex("[0-9A-Za-z]{60,}"): it => it.text.clusters().chunks(6).map(array.join).map(box).join()
 
+#let mono(words) = text(0.88em, font: "DejaVu Sans Mono", style: "normal", words)
+
 #let span(it) = {
+  let said = it.pieces.map(((words, code)) => if code { mono(words) } else { words }).join()
   let words = if it.style == "strong" { strong(it.text) }
+    else if it.style == "advice" { text(rgb("#54399a"), if data.italic { emph(said) } else { said }) }
     else if it.style == "emphasis" and data.italic { emph(it.text) }
     else if it.style == "quiet" { text(quiet, it.text) }
     else if it.style == "cite" { text(0.8em, accent, it.text) }
     else if it.style == "flag" { text(0.85em, alarm, weight: "bold", it.text) }
-    else { it.text }
+    else { said }
   if it.url != "" { link(it.url, text(accent, dir: ltr, words)) }
   else if it.anchor != "" { link(label(it.anchor), words) }
   else if it.style in ("quiet", "emphasis") { text(dir: direction(it), words) }
@@ -95,7 +99,18 @@
   let made = if it.kind == "title" { title(spans(first.spans)) }
     else if it.kind == "heading" { heading(level: calc.max(it.level - 1, 1), spans(first.spans)) }
     else if it.kind in ("notice", "item") { callout(it) }
-    else if it.kind == "table" { grid-of(it) }
+    else if it.kind == "table" {
+      if it.picture != "" { block(sticky: true, image(it.picture, width: 100%, alt: it.alt)) }
+      grid-of(it)
+    } else if it.kind == "caption" {
+      block(width: 100%, sticky: true, below: 0.8em, text(9.5pt, weight: "bold", paragraph(first)))
+    } else if it.kind == "code" {
+      block(width: 100%, fill: wash, inset: 9pt, radius: 3pt, {
+        set par(leading: 0.6em, spacing: 0.6em)
+        text(dir: ltr, mono(first.spans.first().text.replace(regex("(?m)^ +"), it => "\u{a0}" * it.text.len())))
+        if it.lines.last().spans.len() > 0 { align(end, spans(it.lines.last().spans)) }
+      })
+    }
     else if it.kind == "list" {
       block(width: 100%, text(dir: direction(it), list(spacing: 1em, ..it.lines.map(each => spans(each.spans)))))
     } else if it.kind == "reference" {

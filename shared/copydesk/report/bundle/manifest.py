@@ -24,7 +24,17 @@ MANIFEST = "manifest.json"
 LOG = "log.jsonl"
 RENDERINGS = {files.file_name(each): each for each in (*files.FORMATS, *files.CHANGES)}
 
-_LIBRARIES = ("babel", "jinja2", "lxml", "pydantic", "pystemmer", "python-docx", "sentencex", "typst")
+_LIBRARIES = (
+    "babel",
+    "jinja2",
+    "lxml",
+    "matplotlib",
+    "pydantic",
+    "pystemmer",
+    "python-docx",
+    "sentencex",
+    "typst",
+)
 _Listed = Annotated[str, StringConstraints(pattern=r"^([a-z]+\.[a-z]+|snapshots/[0-9a-f]{64}\.json)$")]
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,7 +18,9 @@ from pypdfium2 import raw
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _UNPACKED_BYTES = 500 * 2**20
-_EMBEDS = ("audio", "canvas", "embed", "form", "iframe", "img", "input", "link", "object", "svg", "video")
+_EMBEDS = ("audio", "canvas", "embed", "form", "iframe", "img", "input", "link", "object", "video")
+_DRAWN_WITH = " a defs g path text tspan use "
+_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}blip"
 _PICTURE = "a picture or other embedded content"
 
 
@@ -34,6 +37,8 @@ class Reading:
     """Those that lead out of the file, in order."""
     foreign: str = ""
     """Something that no report has."""
+    pictures: list[str | bytes] = field(default_factory=list)
+    """In order, as SVG or as an image file."""
 
 
 def read(name: str, data: bytes) -> Reading:
@@ -78,11 +83,18 @@ def _markdown(data: bytes) -> Reading:
 
 def _html(data: bytes) -> Reading:
     root = lxml.html.document_fromstring(data, lxml.html.HTMLParser(encoding="utf-8", huge_tree=True))
-    etree.strip_elements(root, "script", "style", with_tail=False)
+    # From the text, since an HTML parser would lose the case of SVG's names.
+    drawings: list[str | bytes] = re.findall(r"(?s)<svg\b.*?</svg>", data.decode())
+    unaccounted = len(drawings) != len(root.findall(".//svg")) or root.xpath(
+        "//svg//*[not(contains($known, concat(' ', name(), ' ')))]", known=_DRAWN_WITH
+    )
+    links = [str(each) for each in root.xpath("//@href") if not each.startswith("#")]
+    etree.strip_elements(root, "script", "style", "svg", with_tail=False)
     return Reading(
+        pictures=drawings,
         text=root.text_content(),
-        links=[str(each) for each in root.xpath("//@href") if not each.startswith("#")],
-        foreign=_PICTURE if any(True for _ in root.iter(*_EMBEDS)) else "",
+        links=links,
+        foreign=_PICTURE if unaccounted or any(True for _ in root.iter(*_EMBEDS)) else "",
     )
 
 
@@ -93,9 +105,13 @@ def _word(data: bytes) -> Reading:
             raise Illegible("it unpacks to far more than any report")
         names = [each for each in archive.namelist() if each.endswith((".xml", ".rels"))]
         parts = {name: etree.fromstring(archive.read(name), parser) for name in names}
-    targets = {each.get("Id"): each.get("Target") for each in parts["word/_rels/document.xml.rels"]}
+        targets = {each.get("Id"): each.get("Target") for each in parts["word/_rels/document.xml.rels"]}
+        shown = (
+            each.get(_RELATION.replace("}id", "}embed")) for each in parts["word/document.xml"].iter(_DRAWING)
+        )
+        pictures: list[str | bytes] = [archive.read(f"word/{targets[each]}") for each in shown]
     embeds = [f"{_WORD}{each}" for each in ("drawing", "pict", "object", "altChunk")]
-    embedded = any(True for part in parts.values() for _ in part.iter(*embeds))
+    embedded = sum(1 for part in parts.values() for _ in part.iter(*embeds)) != len(pictures)
     body = parts.pop("word/document.xml")
 
     def text(part: Any) -> str:
@@ -106,6 +122,7 @@ def _word(data: bytes) -> Reading:
 
     return Reading(
         text=text(body),
+        pictures=pictures,
         margins=" ".join(map(text, parts.values())),
         links=[targets[key] for each in body.iter(f"{_WORD}hyperlink") if (key := each.get(_RELATION))],
         foreign=_PICTURE if embedded else "",
@@ -129,8 +146,10 @@ def _pdf(data: bytes) -> Reading:
             found.margins += f"{margins.decode('utf-16', 'replace')} "
             links = list(_pdf_links(document, page))
             found.links += filter(None, links)
-            pictures = page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])
-            if any(True for _ in pictures) or raw.FPDFPage_GetAnnotCount(page) > len(links):
+            for picture in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
+                picture.get_bitmap().to_pil().save(saved := io.BytesIO(), "PNG", compress_level=1)
+                found.pictures.append(saved.getvalue())
+            if raw.FPDFPage_GetAnnotCount(page) > len(links):
                 found.foreign = _PICTURE
     finally:
         document.close()

@@ -193,6 +193,15 @@ class _Verification:
                 wording.rough_difference(reading, page),
                 "only its figures, Latin words and links",
             )
+        if page.charts and not name.endswith(".md"):
+            from copydesk.report.bundle import drawings  # Slow to load, and few bundles need it.
+
+            found, compared = (
+                found or drawings.difference(reading, page),
+                f"{compared}, and its charts' marks,",
+            )
+        elif reading.pictures:
+            found = found or "it has a picture or other embedded content"
         return [found] if found else [], compared
 
 

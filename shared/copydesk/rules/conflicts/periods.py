@@ -43,8 +43,13 @@ def same_time(one: Measure, ours: Sequence[Excerpt], other: Measure, theirs: Seq
     return _coincide(spans[0][0], spans[1][0]) if one.periods and other.periods else _any_coincide(*spans)
 
 
+def lengths_in(text: str) -> set[int]:
+    """Of the periods that it names, in months."""
+    return {months for months, words in _LENGTH.items() if words.search(text)}
+
+
 def _lengths(measure: Measure) -> set[int]:
-    return {months for months, words in _LENGTH.items() if words.search(measure.dating)}
+    return lengths_in(measure.dating)
 
 
 def _headed(excerpts: Sequence[Excerpt]) -> list[Span]:

@@ -70,3 +70,6 @@ removed: entfernt
 flagged: beanstandet
 new: neu
 vanished: verschwunden
+advice: "Unser Rat:"
+advice_checked: "Rat, an seinen Gründen geprüft"
+advice_notice: "Was als Rat gekennzeichnet ist, ist die eigene Einschätzung des Verfassers. Die Gründe dafür wurden geprüft; aus einer Quelle stammt er nicht."

@@ -72,3 +72,6 @@ removed: removed
 flagged: flagged
 new: new
 vanished: vanished
+advice: "Our advice:"
+advice_checked: "Advice, checked against its reasons"
+advice_notice: "What is marked as advice is the author's own judgement. Its reasons were checked; no source gives it."

@@ -70,3 +70,6 @@ removed: eliminada
 flagged: señalada
 new: nueva
 vanished: desaparecida
+advice: "Nuestro consejo:"
+advice_checked: "Consejo, contrastado con sus motivos"
+advice_notice: "Lo señalado como consejo es criterio del autor. Se comprobaron sus motivos; no procede de ninguna fuente."

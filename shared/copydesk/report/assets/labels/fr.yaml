@@ -70,3 +70,6 @@ removed: supprimé
 flagged: signalé
 new: nouveau
 vanished: disparu
+advice: "Notre conseil :"
+advice_checked: "Conseil, vérifié au regard de ses motifs"
+advice_notice: "Ce qui est signalé comme conseil relève du jugement de l'auteur. Ses motifs ont été vérifiés ; il ne provient d'aucune source."

@@ -70,3 +70,6 @@ removed: 削除
 flagged: 要確認
 new: 新規
 vanished: 消失
+advice: "筆者の助言："
+advice_checked: "助言（根拠を確認済み）"
+advice_notice: "助言と記した箇所は筆者自身の判断です。その根拠は確認済みですが、助言そのものは出典によるものではありません。"

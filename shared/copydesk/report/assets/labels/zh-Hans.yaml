@@ -70,3 +70,6 @@ removed: 已删除
 flagged: 已标记
 new: 新增
 vanished: 已消失
+advice: "作者建议："
+advice_checked: "建议（其依据已核查）"
+advice_notice: "标为建议的内容是作者本人的判断。其依据已经核查，建议本身并非出自任何来源。"
