@@ -25,6 +25,7 @@ def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
         basis=[Evidence(each.text, each.under) for each in case.contexts[claim.id].basis],
         brief=case.brief,
         part=case.work.part,
+        block=case.placed[claim.id].block,
     )
     found = found or [*_borrowed(case, claim), *_language(case, claim)]
     source = next((each.id for each in case.cited(claim)), None)

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from copydesk.contracts.draft import Claim
+from copydesk.contracts.draft import BlockKind, Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
 from copydesk.rules.breach import Breach, Evidence
 from copydesk.rules.check import breaches
+from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.names import new_names
 from copydesk.text import mentions
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it with any rule that could fail what has passed, and keep that rule from earlier versions."""
 
 
@@ -22,6 +23,7 @@ def claim_breaches(
     brief: Brief,
     part: Part,
     version: int = RULES_VERSION,
+    block: BlockKind = "paragraph",
 ) -> list[Breach]:
     """A fact that cites passages has only them to go on. Other claims may also repeat the user's words."""
     grounds = [*cited, *basis]
@@ -29,6 +31,8 @@ def claim_breaches(
         verbatim = any(claim.text in each.text for each in grounds)
         fix = "Copy the source's words exactly."
         return [] if verbatim else [Breach("quotation", "It is not the wording of the cited passage.", fix)]
+    if block == "code":
+        return block_breaches(claim.text, grounds)
     written = brief.given if version > 1 else None
     given = [each for each in brief.subjects if written is None or any(mentions(w, each) for w in written)]
     if not claim.citations or claim.calculations:
@@ -40,7 +44,9 @@ def claim_breaches(
     found = breaches(
         claim.text, grounds, given="\n".join(given), calculations=claim.calculations, language=language
     )
-    if basis and not cited:
+    found += inline_breaches(claim.text, [*grounds, Evidence("\n".join(given))]) if version > 2 else []
+    # Advice may name what general practice does.
+    if basis and not cited and claim.kind != "judgement":
         known = "\n".join([*given, *brief.subjects, *(f"{each.context}\n{each.text}" for each in basis)])
         found += new_names(claim.text, known, language=language)
     return found

@@ -11,6 +11,7 @@ from copydesk.text import terms
 
 MOST_SERIES, MOST_ROWS = 4, 24
 _BOUNDS = ("limit", "over", "under")
+_IN_BRACKETS = re.compile(r"^([$€£¥]?)\(([^()]+)\)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|FY ?\d\d")
 
 
@@ -58,7 +59,7 @@ def _read(cell: Claim, language: str) -> tuple[float, Hashable]:
     if cell.quoted and (printed := signed_value(cell.text)) is not None:
         # A statement prints its currency on the first line alone.
         return float(printed), "%" in cell.text
-    values = read_values(cell.text, language)
+    values = read_values(_IN_BRACKETS.sub(r"-\1\2", cell.text), language)
     if cell.kind == "judgement" or len(values.figures) != 1 or values.dates:
         raise NotOneSeries(cell, f"“{cell.text}” is not one figure.")
     [figure] = values.figures
@@ -68,6 +69,5 @@ def _read(cell: Claim, language: str) -> tuple[float, Hashable]:
     counted = {each for each in terms(text[figure.number.end : figure.end]) if not values.words.unit(each)}
     apiece = counted if figure.basis else set()
     bound = figure.hedge if figure.hedge in _BOUNDS else ""
-    negative = figure.negative or bool(re.fullmatch(r"\D{0,3}\(.*\)\D*", cell.text))
     footing = (reading.unit.dimension, figure.per, figure.basis, bound, frozenset(words | apiece))
-    return -abs(figure.amount(reading)) if negative else figure.amount(reading), footing
+    return -abs(figure.amount(reading)) if figure.negative else figure.amount(reading), footing

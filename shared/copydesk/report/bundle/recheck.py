@@ -52,6 +52,7 @@ def _breaches(state: RunState, excerpts: Mapping[str, Excerpt], *, newest: bool)
                     basis=[Evidence(each.text, each.under) for each in contexts[claim.id].basis],
                     brief=brief,
                     part=part.part,
+                    block=contexts[claim.id].block,
                     version=RULES_VERSION if newest else ruling.rules_version,
                 )
                 yield from (

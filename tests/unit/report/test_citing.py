@@ -1,0 +1,35 @@
+from copydesk.contracts.report import ReportBlock
+from copydesk.report import charts, files
+from tests.unit.report.samples import block, citation, claim, report, source
+
+
+def laid_out(claims, *blocks):
+    sources = (source(1), source(2, "https://quillon.example.com/docs", "Quillon docs"))
+    return report(claims=tuple(claims), blocks=blocks, sources=sources, layout=2, review=(), suggestions=())
+
+
+def test_a_sentence_has_three_marks_at_most_and_references_go_by_source():
+    places = [citation(n, locator=at) for n, at in ((1, "Plans"), (2, "Limits"), (1, "Tax"), (2, "Regions"))]
+
+    page = files.render(laid_out([claim(1, "It is so.", *places)], block("paragraph", 1)), "md").decode()
+
+    assert "It is so. [1][2][3]\n" in page and "Regions" not in page
+    assert "1. *Larkspur pricing*, Plans." in page and "\n2. — Tax\n3. *Quillon docs*, Limits." in page
+
+
+def test_a_doubtful_cell_is_marked_in_its_chart_and_a_label_stays_text():
+    texts = ["Plan", "Price", "<b>$x$</b>", "$41", "Pro", "$99"]
+    claims = [
+        claim(n, text, citation(), status="disputed" if n == 6 else "supported")
+        for n, text in enumerate(texts, 1)
+    ]
+    drawn = ReportBlock(
+        kind="chart", claims=tuple(each.id for each in claims), columns=2, form="bars", values=(41, 99)
+    )
+    made = laid_out([claim(7, "Prices"), *claims], block("caption", 7), drawn)
+
+    [chart] = files.compose(made, "html", publish=False)[0].charts
+
+    svg = charts.svg(chart)
+    assert [each.doubt for each in chart.marks] == ["", "DISPUTED"]
+    assert svg.count(charts.DOUBT_FILL) == 1 and ">DISPUTED<" in svg and "&lt;b&gt;$x$&lt;/b&gt;" in svg
