@@ -1,6 +1,6 @@
 """How well the rules and the support score together tell supported claims from others, and how fast.
 
-python -m tests.benchmarks.claims CLAIMS_FOLDER [--nli [MODEL]] [--cache FILE] [--fit]
+python -m tests.benchmarks.claims CLAIMS_FOLDER [--nli [MODEL]] [--cache FILE] [--sample N] [--clauses] [--fit]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import random
 import time
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from operator import mul
 from pathlib import Path
 from statistics import fmean
@@ -18,10 +19,11 @@ from statistics import fmean
 from copydesk.rules import Evidence, breaches
 from copydesk_checker.support import DEFAULT_NLI_MODEL, THRESHOLD, Scorer
 from copydesk_checker.support.entailment import EntailmentModel
+from copydesk_checker.support.premise import premise
 from copydesk_checker.support.signals import signals
 from copydesk_checker.support.weights import WEIGHTS_BY_MODE, WEIGHTS_FILE, Weights, fitted_weights
+from tests.benchmarks.clauses import clauses
 
-FOLDS = 5
 RIDGE = 0.003
 
 
@@ -35,11 +37,6 @@ class Case:
     def group(self):
         return self.row["set"], self.row["supported"]
 
-    @property
-    def fold(self):
-        """A claim can come with several sources, and all of them must be on one side of a split."""
-        return int(digest(self.row["claim"]), 16) % FOLDS
-
     def passes(self, weights):
         return not self.breaks_a_rule and weights.score(self.signals) >= THRESHOLD
 
@@ -52,18 +49,32 @@ def read_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
+def sampled(rows, most):
+    classes = ([row for row in rows if row["supported"] == truth] for truth in (True, False))
+    return [row for each in classes for row in random.Random(0).sample(each, min(most or len(each), len(each)))]
+
+
+def signals_of(row, entailment, by_clauses):
+    """By clauses, each is held against its own best sentences."""
+
+    def weakest(_, claim):
+        return min(entailment(premise(each, [row["source"]]), each) for each in clauses(claim))
+
+    return signals(row["claim"], [row["source"]], weakest if by_clauses else entailment)
+
+
 def remembering(name, path):
     """The model, with its answers kept in a file so that a refit costs nothing."""
-    model = EntailmentModel(name)
+    model = cache(lambda: EntailmentModel(name))
     if path is None:
-        return model.log_odds
+        return model().log_odds
     path.touch()
     known = dict(read_lines(path))
 
     def log_odds(premise, claim):
         key = digest(name, premise, claim)
         if key not in known:
-            known[key] = model.log_odds(premise, claim)
+            known[key] = model().log_odds(premise, claim)
             with path.open("a", encoding="utf-8") as file:
                 print(json.dumps([key, known[key]]), file=file)
         return known[key]
@@ -139,6 +150,9 @@ def main():
     parser.add_argument("--nli", nargs="?", const=DEFAULT_NLI_MODEL, metavar="MODEL")
     parser.add_argument("--cache", type=Path, help="keep the model's answers in this file")
     parser.add_argument("--fit", action="store_true", help="replace this mode's weights in weights.json")
+    parser.add_argument("--sample", type=int, metavar="N", help="at most N of each class of each set")
+    parser.add_argument("--clauses", action="store_true", help="take the entailment of the weakest clause")
+    parser.add_argument("--no-speed", action="store_true")
     options = parser.parse_args()
 
     entailment = remembering(options.nli, options.cache) if options.nli else None
@@ -146,10 +160,10 @@ def main():
         Case(
             {**row, "set": path.stem},
             bool(breaches(row["claim"], [Evidence(row["source"])])),
-            signals(row["claim"], [row["source"]], entailment),
+            signals_of(row, entailment, options.clauses),
         )
         for path in sorted(options.folder.glob("*.jsonl"))
-        for row in read_lines(path)
+        for row in sampled(read_lines(path), options.sample)
     ]
     public = [case for case in cases if case.row["set"] != "planted"]
     mode = "nli" if options.nli else "overlap"
@@ -159,11 +173,13 @@ def main():
         )
     shipped = fitted_weights()[mode]
 
-    unseen = [fit([case for case in public if case.fold != fold]) for fold in range(FOLDS)]
-    report_accuracy("cross-validated", public, lambda case: unseen[case.fold])
+    sets = {case.row["set"] for case in public}
+    unseen = {name: fit([case for case in public if case.row["set"] != name]) for name in sets}
+    report_accuracy("each set, with weights fitted to the others", public, lambda case: unseen[case.row["set"]])
     report_accuracy("shipped weights", public, lambda _: shipped)
     report_planted([case for case in cases if case.row["set"] == "planted"], shipped)
-    report_speed(public, options.nli, shipped)
+    if not (options.no_speed or options.clauses):
+        report_speed(public, options.nli, shipped)
 
 
 if __name__ == "__main__":
