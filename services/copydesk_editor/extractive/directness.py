@@ -10,16 +10,24 @@ from copydesk.contracts.sources import Excerpt
 from copydesk.text import count_words, mentions, terms
 from copydesk_editor.extractive.quotable import answering
 from copydesk_editor.extractive.ranking import Candidate
-from copydesk_editor.extractive.wanted import AMOUNT, Thing, Wanted, stemmed
+from copydesk_editor.extractive.wanted import AMOUNT, HOW_MANY, OCCASION, Thing, Wanted, stemmed
 
 _ENOUGH = 0.72
 """Of the question's words, by weight."""
 _IN_A_HEADING, _NEARBY, _SLIGHT = 0.8, 0.55, 0.2
+_A_NAME = 0.4
+"""It has to be there, but says little of whether the rest is answered."""
+_A_PHRASE = 6
+_OF_A_LABEL = 0.2
 _DIVISION = r"(Article|Section|Clause|Rule|Paragraph|Chapter|Annex|Note|Item|Table|Figure)"
 _REFERENCE = re.compile(rf"{_DIVISION}s? (\d+)(?:\(\w+\))*(?: (to|and|or) (\d+))?", re.IGNORECASE)
 _NAMED_DIVISION = re.compile(rf"{_DIVISION} (\d+)\.? (.+)", re.IGNORECASE)
 _DUTY = re.compile(r"\b(must|shall|required|obliged|mandatory)\b", re.IGNORECASE)
 _AN_EXAMPLE = re.compile(r"\b(for example|for instance|e\.g\.|suppose|imagine|let's)", re.IGNORECASE)
+_SUPPOSING = re.compile(r"^If [^,]*,")
+_A_COUNT_OF = re.compile(
+    r"((?:\w+ ){1,4}?)(?:is|are|was|were|of|to|at) (?:about |approximately |some |over )?\d"
+)
 _OF_THE_WHOLE = frozenset(terms("total net consolidated"))
 
 
@@ -31,7 +39,7 @@ class Directness:
         said = [stemmed(f"{each.context} {each.passage.text}") for each in hits]
         # A word that most hits have tells little, and one that none has is what the sources lack.
         self._weights = {
-            thing: (_SLIGHT if thing.slight else 1)
+            thing: (_SLIGHT if thing.slight else _A_NAME if thing.is_name else 1)
             * (1 + 0.35 * math.log((len(said) + 1) / (sum(thing.within(each) > 0 for each in said) + 1)))
             for thing in wanted.things
         }
@@ -57,11 +65,16 @@ class Directness:
         for text in answering(passage):
             if not all(mentions(f"{text} {title} {hit.context}", each) for each in wanted.exact):
                 continue
-            is_a_sum = wanted.value is AMOUNT and _size(hit)
-            if wanted.value and not (is_a_sum or wanted.value.search(_REFERENCE.sub("", text))):
+            if not self._has_the_value(text, hit):
                 continue
             headings = f"{hit.source.uri} {hit.context} {title} {self._referred_to(text, hit)}"
             own, above, near = stemmed(text), stemmed(headings), stemmed(passage.text)
+            if not all(
+                each.within(own + above + near + stemmed(hit.source.lead))
+                for each in wanted.things
+                if each.is_name
+            ):
+                continue
             covered = self._share(
                 {
                     each: max(
@@ -73,11 +86,39 @@ class Directness:
             itself = self._share({each: each.within(own) for each in wanted.things})
             if covered < _ENOUGH or not (itself or wanted.value) or not (about := self._about(text, hit)):
                 continue
+            if not self._keeps_a_phrase(text, hit):
+                continue
             section = stemmed(" ".join([*passage.locator.split(" > ")[-2:], title]))
             score = covered**2 * min(about, 1) * (1 + 0.3 * itself + 0.3 * self._in_order(text))
             score *= 1 + 0.5 * self._share({each: each.within(section) for each in wanted.things})
             score *= self._as_a_row(hit) if passage.kind == "row" else self._as_a_sentence(text)
-            yield Candidate(text, hit, score, frozenset(terms(text)))
+            if score:
+                yield Candidate(text, hit, score, frozenset(terms(text)))
+
+    def _has_the_value(self, text: str, hit: Excerpt) -> bool:
+        wanted = self._wanted
+        if wanted.value is None or (wanted.value is AMOUNT and _size(hit)):
+            return True
+        # A figure in "If the port is 80, ..." is only supposed, and one in "Article 12" is no value.
+        stated = _REFERENCE.sub("", text if wanted.value is OCCASION else _SUPPOSING.sub("", text))
+        if wanted.value is not HOW_MANY or hit.passage.kind == "row":
+            return wanted.value.search(stated) is not None
+        # "80 employees" and "a staff of 80" count them. "Employees bought 80 shares" does not.
+        after = (" ".join(stated[each.start() :].split()[:4]) for each in HOW_MANY.finditer(stated))
+        before = (each[1] for each in _A_COUNT_OF.finditer(stated))
+        return any(wanted.things[0].within(stemmed(each)) for each in (*after, *before))
+
+    def _keeps_a_phrase(self, text: str, hit: Excerpt) -> bool:
+        """A long sentence can have "log" at one end and "retention" at the other, and not be on either."""
+        things = [each for each in self._wanted.things if not each.slight]
+        if len(things) < 3 or hit.passage.kind == "row":
+            return True
+        words = re.findall(r"[^\W_]+", text)
+        spans = [" ".join(words[at : at + _A_PHRASE]) for at in range(len(words))]
+        places = [stemmed(each) for each in (*spans, hit.context)]
+        return any(
+            one.within(each) and next_.within(each) for one, next_ in pairwise(things) for each in places
+        )
 
     def _share(self, found: dict[Thing, float]) -> float:
         return sum(self._weights[each] * how for each, how in found.items()) / sum(self._weights.values())
@@ -96,10 +137,15 @@ class Directness:
         """A label that says more than was asked is another line: "Deferred revenue" is not the revenue."""
         row = hit.passage.row
         label = [each for each in terms(" ".join(row.path) if row else "") if each not in _OF_THE_WHOLE]
+        names = {each.stem for each in self._wanted.things if each.is_name}
+        label = [each for each in label if each not in names]
         asked = {word for each in self._wanted.things for word in terms(" ".join([each.word, *each.others]))}
+        if not (self._wanted.value or self._wanted.exact):
+            return 0.7
         if not asked.intersection(label):
             return 0.8
-        return 0.6 + 0.8 * sum(each in asked for each in label) / len(label)
+        share = sum(each in asked for each in label) / len(label)
+        return 0.6 + 0.8 * share if share >= _OF_A_LABEL or self._wanted.exact else 0
 
     def _referred_to(self, text: str, hit: Excerpt) -> str:
         """A sentence on "a request under Articles 4 to 6" is also on what those Articles are headed."""

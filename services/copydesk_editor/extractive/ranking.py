@@ -11,6 +11,7 @@ from copydesk.contracts.sources import Excerpt, Source
 from copydesk.text import count_words, mentions, terms
 from copydesk_editor.extractive.planning import related
 from copydesk_editor.extractive.quotable import quotable
+from copydesk_editor.extractive.wanted import PRICE
 
 _ASKING = frozenset(terms("compare versus vs best better suit choose tell explain describe say really many"))
 _CONDITIONAL = re.compile(
@@ -21,6 +22,11 @@ _ADDRESSES_READER = re.compile(r"\b(you|your|should|must|recommend\w*|need to)\b
 _GENERAL = re.compile(r"overview|introduction|what is|nutshell|concepts|basics|key |summary|features", re.I)
 _NOT_OF_CHARGE = re.compile(
     r"(?<=\w[-–])free\b|\bfree(?= (?:to|from|of (?!charge)|up|space|disk|memory)\b|-)", re.I
+)
+_PRICING = frozenset(terms("price pricing cost plan"))
+_OF_PAYING = re.compile(r"\b(price[sd]?|pricing|billed|billing|fees?)\b", re.I)
+_A_TIER = re.compile(
+    r"\b(paid|free) (\w+ )?(plan|tier|edition|subscription)s?\b|[$€£] ?\d[\d.,]* ?(per|an?|/) ?\w", re.I
 )
 _INTRODUCES = re.compile(r"([A-Z]\w+) is an? ")
 _SHORTEST_HEAD = 5
@@ -45,6 +51,7 @@ class Ranking:
         # A template's own wording says less about the answer than the terms that come with it.
         wording = question.dimension or ("" if question.terms else question.text)
         self._topic = set(terms(wording)) - names - _ASKING
+        self._prices = bool(self._topic) and self._topic <= _PRICING
         self._heads: set[str] = set()
         if german.is_german(wording):
             self._topic -= set(terms(" ".join(german.FUNCTION_WORDS)))
@@ -95,6 +102,8 @@ class Ranking:
                 relevance = (
                     3 + relevance if self._is_definition(text) else 0.5 * relevance * self._leads(text)
                 )
+            if not (self._defines or self._is_on_the_point(text, hit)):
+                continue
             if not about or not relevance or (len(self._topic) > 3 and relevance + section < 1.5):
                 continue
             score = (relevance + 0.7 * section + 0.6 * (1 - rank) + 0.2 * (position == 0)) * about * depth
@@ -102,6 +111,14 @@ class Ranking:
             score *= 0.7 ** min(len(_SETTING.findall(text)), 3) * min(1, 32 / count_words(text)) ** 0.7
             score *= (1.15 if self._leads(text) else 1) * (0.5 if hit.passage.kind == "row" else 1)
             yield Candidate(text, hit, score, frozenset(terms(text)))
+
+    def _is_on_the_point(self, text: str, hit: Excerpt) -> bool:
+        """One of the search words alone may be there in another sense: "if you plan to" names no plan."""
+        if not self._prices:
+            return self._relevance(f"{text} {hit.passage.locator.rpartition(' > ')[2]}") >= 1
+        placed = mentions(text, self._subject) or _OF_PAYING.search(f"{hit.source.uri} {hit.context}")
+        tier = _A_TIER.search(text)
+        return bool(tier or (placed and (PRICE.search(text) or _OF_PAYING.search(text))))
 
     def _leads(self, text: str) -> bool:
         """Whether the sentence opens with the subject, and so is a statement about it."""

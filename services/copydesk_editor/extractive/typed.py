@@ -13,7 +13,7 @@ from copydesk_editor.extractive.wanted import AMOUNT, Wanted, clauses, items, wa
 
 _HITS, _FEW_HITS = 200, 40
 _MOST_FOR_A_VALUE = 3
-_SHARE_OF_BEST, _SHARE_IF_OPEN = 0.85, 0.6
+_SHARE_OF_BEST, _SHARE_IF_OPEN = 0.9, 0.7
 _MOST_ITEMS = 15
 
 

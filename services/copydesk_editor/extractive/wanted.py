@@ -21,7 +21,9 @@ _CURRENCY = r"(?:[$€£¥₹₩円元]|\b(?:USD|EUR|GBP|CHF|JPY|dollars?|euros?
 _AMOUNT = rf"{_CURRENCY}\ ?\(?\d|\d[^\d|]{{0,12}}{_CURRENCY}|{_CURRENCY}[^|]*\|.*\d"
 _SPAN = rf"""{_COUNT}[\ -]?(?:\w+\ )?(?:ms|s|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|months?|years?)\b
     |\b(?:immediately|without\ (?:undue\ )?delay|hourly|daily|weekly|monthly|quarterly|annually)\b"""
-_DATE = r"\b(?:1[89]|2[01])\d\d\b|\b\d\d?\ (?-i:[A-Z][a-z]{2,8})\b|\b(?-i:[A-Z][a-z]{2,8})\ \d\d?\b"
+_MONTH = r"(?-i:(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]*)"
+_DATE = rf"""\b(?:in|since|from|until|by|of|im\ Jahr|seit|{_MONTH})\ (?:1[6-9]|2[01])\d\d\b|\b\d{{4}}-\d\d-\d\d
+    |\b\d\d?\.?\ {_MONTH}\b|\b{_MONTH}\ \d\d?\b|:\ (?:1[6-9]|2[01])\d\d\b"""
 _FREE = r"""\b(?:is|are|remains?)\ (?:\w+\ )?free\b(?!\ (?:to|from))|\bfree\ (?:of\ charge|plan|tier|for\ any)
     |\bno\ (?:cost|charge)"""
 _CONDITION = r"\b(?:where|when|whenever|if|unless|once|after|before|in\ the\ (?:case|event))\b"
@@ -33,28 +35,34 @@ _NOT_FOR_A_VALUE = (
 )
 
 AMOUNT, PRICE = _pattern(_AMOUNT), _pattern(f"{_AMOUNT}|{_FREE}")
+HOW_MANY = _pattern(rf"(?:{_COUNT})(?![\d.,]*\ ?(?:%|percent))")
+OCCASION = _pattern(f"{_CONDITION}|{_SPAN}|{_DATE}")
+_FOR_A_DATE = _pattern(
+    r"\b(what|which)\ (date|year|day)\b|^when\ (was|were|did)\b|^(since|from)\ when|^wann\b"
+)
 # By how a question is put: what its answer must hold. The first that fits counts.
 _VALUES = [
     (
         _pattern(r"\bhow\ (soon|long|quickly|often)\b|\b(deadline|period|timeout)" + _HEAD),
         _pattern(f"{_SPAN}|{_DATE}"),
     ),
-    (_pattern(r"\bhow\ many\b"), _pattern(_COUNT)),
+    (_pattern(r"\bhow\ many\b"), HOW_MANY),
+    (_pattern(r"\b(what|which)\ ports?\b"), _pattern(r"\bports?\b[^.,]{0,30}\b\d{2,5}\b")),
     (_pattern(rf"{_NOT_FOR_A_VALUE}.*\b(costs?|prices?|pricing|fees?|charge){_HEAD}"), PRICE),
     (_pattern(rf"{_NOT_FOR_A_VALUE}(?!what\ (?!is|are|was|were|{_SUM}))(.*\b)?({_SUM}){_HEAD}"), AMOUNT),
     (
         _pattern(
             r"""\bhow\ (much|high|big|large|old|far|fast|tall|wide|heavy)\b
             |\bwie\ (hoch|viele?|gro(ß|ss)|lange)\b
-            |\b(what|which)\ (age|port|percentage|share|version)\b|\b(maximum|minimum|number\ of)\b"""
+            |\b(what|which)\ (age|percentage|share|version)\b|\b(maximum|minimum|number\ of)\b"""
         ),
         _pattern(_COUNT),
     ),
     (
-        _pattern(r"\b(what|which)\ (date|year|day)\b|^when\ (was|were|did)\b|^(since|from)\ when|^wann\b"),
+        _FOR_A_DATE,
         _pattern(_DATE),
     ),
-    (_pattern(r"^(by\ )?when\b"), _pattern(f"{_CONDITION}|{_SPAN}|{_DATE}")),
+    (_pattern(r"^(by\ )?when\b"), OCCASION),
     (
         _pattern(r"^who\ (is|was|founded|leads|runs)\b(?!\ \w+(ed|ible|able)\b)"),
         re.compile(r"[A-Z][a-z]+ (?:[A-Z]\. )?[A-Z][a-z]+"),
@@ -82,6 +90,7 @@ _EXACT = re.compile(r"(?<![\w.$€£-])(?:[A-Za-z]+[-_]?\d[\w-]*|(?:19|20)\d\d)(
 _FISCAL_YEAR = re.compile(r"\bFY ?(?=\d{4})")
 _NEXT_QUESTION = _pattern(r"(?:[,;]\ (?:and\ )?|\ and\ )(?=(?:what|which|who|when|where|why|how)\b)")
 _NEXT_ITEM = re.compile(r",\s+(?:and\s+)?|\s+and\s+")
+_CAPITALISED = re.compile(r"(?<=\w )[A-Z]\w+")
 _SHORTEST_HEAD = 5
 
 
@@ -92,6 +101,8 @@ class Thing:
     others: tuple[str, ...]
     """Its synonyms, as they are written."""
     slight: bool
+    is_name: bool
+    """What is said of anything else is no answer."""
     ends_compounds: bool
     """A German compound is a kind of its last part."""
 
@@ -116,6 +127,9 @@ def wanted(text: str, subjects: Sequence[str], whole: str = "") -> Wanted:
     text, whole = (_FISCAL_YEAR.sub("", each) for each in (text, whole))
     names = {term for each in subjects for term in terms(each)}
     is_german = german.is_german(whole or text)
+    capitals = () if is_german or text.istitle() or text.isupper() else _CAPITALISED.findall(text)
+    # When a date is wanted, the verb says of which event.
+    dated = _FOR_A_DATE.search(text) is not None
     things: dict[str, Thing] = {}
     for word in re.findall(r"[^\W_]+", _FRAME.sub(" ", text)):
         for stem in () if is_german and word.lower() in german.FUNCTION_WORDS else terms(word):
@@ -125,7 +139,10 @@ def wanted(text: str, subjects: Sequence[str], whole: str = "") -> Wanted:
                 )
                 long = is_german and len(stem) >= _SHORTEST_HEAD
                 shown = word if terms(word) == [stem] else stem
-                things.setdefault(stem, Thing(shown, stem, others, stem in _SAYS_LITTLE, long))
+                things.setdefault(
+                    stem,
+                    Thing(shown, stem, others, stem in _SAYS_LITTLE and not dated, word in capitals, long),
+                )
     for line in _synonyms():
         # "chief executive" is one thing, which "CEO" says all of.
         for phrase in (each for each in line if len(terms(each)) > 1 and stemmed(each) in stemmed(text)):
