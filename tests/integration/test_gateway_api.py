@@ -256,7 +256,11 @@ def test_a_body_that_declares_no_size_is_cut_off_at_the_limit(http):
 
 def test_the_python_example_in_the_docs_prints_a_verified_claim(stack):
     page = (Path(__file__).parents[2] / "docs" / "reference" / "api.md").read_text("utf-8")
-    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    [example] = [
+        each
+        for each in re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+        if "client.submit" in each and "asyncio.run" in each
+    ]
 
     done = subprocess.run(
         [sys.executable, "-c", example], env=stack.env, cwd=stack.folder, capture_output=True, text=True

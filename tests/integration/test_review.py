@@ -13,6 +13,7 @@ import pytest
 from copydesk.client import Refused
 from copydesk.contracts.commands import AddSources, Decide
 from tests import fake_model as model
+from tests.in_process import whole_stack
 from tests.integration import conftest
 from tests.workspace import until
 
@@ -91,18 +92,20 @@ def test_a_conflict_is_settled_in_a_terminal_after_a_restart_and_the_table_follo
 
     api.script("Which is cheaper?", revise=revise)
     subjects = ["--subject", "Larkspur", "--subject", "Quillon", "--dimension", "plan cost"]
-    first = workspace.run(
-        "run", "Which is cheaper?", "--pipeline", "prices", *subjects, "--source", "in", "--out", "out",
-        COPYDESK_PIPELINES_DIR="own",
-    )  # fmt: skip
+    workspace.env["COPYDESK_PIPELINES_DIR"] = str(workspace.folder / "own")
+    with whole_stack(workspace, api):
+        first = workspace.run(
+            "run", "Which is cheaper?", "--pipeline", "prices", *subjects, "--source", "in", "--out", "out"
+        )
     marked = (workspace.folder / "out" / "report.md").read_text()
     assert first.returncode == 3 and marked.count("[DISPUTED: r1]") == 2, first.stderr
 
-    terminal = Terminal(workspace, "review", "--out", "out", "--by", "reviewer")
-    terminal.answer("Your choice", "2")
-    terminal.answer("Reason", "The newer page")
+    with whole_stack(workspace, api):
+        terminal = Terminal(workspace, "review", "--out", "out", "--by", "reviewer")
+        terminal.answer("Your choice", "2")
+        terminal.answer("Reason", "The newer page")
 
-    assert terminal.wait() == 0
+        assert terminal.wait() == 0
     assert OLD in terminal.text and NEW in terminal.text and "published 2026-02-01" in terminal.text
     report = json.loads((workspace.folder / "out" / "report.json").read_text())
     texts = {claim["id"]: claim["text"] for claim in report["claims"]}

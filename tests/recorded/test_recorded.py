@@ -7,6 +7,7 @@ import pytest
 
 from copydesk.contracts.commands import Decide, Resume
 from tests.fake_api import FakeApi
+from tests.in_process import whole_stack
 from tests.workspace import Workspace
 
 RECORDED = sorted(Path(__file__).parent.glob("*[0-9].tar.xz"))
@@ -19,10 +20,9 @@ AS_RECORDED = {
 
 @pytest.mark.parametrize("recorded", RECORDED, ids=lambda path: path.name)
 async def test_a_recorded_folder_opens_and_its_runs_go_on_where_they_stopped(recorded, tmp_path):
-    with FakeApi() as api, Workspace(tmp_path, **api.env) as workspace:
-        with tarfile.open(recorded) as archive:
-            archive.extractall(workspace.data, filter="data")
-        workspace.up()
+    with tarfile.open(recorded) as archive:
+        archive.extractall(tmp_path / "data", filter="data")
+    with FakeApi() as api, Workspace(tmp_path, **api.env) as workspace, whole_stack(workspace, api):
         async with workspace.connect() as client:
             for run_id, statuses in AS_RECORDED.items():
                 assert [each.status for each in (await client.report(run_id)).claims] == statuses

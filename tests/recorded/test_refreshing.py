@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from copydesk.readers import read_document
+from tests.in_process import whole_stack
 from tests.workspace import Workspace
 
 RECORDED = sorted(Path(__file__).parent.glob("sources/*.tar.xz"))
@@ -27,8 +28,8 @@ def test_only_a_file_that_has_changed_is_called_changed(recorded, tmp_path):
         assert result.returncode == 0, result.stderr
         return json.loads((tmp_path / "out" / "report.json").read_text())
 
-    with Workspace(tmp_path, COPYDESK_COLLECTIONS=json.dumps({"kept": str(kept)})) as workspace:
-        workspace.up()
+    workspace = Workspace(tmp_path, COPYDESK_COLLECTIONS=json.dumps({"kept": str(kept)}))
+    with whole_stack(workspace, api=None):
         old = report("report", "ferries", "--bundle")
         assert workspace.run("verify", tmp_path / "out").returncode == 0
         stored = "".join(each.read_text() for each in (tmp_path / "out" / "snapshots").iterdir())

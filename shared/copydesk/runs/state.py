@@ -156,7 +156,7 @@ class RunState:
         return {key: each for part in self.parts.values() for key, each in self._read(part).contexts.items()}
 
     def marks(self, part: RunPart | None = None) -> dict[str, Marks]:
-        """Of one part or all, by the recipe of the log's own version, so that a replay gives what it recorded."""
+        """Of one part or all, by the log's own version, so that a replay gives what it recorded."""
         if part is None:
             return {key: each for one in self.parts.values() for key, each in self.marks(one).items()}
         if self.log_version == 1:
