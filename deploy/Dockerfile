@@ -10,6 +10,9 @@ COPY shared shared
 RUN /opt/copydesk/bin/pip install --no-cache-dir --no-deps . && /opt/copydesk/bin/pip check
 
 FROM python:3.11-slim
+# A PDF is refused if no font has one of its letters, and a source's title may be in any script.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp copydesk
 COPY --from=build /opt/copydesk /opt/copydesk
 ENV PATH=/opt/copydesk/bin:$PATH PYTHONUNBUFFERED=1

@@ -12,7 +12,13 @@ from tests import fake_model
 
 KEY = "sk-fake-key-for-loopback-only"
 # Dollars for a million tokens in and out.
-PRICES = {"claude-sonnet-5-5": (2, 10), "claude-opus-5-5": (4, 20), "claude-haiku-5-5": (0.1, 0.5)}
+PRICES = {
+    "claude-sonnet-5-5": (2, 10),
+    "claude-opus-5-5": (4, 20),
+    "claude-haiku-5-5": (0.1, 0.5),
+    "claude-sonnet-5": (2, 10),
+    "claude-opus-4-8": (5, 25),
+}
 SEARCH_USD = Decimal("0.01")
 
 
@@ -21,12 +27,27 @@ class Status:
     """Refuse the request, unbilled."""
 
     code: int
+    retry_after: int | None = None
+    error_code: str = ""
+
+
+@dataclass
+class Overloaded:
+    """A 200 whose stream is only an error, unbilled."""
+
+
+@dataclass
+class SearchError:
+    """A billed reply whose web search failed."""
+
+    code: str
 
 
 @dataclass
 class Prose:
     text: str
     stop_reason: str = "end_turn"
+    category: str | None = None
 
 
 @dataclass
@@ -44,7 +65,7 @@ class Hang:
     """Bill the request, and stall until the client gives up."""
 
 
-REFUSAL = Prose("I can't help with that.", "refusal")
+REFUSAL = Prose("I can't help with that.", "refusal", "cyber")
 
 
 @dataclass
@@ -81,10 +102,11 @@ class Script:
     none, `fake_model` answers. `any` comes before every role.
     """
 
-    def __init__(self, *, bills_most=False, thinking=0, delay_s=0, **roles):
+    def __init__(self, *, bills_most=False, thinking=0, delay_s=0, geo="global", **roles):
         self.bills_most = bills_most
         self.thinking = thinking
         self.delay_s = delay_s
+        self.geo = geo
         self.roles = roles
         self.calls = []
 
@@ -103,6 +125,7 @@ class Script:
         read, written = (read, limit) if self.bills_most else (read // 4, min(written, limit))
         price_in, price_out = (Decimal(str(each)) for each in PRICES[call.model])
         call.usd = (read * price_in + written * price_out) / 1_000_000
+        call.usd *= Decimal("1.1") if self.geo == "us" else 1
         return {"input_tokens": read, "output_tokens": written}
 
     def answer(self, call):
@@ -154,20 +177,35 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         try:
             if KEY not in (self.headers["x-api-key"] or self.headers["Authorization"] or ""):
-                return self._refuse(401)
+                return self._refuse(Status(401))
             call = Call(raw)
             script = self.server.api.take(call)
             if isinstance(call.answer, Status):
-                return self._refuse(call.answer.code)
+                return self._refuse(call.answer)
+            if isinstance(call.answer, Overloaded):
+                self._begin()
+                self._send("error", error={"type": "overloaded_error", "message": "Overloaded"})
+                return self.wfile.write(b"0\r\n\r\n")
             return self._stream(call, script)
         except (ConnectionError, json.JSONDecodeError):
             return None  # The client was killed.
 
-    def _refuse(self, code):
-        body = json.dumps(
-            {"type": "error", "error": {"type": "api_error", "message": f"Fake {code}"}}
-        ).encode()
-        self.send_response(code)
+    def _begin(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+
+    def _refuse(self, status):
+        error = {
+            "type": "rate_limit_error" if status.code == 429 else "api_error",
+            "message": f"Fake {status.code}",
+        }
+        error |= {"details": {"error_code": status.error_code}} if status.error_code else {}
+        body = json.dumps({"type": "error", "error": error}).encode()
+        self.send_response(status.code)
+        if status.retry_after:
+            self.send_header("retry-after", str(status.retry_after))
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -179,10 +217,8 @@ class _Handler(BaseHTTPRequestHandler):
         if call.role == "search":
             call.usd += SEARCH_USD
             usage["server_tool_use"] = {"web_search_requests": 1, "web_fetch_requests": 0}
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.send_header("Transfer-Encoding", "chunked")
-        self.end_headers()
+        usage["inference_geo"] = script.geo
+        self._begin()
         message = {"id": f"msg_{id(call)}", "type": "message", "role": "assistant", "model": call.model}
         self._send(
             "message_start", message={**message, "content": [], "usage": {**usage, "output_tokens": 1}}
@@ -196,7 +232,9 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(call.answer, Cut):
                 return
             self._send("content_block_stop", index=index)
-        self._send("message_delta", delta={"stop_reason": stop_reason, "stop_sequence": None}, usage=usage)
+        details = {"type": "refusal", "category": call.answer.category} if stop_reason == "refusal" else None
+        ending = {"stop_reason": stop_reason, "stop_sequence": None, "stop_details": details}
+        self._send("message_delta", delta=ending, usage=usage)
         self._send("message_stop")
         self.wfile.write(b"0\r\n\r\n")
         call.finished = time.monotonic()
@@ -221,12 +259,14 @@ def _blocks(call):
         return [
             ({"type": "text", "text": ""}, {"type": "text_delta", "text": answer.text})
         ], answer.stop_reason
-    if call.role == "search" and isinstance(answer, list):
+    if call.role == "search" and isinstance(answer, list | SearchError):
         use = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}
-        hits = [
-            {"type": "web_search_result", "url": url, "title": url, "encrypted_content": "x"}
-            for url in answer
-        ]
+        if isinstance(answer, SearchError):
+            hits = {"type": "web_search_tool_result_error", "error_code": answer.code}
+        else:
+            hits = [
+                {"type": "web_search_result", "url": u, "title": u, "encrypted_content": "x"} for u in answer
+            ]
         result = {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": hits}
         return [(use, None), (result, None)], "end_turn"
     whole = isinstance(answer, dict)

@@ -22,7 +22,7 @@ def role_of(call):
     """By the form that the call asks for. A panel judge's role is its domain."""
     schema = call.schema
     if "result" in schema["properties"]:
-        schema = schema["$defs"][schema["properties"]["result"]["anyOf"][0]["$ref"].rpartition("/")[2]]
+        schema = schema["properties"]["result"]["anyOf"][0]
     role = next(role for name, role in _ROLES.items() if name in schema["properties"])
     return call.prompt["domain"] if role == "panel" else role
 

@@ -65,6 +65,8 @@ def build(options):
             os._exit(1)
         if query == "!hang":
             await anyio.sleep_forever()
+        if query == "!none":
+            raise ToolError("No libraries found for this name.")
         if query == "!error":
             raise ToolError(f"request {uuid.uuid4()} failed with key {os.environ.get('STORE_KEY')}")
         words = set(re.findall(r"\w{3,}", query.lower()))

@@ -79,7 +79,7 @@ class Holds:
                 return Settled()
             charged = (await self._ledger.statement(request.run_id)).unconfirmed
             if known := hold or next((each for each in charged if each.id == request.hold_id), None):
-                pause = timedelta(seconds=self._settings.rate_limit_pause_s)
+                pause = timedelta(seconds=max(self._settings.rate_limit_pause_s, request.retry_after_s or 0))
                 entry = LedgerEntry(
                     type="settled" if hold else "corrected",
                     hold=known,

@@ -1,5 +1,6 @@
 """What use of a model costs, from the settings or else from genai-prices."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 
@@ -7,6 +8,8 @@ from copydesk.contracts.budget import Usage
 from copydesk.settings import Price
 
 _PROVIDERS = ("anthropic", "aws", "google")
+_REGIONAL_PROFILE = re.compile(r"(?!global\.)[a-z-]+\.anthropic\.")
+"""Its listed price is already the regional one."""
 
 
 class Unpriced(Exception):
@@ -37,7 +40,10 @@ class Prices:
                 + usage.cache_write_tokens * (price.input if price.cache_write is None else price.cache_write)
             )
             return per_million / 1_000_000 + usage.web_searches * price.web_search + usage.fee_usd
-        return _listed(model, usage) + usage.fee_usd
+        listed = _listed(model, usage)
+        if usage.surcharge and not _REGIONAL_PROFILE.match(model):
+            listed += usage.surcharge * _listed(model, usage.model_copy(update={"web_searches": 0}))
+        return listed + usage.fee_usd
 
 
 def _listed(model: str, usage: Usage) -> Decimal:

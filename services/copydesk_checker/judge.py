@@ -92,6 +92,7 @@ class Judge:
             journal=journal,
             desk=pool,
             may_search=not case.work.inline,
+            second_chances=1,
         )
         compare = self._lay_out(claims, pool, agent.can_search)
         batch = [case.contexts[each.id] for each in claims]
@@ -119,7 +120,7 @@ class Judge:
                     for c in claims
                 },
                 JudgeTest(
-                    judge=self.model, planted=len(planted), caught=caught, off=not job.settings.test_judge
+                    judge=agent.model, planted=len(planted), caught=caught, off=not job.settings.test_judge
                 ),
             )
 

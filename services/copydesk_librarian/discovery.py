@@ -17,7 +17,8 @@ from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
 from copydesk.logs import redact
 from copydesk.readers import Unreadable
-from copydesk.settings import Settings, has_credentials
+from copydesk.routes import REGIONAL, can_search_the_web, surcharge
+from copydesk.settings import Settings
 from copydesk_librarian.connectors import ConnectorFailed, Connectors, ServerConfig
 from copydesk_librarian.parsing import parse
 from copydesk_librarian.store import Arrival, SourceStore, SourceStores
@@ -27,7 +28,10 @@ log = structlog.get_logger()
 
 _PAGES_PER_SEARCH = 5
 _SEARCH_TIME_S = 120
-_SEARCH_MAX_TOKENS = 512
+_SEARCH_MAX_TOKENS = 4_096
+"""Nearly all of it is room to think, which a model does even for this."""
+_PASSING = ("too_many_requests", "unavailable")
+"""Anthropic gives these codes within a reply that is a 200."""
 
 
 class Findings(Receipt):
@@ -76,7 +80,12 @@ class Discovery:
         try:
             found = await self._search(request, name, store)
         except TaskFailure as error:
-            return Discovered(failure=Failure(kind=error.failure.kind, message=redact(error.failure.message)))
+            failure = error.failure.model_copy(update={"message": redact(error.failure.message)})
+            if not isinstance(error, RequestFailed):
+                return Discovered(failure=failure)
+            problem = SourceProblem(uri=request.service, cause=failure.message, search=True)
+            await store.add([], [problem])
+            return Discovered(failure=failure, problems=(problem,), has_sources=bool(store.catalogue.sources))
         except Unreachable as error:
             return Discovered(failure=Failure(kind="transient", message=str(error)))
         except RunHasStopped:
@@ -127,11 +136,14 @@ class Discovery:
             return await journal.once(name, Findings, lambda: self._mcp(server, query, fee))
         if url := self._settings.searxng_url:
             return await journal.once(name, Findings, lambda: _searxng(url, query))
-        if not has_credentials():
+        if not can_search_the_web():
             raise TaskFailure("setup", "Web search needs ANTHROPIC_API_KEY or COPYDESK_SEARXNG_URL.")
         engine = AnthropicSearch(self._settings.search_model, _SEARCH_MAX_TOKENS)
         most = Usage(
-            input_tokens=engine.max_input_tokens, output_tokens=engine.max_output_tokens, web_searches=1
+            input_tokens=engine.max_input_tokens,
+            output_tokens=engine.max_output_tokens,
+            web_searches=1,
+            surcharge=REGIONAL,
         )
         return await paid(self._settings.search_model, most, lambda: _anthropic(engine, query))
 
@@ -164,7 +176,7 @@ async def _searxng(url: str, query: str) -> Findings:
     try:
         leads = await Searxng(url).search(query, _PAGES_PER_SEARCH)
     except SearchFailed as error:
-        raise TaskFailure("tool", str(error)) from error
+        raise RequestFailed("transient" if error.status == 429 else "tool", str(error), Usage()) from error
     return Findings(usage=Usage(), leads=tuple(lead.url for lead in leads))
 
 
@@ -173,8 +185,9 @@ async def _anthropic(engine: AnthropicSearch, query: str) -> Findings:
         reply = await engine.search(query)
     except SearchFailed as error:
         usage = _usage(error.usage) if error.usage else None if error.maybe_billed else Usage()
-        kind = "tool" if error.usage else failure_kind(error.status)
-        raise RequestFailed(kind, str(error), usage, error.status) from error
+        lasting = error.usage and error.error_code not in _PASSING
+        kind = "tool" if lasting else failure_kind(error.status, error.error_code)
+        raise RequestFailed(kind, str(error), usage, error.status, error.retry_after_s) from error
     return Findings(usage=_usage(reply), leads=tuple(lead.url for lead in reply.leads))
 
 
@@ -185,4 +198,5 @@ def _usage(reply: SearchReply) -> Usage:
         cache_read_tokens=reply.cache_read_tokens,
         cache_write_tokens=reply.cache_write_tokens,
         web_searches=reply.searches,
+        surcharge=surcharge("", reply.inference_geo, environ={}),
     )

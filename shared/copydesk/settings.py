@@ -73,6 +73,9 @@ class Settings(BaseSettings):
     editor_model: str = "claude-sonnet-5-5"
     checker_model: str = "claude-opus-5-5"
     panel_model: str | None = None
+    editor_fallback_model: str | None = None
+    checker_fallback_model: str | None = None
+    effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
     editor_max_tokens: PositiveInt = 24_000
     checker_max_tokens: PositiveInt = 16_000
     evidence_chars: Annotated[int, Field(ge=2_000)] = 48_000
@@ -108,6 +111,22 @@ class Settings(BaseSettings):
     @classmethod
     def _comma_separated(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    def fallback_of(self, role: str) -> str | None:
+        """For a refused request. The defaults go with the default models, and so with Anthropic's API."""
+        usual = self.editor_model == type(self).model_fields["editor_model"].default
+        editors = self.editor_fallback_model or ("claude-sonnet-5" if usual else None)
+        if role == "editor":
+            return editors
+        usual = self.checker_model == type(self).model_fields["checker_model"].default
+        judges = self.checker_fallback_model or ("claude-opus-4-8" if usual else None)
+        return None if judges in (self.editor_model, editors) else judges
+
+    def time_for(self, max_tokens: int) -> float:
+        """For one request: what Anthropic's own client allows so long a reply, unless a limit is set."""
+        if "agent_timeout_s" in self.model_fields_set:
+            return self.agent_timeout_s
+        return max(self.agent_timeout_s, 3_600 * max_tokens / 128_000)
 
     @property
     def model_of_the_panel(self) -> str:

@@ -1,6 +1,6 @@
 """How well the rules and the support score together tell supported claims from others, and how fast.
 
-python -m tests.benchmarks.claims CLAIMS_FOLDER [--nli [MODEL]] [--cache FILE] [--sample N] [--clauses] [--fit]
+python -m tests.benchmarks.claims CLAIMS_FOLDER [--nli [MODEL]] [--cache FILE] [--sample N] [--fit]
 """
 
 import argparse
@@ -51,7 +51,9 @@ def read_lines(path):
 
 def sampled(rows, most):
     classes = ([row for row in rows if row["supported"] == truth] for truth in (True, False))
-    return [row for each in classes for row in random.Random(0).sample(each, min(most or len(each), len(each)))]
+    return [
+        row for each in classes for row in random.Random(0).sample(each, min(most or len(each), len(each)))
+    ]
 
 
 def signals_of(row, entailment, by_clauses):
@@ -175,7 +177,9 @@ def main():
 
     sets = {case.row["set"] for case in public}
     unseen = {name: fit([case for case in public if case.row["set"] != name]) for name in sets}
-    report_accuracy("each set, with weights fitted to the others", public, lambda case: unseen[case.row["set"]])
+    report_accuracy(
+        "each set, with weights fitted to the others", public, lambda case: unseen[case.row["set"]]
+    )
     report_accuracy("shipped weights", public, lambda _: shipped)
     report_planted([case for case in cases if case.row["set"] == "planted"], shipped)
     if not (options.no_speed or options.clauses):

@@ -1,12 +1,17 @@
 """The error classes, the agent loop's limits, and the ways in which research tools fail."""
 
 import json
+import socket
 
 import pytest
 
+from copydesk.agents.claude import ClaudeModel
+from copydesk.bus.budget import RequestFailed
+from copydesk.bus.model import ModelRequest
+from copydesk.contracts.budget import Usage
 from copydesk.contracts.commands import Resume
 from tests import fake_model as model
-from tests.fake_api import REFUSAL, Cut, Hang, Status, Truncated
+from tests.fake_api import KEY, REFUSAL, Cut, Hang, Overloaded, Prose, Status, Truncated
 from tests.integration.conftest import PRICES
 
 pytestmark = pytest.mark.sdk
@@ -49,11 +54,62 @@ async def test_a_bad_key_pauses_at_once_names_the_fix_and_costs_nothing(research
     assert "ANTHROPIC_API_KEY" in run.report.reason
 
 
-async def test_an_editors_refusal_is_escalated_without_a_retry(research):
+async def test_a_refusal_goes_to_the_fallback_model_once_and_then_to_a_person_with_its_category(research):
     run = await research(write=REFUSAL)
 
     [failed] = run.of("task.failed")
-    assert (failed.failure.kind, failed.response, len(run.script.of("write"))) == ("logic", "escalate", 1)
+    assert (failed.failure.kind, failed.response) == ("logic", "escalate")
+    assert [call.model for call in run.script.of("write")] == ["claude-sonnet-5-5", "claude-sonnet-5"]
+    assert "claude-sonnet-5-5 refused the task (cyber)" in run.report.reason
+
+
+async def test_each_kind_of_trouble_is_waited_out_and_billed_as_the_provider_bills_it(research):
+    run = await research(
+        write=first(Status(429, retry_after=1), Overloaded()), judge=first(REFUSAL, Prose("Fine.")), geo="us"
+    )
+
+    limited, overloaded = run.of("task.failed")
+    assert (limited.retry_at - limited.at).total_seconds() == 1 and "Overloaded" in overloaded.failure.message
+    assert [call.model for call in run.script.of("judge")] == ["claude-opus-5-5", *["claude-opus-4-8"] * 2]
+    assert (run.report.status, run.report.judge_test.judge) == ("verified", "claude-opus-4-8")
+    assert run.report.cost_usd == run.script.bill and len(run.of("verdict.reached")) == 1
+    assert not any(b"$ref" in call.raw or b"$defs" in call.raw for call in run.script.calls)
+
+
+async def test_a_spend_limit_pauses_at_once(research):
+    run = await research(any=Status(429, error_code="enforced_spend_limit_reached"))
+
+    assert (run.report.status, len(run.script.calls), run.report.cost_usd) == ("paused", 1, 0)
+    assert "monthly spend limit" in run.report.reason
+
+
+async def test_a_request_that_never_left_costs_nothing_and_names_the_cause(monkeypatch):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{unheard.getsockname()[1]}")
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+
+        with pytest.raises(RequestFailed, match=r"could not be reached \(ECONNREFUSED") as failure:
+            await ClaudeModel().send(
+                ModelRequest("claude-sonnet-5-5", "S", "P", {"type": "object"}, 100, 60, 60)
+            )
+
+    assert failure.value.usage == Usage()
+
+
+@pytest.mark.parametrize(("setting", "sent"), [(None, "medium"), ("low", "low")])
+async def test_effort_is_the_settings_and_never_the_shells(api, monkeypatch, setting, sent):
+    for name, value in {**api.env, "CLAUDE_CODE_EFFORT_LEVEL": "max"}.items():
+        monkeypatch.setenv(name, value)
+    script = api.script(question := f"How hard is {setting}?", any={"text": "Not very."})
+    prompt, schema = (
+        f'{{\n"request": {{"question": "{question}"}}}}',
+        {"type": "object", "properties": {"text": {}}},
+    )
+
+    await ClaudeModel().send(ModelRequest("claude-sonnet-5-5", "S", prompt, schema, 100, 60, 60, setting))
+
+    assert script.calls[0].body["output_config"]["effort"] == sent
 
 
 async def test_output_that_is_cut_at_the_limit_is_never_accepted_and_the_error_names_the_limit(research):

@@ -112,20 +112,20 @@ async def test_an_edit_to_a_claim_that_was_not_flagged_is_refused(research):
 async def test_an_unusable_judgement_is_a_synthetic_fail_and_the_same_draft_is_checked_again(
     research, answer
 ):
-    answers = iter([answer])
+    answers = iter([answer, answer])
 
     run = await research(judge=lambda call: next(answers, None))
 
     first, second = (each.verdict for each in run.of("verdict.reached"))
     assert first.status == "fail" and [issue.synthetic for issue in first.issues] == [True]
     assert (second.attempt, second.status) == (2, "pass")
-    assert [call.role for call in run.script.calls] == ["research", "write", "judge", "judge"]
+    assert [call.role for call in run.script.calls] == ["research", "write", *["judge"] * 3]
 
 
 async def test_claims_that_no_judge_ever_ruled_on_stay_unchecked(research):
     run = await research(judge=Prose("Looks fine to me."))
 
-    assert len(run.script.of("judge")) == 3
+    assert len(run.script.of("judge")) == 6
     assert run.report.status == "needs_review"
     assert {claim.status for claim in run.report.claims} == {"unchecked"}
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests import fake_model as model
 from tests import mcp_server
+from tests.fake_api import SearchError
 from tests.in_process import whole_stack
 from tests.integration.conftest import PRICES
 from tests.site import Site, article, block_page, pricing_pages
@@ -144,3 +145,17 @@ def test_a_run_cites_an_mcp_server_and_the_judge_finds_counter_evidence_through_
     assert result.returncode == 3 and report["claims"][1]["status"] == "disputed"
     assert [each["quote"] for each in report["review"][0]["evidence"]] == [each["text"] for each in documents]
     assert dead.returncode == 4 and dead.stderr.count("(tool; ") == 2 and "MCP server dead" in dead.stderr
+
+
+async def test_a_search_that_cannot_be_made_is_a_note_unless_the_run_has_nothing_else(research, api):
+    api.default.roles["search"] = SearchError("too_many_requests")
+    try:
+        asked = {"question": "What does the Team plan cost? Who audits Zephyrine", "engine": "extractive"}
+        furnished, bare = await research({**asked, "web": True}), await research(WEB)
+    finally:
+        del api.default.roles["search"]
+
+    assert furnished.report.status == "needs_review" and furnished.claim("$41").status == "supported"
+    assert "web could not be searched" in furnished.report.gaps[0] and not furnished.of("task.failed")
+    assert bare.report.status == "paused" and "too_many_requests" in bare.report.reason
+    assert {each.failure.kind for each in bare.of("task.failed")} == {"transient"}

@@ -10,6 +10,7 @@ import httpx
 
 from copydesk.bus.health import Condition, models_of, readable_collections
 from copydesk.pipelines import Definitions
+from copydesk.routes import SEARXNG_HEADERS, can_search_the_web, cloud
 from copydesk.settings import Settings, has_credentials
 from copydesk_cli.console.lines import counted
 
@@ -137,8 +138,11 @@ async def sources(settings: Settings, conditions: Sequence[Condition]) -> list[F
             )
     if settings.searxng_url:
         found.append(await _searxng(settings.searxng_url))
-    elif has_credentials():
+    elif can_search_the_web():
         found.append(Finding("ok", "sources", "--web uses Anthropic's search, which is paid."))
+    elif cloud():
+        fix = "Set COPYDESK_SEARXNG_URL, or ANTHROPIC_API_KEY for the search alone."
+        found.append(Finding("warning", "sources", f"--web cannot search through {cloud()}.", fix))
     elif not any(each.has_credentials for each in conditions if each.service == "librarian"):
         fix = "Set COPYDESK_SEARXNG_URL or ANTHROPIC_API_KEY. Files and URLs need neither."
         found.append(Finding("warning", "sources", "--web has no search service.", fix))
@@ -150,7 +154,9 @@ async def sources(settings: Settings, conditions: Sequence[Condition]) -> list[F
 
 async def _searxng(url: str) -> Finding:
     try:
-        async with httpx.AsyncClient(timeout=_PATIENCE_S, follow_redirects=True) as http:
+        async with httpx.AsyncClient(
+            timeout=_PATIENCE_S, follow_redirects=True, headers=SEARXNG_HEADERS
+        ) as http:
             reply = await http.get(f"{url.rstrip('/')}/search", params={"q": "copydesk", "format": "json"})
     except (httpx.HTTPError, httpx.InvalidURL):
         fix = "Start it, or correct COPYDESK_SEARXNG_URL."

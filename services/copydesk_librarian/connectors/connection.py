@@ -88,7 +88,9 @@ class Connection:
             raise ConnectorFailed(cause, detail=str(error), maybe_billed=True) from None
         if result.is_error:
             detail = " ".join(block.text for block in result.content if block.type == "text")
-            raise ConnectorFailed(f"failed in {tool}", detail=detail, maybe_billed=True)
+            # Some servers report that they found nothing as an error.
+            if not (self._config.nothing_pattern and self._config.nothing_pattern.search(detail[:1_000])):
+                raise ConnectorFailed(f"failed in {tool}", detail=detail, maybe_billed=True)
         return result
 
     async def _hold(self) -> None:

@@ -26,7 +26,7 @@ context7:
   queryArgument: query
   returns: documents
   leadPattern: '^Source: (\S+)$'
-  nothingPattern: 'No documentation libraries found|Documentation not found'
+  nothingPattern: '(?i)No (\w+ ){0,2}(libraries|documentation|snippets) (\w+ )?(found|match)|Documentation not found|library .{0,80}(does not exist|not found)'
 
 agent-brain:
   command: agent-brain-mcp

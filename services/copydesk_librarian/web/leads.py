@@ -22,6 +22,7 @@ class SearchReply:
     cache_read_tokens: int
     cache_write_tokens: int
     searches: int
+    inference_geo: str | None = None
 
 
 class SearchFailed(Exception):
@@ -34,12 +35,16 @@ class SearchFailed(Exception):
         status: int | None = None,
         maybe_billed: bool = False,
         usage: SearchReply | None = None,
+        error_code: str = "",
+        retry_after_s: float | None = None,
     ) -> None:
         self.cause = clip(cause, 400)
         super().__init__(self.cause)
         self.status = status
         """The HTTP status that refused the request."""
         self.maybe_billed = maybe_billed
+        self.error_code = error_code
+        self.retry_after_s = retry_after_s
         self.usage = usage
         """What was billed, if the reply arrived whole."""
 

@@ -6,6 +6,7 @@ import httpx
 from pydantic import ValidationError
 
 from copydesk.contracts.base import Contract
+from copydesk.routes import SEARXNG_HEADERS
 from copydesk_librarian.web.leads import Lead, SearchFailed, web_leads
 
 
@@ -32,7 +33,9 @@ class Searxng:
                 asyncio.timeout(self._timeout_s),
                 httpx.AsyncClient(trust_env=False, timeout=None) as http,
             ):
-                response = await http.get(self._url, params={"q": words, "format": "json"})
+                response = await http.get(
+                    self._url, params={"q": words, "format": "json"}, headers=SEARXNG_HEADERS
+                )
         except TimeoutError:
             raise SearchFailed(f"SearXNG did not answer in {self._timeout_s:g} s") from None
         except (httpx.HTTPError, httpx.InvalidURL):
@@ -49,7 +52,9 @@ class Searxng:
         except ValidationError:
             raise SearchFailed("the answer is not SearXNG's JSON; check COPYDESK_SEARXNG_URL") from None
         leads = web_leads((each.url or "", each.title or "") for each in answer.results)
-        if not leads and answer.unresponsive_engines:
-            engines = ", ".join(sorted(": ".join(each) for each in answer.unresponsive_engines))
+        # An engine that failed earlier is listed as suspended on every query, and was not asked this one.
+        failed = [each for each in answer.unresponsive_engines if not each[-1].startswith("Suspended")]
+        if not leads and failed:
+            engines = ", ".join(sorted(": ".join(each) for each in failed))
             raise SearchFailed(f"SearXNG's engines failed ({engines})")
         return leads[:limit]

@@ -73,6 +73,7 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         unsourced=tuple(filter(statuses.unsourced, vouched)),
         plant=PLANTED_A_RUN if test.failed else max(0, PLANTED_A_RUN - test.planted),
         log_version=LOG_VERSION,
+        writers=tuple(each.model for each in (*state.pipeline.stages, *state.pipeline.parts) if each.model),
     )
 
 

@@ -18,7 +18,8 @@ def respond(name: str, step: Step, failure: Failure, retry_base_s: float, stamp:
         case "transient":
             if len(earlier) >= RETRIES:
                 return failed
-            retry_at = stamp["at"] + timedelta(seconds=retry_base_s * 2 ** len(earlier))
+            wait_s = max(retry_base_s * 2 ** len(earlier), failure.retry_after_s or 0)
+            retry_at = stamp["at"] + timedelta(seconds=wait_s)
             return failed.model_copy(update={"response": "retry", "retry_at": retry_at})
         case "tool":
             if failure in earlier or len(earlier) >= RETRIES:

@@ -1,13 +1,13 @@
 """The agent loop, run by code: one billed request a turn, ended by limits, by the agent or by validation."""
 
 import json
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.resources import files
 from typing import Annotated, Any, Generic, TypeVar
 
+import structlog
 from pydantic import BaseModel, ConfigDict, Field
 
 from copydesk.agents.evidence import EvidencePool, Lookups
@@ -17,7 +17,10 @@ from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.journal import Journal
 from copydesk.bus.model import ModelReply, ModelRequest
 from copydesk.contracts.base import explain
+from copydesk.contracts.tasks import CheckWork
 from copydesk.text import clip
+
+log = structlog.get_logger()
 
 _LOOKUPS_A_TURN = 4
 
@@ -74,7 +77,7 @@ class Agent:
     ) -> R:
         """`accept` turns a filled form into the result, or raises `ValueError` to say what is wrong."""
         settings = self.job.settings
-        self._time_left_s = self.job.task.options.timeout_s or settings.agent_timeout_s
+        refusal = ""
         chances, error = self.second_chances, ""
         for number in range(1, settings.max_turns + 1):
             turns_left = settings.max_turns - number
@@ -82,9 +85,18 @@ class Agent:
             shape: type[Form] = Turn[form] if searching else form  # type: ignore[valid-type]
             schema = schema_of(shape, {"cites": self.desk.aliases if self.desk else (), **(bounds or {})})
             prompt = self._prompt(known, error, turns_left if searching else None)
-            reply = await self._ask(number, prompt, schema, searching)
+            try:
+                reply = await self._ask(number, prompt, schema, searching)
+            except TaskFailure as failure:
+                if refusal and failure.failure.kind == "setup":
+                    raise Unusable(f"{refusal} Its fallback failed. {failure}") from failure
+                raise
             if reply.refused:
-                raise Unusable(f"{self.model} refused the task.")
+                category = f" ({reply.refusal_category})" if reply.refusal_category else ""
+                refusal = f"{refusal} {self.model} refused the task{category}.".strip()
+                if not (turns_left and self._fall_back()):
+                    raise Unusable(refusal)
+                continue
             try:
                 filled = shape.model_validate(self._answer(reply))
                 if isinstance(filled, Turn) and filled.result is None:
@@ -105,6 +117,15 @@ class Agent:
                     break
                 chances -= 1
         raise Unusable(f"{self.model} gave no usable answer: {error}")
+
+    def _fall_back(self) -> bool:
+        """A classifier can stop harmless work, which another model will often do."""
+        other, work = self.job.settings.fallback_of(self.role), self.job.task.work
+        if other in (None, self.model, *(work.writers if isinstance(work, CheckWork) else ())):
+            return False
+        log.warning("model.refused", model=self.model, fallback=other)
+        self.model = str(other)
+        return True
 
     def _answer(self, reply: ModelReply) -> dict[str, Any]:
         if reply.truncated or reply.answer is None:
@@ -147,8 +168,6 @@ class Agent:
 
     async def _ask(self, number: int, prompt: str, schema: dict[str, Any], searching: bool) -> ModelReply:
         job = self.job
-        if self._time_left_s <= 0:
-            raise TaskFailure("transient", f"The {self.role} ran out of time.")
         await job.model.prepare()
         protocol = [
             prompt_file(__package__, "protocol"),
@@ -160,22 +179,16 @@ class Agent:
             prompt=prompt,
             schema=schema,
             max_tokens=self.max_tokens,
-            timeout_s=self._time_left_s,
+            timeout_s=job.task.options.timeout_s or job.settings.time_for(self.max_tokens),
             idle_s=job.settings.stream_idle_s,
+            effort=job.settings.effort,
         )
         budget = BudgetClient(job.bus, job.settings, job.spender(self.role, self.model), job.still_mine)
         return await budget.buy(
             self.journal,
             f"reply{number}",
             ModelReply,
-            partial(self._timed, request),
+            partial(job.model.send, request),
             most=request.most,
             timeout_s=request.timeout_s,
         )
-
-    async def _timed(self, request: ModelRequest) -> ModelReply:
-        """Only the model's time counts, not waiting for the budget."""
-        began = time.monotonic()
-        reply = await self.job.model.send(request)
-        self._time_left_s -= time.monotonic() - began
-        return reply

@@ -10,7 +10,7 @@ Bounds = Mapping[str, Sequence[str] | range]
 """By a field's name: the values that it can take or, for a list, the lengths that it can have."""
 
 _MOST_CHOICES = 80
-_LEFT_OUT = ("title", "default")
+_LEFT_OUT = ("title", "default", "$defs")
 
 
 def schema_of(form: type[BaseModel], bounds: Bounds) -> dict[str, Any]:
@@ -21,6 +21,10 @@ def schema_of(form: type[BaseModel], bounds: Bounds) -> dict[str, Any]:
             return [rebuilt(each) for each in node]
         if not isinstance(node, dict):
             return node
+        if "$ref" in node:
+            # Written out in place, since some servers, such as Ollama, drop `$defs`.
+            rest = {key: each for key, each in node.items() if key != "$ref"}
+            return rebuilt(_whole(form)["$defs"][node["$ref"].rpartition("/")[2]] | rest)
         kept = {key: rebuilt(each) for key, each in node.items() if key not in (*_LEFT_OUT, "properties")}
         if "properties" in node:
             fields = node["properties"].items()

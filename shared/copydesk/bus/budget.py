@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 import uuid
 from collections.abc import Awaitable, Callable
@@ -24,21 +25,38 @@ log = structlog.get_logger()
 
 _SETTLING_TIME_S = 30
 _QUIET_WAIT_S = 60
+_LONGEST_WAIT_S = 3_600
+SPEND_LIMIT = "enforced_spend_limit_reached"
+"""It comes as a 429, and lasts until the month ends."""
 
 
 class RequestFailed(TaskFailure):
     """A paid request gave no answer. `usage` is what it cost, or None if nobody can tell."""
 
     def __init__(
-        self, kind: FailureKind, message: str, usage: Usage | None, status: int | None = None
+        self,
+        kind: FailureKind,
+        message: str,
+        usage: Usage | None,
+        status: int | None = None,
+        retry_after_s: float | None = None,
     ) -> None:
         super().__init__(kind, message)
+        self.failure = self.failure.model_copy(update={"retry_after_s": retry_after_s})
         self.usage = usage
         self.status = status
 
 
-def failure_kind(status: int | None) -> FailureKind:
+def seconds_to_wait(retry_after: str | None) -> float | None:
+    """From a `retry-after` header that is a number of seconds, as Anthropic's is."""
+    said = (retry_after or "").strip()
+    return min(float(said), _LONGEST_WAIT_S) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", said) else None
+
+
+def failure_kind(status: int | None, error_code: str = "") -> FailureKind:
     """With no status, the request never got a whole answer."""
+    if error_code == SPEND_LIMIT:
+        return "setup"
     return "transient" if status is None or status in (408, 409, 429) or status >= 500 else "setup"
 
 
@@ -106,7 +124,8 @@ class BudgetClient:
         try:
             receipt = (await request()).model_copy(update={"hold_id": hold_id})
         except RequestFailed as error:
-            await self._settle(hold_id, error.usage, rate_limited=error.status == 429)
+            limited = error.status == 429 and error.failure.kind == "transient"
+            await self._settle(hold_id, error.usage, rate_limited=limited, wait_s=error.failure.retry_after_s)
             raise
         except BaseException:
             await self._settle(hold_id, None, patience_s=0)
@@ -149,10 +168,17 @@ class BudgetClient:
         usage: Usage | None,
         *,
         rate_limited: bool = False,
+        wait_s: float | None = None,
         patience_s: float | None = None,
     ) -> None:
         """A hold that cannot be settled is charged in full at its deadline, so the cap still holds."""
-        request = Settle(hold_id=hold_id, run_id=self._spender.run_id, usage=usage, rate_limited=rate_limited)
+        request = Settle(
+            hold_id=hold_id,
+            run_id=self._spender.run_id,
+            usage=usage,
+            rate_limited=rate_limited,
+            retry_after_s=wait_s,
+        )
         patience_s = self._patience_s if patience_s is None else patience_s
         with contextlib.suppress(Unreachable):
             await self._bus.ask(subjects.SETTLE, request, Settled, patience_s=patience_s, timeout_s=3)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from copydesk.bus import subjects
+from copydesk.bus.budget import RequestFailed
 from copydesk.bus.connection import Bus
-from copydesk.bus.job import Job, RunHasStopped, TaskFailure
+from copydesk.bus.job import Job, RunHasStopped
 from copydesk.contracts.library import Discover, Discovered, Excerpts, Read, Search, Shelved
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 
@@ -17,6 +18,7 @@ class Library:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._run_id = job.task.run_id
+        self._failed: set[str] = set()
 
     @property
     def services(self) -> tuple[str, ...]:
@@ -63,9 +65,15 @@ class Library:
         )
         if found.deferred:
             raise RunHasStopped
-        if found.failure:
-            raise TaskFailure(found.failure.kind, found.failure.message)
-        return found
+        if found.failure is None:
+            return found
+        if found.problems:
+            self._failed.add(service)
+            # The gap gets a note. Only a run with no other way to evidence must wait for the service.
+            if found.has_sources or not self._failed >= set(self.services):
+                return found
+        failure = found.failure
+        raise RequestFailed(failure.kind, failure.message, None, retry_after_s=failure.retry_after_s)
 
     async def _excerpts(self, subject: str, request: Search | Read) -> tuple[Excerpt, ...]:
         patience_s = self._job.settings.service_patience_s

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from copydesk.bus.receipt import Receipt
 from copydesk.contracts.budget import Usage
+from copydesk.routes import REGIONAL
 
 # What the SDK and the provider add to our text: a preamble, and the tool's description and framing.
 _OVERHEAD_TOKENS = 4_000
@@ -20,12 +21,15 @@ class ModelRequest:
     max_tokens: int
     timeout_s: float
     idle_s: float
+    effort: str | None = None
 
     @property
     def most(self) -> Usage:
         """No token is shorter than a byte, so this bounds the bill without the provider's tokenizer."""
         sent = json.dumps([self.system, self.prompt, self.schema], ensure_ascii=False).encode()
-        return Usage(input_tokens=len(sent) + _OVERHEAD_TOKENS, output_tokens=self.max_tokens)
+        return Usage(
+            input_tokens=len(sent) + _OVERHEAD_TOKENS, output_tokens=self.max_tokens, surcharge=REGIONAL
+        )
 
 
 class ModelReply(Receipt):
@@ -33,6 +37,7 @@ class ModelReply(Receipt):
     """What the model gave as structured output, not yet validated."""
     refused: bool = False
     truncated: bool = False
+    refusal_category: str = ""
 
 
 class Model(Protocol):

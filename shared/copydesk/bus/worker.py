@@ -142,7 +142,7 @@ class Worker:
         try:
             return await self._perform(job)
         except TaskFailure as error:
-            return Failure(kind=error.failure.kind, message=redact(error.failure.message))
+            return error.failure.model_copy(update={"message": redact(error.failure.message)})
         except Unreachable as error:
             return Failure(kind="transient", message=str(error))
         except RunHasStopped:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, NonNegativeInt
 
 from copydesk.contracts.base import Contract, Message
+from copydesk.contracts.tables import sparse
 
 ZERO = Decimal(0)
 
@@ -21,6 +22,8 @@ class Usage(Contract):
     web_searches: NonNegativeInt = 0
     fee_usd: Annotated[Decimal, Field(ge=0)] = ZERO
     """For a service that charges by the call."""
+    surcharge: Annotated[Decimal, Field(ge=0)] = sparse(ZERO)
+    """The share that a regional route adds to the listed price of its tokens."""
 
 
 class Spender(Contract):
@@ -53,6 +56,7 @@ class Settle(Message):
     usage: Usage | None
     """None when the real cost is unknown, as after a cut stream."""
     rate_limited: bool = False
+    retry_after_s: float | None = None
     step: str | None = None
     """With no `usage`: this step is over, so any hold of it that is still open is charged too."""
 

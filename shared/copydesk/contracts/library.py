@@ -63,6 +63,8 @@ class Discovered(Message):
     problems: tuple[SourceProblem, ...] = ()
     failure: Failure | None = None
     deferred: bool = False
+    has_sources: bool = False
+    """After a search that could not be made: whether the run has evidence without it."""
 
 
 class Shelved(Message):

@@ -172,6 +172,8 @@ class SourceProblem(Contract):
     partial: bool = False
     summed: bool = sparse(False)
     """Whether a report gives it one line with the others that have its cause."""
+    search: bool = sparse(False)
+    """It is a search service that could not be asked."""
 
 
 class Excerpt(Contract):

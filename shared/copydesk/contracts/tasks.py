@@ -13,6 +13,7 @@ from copydesk.contracts.plan import Answer, Groundwork, Notes, Outline, Part, Pl
 from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import Engine, SourceRef, Statement
 from copydesk.contracts.sources import Excerpt, SourceProblem
+from copydesk.contracts.tables import sparse
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
 
 
@@ -185,6 +186,8 @@ class CheckWork(Contract):
     plant: int = 0
     """How many false claims the run still needs, to have tested its judge."""
     log_version: int = 1
+    writers: tuple[str, ...] = ()
+    """The models that the pipeline names for its editors, to which no judge may fall back."""
 
 
 Work = (
@@ -226,6 +229,8 @@ class Failure(Contract):
     output: Literal["failure"] = "failure"
     kind: FailureKind
     message: str
+    retry_after_s: float | None = sparse(None)
+    """How long the provider asked to be left alone."""
 
 
 class Deferred(Contract):

@@ -46,8 +46,10 @@ def build_report(
         if ruling.score is not None
     }
     items = [(each.blocking, _item(state, each, excerpts)) for each in open_items(state, statuses) if each.id]
+    unread = tuple(unread)
+    unmade = [f"{each.uri} could not be searched: {each.cause}" for each in unread if each.search]
     open_gaps = [
-        Gap(question=gap.question.text, searches=gap.searches, required=gap.question.required)
+        Gap(question=gap.question.text, searches=(*gap.searches, *unmade), required=gap.question.required)
         for part in state.body
         for gap in gaps(part)
     ]
@@ -67,7 +69,7 @@ def build_report(
         layout=state.layout,
         claims=tuple(_claim(each, statuses, excerpts, scores) for block in blocks for each in block.claims),
         sources=tuple(each for each in sources if each.sha256 not in state.withdrawn or each.key in cited),
-        unread=tuple(unread),
+        unread=unread,
         gaps=tuple(f"{gap.question} (searched for: {'; '.join(gap.searches)})" for gap in open_gaps),
         gap_details=tuple(open_gaps),
         review=tuple(item for blocking, item in items if blocking),

@@ -116,10 +116,13 @@ async def test_a_server_that_cannot_search_is_an_error_and_nothing_is_called(doc
 
 async def test_a_lookup_feeds_the_search(documents, log):
     lookup = {"tool": "search", "queryArguments": ["query"], "pattern": r"for (\d+) days", "into": "limit"}
-    async with connect(stdio_entry(documents, "--log", log, lookup=lookup)) as connectors:
+    async with connect(
+        stdio_entry(documents, "--log", log, lookup=lookup, nothingPattern="No libraries found")
+    ) as connectors:
         assert (await connectors.search("docs", "retention")).documents == [RETENTION]
         assert await connectors.search("docs", "zebra") == Found([], [])
-    assert [call["query"] for call in calls(log)] == ["retention", "retention", "zebra"]
+        assert await connectors.search("docs", "!none") == Found([], [])
+    assert [call["query"] for call in calls(log)] == ["retention", "retention", "zebra", "!none"]
 
 
 async def test_a_server_does_not_outlive_a_killed_librarian(documents, log):

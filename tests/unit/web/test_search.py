@@ -75,12 +75,23 @@ async def test_a_refused_request_is_free_and_not_repeated(site, status):
     assert "fake-key" not in failure.value.cause
 
 
+OVERLOADED = {"type": "error", "error": {"type": "overloaded_error"}}
+
+
+@pytest.mark.parametrize("begun", [[], [next(events())]])
+async def test_an_overload_before_the_search_costs_no_more_than_the_query(site, begun):
+    with pytest.raises(SearchFailed, match="overloaded_error") as failure:
+        await search(site, stream([*begun, OVERLOADED]))
+    read = sum(each["message"]["usage"]["input_tokens"] for each in begun)
+    assert failure.value.usage == SearchReply([], read, 0, 0, 0, 0)
+
+
 @pytest.mark.parametrize(
     "reply",
     [
         stream(list(events(HITS))[:3]),
         stream(list(events(HITS))[:3], headers={"Content-Length": "99999"}),
-        stream([next(events()), {"type": "error", "error": {"type": "overloaded_error"}}]),
+        stream([*list(events(HITS))[:3], OVERLOADED]),
         Reply("<p>Not the API</p>"),
         lambda _: time.sleep(5) or "",
     ],
@@ -124,6 +135,12 @@ async def test_searxng_tells_no_results_from_failed_engines(site):
     site.searxng([], unresponsive=["one"])
     with pytest.raises(SearchFailed, match="one: timeout"):
         await Searxng(site.url()).search("queues", 5)
+
+
+async def test_searxng_is_asked_as_its_limiter_wants_and_a_suspended_engine_is_no_failure(site):
+    said = '{"results": [], "unresponsive_engines": [["one", "Suspended: CAPTCHA"]]}'
+    site.pages["/search"] = lambda asked: said if asked.headers.get("Accept-Language") else Reply(status=429)
+    assert await Searxng(site.url()).search("queues", 5) == []
 
 
 @pytest.mark.parametrize(("reply", "cause"), [(Reply(status=403), "search.formats"), ("<p>Hi</p>", "JSON")])

@@ -1,0 +1,35 @@
+"""Where a model call or a search goes, as far as that changes its price or what it can do."""
+
+import os
+from collections.abc import Mapping
+from decimal import Decimal
+
+REGIONAL = Decimal("0.1")
+"""What a provider adds for keeping a request within one region."""
+SEARXNG_HEADERS = {"Accept": "text/html,application/json", "Accept-Language": "en", "User-Agent": "Copydesk"}
+"""Without these, SearXNG's limiter takes a request for a bot's."""
+
+
+def cloud(environ: Mapping[str, str] = os.environ) -> str:
+    """Bedrock, Vertex, or nothing for Anthropic's own API and any that speaks like it."""
+    for name in ("Bedrock", "Vertex"):
+        if environ.get(f"CLAUDE_CODE_USE_{name.upper()}", "").lower() not in ("", "0", "false", "no", "off"):
+            return name
+    return ""
+
+
+def surcharge(model: str, inference_geo: str | None, environ: Mapping[str, str] = os.environ) -> Decimal:
+    """A workspace can ask for US-only inference, which only the reply shows."""
+    regions = [each for name, each in environ.items() if name.startswith("VERTEX_REGION_") and each]
+    regional = {
+        # The SDK calls a region's profile unless the name is the global one's.
+        "Bedrock": not model.startswith("global."),
+        "Vertex": {environ.get("CLOUD_ML_REGION"), *regions} != {"global"},
+        "": inference_geo == "us",
+    }
+    return REGIONAL if regional[cloud(environ)] else Decimal(0)
+
+
+def can_search_the_web(environ: Mapping[str, str] = os.environ) -> bool:
+    """Anthropic's search is asked of its own API, whichever cloud serves the models."""
+    return bool(environ.get("ANTHROPIC_API_KEY") or environ.get("ANTHROPIC_AUTH_TOKEN"))
