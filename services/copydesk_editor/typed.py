@@ -14,6 +14,7 @@ _FOR_A_CHOICE = re.compile(
     |should\ \w+\ (use|buy|adopt))\b|\bshould\b.*\b(choose|pick|use|buy|adopt)\b.*\bor\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PRICE = frozenset(terms("price cost"))
 _FOR_A_REPORT = frozenset(
     terms(
         """compare comparison differ difference versus vs terms regarding respect across write report brief
@@ -44,5 +45,8 @@ def orders_the_report(
     if rows and len(subjects) > 1 and _FOR_A_CHOICE.search(question.text):
         return True
     verdict = [pipeline.description, "really use"] if pipeline.grades else []
-    planned = " ".join([pipeline.name, *subjects, *verdict, *(each.name for each in rows)])
+    covered = [each.name for each in rows]
+    if _PRICE.intersection(terms(" ".join(covered))):
+        covered.append("price cost cheap cheaper cheapest expensive")
+    planned = " ".join([pipeline.name, *subjects, *verdict, *covered])
     return set(terms(question.text)) <= {*terms(planned), *_FOR_A_REPORT}

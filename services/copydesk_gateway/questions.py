@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from copydesk.client import NoSuchRun, Refused
+from copydesk.client import Refused
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import explain
 from copydesk.contracts.commands import AddAnswer
@@ -33,15 +33,14 @@ async def ask(
         raise HTTPException(422, str(refusal)) from refusal
     except ValueError as error:
         raise HTTPException(422, explain(error)) from error
-    response.headers["Location"] = f"/api/runs/{run_id}/answers/{answer_id}"
+    response.headers["Location"] = f"/api/runs/{answer_id}/answer"
     return await _reply(backend, answer_id, wait_s)
 
 
-@router.get("/answers/{answer_id}")
-async def read_answer(backend: TheBackend, run_id: str, answer_id: str, wait_s: Wait = 0) -> Reply:
-    if (await backend.client.state(answer_id)).request.follows != run_id:
-        raise NoSuchRun(f"{answer_id} that follows {run_id}")
-    return await _reply(backend, answer_id, wait_s)
+@router.get("/answer")
+async def read_answer(backend: TheBackend, run_id: str, wait_s: Wait = 0) -> Reply:
+    """Of a run that `ask` started."""
+    return await _reply(backend, run_id, wait_s)
 
 
 @router.post("/answers", response_model=TaggedEvent)

@@ -59,6 +59,9 @@ async def test_with_no_stack_up_an_agent_starts_follows_and_reads_a_run_and_noth
             assert (standing["status"], standing["findings"]) == ("verified", [])
             assert "41 per month" in await call(client, "read_report", run_id=run_id)
             assert [each["run_id"] for each in (await call(client, "list_runs"))["result"]] == [run_id]
+            reply = await call(client, "ask", run_id=run_id, question="How many seats are there?", wait_s=120)
+            assert [each["text"] for each in reply["sentences"]] == ["The Team plan has 5 seats."]
+            assert "cap is $10" in await refusal(client, "ask", run_id=run_id, question="Why?", budget_usd=11)
             started = started_for(workspace)
         until(lambda: not alive(started))
 
@@ -76,7 +79,8 @@ async def test_an_agent_checks_a_draft_but_cannot_decide_spend_more_or_read_outs
 
     async with agent(stack, "--folder", folder, COPYDESK_RUN_BUDGET_USD="2") as client:
         assert {each.name for each in (await client.list_tools()).tools} == {
-            *("start_research", "follow_run", "read_report", "check_draft", "list_runs", "list_pipelines")
+            *("start_research", "follow_run", "read_report", "check_draft", "list_runs", "list_pipelines"),
+            "ask",
         }
         checked = await call(
             client, "check_draft", draft=draft, sources=[{"path": "notes"}], engine="extractive", wait_s=120

@@ -72,7 +72,7 @@ def test_one_changed_price_of_twenty_updates_exactly_its_claims_for_a_small_part
         summary = {"heading": "Summary", "paragraphs": [{"sentences": [model.restated(price)]}]}
         return {**model.stitch(call.prompt), "summary": summary}
 
-    question = "What do the vendors charge?"
+    question = "What does Ashford charge?"
     script = api.script(question, plan=plan, research=every_passage, stitch=stitch)
     ran = stack.run("run", question, "--source", folder, "--id", "twenty", "--out", tmp_path / "a")
     assert ran.returncode == 0
@@ -143,7 +143,8 @@ async def test_a_vanished_source_and_an_old_price_are_flagged_and_not_dropped(
     research, refresh, client, settle
 ):
     dated = ("old.md", f"---\ndate: {date.today() - timedelta(days=400)}\n---\n{PLAN}")  # noqa: DTZ011
-    run = await research({**files(dated, ("gone.md", SUPPORT)), "engine": "extractive"})
+    question = "What does the Team plan cost? How does support answer"
+    run = await research({**files(dated, ("gone.md", SUPPORT)), "question": question, "engine": "extractive"})
 
     again = await refresh(run, dated)
 
@@ -172,6 +173,7 @@ async def test_a_new_page_fills_a_gap_unless_only_known_sources_are_read(researc
     }
     pages["/Ashford"] = article("Ashford", "Ashford is a job queue.")
     request = {
+        "question": "How do they compare on pricing",
         "pipeline": "tech-comparison",
         "subjects": NAMES[:2],
         "dimensions": ["Pricing"],

@@ -110,7 +110,7 @@ class Directness:
 
     def _keeps_a_phrase(self, text: str, hit: Excerpt) -> bool:
         """A long sentence can have "log" at one end and "retention" at the other, and not be on either."""
-        things = [each for each in self._wanted.things if not each.slight]
+        things = [each for each in self._wanted.things if not (each.slight or each.is_name)]
         if len(things) < 3 or hit.passage.kind == "row":
             return True
         words = re.findall(r"[^\W_]+", text)

@@ -38,7 +38,8 @@ _POINTS_ELSEWHERE = re.compile(
 )
 # A clause's number, or a ticket's in a change log. `3. März` and `1.5 GB` are neither.
 _NUMBERING = re.compile(
-    r"\A(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|#?\d+(?:, #?\d+)*:|[\d.]+(?= (?:The|An?|Each|It|This|Where|When|If|In|No|Any) )) "
+    r"\A(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|#?\d+(?:, #?\d+)*:"
+    r"|[\d.]+(?= (?:The|An?|Each|It|This|Where|When|If|In|No|Any) )) "
 )
 _DEBRIS = re.compile(
     r"[{}<>`|=©\[\]]|\*\*|\s--?[a-z]|://|\w\(\)|&\w+;|^\W*[#*-]|:::|\s[,.](\s|$)|\w\.sh\b|\\|\ufffd"

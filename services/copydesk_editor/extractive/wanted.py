@@ -24,8 +24,8 @@ _SPAN = rf"""{_COUNT}[\ -]?(?:\w+\ )?(?:ms|s|(?:milli)?seconds?|minutes?|hours?|
 _MONTH = r"(?-i:(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]*)"
 _DATE = rf"""\b(?:in|since|from|until|by|of|im\ Jahr|seit|{_MONTH})\ (?:1[6-9]|2[01])\d\d\b|\b\d{{4}}-\d\d-\d\d
     |\b\d\d?\.?\ {_MONTH}\b|\b{_MONTH}\ \d\d?\b|:\ (?:1[6-9]|2[01])\d\d\b"""
-_FREE = r"""\b(?:is|are|remains?)\ (?:\w+\ )?free\b(?!\ (?:to|from))|\bfree\ (?:of\ charge|plan|tier|for\ any)
-    |\bno\ (?:cost|charge)"""
+_FREE = r"""\b(?:is|are|remains?)\ (?:\w+\ )?free\b(?!\ (?:to|from))
+    |\bfree\ (?:of\ charge|plan|tier|for\ any)|\bno\ (?:cost|charge)"""
 _CONDITION = r"\b(?:where|when|whenever|if|unless|once|after|before|in\ the\ (?:case|event))\b"
 _SUM = """revenues?|sales|turnover|profits?|income|earnings|debts?|borrowings|cash|assets|liabilities|equity
     |expenses?|expenditures?|fines?|penalty|salary|budget|dividends?"""

@@ -25,7 +25,7 @@ def _general():
 
 
 class World:
-    def __init__(self, parts=1, verdict=lambda task: "pass"):
+    def __init__(self, parts=1, verdict=lambda task: "pass", request=REQUEST):
         """`verdict` gives a check's outcome: pass, synthetic, or the severity of an issue on one claim."""
         self.parts = parts
         self.verdict = verdict
@@ -36,7 +36,7 @@ class World:
         accepted = RunAccepted(
             run_id="r",
             at=NOW,
-            request=REQUEST,
+            request=request,
             pipeline=pipeline,
             domains=domains,
             budget_usd=Decimal(1),

@@ -1,0 +1,143 @@
+"""The user's own questions, further questions, and another run's sources, through the services."""
+
+import json
+
+import pytest
+
+from copydesk.client import Refused
+from copydesk.contracts.commands import AddAnswer, AddSources, Decide
+from copydesk.contracts.request import SourceRef
+from tests import fake_model as model
+from tests.integration.test_gateway_api import brief, caller, rested
+
+FERRY = {
+    "name": "ferry.md",
+    "text": "The crossing costs $14 per person.\n\nThe ferry carries 60 cars.\n\n"
+    "Dogs travel on the upper deck.",
+}
+
+
+async def test_the_planners_queries_ride_on_the_plan_and_a_typed_question_it_ignores_is_a_gap(research):
+    def frame(call):
+        [key] = [key for key, text in call.prompt["need_queries"].items() if text == "What is the fare?"]
+        return {"subjects": [], "queries": {key: ["crossing costs per person"]}}
+
+    def researcher(call):
+        form = model.research(call.prompt)
+        for asked, answer in zip(call.prompt["questions"], form["answers"], strict=True):
+            if asked["text"] == "What is the fare?":
+                [cited] = call.prompt["lookups_so_far"][0]["found"][:1]
+                answer["findings"] = [{"text": model.passages(call.prompt)[cited], "cites": [cited]}]
+            elif asked["text"].startswith("Who insures"):
+                answer["findings"] = []
+        return {"result": form}
+
+    request = {"pipeline": "regulatory", "sources": [FERRY], "question": "What is the fare? Who insures it"}
+    run = await research(request, frame=frame, research=researcher)
+
+    assert run.claim("$14").part in ("summary", "p0") and not run.script.of("queries")
+    assert "answer: Who insures it" in " ".join(item.problem for item in run.report.review)
+
+
+async def test_in_a_brief_on_long_sources_the_researcher_writes_queries_before_its_first_look(research):
+    notes = "\n\n".join(f"## Day {n}\n\nThe fare was not discussed on day {n}." for n in range(130))
+
+    def queries(call):
+        assert "sources" not in call.prompt
+        return {"queries": [{"question": "p1.q1", "queries": ["crossing costs per person"]}]}
+
+    request = {"sources": [FERRY, {"name": "log.md", "text": notes}], "question": "What is the fare"}
+    run = await research(request, queries=queries)
+
+    first = run.script.of("research")[0].prompt
+    assert [call.role for call in run.script.calls][:2] == ["queries", "research"]
+    assert "$14" in model.passages(first)[first["lookups_so_far"][0]["found"][0]]
+
+
+async def test_a_further_question_starts_from_the_reports_claims_and_is_checked_again_when_added(
+    research, client, settle, api
+):
+    run = await research({"sources": [FERRY], "question": "What does the crossing cost"})
+    script = api.script(question := "How many cars does the ferry carry on a crossing?")
+
+    reply = await client.ask(run.id, question)
+
+    assert "$14" in script.of("research")[0].prompt["established"][0]["text"]
+    assert (reply.status, reply.sentences[0].citations[0].source) == ("verified", "ferry.md")
+    assert (await client.status(reply.run_id)).budget_usd == 1 and reply.cost_usd > 0
+    assert (await client.cost(run.id)).spent_usd == run.report.cost_usd
+    await client.send(run.id, AddAnswer(answer=reply.run_id))
+    added = await settle(run.id)
+    assert (added.report.status, added.claim("60 cars").part) == ("verified", "p2")
+    assert "60 cars" in json.dumps(run.script.of("judge")[-1].prompt["claims"])
+    with pytest.raises(Refused, match="no run nonesuch"):
+        await client.send(run.id, AddSources(sources=[SourceRef(run="nonesuch")]))
+
+
+async def test_a_reviewer_closes_a_gap_with_a_passage_of_their_own_finding(research, client, settle):
+    question = "What does the crossing cost? Where may pets go"
+    run = await research({"sources": [FERRY], "question": question, "engine": "extractive"})
+    [gap] = run.report.review
+    passage = f"{run.report.sources[0].key}:2"
+
+    def edit(text, cited):
+        return client.send(run.id, Decide(item=gap.id, action="edit", text=text, cites=[cited]))
+
+    with pytest.raises(Refused, match="no passage of the sources"):
+        await edit("Dogs travel on the upper deck.", "nonesuch:1")
+    with pytest.raises(Refused, match="3"):
+        await edit("Dogs travel on deck 3.", passage)
+    await edit("Dogs travel on the upper deck.", passage)
+
+    after = await settle(run.id)
+    assert (after.report.status, after.report.gaps, after.claim("Dogs").status) == (
+        "verified",
+        (),
+        "accepted",
+    )
+    assert [each.passage for each in after.claim("Dogs").citations] == [passage]
+
+
+def test_a_run_on_anothers_sources_outlives_it_and_can_be_asked_and_refreshed(stack, tmp_path):
+    (file := tmp_path / "timetable.md").write_text(f"{FERRY['text']}\n\nThe last boat leaves at nine.")
+    options = ["--pipeline", "brief", "--engine", "extractive"]
+    assert (
+        stack.run("run", "Where do dogs travel?", *options, "--source", file, "--id", "lender").returncode
+        == 0
+    )
+    later = stack.run(
+        "run", "What does the crossing cost?", *options, "--source", "run:lender", "--id", "heir"
+    )
+    assert later.returncode == stack.run("delete", "lender", "--now").returncode == 0, later.stderr
+    file.unlink()
+
+    asked = stack.run("ask", "heir", "How many cars does the ferry carry?", "--add", "--out", tmp_path)
+    unknown = stack.run("ask", "heir", "Who is the captain?")
+    gone = stack.run("run", "Why?", *options, "--source", "run:lender")
+    refreshed = stack.run("refresh", "heir", "--out", tmp_path / "again")
+
+    assert (asked.returncode, asked.stdout) == (0, "“The ferry carries 60 cars.” [1]\n\n[1] timetable.md\n")
+    assert unknown.returncode == 1 and unknown.stdout.startswith("Not found: Who is the captain?")
+    assert gone.returncode == 2 and "There is no run lender" in gone.stderr
+    assert refreshed.returncode == 0, refreshed.stderr
+    for folder in (tmp_path, tmp_path / "again"):
+        assert all(words in (folder / "report.md").read_text() for words in ("$14", "60 cars"))
+
+
+def test_a_question_is_asked_and_its_answer_added_over_http(stack):
+    with caller(stack.process) as http:
+        run_id = http.post("/api/runs", json=brief(sources=[FERRY], question="Where do dogs travel?")).json()[
+            "run_id"
+        ]
+        rested(http, run_id)
+        asked = http.post(f"/api/runs/{run_id}/ask", json={"question": "What does the crossing cost?"})
+        assert asked.json() == http.get(asked.headers["location"]).json()
+        assert "$14" in asked.json()["sentences"][0]["citations"][0]["quote"]
+        for wrong in ({"question": " "}, {"question": "Why?", "id": run_id}):
+            assert http.post(f"/api/runs/{run_id}/ask", json=wrong).status_code == 422
+        assert http.post("/api/runs/nonesuch/ask", json={"question": "Why?"}).status_code == 404
+        added = http.post(f"/api/runs/{run_id}/answers", json={"answer": asked.json()["run_id"]})
+        assert added.json()["type"] == "answer.added" and rested(http, run_id)["status"] == "verified"
+        assert "$14" in http.get(f"/api/runs/{run_id}/report.md").text
+        pages = ("", "/plan", "/text", "/revisions")
+        assert {http.get(f"/runs/{run_id}{each}").status_code for each in pages} == {200}
