@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from copydesk.contracts.pipeline import MAX_PARTS, Dimension, PartTemplate, Pipeline
 from copydesk.contracts.plan import ANSWERS, Part, Plan, Question
 from copydesk.contracts.tasks import Brief
+from copydesk.pipelines.questions import typed_questions
 from copydesk_editor.typed import orders_the_report, own_questions
 
 _SUMMARY_SHARE = 0.15
@@ -25,8 +26,8 @@ def templated(
             names = {"question": brief.question, "subject": " and ".join(about)}
             part = Part(
                 id="p0",
-                title=filled(template.title, names),
-                goal=filled(template.goal, names),
+                title=_filled(template.title, names),
+                goal=_filled(template.goal, names),
                 subject=about[0] if len(about) == 1 else "",
                 template=template.name,
                 questions=tuple(_questions(template, brief, about, dimensions)),
@@ -99,8 +100,8 @@ def _questions(
                 }
                 yield Question(
                     id="",
-                    text=filled(each.text, names),
-                    topic=filled(each.topic, names),
+                    text=worded(each.text, names),
+                    topic=_filled(each.topic, names),
                     required=each.required,
                     subject=about[0] if len(about) == 1 else "",
                     dimension=dimension.name,
@@ -109,6 +110,12 @@ def _questions(
                 )
 
 
-def filled(template: str, names: dict[str, str]) -> str:
+def worded(question: str, names: dict[str, str]) -> str:
+    """Several typed questions are no context for another: its gap would seem to be theirs."""
+    several = len(typed_questions(names["question"])) > 1
+    return _filled(question.replace("? {question}", "?") if several else question, names)
+
+
+def _filled(template: str, names: dict[str, str]) -> str:
     """In one pass, so that braces in a user's text stay text."""
     return re.sub(r"\{(\w+)\}", lambda match: names.get(match[1], match[0]), template).strip()

@@ -17,7 +17,7 @@ from copydesk.text import mentions
 from copydesk_editor.claude.editor import editor, new_pool
 from copydesk_editor.claude.estimate import estimate
 from copydesk_editor.claude.queries import usable
-from copydesk_editor.plans import filled, plan_of, templated
+from copydesk_editor.plans import plan_of, templated, worded
 from copydesk_editor.typed import orders_the_report, own_questions
 
 _SAMPLE_PASSAGES = 10
@@ -165,7 +165,7 @@ def _with_queries(
         for subject, queries in row.queries.items()
     }
     by_text = {
-        filled(text, {"question": brief.question, "subject": subject}): queries
+        worded(text, {"question": brief.question, "subject": subject}): queries
         for key, text in _needing_queries(pipeline, brief).items()
         for subject in (" and ".join(made.subjects), *made.subjects)
         if (queries := given.get(key))

@@ -9,6 +9,7 @@ from copydesk.text import count_words, sentences
 
 _MIN_WORDS, _MAX_WORDS = 5, 60
 _MIN_IN_AN_ANSWER, _MAX_IN_AN_ANSWER = 3, 110
+_THE_DOCUMENT_ITSELF = re.compile(r"\AThis(?= (?:Regulation|Directive|Act|Law|Agreement|Contract|Policy)\b)")
 _REFERS_BACK = re.compile(
     r"(this|these|that|those|it|its|they|their|he|she|such|however|but|otherwise|instead|therefore|thus)\b",
     re.IGNORECASE,
@@ -107,5 +108,8 @@ def _stands_alone(sentence: str) -> bool:
     return (
         _is_whole(sentence, _MIN_WORDS, _MAX_WORDS)
         and _ENDS.search(sentence) is not None
-        and not (_LEANS_ON_THE_LAST.match(sentence) or _POINTS_ELSEWHERE.search(sentence))
+        and not (
+            _LEANS_ON_THE_LAST.match(_THE_DOCUMENT_ITSELF.sub("The", sentence))
+            or _POINTS_ELSEWHERE.search(sentence)
+        )
     )

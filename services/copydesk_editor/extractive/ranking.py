@@ -51,6 +51,7 @@ class Ranking:
         # A template's own wording says less about the answer than the terms that come with it.
         wording = question.dimension or ("" if question.terms else question.text)
         self._topic = set(terms(wording)) - names - _ASKING
+        self._is_a_cell = bool(question.dimension)
         self._prices = bool(self._topic) and self._topic <= _PRICING
         self._heads: set[str] = set()
         if german.is_german(wording):
@@ -114,8 +115,11 @@ class Ranking:
 
     def _is_on_the_point(self, text: str, hit: Excerpt) -> bool:
         """One of the search words alone may be there in another sense: "if you plan to" names no plan."""
+        headings = " ".join(hit.passage.locator.split(" > ")[-1 if self._is_a_cell else -2 :])
         if not self._prices:
-            return self._relevance(f"{text} {hit.passage.locator.rpartition(' > ')[2]}") >= 1
+            # A cell stands alone, where a paragraph under a heading on its topic can be read with others.
+            on_topic = not self._is_a_cell and self._relevance(headings) > 0
+            return on_topic or self._relevance(f"{text} {headings}") >= 1
         placed = mentions(text, self._subject) or _OF_PAYING.search(f"{hit.source.uri} {hit.context}")
         tier = _A_TIER.search(text)
         return bool(tier or (placed and (PRICE.search(text) or _OF_PAYING.search(text))))

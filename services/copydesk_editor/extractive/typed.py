@@ -1,6 +1,7 @@
 """Answering a question that a person typed: with what plainly answers it, or not at all."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from copydesk.bus.library import Library
 from copydesk.contracts.plan import Answer, Finding, Groundwork, Question
@@ -58,7 +59,8 @@ class TypedQuestion:
             each: await self._best(asked, subject, max(2, count // len(listed)))
             for each, asked in listed.items()
         }
-        return {clause: picks} if picks and not whole.value else apart
+        joined = [pick for each in apart.values() for pick in each if _joins(clause, pick.text)]
+        return {clause: joined or picks} if joined or (picks and not whole.value) else apart
 
     async def _best(self, asked: Wanted, subject: str, count: int) -> list[Candidate]:
         ranking = Ranking(self._question.model_copy(update={"subject": subject}), self._subjects)
@@ -71,14 +73,12 @@ class TypedQuestion:
                 found.append(each)
             if len(found) == _FEW_HITS:
                 break
-        floor = found[0].score * (_SHARE_OF_BEST if asked.value else _SHARE_IF_OPEN) if found else 0
+        floor = found[0].score * (_SHARE_IF_OPEN if asked.is_open else _SHARE_OF_BEST) if found else 0
         picks: list[Candidate] = []
         for each in found:
-            if each.score >= floor and not any(
-                alike(each, pick) or pick.text in each.text or each.text in pick.text for pick in picks
-            ):
+            if each.score >= floor and not any(_repeats(each, pick) for pick in picks):
                 picks.append(each)
-        return picks[: min(count, _MOST_FOR_A_VALUE) if asked.value else count]
+        return picks[: count if asked.is_open else min(count, _MOST_FOR_A_VALUE)]
 
     async def _hits(self, asked: Wanted, subject: str) -> list[Excerpt]:
         words = (
@@ -114,6 +114,18 @@ class TypedQuestion:
         read = await self._library.read(ids)
         listed = list_items(lead_in.text, [read[each] for each in ids if each in read])
         return listed if len(listed) <= _MOST_ITEMS else []
+
+
+def _repeats(one: Candidate, other: Candidate) -> bool:
+    """A filing prints the same row in several tables, each with its own headers."""
+    ours, theirs = (_figures(each.excerpt) for each in (one, other))
+    same_row = len(ours & theirs) > 1 and one.excerpt.passage.table != other.excerpt.passage.table
+    return same_row or alike(one, other) or one.text in other.text or other.text in one.text
+
+
+def _figures(hit: Excerpt) -> set[Decimal]:
+    cells = hit.passage.row.cells if hit.passage.row else ()
+    return {abs(each.amount) for each in cells if each.amount and each.unit != "%"}
 
 
 def _joins(clause: str, text: str) -> bool:

@@ -22,8 +22,8 @@ _AMOUNT = rf"{_CURRENCY}\ ?\(?\d|\d[^\d|]{{0,12}}{_CURRENCY}|{_CURRENCY}[^|]*\|.
 _SPAN = rf"""{_COUNT}[\ -]?(?:\w+\ )?(?:ms|s|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|months?|years?)\b
     |\b(?:immediately|without\ (?:undue\ )?delay|hourly|daily|weekly|monthly|quarterly|annually)\b"""
 _MONTH = r"(?-i:(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]*)"
-_DATE = rf"""\b(?:in|since|from|until|by|of|im\ Jahr|seit|{_MONTH})\ (?:1[6-9]|2[01])\d\d\b|\b\d{{4}}-\d\d-\d\d
-    |\b\d\d?\.?\ {_MONTH}\b|\b{_MONTH}\ \d\d?\b|:\ (?:1[6-9]|2[01])\d\d\b"""
+_DATE = rf"""\b(?:in|since|from|until|by|of|im\ Jahr|seit|{_MONTH})\ (?:1[6-9]|2[01])\d\d\b
+    |\b\d{{4}}-\d\d-\d\d|\b\d\d?\.?\ {_MONTH}\b|\b{_MONTH}\ \d\d?\b|:\ (?:1[6-9]|2[01])\d\d\b"""
 _FREE = r"""\b(?:is|are|remains?)\ (?:\w+\ )?free\b(?!\ (?:to|from))
     |\bfree\ (?:of\ charge|plan|tier|for\ any)|\bno\ (?:cost|charge)"""
 _CONDITION = r"\b(?:where|when|whenever|if|unless|once|after|before|in\ the\ (?:case|event))\b"
@@ -83,7 +83,7 @@ _SAYS_NOTHING = frozenset(
 _SAYS_LITTLE = frozenset(
     terms(
         """use get make take need require happen work run go offer provide support include mean apply under
-        amount total value level main key current latest company fiscal year time suit best"""
+        amount total value level main key current latest company fiscal year time suit best spend spent"""
     )
 )
 _EXACT = re.compile(r"(?<![\w.$€£-])(?:[A-Za-z]+[-_]?\d[\w-]*|(?:19|20)\d\d)(?![\w-])")
@@ -91,6 +91,7 @@ _FISCAL_YEAR = re.compile(r"\bFY ?(?=\d{4})")
 _NEXT_QUESTION = _pattern(r"(?:[,;]\ (?:and\ )?|\ and\ )(?=(?:what|which|who|when|where|why|how)\b)")
 _NEXT_ITEM = re.compile(r",\s+(?:and\s+)?|\s+and\s+")
 _CAPITALISED = re.compile(r"(?<=\w )[A-Z]\w+")
+_YES_OR_NO = _pattern(r"(is|are|was|were|does|do|did|can|may|must|has|have|will)\b")
 _SHORTEST_HEAD = 5
 
 
@@ -120,6 +121,11 @@ class Wanted:
     exact: tuple[str, ...]
     """Ids and years, for which nothing near will do."""
     value: re.Pattern[str] | None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it takes several sentences to answer, and not one value or a yes or no."""
+        return self.value is None and _YES_OR_NO.match(self.text) is None
 
 
 def wanted(text: str, subjects: Sequence[str], whole: str = "") -> Wanted:

@@ -149,6 +149,7 @@ async def answered(text, report=None):
         ("From what date does the bylaw apply?", ["2 May 2033"]),
         ("What are Tarn's revenue and debt?", ["Total revenue", "Long-term debt"]),
         ("What was the research and development expense?", ["2031: 12"]),
+        ("How much did Tarn put into research and development?", ["2031: 12"]),
         ("How many employees does Tarn have?", ["412"]),
         ("What was the cause of FX-210?", ["rust"]),
         ("Which port does Ash listen on?", ["7100"]),
