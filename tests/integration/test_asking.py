@@ -5,7 +5,7 @@ import json
 import pytest
 
 from copydesk.client import Refused
-from copydesk.contracts.commands import AddAnswer, AddSources, Decide
+from copydesk.contracts.commands import AddAnswer, AddSources, Decide, Resume
 from copydesk.contracts.request import SourceRef
 from tests import fake_model as model
 from tests.integration.test_gateway_api import brief, caller, rested
@@ -36,7 +36,28 @@ async def test_the_planners_queries_ride_on_the_plan_and_a_typed_question_it_ign
     run = await research(request, frame=frame, research=researcher)
 
     assert run.claim("$14").part in ("summary", "p0") and not run.script.of("queries")
+    assert run.report.claim["p0.c2"].text == "What is the fare?"
     assert "answer: Who insures it" in " ".join(item.problem for item in run.report.review)
+
+
+async def test_an_edited_plan_is_the_one_that_is_reported(research, client, settle):
+    subjects = ["Larkspur", "Ottermill", "Quillon"]
+    request = {"pipeline": "tech-comparison", "subjects": subjects, "sources": [{"collection": "vendors"}]}
+    run = await research(
+        {**request, "question": "Compare them", "engine": "extractive", "approve_plan": True}
+    )
+    plan = (await client.state(run.id)).plan.model_dump(mode="json")
+    plan["parts"][3]["questions"][0]["text"] = "What does Ottermill Cloud cost?"
+    plan["parts"][3]["questions"].append({"id": "new", "text": "How long is the trial?"})
+    del plan["parts"][1]
+
+    await client.send(run.id, Resume(plan=plan))
+
+    report = (await settle(run.id)).report
+    texts = [each.text for each in report.claims]
+    assert "$120" in texts[texts.index("What does Ottermill Cloud cost?") + 1]
+    assert "14-day" in texts[texts.index("How long is the trial?") + 1]
+    assert report.title == "Ottermill and Quillon compared" and "Larkspur" not in " ".join(texts)
 
 
 async def test_in_a_brief_on_long_sources_the_researcher_writes_queries_before_its_first_look(research):

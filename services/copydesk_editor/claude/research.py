@@ -11,7 +11,7 @@ from copydesk.agents.loop import Form
 from copydesk.agents.schema import Bounds, exactly
 from copydesk.bus.job import Job
 from copydesk.contracts.plan import Answer, Finding, Groundwork, Notes, Question, Research
-from copydesk.contracts.tasks import NotesWork, ResearchWork
+from copydesk.contracts.tasks import Brief, NotesWork, ResearchWork
 from copydesk.text import clip, terms
 from copydesk_editor.claude.editor import editor, new_pool, show_findings
 from copydesk_editor.claude.queries import with_queries
@@ -19,7 +19,7 @@ from copydesk_editor.claude.sentences import unmarked
 
 _FIRST_HITS, _HITS_AMONG_SEVERAL = 12, 6
 _OUTSIDE_QUERIES = 2
-_ESTABLISHED_SHOWN = 12
+_ESTABLISHED_SHOWN = 8
 _MOST_UNKNOWN = 3
 _MAX_FINDINGS = 30
 _WORDS_A_FINDING = 20
@@ -95,7 +95,7 @@ async def research(job: Job, work: ResearchWork) -> Research:
         "part": {"title": work.part.title, "goal": work.part.goal, "words": work.part.words},
         "questions": [{"id": question.id, "text": question.text} for question in work.questions],
         "already_found": show_findings(work.questions, work.earlier),
-        **(await _groundwork(pool, work.groundwork, job.task.brief.question) if work.groundwork else {}),
+        **(await _groundwork(pool, work.groundwork, job.task.brief) if work.groundwork else {}),
     }
     wanted = work.part.words // len(work.part.questions) // _WORDS_A_FINDING
     bounds: Bounds = {
@@ -113,9 +113,11 @@ def _queries(question: Question, earlier: Answer | None) -> list[str]:
     return [clip(each, 300) for each in (earlier.next_actions or earlier.unknown)[:2] or [fallback]]
 
 
-async def _groundwork(pool: EvidencePool, report: Groundwork, question: str) -> dict[str, Any]:
+async def _groundwork(pool: EvidencePool, report: Groundwork, brief: Brief) -> dict[str, Any]:
     """The report's claims that share most words with the question, and their passages."""
-    wanted = set(terms(question))
+    wanted = {each for each in terms(brief.question) if not each.isdigit()} - set(
+        terms(" ".join(brief.subjects))
+    )
     shared = {each: len(wanted.intersection(terms(each.text))) for each in report.claims}
     near = sorted(filter(shared.get, shared), key=lambda each: -shared[each])[:_ESTABLISHED_SHOWN]
     pool.pin((await pool.library.read(passage for each in near for passage in each.citations)).values())

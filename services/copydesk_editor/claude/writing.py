@@ -1,6 +1,6 @@
 """The writer of a part, and the stitcher of the summary, the table and the conclusion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,6 +10,7 @@ from copydesk.agents.loop import Form, Text
 from copydesk.agents.schema import exactly
 from copydesk.bus.job import Job
 from copydesk.contracts.draft import Claim, Draft
+from copydesk.contracts.plan import Question
 from copydesk.contracts.tasks import Brief, StitchWork, WriteWork
 from copydesk.text import mentions
 from copydesk_editor.claude.editor import (
@@ -69,7 +70,13 @@ async def write(job: Job, work: WriteWork) -> Draft:
 
     def accept(form: Section) -> Draft:
         layout = Layout(part.id)
-        _lay_out(layout, form, Claims(_sentences(form), pool, work.answers))
+        headed = [each for each in part.questions if each.topic not in ("", job.task.brief.question)]
+        _lay_out(
+            layout,
+            form,
+            Claims(_sentences(form), pool, work.answers),
+            headed if len(part.questions) > 1 else (),
+        )
         return layout.draft()
 
     known = {
@@ -143,13 +150,20 @@ def _sentences(section: Section) -> list[Sentence]:
     return [sentence for paragraph in section.paragraphs for sentence in paragraph.sentences]
 
 
-def _lay_out(layout: Layout, section: Section, claims: Claims) -> None:
+def _lay_out(layout: Layout, section: Section, claims: Claims, questions: Sequence[Question] = ()) -> None:
+    """The answer to a typed question gets a heading if its writer gave it none, and so does what follows it."""
     layout.heading(section.heading, 2)
-    current = section.heading
+    current, above = section.heading, None
     for paragraph in section.paragraphs:
-        if paragraph.subheading not in ("", current, section.heading):
-            layout.heading(current := paragraph.subheading, 3)
-        layout.add(paragraph.layout, map(claims.of, paragraph.sentences))
+        said = [*map(claims.of, paragraph.sentences)]
+        about = [each for each in questions if any(each.id in claim.questions for claim in said)]
+        own = about[0] if len(about) == 1 else None
+        moves_on = own and own != above and (own.typed or (above and above.typed))
+        subheading = paragraph.subheading or (own.topic if own and moves_on else "")
+        if subheading not in ("", current, section.heading):
+            layout.heading(current := subheading, 3)
+        above = own or above
+        layout.add(paragraph.layout, said)
 
 
 def _cells(table: Table, brief: Brief, claims: Claims) -> Iterator[Claim]:
