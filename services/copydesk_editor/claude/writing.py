@@ -151,7 +151,7 @@ def _sentences(section: Section) -> list[Sentence]:
 
 
 def _lay_out(layout: Layout, section: Section, claims: Claims, questions: Sequence[Question] = ()) -> None:
-    """The answer to a typed question gets a heading if its writer gave it none, and so does what follows it."""
+    """Where its writer gave none, the answer to a typed question gets a heading, as does what follows."""
     layout.heading(section.heading, 2)
     current, above = section.heading, None
     for paragraph in section.paragraphs:
