@@ -10,7 +10,8 @@ from copydesk.contracts.sources import Excerpt
 from copydesk.text import count_words, mentions, terms
 from copydesk_editor.extractive.quotable import answering
 from copydesk_editor.extractive.ranking import Candidate
-from copydesk_editor.extractive.wanted import AMOUNT, HOW_MANY, OCCASION, Thing, Wanted, stemmed
+from copydesk_editor.extractive.values import AMOUNT, HOW_MANY, OCCASION
+from copydesk_editor.extractive.wanted import Thing, Wanted, stemmed
 
 _ENOUGH = 0.72
 """Of the question's words, by weight."""

@@ -11,7 +11,7 @@ from copydesk.contracts.sources import Excerpt, Source
 from copydesk.text import count_words, mentions, terms
 from copydesk_editor.extractive.planning import related
 from copydesk_editor.extractive.quotable import quotable
-from copydesk_editor.extractive.wanted import PRICE
+from copydesk_editor.extractive.values import PRICE
 
 _ASKING = frozenset(terms("compare versus vs best better suit choose tell explain describe say really many"))
 _CONDITIONAL = re.compile(

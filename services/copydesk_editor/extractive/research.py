@@ -36,7 +36,9 @@ async def answer(
         await library.discover(service, asked[0])
     subjects = (*job.task.brief.subjects, *job.task.brief.left_out)
     if question.typed:
-        direct = await TypedQuestion(library, question, subjects, report).answer(count)
+        direct = await TypedQuestion(library, question, subjects, report, job.task.brief.question).answer(
+            count
+        )
         return direct.model_copy(update={"searches": (*asked, *direct.searches)})
     ranking = Ranking(question, subjects)
     found = {

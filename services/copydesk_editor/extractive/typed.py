@@ -10,7 +10,8 @@ from copydesk.text import clip, mentions
 from copydesk_editor.extractive.directness import Directness
 from copydesk_editor.extractive.quotable import list_items
 from copydesk_editor.extractive.ranking import Candidate, Ranking, alike
-from copydesk_editor.extractive.wanted import AMOUNT, Wanted, clauses, items, wanted
+from copydesk_editor.extractive.values import AMOUNT
+from copydesk_editor.extractive.wanted import Wanted, clauses, items, refers_back, wanted
 
 _HITS, _FEW_HITS = 200, 40
 _MOST_FOR_A_VALUE = 3
@@ -20,9 +21,15 @@ _MOST_ITEMS = 15
 
 class TypedQuestion:
     def __init__(
-        self, library: Library, question: Question, subjects: Sequence[str], report: Groundwork | None
+        self,
+        library: Library,
+        question: Question,
+        subjects: Sequence[str],
+        report: Groundwork | None,
+        request: str = "",
     ) -> None:
         self._library, self._question, self._subjects = library, question, subjects
+        self._scene = request if request and refers_back(question.text) else question.text
         self._report = report or Groundwork()
         self._searches: list[str] = []
 
@@ -47,11 +54,9 @@ class TypedQuestion:
         )
 
     async def _clause(self, clause: str, subject: str, count: int) -> dict[str, list[Candidate]]:
-        whole = wanted(clause, self._subjects)
+        whole = wanted(clause, self._subjects, self._scene)
         picks = await self._best(whole, subject, count)
-        listed = {
-            each: asked for each in items(clause) if (asked := wanted(each, self._subjects, clause)).things
-        }
+        listed = {each.text: each for each in items(clause, self._subjects, self._scene)}
         # "Research and development" is one thing, as a source that says it just so shows.
         if len(listed) < 2 or any(_joins(clause, each.text) for each in picks):
             return {clause: picks}

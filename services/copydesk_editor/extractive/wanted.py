@@ -10,67 +10,12 @@ import yaml
 
 from copydesk import german
 from copydesk.text import STOP_WORDS, fold, terms
+from copydesk_editor.extractive.values import AMOUNT, FOR_A_DATE, PRICE, pattern, value_for
 
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE | re.VERBOSE)
-
-
-_COUNT = r"(?:\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|hundred)\b)"
-_CURRENCY = r"(?:[$€£¥₹₩円元]|\b(?:USD|EUR|GBP|CHF|JPY|dollars?|euros?|pounds?|cents?)\b)"
-_AMOUNT = rf"{_CURRENCY}\ ?\(?\d|\d[^\d|]{{0,12}}{_CURRENCY}|{_CURRENCY}[^|]*\|.*\d"
-_SPAN = rf"""{_COUNT}[\ -]?(?:\w+\ )?(?:ms|s|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|months?|years?)\b
-    |\b(?:immediately|without\ (?:undue\ )?delay|hourly|daily|weekly|monthly|quarterly|annually)\b"""
-_MONTH = r"(?-i:(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]*)"
-_DATE = rf"""\b(?:in|since|from|until|by|of|im\ Jahr|seit|{_MONTH})\ (?:1[6-9]|2[01])\d\d\b
-    |\b\d{{4}}-\d\d-\d\d|\b\d\d?\.?\ {_MONTH}\b|\b{_MONTH}\ \d\d?\b|:\ (?:1[6-9]|2[01])\d\d\b"""
-_FREE = r"""\b(?:is|are|remains?)\ (?:\w+\ )?free\b(?!\ (?:to|from))
-    |\bfree\ (?:of\ charge|plan|tier|for\ any)|\bno\ (?:cost|charge)"""
-_CONDITION = r"\b(?:where|when|whenever|if|unless|once|after|before|in\ the\ (?:case|event))\b"
-_SUM = """revenues?|sales|turnover|profits?|income|earnings|debts?|borrowings|cash|assets|liabilities|equity
-    |expenses?|expenditures?|fines?|penalty|salary|budget|dividends?"""
-_HEAD = r"(?=\W*$|\ (?:of|for|in|at|on|per|as|does|do|did)\b)"
-_NOT_FOR_A_VALUE = (
-    r"^(?!(?:why|who|which|when|where|is|are|does|do|did|can|how(?!\ (?:much|high|large|big)))\b)"
-)
-
-AMOUNT, PRICE = _pattern(_AMOUNT), _pattern(f"{_AMOUNT}|{_FREE}")
-HOW_MANY = _pattern(rf"(?:{_COUNT})(?![\d.,]*\ ?(?:%|percent))")
-OCCASION = _pattern(f"{_CONDITION}|{_SPAN}|{_DATE}")
-_FOR_A_DATE = _pattern(
-    r"\b(what|which)\ (date|year|day)\b|^when\ (was|were|did)\b|^(since|from)\ when|^wann\b"
-)
-# By how a question is put: what its answer must hold. The first that fits counts.
-_VALUES = [
-    (
-        _pattern(r"\bhow\ (soon|long|quickly|often)\b|\b(deadline|period|timeout)" + _HEAD),
-        _pattern(f"{_SPAN}|{_DATE}"),
-    ),
-    (_pattern(r"\bhow\ many\b"), HOW_MANY),
-    (_pattern(r"\b(what|which)\ ports?\b"), _pattern(r"\bports?\b[^.,]{0,30}\b\d{2,5}\b")),
-    (_pattern(rf"{_NOT_FOR_A_VALUE}.*\b(costs?|prices?|pricing|fees?|charge){_HEAD}"), PRICE),
-    (_pattern(rf"{_NOT_FOR_A_VALUE}(?!what\ (?!is|are|was|were|{_SUM}))(.*\b)?({_SUM}){_HEAD}"), AMOUNT),
-    (
-        _pattern(
-            r"""\bhow\ (much|high|big|large|old|far|fast|tall|wide|heavy)\b
-            |\bwie\ (hoch|viele?|gro(ß|ss)|lange)\b
-            |\b(what|which)\ (age|percentage|share|version)\b|\b(maximum|minimum|number\ of)\b"""
-        ),
-        _pattern(_COUNT),
-    ),
-    (
-        _FOR_A_DATE,
-        _pattern(_DATE),
-    ),
-    (_pattern(r"^(by\ )?when\b"), OCCASION),
-    (
-        _pattern(r"^who\ (is|was|founded|leads|runs)\b(?!\ \w+(ed|ible|able)\b)"),
-        re.compile(r"[A-Z][a-z]+ (?:[A-Z]\. )?[A-Z][a-z]+"),
-    ),
-]
-_FRAME = _pattern(
+_FRAME = pattern(
     r"""\bhow\ (soon|long|quickly|often|many|high|big|large|old|far|fast|tall|wide|heavy)\b|\bnumber\ of\b
     |\bwie\ (hoch|viele?|gro(ß|ss)|lange)\b|\b(what|which)\ (date|year|day|kinds?|types?|sorts?)\b
+    |\b(the|these)\ (sources|documents)\b
     |\bdue\ diligence\b|\b(i|we)\ (want|need|would\ like)\ to\ know\b
     |^\W*(please\ )?(list|name|state|show|find|cover)\b"""
 )
@@ -88,10 +33,21 @@ _SAYS_LITTLE = frozenset(
 )
 _EXACT = re.compile(r"(?<![\w.$€£-])(?:[A-Za-z]+[-_]?\d[\w-]*|(?:19|20)\d\d)(?![\w-])")
 _FISCAL_YEAR = re.compile(r"\bFY ?(?=\d{4})")
-_NEXT_QUESTION = _pattern(r"(?:[,;]\ (?:and\ )?|\ and\ )(?=(?:what|which|who|when|where|why|how)\b)")
+_NEXT_QUESTION = pattern(r"(?:[,;]\ (?:and\ )?|\ and\ )(?=(?:what|which|who|when|where|why|how)\b)")
 _NEXT_ITEM = re.compile(r",\s+(?:and\s+)?|\s+and\s+")
-_CAPITALISED = re.compile(r"(?<=\w )[A-Z]\w+")
-_YES_OR_NO = _pattern(r"(is|are|was|were|does|do|did|can|may|must|has|have|will)\b")
+_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z]\w+")
+_REFERS_BACK = pattern(r"\b(it|its|they|their|them|the\ (company|firm|vendor|product))\b")
+_HOW = pattern(r"\bhow\ (\w+)\ ")
+# What "How fast is Ash?" asks for, since it names nothing but Ash.
+_MEASURES = {
+    "much": "price",
+    "expensive": "price",
+    "fast": "speed",
+    "big": "size",
+    "large": "size",
+    "old": "age",
+}
+_YES_OR_NO = pattern(r"(is|are|was|were|does|do|did|can|may|must|has|have|will)\b")
 _SHORTEST_HEAD = 5
 
 
@@ -128,55 +84,80 @@ class Wanted:
         return self.value is None and _YES_OR_NO.match(self.text) is None
 
 
-def wanted(text: str, subjects: Sequence[str], whole: str = "") -> Wanted:
-    """`whole` is the question of which this is one item. It lends its years and how it is put."""
-    text, whole = (_FISCAL_YEAR.sub("", each) for each in (text, whole))
-    names = {term for each in subjects for term in terms(each)}
-    is_german = german.is_german(whole or text)
-    capitals = () if is_german or text.istitle() or text.isupper() else _CAPITALISED.findall(text)
-    # When a date is wanted, the verb says of which event.
-    dated = _FOR_A_DATE.search(text) is not None
-    things: dict[str, Thing] = {}
-    for word in re.findall(r"[^\W_]+", _FRAME.sub(" ", text)):
-        for stem in () if is_german and word.lower() in german.FUNCTION_WORDS else terms(word):
-            if stem not in names and stem not in _SAYS_NOTHING:
-                others = tuple(
-                    each for line in _synonyms() if stemmed(word) in map(stemmed, line) for each in line
-                )
-                long = is_german and len(stem) >= _SHORTEST_HEAD
-                shown = word if terms(word) == [stem] else stem
-                things.setdefault(
-                    stem,
-                    Thing(shown, stem, others, stem in _SAYS_LITTLE and not dated, word in capitals, long),
-                )
-    for line in _synonyms():
-        # "chief executive" is one thing, which "CEO" says all of.
-        for phrase in (each for each in line if len(terms(each)) > 1 and stemmed(each) in stemmed(text)):
-            for stem in things.keys() & terms(phrase):
-                things[stem] = replace(things[stem], others=(*things[stem].others, *line))
-    years = [each for each in _EXACT.findall(whole) if each.isdigit()]
-    own = [each for each in _EXACT.findall(text) if not set(terms(each)) <= names]
-    exact = own or (years if len(years) == 1 else [])
-    value = next(
-        (
-            holds
-            for each in (text, whole)
-            for asks, holds in _VALUES[: None if each == text else 2]
-            if asks.search(each)
-        ),
-        None,
-    )
-    return Wanted(text, tuple(things.values()), tuple(exact), value)
+def wanted(text: str, subjects: Sequence[str], scene: str = "") -> Wanted:
+    """`scene` is what the text is a piece of, or refers back to. It lends its first name and its year."""
+    text, scene = (_FISCAL_YEAR.sub("", each) for each in (text, scene or text))
+    known = {term for each in subjects for term in terms(each)}
+    names = [each for each in _names(scene) if not known.issuperset(terms(each))]
+    things = _things(text, known, names, german.is_german(scene))
+    if not any(each.is_name for each in things) and known.isdisjoint(terms(text)):
+        things += _things(" ".join(names[:1]), known, names, is_german=False)
+    if all(each.is_name for each in things) and (how := _HOW.search(text)) and how[1].lower() in _MEASURES:
+        asked = f"what {text[how.end() :].rstrip('?')} {_MEASURES[how[1].lower()]}"
+        return replace(wanted(asked, subjects, scene), text=text)
+    years = [each for each in _EXACT.findall(scene) if each.isdigit()]
+    own = [each for each in _EXACT.findall(text) if not known.issuperset(terms(each))]
+    return Wanted(text, tuple(things), tuple(own or (years if len(years) == 1 else ())), value_for(text))
 
 
 def clauses(question: str) -> list[str]:
-    """Those of "What does it cost, and who sells it?"."""
-    return _NEXT_QUESTION.split(question)
+    """Those of "What does it cost, and who sells it?". Of "Assess it: debt, staff", only the list."""
+    lead_in, colon, rest = question.partition(": ")
+    return _NEXT_QUESTION.split(rest if colon and "?" not in lead_in else question)
 
 
-def items(clause: str) -> list[str]:
-    """Those of "What are its revenue, profit and debt?"."""
-    return [each.strip(" ?.") for each in _NEXT_ITEM.split(clause) if terms(each)]
+def items(clause: str, subjects: Sequence[str], scene: str) -> list[Wanted]:
+    """Those of "What are its revenue and debt?", or of "What do Ash and Elm cost?"."""
+    whole = wanted(clause, subjects, scene)
+    shared = tuple(each for each in whole.things if not each.is_name)
+    pieces = [wanted(each.strip(" ?."), subjects, scene) for each in _NEXT_ITEM.split(clause)]
+    pieces = [
+        each for each in pieces if any(stem in terms(each.text) for stem in (t.stem for t in each.things))
+    ]
+    of_names = all(any(t.is_name and t.stem in terms(each.text) for t in each.things) for each in pieces)
+    return [
+        replace(
+            each,
+            things=each.things + (shared if all(t.is_name for t in each.things) else ()),
+            value=each.value or (whole.value if of_names or whole.value not in (AMOUNT, PRICE) else None),
+        )
+        for each in pieces
+    ]
+
+
+def refers_back(question: str) -> bool:
+    return _REFERS_BACK.search(question) is not None and not _names(question)
+
+
+def _names(text: str) -> list[str]:
+    """Capitals tell nothing in German, or in a text that is all in them."""
+    return [] if german.is_german(text) or text.istitle() or text.isupper() else _CAPITALISED.findall(text)
+
+
+def _things(text: str, known: set[str], names: list[str], is_german: bool) -> list[Thing]:
+    # When a date is wanted, the verb says of which event.
+    dated = FOR_A_DATE.search(text) is not None
+    found: dict[str, Thing] = {}
+    for word in re.findall(r"[^\W_]+", _FRAME.sub(" ", text)):
+        for stem in () if is_german and word.lower() in german.FUNCTION_WORDS else terms(word):
+            if stem not in {*known, *found, *_SAYS_NOTHING}:
+                found[stem] = Thing(
+                    word=word if terms(word) == [stem] else stem,
+                    stem=stem,
+                    others=_others(stem, stemmed(text)),
+                    slight=stem in _SAYS_LITTLE and not dated,
+                    is_name=word in names,
+                    ends_compounds=is_german and len(stem) >= _SHORTEST_HEAD,
+                )
+    return [*found.values()]
+
+
+def _others(stem: str, said: str) -> tuple[str, ...]:
+    """Each word of "chief executive" has that phrase's synonyms."""
+    lines = (
+        line for line in _synonyms() if any(stem in terms(each) and stemmed(each) in said for each in line)
+    )
+    return tuple(each for line in lines for each in line)
 
 
 @lru_cache(maxsize=20_000)

@@ -154,6 +154,9 @@ async def answered(text, report=None):
         ("What was the cause of FX-210?", ["rust"]),
         ("Which port does Ash listen on?", ["7100"]),
         ("Wie hoch war der Gewinn von Moorwerk?", ["3,5 Mio. Euro."]),
+        ("Assess Tarn for a buyer: revenue and debt", ["Total revenue", "Long-term debt"]),
+        ("What are Ash's revenue and debt?", []),
+        ("How fast is Ash?", []),
         ("Which port does Elm listen on?", []),
         ("What was the revenue in 2027?", []),
         ("What was the cause of FX-21?", []),
@@ -177,6 +180,16 @@ async def test_the_part_of_a_question_that_has_no_answer_is_named():
 
     assert ["Total revenue" in each.text for each in answer.findings] == [True]
     assert answer.unknown == ("What are Tarn's revenue and dividend? (dividend)",)
+
+
+async def test_a_pronoun_keeps_to_the_name_that_came_before():
+    question = Question(id="q", text="Which port does it listen on?", typed=True)
+    asked = [
+        TypedQuestion(Shelf(), question, [], None, f"Is {name} free? {question.text}")
+        for name in ("Ash", "Elm")
+    ]
+
+    assert [len((await each.answer(3)).findings) for each in asked] == [1, 0]
 
 
 async def test_a_passage_that_a_person_ruled_against_answers_nothing():
