@@ -131,7 +131,10 @@ async def test_a_prompt_does_not_grow_with_the_corpus(research):
 
     small, large = await research(corpus(30)), await research(corpus(3_000))
 
-    sizes = [[len(call.raw) for call in run.script.calls] for run in (small, large)]
+    # Only the large corpus is worth a request for queries, which is the shortest of all.
+    [queries] = large.script.of("queries")
+    sizes = [[len(call.raw) for call in run.script.calls if call is not queries] for run in (small, large)]
+    assert len(queries.raw) < min(sizes[0])
     assert all(abs(one - other) < 100 for one, other in zip(*sizes, strict=True))
 
 

@@ -11,11 +11,12 @@ from copydesk_editor.extractive.directness import Directness
 from copydesk_editor.extractive.quotable import list_items
 from copydesk_editor.extractive.ranking import Candidate, Ranking, alike
 from copydesk_editor.extractive.values import AMOUNT
-from copydesk_editor.extractive.wanted import Wanted, clauses, items, refers_back, wanted
+from copydesk_editor.extractive.wanted import Wanted, clauses, items, refers_back, stemmed, wanted
 
 _HITS, _FEW_HITS = 200, 40
 _MOST_FOR_A_VALUE = 3
 _SHARE_OF_BEST, _SHARE_IF_OPEN = 0.9, 0.7
+_SHARE_ELSEWHERE = 0.6
 _MOST_ITEMS = 15
 
 
@@ -81,7 +82,14 @@ class TypedQuestion:
         floor = found[0].score * (_SHARE_IF_OPEN if asked.is_open else _SHARE_OF_BEST) if found else 0
         picks: list[Candidate] = []
         for each in found:
-            if each.score >= floor and not any(_repeats(each, pick) for pick in picks):
+            # Another source that says every word of it may give another value, which the reader must see.
+            seconds = (
+                not asked.is_open
+                and all(thing.within(stemmed(each.text)) for thing in asked.things)
+                and all(each.excerpt.source != pick.excerpt.source for pick in picks)
+            )
+            good = each.score >= floor or (seconds and each.score >= found[0].score * _SHARE_ELSEWHERE)
+            if good and not any(_repeats(each, pick) for pick in picks):
                 picks.append(each)
         return picks[: count if asked.is_open else min(count, _MOST_FOR_A_VALUE)]
 

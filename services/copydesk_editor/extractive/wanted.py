@@ -34,6 +34,8 @@ _SAYS_LITTLE = frozenset(
 _EXACT = re.compile(r"(?<![\w.$€£-])(?:[A-Za-z]+[-_]?\d[\w-]*|(?:19|20)\d\d)(?![\w-])")
 _FISCAL_YEAR = re.compile(r"\bFY ?(?=\d{4})")
 _NEXT_QUESTION = pattern(r"(?:[,;]\ (?:and\ )?|\ and\ )(?=(?:what|which|who|when|where|why|how)\b)")
+# "How long does it take, roughly?" lists nothing.
+_AN_ASIDE = re.compile(r"^((?i:what (?:does|do|did)|how|when|who|where|why)\b[^,]*), [a-z][\w-]*\?$")
 _NEXT_ITEM = re.compile(r",\s+(?:and\s+)?|\s+and\s+")
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 _REFERS_BACK = pattern(r"\b(it|its|they|their|them|the\ (company|firm|vendor|product))\b")
@@ -102,6 +104,7 @@ def wanted(text: str, subjects: Sequence[str], scene: str = "") -> Wanted:
 
 def clauses(question: str) -> list[str]:
     """Those of "What does it cost, and who sells it?". Of "Assess it: debt, staff", only the list."""
+    question = _AN_ASIDE.sub(r"\1?", question)
     lead_in, colon, rest = question.partition(": ")
     return _NEXT_QUESTION.split(rest if colon and "?" not in lead_in else question)
 

@@ -47,7 +47,7 @@ def _as_typed(question: Question, old: Question | None, part: Part, subjects: tu
         id=question.id,
         text=question.text,
         topic=question.text,
-        required=True,
+        required=question.required,
         subject=subject_named(question.text, subjects) or ("" if names_another else part.subject),
         typed=True,
     )

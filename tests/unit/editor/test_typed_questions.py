@@ -146,6 +146,7 @@ async def answered(text, report=None):
         ("How soon must a berth request be answered?", ["within ten days"]),
         ("When must a pilot be designated?", ["in any case where:", "(a) the ship", "(b) the ship"]),
         ("What is the maximum fine?", ["4,000 EUR"]),
+        ("How high is the maximum fine, roughly?", ["4,000 EUR"]),
         ("From what date does the bylaw apply?", ["2 May 2033"]),
         ("What are Tarn's revenue and debt?", ["Total revenue", "Long-term debt"]),
         ("What was the research and development expense?", ["2031: 12"]),

@@ -93,17 +93,17 @@ def test_a_plan_that_is_approved_as_it_is_stays_as_it_is():
 def test_a_reworded_question_loses_what_was_chosen_for_the_old_words(text, subject):
     world, _ = approved(lambda fields: fields["parts"][1]["questions"][0].update(text=text))
 
-    fresh = Question(id="p2.q1", text=text, topic=text, required=True, subject=subject, typed=True)
+    fresh = Question(id="p2.q1", text=text, topic=text, subject=subject, typed=True)
     assert world.state.parts["p2"].part.questions[0] == fresh
 
 
-def test_an_added_question_is_required_and_has_its_own_heading():
+def test_an_added_question_has_its_own_heading_and_subject():
     world, _ = approved(
         lambda fields: fields["parts"][1]["questions"].append({"id": "x", "text": "Who owns Fir?"})
     )
 
     added = world.state.parts["p2"].part.questions[-1]
-    assert (added.topic, added.subject, added.required) == ("Who owns Fir?", "Fir", True)
+    assert (added.topic, added.subject, added.typed) == ("Who owns Fir?", "Fir", True)
 
 
 @pytest.mark.parametrize("remove", [lambda f: f["parts"].pop(), lambda f: f["subjects"].remove("Fir")])
