@@ -69,7 +69,7 @@ async def research(job: Job, work: ResearchWork) -> Research:
             subject=question.subject,
             kinds=question.kinds,
             hints="" if query in question.queries else " ".join(question.terms),
-            limit=_HITS_AMONG_SEVERAL if question.queries else _FIRST_HITS,
+            limit=_HITS_AMONG_SEVERAL if len(queries[question.id]) > 1 else _FIRST_HITS,
         )
 
     async def first_look() -> Lookups:
