@@ -7,6 +7,7 @@ from pydantic import Field
 
 from copydesk.agents.loop import Form, Text
 from copydesk.contracts.draft import ChartForm, Claim
+from copydesk.contracts.plan import Question
 from copydesk_editor.claude.sentences import Claims, Sentence
 from copydesk_editor.layout import Layout, prose
 
@@ -56,13 +57,20 @@ def room(words: int, topics: int) -> dict[str, range]:
     }
 
 
-def lay_out(layout: Layout, section: Section, claims: Claims) -> None:
+def lay_out(layout: Layout, section: Section, claims: Claims, questions: Sequence[Question] = ()) -> None:
+    """Where its writer gave none, the answer to a typed question gets a heading, as does what follows."""
     layout.heading(section.heading, 2)
-    current = section.heading
+    current, above = section.heading, None
     for paragraph in section.paragraphs:
-        if paragraph.subheading not in ("", current, section.heading):
-            layout.heading(current := paragraph.subheading, 3)
-        layout.add(paragraph.layout, map(claims.of, paragraph.sentences))
+        said = [*map(claims.of, paragraph.sentences)]
+        about = [each for each in questions if any(each.id in claim.questions for claim in said)]
+        own = about[0] if len(about) == 1 else None
+        moves_on = own and own != above and (own.typed or (above and above.typed))
+        subheading = paragraph.subheading or (own.topic if own and moves_on else "")
+        if subheading not in ("", current, section.heading):
+            layout.heading(current := subheading, 3)
+        above = own or above
+        layout.add(paragraph.layout, said)
         if paragraph.code:
             layout.add("code", [claims.of(paragraph.code, code=True)])
         if paragraph.grid:

@@ -55,7 +55,9 @@ async def write(job: Job, work: WriteWork) -> Draft:
 
     def accept(form: Section) -> Draft:
         layout = Layout(part.id)
-        lay_out(layout, form, Claims(sentences_of(form), pool, work.answers))
+        headed = [each for each in part.questions if each.topic not in ("", job.task.brief.question)]
+        claims = Claims(sentences_of(form), pool, work.answers)
+        lay_out(layout, form, claims, headed if len(part.questions) > 1 else ())
         return layout.draft()
 
     known = {

@@ -10,7 +10,8 @@ from copydesk.contracts.sources import Excerpt
 from copydesk.text import count_words, mentions, terms
 from copydesk_editor.extractive.quotable import answering
 from copydesk_editor.extractive.ranking import Candidate
-from copydesk_editor.extractive.wanted import AMOUNT, HOW_MANY, OCCASION, Thing, Wanted, stemmed
+from copydesk_editor.extractive.values import AMOUNT, HOW_MANY, OCCASION
+from copydesk_editor.extractive.wanted import Thing, Wanted, stemmed
 
 _ENOUGH = 0.72
 """Of the question's words, by weight."""
@@ -110,7 +111,7 @@ class Directness:
 
     def _keeps_a_phrase(self, text: str, hit: Excerpt) -> bool:
         """A long sentence can have "log" at one end and "retention" at the other, and not be on either."""
-        things = [each for each in self._wanted.things if not each.slight]
+        things = [each for each in self._wanted.things if not (each.slight or each.is_name)]
         if len(things) < 3 or hit.passage.kind == "row":
             return True
         words = re.findall(r"[^\W_]+", text)
