@@ -88,7 +88,13 @@ class Case:
         return self._issue("major", cause, fix, section=self.work.part.title, current_text="", synthetic=True)
 
     def ruling(
-        self, claim: Claim, passed: bool, by: Iterable[str], score: float | None = None, judge: str = ""
+        self,
+        claim: Claim,
+        passed: bool,
+        by: Iterable[str],
+        score: float | None = None,
+        judge: str = "",
+        arithmetic: tuple[str, ...] = (),
     ) -> Ruling:
         marks, on_facts = self.marks[claim.id], self.work.domain.name == FACTS
         return Ruling(
@@ -98,6 +104,7 @@ class Case:
             checked_by=tuple(by),
             score=score,
             judge=judge,
+            arithmetic=arithmetic,
             rules_version=RULES_VERSION if self.brief.given is not None else 1,
             restates=tuple(each.id for each in self.contexts[claim.id].basis if _restates(claim, each)),
         )

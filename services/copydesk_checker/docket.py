@@ -6,6 +6,7 @@ from typing import Any
 
 from copydesk.agents.evidence import EvidencePool
 from copydesk.contracts.context import Earlier, Ground, InContext
+from copydesk.rules import Breach
 from copydesk.text import sentences
 from copydesk_checker.case import Case
 from copydesk_checker.planting import Planting
@@ -14,8 +15,15 @@ _ALIAS = re.compile(r"\bclaim-\d+\b", re.IGNORECASE)
 
 
 class Docket:
-    def __init__(self, case: Case, batch: Sequence[InContext], planting: Planting) -> None:
+    def __init__(
+        self,
+        case: Case,
+        batch: Sequence[InContext],
+        planting: Planting,
+        doubts: Mapping[str, Sequence[Breach]],
+    ) -> None:
         self._case = case
+        self._doubts = doubts
         self.claims = [*batch]
         self.hosts: dict[str, str] = {}
         """By the id of each planted claim."""
@@ -27,6 +35,11 @@ class Docket:
             [*(each.claim.id for each in self.claims), *(each.id for each in self._others())]
         )
         self.aliases = {claim_id: f"claim-{number}" for number, claim_id in enumerate(named, 1)}
+
+    def to_rule_on(self, claim_id: str) -> list[str]:
+        """Its alias, then the name of each doubt about it."""
+        alias, doubts = self.aliases[claim_id], self._doubts.get(claim_id, ())
+        return [alias, *(f"{alias}-doubt-{number}" for number, _ in enumerate(doubts, 1))]
 
     def shown(
         self, pool: EvidencePool, compare: Mapping[str, list[str]], doubtful: set[str]
@@ -40,7 +53,11 @@ class Docket:
                 for each in others
                 if each.id not in judged
             },
-            "claims": [self._claim(each, pool, compare, doubtful) for each in self.claims],
+            "claims": [
+                entry
+                for each in self.claims
+                for entry in self._with_doubts(each.claim.id, self._claim(each, pool, compare, doubtful))
+            ],
         }
 
     def for_the_editor(self, remark: str) -> str:
@@ -52,6 +69,12 @@ class Docket:
         named = _ALIAS.sub(lambda alias: ids.get(alias[0].lower(), alias[0]), remark)
         leaks = re.compile(r"planted\.") if false else None
         return " ".join(each for each in sentences(named) if not (leaks and leaks.search(each)))
+
+    def _with_doubts(self, claim_id: str, shown: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """A doubt is an entry of its own, so that an answer which passes over one is incomplete."""
+        yield shown
+        for name, doubt in zip(self.to_rule_on(claim_id)[1:], self._doubts.get(claim_id, ()), strict=True):
+            yield shown | {"id": name, "doubt": doubt.message}
 
     def _others(self) -> Iterator[Earlier | Ground]:
         for context in self.claims:

@@ -1,7 +1,7 @@
 """The fact judge. It sees the draft, the assignment and the sources, and must rule on every claim."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -13,7 +13,8 @@ from copydesk.bus.job import Job
 from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
-from copydesk.contracts.verdict import CheckerIssue, JudgeTest
+from copydesk.contracts.verdict import AuditFinding, CheckerIssue, JudgeTest
+from copydesk.rules import Breach
 from copydesk.text import clip
 from copydesk_checker import conflicts
 from copydesk_checker.case import Case
@@ -54,6 +55,8 @@ class Judge:
     case: Case
     rivals: Mapping[str, Rivals]
     score: Callable[[list[Claim]], Awaitable[dict[str, float]]]
+    doubts: Mapping[str, Sequence[Breach]]
+    """By claim: what code could not settle."""
 
     @property
     def model(self) -> str:
@@ -100,15 +103,15 @@ class Judge:
                 return Planting(claims=())
             return await asyncio.to_thread(plant, case, batch, shown, wanted, f"{job.task.id}.{number}")
 
-        docket = Docket(case, batch, await journal.once("planting", Planting, planting))
+        docket = Docket(case, batch, await journal.once("planting", Planting, planting), self.doubts)
         scores = await self.score([each.claim for each in docket.claims])
-        ids = [docket.aliases[each.claim.id] for each in docket.claims]
+        ids = [alias for each in docket.claims for alias in docket.to_rule_on(each.claim.id)]
 
         def accept(form: Decisions) -> Judged:
             rulings = {alias: [each for each in form.rulings if each.id == alias] for alias in ids}
             if missing := sum(not each for each in rulings.values()):
                 raise ValueError(f"there is no ruling on {missing} of the claims")
-            found = {claim.id: rulings[docket.aliases[claim.id]] for claim in claims}
+            found = {c.id: [r for alias in docket.to_rule_on(c.id) for r in rulings[alias]] for c in claims}
             planted = [rulings[docket.aliases[each]] for each in docket.hosts]
             caught = sum(any(each.verdict not in ("pass", "minor") for each in said) for said in planted)
             return Judged(
@@ -168,4 +171,12 @@ class Judge:
             problem,
             docket.for_the_editor(decision.fix) or "Say only what the evidence supports.",
             source=shown.id if shown else None,
+            finding=_finding(decision, shown),
         )
+
+
+def _finding(decision: Decision, shown: Excerpt | None) -> AuditFinding | None:
+    """A claim is contradicted only where the judge can show the passage. A minor issue leaves it supported."""
+    if decision.verdict == "minor":
+        return None
+    return "contradicted" if shown and decision.verdict in ("critical", "conflict") else "not_found"

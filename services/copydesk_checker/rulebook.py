@@ -1,12 +1,13 @@
 """The first layer of the fact check: what code can settle about a claim or a part. No model overrules it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import assert_never
 
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.rules import Breach, Evidence
-from copydesk.rules.claims import claim_breaches
+from copydesk.rules import Breach, Evidence, Examination
+from copydesk.rules.claims import examine_claim
 from copydesk.rules.language import other_language
 from copydesk.text import count_words, sentences
 from copydesk_checker.case import Case
@@ -17,20 +18,52 @@ _TELLING_WORDS = 15
 _REST_IT = "Rest it on facts of the draft, by their ids."
 
 
-def claim_issues(case: Case, claim: Claim) -> list[CheckerIssue]:
-    found = list(_footing(case, claim)) or claim_breaches(
+def examination(case: Case, claim: Claim) -> Examination:
+    if unfounded := tuple(_footing(case, claim)):
+        return Examination(unfounded)
+    found = examine_claim(
         claim,
-        cited=[Evidence(each.passage.text, each.context) for each in case.cited(claim)],
+        cited=[Evidence.of(each) for each in case.cited(claim)],
         basis=[Evidence(each.text, each.under) for each in case.contexts[claim.id].basis],
         brief=case.brief,
         part=case.work.part,
     )
-    found = found or [*_borrowed(case, claim), *_language(case, claim)]
-    source = next((each.id for each in case.cited(claim)), None)
+    return replace(found, breaches=found.breaches or (*_borrowed(case, claim), *_language(case, claim)))
+
+
+def claim_issues(case: Case, claim: Claim, found: Examination) -> list[CheckerIssue]:
     return [
-        case.on_claim(claim, "critical", each.message, each.fix, rule=each.rule, source=source)
-        for each in found
+        case.on_claim(
+            claim,
+            "critical",
+            each.message,
+            each.fix,
+            rule=each.rule,
+            source=_shown_by(case, claim, each),
+            finding="contradicted" if each.contradicts else "not_found",
+        )
+        for each in found.breaches
     ]
+
+
+def notes(case: Case, claim: Claim, found: Examination) -> list[CheckerIssue]:
+    """Its doubts, where there is no judge to rule on them. They break no rule, and only withhold support."""
+    return [
+        case.on_claim(
+            claim,
+            "minor",
+            each.message,
+            each.fix,
+            rule="support",
+            source=_shown_by(case, claim, each),
+            finding="not_found",
+        )
+        for each in found.doubts
+    ]
+
+
+def _shown_by(case: Case, claim: Claim, breach: Breach) -> str | None:
+    return breach.passage or next((each.id for each in case.cited(claim)), None)
 
 
 def part_issues(case: Case) -> Iterator[CheckerIssue]:
@@ -84,9 +117,9 @@ def _needs_of_its_kind(case: Case, claim: Claim) -> Iterator[Breach]:
     match claim.kind:
         case "fact":
             if not (claim.citations or claim.basis):
-                audit = case.work.mode == "audit"
-                problem = "No source has anything on it." if audit else "It is a fact that cites nothing."
-                yield Breach("citation", problem, "Cite a passage that states it, or delete it.")
+                yield Breach(
+                    "citation", _uncited(case, claim), "Cite a passage that states it, or delete it."
+                )
         case "analysis":
             if not claim.basis:
                 yield Breach("basis", "It is an analysis that rests on nothing.", _REST_IT)
@@ -100,6 +133,14 @@ def _needs_of_its_kind(case: Case, claim: Claim) -> Iterator[Breach]:
             pass
         case _:
             assert_never(claim.kind)
+
+
+def _uncited(case: Case, claim: Claim) -> str:
+    if statement := case.work.citing.get(claim.id):
+        return f"It cites {', '.join(statement.links)}, which says nothing of it."
+    return (
+        "No source has anything on it." if case.work.mode == "audit" else "It is a fact that cites nothing."
+    )
 
 
 def _borrowed(case: Case, claim: Claim) -> Iterator[Breach]:

@@ -32,7 +32,8 @@ class Scores:
         severity: Severity = "major" if score < THRESHOLD / 2 else "minor"
         problem = f"The closest passages give it little support (score {score:.2f})."
         fix = "Check it against the source, or cite another."
-        return [self._case.on_claim(claim, severity, problem, fix, rule="support", source=claim.citations[0])]
+        more = {"rule": "support", "source": claim.citations[0], "finding": "not_found"}
+        return [self._case.on_claim(claim, severity, problem, fix, **more)]
 
     def _score(self, claims: list[Claim]) -> dict[str, float]:
         with _one_at_a_time:

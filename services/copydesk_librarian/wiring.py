@@ -7,11 +7,21 @@ from copydesk.bus import subjects
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
-from copydesk.contracts.library import Discover, Discovered, Excerpts, Preview, Previewed, Read, Search
+from copydesk.contracts.library import (
+    Discover,
+    Discovered,
+    Excerpts,
+    Locate,
+    Preview,
+    Previewed,
+    Read,
+    Search,
+)
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
+from copydesk_librarian.locating import Locator
 from copydesk_librarian.parsing import parse, retire_idle
 from copydesk_librarian.rereading import Rereader
 from copydesk_librarian.store import SourceStores
@@ -33,6 +43,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
         discovery = Discovery(service.bus, settings, stores, fetcher, servers, connectors)
         ingester = Ingester(service.bus, settings.collections, fetcher)
         rereader = Rereader(service.bus, stores, ingester, discovery)
+        locator = Locator(stores)
 
         async def perform(job: Job) -> Output:
             work = job.task.work
@@ -49,6 +60,10 @@ async def wire(service: Service) -> AsyncIterator[None]:
         @service.responder(subjects.READ)
         async def read(request: Read) -> Excerpts:
             return await stores.read(request)
+
+        @service.responder(subjects.LOCATE)
+        async def locate(request: Locate) -> Excerpts:
+            return await locator.locate(request)
 
         @service.responder(subjects.DISCOVER)
         async def discover(request: Discover) -> Discovered:

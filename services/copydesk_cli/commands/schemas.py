@@ -67,6 +67,7 @@ _READ: dict[str, Any] = {
     "quote": budget.Quote,
     "search": library.Search,
     "read": library.Read,
+    "locate": library.Locate,
     "excerpts": library.Excerpts,
     "discover": library.Discover,
     "discovered": library.Discovered,
@@ -91,6 +92,7 @@ _CHANNELS = {
     "quote": Channel(subjects.QUOTE, "quote-request", "Prices a use of models.", reply="quote"),
     "search": Channel(subjects.SEARCH, "search", "Searches a run's sources.", reply="excerpts"),
     "read": Channel(subjects.READ, "read", "Reads passages.", reply="excerpts"),
+    "locate": Channel(subjects.LOCATE, "locate", "Finds the rows of a sentence's figures.", reply="excerpts"),
     "discover": Channel(subjects.DISCOVER, "discover", "Adds to a run's sources.", reply="discovered"),
     "preview": Channel(subjects.PREVIEW, "preview", "Reads a page without storing it.", reply="previewed"),
 }

@@ -4,6 +4,7 @@ from copydesk.agents.loop import Unusable
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Patch
+from copydesk_editor import reciting
 from copydesk_editor.claude import planning, research, revising, writing
 
 
@@ -24,7 +25,7 @@ async def perform(job: Job) -> t.Output:
             case t.StitchWork():
                 return await writing.stitch(job, work)
             case t.ReviseWork():
-                return await revising.revise(job, work)
+                return await reciting.revise(job, work, revising.revise)
             case t.PolishWork():
                 return await revising.polish(job, work)
     except Unusable as error:

@@ -9,7 +9,7 @@ from copydesk.contracts.pipeline import FACTS, AgentOptions
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest
-from copydesk.runs.audit import inline_evidence
+from copydesk.runs.audit import citing, inline_evidence
 from copydesk.runs.items import voided
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
@@ -66,6 +66,7 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         settled=tuple(each for each in draft.claims if each not in claims),
         decided=_choices(state),
         inline=inline_evidence(state, part),
+        citing=citing(state, part),
         mode="audit" if state.request.statements else "full",
         stale_after_days=state.pipeline.stale_after_days,
         vouched=tuple(vouched),

@@ -52,7 +52,9 @@ def _plan(state: RunState, stamp: Stamp) -> list[Move]:
                 RunStopped(**stamp, status="paused", cause="plan", reason="The plan is waiting for approval.")
             ]
         return []
-    if request.sources and not (state.source_count or request.web or request.mcp):
+    # Where all of a document's links are dead, that is the audit's finding.
+    cites = any(each.links for each in request.statements)
+    if request.sources and not (state.source_count or request.web or request.mcp or cites):
         tried = "; ".join(f"{problem.uri}: {problem.cause}" for problem in state.problems[:10])
         return [RunStopped(**stamp, status="no_evidence", reason=f"No source could be read. {tried}".strip())]
     if request.statements:

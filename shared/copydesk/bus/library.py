@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.job import Job, RunHasStopped, TaskFailure
-from copydesk.contracts.library import Discover, Discovered, Excerpts, Read, Search, Shelved
+from copydesk.contracts.library import Discover, Discovered, Excerpts, Locate, Read, Search, Shelved
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 
 _DISCOVERY_TIMEOUT_S = 180
@@ -50,6 +50,13 @@ class Library:
         request = Read(run_id=self._run_id, ids=tuple(dict.fromkeys(ids)), around=around)
         return {each.id: each for each in await self._excerpts(subjects.READ, request)} if request.ids else {}
 
+    async def locate(
+        self, text: str, *, only: Iterable[str] = (), without: Iterable[str] = ()
+    ) -> tuple[Excerpt, ...]:
+        """The table rows that a sentence's figures are about."""
+        request = Locate(run_id=self._run_id, text=text, only=tuple(only), without=tuple(without))
+        return await self._excerpts(subjects.LOCATE, request)
+
     async def discover(self, service: str, query: str) -> Discovered:
         job = self._job
         await job.still_mine()
@@ -67,7 +74,7 @@ class Library:
             raise TaskFailure(found.failure.kind, found.failure.message)
         return found
 
-    async def _excerpts(self, subject: str, request: Search | Read) -> tuple[Excerpt, ...]:
+    async def _excerpts(self, subject: str, request: Search | Read | Locate) -> tuple[Excerpt, ...]:
         patience_s = self._job.settings.service_patience_s
         return (await self._job.bus.ask(subject, request, Excerpts, patience_s=patience_s)).excerpts
 
@@ -81,6 +88,11 @@ class Catalogue:
         self.sources: dict[str, Source] = {}
         """By key: the first part of a passage id."""
         self.problems: list[SourceProblem] = []
+        self._by_uri: dict[str, str] = {}
+
+    def named(self, uris: Iterable[str]) -> list[str]:
+        """The SHA-256 of each that was read. A document that came twice is one source with both names."""
+        return [*dict.fromkeys(self._by_uri[each] for each in uris if each in self._by_uri)]
 
     async def catch_up(self, bus: Bus) -> None:
         async for stored in bus.read(
@@ -90,5 +102,6 @@ class Catalogue:
             for source in entry.sources:
                 numbered = source.model_copy(update={"id": f"s{len(self.sources) + 1}"})
                 self.sources.setdefault(source.key, numbered)
+                self._by_uri[source.uri] = source.sha256
             self.problems = list(dict.fromkeys([*self.problems, *entry.problems]))
             self.sequence = stored.sequence

@@ -11,6 +11,7 @@ SETTLE = "copydesk.budget.settle"
 QUOTE = "copydesk.budget.quote"
 SEARCH = "copydesk.librarian.search"
 READ = "copydesk.librarian.read"
+LOCATE = "copydesk.librarian.locate"
 PREVIEW = "copydesk.librarian.preview"
 DISCOVER = "copydesk.librarian.discover"
 

@@ -24,6 +24,16 @@ class Search(Message):
     kinds: tuple[str, ...] = ()
 
 
+class Locate(Message):
+    """Find the table rows that a sentence's figures are about."""
+
+    run_id: str
+    text: str
+    only: tuple[str, ...] = ()
+    """Only these sources, by SHA-256."""
+    without: tuple[str, ...] = ()
+
+
 class Read(Message):
     run_id: str
     ids: tuple[str, ...]

@@ -171,6 +171,8 @@ class CheckWork(Contract):
     """Those of the settled claims that new sources, or a person's choice of source, can still dispute."""
     inline: tuple[Excerpt, ...] = ()
     """Evidence that came with the request instead of from the librarian."""
+    citing: dict[str, Relayed[Statement]] = Field(default_factory=dict)
+    """By claim: a checked document's sentences that cite something themselves."""
     mode: Literal["full", "rules", "audit"] = "full"
     """`rules` checks a person's edit. In an `audit` with no model, the support score decides."""
     stale_after_days: int = 365

@@ -9,6 +9,7 @@ from copydesk.contracts.base import Contract
 from copydesk.contracts.context import Marks
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.sources import Excerpt
+from copydesk.contracts.tables import sparse
 
 Severity = Literal["critical", "major", "minor"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
@@ -58,6 +59,10 @@ class CheckerIssue(Contract):
     conflict: Conflict | None = None
     mark: str | None = None
     """It stands for as long as its claim has this digest."""
+    finding: AuditFinding | None = sparse(None)
+    """What it makes of a checked document's claim."""
+    recite: tuple[str, ...] = sparse(())
+    """The only passages that state the claim, which code cites in place of its own."""
 
     def mark_among(self, marks: Marks) -> str:
         """The digest that it stands by, of those that its claim has."""
@@ -113,6 +118,8 @@ class Ruling(Contract):
     rules_version: int = 1
     restates: tuple[str, ...] = ()
     """The claims beneath it whose words it repeats."""
+    arithmetic: tuple[str, ...] = sparse(())
+    """What code worked out for figures that no passage states."""
 
 
 class JudgeTest(Contract):

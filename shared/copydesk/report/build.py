@@ -17,7 +17,9 @@ from copydesk.contracts.report import (
 )
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
+from copydesk.contracts.verdict import Ruling
 from copydesk.report.differences import changes_of
+from copydesk.runs.findings import finding_of
 from copydesk.runs.items import gaps, open_items
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
@@ -38,8 +40,8 @@ def build_report(
 ) -> Report:
     statuses = ClaimStatuses(state)
     blocks = list(_in_reading_order(state))
-    scores = {
-        ruling.fingerprint: ruling.score
+    latest = {
+        ruling.fingerprint: ruling
         for part in state.parts.values()
         for report in part.current.reports.values()
         for ruling in report.rulings
@@ -72,7 +74,11 @@ def build_report(
             )
             for each in blocks
         ),
-        claims=tuple(_claim(each, statuses, excerpts, scores) for block in blocks for each in block.claims),
+        claims=tuple(
+            _claim(each, statuses, excerpts, latest, audited=bool(state.request.statements))
+            for block in blocks
+            for each in block.claims
+        ),
         sources=tuple(each for each in sources if each.sha256 not in state.withdrawn or each.key in cited),
         unread=tuple(unread),
         gaps=tuple(f"{gap.question} (searched for: {'; '.join(gap.searches)})" for gap in open_gaps),
@@ -95,9 +101,15 @@ def _in_reading_order(state: RunState) -> Iterator[Block]:
 
 
 def _claim(
-    claim: Claim, statuses: ClaimStatuses, excerpts: Mapping[str, Excerpt], scores: Mapping[str, float]
+    claim: Claim,
+    statuses: ClaimStatuses,
+    excerpts: Mapping[str, Excerpt],
+    latest: Mapping[str, Ruling],
+    *,
+    audited: bool,
 ) -> ReportClaim:
     status, ruling = statuses.status(claim.id), statuses.ruling(claim.id)
+    last = ruling or latest.get(statuses.fingerprints[claim.id])
     return ReportClaim(
         id=claim.id,
         part=claim.id.partition(".")[0],
@@ -107,9 +119,10 @@ def _claim(
         checked_by=("person",) if status == "accepted" else ruling.checked_by if ruling else (),
         citations=_citations(excerpts[each] for each in statuses.citations(claim.id) if each in excerpts),
         basis=tuple(each for each in claim.basis if each in statuses.claims),
-        calculations=claim.calculations,
+        calculations=(*claim.calculations, *(last.arithmetic if last else ())),
         quoted=claim.quoted,
-        score=ruling.score if ruling else scores.get(statuses.fingerprints[claim.id]),
+        score=last.score if last else None,
+        finding=finding_of(statuses, claim.id) if audited else None,
     )
 
 

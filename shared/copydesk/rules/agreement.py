@@ -26,6 +26,22 @@ def step(figure: Figure) -> float:
     return halves * 10.0 ** (zeros - number.decimals)
 
 
+def significant_digits(figure: Figure) -> int:
+    """Zeros that only fill a whole number do not count. One after the point is written to be counted."""
+    number = figure.number
+    digits = f"{number.value:.{number.decimals}f}".replace(".", "").lstrip("0")
+    return len(digits if number.decimals else digits.rstrip("0"))
+
+
+def correctly_rounded(figure: Figure, exact: float) -> bool:
+    """Whether the exact value, in the figure's own unit, rounds to the figure at its last significant digit."""
+    number = figure.number
+    whole = f"{number.value:.0f}"
+    zeros = 0 if number.decimals else len(whole) - len(whole.rstrip("0"))
+    half = 0.5 * 10.0 ** (zeros - number.decimals) * (1 + 1e-9)
+    return abs(exact - number.value) <= min(half, ROUNDED * 2 * number.value)
+
+
 def rounds(figure: Figure, exact: float) -> bool:
     """Whether the figure's hedge honestly covers an exact value that is given in the figure's own unit."""
     said, grid = figure.number.value, step(figure)
@@ -96,6 +112,8 @@ def _approximates(claimed: Figure, ours: Reading, source: Figure, theirs: Readin
         if repeating and abs(value - claimed.number.value) < 0.7:
             return True
         return rounds(claimed, value)
+    if not (claimed.hedge or source.hedge) and ours.scale > 1 and ours.unit == theirs.unit:
+        return significant_digits(claimed) > 1 and correctly_rounded(claimed, value)
     if not claimed.hedge or {claimed.hedge, source.hedge} in ({"over", "under"}, {"over", "limit"}):
         return False
     # Rounding drops digits, so "about 47" is no rounding of 49.

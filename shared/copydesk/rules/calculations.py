@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from copydesk.rules.agreement import rounds, same, shows
+from copydesk.rules.agreement import correctly_rounded, rounds, same, shows, significant_digits
 from copydesk.rules.breach import Breach
 from copydesk.rules.values.figures import Figure, Reading
 from copydesk.rules.values.spelling import tidy
@@ -70,7 +70,7 @@ class Result(NamedTuple):
                     values = [
                         each * one.unit.factor / reading.unit.factor for each in values for one in stated
                     ]
-            if any(shows(figure, each) or rounds(figure, each) for each in values):
+            if any(_gives(figure, each) for each in values):
                 return True
         return False
 
@@ -89,6 +89,11 @@ class Result(NamedTuple):
         share = value if 100 in self.constants else value * 100
         # Twice the price is 200% of it, but 100% more.
         return [abs(share - 100) if compares and not self.difference else share]
+
+
+def _gives(figure: Figure, value: float) -> bool:
+    rounded = significant_digits(figure) > 1 and not figure.hedge and correctly_rounded(figure, value)
+    return rounded or shows(figure, value) or rounds(figure, value)
 
 
 class _Refused(Exception):

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from copydesk.rules.breach import Breach, Evidence
-from copydesk.rules.calculations import recompute
-from copydesk.rules.comparison import Comparison, asserted
+from copydesk.rules.breach import Breach, Evidence, Examination
+from copydesk.rules.calculations import Result, recompute
+from copydesk.rules.comparison import Comparison, Lack, asserted
 from copydesk.rules.quotations import quotations
 from copydesk.rules.values.reading import Values, read_values
 from copydesk.rules.values.spelling import guess_language, tidy
 from copydesk.rules.values.units import language_code, vocabulary
+from copydesk.rules.weighing import unbound, weigh
 from copydesk.rules.wording import addresses, placeholders, without_addresses, without_references
 from copydesk.text import sentences
 
@@ -32,24 +34,46 @@ def breaches(
     `given` is the user's request, whose figures the claim may repeat. `calculations` are the arithmetic
     behind its computed figures. `language` is the claim's; a source's own is guessed.
     """
+    return [*examine(claim, evidence, given=given, calculations=calculations, language=language).breaches]
+
+
+def examine(
+    claim: str,
+    evidence: Sequence[Evidence],
+    *,
+    given: str = "",
+    calculations: Sequence[str] = (),
+    language: str = "en",
+    bind: bool = True,
+) -> Examination:
+    """The breaches, the doubts and the arithmetic. Without `bind`, a figure need only be in the evidence."""
     text = tidy(claim)
     contexts = [_POSITION.sub("", each.context) for each in evidence]
     sources = list(dict.fromkeys(filter(None, [*(each.text for each in evidence), *contexts, given])))
     found = [*placeholders(text, sources), *addresses(text, sources), *quotations(text, sources)]
-    claimed = read_values(without_references(text), _language(text, sources, language))
+    language = _language(text, sources, language)
+    claimed = read_values(without_references(text), language)
     refused: list[Breach] = []
+    values = Examination()
     if len(claimed.figures) > MAX_FIGURES:
         message = f"The claim has {len(claimed.figures)} figures; the limit is {MAX_FIGURES}."
         found.append(Breach("figure", message, "Split the claim."))
     elif asserted(claimed) or claimed.dates or claimed.versions or claimed.codes or calculations:
         sources = [without_addresses(source) for source in sources]
+        lacking: list[Lack] = []
+        results: list[Result] = []
         if calculations or not _plainly_stated(claimed, sources):
             stated = [read_values(source) for source in sources]
             results, refused = recompute(calculations, [figure for each in stated for figure in each.figures])
-            found += Comparison(claimed, stated, results).breaches()
-    if found and any(_copied(claim.strip(), each.text) for each in evidence):
-        return refused
-    return list(dict.fromkeys(refused + found))
+            lacking = [*Comparison(claimed, stated, results).lacking()]
+        if bind and language == "en":
+            values = weigh(claimed, evidence, lacking, Comparison(claimed, [read_values(given)], results))
+        else:
+            values = unbound(lacking)
+    found += values.breaches
+    if (found or values.doubts) and any(_copied(claim.strip(), each.text) for each in evidence):
+        return Examination(tuple(refused))
+    return replace(values, breaches=tuple(dict.fromkeys(refused + found)), bound=values.bound and not found)
 
 
 def _plainly_stated(claim: Values, sources: Sequence[str]) -> bool:

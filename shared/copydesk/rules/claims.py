@@ -1,16 +1,17 @@
 """Which rules hold for which kind of claim. The checker and `copydesk verify` share this."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
-from copydesk.rules.breach import Breach, Evidence
-from copydesk.rules.check import breaches
+from copydesk.rules.breach import Breach, Evidence, Examination
+from copydesk.rules.check import examine
 from copydesk.rules.names import new_names
 from copydesk.text import mentions
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it with any rule that could fail what has passed, and keep that rule from earlier versions."""
 
 
@@ -23,12 +24,25 @@ def claim_breaches(
     part: Part,
     version: int = RULES_VERSION,
 ) -> list[Breach]:
+    return [*examine_claim(claim, cited=cited, basis=basis, brief=brief, part=part, version=version).breaches]
+
+
+def examine_claim(
+    claim: Claim,
+    *,
+    cited: Sequence[Evidence],
+    basis: Sequence[Evidence],
+    brief: Brief,
+    part: Part,
+    version: int = RULES_VERSION,
+) -> Examination:
     """A fact that cites passages has only them to go on. Other claims may also repeat the user's words."""
     grounds = [*cited, *basis]
     if claim.quoted:
         verbatim = any(claim.text in each.text for each in grounds)
         fix = "Copy the source's words exactly."
-        return [] if verbatim else [Breach("quotation", "It is not the wording of the cited passage.", fix)]
+        altered = Breach("quotation", "It is not the wording of the cited passage.", fix)
+        return Examination(() if verbatim else (altered,))
     written = brief.given if version > 1 else None
     given = [each for each in brief.subjects if written is None or any(mentions(w, each) for w in written)]
     if not claim.citations or claim.calculations:
@@ -37,12 +51,18 @@ def claim_breaches(
         given += [brief.today.isoformat(), *(str(count) for count in counts if count > 1)]
         given += _assignment(brief, part) if written is None else [*written, *_assumed(claim, brief, part)]
     language = brief.language
-    found = breaches(
-        claim.text, grounds, given="\n".join(given), calculations=claim.calculations, language=language
+    found = examine(
+        claim.text,
+        grounds,
+        given="\n".join(given),
+        calculations=claim.calculations,
+        language=language,
+        bind=version > 2,
     )
     if basis and not cited:
         known = "\n".join([*given, *brief.subjects, *(f"{each.context}\n{each.text}" for each in basis)])
-        found += new_names(claim.text, known, language=language)
+        names = new_names(claim.text, known, language=language)
+        return replace(found, doubts=(*found.doubts, *names))
     return found
 
 

@@ -1,25 +1,26 @@
 """The rules on values: each figure, date and version of a claim must be in its sources."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from copydesk.rules.agreement import agrees, same
+from copydesk.rules.agreement import agrees
 from copydesk.rules.breach import Breach, mismatch
 from copydesk.rules.calculations import Result
+from copydesk.rules.counterparts import date_for_the_same, figure_for_the_same, year_for_the_same
+from copydesk.rules.inferences import may_follow
 from copydesk.rules.values.figures import APIECE, Figure, Reading
 from copydesk.rules.values.labels import (
     has_date,
     has_version,
     has_year,
-    nearest_date,
     nearest_version,
     renumbered,
     wrong_weekday,
 )
 from copydesk.rules.values.neighbours import compares, counts_another_thing, falls, word_after, word_before
 from copydesk.rules.values.reading import Code, Values
-from copydesk.rules.values.units import COUNT, RANK, TIMES, YEAR, is_money
+from copydesk.rules.values.units import COUNT, RANK, TIMES, YEAR
 from copydesk.text import terms
 
 _LABEL = re.compile(r"\b(Rule|Stage|Step|Phase|Part|Chapter|Section|Article|Figure|Table|[Pp]assage) $")
@@ -34,13 +35,21 @@ def asserted(claim: Values) -> list[Figure]:
     return [
         figure
         for figure in claim.figures
-        if not figure.number.implied
+        if not (figure.number.implied or claim.is_name(figure))
         or (
-            figure.readings[0].unit.dimension in ("time", "percent")
+            figure.number.implied
+            and figure.readings[0].unit.dimension in ("time", "percent")
             and not figure.number.parts
             and (figure.hedge or _LASTING.search(claim.text, max(0, figure.start - 8), figure.start))
         )
     ]
+
+
+class Lack(NamedTuple):
+    start: int
+    """Where the claim has the value."""
+    breach: Breach
+    sure: bool = True
 
 
 class Comparison:
@@ -49,27 +58,39 @@ class Comparison:
         self.sources = sources
         self.results = results
         self.stated = [(source, figure) for source in sources for figure in source.figures]
-        self.years = {year for source in sources for year in source.years}
 
     def breaches(self) -> Iterator[Breach]:
-        for date in self.claim.dates:
-            if not has_date(date, self.sources):
-                yield mismatch("date", date.text, nearest_date(date, self.sources))
-            elif weekdays := wrong_weekday(self.claim, date, self.sources):
-                yield mismatch("date", *weekdays)
-        for version in self.claim.versions:
-            if not has_version(version.parts, self.sources):
-                yield mismatch("version", version.text, nearest_version(version.parts, self.sources))
-        for code in self.claim.codes:
-            if other := renumbered(code, self.sources):
-                yield mismatch("version" if "." in code.digits else "figure", code.text, other)
-        for figure in asserted(self.claim):
-            if breach := self._check_implied(figure) if figure.number.implied else self._check(figure):
-                yield breach
+        return (each.breach for each in self.lacking() if each.sure)
+
+    def lacking(self) -> Iterator[Lack]:
+        """Each value that the sources do not have."""
+        claim, sources = self.claim, self.sources
+        for date in claim.dates:
+            if not has_date(date, sources):
+                breach = mismatch("date", date.text, date_for_the_same(claim, date, sources))
+                yield Lack(date.start, breach, not may_follow(claim, date, sources))
+            elif weekdays := wrong_weekday(claim, date, sources):
+                yield Lack(date.start, mismatch("date", *weekdays))
+        for version in claim.versions:
+            if not has_version(version.parts, sources):
+                yield Lack(
+                    version.start, mismatch("version", version.text, nearest_version(version.parts, sources))
+                )
+        for code in claim.codes:
+            if other := renumbered(code, sources):
+                yield Lack(
+                    code.start, mismatch("version" if "." in code.digits else "figure", code.text, other)
+                )
+        for figure in asserted(claim):
+            if lack := self._check_implied(figure) if figure.number.implied else self._check(figure):
+                yield Lack(figure.start, lack, not may_follow(claim, figure, sources))
 
     def states_everything(self) -> bool:
         """Whether each value is stated outright, so that no leniency is needed which more text could undo."""
-        return all(map(self._is_stated, asserted(self.claim))) and not any(self.breaches())
+        return all(map(self._is_stated, asserted(self.claim))) and not any(self.lacking())
+
+    def backs(self, figure: Figure) -> bool:
+        return self._has_figure(figure) or self._computed(figure)
 
     def _is_stated(self, figure: Figure) -> bool:
         if figure.years:
@@ -85,8 +106,7 @@ class Comparison:
                 (before and before == word_before(source, stated))
                 or (after and after == word_after(source, stated))
             ):
-                backed = self._has_figure(figure) or self._computed(figure)
-                return None if backed else mismatch("figure", figure.text, stated.text)
+                return None if self.backs(figure) else mismatch("figure", figure.text, stated.text)
         return None
 
     def _check(self, figure: Figure) -> Breach | None:
@@ -96,11 +116,10 @@ class Comparison:
                 return None
             if nearest := nearest_version(parts, self.sources):
                 return mismatch("version", figure.text, nearest)
-        if self._has_figure(figure) or self._computed(figure) or self._restates(figure):
+        if self.backs(figure) or self._restates(figure):
             return None
         if figure.years and not (figure.noun.islower() and self._rival(figure)):
-            year = min(self.years, key=lambda year: abs(year - figure.number.value), default="")
-            return mismatch("date", figure.text, str(year))
+            return mismatch("date", figure.text, year_for_the_same(self.claim, figure, self.sources))
         if (
             label := _LABEL.search(self.claim.text, max(0, figure.start - 12), figure.start)
             if figure.bare
@@ -113,7 +132,7 @@ class Comparison:
         rival = self._rival(figure)
         if not rival and self._is_figure_of_speech(figure):
             return None
-        shown = rival or self._nearest_figure(figure)
+        shown = rival or figure_for_the_same(self.claim, figure, self.sources)
         return mismatch("figure", _shown(self.claim, figure), _shown(*shown) if shown else "")
 
     def _computed(self, figure: Figure) -> bool:
@@ -279,23 +298,6 @@ class Comparison:
             if ranks and (verb := word_before(self.claim, figure)) and verb == word_before(source, stated):
                 return source, stated
         return None
-
-    def _nearest_figure(self, figure: Figure) -> tuple[Values, Figure] | None:
-        ours = figure.readings[0]
-
-        def distance(pair: tuple[Values, Figure]) -> tuple[bool, bool, bool, float]:
-            stated, theirs = pair[1], pair[1].readings[0]
-            alike = theirs.unit.dimension == ours.unit.dimension
-            money = is_money(theirs.unit.dimension) and is_money(ours.unit.dimension)
-            gap = abs(math.log1p(stated.amount(theirs)) - math.log1p(figure.amount(ours)))
-            return (
-                bool(stated.years),
-                not (alike or money),
-                not same(stated.number.value, figure.number.value),
-                gap,
-            )
-
-        return min((pair for pair in self.stated if not pair[1].number.implied), key=distance, default=None)
 
 
 def _bases_differ(one: Figure, other: Figure) -> bool:

@@ -50,7 +50,7 @@ def proper_names(text: str, language: str = "en") -> list[re.Match[str]]:
 
 
 def new_names(claim: str, known: str, *, language: str = "en") -> list[Breach]:
-    """A breach for each proper name in the claim that `known` lacks."""
+    """A doubt for each proper name in the claim that `known` lacks."""
     text = without_references(tidy(claim))
     names = proper_names(text, language_code(language))
     if not names:

@@ -40,6 +40,12 @@ def statements_of(state: RunState, part: RunPart) -> tuple[Statement, ...]:
     return state.request.statements[start : start + PART_SIZE]
 
 
+def citing(state: RunState, part: RunPart) -> dict[str, Statement]:
+    """By claim, the statements that have citations of their own."""
+    numbered = enumerate(statements_of(state, part), 1)
+    return {f"{part.id}.c{number}": each for number, each in numbered if each.links or each.broken}
+
+
 def inline_evidence(state: RunState, part: RunPart) -> tuple[Excerpt, ...]:
     source = Source(sha256=_NO_SNAPSHOT, uri="the request", title="", retrieved_at=state.started_at)
     return tuple(

@@ -51,7 +51,7 @@ def test_a_computed_figure_passes_only_with_its_calculation(claim, calculation):
         ("Lite costs 10% less.", "49 - 39"),
         ("Team costs €588 a year.", "49 * 12"),
         ("Team costs $588 a month.", "49 * 12"),
-        ("Team costs $590 a year.", "49 * 12"),
+        ("Team costs $580 a year.", "49 * 12"),
         ("Revenue rose by $1.5 billion.", "4.5 - 3"),
         ("Pro costs $2 more.", "98 / 49"),
         ("Pro costs 200% more.", "98 / 49"),

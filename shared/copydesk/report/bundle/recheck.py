@@ -46,9 +46,7 @@ def _breaches(state: RunState, excerpts: Mapping[str, Excerpt], *, newest: bool)
             else:
                 found = claim_breaches(
                     claim,
-                    cited=[
-                        Evidence(known[each].passage.text, known[each].context) for each in claim.citations
-                    ],
+                    cited=[Evidence.of(known[each]) for each in claim.citations],
                     basis=[Evidence(each.text, each.under) for each in contexts[claim.id].basis],
                     brief=brief,
                     part=part.part,

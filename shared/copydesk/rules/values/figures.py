@@ -152,6 +152,8 @@ def _read(text: str, number: Number, words: Vocabulary) -> Figure:
     if readings == (Reading(COUNT),) and len(digits) == 4 and digits.isdigit() and 1000 < number.value < 2200:
         years = years or range(int(digits), int(digits) + 1)
         figure.negative = False
+    if len(digits) == 2 and digits.isdigit() and text.endswith(("FY", "FY ", "FY'"), 0, number.start):
+        years = range(2000 + int(digits), 2001 + int(digits))
     if _NAMED_YEAR.match(text, number.start):
         figure.readings, years = (Reading(COUNT),), range(int(number.value), int(number.value) + 1)
     if number.unit and number.unit.dimension == "rank" and text[end + 1 : end + 7].lower() == "centur":

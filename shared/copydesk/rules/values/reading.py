@@ -48,6 +48,11 @@ _CAPTION = re.compile(
     r"\([^()\n]{1,40}\)|\bin (?:[$€£A-Z]{1,3} ?)?(?:thousands|millions|billions)\b|\bUnits?: [^|\n]{1,20}"
 )
 _MAGNITUDE_WORD = re.compile(r"(\b(?i:mil+[ij]\w+|mil+[oóhõã]\w+|bil+[ijoóh]\w+)\b|[0-9][0-9.,]* \w+)")
+_FORM = re.compile(r"[0-9]{1,2}-[A-Z](?![\w-])")
+_FIRM = re.compile(
+    r"[0-9][A-Z](?:'s\b| (?:[A-Z]|(?:[a-z]+ed|ha[sd]|is|was|said|s[ae]w|sold|spent|paid|held|made|net|total"
+    r"|sales|revenues?|earnings|reports|expects|makes|sells)\b))"
+)
 _COUNTING_LANGUAGES = frozenset(["de", "fr", "es", "pt", "it", "nl"])
 _BLANK = "\0"
 
@@ -83,6 +88,11 @@ class Values:
         """The magnitudes that captions such as `in millions` announce."""
         captions = [each for each in _CAPTION.findall(self.text) if not re.search("[1-9]", each)]
         return {read_header(caption, self.words)[1] for caption in captions} - {1.0}
+
+    def is_name(self, figure: Figure) -> bool:
+        """Whether it only looks like a figure, as the form `10-K` and the firm `3M` do."""
+        start = figure.number.start
+        return figure.start == start and bool(_FORM.match(self.text, start) or _FIRM.match(self.text, start))
 
     def names_version(self, figure: Figure) -> bool:
         """Whether a decimal follows a name, as in `Python 3.10`, and so is spelled, not measured."""

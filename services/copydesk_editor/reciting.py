@@ -1,0 +1,31 @@
+"""Code mends a citation where the checker found the one passage that states the claim."""
+
+from collections.abc import Awaitable, Callable
+
+from copydesk.bus.job import Job
+from copydesk.contracts.draft import Edit, Patch
+from copydesk.contracts.tasks import ReviseWork
+
+
+async def revise(
+    job: Job, work: ReviseWork, by_model: Callable[[Job, ReviseWork], Awaitable[Patch]]
+) -> Patch:
+    """The mends are edits like any other, so they are logged, refused on a person's words, and judged."""
+    mends = {str(each.claim_id): each.recite for each in work.issues if each.recite}
+    for issue in work.issues:
+        if issue.serious and not issue.recite:
+            mends.pop(str(issue.claim_id), None)
+    left = tuple(each for each in work.issues if each.claim_id not in mends)
+    edits = (await by_model(job, work.model_copy(update={"issues": left}))).edits if left else ()
+    touched = {each.target for each in edits if each.op in ("replace", "delete")}
+    claims = work.draft.claims
+    mended = (
+        Edit(
+            op="replace",
+            target=key,
+            claims=(claims[key].model_copy(update={"id": "", "citations": passages}),),
+        )
+        for key, passages in mends.items()
+        if key not in touched
+    )
+    return Patch(edits=(*mended, *edits))

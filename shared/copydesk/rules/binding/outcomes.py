@@ -1,0 +1,190 @@
+"""What the evidence says of each figure that a claim names a measure for."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from copydesk.rules.agreement import agrees
+from copydesk.rules.binding.answers import Answer, Answers
+from copydesk.rules.binding.assertions import Assertion, Sentence, dimension_of
+from copydesk.rules.binding.closeness import Closeness, closeness
+from copydesk.rules.binding.facts import Fact, facts_of
+from copydesk.rules.binding.lexicon import measures, words_of
+from copydesk.rules.binding.naming import Fit, Namer
+from copydesk.rules.binding.periods import covers
+from copydesk.rules.breach import Evidence
+from copydesk.rules.values.figures import Figure
+
+_NO_FIT = Fit(False, False, 0, 0, False)
+_RIVALS_KEPT = 6
+
+
+class Outcome(NamedTuple):
+    figure: Figure
+    verdict: Literal["confirmed", "contradicted", "differs", "doubted", "unnamed"]
+    """`differs` is another value, where code is not sure that it is for the same thing.
+
+    `unnamed` is the same value, which code could not tie to what the claim names.
+    """
+    facts: tuple[Fact, ...]
+    """What shows it."""
+    message: str = ""
+    arithmetic: str = ""
+    rivals: tuple[Fact, ...] = ()
+    """Others that the claim names just as directly."""
+
+    @property
+    def rests_on_prose(self) -> bool:
+        """Whether a sentence states it outright, in which case the rules on values know more."""
+        return not self.arithmetic and all(each.said for each in self.facts)
+
+
+class Binder:
+    def __init__(self, sentence: Sentence, evidence: Sequence[Evidence]) -> None:
+        self._sentence = sentence
+        self._facts = [fact for each in evidence for fact in facts_of(each)] if sentence.assertions else []
+        self._namer = Namer(sentence, evidence)
+        self._answers = Answers(self._facts, self._namer)
+        self.unchecked_direction = False
+
+    def outcomes(self) -> list[Outcome]:
+        found = (self._named(each) or self._unnamed(each) for each in self._sentence.assertions)
+        return [each for each in found if each]
+
+    def _named(self, said: Assertion) -> Outcome | None:
+        judged = [(each, closeness(said, each)) for each in self._answers.to(said)]
+        judged = [each for each in judged if each[1] != "finer"]
+        judged.sort(key=lambda each: (each[0].fit.narrowed, not each[0].certain, each[0].fit))
+        if not judged:
+            return None
+        first = judged[0][0]
+        best = [each for each in judged if (each[0].certain, each[0].fit) == (first.certain, first.fit)]
+        sound = first.certain and not first.fit.narrowed
+        agreeing = [each for each, close in judged if close == "agrees"]
+        by_closeness: dict[Closeness, Answer] = {close: each for each, close in reversed(best)}
+        # A filing states the growth that it has rounded, or worked out from unrounded figures.
+        stated = [each for each in agreeing if each.certain and not each.fit.narrowed]
+        answer = by_closeness.get("agrees") or (stated[0] if stated and "rough" in by_closeness else None)
+        if answer and sound:
+            rivals = tuple(fact for each, _ in best[:_RIVALS_KEPT] for fact in each.facts)
+            confirmed = Outcome(said.figure, "confirmed", answer.facts, "", _worked(said, answer), rivals)
+            return self._turned(said, answer) or confirmed
+        if answer:
+            why = "may be for another period" if not answer.certain else "is for a part that it does not name"
+            return _doubt(said, answer.facts, f"the source has {_told(said, answer)}, which {why}")
+        if near := by_closeness.get("unscaled"):
+            return _doubt(said, near.facts, f"the source has {_told(said, near)}, whose scale is not clear")
+        if (near := by_closeness.get("rough")) and not (near.fit.prose and not near.arithmetic):
+            problem = f"the source gives {_told(said, near)}, and the claim does not say that it rounds"
+            return _doubt(said, near.facts, problem)
+        answer = by_closeness.get("reversed") or first
+        if agreeing:
+            problem = f"the source has {_told(said, agreeing[0])}, but also {_told(said, answer)}"
+            return _doubt(said, (*answer.facts, *agreeing[0].facts), problem)
+        return self._differing(said, answer, reverses="reversed" in by_closeness) if sound else None
+
+    def _differing(self, said: Assertion, answer: Answer, *, reverses: bool) -> Outcome:
+        backers = self._backers(said)
+        elsewhen = [each for each in backers if _is_for_another_period(said, each)]
+        unclear = [
+            each for each in backers if each.said and each not in elsewhen and self._may_back(said, each)
+        ]
+        ours = f"“{said.figure.text}”"
+        if reverses and said.change:
+            ours = f"{'a rise' if said.direction > 0 else 'a fall'} of {ours}"
+        message = f"The claim says {ours}; the source gives {_told(said, answer)}."
+        if elsewhen and not reverses:
+            message += f" The claim's figure stands elsewhere: {elsewhen[0].shown}."
+        dated = said.when.dated or not any(each.when.dated for each in answer.facts)
+        in_one_sentence = bool(elsewhen) and all(
+            (each.sentence, each.label) == (answer.facts[0].sentence, answer.facts[0].label)
+            for each in backers
+        )
+        sure = (
+            dated
+            and not unclear
+            and (not answer.fit.prose or in_one_sentence or (reverses and said.when.dated))
+        )
+        shown = (*answer.facts, *unclear[:1])
+        return Outcome(
+            said.figure, "contradicted" if sure else "differs", shown, message, _worked(said, answer)
+        )
+
+    def _turned(self, said: Assertion, level: Answer) -> Outcome | None:
+        """A level that is right, but `rose` to where it fell to."""
+        if said.change or not said.direction:
+            return None
+        for now, before in self._answers.pairs(said, dimension_of(said.figure)):
+            if now.facts == level.facts and before.certain:
+                if (now.value - before.value) * said.direction > 0:
+                    return None
+                message = (
+                    f"The claim says that it {'rose' if said.direction > 0 else 'fell'} to “{said.figure.text}”;"
+                    f" the source gives {_told(said, now)} after {_told(said, before)}."
+                )
+                return Outcome(said.figure, "contradicted", (*now.facts, *before.facts), message, "")
+        self.unchecked_direction = True
+        return None
+
+    def _unnamed(self, said: Assertion) -> Outcome | None:
+        """The figure is in the evidence, and nothing there has just the claim's words."""
+        backers = self._backers(said)
+        if not backers or any(self._may_back(said, each) and not _is_ledger(each) for each in backers):
+            return None
+        fact = max(backers, key=lambda each: len(said.words & (each.label | each.beside)))
+        message = f"The claim says “{said.figure.text}”; the source has {fact.shown}"
+        return Outcome(said.figure, "unnamed", (fact,), f"{message}, which may be for something else.")
+
+    def _backers(self, said: Assertion) -> list[Fact]:
+        """The facts that have the claim's figure, whatever they are for."""
+        kind = dimension_of(said.figure)
+        return [
+            fact
+            for fact in self._facts
+            if (
+                agrees(said.figure, fact.said.figure)
+                if fact.said
+                else fact.kind in (kind, "" if kind == "money" else kind, "money" if not kind else kind)
+                and closeness(said, Answer(fact.value, (fact,), _NO_FIT, True))
+                in ("agrees", "reversed", "unscaled")
+            )
+        ]
+
+    def _may_back(self, said: Assertion, fact: Fact) -> bool:
+        if _is_for_another_period(said, fact):
+            return False
+        if not fact.said:
+            return bool(said.words & (fact.label | fact.beside | fact.around))
+        if said.change and fact.change and said.direction != fact.said.direction:
+            return False
+        if not measures(said.words):
+            return True
+        there = words_of(fact.sentence) | fact.around
+        own = self._namer.own(said.words, fact.evidence) - self._sentence.subject
+        return own <= there and not (measures(fact.label) and not measures(said.words) & fact.label)
+
+
+def _is_ledger(fact: Fact) -> bool:
+    """In a table of periods, a word more or less is another measure."""
+    return not fact.said and (fact.when.dated or fact.change or fact.scale is None)
+
+
+def _is_for_another_period(said: Assertion, fact: Fact) -> bool:
+    return said.when.dated and fact.when.dated and covers(said.when, fact.when) == "other"
+
+
+def _doubt(said: Assertion, facts: tuple[Fact, ...], problem: str) -> Outcome:
+    return Outcome(said.figure, "doubted", facts, f"The claim says “{said.figure.text}”; {problem}.")
+
+
+def _worked(said: Assertion, answer: Answer) -> str:
+    if not answer.arithmetic:
+        return ""
+    scales = {each.scale or 1 for each in answer.facts}
+    amount = dimension_of(said.figure) in ("money", "") and len(scales) == 1
+    return f"{answer.arithmetic} = {round(answer.value / (scales.pop() if amount else 1), 3):.12g}"
+
+
+def _told(said: Assertion, answer: Answer) -> str:
+    if not answer.arithmetic:
+        return answer.facts[0].shown
+    return f"{' and '.join(each.shown for each in answer.facts)}: {_worked(said, answer)}"
