@@ -7,6 +7,7 @@ from copydesk.contracts.library import Excerpts, Locate, Search
 from copydesk.contracts.sources import Excerpt, Source
 from copydesk.rules.binding.assertions import Sentence, read_sentence
 from copydesk.rules.binding.outcomes import Binder
+from copydesk.rules.binding.periods import names_years_by_start
 from copydesk.rules.binding.rows import RowIndex
 from copydesk.rules.breach import Evidence
 from copydesk.rules.wording import without_references
@@ -75,4 +76,7 @@ class Locator:
 def _deciding(sentence: Sentence, candidates: list[Excerpt]) -> tuple[Excerpt, ...]:
     outcomes = Binder(sentence, [Evidence.of(each) for each in candidates]).outcomes()
     used = {fact.evidence.id for each in outcomes for fact in (*each.facts, *each.rivals)}
-    return tuple(each for each in candidates if each.id in used or (used and not each.passage.table))
+    explaining = {
+        each.id for each in candidates if not each.passage.table or names_years_by_start(each.passage.text)
+    }
+    return tuple(each for each in candidates if each.id in used or (used and each.id in explaining))

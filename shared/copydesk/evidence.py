@@ -9,6 +9,7 @@ from copydesk.rules import Breach, Evidence, Examination, examine
 from copydesk.rules.binding.assertions import read_sentence
 from copydesk.rules.binding.naming import named_in
 from copydesk.rules.binding.outcomes import Binder, Outcome
+from copydesk.rules.binding.periods import names_years_by_start
 from copydesk.rules.wording import without_references
 from copydesk.text import best_sentence, terms
 
@@ -68,14 +69,18 @@ def _distinct(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
 
 
 def _showing(text: str, pool: Sequence[Excerpt], outcomes: Sequence[Outcome]) -> list[Excerpt]:
-    """The passages of the outcomes, and one that introduces a subject which they and their title leave out."""
+    """The passages of the outcomes, and any that tell whose figures they are, or how years are named."""
     by_id = {each.id: each for each in pool}
     shown = _distinct([by_id[fact.evidence.id] for each in outcomes for fact in each.facts])
     subject = read_sentence(without_references(text)).subject
     unknown = subject - named_in(" ".join(f"{Evidence.of(e).about} {e.passage.text}" for e in shown), subject)
     sources = {each.source.key for each in shown}
     opening = (each for each in pool if each.source.key in sources and Evidence.of(each).opening)
-    return shown + [each for each in opening if named_in(each.passage.text, unknown)][:1]
+    introducing = [each for each in opening if named_in(each.passage.text, unknown)]
+    calendars = [
+        each for each in pool if each.source.key in sources and names_years_by_start(each.passage.text)
+    ]
+    return _distinct([*shown, *introducing[:1], *calendars[:1]])
 
 
 def _choose(

@@ -12,7 +12,7 @@ from copydesk.readers.original import Original, charset_of
 from copydesk.readers.tables.rows import table_warnings
 from copydesk.readers.unreadable import Unreadable
 
-EDITION = 1
+EDITION = 2
 """Raise it when a file that has not changed may be read differently."""
 
 PICTURES = frozenset({".png", ".jpg", ".jpeg"})

@@ -95,7 +95,8 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
         # With no map to Unicode, a glyph's code stands for it, and symbol fonts count theirs from one.
         is_unmapped = code < 32 and code not in (9, 10, 13) and not pdfium.FPDFText_IsHyphen(raw, at)
         if character.isspace() and not is_unmapped:
-            space = space if character in "\r\n" else " "
+            # PDFium ends each line itself. A line feed that the page draws is its font's space.
+            space = space if character in "\r\n" and pdfium.FPDFText_IsGenerated(raw, at) else " "
             starts_word = True
             continue
         if starts_word:

@@ -19,18 +19,26 @@ REVENUE = frozenset(["#revenue"])
 _UP = (
     r"r[io]s(?:e[sn]?|ing)|gr[eo]w(?:s|n|ing|th)?|increas\w+|climb\w*|jump\w*|surg\w+|soar\w*|expan[ds]\w*"
     r"|improv\w+|advanc(?:ed|ing)|gained|widen\w*|lea[p]\w*|swell\w*|rebounded|boosted|lifted|rais(?:e[sd]|ing)"
-    r"|(?<!made )(?<!make )(?<!makes )(?<!making )(?<!took )up(?! to)|higher|more|above|greater|larger"
+    r"|(?<!made )(?<!make )(?<!makes )(?<!making )(?<!took )up(?! to)"
 )
 _DOWN = (
     r"f[ae]ll(?:s|en|ing)?|declin\w+|decreas\w+|drop\w*|slip\w*|slid\w*|shr[aiu]nk\w*|contract(?:ed|ion|ing)"
     r"|dip(?:s|ped)?|tumbl\w+|plung\w+|plummet\w*|s[au]nk|slump\w*|eased|narrow(?:ed|ing)|retreated|compress\w+"
-    r"|weakened|reduc\w+|cuts?|trimmed|lowered|down|lower|less|below|smaller|fewer"
+    r"|weakened|reduc\w+|cuts?|trimmed|lowered|down"
 )
-_DIRECTION = re.compile(rf"\b(?:(?:edg|tick|inch|went|mov|cre|shot)\w* )?(?:(?P<up>{_UP})|{_DOWN})\b", re.I)
+# A word with a capital before another, as in "Growth Markets", is part of a name.
+_DIRECTION = re.compile(
+    rf"\b(?!(?-i:[A-Z][a-z]+ [A-Z]))(?:(?:edg|tick|inch|went|mov|cre|shot)\w* )?(?:(?P<up>{_UP})|{_DOWN})\b",
+    re.I,
+)
 _HEDGE = re.compile(
     r"\b(?:(?:more|less|greater|fewer|higher|lower) than|above|below|in excess of|close to|north of) $", re.I
 )
-_FOLLOWS = re.compile(rf"[ \x02]*(?:(?P<up>{_UP})|{_DOWN})\b(?! from| by)", re.I)
+_FOLLOWS = re.compile(
+    rf"[ \x02]*(?:(?P<up>{_UP}|higher|more|above|greater|larger)|{_DOWN}|lower|less|below|smaller|fewer)"
+    r"\b(?! from| by)",
+    re.I,
+)
 _SOFT = r"(?:(?:about|around|roughly|approximately|nearly|almost|just|over|under|some|an?|record) )*"
 _ARRIVES = re.compile(rf"\b(?:to|at|reach\w*|hit|total\w*) {_SOFT}$", re.I)
 _AGAINST = r"(?:from|than|versus|vs\.?|against|compare[sd] (?:with|to)|over|since|between|relative to)"
@@ -53,6 +61,9 @@ _LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|negative|outflows?|used (?:in
 _GAIN = re.compile(r"\b(?:provided|generated|inflows?)\b", re.I)
 _SUBJECT = re.compile(
     r"((?:[A-Z0-9][\w&.-]*,? ){0,4}[A-Z0-9][\w&.-]*)(?:'s?(?= )| (?=had\b|has\b|reported|posted|recorded))"
+)
+_REFERENCE = re.compile(
+    r"(?:\b(?:[A-Z]{2,6}|(?i:articles?|sections?|clause|rule|note|item|part|chapter|table|page)) |[0-9]\()$"
 )
 _NAME = re.compile(r"\b[0-9]*[A-Z][\w&]*")
 
@@ -77,6 +88,8 @@ class Assertion:
     """What its words say: -1 for a loss or an outflow, 1 for an inflow."""
     earlier: bool = False
     """It is what the sentence compares with, as in `up from 4`."""
+    total: bool = False
+    """It says that the figure is for the whole."""
 
 
 class Sentence(NamedTuple):
@@ -109,7 +122,7 @@ def sentence_of(values: Values) -> Sentence:
     figures = [
         each
         for each in values.figures
-        if not (each.years or each.number.implied or values.is_name(each))
+        if not (each.years or each.number.implied or values.is_name(each) or _is_reference(values, each))
         and not any(period.start <= each.number.start < period.end for period in periods)
     ]
     names = frozenset(terms(" ".join(_NAME.findall(values.text))))
@@ -146,6 +159,11 @@ def sentence_of(values: Values) -> Sentence:
         each for each in dated if each.words and _is_plain(each.figure) and each.figure.start not in ranges
     )
     return Sentence(tuple(usable), rest, names, subject, tuple(periods))
+
+
+def _is_reference(values: Values, figure: Figure) -> bool:
+    before = values.text[max(0, figure.start - 16) : figure.start]
+    return figure.bare and (values.names_version(figure) or bool(_REFERENCE.search(before)))
 
 
 def _is_plain(figure: Figure) -> bool:
@@ -211,16 +229,15 @@ def _read(clause: _Clause, text: str, original: str, previous: Assertion | None)
     own = Assertion(
         figure,
         words,
-        When(),
-        change,
-        _sense(word) if word else 0,
-        None,
-        base,
-        margin,
-        versus,
-        parts,
-        sign,
-        earlier,
+        change=change,
+        direction=_sense(word) if word else 0,
+        base=base,
+        margin=margin,
+        versus=versus,
+        parts=parts,
+        sign=sign,
+        earlier=earlier,
+        total=bool(re.search(r"(?i)\b(?:total|consolidated)\b", head)),
     )
     return _continued(own, previous) if previous else own
 

@@ -14,6 +14,9 @@ from copydesk.rules.values.spelling import tidy
 from copydesk.rules.values.units import vocabulary
 from copydesk.text import clip, sentences, terms
 
+ELSEWHERE = 2
+
+_EXHIBIT = re.compile(r"(?i)\bexhibit [0-9]")
 _MAX_SENTENCE_CHARS = 1_000
 _ASIDES = re.compile(
     r"/? ?\((?i:loss(?:es)?|used (?:in|for|by)|provided by|expenses?|benefits?|deficit|income|gains?|earnings"
@@ -76,8 +79,8 @@ class Fact:
     """Those that make it a part of what its label names."""
     alias: Words = frozenset()
     """What its XBRL tag calls it."""
-    primary: bool = False
-    """It stands in one of the financial statements themselves."""
+    standing: int = ELSEWHERE
+    """0 in a financial statement, and 1 in an exhibit's, which may be another company's."""
     change: bool = False
     said: Assertion | None = None
     """How its sentence reads. A cell has none."""
@@ -150,7 +153,7 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
             alias=alias
             if measures(alias) and _plain_stems(name) & _plain_stems(cell.concept)
             else frozenset(),
-            primary=bool(statement),
+            standing=int(bool(_EXHIBIT.search(evidence.context))) if statement else ELSEWHERE,
             change=change,
         )
 

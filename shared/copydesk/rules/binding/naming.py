@@ -25,13 +25,13 @@ class Fit(NamedTuple):
     """Names that only the source's first page explains."""
     outside: int
     """Words that only the table's title, its heading or its XBRL tag explains."""
-    secondary: bool
+    standing: int
 
 
 def worst(fits: Iterable[Fit]) -> Fit:
     """Of a result, which is as uncertain as its operands."""
-    narrowed, prose, borrowed, outside, secondary = zip(*fits, strict=True)
-    return Fit(any(narrowed), any(prose), max(borrowed), max(outside), any(secondary))
+    narrowed, prose, borrowed, outside, standing = zip(*fits, strict=True)
+    return Fit(any(narrowed), any(prose), max(borrowed), max(outside), max(standing))
 
 
 class Namer:
@@ -75,7 +75,7 @@ class Namer:
             fact.said is not None,
             len(borrowed),
             len(outside - borrowed) + by_tag + unlabelled,
-            not fact.primary,
+            fact.standing,
         )
 
 

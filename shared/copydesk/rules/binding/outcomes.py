@@ -1,6 +1,7 @@
 """What the evidence says of each figure that a claim names a measure for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from copydesk.rules.agreement import agrees
@@ -10,11 +11,11 @@ from copydesk.rules.binding.closeness import Closeness, closeness
 from copydesk.rules.binding.facts import Fact, facts_of
 from copydesk.rules.binding.lexicon import measures, words_of
 from copydesk.rules.binding.naming import Fit, Namer
-from copydesk.rules.binding.periods import covers
+from copydesk.rules.binding.periods import by_start, covers, names_years_by_start
 from copydesk.rules.breach import Evidence
 from copydesk.rules.values.figures import Figure
 
-_NO_FIT = Fit(False, False, 0, 0, False)
+_NO_FIT = Fit(False, False, 0, 0, 0)
 _RIVALS_KEPT = 6
 
 
@@ -41,7 +42,7 @@ class Outcome(NamedTuple):
 class Binder:
     def __init__(self, sentence: Sentence, evidence: Sequence[Evidence]) -> None:
         self._sentence = sentence
-        self._facts = [fact for each in evidence for fact in facts_of(each)] if sentence.assertions else []
+        self._facts = _dated_facts(evidence) if sentence.assertions else []
         self._namer = Namer(sentence, evidence)
         self._answers = Answers(self._facts, self._namer)
         self.unchecked_direction = False
@@ -77,14 +78,19 @@ class Binder:
             problem = f"the source gives {_told(said, near)}, and the claim does not say that it rounds"
             return _doubt(said, near.facts, problem)
         answer = by_closeness.get("reversed") or first
-        if agreeing:
+        if agreeing and not (agreeing[0].fit.narrowed and self._is_of_the_whole(said, answer)):
             problem = f"the source has {_told(said, agreeing[0])}, but also {_told(said, answer)}"
             return _doubt(said, (*answer.facts, *agreeing[0].facts), problem)
         return self._differing(said, answer, reverses="reversed" in by_closeness) if sound else None
 
+    def _is_of_the_whole(self, said: Assertion, answer: Answer) -> bool:
+        """Otherwise an earlier sentence may have named the part that the claim is about."""
+        return said.total or self._namer.own(said.words, answer.facts[0].evidence) != said.words
+
     def _differing(self, said: Assertion, answer: Answer, *, reverses: bool) -> Outcome:
         backers = self._backers(said)
         elsewhen = [each for each in backers if _is_for_another_period(said, each)]
+        elsewhere = [*elsewhen, *(each for each in backers if not each.said)]
         unclear = [
             each for each in backers if each.said and each not in elsewhen and self._may_back(said, each)
         ]
@@ -92,8 +98,8 @@ class Binder:
         if reverses and said.change:
             ours = f"{'a rise' if said.direction > 0 else 'a fall'} of {ours}"
         message = f"The claim says {ours}; the source gives {_told(said, answer)}."
-        if elsewhen and not reverses:
-            message += f" The claim's figure stands elsewhere: {elsewhen[0].shown}."
+        if elsewhere and not reverses:
+            message += f" The claim's figure stands elsewhere: {elsewhere[0].shown}."
         dated = said.when.dated or not any(each.when.dated for each in answer.facts)
         in_one_sentence = bool(elsewhen) and all(
             (each.sentence, each.label) == (answer.facts[0].sentence, answer.facts[0].label)
@@ -161,6 +167,14 @@ class Binder:
         there = words_of(fact.sentence) | fact.around
         own = self._namer.own(said.words, fact.evidence) - self._sentence.subject
         return own <= there and not (measures(fact.label) and not measures(said.words) & fact.label)
+
+
+def _dated_facts(evidence: Sequence[Evidence]) -> list[Fact]:
+    shifted = {each.about for each in evidence if names_years_by_start(each.text)}
+    facts = (fact for each in evidence for fact in facts_of(each))
+    return [
+        replace(each, when=by_start(each.when)) if each.evidence.about in shifted else each for each in facts
+    ]
 
 
 def _is_ledger(fact: Fact) -> bool:

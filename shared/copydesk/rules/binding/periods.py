@@ -70,6 +70,13 @@ _MENTION = re.compile(
     r")(?!\w)",
     re.I,
 )
+_WINTER = r"(?:January|February) [0-9]{1,2}, (?P<end>20[0-9]{2})"
+_CALENDAR = (
+    re.compile(
+        rf"(?i)fiscal (?:year )?(?P<name>20[0-9]{{2}})\b[^.0-9]{{0,60}}?(?:5[23][^.0-9]{{1,20}})?end\w+ (?:on )?{_WINTER}"
+    ),
+    re.compile(rf"(?i){_WINTER} \(\W?fiscal (?:year )?(?P<name>20[0-9]{{2}})"),
+)
 _JOINS = re.compile(r"(?:[ ,(]|\b(?:of|ended|ending|on|in|the|fiscal|year|which|that)\b)*| to ", re.I)
 
 
@@ -82,6 +89,8 @@ def mentions(values: Values) -> list[Mention]:
         if span.first_month == span.last_month:
             text[each.start : each.end] = _DATE * (each.end - each.start)
             days[each.start] = When(span.year or None, None, None, span.first_month, span.day or None)
+        elif year := re.search(r"(?<!FY)(?<!FY )(?<!fiscal )(?<!Q[1-4] )(?<![0-9Q])[0-9]{4}", each.text):
+            text[each.start + year.start() : each.start + year.end()] = "\x04" * 4
     for figure in values.figures:
         if figure.years and len(figure.years) == 1 and len(figure.digits) == 4:
             start = figure.number.start
@@ -127,15 +136,26 @@ def of_cell(period: Period, beside: list[Period]) -> When:
     """`beside` are its table's periods, in which nine months to the same day make it a third quarter."""
     end, quarter, year = period.end, period.quarter, period.year
     if period.months == 3 and end and not quarter:
-        quarter = next(
-            (each.months // 3 for each in beside if each.end == end and each.months in (6, 9)), None
-        )  # type: ignore[operator]
+        spans = {each.months for each in beside if each.end == end}
+        quarter = 3 if 9 in spans else 2 if 6 in spans else None
     if end and end <= date(year, 1, 7) and end.year == year:
         return When(year - 1, period.months, quarter, 13, end.day)  # A year of 53 weeks runs over.
     month = end and end.month + YEAR * (end.year - year)
     return When(
         year, 3 if quarter and period.months is None else period.months, quarter, month, end and end.day
     )
+
+
+def names_years_by_start(text: str) -> bool:
+    """Whether it says that fiscal 2022, say, is the year that ended in the winter of 2023."""
+    found = (match for each in _CALENDAR for match in each.finditer(text))
+    return any(int(match["name"]) + 1 == int(match["end"]) for match in found)
+
+
+def by_start(when: When) -> When:
+    """For a company that names its years so."""
+    winter = when.year and when.month in (1, 2)
+    return when._replace(year=(when.year or 0) - 1, month=(when.month or 0) + YEAR) if winter else when
 
 
 def covers(asked: When, given: When) -> Literal["same", "maybe", "other"]:

@@ -8,6 +8,7 @@ from copydesk.rules.binding.assertions import REVENUE, Assertion, Sentence
 from copydesk.rules.binding.facts import concept_words, label_words
 from copydesk.rules.binding.lexicon import Words, measures
 from copydesk.rules.binding.naming import named_in
+from copydesk.rules.binding.periods import names_years_by_start
 from copydesk.rules.breach import OPENING_PASSAGES
 
 _MOST_ROWS = 400
@@ -19,6 +20,7 @@ class RowIndex:
     def __init__(self, passages: Sequence[Passage], about: str) -> None:
         self._about = about
         self._opening = [each.text if each.kind == "prose" else "" for each in passages[:OPENING_PASSAGES]]
+        self._calendar = [at for at, each in enumerate(passages) if names_years_by_start(each.text)][:1]
         self._rows: dict[str, set[int]] = defaultdict(set)
         self._labels: dict[int, Words] = {}
         table, shared = None, frozenset[str]()
@@ -40,12 +42,12 @@ class RowIndex:
                 self._rows[word].add(at)
 
     def candidates(self, sentence: Sentence) -> list[int]:
-        """Positions among the passages, with that of one which introduces the sentence's subject."""
+        """Positions among the passages, with those that introduce its subject and name its fiscal years."""
         unknown = sentence.subject - named_in(self._about, sentence.subject)
         introducing = [
             at for at, text in enumerate(self._opening) if unknown and named_in(text, unknown) == unknown
         ]
-        found = set(introducing[:1])
+        found = {*introducing[:1], *self._calendar}
         for words in {each for said in sentence.assertions for each in _wordings(said)}:
             wanted = (
                 words - named_in(self._about, words & sentence.names) - (unknown if introducing else set())
