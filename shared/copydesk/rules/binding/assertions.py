@@ -58,6 +58,9 @@ _ASIDE = re.compile(
 _SHARE_OF = re.compile(r"\b(?:as an? )?(?:percent(?:age)?|share|proportion) of\b", re.I)
 _TOGETHER = re.compile(r"\b(?:together|combined|in aggregate|sum of|jointly)\b", re.I)
 _LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|negative|outflows?|used (?:in|by|for))\b", re.I)
+_LOST = re.compile(r"\b(?:lost|a loss(?= of *$| *$))\b", re.I)
+# Whatever the verb of "sales peaked at" is, the figure is their level.
+_STANDS = re.compile(r"\b(?!(?:expect|project|estimat|target|guid|forecast|plann|capp|budget))[a-z]+ed (?:in |out )?at\b")
 _GAIN = re.compile(r"\b(?:provided|generated|inflows?)\b", re.I)
 _SUBJECT = re.compile(
     r"((?:[A-Z0-9][\w&.-]*,? ){0,4}[A-Z0-9][\w&.-]*)(?:'s?(?= )| (?=had\b|has\b|reported|posted|recorded))"
@@ -224,7 +227,11 @@ def _read(clause: _Clause, text: str, original: str, previous: Assertion | None)
         whole = _TOGETHER.sub(" ", whole)
         parts = _with_one_measure([words_of_marked(each) for each in re.split(r",| and | plus ", whole)])
     sign = -1 if _LOSS.search(said) else 1 if _GAIN.search(said) else 0
+    lost = kind == "money" and bool(_LOST.search(whole))
+    whole = _STANDS.sub(" ", _LOST.sub(" ", whole) if lost else whole)
     words = words_of_marked(_LOSS.sub(" ", whole) if re.search(MARK, whole) else whole)
+    if lost and not (measures(words) or previous):
+        words |= {"#netincome"}
     margin = kind in ("percent", "points") and "margin" in said.lower()
     own = Assertion(
         figure,

@@ -132,6 +132,8 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
             continue
         column = table.columns[cell.column]
         own = label.union(*map(label_words, column.path))
+        if re.fullmatch("[0-9]{4}", name) and cell.period and name != str(cell.period.year):
+            own |= {name}  # The year in which it falls due.
         own |= {"#pershare"} if cell.unit.endswith("per share") else set()
         change = cell.unit == "%" and bool(own & _CHANGE)
         scale = cell.scale or 1

@@ -22,6 +22,8 @@ _PHRASES = [
     ("", rf"(?:attributable|available|applicable) to (?:(?!non)[\w.,&'-]+ ){{0,5}}?{_HOLDERS}"),
     ("", r"(?:net of|less) (?:allowances?|accumulated|reserves?|tax|\$)[^|]*"),
     ("", r"(?:less|excluding|net of) current (?:portion|maturities|installments)"),
+    ("", r"(?:form )?(?:10-[KQ]|20-F|8-K)|annual report|financial statements|balance sheet|income statement"),
+    ("", r"(?:cash flow statement|statements? of (?:income|operations|earnings|cash flows))"),
     ("#shares", r"(?:weighted[- ]average )?(?:number of )?shares used (?:in|to) [^|]*?per[- ]share\w*"),
     ("#shares dilut", r"diluted share count"),
     ("#shares", r"(?:common )?shares outstanding|outstanding shares|share count"),
@@ -123,7 +125,10 @@ FILLER = frozenset(
         below least less topped exceeded surpassed exactly only record sheet books according filing said
         meanwhile however also still overall respectively compared compares versus vs against attributable
         common usd dollar million billion thousand unaudited gaap basis sharply slightly modestly strongly
-        significantly took take brought bring pulled put leaving left giving yielding now"""
+        significantly took take brought bring pulled put leaving left giving yielding now swung swing through budget
+        registering stated states document reveals indicates indicated noted finishing clocking weighed
+        settled valued measured tallied racked raked garnered managed enjoyed attained owed maintained
+        boasted sported turned tally sum aggregate calendar entire whole latest"""
     )
 )
 """Words that tell no two measures apart."""

@@ -70,6 +70,7 @@ class Namer:
             broken_down = (fact.beside | fact.around) & FLOWS
             narrowed |= bool(broken_down) and not broken_down & words
         unlabelled = not needed and not by_tag
+        narrowed |= unlabelled and not fact.said and not measures(words)
         return Fit(
             narrowed,
             fact.said is not None,
@@ -87,7 +88,7 @@ def named_in(text: str, words: Words) -> Words:
         word
         for word in words
         if word in stems
-        or (len(word) > 3 and word in squashed)
+        or (len(word) > 4 and word in squashed)
         or (len(word) > 2 and initials.startswith(word))
     )
 
@@ -95,6 +96,5 @@ def named_in(text: str, words: Words) -> Words:
 @lru_cache(maxsize=1_000)
 def _spellings(text: str) -> tuple[frozenset[str], str, str]:
     initials = "".join(each[0] for each in re.findall(r"\w+", fold(text)))
-    # Only a word in capitals throughout has lost its spaces.
-    squashed = " ".join(re.findall(r"[A-Z]{6,}", text)).lower()
+    squashed = re.sub(r"[\W_]", "", fold(text))
     return frozenset(terms(text)), squashed, initials

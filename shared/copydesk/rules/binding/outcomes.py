@@ -48,7 +48,7 @@ class Binder:
         self.unchecked_direction = False
 
     def outcomes(self) -> list[Outcome]:
-        found = (self._named(each) or self._unnamed(each) for each in self._sentence.assertions)
+        found = (self._named(each) or self._unnamed(each) or self._loosely(each) for each in self._sentence.assertions)
         return [each for each in found if each]
 
     def _named(self, said: Assertion) -> Outcome | None:
@@ -138,7 +138,20 @@ class Binder:
             return None
         fact = max(backers, key=lambda each: len(said.words & (each.label | each.beside)))
         message = f"The claim says “{said.figure.text}”; the source has {fact.shown}"
-        return Outcome(said.figure, "unnamed", (fact,), f"{message}, which may be for something else.")
+        why = "is for another period" if _is_for_another_period(said, fact) else "may be for something else"
+        return Outcome(said.figure, "unnamed", (fact,), f"{message}, which {why}.")
+
+    def _loosely(self, said: Assertion) -> Outcome | None:
+        """It follows for the measure alone, and the claim's other words may or may not narrow that."""
+        measure = measures(said.words)
+        if not measure or said.parts or self._answers.to(said):
+            return None
+        found = self._named(replace(said, words=measure))
+        if not (found and found.verdict == "confirmed" and found.arithmetic):
+            return None
+        shown = " and ".join(each.shown for each in found.facts)
+        problem = f"that follows from {shown}: {found.arithmetic}, which may be for something else"
+        return _doubt(said, found.facts, problem)
 
     def _backers(self, said: Assertion) -> list[Fact]:
         """The facts that have the claim's figure, whatever they are for."""

@@ -138,12 +138,12 @@ def of_cell(period: Period, beside: list[Period]) -> When:
     if period.months == 3 and end and not quarter:
         spans = {each.months for each in beside if each.end == end}
         quarter = 3 if 9 in spans else 2 if 6 in spans else None
-    if end and end <= date(year, 1, 7) and end.year == year:
-        return When(year - 1, period.months, quarter, 13, end.day)  # A year of 53 weeks runs over.
-    month = end and end.month + YEAR * (end.year - year)
-    return When(
-        year, 3 if quarter and period.months is None else period.months, quarter, month, end and end.day
-    )
+    months = 3 if quarter and period.months is None else period.months
+    if not end:
+        return When(year, months, quarter)
+    if end.year == year and end <= date(year, 1, 7):
+        year -= 1  # A year of 53 weeks runs over.
+    return When(year, months, quarter, end.month + YEAR * (end.year - year), end.day)
 
 
 def names_years_by_start(text: str) -> bool:

@@ -60,6 +60,8 @@ class RowIndex:
 def _wordings(said: Assertion) -> Iterator[Words]:
     segment = said.words - measures(said.words)
     yield from said.parts or [said.words]
+    if measures(said.words):
+        yield measures(said.words)
     if said.margin:
         yield segment | REVENUE
     yield from filter(None, [said.base, said.versus])
