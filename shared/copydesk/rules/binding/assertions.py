@@ -58,9 +58,11 @@ _ASIDE = re.compile(
 _SHARE_OF = re.compile(r"\b(?:as an? )?(?:percent(?:age)?|share|proportion) of\b", re.I)
 _TOGETHER = re.compile(r"\b(?:together|combined|in aggregate|sum of|jointly)\b", re.I)
 _LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|negative|outflows?|used (?:in|by|for))\b", re.I)
-_LOST = re.compile(r"\b(?:lost|a loss(?= of *$| *$))\b", re.I)
+_LOST = re.compile(r"\b(?:lost|a loss(?=(?: of)?\W*$))\b", re.I)
 # Whatever the verb of "sales peaked at" is, the figure is their level.
-_STANDS = re.compile(r"\b(?!(?:expect|project|estimat|target|guid|forecast|plann|capp|budget))[a-z]+ed (?:in |out )?at\b")
+_STANDS = re.compile(
+    r"\b(?!(?:expect|project|estimat|target|guid|forecast|plann|capp|budget))[a-z]+ed (?:in |out )?at\b"
+)
 _GAIN = re.compile(r"\b(?:provided|generated|inflows?)\b", re.I)
 _SUBJECT = re.compile(
     r"((?:[A-Z0-9][\w&.-]*,? ){0,4}[A-Z0-9][\w&.-]*)(?:'s?(?= )| (?=had\b|has\b|reported|posted|recorded))"

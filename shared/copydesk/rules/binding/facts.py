@@ -19,7 +19,7 @@ ELSEWHERE = 2
 _EXHIBIT = re.compile(r"(?i)\bexhibit [0-9]")
 _MAX_SENTENCE_CHARS = 1_000
 _ASIDES = re.compile(
-    r"/? ?\((?i:loss(?:es)?|used (?:in|for|by)|provided by|expenses?|benefits?|deficit|income|gains?|earnings"
+    r"/? ?\((?i:loss(?:es)?|used(?: (?:in|for|by))?|provided(?: by)?|expenses?|benefits?|deficit|income|gains?|earnings"
     r"|provision|benefit from|notes? [^)]*|[^)]*\b(?:thousands|millions|billions)\b[^)]*|\w{1,2}|[$%])\)/?"
     r"|\([A-Z&\"]{2,8}\)|\[\w{1,3}\]|(?<=[a-z]{3})[0-9](?:,[0-9])*$"
 )
@@ -29,13 +29,18 @@ _DATES = re.compile(
     r"|(?:three|six|nine|twelve|fifty-\w+|[0-9]+)[- ](?:months?|weeks?)|(?:first|second|third|fourth) quarter"
     r"|quarters?|Q[1-4]|as adjusted|as revised)\b"
 )
+# With no spaces, which the headings of some PDFs have in the wrong places.
 _STATEMENT = re.compile(
-    r"(?i)(?:[\w.,&'-]+ ){0,7}?(?:(?:condensed|consolidated|combined|group) )*"
-    r"(?:statements? ?of ?(?:consolidated )?(?:comprehensive )?(?:income|operations|earnings|cash ?flows?|loss|profit"
-    r"|financial ?(?:position|condition))|balance ?sheets?|(?:income|cash flows?) statements?)"
-    r"(?: and comprehensive \w+)?(?: ?[(/-].*)?"
+    r"(?P<before>[\w.,&'-]{0,60}?)(?:statements?of(?:consolidated)?(?:comprehensive)?"
+    r"(?:income|operations|earnings|cashflows?|loss|profit|financial(?:position|condition))"
+    r"|balancesheets?|(?:income|cashflows?)statements?)(?:andcomprehensive(?:income|loss))?(?:[(/-].*)?"
 )
-_PART_OF_A_GROUP = re.compile(r"(?i)consolidating|parent|guarantor|segment|\b(?:in|on|from|the|our|within)\b")
+_MENTIONS_ONE = re.compile(r"(?i)\b(?:in|on|from|the|our|within|segments?)\b")
+_ANOTHER_ENTITY = re.compile(
+    r"(?i)\b(?:consolidating|parent|guarantors?|obligor|equity[- ]method|investees?|variable interest"
+    r"|held for sale|discontinued|purchase price|pro forma|derivatives?|pension|fair value|quarterly)\b"
+)
+"""Tables that use the statements' own labels for something other than the company as a whole."""
 _CHANGE = frozenset(terms("change changes growth increase decrease variance"))
 _ONLY_LOSS = re.compile(r"(?i)\b(?:loss|deficit|used (?:in|for|by))\b")
 _PROFIT = re.compile(
@@ -80,7 +85,7 @@ class Fact:
     alias: Words = frozenset()
     """What its XBRL tag calls it."""
     standing: int = ELSEWHERE
-    """0 in a financial statement, and 1 in an exhibit's, which may be another company's."""
+    """The least for a consolidated statement, and the most in an exhibit, which may be another company's."""
     change: bool = False
     said: Assertion | None = None
     """How its sentence reads. A cell has none."""
@@ -113,16 +118,20 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
     label, above = label_words(name), [label_words(each) for each in sections]
     corner = label_words(table.columns[0].name) if table.columns else frozenset()
     if above and (not label - {"dilut", "basic"} or not measures(label)):
-        label |= above[-1] if not label else above[-1] & FLOWS
+        is_total = not label and (not name or "total" in name.lower())
+        label |= above[-1] if is_total else above[-1] & FLOWS
     texts = (label_words(each.text) for each in row.cells if each.value is None and len(each.text) < 80)
     beside = corner.union(*above, *texts)
     around = frozenset() if statement else label_words(table.title) | label_words(evidence.heading)
     narrowing = frozenset[str]().union(*above) - _STRUCTURE
-    narrowing = narrowing & _CHANGE if statement and measures(label) else narrowing - measures(narrowing)
+    narrowing = frozenset() if statement and measures(label) else narrowing - measures(narrowing)
+    narrowing |= label_words(" ".join(_ANOTHER_ENTITY.findall(" ".join(titles))))
     if not statement:
         narrowing |= _kind_of_measure(table.title) if not measures(label) else frozenset()
-    elif "cash" in statement.lower() and label & BALANCES:
+    elif "cash" in statement.lower() and label & (BALANCES | {"#tax"}):
         narrowing |= {"chang"}
+    elif "balance" in statement.lower() and "#tax" in label:
+        narrowing |= {"owed"}
     plain = _ASIDES.sub(" ", name)
     loss = bool(_ONLY_LOSS.search(plain)) and plain == name and not _PROFIT.search(plain) and measures(label)
     periods = [each.period for each in table.columns if each.period]
@@ -155,7 +164,7 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
             alias=alias
             if measures(alias) and _plain_stems(name) & _plain_stems(cell.concept)
             else frozenset(),
-            standing=int(bool(_EXHIBIT.search(evidence.context))) if statement else ELSEWHERE,
+            standing=_standing(statement, evidence.context),
             change=change,
         )
 
@@ -167,7 +176,13 @@ def _plain_stems(text: str) -> set[str]:
 @lru_cache(maxsize=2_000)
 def _is_statement(title: str) -> bool:
     plain = re.sub(r"(?i)^the ", "", tidy(title).strip(" :"))
-    return bool(_STATEMENT.fullmatch(plain)) and not _PART_OF_A_GROUP.search(plain.partition("(")[0])
+    whole = _STATEMENT.fullmatch(plain.replace(" ", "").lower())
+    return bool(whole) and not _MENTIONS_ONE.search(plain.partition("(")[0])
+
+
+def _standing(statement: str, context: str) -> int:
+    rank = ELSEWHERE if not statement else "consolidated" not in statement.replace(" ", "").lower()
+    return rank + (ELSEWHERE + 1 if _EXHIBIT.search(context) else 0)
 
 
 @lru_cache(maxsize=2_000)

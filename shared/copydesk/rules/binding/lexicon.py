@@ -14,7 +14,7 @@ _CASH_FROM = (
     r"(?:net )?cash(?: flows?| inflows?| outflows?)?"
     r"(?: (?:provided|generated|used|utili[sz]ed|by|from|in|for|and|or))+"
 )
-_PLANT = r"(?:property(?:,? plant,?)? and equipment|pp&e|fixed assets)"
+_PLANT = r"(?:(?:property(?:,? plant,?)?|land, buildings,?) and equipment|pp&e|fixed assets)"
 _STOCK = r"(?:(?:its|our|own|common|treasury|ordinary) )*(?:stock|shares?)"
 # The first that fits is taken, so a phrase stands before any that is part of it.
 _PHRASES = [
@@ -67,7 +67,8 @@ _PHRASES = [
     ("#taxrate", r"effective (?:income )?tax rate|tax rate"),
     (
         "#tax",
-        r"provision for (?:income )?taxes(?: on income)?|(?:income )?tax (?:expense|provision|bill|charge)",
+        r"provision for (?:income )?taxes(?: on income)?|(?:income )?tax (?:expense|provision|bill|charge)"
+        r"|income taxes",
     ),
     ("#grossprofit", rf"gross (?:{_PROFIT}|(?=margin))"),
     ("non #operatingincome", rf"non-?operating {_PROFIT}"),
@@ -112,26 +113,27 @@ _FIRST_MARK = 0xE000
 MARK = "[\ue000-\ue0ff]"
 PADDING = "\x01"
 
-FILLER = frozenset(
-    terms(
-        """total net consolidated overall worldwide companywide wide company group firm business segment division
-        unit category inc corp corporation co plc ltd llc com expense cost spending spend spent amount balance
-        figure level value worth number percentage percent margin fiscal year full annual period end ended
-        ending close closed finish finished during reported report posted post recorded booked generated
-        delivered produced achieved logged registered notched showed show listed disclosed carried held
-        stood stand sat came come reach hit totaled totalled amounted equaled equalled landed clocked ran
-        made make up accounted represented contributed comprised constituted consumed absorbed saw paid pay
-        invested incurred devoted about approximately roughly around nearly almost just over under above
-        below least less topped exceeded surpassed exactly only record sheet books according filing said
-        meanwhile however also still overall respectively compared compares versus vs against attributable
-        common usd dollar million billion thousand unaudited gaap basis sharply slightly modestly strongly
-        significantly took take brought bring pulled put leaving left giving yielding now swung swing through budget
-        registering stated states document reveals indicates indicated noted finishing clocking weighed
-        settled valued measured tallied racked raked garnered managed enjoyed attained owed maintained
-        boasted sported turned tally sum aggregate calendar entire whole latest"""
-    )
+_FILLER = frozenset(
+    """total totals net consolidated overall worldwide companywide wide company group firm segment segments
+    division unit category inc corp corporation co plc ltd llc com expense expenses cost costs spending spend
+    spends spent amount amounts balance balances figure level value worth number percentage percent margin
+    margins fiscal year years full annual period end ended ending ends close closed closing finished during
+    reported reports report reporting posted posts posting recorded records booked generated generates
+    generating delivered delivers delivering produced achieved logged registered notched showed shows show
+    listed lists disclosed carried carries held holds stood stands stand sat came come comes coming reach
+    reached reaches reaching hit hits hitting totaled totalled totaling totalling amounted amounting equaled
+    equalled equal equals landed clocked ran made make makes making up accounted accounting represented
+    represents representing contributed comprised constituted consumed absorbed saw paid pays invested
+    incurred devoted approximately roughly around nearly almost just over under above below least less topped
+    exceeded surpassed exactly only record books according filing said says meanwhile however still
+    respectively compared compares versus vs against attributable common usd dollar dollars million millions
+    billion billions thousand thousands unaudited gaap basis sharply slightly modestly strongly significantly
+    took brought bringing pulled put puts leaving left giving yielding now swung through budget stated states
+    indicates indicated noted weighed valued tallied racked raked garnered enjoyed attained owed maintained
+    boasted turned sum aggregate calendar entire whole latest""".split()  # noqa: SIM905
 )
-"""Words that tell no two measures apart."""
+"""Words that tell no two measures apart. They are not stems, since `Consumer` and `Land` name rows."""
+_WORD = re.compile("[A-Za-z]+")
 
 RESULTS = frozenset(
     [
@@ -163,7 +165,9 @@ def marked(text: str) -> str:
 def words_of_marked(text: str) -> Words:
     marks = re.findall(MARK, text)
     known = {word for mark in marks for word in _PHRASES[ord(mark) - _FIRST_MARK][0].split()}
-    rest = set(terms(re.sub(MARK, " ", text))) - FILLER
+    rest = set(
+        terms(_WORD.sub(lambda word: "" if word[0].lower() in _FILLER else word[0], re.sub(MARK, " ", text)))
+    )
     if "#buybacks" in known:
         rest -= {"stock", "share", "own"}
     if "#dividends" in known:

@@ -48,7 +48,10 @@ class Binder:
         self.unchecked_direction = False
 
     def outcomes(self) -> list[Outcome]:
-        found = (self._named(each) or self._unnamed(each) or self._loosely(each) for each in self._sentence.assertions)
+        found = (
+            self._named(each) or self._unnamed(each) or self._loosely(each)
+            for each in self._sentence.assertions
+        )
         return [each for each in found if each]
 
     def _named(self, said: Assertion) -> Outcome | None:
@@ -176,10 +179,10 @@ class Binder:
         if said.change and fact.change and said.direction != fact.said.direction:
             return False
         if not measures(said.words):
-            return True
-        there = words_of(fact.sentence) | fact.around
+            accounts = said.when.dated and dimension_of(said.figure) == "money"
+            return not accounts or bool(said.words & fact.label)
         own = self._namer.own(said.words, fact.evidence) - self._sentence.subject
-        return own <= there and not (measures(fact.label) and not measures(said.words) & fact.label)
+        return own <= words_of(fact.sentence) | fact.around and bool(measures(said.words) & fact.label)
 
 
 def _dated_facts(evidence: Sequence[Evidence]) -> list[Fact]:
