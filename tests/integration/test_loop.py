@@ -176,12 +176,14 @@ async def test_an_analysis_may_compute_and_is_in_doubt_while_its_fact_is(researc
     run = await research(
         write=draft,
         revise={"result": {"edits": []}},
-        judge=judging(lambda claim: "$41" in claim["text"]),
+        judge=judging(lambda claim: "$41" in claim["text"] or "“Contoso”" in claim.get("doubt", "")),
     )
 
     assert [claim.status for claim in run.report.claims[1:]] == ["unsupported", "unchecked", "unsupported"]
     assert run.claim("$492").checked_by == ("rules", "judge")
-    assert "Contoso" in run.report.review[0].problem
+    assert {item.claims for item in run.report.review} == {
+        (run.claim(each).id,) for each in ("$41", "Contoso")
+    }
 
 
 async def test_a_finding_that_quotes_one_passage_and_names_another_gets_its_own(research):

@@ -40,13 +40,13 @@ def put(x, y, text, size=10):
     return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET "
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", encoding="/WinAnsiEncoding"):
     """A PDF with these content streams. `None` is a page whose object is missing."""
     kids = " ".join(f"{4 + 2 * at if page is not None else 999} 0 R" for at, page in enumerate(pages))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>",
+        f"<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding{encoding}>>",
     ]
     for at, page in enumerate(pages):
         fonts = "/F 3 0 R/B<</Type/Font/Subtype/Type1/BaseFont/Courier-Bold>>"

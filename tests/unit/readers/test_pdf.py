@@ -32,6 +32,12 @@ def test_an_encrypted_pdf_is_refused_as_one():
         read("a.pdf", pdf(put(72, 700, "Secret."), trailer=lock))
 
 
+def test_a_space_that_its_font_calls_a_line_feed_still_parts_two_words():
+    encoding = "<</BaseEncoding/WinAnsiEncoding/Differences[95/uni000A]>>"
+    data = pdf(put(72, 700, "Current_assets_rose."), encoding=encoding)
+    assert texts("a.pdf", data) == ["Current assets rose."]
+
+
 def test_a_broken_word_is_rejoined_and_a_compound_keeps_its_hyphen():
     lines = ["The broker keeps every acknow-", "ledged write on a disk-", "based log."]
     page = grid([[line] for line in lines], pitch=12) + put(72, 600, "It is disk-based.")

@@ -29,9 +29,10 @@ def broken(claim, *calculations, given=""):
         ("Team falls to $41.65.", "49 * (1 - 15%)"),
         ("Team falls to $41.65.", "49 * 0.85"),
         ("The mean is $62.", "(49 + 98 + 39) / 3"),
-        ("Revenue rose by $1.5 million.", "4.5 - 3"),
-        ("Revenue rose by $1.5 million.", "4,500,000 - 3,000,000"),
-        ("Revenue rose 50%.", "(4.5 - 3) / 3 * 100"),
+        ("Team costs $590 a year.", "49 * 12"),
+        ("That is a gain of $1.5 million.", "4.5 - 3"),
+        ("That is a gain of $1.5 million.", "4,500,000 - 3,000,000"),
+        ("That is a rise of 50%.", "(4.5 - 3) / 3 * 100"),
         ("It is five times faster.", "1500 / 300"),
         ("It is five times faster.", "1.5 * 1000 / 300"),
         ("Churn fell 3 percentage points.", "9 - 6"),
@@ -81,6 +82,12 @@ def test_an_unsound_calculation_is_refused_with_its_cause(calculation, cause):
     [breach] = breaches("It is cheap.", [SOURCE], calculations=[calculation])
     assert breach.rule == "calculation"
     assert cause in breach.message
+
+
+@pytest.mark.parametrize("claim", ["Revenue rose by $1.5 million.", "Revenue rose 50%."])
+def test_the_change_of_a_named_measure_needs_no_calculation(claim):
+    assert broken(claim) == []
+    assert broken(claim.replace("rose", "fell")) == ["figure"]
 
 
 def test_an_operand_may_come_from_the_request_or_an_earlier_result():

@@ -1,14 +1,15 @@
 """The values that the evidence gives for what an assertion names: stated, or by the one plain calculation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 from copydesk.rules.binding.assertions import REVENUE, Assertion, dimension_of
-from copydesk.rules.binding.facts import Fact
+from copydesk.rules.binding.facts import ELSEWHERE, Fact
 from copydesk.rules.binding.lexicon import RESULTS, Words, measures
 from copydesk.rules.binding.naming import Fit, Namer, worst
 from copydesk.rules.binding.periods import When, covers
+from copydesk.rules.breach import Evidence
 
 _MAX_OPERANDS = 8
 
@@ -55,7 +56,7 @@ class Answers:
     def named(self, words: Words) -> list[tuple[Fact, Fit]]:
         if words not in self._named:
             fits = ((each, self._namer.fit(words, each)) for each in self._facts)
-            self._named[words] = [(fact, fit) for fact, fit in fits if fit]
+            self._named[words] = [*_first_statements_first((fact, fit) for fact, fit in fits if fit)]
         return self._named[words]
 
     def levels(self, said: Assertion, when: When, kind: str) -> list[Answer]:
@@ -141,6 +142,18 @@ class Answers:
         for one, two in product(_best(ours, said.words), _best(theirs, other)):
             if _belong_together((one, two)):
                 yield from _difference(one, two, relative=kind == "percent")
+
+
+def _first_statements_first(named: Iterable[tuple[Fact, Fit]]) -> Iterator[tuple[Fact, Fit]]:
+    """A statement that comes a second time is a subsidiary's."""
+    first: dict[object, Evidence] = {}
+    for fact, fit in named:
+        where = fact.evidence
+        if fit.standing < ELSEWHERE and where.table and where.row:
+            key = (where.about, where.table.title, where.row.path[-1:], fact.when)
+            if first.setdefault(key, where).table != where.table or first[key].context != where.context:
+                fit = fit._replace(standing=ELSEWHERE)
+        yield fact, fit
 
 
 def _numerator(said: Assertion) -> Words:

@@ -35,6 +35,7 @@ _STATEMENT = re.compile(
     r"(?:income|operations|earnings|cashflows?|loss|profit|financial(?:position|condition))"
     r"|balancesheets?|(?:income|cashflows?)statements?)(?:andcomprehensive(?:income|loss))?(?:[(/-].*)?"
 )
+_SEGMENT = re.compile(r"((?:[A-Z&][\w&,-]* ){1,4})(?<!Reportable )(?<!Business )Segment")
 _MENTIONS_ONE = re.compile(r"(?i)\b(?:in|on|from|the|our|within|segments?)\b")
 _ANOTHER_ENTITY = re.compile(
     r"(?i)\b(?:consolidating|parent|guarantors?|obligor|equity[- ]method|investees?|variable interest"
@@ -125,6 +126,9 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
     around = frozenset() if statement else label_words(table.title) | label_words(evidence.heading)
     narrowing = frozenset[str]().union(*above) - _STRUCTURE
     narrowing = frozenset() if statement and measures(label) else narrowing - measures(narrowing)
+    narrowing |= (
+        label_words(" ".join(each[1] for each in map(_SEGMENT.fullmatch, titles) if each)) - _STRUCTURE
+    )
     narrowing |= label_words(" ".join(_ANOTHER_ENTITY.findall(" ".join(titles))))
     if not statement:
         narrowing |= _kind_of_measure(table.title) if not measures(label) else frozenset()
