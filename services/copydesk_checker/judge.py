@@ -176,7 +176,7 @@ class Judge:
 
 
 def _finding(decision: Decision, shown: Excerpt | None) -> AuditFinding | None:
-    """A claim is contradicted only where the judge can show the passage. A minor issue leaves it supported."""
+    """Contradicted only where the judge can show the passage. A minor issue leaves it supported."""
     if decision.verdict == "minor":
         return None
     return "contradicted" if shown and decision.verdict in ("critical", "conflict") else "not_found"

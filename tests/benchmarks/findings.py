@@ -3,7 +3,8 @@
 python -m tests.benchmarks.findings FILINGS_FOLDER [SENTENCES.jsonl ...]
 
 Each line has `document`, `claim`, `true` and perhaps `kind`. A document is looked for in the folder's
-`documents`, and then in the folder above. By default the folder's `statements.jsonl` and `memos.jsonl` are read.
+`documents`, and then in the folder above.
+By default the folder's `statements.jsonl` and `memos.jsonl` are read.
 """
 
 import argparse

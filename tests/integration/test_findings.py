@@ -78,12 +78,13 @@ async def test_a_dead_link_is_a_finding_even_when_no_source_could_be_read(client
 
 
 async def test_code_mends_a_citation_in_a_logged_revision_which_is_judged(research):
-    page = "# Brindle\n\nThe Team plan costs $41 per month.\n\n## Results\n\nNet sales were $12,345 million in 2024."
+    sales = "Net sales were $12,345 million in 2024."
+    page = f"# Brindle\n\nThe Team plan costs $41 per month.\n\n## Results\n\n{sales}"
     draft = writing({"text": "Brindle's net sales were $12.3 billion in 2024.", "cites": ["P1"]})
 
     run = await research({"sources": [{"name": "brindle.md", "text": page}]}, write=draft)
 
     claim = run.claim("$12.3 billion")
     assert (claim.status, claim.checked_by) == ("supported", ("rules", "judge"))
-    assert [each.quote for each in claim.citations] == ["Net sales were $12,345 million in 2024."]
+    assert [each.quote for each in claim.citations] == [sales]
     assert [each.changed for each in run.of("draft.revised")] == [(claim.id,)] and not run.script.of("revise")

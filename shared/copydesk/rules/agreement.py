@@ -34,7 +34,7 @@ def significant_digits(figure: Figure) -> int:
 
 
 def correctly_rounded(figure: Figure, exact: float) -> bool:
-    """Whether the exact value, in the figure's own unit, rounds to the figure at its last significant digit."""
+    """Whether the exact value, in the figure's own unit, rounds to it at its last significant digit."""
     number = figure.number
     whole = f"{number.value:.0f}"
     zeros = 0 if number.decimals else len(whole) - len(whole.rstrip("0"))

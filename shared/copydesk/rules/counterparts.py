@@ -12,6 +12,7 @@ from copydesk.rules.values.units import is_money
 from copydesk.text import terms
 
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9%)\"]{2})[.!?;] (?=[A-Z\"])|\n")
+_COLUMN = re.compile(r"\| ([^|:\n]+): $")
 _REACH = 300
 
 
@@ -42,10 +43,19 @@ def figure_for_the_same(
         (share, source, stated)
         for source in sources
         for stated in source.figures
-        if comparable(stated) and not source.is_name(stated)
+        if comparable(stated)
+        and not source.is_name(stated)
+        and not _in_another_column(wanted, source, stated)
         if (share := _shared(wanted, source, stated.start, stated.end))
     ]
     return min(alike, key=distance)[1:] if alike else None
+
+
+def _in_another_column(wanted: set[str], source: Values, stated: Figure) -> bool:
+    """A bare number of a row is whatever its column says."""
+    cell = _COLUMN.search(source.text, max(0, stated.start - _REACH), stated.start)
+    header = {each for each in terms(cell[1]) if each.isalpha()} if cell and stated.bare else set()
+    return bool(header) and not header & wanted
 
 
 def date_for_the_same(claim: Values, date: Date, sources: Sequence[Values]) -> str:

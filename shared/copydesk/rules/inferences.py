@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from copydesk.rules.values.dates import Date
 from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.reading import Code, Values
 from copydesk.rules.values.labels import renumbered
+from copydesk.rules.values.reading import Code, Values
 
 _ENDED = re.compile(r"(?i)\b(?:months|weeks|quarter|period) end(?:ed|ing)\b")
 _STANDARD = re.compile(r"\b([A-Z]{2,6})(?: No\.| Topic)? $")

@@ -101,6 +101,8 @@ def examined(claim, text=REPORT):
         "Revenue rose 4.0% to $12.3bn in 2024.",
         "Halden spent $815 million on R&D in 2024, down 9.6%.",
         "Halden posted a net loss of $310 million in 2023.",
+        "Operating profit of $1,996 million increased 41.6% in 2024.",
+        "Net sales were $12,345 million in 2024, a 4.0% increase from 2023.",
         "Diluted EPS was $1.46 in 2024.",
         "Capex was $9,447 million in 2024.",
         "Cost of goods sold rose by $7 million in 2024.",
@@ -200,6 +202,16 @@ def test_a_cell_whose_scale_is_unclear_is_a_doubt():
     assert not found.breaches and "scale" in found.doubts[0].message
 
 
+def test_a_figure_in_a_sentence_that_code_cannot_read_is_not_contradicted_by_a_cell():
+    row = read_document("report.md", QUARTER.encode()).passages[-1]
+    prose = "At home and abroad, sales and costs were $2,900 million and $800 million, respectively."
+    evidence = [Evidence(row.text, table=row.table, row=row.row), Evidence(prose)]
+
+    found = examine("Net sales were $2,900 million in the three months ended July 1, 2023.", evidence)
+
+    assert (found.breaches, len(found.doubts)) == ((), 1)
+
+
 def test_last_years_figure_from_the_same_sentence_contradicts():
     source = [Evidence("Sales were $12,345 million in 2024, compared with $11,870 million in 2023.")]
 
@@ -247,3 +259,5 @@ def test_a_message_shows_no_value_of_another_measure():
         "It employs 61,500 people.", [Evidence("3M Company filed it under 20240928.")]
     ).breaches
     assert not breach.contradicts and breach.message.endswith("no figure for the same thing was found.")
+    [breach] = examine("The Team plan has a staff of 140.", [Evidence("Plan: Team | Price: 49")]).breaches
+    assert "49" not in breach.message

@@ -42,6 +42,13 @@ class Answers:
         self._named: dict[Words, list[tuple[Fact, Fit]]] = {}
 
     def to(self, said: Assertion) -> list[Answer]:
+        found = self._of_any_kind(said)
+        if said.figure.bare and said.figure.noun.endswith("s"):
+            # "4 million shares" is no amount of money.
+            return [each for each in found if each.facts[0].kind != "money"]
+        return found
+
+    def _of_any_kind(self, said: Assertion) -> list[Answer]:
         if said.versus:
             return list(self._comparisons(said))
         if not said.change:
@@ -69,7 +76,7 @@ class Answers:
         return [*(each for each in stated if _same_base(said, each.facts[0])), *self._ratios(said, when, 100)]
 
     def pairs(self, said: Assertion, kind: str) -> Iterator[tuple[Answer, Answer]]:
-        """The measure in the asserted period and in the one before, from the same rows or the same passage."""
+        """The measure in the asserted period and in the one before, from the same passages."""
         since = said.since if said.since and not said.since.back else said.when.earlier()
         for now, before in product(self.levels(said, said.when, kind), self.levels(said, since, kind)):
             if len(now.facts) == len(before.facts) and all(map(_same_series, now.facts, before.facts)):

@@ -18,12 +18,14 @@ REVENUE = frozenset(["#revenue"])
 
 _UP = (
     r"r[io]s(?:e[sn]?|ing)|gr[eo]w(?:s|n|ing|th)?|increas\w+|climb\w*|jump\w*|surg\w+|soar\w*|expan[ds]\w*"
-    r"|improv\w+|advanc(?:ed|ing)|gained|widen\w*|lea[p]\w*|swell\w*|rebounded|boosted|lifted|rais(?:e[sd]|ing)"
+    r"|improv\w+|advanc(?:ed|ing)|gained|widen\w*|lea[p]\w*|swell\w*|rebounded|boosted|lifted"
+    r"|rais(?:e[sd]|ing)"
     r"|(?<!made )(?<!make )(?<!makes )(?<!making )(?<!took )up(?! to)"
 )
 _DOWN = (
     r"f[ae]ll(?:s|en|ing)?|declin\w+|decreas\w+|drop\w*|slip\w*|slid\w*|shr[aiu]nk\w*|contract(?:ed|ion|ing)"
-    r"|dip(?:s|ped)?|tumbl\w+|plung\w+|plummet\w*|s[au]nk|slump\w*|eased|narrow(?:ed|ing)|retreated|compress\w+"
+    r"|dip(?:s|ped)?|tumbl\w+|plung\w+|plummet\w*|s[au]nk|slump\w*|eased|narrow(?:ed|ing)|retreated"
+    r"|compress\w+"
     r"|weakened|reduc\w+|cuts?|trimmed|lowered|down"
 )
 # A word with a capital before another, as in "Growth Markets", is part of a name.
@@ -35,8 +37,8 @@ _HEDGE = re.compile(
     r"\b(?:(?:more|less|greater|fewer|higher|lower) than|above|below|in excess of|close to|north of) $", re.I
 )
 _FOLLOWS = re.compile(
-    rf"[ \x02]*(?:(?P<up>{_UP}|higher|more|above|greater|larger)|{_DOWN}|lower|less|below|smaller|fewer)"
-    r"\b(?! from| by)",
+    r"[ \x02]*(?:(?P<up>increase|rise|growth|gain|jump|improvement|expansion|higher|more|above|greater"
+    r"|larger)|decrease|decline|drop|fall|reduction|contraction|lower|less|below|smaller|fewer)\b(?! by)",
     re.I,
 )
 _SOFT = r"(?:(?:about|around|roughly|approximately|nearly|almost|just|over|under|some|an?|record) )*"
@@ -51,7 +53,8 @@ _BOUNDARY = re.compile(
 )
 _WEAK_BOUNDARY = re.compile(r" (?:on|with)\b", re.I)
 _ASIDE = re.compile(
-    r"(?:despite|although|though|after|while|because|thanks|driven|helped|amid|even|following|with|as(?! of| at| a))"
+    r"(?:despite|although|though|after|while|because|thanks|driven|helped|amid|even|following|with"
+    r"|as(?! of| at| a))"
     r"\b[^,]*,",
     re.I,
 )

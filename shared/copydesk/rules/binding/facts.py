@@ -19,13 +19,15 @@ ELSEWHERE = 2
 _EXHIBIT = re.compile(r"(?i)\bexhibit [0-9]")
 _MAX_SENTENCE_CHARS = 1_000
 _ASIDES = re.compile(
-    r"/? ?\((?i:loss(?:es)?|used(?: (?:in|for|by))?|provided(?: by)?|expenses?|benefits?|deficit|income|gains?|earnings"
+    r"/? ?\((?i:loss(?:es)?|used(?: (?:in|for|by))?|provided(?: by)?|expenses?|benefits?|deficit"
+    r"|income|gains?|earnings"
     r"|provision|benefit from|notes? [^)]*|[^)]*\b(?:thousands|millions|billions)\b[^)]*|\w{1,2}|[$%])\)/?"
     r"|\([A-Z&\"]{2,8}\)|\[\w{1,3}\]|(?<=[a-z]{3})[0-9](?:,[0-9])*$"
 )
 _DATES = re.compile(
     r"(?i)\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? ?[0-9]{1,2}\b,?"
-    r"|[0-9]{1,2} (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|(?:FY ?)?(?:19|20)[0-9]{2}|FY ?[0-9]{2}"
+    r"|[0-9]{1,2} (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|(?:FY ?)?(?:19"
+    r"|20)[0-9]{2}|FY ?[0-9]{2}"
     r"|(?:three|six|nine|twelve|fifty-\w+|[0-9]+)[- ](?:months?|weeks?)|(?:first|second|third|fourth) quarter"
     r"|quarters?|Q[1-4]|as adjusted|as revised)\b"
 )
@@ -52,11 +54,11 @@ _LEAD_IN = frozenset(
 )
 _STRUCTURE = frozenset(
     terms(
-        """current non noncurrent long term operating operations investing financing activities cash flows income
-        adjustments reconcile reconciliation provided used items other data selected financial statement statements
-        position results summary highlights equity shareholders stockholders shareowners commitments contingencies
-        note numerator denominator continuing except information key metrics measures noncash supplemental
-        weighted average earnings"""
+        """current non noncurrent long term operating operations investing financing activities cash
+        flows income adjustments reconcile reconciliation provided used items other data selected
+        financial statement statements position results summary highlights equity shareholders
+        stockholders shareowners commitments contingencies note numerator denominator continuing except
+        information key metrics measures noncash supplemental weighted average earnings"""
     )
 )
 """Words of a section's heading that narrow none of its rows."""

@@ -46,7 +46,8 @@ _PHRASES = [
     (
         "#buybacks",
         rf"(?:re)?purchases? of (?:common|treasury) (?:stock|shares)|repurchases? of {_STOCK}"
-        rf"|{_STOCK} (?:repurchase[sd]?|buy-?backs?)|buy-?backs?|repurchas(?:ed|es|ing)|(?:bought|buying) back",
+        rf"|{_STOCK} (?:repurchase[sd]?|buy-?backs?)|buy-?backs?|repurchas(?:ed|es|ing)|(?:bought"
+        rf"|buying) back",
     ),
     (
         "#dividends",

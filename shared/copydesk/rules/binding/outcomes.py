@@ -14,6 +14,7 @@ from copydesk.rules.binding.naming import Fit, Namer
 from copydesk.rules.binding.periods import by_start, covers, names_years_by_start
 from copydesk.rules.breach import Evidence
 from copydesk.rules.values.figures import Figure
+from copydesk.rules.values.reading import read_values
 
 _NO_FIT = Fit(False, False, 0, 0, 0)
 _RIVALS_KEPT = 6
@@ -42,6 +43,7 @@ class Outcome(NamedTuple):
 class Binder:
     def __init__(self, sentence: Sentence, evidence: Sequence[Evidence]) -> None:
         self._sentence = sentence
+        self._evidence = evidence
         self._facts = _dated_facts(evidence) if sentence.assertions else []
         self._namer = Namer(sentence, evidence)
         self._answers = Answers(self._facts, self._namer)
@@ -113,10 +115,17 @@ class Binder:
             and not unclear
             and (not answer.fit.prose or in_one_sentence or (reverses and said.when.dated))
         )
+        sure = sure and not self._stands_unread(said, backers)
         shown = (*answer.facts, *unclear[:1])
         return Outcome(
             said.figure, "contradicted" if sure else "differs", shown, message, _worked(said, answer)
         )
+
+    def _stands_unread(self, said: Assertion, backers: list[Fact]) -> bool:
+        """Whether the figure also stands in a sentence that code could not take apart."""
+        prose = (read_values(each.text) for each in self._evidence if not each.row)
+        stated = sum(agrees(said.figure, figure) for each in prose for figure in each.figures)
+        return stated > sum(each.said is not None for each in backers)
 
     def _turned(self, said: Assertion, level: Answer) -> Outcome | None:
         """A level that is right, but `rose` to where it fell to."""
@@ -126,8 +135,9 @@ class Binder:
             if now.facts == level.facts and before.certain:
                 if (now.value - before.value) * said.direction > 0:
                     return None
+                verb = "rose" if said.direction > 0 else "fell"
                 message = (
-                    f"The claim says that it {'rose' if said.direction > 0 else 'fell'} to “{said.figure.text}”;"
+                    f"The claim says that it {verb} to “{said.figure.text}”;"
                     f" the source gives {_told(said, now)} after {_told(said, before)}."
                 )
                 return Outcome(said.figure, "contradicted", (*now.facts, *before.facts), message, "")
@@ -165,7 +175,7 @@ class Binder:
             if (
                 agrees(said.figure, fact.said.figure)
                 if fact.said
-                else fact.kind in (kind, "" if kind == "money" else kind, "money" if not kind else kind)
+                else (fact.kind == kind or {fact.kind, kind} == {"", "money"})
                 and closeness(said, Answer(fact.value, (fact,), _NO_FIT, True))
                 in ("agrees", "reversed", "unscaled")
             )

@@ -62,7 +62,8 @@ _MENTION = re.compile(
     r"(?: period| quarter)?)"
     r"|(?:first )?(?P<count>three|six|nine|twelve|3|6|9|12)[- ]months?(?: period)?(?= end| to | of )"
     r"|(?P<weeks>13|14|26|27|39|40|52|53)[- ]weeks?(?: period)?(?= end)"
-    r"|(?:(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[- ](?:fiscal )?quarter|Q(?P<q>[1-4])|(?P<n>[1-4])Q)"
+    r"|(?:(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[- ](?:fiscal )?quarter|Q(?P<q>[1-4])"
+    r"|(?P<n>[1-4])Q)"
     r"(?: ?'?(?P<qy>[0-9]{2}|20[0-9]{2})(?![0-9%]|[.,][0-9]))?"
     r"|(?P<half>first[- ]half|H1)|(?P<quarter>quarter(?= end))|(?P<annual>years?(?= ended| ending))"
     r"|(?:FY ?'?|fiscal (?:year )?'?)(?P<fiscal>(?:19|20)?[0-9]{2})(?![0-9%]|[.,][0-9])"
@@ -73,7 +74,8 @@ _MENTION = re.compile(
 _WINTER = r"(?:January|February) [0-9]{1,2}, (?P<end>20[0-9]{2})"
 _CALENDAR = (
     re.compile(
-        rf"(?i)fiscal (?:year )?(?P<name>20[0-9]{{2}})\b[^.0-9]{{0,60}}?(?:5[23][^.0-9]{{1,20}})?end\w+ (?:on )?{_WINTER}"
+        rf"(?i)fiscal (?:year )?(?P<name>20[0-9]{{2}})\b[^.0-9]{{0,60}}?"
+        rf"(?:5[23][^.0-9]{{1,20}})?end\w+ (?:on )?{_WINTER}"
     ),
     re.compile(rf"(?i){_WINTER} \(\W?fiscal (?:year )?(?P<name>20[0-9]{{2}})"),
 )

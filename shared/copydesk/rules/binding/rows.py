@@ -15,7 +15,7 @@ _MOST_ROWS = 400
 
 
 class RowIndex:
-    """By the words that could name a row. Figures choose nothing, so a wrong one fetches no row of its own."""
+    """By the words that could name a row. Figures choose nothing, or a wrong one would fetch its own."""
 
     def __init__(self, passages: Sequence[Passage], about: str) -> None:
         self._about = about
