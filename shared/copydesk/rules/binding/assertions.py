@@ -226,14 +226,13 @@ def _read(clause: _Clause, text: str, original: str, previous: Assertion | None)
         base, tail = words_of_marked(tail), ""
     elif follows and (tail.startswith(" than") or follows[0].endswith(("above", "below"))):
         versus, tail = words_of_marked(tail), ""
-    whole = f"{head} {tail}"
+    lost = kind == "money" and bool(_LOST.search(head))
+    whole = _STANDS.sub(" ", f"{_LOST.sub(' ', head) if lost else head} {tail}")
     parts: tuple[Words, ...] = ()
     if _TOGETHER.search(whole):
         whole = _TOGETHER.sub(" ", whole)
         parts = _with_one_measure([words_of_marked(each) for each in re.split(r",| and | plus ", whole)])
     sign = -1 if _LOSS.search(said) else 1 if _GAIN.search(said) else 0
-    lost = kind == "money" and bool(_LOST.search(whole))
-    whole = _STANDS.sub(" ", _LOST.sub(" ", whole) if lost else whole)
     words = words_of_marked(_LOSS.sub(" ", whole) if re.search(MARK, whole) else whole)
     if lost and not (measures(words) or previous):
         words |= {"#netincome"}

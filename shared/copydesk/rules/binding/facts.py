@@ -41,7 +41,7 @@ _SEGMENT = re.compile(r"((?:[A-Z&][\w&,-]* ){1,4})(?<!Reportable )(?<!Business )
 _MENTIONS_ONE = re.compile(r"(?i)\b(?:in|on|from|the|our|within|segments?)\b")
 _ANOTHER_ENTITY = re.compile(
     r"(?i)\b(?:consolidating|parent|guarantors?|obligor|equity[- ]method|investees?|variable interest"
-    r"|held for sale|discontinued|purchase price|pro forma|derivatives?|pension|fair value|quarterly)\b"
+    r"|held for sale|discontinued|purchase price|pro forma|derivatives?|pension|fair value)\b"
 )
 """Tables that use the statements' own labels for something other than the company as a whole."""
 _CHANGE = frozenset(terms("change changes growth increase decrease variance"))
@@ -142,6 +142,8 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
     loss = bool(_ONLY_LOSS.search(plain)) and plain == name and not _PROFIT.search(plain) and measures(label)
     periods = [each.period for each in table.columns if each.period]
     dated = [of_cell(each.period, periods) if each.period else When() for each in row.cells]
+    if "quarterly" in table.title.lower():
+        dated = [each._replace(months=3) if each.month and each.months is None else each for each in dated]
     for at, cell in enumerate(row.cells):
         if cell.value is None or (cell.period and cell.period.opening):
             continue
