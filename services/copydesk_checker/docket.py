@@ -20,10 +20,10 @@ class Docket:
         case: Case,
         batch: Sequence[InContext],
         planting: Planting,
-        doubts: Mapping[str, Sequence[Breach]],
+        doubts: Mapping[str, Sequence[Breach]] | None = None,
     ) -> None:
         self._case = case
-        self._doubts = doubts
+        self._doubts = doubts or {}
         self.claims = [*batch]
         self.hosts: dict[str, str] = {}
         """By the id of each planted claim."""

@@ -2,6 +2,7 @@
 
 from copydesk.contracts.request import ResearchRequest
 from copydesk.report import files
+from copydesk.report.bundle.verification import verify_bundle
 from tests import fake_model as model
 from tests.integration.conftest import judging, writing
 from tests.site import Site
@@ -49,6 +50,15 @@ async def test_with_no_judge_each_claim_has_a_finding_and_a_doubt_is_a_note(clie
     assert "fleet.md does" in serious["p1.c4"].problem and serious["p1.c4"].evidence[0].quote == FLEET
     assert not report.claim["p1.c6"].citations
     assert "(12345 - 11870) / 11870 * 100 = 4.002" in files.render(report, "json").decode()
+
+
+async def test_verify_accepts_the_arithmetic_that_code_found(client, settle, stack, tmp_path):
+    run = await settle(await client.submit(audit("Check a rise", [SENTENCES[0][0]], engine="extractive")))
+
+    stack.run("report", run.id, "--out", tmp_path, "--bundle", "--format", "json")
+
+    found = verify_bundle(tmp_path)
+    assert found.problems == [] and found.report.claims[0].calculations
 
 
 async def test_a_judge_rules_on_each_doubt_and_on_the_source_that_was_not_cited(api, client, settle):

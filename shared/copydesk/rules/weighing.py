@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from copydesk.rules.binding.assertions import Sentence, sentence_of
+from copydesk.rules.binding.assertions import Sentence, dimension_of, sentence_of
 from copydesk.rules.binding.outcomes import Binder, Outcome
 from copydesk.rules.breach import FIXES, Breach, Evidence, Examination
 from copydesk.rules.comparison import Comparison, Lack, asserted
@@ -38,7 +38,10 @@ def weigh(
         if outcome.verdict == "unnamed" or (knows_more and outcome.rests_on_prose):
             continue
         left.pop(outcome.figure.start, None)
-        if outcome.verdict == "confirmed":
+        if outcome.verdict == "confirmed" and lack and _lacks_a_currency(outcome):
+            message = f"The claim says “{outcome.figure.text}”; {outcome.facts[0].shown} has no currency."
+            doubts.append(_raised(outcome._replace(message=message)))
+        elif outcome.verdict == "confirmed":
             confirmed.append(outcome)
         elif outcome.verdict == "doubted":
             doubts += [] if own.backs(outcome.figure) and not lack else [_raised(outcome)]
@@ -67,6 +70,10 @@ def weigh(
         arithmetic=tuple(dict.fromkeys(each.arithmetic for each in outcomes if each.arithmetic)),
         bound=bool(confirmed) and whole and not (sentence.rest or doubts or binder.unchecked_direction),
     )
+
+
+def _lacks_a_currency(outcome: Outcome) -> bool:
+    return dimension_of(outcome.figure) == "money" and not all(each.kind for each in outcome.facts)
 
 
 def _is_period(at: int, sentence: Sentence) -> bool:

@@ -175,6 +175,13 @@ def test_what_code_cannot_settle_is_a_doubt(claim):
     assert (found.breaches, len(found.doubts), found.bound) == ((), 1, False)
 
 
+def test_a_price_list_binds_only_as_far_as_the_claim_names_its_column():
+    prices = "# Plans\n\n| Plan | Monthly | Annual | Seats |\n|---|---|---|---|\n| Team | $49 | $490 | 5 |\n"
+    assert not examined("Team costs $49.", prices).breaches
+    assert "“5” (Team, Seats)" in examined("Team has 49 seats.", prices).breaches[0].message
+    assert not examined("Team seats are $5.", prices).bound
+
+
 def test_a_quarter_is_told_from_the_year_to_date():
     assert examined("Net sales were $3.15 billion in the third quarter of 2023.", QUARTER).bound
     [breach] = examined(

@@ -163,9 +163,7 @@ def sentence_of(values: Values) -> Sentence:
         if not (each.direction and each.since)
         for at in (low.start, each.figure.start)
     }
-    usable = (
-        each for each in dated if each.words and _is_plain(each.figure) and each.figure.start not in ranges
-    )
+    usable = (each for each in dated if each.words and _is_plain(each) and each.figure.start not in ranges)
     return Sentence(tuple(usable), rest, names, subject, tuple(periods))
 
 
@@ -174,9 +172,10 @@ def _is_reference(values: Values, figure: Figure) -> bool:
     return figure.bare and (values.names_version(figure) or bool(_REFERENCE.search(before)))
 
 
-def _is_plain(figure: Figure) -> bool:
+def _is_plain(said: Assertion) -> bool:
     """Rates, limits and physical units are left to the rules on values."""
-    if figure.per not in ("", "year") or figure.hedge == "limit":
+    figure = said.figure
+    if (figure.per and not (figure.per == "year" and said.when.dated)) or figure.hedge == "limit":
         return False
     if figure.basis and figure.basis != ("", 1.0):
         return False

@@ -115,7 +115,9 @@ class Binder:
             and not unclear
             and (not answer.fit.prose or in_one_sentence or (reverses and said.when.dated))
         )
-        sure = sure and not self._stands_unread(said, backers)
+        # Under "Monthly" and "Annual", a claim that names neither may mean either.
+        open_column = any(not each.when.dated and answer.facts[0].label <= each.label for each in backers)
+        sure = sure and not open_column and not self._stands_unread(said, backers)
         shown = (*answer.facts, *unclear[:1])
         return Outcome(
             said.figure, "contradicted" if sure else "differs", shown, message, _worked(said, answer)
