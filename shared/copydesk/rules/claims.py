@@ -1,12 +1,13 @@
 """Which rules hold for which kind of claim. The checker and `copydesk verify` share this."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from copydesk.contracts.draft import BlockKind, Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
-from copydesk.rules.breach import Breach, Evidence
-from copydesk.rules.check import breaches
+from copydesk.rules.breach import Breach, Evidence, Examination
+from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.names import new_names
 from copydesk.text import mentions
@@ -25,14 +26,29 @@ def claim_breaches(
     version: int = RULES_VERSION,
     block: BlockKind = "paragraph",
 ) -> list[Breach]:
+    found = examine_claim(claim, cited=cited, basis=basis, brief=brief, part=part, version=version, block=block)
+    return [*found.breaches]
+
+
+def examine_claim(
+    claim: Claim,
+    *,
+    cited: Sequence[Evidence],
+    basis: Sequence[Evidence],
+    brief: Brief,
+    part: Part,
+    version: int = RULES_VERSION,
+    block: BlockKind = "paragraph",
+) -> Examination:
     """A fact that cites passages has only them to go on. Other claims may also repeat the user's words."""
     grounds = [*cited, *basis]
     if claim.quoted:
         verbatim = any(claim.text in each.text for each in grounds)
         fix = "Copy the source's words exactly."
-        return [] if verbatim else [Breach("quotation", "It is not the wording of the cited passage.", fix)]
+        altered = Breach("quotation", "It is not the wording of the cited passage.", fix)
+        return Examination(() if verbatim else (altered,))
     if block == "code":
-        return block_breaches(claim.text, grounds)
+        return Examination(tuple(block_breaches(claim.text, grounds)))
     written = brief.given if version > 1 else None
     given = [each for each in brief.subjects if written is None or any(mentions(w, each) for w in written)]
     if not claim.citations or claim.calculations:
@@ -41,14 +57,21 @@ def claim_breaches(
         given += [brief.today.isoformat(), *(str(count) for count in counts if count > 1)]
         given += _assignment(brief, part) if written is None else [*written, *_assumed(claim, brief, part)]
     language = brief.language
-    found = breaches(
-        claim.text, grounds, given="\n".join(given), calculations=claim.calculations, language=language
+    found = examine(
+        claim.text,
+        grounds,
+        given="\n".join(given),
+        calculations=claim.calculations,
+        language=language,
+        bind=version > 2,
     )
-    found += inline_breaches(claim.text, [*grounds, Evidence("\n".join(given))]) if version > 2 else []
+    if version > 2 and (settings := inline_breaches(claim.text, [*grounds, Evidence("\n".join(given))])):
+        found = replace(found, breaches=(*found.breaches, *settings))
     # Advice may name what general practice does.
     if basis and not cited and claim.kind != "judgement":
         known = "\n".join([*given, *brief.subjects, *(f"{each.context}\n{each.text}" for each in basis)])
-        found += new_names(claim.text, known, language=language)
+        names = new_names(claim.text, known, language=language)
+        return replace(found, doubts=(*found.doubts, *names))
     return found
 
 
