@@ -22,8 +22,8 @@ from copydesk.readers.containers.members import Allowance
 from copydesk.readers.containers.zipped import members
 from copydesk.readers.formats import suffix_of
 from copydesk.text import clip
-from copydesk_librarian.parsing import parse
 from copydesk_librarian.store import Arrival, SourceStore
+from copydesk_librarian.volumes.shelf import Shelf
 from copydesk_librarian.web import Fetcher, FetchFailed
 
 log = structlog.get_logger()
@@ -48,10 +48,11 @@ def text_bytes(text: str) -> bytes:
 
 
 class Ingester:
-    def __init__(self, bus: Bus, collections: Mapping[str, Path], fetcher: Fetcher) -> None:
+    def __init__(self, bus: Bus, collections: Mapping[str, Path], fetcher: Fetcher, shelf: Shelf) -> None:
         self._bus = bus
         self._collections = collections
         self._fetcher = fetcher
+        self._shelf = shelf
 
     async def ingest(
         self, store: SourceStore, refs: Sequence[SourceRef], revise: Reviser | None = None
@@ -134,7 +135,7 @@ class Ingester:
         # A name that looks like an address must not be taken for one.
         name = f"file{'.md' if is_note else suffix_of(file.uri)}"
         original = await asyncio.to_thread(lambda: hashlib.sha256(data).hexdigest())
-        return Arrival(file.uri, await parse(name, data), original=original, touched=file.touched)
+        return Arrival(file.uri, await self._shelf.parse(name, data), original=original, touched=file.touched)
 
 
 async def _with_archives_opened(files: Sequence[_File]) -> AsyncIterator[_File]:

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import anyio
 import anyio.to_thread
@@ -11,6 +12,8 @@ import anyio.to_thread
 from copydesk.contracts.sources import Document
 from copydesk.readers import Unreadable, read_document
 from copydesk_librarian.reader_process import Crashed, ReaderProcess
+
+T = TypeVar("T")
 
 _TIME_LIMIT_S = 600
 _IDLE_S = 10
@@ -27,10 +30,15 @@ async def parse(
     name: str, data: bytes, media_type: str | None = None, base_url: str | None = None
 ) -> Document:
     read = partial(read_document, name, data, media_type=media_type, base_url=base_url)
+    return await in_a_reader(read, len(data))
+
+
+async def in_a_reader(read: Callable[[], T], size: int) -> T:
+    """`size` is that of the file, in bytes."""
     try:
-        async with _large if len(data) > _LARGE_BYTES else _small, _cores:
+        async with _large if size > _LARGE_BYTES else _small, _cores:
             with anyio.fail_after(_TIME_LIMIT_S):
-                return await _in_a_reader(read)
+                return await _run(read)
     except TimeoutError as error:
         raise Unreadable(f"reading it took more than {_TIME_LIMIT_S} s") from error
     except Crashed as error:
@@ -46,7 +54,7 @@ async def retire_idle(idle_s: float = _IDLE_S) -> None:
             reader.end()
 
 
-async def _in_a_reader(read: Callable[[], Document]) -> Document:
+async def _run(read: Callable[[], T]) -> T:
     reader = _take_reader()
     try:
         answer = await anyio.to_thread.run_sync(reader.run, read, abandon_on_cancel=True)

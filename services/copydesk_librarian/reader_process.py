@@ -7,9 +7,11 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable
+from typing import TypeVar
 
 from copydesk import die_with_parent
-from copydesk.contracts.sources import Document
+
+T = TypeVar("T")
 
 
 class Crashed(Exception):
@@ -29,14 +31,14 @@ class ReaderProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, read: Callable[[], Document]) -> Document | Exception:
+    def run(self, read: Callable[[], T]) -> T | Exception:
         """What `read` returns or raises there. It blocks, until `end` at the latest."""
         jobs, answers = self._process.stdin, self._process.stdout
         assert jobs and answers
         try:
             pickle.dump(read, jobs)
             jobs.flush()
-            answer: Document | Exception = pickle.load(answers)
+            answer: T | Exception = pickle.load(answers)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
             raise Crashed from error
         return answer

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from collections.abc import Sequence
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
@@ -58,7 +59,7 @@ class Rereader:
         if kept:
             await self._bus.publish(subjects.sources(job.task.run_id), Shelved(sources=tuple(kept)))
             await store.catch_up()
-        news = {each.id: hit for each in reread.questions if (hit := _news(store, each, comparison))}
+        news = {each.id: hit for each in reread.questions if (hit := await _news(store, each, comparison))}
         return comparison.model_copy(update={"news": news})
 
     async def rehearse(self, reread: Reread) -> Previewed:
@@ -68,7 +69,7 @@ class Rereader:
         try:
             async for loaded in self._ingester.read(_to_read(reread, before), self._reviser(before)):
                 for arrival in (each for each in loaded if isinstance(each, Arrival)):
-                    now[arrival.uri] = Edition((await snapshot_of(arrival))[0], arrival.document.passages)
+                    now[arrival.uri] = Edition(*await snapshot_of(arrival, self._stores.shelf))
         except TaskFailure as error:
             return Previewed(cause=str(error))
         return Previewed(comparison=compare(before, now, reread.passages))
@@ -121,7 +122,7 @@ def _originals(refs: list[SourceRef]) -> dict[str, str | None]:
     return found
 
 
-def _wording(passages: tuple[Passage, ...]) -> tuple[tuple[str, str], ...]:
+def _wording(passages: Sequence[Passage]) -> tuple[tuple[str, str], ...]:
     return tuple((each.locator, each.text) for each in passages)
 
 
@@ -153,7 +154,7 @@ def _out_of_reach(before: dict[str, Edition]) -> dict[str, Edition]:
     return {uri: each for uri, each in before.items() if each.source.via}
 
 
-def _news(store: SourceStore, question: Question, comparison: Comparison) -> str | None:
+async def _news(store: SourceStore, question: Question, comparison: Comparison) -> str | None:
     """A fresh passage among the question's best, unless it only replaces one that is already in use."""
     query = " ".join([question.text, *question.terms])
     wanted = set(terms(query)) - set(terms(question.subject))
@@ -165,7 +166,7 @@ def _news(store: SourceStore, question: Question, comparison: Comparison) -> str
         subject=question.subject,
         kinds=question.kinds,
     )
-    for hit in store.search(search).excerpts:
+    for hit in (await store.search(search)).excerpts:
         fresh = hit.id not in successors and {hit.id, hit.source.sha256}.intersection(comparison.fresh)
         if fresh and wanted.intersection(terms(f"{hit.passage.locator} {hit.passage.text}")):
             return hit.id

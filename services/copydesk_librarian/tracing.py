@@ -1,6 +1,6 @@
 """Comparing two readings of a run's sources, passage by passage. Pure."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from copydesk.contracts.refresh import Comparison, SourceChange, Trace
@@ -13,7 +13,7 @@ _ALIKE = 0.4
 
 class Edition(NamedTuple):
     source: Source
-    passages: tuple[Passage, ...]
+    passages: Sequence[Passage]
 
 
 def by_name(editions: Iterable[Edition]) -> dict[str, Edition]:

@@ -1,20 +1,25 @@
 """Wires the librarian."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from copydesk.bus import subjects
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
-from copydesk.contracts.library import Discover, Discovered, Excerpts, Preview, Previewed, Read, Search
+from copydesk.contracts.library import Deleted, Discover, Discovered, Excerpts, Preview, Previewed, Read, Search
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.ingest import Ingester
-from copydesk_librarian.parsing import parse, retire_idle
+from copydesk_librarian.parsing import retire_idle
 from copydesk_librarian.rereading import Rereader
 from copydesk_librarian.store import SourceStores
+from copydesk.cache import cache_of
+from copydesk.contracts.search import Look, Shown
+from copydesk_librarian.enquiries import Enquiries
+from copydesk_librarian.semantic import Semantic, model_for
+from copydesk_librarian.volumes.shelf import Shelf
 from copydesk_librarian.web import Fetcher
 
 
@@ -22,16 +27,21 @@ from copydesk_librarian.web import Fetcher
 async def wire(service: Service) -> AsyncIterator[None]:
     settings = service.settings
     servers = load_servers(settings.mcp_config) if settings.mcp_config else {}
-    fetching = Fetcher(
-        parse,
-        allow_hosts=settings.allow_hosts,
-        host_interval_s=settings.host_interval_s,
-        chromium=settings.chromium,
-    )
-    async with fetching as fetcher, Connectors(servers) as connectors:
-        stores = SourceStores(service.bus)
+    model = model_for(settings.semantic_model)
+    async with AsyncExitStack() as held:
+        shelf = Shelf(held.enter_context(cache_of(settings)))
+        fetching = Fetcher(
+            shelf.parse,
+            allow_hosts=settings.allow_hosts,
+            host_interval_s=settings.host_interval_s,
+            chromium=settings.chromium,
+        )
+        fetcher = await held.enter_async_context(fetching)
+        connectors = await held.enter_async_context(Connectors(servers))
+        stores = SourceStores(service.bus, shelf, Semantic(model, shelf.cache))
         discovery = Discovery(service.bus, settings, stores, fetcher, servers, connectors)
-        ingester = Ingester(service.bus, settings.collections, fetcher)
+        ingester = Ingester(service.bus, settings.collections, fetcher, shelf)
+        enquiries = Enquiries(stores, ingester)
         rereader = Rereader(service.bus, stores, ingester, discovery)
 
         async def perform(job: Job) -> Output:
@@ -44,11 +54,20 @@ async def wire(service: Service) -> AsyncIterator[None]:
 
         @service.responder(subjects.SEARCH)
         async def search(request: Search) -> Excerpts:
-            return await stores.search(request)
+            return await enquiries.search(request)
 
         @service.responder(subjects.READ)
         async def read(request: Read) -> Excerpts:
-            return await stores.read(request)
+            return await enquiries.read(request)
+
+        @service.responder(subjects.LOOK)
+        async def look(request: Look) -> Shown:
+            return await enquiries.look(request)
+
+        @service.responder(subjects.FORGET, every_replica=True)
+        async def forget(request: Deleted) -> Deleted:
+            await stores.forget_deleted()
+            return request
 
         @service.responder(subjects.DISCOVER)
         async def discover(request: Discover) -> Discovered:

@@ -11,8 +11,8 @@ import nats
 from nats.aio.client import Client as Connection
 
 from copydesk.bus import subjects
-from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
-from copydesk.bus.library import Catalogue
+from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable, connection_options
+from copydesk.bus.library import Catalogue, enquire
 from copydesk.cancellation import cancellable
 from copydesk.contracts.base import is_name
 from copydesk.contracts.budget import CostStatement
@@ -27,7 +27,9 @@ from copydesk.contracts.events import (
 )
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt, Snapshot
+from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt
+from copydesk.contracts.search import DEFAULT_CHARS, Look, Shown, Wanted
+from copydesk.snapshots import passages_in
 from copydesk.contracts.view import RunView
 from copydesk.local import Address
 from copydesk.logs import redact
@@ -38,6 +40,7 @@ from copydesk.runs.state import RunState
 from copydesk.settings import Settings
 
 _CONNECT_S = 5
+_LIBRARIAN_S = 10
 
 
 class CopydeskError(Exception):
@@ -208,14 +211,43 @@ class Client:
         cost = (await self.cost(run_id)).spent_usd
         return build_report(state, catalogue.sources.values(), catalogue.problems, excerpts, cost)
 
+    async def search(
+        self,
+        *queries: str,
+        run_id: str | None = None,
+        sources: Iterable[SourceRef] = (),
+        subject: str = "",
+        rivals: Iterable[str] = (),
+        read: Iterable[str] = (),
+        chars: int = DEFAULT_CHARS,
+    ) -> Shown:
+        """What an agent would be shown of a run's sources, or of these. No model is called."""
+        wanted = Wanted(queries=queries, read=tuple(read), subject=subject, chars=chars)
+        refs, named = tuple(sources), tuple(rivals)
+        if bool(refs) == (run_id is not None):
+            raise Refused("Search either a run or some sources.")
+        if run_id is not None:
+            state = await self.state(run_id)
+            named += (state.plan.subjects if state.plan else ()) or state.request.subjects
+        request = Look(wanted=wanted, run_id=run_id, sources=refs, subjects=named)
+        try:
+            shown = await enquire(self.bus, subjects.LOOK, request, Shown, _LIBRARIAN_S)
+        except Unreachable as error:
+            raise NoServer("No librarian is answering. Start one with `copydesk up`.") from error
+        if shown.refused:
+            raise Refused(shown.refused)
+        return shown
+
     async def _excerpts(self, catalogue: Catalogue, ids: Iterable[str]) -> dict[str, Excerpt]:
         """Read from the snapshots themselves, so that no service need be up."""
         wanted = set(ids)
         found: dict[str, Excerpt] = {}
         for key in {each.partition(":")[0] for each in wanted} & set(catalogue.sources):
             source = catalogue.sources[key]
-            snapshot = Snapshot.model_validate_json(await self.bus.get_blob(source.sha256))
-            found |= {each.id: each for each in source.excerpts(snapshot) if each.id in wanted}
+            numbers = (each.removeprefix(f"{key}:") for each in wanted if each.startswith(f"{key}:"))
+            positions = {int(each) for each in numbers if each.isdecimal()}
+            for at, passage in passages_in(await self.bus.get_blob(source.sha256), positions):
+                found[source.passage_id(at)] = Excerpt(id=source.passage_id(at), passage=passage, source=source)
         return found
 
     async def _view_from(self, run_id: str, sequence: int) -> None:

@@ -96,6 +96,11 @@ class Settings(BaseSettings):
     service_patience_s: PositiveFloat = 30
     shutdown_grace_s: PositiveFloat = 20
 
+    cache_dir: Path | None = None
+    cache_mb: Annotated[int, Field(ge=0)] = 4_096
+    semantic_model: str | None = None
+    """A name, a folder or `off`. By default a small model, if the `semantic` extra is installed."""
+
     collections: dict[str, Path] = Field(default_factory=dict)
     allow_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     host_interval_s: Annotated[float, Field(ge=0)] = 1
@@ -103,6 +108,10 @@ class Settings(BaseSettings):
     search_model: str = "claude-haiku-5-5"
     chromium: str | None = None
     mcp_config: Path | None = None
+
+    @property
+    def cache_folder(self) -> Path:
+        return self.cache_dir or self.data_dir / "cache"
 
     @field_validator("allow_hosts", mode="before")
     @classmethod

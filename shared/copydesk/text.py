@@ -78,9 +78,19 @@ def mentions(text: str, name: str) -> bool:
 
 
 def count_mentions(text: str, name: str) -> int:
+    return len(_name_pattern(name).findall(fold(text)))
+
+
+def without_name(text: str, name: str) -> str:
+    """The text, folded, less each mention of the name."""
+    return re.sub(f"{_name_pattern(name).pattern}(?:['’]s\\b)?", " ", fold(text))
+
+
+@lru_cache(maxsize=1_000)
+def _name_pattern(name: str) -> re.Pattern[str]:
     edge = rf"[^\W_{_UNSPACED}]"
     spelled = r"[\s_-]*".join(map(re.escape, fold(name).split()))
-    return len(re.findall(f"(?<!{edge}){spelled}(?!{edge})", fold(text)))
+    return re.compile(f"(?<!{edge}){spelled}(?!{edge})")
 
 
 def clip(text: str, limit: int) -> str:

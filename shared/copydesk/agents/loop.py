@@ -37,7 +37,7 @@ class Turn(Form, Generic[F]):
     searches: list[str] = []
     """Keyword searches to run before you answer, at most 4."""
     reads: list[str] = []
-    """Passage ids whose surrounding text you want, or URLs of pages to open, at most 4."""
+    """At most 4 of: a passage id, a URL, `sources`, or a source's id and `outline`, a page or a heading."""
     result: F | None = None
     """Your finished work. Leave it out to have the searches and reads run first."""
 
@@ -130,6 +130,7 @@ class Agent:
         task = self.job.task
         sections = {
             "sources": self.desk.shown() if self.desk else None,
+            "outlines": self.desk.outlines if self.desk else None,
             # A small model copies the ids of this list, which it has no use for if it cannot search.
             "lookups_so_far": self.desk.history if self.desk and self.can_search else None,
             **known,

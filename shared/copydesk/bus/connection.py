@@ -4,10 +4,11 @@ import asyncio
 import base64
 import contextlib
 import hashlib
+import io
 import json
 import time
 import uuid
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -31,7 +32,7 @@ T = TypeVar("T")
 
 BUS_ERRORS = (nats.errors.Error, TimeoutError)
 MAX_INLINE_BYTES = 256 * 1024
-_CHUNK_BYTES = 128 * 1024
+CHUNK_BYTES = 128 * 1024
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _SPILLED = b'{"stored_as":'
 _NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY = 10037, 10071, 10164
@@ -206,10 +207,7 @@ class Bus:
         entries = self.read(f"KV_{bucket}", f"$KV.{bucket}.>")
         return [await self.unpack(entry.data, shape) async for entry in entries if entry.data]
 
-    async def put_blob(self, data: bytes) -> str:
-        """Written here, since the client's own writer deletes a stored object's chunks if its ack is lost."""
-        sha256 = hashlib.sha256(data).hexdigest()
-
+    async def has_blob(self, sha256: str) -> bool:
         async def exists() -> bool:
             try:
                 await self._blobs.get_info(sha256)
@@ -217,13 +215,22 @@ class Bus:
                 return False
             return True
 
-        if await self.retry(exists):
+        return await self.retry(exists)
+
+    async def put_blob(self, data: bytes) -> str:
+        pieces = (data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES))
+        return await self.put_chunks(hashlib.sha256(data).hexdigest(), pieces)
+
+    async def put_chunks(self, sha256: str, pieces: Iterable[bytes]) -> str:
+        """Written here, since the client's own writer deletes a stored object's chunks if its ack is lost."""
+        if await self.has_blob(sha256):
             return sha256
         bucket, nuid, last = subjects.BLOBS_BUCKET, uuid.uuid4().hex, 0
-        chunks, starts = f"$O.{bucket}.C.{nuid}", range(0, len(data), _CHUNK_BYTES)
-        for start in starts:
+        chunks, sizes = f"$O.{bucket}.C.{nuid}", []
+        for piece in pieces:
+            sizes.append(len(piece))
             try:
-                last = await self._append(chunks, data[start : start + _CHUNK_BYTES], last)
+                last = await self._append(chunks, piece, last)
             except WriteConflict:
                 # Nobody else writes this subject, so the chunk is stored and only its ack was lost.
                 [last] = [each.sequence async for each in self.read(f"OBJ_{bucket}", chunks, after=last)]
@@ -231,8 +238,8 @@ class Bus:
             name=sha256,
             bucket=bucket,
             nuid=nuid,
-            size=len(data),
-            chunks=len(starts),
+            size=sum(sizes),
+            chunks=len(sizes),
             mtime=datetime.now(UTC).isoformat(),
             digest=f"SHA-256={base64.urlsafe_b64encode(bytes.fromhex(sha256)).decode()}",
         )
@@ -249,7 +256,11 @@ class Bus:
                 raise MissingBlob(f"nothing is stored under {sha256[:64]}") from error
             # The chunks are read directly: the client's own reader makes a consumer for each object.
             chunks = self.read(f"OBJ_{subjects.BLOBS_BUCKET}", f"$O.{subjects.BLOBS_BUCKET}.C.{info.nuid}")
-            data = b"".join([chunk.data async for chunk in chunks])
+            # Joining a list would hold a large blob twice over.
+            joined = io.BytesIO()
+            async for chunk in chunks:
+                joined.write(chunk.data)
+            data = joined.getvalue()
             if hashlib.sha256(data).hexdigest() == sha256:
                 return data
             if (await self._blobs.get_info(sha256)).nuid != info.nuid:

@@ -1,14 +1,27 @@
 """The librarian, as other services call it, and the catalogue that it keeps."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.job import Job, RunHasStopped, TaskFailure
 from copydesk.contracts.library import Discover, Discovered, Excerpts, Read, Search, Shelved
+from copydesk.contracts.base import Message
+from copydesk.contracts.search import Look, Shown, Wanted
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 
 _DISCOVERY_TIMEOUT_S = 180
+
+_Reply = TypeVar("_Reply", Excerpts, Shown)
+
+
+async def enquire(bus: Bus, subject: str, request: Message, shape: type[_Reply], patience_s: float) -> _Reply:
+    """For as long as a librarian says that it is still reading the sources."""
+    while True:
+        reply = await bus.ask(subject, request, shape, patience_s=patience_s)
+        if not reply.pending:
+            return reply
 
 
 class Library:
@@ -23,6 +36,10 @@ class Library:
         """The search services that the request allows."""
         brief = self._job.task.brief
         return (*(["web"] if brief.web else []), *(f"mcp:{name}" for name in brief.mcp))
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return self._job.task.brief.subjects
 
     async def search(
         self,
@@ -42,12 +59,27 @@ class Library:
             only=tuple(only),
             without=tuple(without),
             kinds=tuple(kinds),
+            subjects=self.subjects,
+            waits=True,
         )
         return await self._excerpts(subjects.SEARCH, request)
 
+    async def look(self, wanted: Wanted, *, only: Iterable[str] = (), kinds: Iterable[str] = ()) -> Shown:
+        """Whole tables and stretches of prose, found by a query or read by name."""
+        part = getattr(self._job.task.work, "part", None)
+        request = Look(
+            run_id=self._run_id,
+            wanted=wanted,
+            subjects=self.subjects,
+            about=getattr(part, "subject", ""),
+            only=tuple(only),
+            kinds=tuple(kinds),
+        )
+        return await enquire(self._job.bus, subjects.LOOK, request, Shown, self._job.settings.service_patience_s)
+
     async def read(self, ids: Iterable[str], *, around: int = 0) -> dict[str, Excerpt]:
         """The passages that exist, by id."""
-        request = Read(run_id=self._run_id, ids=tuple(dict.fromkeys(ids)), around=around)
+        request = Read(run_id=self._run_id, ids=tuple(dict.fromkeys(ids)), around=around, waits=True)
         return {each.id: each for each in await self._excerpts(subjects.READ, request)} if request.ids else {}
 
     async def discover(self, service: str, query: str) -> Discovered:
@@ -69,7 +101,7 @@ class Library:
 
     async def _excerpts(self, subject: str, request: Search | Read) -> tuple[Excerpt, ...]:
         patience_s = self._job.settings.service_patience_s
-        return (await self._job.bus.ask(subject, request, Excerpts, patience_s=patience_s)).excerpts
+        return (await enquire(self._job.bus, subject, request, Excerpts, patience_s)).excerpts
 
 
 class Catalogue:
@@ -82,13 +114,15 @@ class Catalogue:
         """By key: the first part of a passage id."""
         self.problems: list[SourceProblem] = []
 
+    def add(self, source: Source) -> None:
+        self.sources.setdefault(source.key, source.model_copy(update={"id": f"s{len(self.sources) + 1}"}))
+
     async def catch_up(self, bus: Bus) -> None:
         async for stored in bus.read(
             subjects.SOURCES_STREAM, subjects.sources(self.run_id), after=self.sequence
         ):
             entry = await bus.unpack(stored.data, Shelved)
             for source in entry.sources:
-                numbered = source.model_copy(update={"id": f"s{len(self.sources) + 1}"})
-                self.sources.setdefault(source.key, numbered)
+                self.add(source)
             self.problems = list(dict.fromkeys([*self.problems, *entry.problems]))
             self.sequence = stored.sequence

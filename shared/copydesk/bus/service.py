@@ -98,15 +98,16 @@ class Service(ServiceState):
         self._queues.append(queue)
         return queue
 
-    def responder(self, subject: str) -> Callable[[Responder], Responder]:
-        """Registers a handler of requests, which replicas share.
+    def responder(self, subject: str, *, every_replica: bool = False) -> Callable[[Responder], Responder]:
+        """Registers a handler of requests, which replicas share unless every one is to answer.
 
         FastStream validates a request as the handler's parameter, and replies with what the handler returns.
         """
         router = NatsRouter(
             middlewares=[partial(Observed, self.telemetry, subject), partial(Spilling, self.bus)]
         )
-        subscriber = router.subscriber(subject, queue=self.name, max_workers=_REQUESTS_AT_ONCE)
+        group = "" if every_replica else self.name
+        subscriber = router.subscriber(subject, queue=group, max_workers=_REQUESTS_AT_ONCE)
         self.broker.include_router(router)
 
         def register(handler: Responder) -> Responder:

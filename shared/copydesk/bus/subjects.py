@@ -11,6 +11,8 @@ SETTLE = "copydesk.budget.settle"
 QUOTE = "copydesk.budget.quote"
 SEARCH = "copydesk.librarian.search"
 READ = "copydesk.librarian.read"
+LOOK = "copydesk.librarian.look"
+FORGET = "copydesk.librarian.forget"
 PREVIEW = "copydesk.librarian.preview"
 DISCOVER = "copydesk.librarian.discover"
 
@@ -27,6 +29,8 @@ COSTS_BUCKET = "copydesk-costs"
 BLOBS_BUCKET = "copydesk-blobs"
 
 HEALTH_PROBE = f"$KV.{WORK_BUCKET}._health"
+LAST_DELETION = "_deleted"
+"""A key of the work bucket, by which a librarian that was down learns that it has a cache to clear."""
 
 NO_RUN = "_dead"
 """The log of dead messages that belong to no run. No run's id can start with an underscore."""

@@ -22,6 +22,10 @@ class Search(Message):
     without: tuple[str, ...] = ()
     """Not these sources."""
     kinds: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+    """All those of the report. The documents of one that the query names come first."""
+    waits: bool = False
+    """Whether the asker understands `pending`."""
 
 
 class Read(Message):
@@ -29,6 +33,8 @@ class Read(Message):
     ids: tuple[str, ...]
     around: Annotated[int, Field(ge=0, le=5)] = 0
     """How many neighbours to add on each side."""
+    waits: bool = False
+    """Whether the asker understands `pending`."""
 
 
 class Discover(Message):
@@ -56,6 +62,8 @@ class Previewed(Message):
 
 class Excerpts(Message):
     excerpts: tuple[Excerpt, ...] = ()
+    pending: bool = False
+    """The librarian is still reading: ask again."""
 
 
 class Discovered(Message):
@@ -70,3 +78,9 @@ class Shelved(Message):
 
     sources: tuple[Source, ...] = ()
     problems: tuple[SourceProblem, ...] = ()
+
+
+class Deleted(Message):
+    """Runs have been deleted. Every librarian clears its cache, and answers with the same."""
+
+    id: str

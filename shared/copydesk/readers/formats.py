@@ -1,12 +1,16 @@
 """Which reader gets a file."""
 
 import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator
 from email.message import Message
+from functools import cache
 from importlib import import_module
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from copydesk.contracts.sources import MAX_FILE_BYTES, Document
+from copydesk.contracts.sources import MAX_FILE_BYTES, Document, Passage
 from copydesk.readers.containers.members import Allowance, Member
 from copydesk.readers.original import Original, charset_of
 from copydesk.readers.tables.rows import table_warnings
@@ -101,13 +105,42 @@ def read_document(
     `name` is a file name, a path or a URL, and only its suffix is used. `media_type` is a Content-Type
     header. With a `base_url`, relative links are kept too. The title is empty unless the content states one.
     """
-    document = _read(name, data, media_type, base_url, Allowance())
-    return document.model_copy(update={"warnings": (*document.warnings, *table_warnings(document.passages))})
+    return _joined(read_in_parts(name, data, media_type=media_type, base_url=base_url))
+
+
+def read_in_parts(
+    name: str, data: bytes, *, media_type: str | None = None, base_url: str | None = None
+) -> Iterator[Document]:
+    """As `read_document`, a stretch of a long table at a time. The last part has all the warnings."""
+    doubtful: dict[int, Passage] = {}
+    for part in _parts(name, data, media_type, base_url, Allowance()):
+        for passage in part.passages:
+            if passage.table and passage.table.doubts:
+                doubtful.setdefault(id(passage.table), passage)
+        yield part.model_copy(update={"warnings": (*part.warnings, *table_warnings(doubtful.values()))})
 
 
 def read_member(allowance: Allowance, member: Member) -> Document:
     """A file inside another, whose limits it shares."""
-    return _read(member.name, member.load(), member.media_type, None, allowance)
+    return _joined(_parts(member.name, member.load(), member.media_type, None, allowance))
+
+
+@cache
+def _tesseract(program: str) -> str:
+    asked = (subprocess.run([program, each], capture_output=True) for each in ("--version", "--list-langs"))
+    return b"".join(each.stdout for each in asked).decode(errors="replace")
+
+
+def circumstances() -> str:
+    """What a reading depends on besides the file, the code and its libraries: the OCR program."""
+    program = shutil.which("tesseract")
+    return _tesseract(program) if program else ""
+
+
+def _joined(parts: Iterable[Document]) -> Document:
+    *earlier, last = parts
+    passages = tuple(each for part in (*earlier, last) for each in part.passages)
+    return last.model_copy(update={"passages": passages})
 
 
 def suffix_of(name: str) -> str:
@@ -128,9 +161,9 @@ def unsupported(name: str, *, named: bool = False) -> str | None:
     return None
 
 
-def _read(
+def _parts(
     name: str, data: bytes, media_type: str | None, base_url: str | None, allowance: Allowance
-) -> Document:
+) -> Iterator[Document]:
     if len(data) > MAX_FILE_BYTES:
         raise Unreadable(f"The file is too large: the limit is {MAX_FILE_BYTES >> 20} MB. Split it.")
     if not data:
@@ -140,17 +173,17 @@ def _read(
     suffix = _format(name, data, header.get_content_type())
     reader = import_module(f"copydesk.readers.{_READERS[suffix]}")
     original = Original(data, suffix, charset_of(header), base_url, allowance=allowance)
+    count = lost = 0
     try:
-        document: Document = reader.read(original)
+        for part in reader.read_in_parts(original) if suffix in (".csv", ".tsv") else [reader.read(original)]:
+            count += len(part.passages)
+            lost += sum(passage.text.count("\ufffd") for passage in part.passages)
+            garbled = f"{lost:,} unreadable characters stand as \ufffd. Save or export the file again."
+            yield part.model_copy(update={"warnings": (*part.warnings, *original.warnings, *[garbled] * bool(lost))})
     except RecursionError:
         raise Unreadable("The file is too large: it nests too deeply.") from None
-    if not document.passages:
+    if not count:
         raise Unreadable(" ".join(["The file is empty: it holds no text to read.", *original.warnings[:1]]))
-    if lost := sum(passage.text.count("\ufffd") for passage in document.passages):
-        original.warnings.append(
-            f"{lost:,} unreadable characters stand as \ufffd. Save or export the file again."
-        )
-    return document.model_copy(update={"warnings": (*document.warnings, *original.warnings)})
 
 
 def _format(name: str, data: bytes, media_type: str) -> str:

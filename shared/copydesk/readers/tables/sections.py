@@ -66,6 +66,12 @@ def under_sections(rows: Sequence[Row], *, is_statement: bool) -> Iterator[tuple
         del open_[totalled:]
 
 
+def may_bound_section(row: Row) -> bool:
+    """Whether the row could open a section, or end one."""
+    label = row.label
+    return bool(label) and (not any(row.cells[1:]) or any(each.match(label) for each in (_TOTAL, _CLOSING, _RESULT)))
+
+
 def _section_name(row: Row, below: Row, is_statement: bool) -> str:
     if len(row.cells) > 1 and row.cells[1] and not row.spans and row.cells[0]:
         return ""

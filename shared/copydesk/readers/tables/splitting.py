@@ -15,15 +15,15 @@ _SAMPLE_ROWS = 200
 
 def on_sheet(rows: Sequence[Row]) -> Iterator[list[Row]]:
     """The tables of a sheet, which empty rows and columns part."""
-    for band in _stacked(rows):
+    for band in stacked(rows):
         sides = _beside_each_other(band)
         for side in sides:
-            for table in _stacked(side) if len(sides) > 1 else [side]:
+            for table in stacked(side) if len(sides) > 1 else [side]:
                 if filled := [row for row in table if any(row.cells)]:
                     yield filled
 
 
-def _stacked(rows: Sequence[Row]) -> Iterator[list[Row]]:
+def stacked(rows: Sequence[Row]) -> Iterator[list[Row]]:
     """The tables of one sheet: a new one starts where words head a column of numbers after an empty row."""
     table: list[Row] = []
     gap: int | None = None

@@ -3,33 +3,49 @@
 import csv
 import io
 import re
-from collections import Counter
-from itertools import islice
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice, pairwise
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
 from copydesk.readers.original import Original
 from copydesk.readers.passages import assemble, one_line
-from copydesk.readers.tables.decimals import COMMA_DECIMAL, use_decimal_points
-from copydesk.readers.tables.rows import Row, is_number, table_blocks
+from copydesk.readers.tables.batches import batches_of_blocks
+from copydesk.readers.tables.decimals import COMMA_DECIMAL, decimal_commas, with_points
+from copydesk.readers.tables.rows import Row, is_number
 from copydesk.readers.unreadable import Unreadable
 
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
 _SAMPLE_CHARS = 200_000
+_BATCH_CELLS = 400_000
+_FEWEST_ROWS = 5_000
+_END = "\x04"
 
 
 def read(original: Original) -> Document:
+    parts = list(read_in_parts(original))
+    return parts[0].model_copy(update={"passages": tuple(each for part in parts for each in part.passages)})
+
+
+def read_in_parts(original: Original, batch_cells: int = _BATCH_CELLS) -> Iterator[Document]:
+    """The text is gone through twice, so that its cells are never all in memory."""
     text = _FENCE.sub("", original.text().replace("\0", ""))
     csv.field_size_limit(MAX_FILE_BYTES)
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_CHARS], original.suffix)
-    grid = _grid(text, delimiter, strict_quotes=delimiter != "\t")
-    warnings = use_decimal_points(grid, delimiter)
-    _refuse_split_values(grid, delimiter)
-    rows = [Row(cells, place=f"row {number}") for number, cells in enumerate(grid, 1)]
-    passages = assemble(table_blocks(rows, expect_header=True))
-    return Document(title="", passages=tuple(passages), warnings=tuple(warnings))
+    # As text, one wide character would make every other take four bytes.
+    data = f"{text}\n{_END}".encode(errors="surrogatepass")
+    del text
+    is_quoted = _quotes_close(data, delimiter)
+    grid = partial(_grid, data, delimiter, is_quoted=is_quoted)
+    columns, warnings = decimal_commas(_without_split_values(grid(), delimiter), delimiter)
+    rows = (Row(with_points(cells, columns), place=f"row {number}") for number, cells in enumerate(grid(), 1))
+    width = max(map(len, islice(grid(), 200)), default=1)
+    for blocks in batches_of_blocks(rows, max(_FEWEST_ROWS, batch_cells // max(width, 4))):
+        yield Document(title="", passages=tuple(assemble(blocks)), warnings=tuple(warnings))
 
 
 def _delimiter(sample: str, suffix: str) -> str:
@@ -54,30 +70,43 @@ def _is_figure(line: str) -> bool:
     return not line or bool(COMMA_DECIMAL.fullmatch(line)) or ("," not in line and is_number(line))
 
 
-def _grid(text: str, delimiter: str, *, strict_quotes: bool) -> list[list[str]]:
-    # An open quote would silently swallow every later row, and so this last one.
-    lines = io.StringIO(f"{text}\n\x04")
-    grid = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    if grid[-1] != ["\x04"]:
-        if strict_quotes:
-            raise Unreadable(f"The file is corrupt: a quotation mark in row {len(grid)} is never closed.")
-        grid = [line.split(delimiter) for line in [*text.split("\n"), ""]]
-    return [[_cell(cell) for cell in row] for row in grid[:-1]]
+def _lines(data: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8", "surrogatepass", newline="\n")
+
+
+def _quotes_close(data: bytes, delimiter: str) -> bool:
+    """An open quote would silently swallow every later row, and so the last one, which is ours."""
+    rows = csv.reader(_lines(data), delimiter=delimiter, skipinitialspace=True)
+    [(count, last)] = deque(enumerate(rows, 1), maxlen=1)
+    if last != [_END] and delimiter != "\t":
+        raise Unreadable(f"The file is corrupt: a quotation mark in row {count} is never closed.")
+    return last == [_END]
+
+
+def _grid(data: bytes, delimiter: str, *, is_quoted: bool) -> Iterator[list[str]]:
+    rows: Iterator[list[str]] = (line.removesuffix("\n").split(delimiter) for line in _lines(data))
+    if is_quoted:
+        rows = csv.reader(_lines(data), delimiter=delimiter, skipinitialspace=True)
+    return ([_cell(cell) for cell in row] for row, _ in pairwise(rows))
 
 
 def _cell(cell: str) -> str:
+    if cell.isascii() and cell.isalnum():
+        return cell
     # Exporters write ="007" to keep Excel from dropping the zeros.
     return one_line(cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell)
 
 
-def _refuse_split_values(grid: list[list[str]], delimiter: str) -> None:
+def _without_split_values(grid: Iterable[list[str]], delimiter: str) -> Iterator[list[str]]:
     """Refuse a row with more values than its header, which would put them under the wrong names."""
     widest = 0
+    above: list[str] = []
     for number, row in enumerate(grid, 1):
-        overflows = widest > 1 and widest * 2 > len(row) and any(row[widest:]) and any(grid[number - 2])
-        if overflows and sum(map(bool, grid[number - 2])) > 1 and any(cell[:1].isdigit() for cell in row[1:]):
+        overflows = widest > 1 and widest * 2 > len(row) and any(row[widest:]) and any(above)
+        if overflows and sum(map(bool, above)) > 1 and any(cell[:1].isdigit() for cell in row[1:]):
             raise Unreadable(
                 f"The file is ambiguous: row {number} has {len(row)} values under {widest} columns. "
                 f"Put quotation marks around values that hold {delimiter!r}."
             )
-        widest = max(widest, len(row))
+        widest, above = max(widest, len(row)), row
+        yield row

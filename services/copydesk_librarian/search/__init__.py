@@ -1,0 +1,1 @@
+"""Ranking a run's passages, and choosing what to show of them."""

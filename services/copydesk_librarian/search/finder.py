@@ -1,0 +1,179 @@
+"""Answering searches of one run's sources: passage by passage, or as an agent is shown them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from copydesk.contracts.library import Excerpts, Search
+from copydesk.contracts.search import Look, Shown
+from copydesk.contracts.sources import Excerpt
+from copydesk.ownership import named_in, owners
+from copydesk_librarian.search.browsing import Browser
+from copydesk_librarian.search.extracts import Page, Piece, runs_of
+from copydesk_librarian.search.index import Array, Held, Index, best
+from copydesk_librarian.search.meaning import Meaning
+from copydesk_librarian.search.ranking import Ranking, Scope, subject_of
+from copydesk_librarian.semantic import is_sentence
+from copydesk_librarian.volumes.volume import RECORD
+
+_USUAL_UNIT_CHARS = 600
+_SMALL_SOURCE_SHARE = 3
+_MOST_RECORDS = 25
+_LEAST_SHARE = 0.5
+
+
+class Finder:
+    def __init__(self, held: Sequence[Held]) -> None:
+        self.index = Index(held)
+        self.meaning: Meaning | None = None
+        self._held = held
+        self._owners: dict[tuple[str, ...], list[str]] = {}
+        self._sizes = [int(np.asarray(each.volume.column("chars")).sum()) + len(each.volume) for each in held]
+
+    def search(self, request: Search) -> Excerpts:
+        if not self.index.offsets[-1]:
+            return Excerpts()
+        level, limit = self.index.passages, request.limit
+        scope = self._scope(request, request.query, request.subject, without=request.without)
+        ranking = Ranking(self.index, level, request.query, scope)
+        exact = ranking.exact()
+        # The second list makes up for hits that turn out to be copies.
+        ranked = [*exact, *ranking.ordered(ranking.words, limit), *ranking.ordered(ranking.words, 2 * limit)]
+        found = self._distinct(ranked, ranking.words)[:limit]
+        if self.meaning:
+            # A row is found by its words alone, so the best half of those hits always stands.
+            sure = best(ranking.words, np.isin(np.arange(len(level.starts)), found), (limit + 1) // 2)
+            near = self._near(ranking, ranking.own) * self.meaning.firsts(ranking.words)
+            more = [*exact, *sure, *ranking.ordered(near, limit), *found]
+            chosen = self._distinct(more, ranking.words)[:limit]
+            order = {each: at for at, each in enumerate(dict.fromkeys([*found, *chosen]))}
+            found = sorted(chosen, key=lambda each: (each not in exact, not ranking.own[each], order[each]))
+        return Excerpts(excerpts=tuple(self._excerpt(each, ranking.words) for each in found))
+
+    def look(self, request: Look) -> Shown:
+        wanted = request.wanted
+        page = Page(self._held, wanted.chars)
+        browser = Browser(self._held, page)
+        asked = len(wanted.read) + len(wanted.queries)
+        for done, target in enumerate(wanted.read):
+            browser.read(target, page.room // (asked - done))
+        if wanted.queries and self.index.offsets[-1]:
+            self._fill(page, request)
+        extracts = page.extracts(self._owned([*request.subjects, wanted.subject]))
+        return Shown(extracts=(*browser.outlines, *extracts), notes=tuple(browser.notes))
+
+    def _fill(self, page: Page, request: Look) -> None:
+        """The queries take turns, so that each one's best comes before any one's second."""
+        wanted = request.wanted
+        share = page.room // len(wanted.queries)
+        scopes = [self._scope(request, each, wanted.subject, about=request.about) for each in wanted.queries]
+        found = [self._pieces(query, scope, share) for query, scope in zip(wanted.queries, scopes, strict=True)]
+        firsts: list[Piece] = []
+        lists: dict[tuple[int, int], Piece] = {}
+        for turn, pieces in enumerate(zip_longest(*found)):
+            for at, (piece, is_listed) in ((at, each) for at, each in enumerate(pieces) if each):
+                table = piece.source, self._held[piece.source].volume.tables[piece.positions[0]]
+                if is_listed:
+                    if table in lists and len(lists[table].positions) >= _MOST_RECORDS * len(found):
+                        continue
+                    if page.new(piece.source, piece.positions) and page.put(piece, onto=lists.get(table)):
+                        lists.setdefault(table, piece)
+                    continue
+                owed = 0 if turn else int((len(found) - 1 - at) * share * _LEAST_SHARE)
+                if not page.put(piece, page.room - owed) and (table[1] >= 0 or not turn):
+                    page.put_best(piece, min(page.room - owed, share) // (2 if turn else 1))
+            if not turn:
+                firsts = [piece for piece, _ in filter(None, pieces)]
+                small = [each for each in firsts if self._sizes[each.source] <= share // _SMALL_SOURCE_SHARE]
+                promised = sum(self._sizes[each] for each in {each.source for each in small})
+                page.room -= (promised := min(promised, page.room))
+        page.room += promised if firsts else 0
+        for piece in small if firsts else ():
+            self._put_whole(page, piece.source, piece.subject)
+        self._put_all_if_they_fit(page, scopes[0], wanted.chars)
+
+    def _put_all_if_they_fit(self, page: Page, scope: Scope, chars: int) -> None:
+        hit = {each.source for each in page.pieces}
+        sources = [
+            at
+            for at in np.flatnonzero(scope.allowed).tolist()
+            if not scope.subject or at in hit or scope.owners[at] == scope.subject
+        ]
+        if sum(self._sizes[at] for at in sources) <= chars:
+            for at in sorted(sources, key=lambda at: scope.owners[at] != scope.subject):
+                self._put_whole(page, at, scope.subject)
+        if scope.subject:
+            page.pieces.sort(key=lambda each: not each.is_exact and scope.owners[each.source] != each.subject)
+
+    def _put_whole(self, page: Page, source: int, subject: str) -> None:
+        volume = self._held[source].volume
+        for run in runs_of(volume, page.new(source, range(len(volume)))):
+            page.put(Piece(source, run, subject))
+
+    def _pieces(self, query: str, scope: Scope, chars: int) -> Iterator[tuple[Piece, bool]]:
+        """Best first, each with whether it is a row that can join others of its long table."""
+        index, meaning = self.index, self.meaning
+        units = Ranking(index, index.units, query, scope, in_phrases=True)
+        passages = Ranking(index, index.passages, query, scope)
+        scores, own_scores = units.words, passages.words
+        if meaning and is_sentence(query) and all(meaning.covered[best(scores, units.allowed, 1)]):
+            near = self._near(passages, passages.own)
+            if (near * passages.allowed).any():
+                scores = np.maximum.reduceat(near, index.units.starts)
+                own_scores = np.where(own_scores > 0, own_scores, near)
+        exact, likely = units.exact(), max(3, chars // _USUAL_UNIT_CHARS)
+        for number in dict.fromkeys([*exact, *units.ordered(scores, likely), *units.ordered(scores, 3 * likely)]):
+            source, positions = index.units.place(number)
+            offset = index.offsets[source]
+            matches = {at: score for at in positions if (score := float(own_scores[offset + at]))}
+            is_record = self._held[source].volume.kind_at(positions[0]) == RECORD
+            piece = Piece(source, list(positions), scope.subject, matches, is_exact=number in exact)
+            yield piece, is_record and number not in exact
+
+    def _near(self, ranking: Ranking, own: Array) -> Array:
+        assert self.meaning
+        near = self.meaning.of_passages(ranking.nameless)
+        if ranking.nameless == ranking.query or not (ranking.allowed & ~own).any():
+            return near
+        return np.where(own, near, self.meaning.of_passages(ranking.query))
+
+    def _owned(self, subjects: Sequence[str]) -> list[str]:
+        names = tuple(sorted(set(filter(None, subjects))))
+        if names not in self._owners:
+            self._owners[names] = owners([each.source for each in self._held], names)
+        return self._owners[names]
+
+    def _scope(
+        self, request: Search | Look, query: str, subject: str, *, about: str = "", without: Sequence[str] = ()
+    ) -> Scope:
+        named, barred = set(request.only), {each[:16] for each in without}
+        allowed = [
+            (not named or not named.isdisjoint((source.sha256, source.key, source.uri)))
+            and (not request.kinds or source.kind in request.kinds)
+            and source.key not in barred
+            for source, _ in self._held
+        ]
+        chosen = subject or subject_of(query, request.subjects, about)
+        found = self._owned([*request.subjects, chosen])
+        # The user may have spelt a subject of the report in another way.
+        same = {each for each in set(found) if chosen and named_in(each, [chosen]) and named_in(chosen, [each])}
+        return Scope(np.array(allowed), [chosen if each in same else each for each in found], chosen, bool(subject))
+
+    def _excerpt(self, number: int, scores: Array) -> Excerpt:
+        at, [position] = self.index.passages.place(number)
+        source, volume = self._held[at]
+        return Excerpt(
+            id=source.passage_id(position), passage=volume[position], source=source, score=float(scores[number])
+        )
+
+    def _distinct(self, numbers: Sequence[int], scores: Array) -> list[int]:
+        """A passage that a syndicated copy repeats is given once, from the original."""
+        found = {number: self._excerpt(number, scores) for number in dict.fromkeys(numbers)}
+        originals = {each.passage.text for each in found.values() if not each.source.copy_of}
+        distinct: dict[tuple[str, str, str], int] = {}
+        for number, each in found.items():
+            if not (each.source.copy_of and each.passage.text in originals):
+                origin = each.source.copy_of or each.source.sha256
+                distinct.setdefault((origin, each.passage.text, each.passage.locator), number)
+        return list(distinct.values())

@@ -1,0 +1,46 @@
+"""Whose words a source holds."""
+
+from collections.abc import Sequence
+
+from copydesk.contracts.sources import Source
+from copydesk.text import mentions
+
+
+def owner_of(source: Source, subjects: Sequence[str]) -> str:
+    """The subject that the source's address names first or, failing that, its title. Empty if none does."""
+    for label in (*source.uri.split("/"), source.title):
+        if named := named_in(label, subjects):
+            return named[0] if len(named) == 1 else ""
+    return ""
+
+
+def named_in(text: str, subjects: Sequence[str]) -> list[str]:
+    """`Kafka Streams` in a text does not name the subject `Kafka` as well."""
+    named = [each for each in dict.fromkeys(subjects) if each.strip() and mentions(text, each)]
+    return [
+        each
+        for at, each in enumerate(named)
+        if not any(
+            mentions(other, each) and (place < at or not mentions(each, other))
+            for place, other in enumerate(named)
+            if place != at
+        )
+    ]
+
+
+def owners(sources: Sequence[Source], subjects: Sequence[str]) -> list[str]:
+    """Where a subject has a folder or a site, a page about it in one beside that is someone else's."""
+    found = [owner_of(each, subjects) for each in sources]
+    folders = [each.uri.split("/")[:-1] for each in sources]
+    homes = {
+        (owner, *path[:depth])
+        for owner, path in zip(found, folders, strict=True)
+        for depth, folder in enumerate(path)
+        if owner and mentions(folder, owner)
+    }
+
+    def is_elsewhere(owner: str, path: list[str]) -> bool:
+        is_beside = any((owner, *path[:depth]) in homes for depth in range(len(path)))
+        return is_beside and not any(mentions(folder, owner) for folder in path)
+
+    return ["" if is_elsewhere(owner, path) else owner for owner, path in zip(found, folders, strict=True)]
