@@ -19,6 +19,7 @@ x-settings: &settings
   COPYDESK_SEARCH_MODEL:
   COPYDESK_SEARXNG_URL:
   COPYDESK_ALLOW_HOSTS:
+  COPYDESK_CACHE_MB:
 
 # Only for the services that call a model.
 x-model: &model
@@ -103,6 +104,8 @@ services:
   librarian:
     <<: *service
     command: [serve, librarian]
+    # What it has read. Replicas share it, and it can be removed at any time.
+    volumes: ["cache:/var/cache/copydesk"]
     environment:
       <<: [*settings, *model]
       COPYDESK_NATS_USER: librarian
@@ -151,3 +154,4 @@ services:
 
 volumes:
   nats:
+  cache:

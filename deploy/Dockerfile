@@ -10,9 +10,10 @@ COPY shared shared
 RUN /opt/copydesk/bin/pip install --no-cache-dir --no-deps . && /opt/copydesk/bin/pip check
 
 FROM python:3.11-slim
-RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp copydesk
+RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp copydesk \
+    && install -d -o copydesk -g copydesk -m 700 /var/cache/copydesk
 COPY --from=build /opt/copydesk /opt/copydesk
-ENV PATH=/opt/copydesk/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/copydesk/bin:$PATH PYTHONUNBUFFERED=1 OPENBLAS_NUM_THREADS=1 COPYDESK_CACHE_DIR=/var/cache/copydesk
 USER 10001:10001
 WORKDIR /tmp
 ENTRYPOINT ["copydesk"]

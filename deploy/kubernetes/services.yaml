@@ -62,9 +62,15 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: librarian}
     spec:
+      volumes:
+        # Above COPYDESK_CACHE_MB, with room for the files that are being read.
+        - name: cache
+          emptyDir: {sizeLimit: 8Gi}
       containers:
         - name: copydesk
           args: [serve, librarian]
+          volumeMounts:
+            - {name: cache, mountPath: /var/cache/copydesk}
           resources:
             requests: {cpu: 250m, memory: 512Mi}
             limits: {memory: 4Gi}

@@ -23,6 +23,7 @@ _COMMANDS = {
     "cost": "Show where a run's money went.",
     "events": "Print a run's log, or every run's.",
     "sources": "See a source as Copydesk does.",
+    "search": "Show what an agent would be shown of some sources, or of a run's.",
     "pipelines": "List, show and validate pipelines.",
     "up": "Run all the services in the foreground.",
     "serve": "Run one service.",

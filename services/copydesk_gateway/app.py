@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from copydesk_gateway import api
+from copydesk_gateway import api, searching
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.backend import Backend
 from copydesk_gateway.desk import actions, pages
@@ -28,6 +28,7 @@ def create_app(backend: Backend, token: str) -> FastAPI:
     app.state.backend = backend
     app.add_api_route("/healthz", health, responses={503: {"model": Problem}})
     app.include_router(api.router)
+    app.include_router(searching.router)
     app.include_router(pages.router, include_in_schema=False)
     app.include_router(actions.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "desk" / "static"))

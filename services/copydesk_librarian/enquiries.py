@@ -61,7 +61,9 @@ class Enquiries:
             problems += await store.add_unstored([each for each in loaded if isinstance(each, Arrival)])
         return problems
 
-    async def _in_time(self, request: Message, answer: Callable[..., Awaitable[Reply]], pending: Reply) -> Reply:
+    async def _in_time(
+        self, request: Message, answer: Callable[..., Awaitable[Reply]], pending: Reply
+    ) -> Reply:
         """The work goes on after `pending` is given, and the same request then joins it."""
         key = f"{type(request).__name__} {request.model_dump_json()}"
         if key not in self._under_way:

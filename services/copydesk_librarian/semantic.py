@@ -24,11 +24,13 @@ log = structlog.get_logger()
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _EXTRA = ("onnxruntime", "tokenizers", "huggingface_hub")
-_SENTENCE = re.compile(r"[?？]|[.!。]\s*$|^\s*(?:what|which|who|when|where|why|how|does|do|is|are|can)\b", re.I)
+_SENTENCE = re.compile(
+    r"[?？]|[.!。]\s*$|^\s*(?:what|which|who|when|where|why|how|does|do|is|are|can)\b", re.I
+)
 
 
 def is_sentence(query: str) -> bool:
-    """A person's question or a claim, whose words the source need not share, as it does a list of keywords."""
+    """A question or a claim. Unlike a list of keywords, it need not be in the source's words."""
     return _SENTENCE.search(query) is not None
 
 
@@ -75,7 +77,9 @@ class Semantic:
 
         from copydesk_librarian.search.meaning import Vectors, vectors_of
 
-        name = f"{volume.digest}.{edition_of('volume')}.{edition_of('vectors')}.{embedder.fingerprint}.vectors"
+        name = (
+            f"{volume.digest}.{edition_of('volume')}.{edition_of('vectors')}.{embedder.fingerprint}.vectors"
+        )
         try:
             with np.load(io.BytesIO(self._cache.read(name)), allow_pickle=False) as kept:
                 return Vectors(kept["spans"], kept["values"])

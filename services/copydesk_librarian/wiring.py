@@ -7,18 +7,27 @@ from copydesk.bus import subjects
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.service import Service
 from copydesk.bus.worker import Worker
-from copydesk.contracts.library import Deleted, Discover, Discovered, Excerpts, Preview, Previewed, Read, Search
+from copydesk.cache import cache_of
+from copydesk.contracts.library import (
+    Deleted,
+    Discover,
+    Discovered,
+    Excerpts,
+    Preview,
+    Previewed,
+    Read,
+    Search,
+)
+from copydesk.contracts.search import Look, Shown
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
+from copydesk_librarian.enquiries import Enquiries
 from copydesk_librarian.ingest import Ingester
 from copydesk_librarian.parsing import retire_idle
 from copydesk_librarian.rereading import Rereader
-from copydesk_librarian.store import SourceStores
-from copydesk.cache import cache_of
-from copydesk.contracts.search import Look, Shown
-from copydesk_librarian.enquiries import Enquiries
 from copydesk_librarian.semantic import Semantic, model_for
+from copydesk_librarian.store import SourceStores
 from copydesk_librarian.volumes.shelf import Shelf
 from copydesk_librarian.web import Fetcher
 

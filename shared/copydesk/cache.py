@@ -140,4 +140,6 @@ class Cache:
     def _files(self) -> list[tuple[Path, str, str]]:
         """Only those named as ours are, in case the folder holds anything else."""
         paths = self.folder.iterdir() if self.folder.is_dir() else ()
-        return [(path, ours["digest"], ours["kind"]) for path in paths if (ours := _OURS.fullmatch(path.name))]
+        return [
+            (path, ours["digest"], ours["kind"]) for path in paths if (ours := _OURS.fullmatch(path.name))
+        ]

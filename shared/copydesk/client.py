@@ -27,9 +27,8 @@ from copydesk.contracts.events import (
 )
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt
 from copydesk.contracts.search import DEFAULT_CHARS, Look, Shown, Wanted
-from copydesk.snapshots import passages_in
+from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt
 from copydesk.contracts.view import RunView
 from copydesk.local import Address
 from copydesk.logs import redact
@@ -38,6 +37,7 @@ from copydesk.runs.audit import inline_evidence
 from copydesk.runs.fold import fold
 from copydesk.runs.state import RunState
 from copydesk.settings import Settings
+from copydesk.snapshots import passages_in
 
 _CONNECT_S = 5
 _LIBRARIAN_S = 10
@@ -247,7 +247,9 @@ class Client:
             numbers = (each.removeprefix(f"{key}:") for each in wanted if each.startswith(f"{key}:"))
             positions = {int(each) for each in numbers if each.isdecimal()}
             for at, passage in passages_in(await self.bus.get_blob(source.sha256), positions):
-                found[source.passage_id(at)] = Excerpt(id=source.passage_id(at), passage=passage, source=source)
+                found[source.passage_id(at)] = Excerpt(
+                    id=source.passage_id(at), passage=passage, source=source
+                )
         return found
 
     async def _view_from(self, run_id: str, sequence: int) -> None:

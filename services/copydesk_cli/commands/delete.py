@@ -14,7 +14,7 @@ from copydesk.text import clip
 from copydesk_cli.console.lines import counted
 from copydesk_cli.console.terminal import BadInput, command, load_settings, megabytes, say, show, table, tell
 from copydesk_cli.launcher.stack import attach
-from copydesk_cli.storage import deletion, store
+from copydesk_cli.storage import caches, deletion, store
 from copydesk_cli.storage.deletion import Found
 
 _REMEMBERED = timedelta(minutes=6)
@@ -63,6 +63,11 @@ async def delete(
             say(f"{run.run_id}: deleted")
         released |= await deletion.delete_letters(bus, deleted)
         count, size = await deletion.sweep(bus, released, deleted)
+        if deleted and (late := await caches.clear(bus, stack.settings)):
+            tell(
+                f"{counted(late, 'librarian')} did not confirm clearing the cache, and will catch up.",
+                "yellow",
+            )
         files = counted(count, "stored file")
         tell(f"Deleted {counted(len(deleted), 'run')} and {files} ({megabytes(size)}).")
 

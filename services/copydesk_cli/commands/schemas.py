@@ -12,7 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import core_schema
 
 from copydesk.bus import subjects
-from copydesk.contracts import budget, library, tasks
+from copydesk.contracts import budget, library, search, tasks
 from copydesk.contracts.base import Message, Sha256
 from copydesk.contracts.commands import TaggedCommand
 from copydesk.contracts.events import TaggedEvent
@@ -68,6 +68,9 @@ _READ: dict[str, Any] = {
     "search": library.Search,
     "read": library.Read,
     "excerpts": library.Excerpts,
+    "look": search.Look,
+    "shown": search.Shown,
+    "deleted": library.Deleted,
     "discover": library.Discover,
     "discovered": library.Discovered,
     "preview": library.Preview,
@@ -91,6 +94,8 @@ _CHANNELS = {
     "quote": Channel(subjects.QUOTE, "quote-request", "Prices a use of models.", reply="quote"),
     "search": Channel(subjects.SEARCH, "search", "Searches a run's sources.", reply="excerpts"),
     "read": Channel(subjects.READ, "read", "Reads passages.", reply="excerpts"),
+    "look": Channel(subjects.LOOK, "look", "Shows whole tables and sections of sources.", reply="shown"),
+    "forget": Channel(subjects.FORGET, "deleted", "Has every librarian clear its cache.", reply="deleted"),
     "discover": Channel(subjects.DISCOVER, "discover", "Adds to a run's sources.", reply="discovered"),
     "preview": Channel(subjects.PREVIEW, "preview", "Reads a page without storing it.", reply="previewed"),
 }

@@ -33,8 +33,10 @@ _STEADY_S = 60
 _CHILD_ENV = {
     # The services cannot share one port for their health checks.
     "COPYDESK_MONITOR_PORT": "0",
-    # glibc keeps what each thread has freed, which for the librarian's index writers comes to 200 MB.
+    # glibc keeps what each thread has freed, and the librarian reads and searches in threads.
     "MALLOC_ARENA_MAX": "1",
+    # NumPy would start a thread for each core, for algebra that the search does not use.
+    "OPENBLAS_NUM_THREADS": "1",
 }
 _PROBE_S = 5
 _REFUSING = (

@@ -24,6 +24,7 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.runs.audit import claim_id
 from copydesk_gateway.agents.answers import Standing, standing_of
+from copydesk_gateway.agents.searching import Searching
 from copydesk_gateway.agents.sources import Folders, Given
 from copydesk_gateway.backend import Backend, Run
 
@@ -202,6 +203,7 @@ def create_server(backend: Backend, folders: Sequence[Path], launcher: str) -> M
         tools.list_pipelines,
         tools.list_runs,
         tools.follow_run,
+        Searching(backend.client, readable, functools.partial(tools._need_workers, "extractive")).search,
     ]
     for tool in reading:
         server.add_tool(_explained(tool), annotations=ToolAnnotations(read_only_hint=True))

@@ -83,7 +83,9 @@ class Browser:
         source, volume = self._held[at]
         name, first = (resumed[1], int(resumed[2])) if (resumed := _FROM.fullmatch(name)) else (name, 0)
         if name == "outline" or not (name or resumed or sum(volume.column("chars")) + len(volume) <= chars):
-            outline = Extract(source=source.uri, source_id=source.id, locator="outline", kind="outline", text="")
+            outline = Extract(
+                source=source.uri, source_id=source.id, locator="outline", kind="outline", text=""
+            )
             self._list(outline, _outline(_stretches(volume), chars), chars)
         elif positions := _named(volume, name, first):
             self._show(at, name, positions, chars)
@@ -125,7 +127,9 @@ def _stretches(volume: Volume) -> list[_Stretch]:
         passage, end = volume[at], at + 1
         pages = pages_of(passage.locator)
         if passage.table and not pages:
-            end = bisect_right(range(len(volume)), False, lo=at, key=lambda p: volume.tables[p] != volume.tables[at])
+            end = bisect_right(
+                range(len(volume)), False, lo=at, key=lambda p: volume.tables[p] != volume.tables[at]
+            )
         names = [*without_place(passage.locator).split(" > "), passage.table.title if passage.table else ""]
         path, is_table = tuple(dict.fromkeys(filter(None, names))), passage.table is not None
         if found and (found[-1].pages, found[-1].path, found[-1].is_table) == (pages, path, is_table):
@@ -164,7 +168,9 @@ def _lines(stretches: list[_Stretch], width: int, depth: int, *, tables: bool) -
         lines += [f"{' ' * level}{clip(path[level], width)}{page}" for level in new]
         above = path if new else above
         if tables and each.is_table and each.path != table:
-            lines.append(f"{' ' * len(path)}Table: {clip(''.join(each.path[-1:]), width) or 'untitled'}{page}")
+            lines.append(
+                f"{' ' * len(path)}Table: {clip(''.join(each.path[-1:]), width) or 'untitled'}{page}"
+            )
             table = each.path
     return lines
 
@@ -212,4 +218,6 @@ def _under(stretches: list[_Stretch], name: str) -> list[_Stretch]:
 
 def _words(text: str) -> set[str]:
     """`Part A` and `Item 1` differ from their neighbours by what is otherwise a stop word."""
-    return {term for word in re.findall(r"\w+", fold(text)) for term in terms(word) or [word][: len(word) == 1]}
+    return {
+        term for word in re.findall(r"\w+", fold(text)) for term in terms(word) or [word][: len(word) == 1]
+    }

@@ -1,7 +1,7 @@
 """A small ONNX embedding model, which the `semantic` extra makes available."""
 
 import hashlib
-import threading
+import json
 from pathlib import Path
 
 import numpy as np
@@ -24,18 +24,19 @@ class Embedder:
     def __init__(self, name: str) -> None:
         try:
             import onnxruntime  # type: ignore[import-not-found, import-untyped, unused-ignore]
-            from tokenizers import Tokenizer  # type: ignore[import-not-found, import-untyped, unused-ignore]
+            import tokenizers  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
             weights, vocabulary = _file(name, *_WEIGHTS), _file(name, _TOKENIZER)
             options = onnxruntime.SessionOptions()
             # More threads spin between texts, and would starve the services beside this one.
             options.intra_op_num_threads = options.inter_op_num_threads = 1
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(vocabulary))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
+            limit = {"max_length": _MOST_TOKENS, "strategy": "LongestFirst", "direction": "Right", "stride": 0}
+            described = json.loads(vocabulary.read_bytes()) | {"padding": None, "truncation": limit}
+            tokenizer = tokenizers.Tokenizer.from_str(json.dumps(described))
+            # From version 1 on it must be compiled, and the `nli` extra needs an earlier version.
+            self._tokenizer = getattr(tokenizer, "compile", lambda: tokenizer)()
             self._inputs = [each.name for each in self._session.get_inputs()]
-            self._turn = threading.Lock()
             self("A first text shows whether the model gives a vector for each token.")
         except Exception as error:
             # Both libraries raise bare exceptions for a file that they cannot load.
@@ -45,10 +46,15 @@ class Embedder:
 
     def __call__(self, text: str) -> Array:
         """One text at a time: in a quantised model a vector depends on the rest of its batch."""
-        with self._turn:
-            tokens = self._tokenizer.encode(text)
-        given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
-        states = self._session.run(None, {name: np.array([given[name]], np.int64) for name in self._inputs})[0]
+        tokens = self._tokenizer.encode(text)
+        given = {
+            "input_ids": tokens.ids,
+            "attention_mask": [1] * len(tokens),
+            "token_type_ids": tokens.type_ids,
+        }
+        states = self._session.run(None, {name: np.array([given[name]], np.int64) for name in self._inputs})[
+            0
+        ]
         vector: Array = states[0].mean(axis=0, dtype=np.float32)
         return vector / np.float32(max(float(np.sqrt(vector @ vector)), 1e-9))
 

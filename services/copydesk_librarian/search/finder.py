@@ -59,39 +59,57 @@ class Finder:
         for done, target in enumerate(wanted.read):
             browser.read(target, page.room // (asked - done))
         if wanted.queries and self.index.offsets[-1]:
-            self._fill(page, request)
-        extracts = page.extracts(self._owned([*request.subjects, wanted.subject]))
+            self._fill(page, request, browser.notes)
+        extracts = page.extracts(self._scope(request, "", wanted.subject, about=request.about).owners)
         return Shown(extracts=(*browser.outlines, *extracts), notes=tuple(browser.notes))
 
-    def _fill(self, page: Page, request: Look) -> None:
+    def _fill(self, page: Page, request: Look, notes: list[str]) -> None:
         """The queries take turns, so that each one's best comes before any one's second."""
         wanted = request.wanted
         share = page.room // len(wanted.queries)
         scopes = [self._scope(request, each, wanted.subject, about=request.about) for each in wanted.queries]
-        found = [self._pieces(query, scope, share) for query, scope in zip(wanted.queries, scopes, strict=True)]
-        firsts: list[Piece] = []
+        found = [
+            [*self._pieces(query, scope, share)] for query, scope in zip(wanted.queries, scopes, strict=True)
+        ]
+        small: list[Piece] = []
+        promised = 0
         lists: dict[tuple[int, int], Piece] = {}
         for turn, pieces in enumerate(zip_longest(*found)):
-            for at, (piece, is_listed) in ((at, each) for at, each in enumerate(pieces) if each):
-                table = piece.source, self._held[piece.source].volume.tables[piece.positions[0]]
-                if is_listed:
-                    if table in lists and len(lists[table].positions) >= _MOST_RECORDS * len(found):
-                        continue
-                    if page.new(piece.source, piece.positions) and page.put(piece, onto=lists.get(table)):
-                        lists.setdefault(table, piece)
+            for at, piece in enumerate(pieces):
+                if piece is None:
                     continue
+                table = piece.source, self._held[piece.source].volume.tables[piece.positions[0]]
                 owed = 0 if turn else int((len(found) - 1 - at) * share * _LEAST_SHARE)
-                if not page.put(piece, page.room - owed) and (table[1] >= 0 or not turn):
+                if (
+                    self._held[piece.source].volume.kind_at(piece.positions[0]) == RECORD
+                    and not piece.is_exact
+                ):
+                    is_full = table in lists and len(lists[table].positions) >= _MOST_RECORDS * len(found)
+                    if (
+                        not is_full
+                        and page.new(piece.source, piece.positions)
+                        and page.put(piece, onto=lists.get(table))
+                    ):
+                        lists.setdefault(table, piece)
+                elif not page.put(piece, page.room - owed) and (table[1] >= 0 or not turn):
                     page.put_best(piece, min(page.room - owed, share) // (2 if turn else 1))
             if not turn:
-                firsts = [piece for piece, _ in filter(None, pieces)]
-                small = [each for each in firsts if self._sizes[each.source] <= share // _SMALL_SOURCE_SHARE]
-                promised = sum(self._sizes[each] for each in {each.source for each in small})
-                page.room -= (promised := min(promised, page.room))
-        page.room += promised if firsts else 0
-        for piece in small if firsts else ():
+                # A small source with a best hit is shown whole, after the hits, so room is kept for it.
+                small = [
+                    each
+                    for each in pieces
+                    if each and self._sizes[each.source] * _SMALL_SOURCE_SHARE <= share
+                ]
+                promised = min(page.room, sum(self._sizes[each] for each in {each.source for each in small}))
+                page.room -= promised
+        page.room += promised
+        for piece in small:
             self._put_whole(page, piece.source, piece.subject)
         self._put_all_if_they_fit(page, scopes[0], wanted.chars)
+        if not page.pieces and any(found):
+            notes.append(f"There are hits, but none fits in {wanted.chars:,} characters.")
+        if len({each.subject for each in scopes}) == 1 and (subject := scopes[0].subject):
+            page.pieces.sort(key=lambda each: not each.is_exact and scopes[0].owners[each.source] != subject)
 
     def _put_all_if_they_fit(self, page: Page, scope: Scope, chars: int) -> None:
         hit = {each.source for each in page.pieces}
@@ -103,16 +121,14 @@ class Finder:
         if sum(self._sizes[at] for at in sources) <= chars:
             for at in sorted(sources, key=lambda at: scope.owners[at] != scope.subject):
                 self._put_whole(page, at, scope.subject)
-        if scope.subject:
-            page.pieces.sort(key=lambda each: not each.is_exact and scope.owners[each.source] != each.subject)
 
     def _put_whole(self, page: Page, source: int, subject: str) -> None:
         volume = self._held[source].volume
         for run in runs_of(volume, page.new(source, range(len(volume)))):
             page.put(Piece(source, run, subject))
 
-    def _pieces(self, query: str, scope: Scope, chars: int) -> Iterator[tuple[Piece, bool]]:
-        """Best first, each with whether it is a row that can join others of its long table."""
+    def _pieces(self, query: str, scope: Scope, chars: int) -> Iterator[Piece]:
+        """Best first."""
         index, meaning = self.index, self.meaning
         units = Ranking(index, index.units, query, scope, in_phrases=True)
         passages = Ranking(index, index.passages, query, scope)
@@ -123,13 +139,13 @@ class Finder:
                 scores = np.maximum.reduceat(near, index.units.starts)
                 own_scores = np.where(own_scores > 0, own_scores, near)
         exact, likely = units.exact(), max(3, chars // _USUAL_UNIT_CHARS)
-        for number in dict.fromkeys([*exact, *units.ordered(scores, likely), *units.ordered(scores, 3 * likely)]):
+        for number in dict.fromkeys(
+            [*exact, *units.ordered(scores, likely), *units.ordered(scores, 3 * likely)]
+        ):
             source, positions = index.units.place(number)
             offset = index.offsets[source]
             matches = {at: score for at in positions if (score := float(own_scores[offset + at]))}
-            is_record = self._held[source].volume.kind_at(positions[0]) == RECORD
-            piece = Piece(source, list(positions), scope.subject, matches, is_exact=number in exact)
-            yield piece, is_record and number not in exact
+            yield Piece(source, list(positions), scope.subject, matches, is_exact=number in exact)
 
     def _near(self, ranking: Ranking, own: Array) -> Array:
         assert self.meaning
@@ -145,7 +161,13 @@ class Finder:
         return self._owners[names]
 
     def _scope(
-        self, request: Search | Look, query: str, subject: str, *, about: str = "", without: Sequence[str] = ()
+        self,
+        request: Search | Look,
+        query: str,
+        subject: str,
+        *,
+        about: str = "",
+        without: Sequence[str] = (),
     ) -> Scope:
         named, barred = set(request.only), {each[:16] for each in without}
         allowed = [
@@ -157,14 +179,21 @@ class Finder:
         chosen = subject or subject_of(query, request.subjects, about)
         found = self._owned([*request.subjects, chosen])
         # The user may have spelt a subject of the report in another way.
-        same = {each for each in set(found) if chosen and named_in(each, [chosen]) and named_in(chosen, [each])}
-        return Scope(np.array(allowed), [chosen if each in same else each for each in found], chosen, bool(subject))
+        same = {
+            each for each in set(found) if chosen and named_in(each, [chosen]) and named_in(chosen, [each])
+        }
+        return Scope(
+            np.array(allowed), [chosen if each in same else each for each in found], chosen, bool(subject)
+        )
 
     def _excerpt(self, number: int, scores: Array) -> Excerpt:
         at, [position] = self.index.passages.place(number)
         source, volume = self._held[at]
         return Excerpt(
-            id=source.passage_id(position), passage=volume[position], source=source, score=float(scores[number])
+            id=source.passage_id(position),
+            passage=volume[position],
+            source=source,
+            score=float(scores[number]),
         )
 
     def _distinct(self, numbers: Sequence[int], scores: Array) -> list[int]:

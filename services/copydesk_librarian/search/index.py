@@ -18,7 +18,7 @@ Array = NDArray[Any]
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.75
 _HEADING_WEIGHT = 0.7
-_PAIR_WEIGHT = 0.5
+_PAIR_WEIGHT = 1
 _MAX_QUERY_TERMS = 200
 
 
@@ -81,7 +81,11 @@ class Index:
     @cached_property
     def units(self) -> "Level":
         counts = [len(each.column("units")) for each in self._volumes]
-        return Level(self, (self.column("units") + np.repeat(self.offsets[:-1], counts)).astype(np.int32), "fresh_words")
+        return Level(
+            self,
+            (self.column("units") + np.repeat(self.offsets[:-1], counts)).astype(np.int32),
+            "fresh_words",
+        )
 
 
 class Level:

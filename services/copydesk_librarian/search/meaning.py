@@ -57,7 +57,9 @@ def windows_of(volume: Volume) -> Iterator[tuple[range, str]]:
 def _row_words(text: str) -> str:
     """Its label and its cells of words. Figures mean little, and the first row has named the columns."""
     label, *cells = text.split(" | ")
-    return " ".join([label, *(each for cell in cells if re.search(r"[^\W\d]{3}", each := cell.partition(": ")[2]))])
+    return " ".join(
+        [label, *(each for cell in cells if re.search(r"[^\W\d]{3}", each := cell.partition(": ")[2]))]
+    )
 
 
 def vectors_of(volume: Volume, embed: Embed) -> Vectors:

@@ -33,7 +33,9 @@ def subject_of(query: str, subjects: Sequence[str], otherwise: str = "") -> str:
 class Ranking:
     """One query, at one level."""
 
-    def __init__(self, index: Index, level: Level, query: str, scope: Scope, *, in_phrases: bool = False) -> None:
+    def __init__(
+        self, index: Index, level: Level, query: str, scope: Scope, *, in_phrases: bool = False
+    ) -> None:
         self._level = level
         self._in_phrases = in_phrases
         subject = scope.subject
@@ -69,13 +71,17 @@ class Ranking:
             self.ordered(np.where(self._level.counts(key) > 0, self.words, 0), _EXACT_HITS)
             for key in list(dict.fromkeys(ids_in(self.nameless)))[:8]
         ]
-        ranked = sorted((rank, -self.words[each], each) for found in holders for rank, each in enumerate(found))
+        ranked = sorted(
+            (rank, -self.words[each], each) for found in holders for rank, each in enumerate(found)
+        )
         return list(dict.fromkeys(each for *_, each in ranked))
 
     def ordered(self, scores: Array, limit: int) -> list[int]:
         own = best(scores, self.allowed & self.own, limit)
         others = best(scores, self.allowed & ~self.own & ~self._aside, limit)
         kept = limit - limit // _OTHERS_SHARE
-        contested = set(sorted([*own[kept:], *others], key=lambda each: -scores[each])[: limit - len(own[:kept])])
+        contested = set(
+            sorted([*own[kept:], *others], key=lambda each: -scores[each])[: limit - len(own[:kept])]
+        )
         found = [*own[:kept], *(each for each in (*own[kept:], *others) if each in contested)]
         return [*found, *best(scores, self.allowed & self._aside, limit)][:limit]

@@ -1,7 +1,7 @@
 """How passages are set when shown together. A table says once what each of its rows would repeat."""
 
-import os
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from copydesk.contracts.tables import Table
@@ -30,7 +30,7 @@ def worded(volume: Volume, positions: Sequence[int]) -> Worded:
     title = caption_of(volume[top], volume[top - 1] if top else None)
     heading = clip(title or without_place(passages[0].locator).rpartition(" > ")[2], _TITLE_CHARS)
     if len(positions) < volume.rows[top]:
-        heading = f"{heading} ({len(positions):,} of {volume.rows[top]:,} rows)".strip()
+        heading = f"{heading or 'Table'} ({len(positions):,} of {volume.rows[top]:,} rows)"
     if len(positions) < 3 or volume.kind_at(top) == RECORD:
         return Worded(heading, lines, "\n".join(filter(None, [heading, *lines])))
     stem = _stem(table)
@@ -51,6 +51,6 @@ def worded(volume: Volume, positions: Sequence[int]) -> Worded:
 
 def _stem(table: Table) -> str:
     """The words with which the names of all the columns start, such as `Year ended June 30, `."""
-    names = [each.name for each in table.columns[1:]]
-    stem = os.path.commonprefix(names).rpartition(" ")[0]
+    columns = zip(*(each.name.split(" ")[:-1] for each in table.columns[1:]), strict=False)
+    stem = " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
     return f"{stem} " if len(stem) >= _SHORTEST_STEM else ""

@@ -64,7 +64,9 @@ class Shelf:
 
         def link() -> str:
             inputs = [hashlib.sha256(data).hexdigest(), name, media_type, base_url, circumstances()]
-            return hashlib.sha256(json.dumps([*inputs, edition_of("reading")]).encode()).hexdigest() + ".reading"
+            return (
+                hashlib.sha256(json.dumps([*inputs, edition_of("reading")]).encode()).hexdigest() + ".reading"
+            )
 
         key = await asyncio.to_thread(link)
         volume = await self._open(self.cache.follow(key))
@@ -79,7 +81,8 @@ class Shelf:
     async def of_document(self, document: Document) -> Volume:
         passages: object = document.passages
         if isinstance(passages, Volume) and all(
-            getattr(document, name) == getattr(passages.shell, name) for name in ("title", "published", "warnings")
+            getattr(document, name) == getattr(passages.shell, name)
+            for name in ("title", "published", "warnings")
         ):
             return passages
         fields = dict(document) | {"passages": tuple(document.passages), "stated": None}

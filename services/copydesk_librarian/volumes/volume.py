@@ -60,7 +60,9 @@ class Volume(Sequence[Passage]):
         with path.open("rb") as file:
             self.is_large = file.seek(0, 2) > _IN_MEMORY_BYTES
             file.seek(0)
-            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if self.is_large else file.read()
+            self._data = (
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if self.is_large else file.read()
+            )
         checksum = 0
         for piece in self._pieces(0, len(self._data) - 4):
             checksum = zlib.crc32(piece, checksum)

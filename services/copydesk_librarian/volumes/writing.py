@@ -102,16 +102,24 @@ class _Writer:
 
     def _index(self, passage: Passage, position: int) -> None:
         words = terms(passage.text)
-        headings, exact = _heading_keys(without_place(passage.locator), self._caption if passage.table else "")
+        headings, exact = _heading_keys(
+            without_place(passage.locator), self._caption if passage.table else ""
+        )
         fresh, phrased = len(words), words
         if self._columns["kinds"][-1] == RECORD:
             phrased = []
         elif passage.table and position > self._first_row:
             # What every row repeats, and its figures, would make a table seem long and so a poor match.
             label, *cells = passage.text.split(" | ")
-            phrased = terms(" ".join([label.rpartition(" > ")[2], *(each.partition(": ")[2] for each in cells)]))
+            phrased = terms(
+                " ".join([label.rpartition(" > ")[2], *(each.partition(": ")[2] for each in cells)])
+            )
             fresh = sum(not each.isdigit() for each in phrased)
-        sizes = {"words": len(words), "fresh_words": fresh, "heading_words": sum(" " not in each for each in headings)}
+        sizes = {
+            "words": len(words),
+            "fresh_words": fresh,
+            "heading_words": sum(" " not in each for each in headings),
+        }
         for name, size in sizes.items():
             self._columns[name].append(min(size, _MOST_WORDS))
         block = self._block
@@ -141,7 +149,9 @@ class _Writer:
                 self._postings.seek(0)
                 shutil.copyfileobj(self._postings, file)
             else:
-                file.write(json.dumps(sorted(self._links)).encode() if name == "links" else self._columns[name])
+                file.write(
+                    json.dumps(sorted(self._links)).encode() if name == "links" else self._columns[name]
+                )
             sections[name] = start, file.tell()
         contents = Contents(digest=digest, shell=shell, sections=sections).model_dump_json().encode()
         file.write(contents + len(contents).to_bytes(4))

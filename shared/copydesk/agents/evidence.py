@@ -73,7 +73,9 @@ class EvidencePool:
         ids = [each.id for each in lookup.excerpts] if lookup.matches is None else lookup.matches
         hits = [self._add(excerpts[each]) for each in ids if each in excerpts]
         self._hits.update(hits)
-        self.history.append({"asked": lookup.asked, "found": hits, **({"note": lookup.note} if lookup.note else {})})
+        self.history.append(
+            {"asked": lookup.asked, "found": hits, **({"note": lookup.note} if lookup.note else {})}
+        )
         for each in lookup.extracts:
             self._owners[each.source_id] = each.owner
             if each.whose == "rival":
@@ -126,7 +128,7 @@ class EvidencePool:
         return chosen
 
     def shown(self) -> list[dict[str, Any]]:
-        """The visible passages, grouped by source and in its order. A table's title stands on its first row."""
+        """The visible passages, by source and in its order. A table's title stands on its first row."""
         sources: dict[str, list[str]] = {}
         for alias in sorted(self.visible(), key=lambda each: int(each[1:])):
             sources.setdefault(self._excerpts[alias].source.sha256, []).append(alias)
@@ -139,7 +141,9 @@ class EvidencePool:
     def _source(self, aliases: list[str]) -> dict[str, Any]:
         source = self._excerpts[aliases[0]].source
         entry = _describe(source)
-        owner = self._owners[source.id] if source.id in self._owners else owner_of(source, self.library.subjects)
+        owner = (
+            self._owners[source.id] if source.id in self._owners else owner_of(source, self.library.subjects)
+        )
         if rivals := sorted(filter(None, self._rival_to.get(source.id, ()))):
             entry["whose"] = f"{owner}'s own document. On {' and '.join(rivals)}, it is a rival's word"
         elif owner:

@@ -6,8 +6,8 @@ from typing import TypeVar
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.job import Job, RunHasStopped, TaskFailure
-from copydesk.contracts.library import Discover, Discovered, Excerpts, Read, Search, Shelved
 from copydesk.contracts.base import Message
+from copydesk.contracts.library import Discover, Discovered, Excerpts, Read, Search, Shelved
 from copydesk.contracts.search import Look, Shown, Wanted
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 
@@ -75,7 +75,9 @@ class Library:
             only=tuple(only),
             kinds=tuple(kinds),
         )
-        return await enquire(self._job.bus, subjects.LOOK, request, Shown, self._job.settings.service_patience_s)
+        return await enquire(
+            self._job.bus, subjects.LOOK, request, Shown, self._job.settings.service_patience_s
+        )
 
     async def read(self, ids: Iterable[str], *, around: int = 0) -> dict[str, Excerpt]:
         """The passages that exist, by id."""

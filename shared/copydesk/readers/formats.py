@@ -179,7 +179,9 @@ def _parts(
             count += len(part.passages)
             lost += sum(passage.text.count("\ufffd") for passage in part.passages)
             garbled = f"{lost:,} unreadable characters stand as \ufffd. Save or export the file again."
-            yield part.model_copy(update={"warnings": (*part.warnings, *original.warnings, *[garbled] * bool(lost))})
+            yield part.model_copy(
+                update={"warnings": (*part.warnings, *original.warnings, *[garbled] * bool(lost))}
+            )
     except RecursionError:
         raise Unreadable("The file is too large: it nests too deeply.") from None
     if not count:

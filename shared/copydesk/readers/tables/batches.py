@@ -42,7 +42,9 @@ def batches_of_blocks(rows: Iterable[Row], size: int) -> Iterator[Iterator[Block
         landmarks.extend(
             row
             for at, row in enumerate(beyond)
-            if ending <= at <= ending + 1 or may_bound_section(row) or (at and may_bound_section(beyond[at - 1]))
+            if ending <= at <= ending + 1
+            or may_bound_section(row)
+            or (at and may_bound_section(beyond[at - 1]))
         )
         fresh = following
     yield _blocks([*lead, *landmarks], fresh, tables)
@@ -55,7 +57,11 @@ def _blocks(known: list[Row], fresh: list[Row], tables: list[Table]) -> Iterator
     for block in table_blocks([*known, *fresh], expect_header=True):
         if block.table and block.table is not made:
             made = block.table
-            same = next((each for each in tables if each == made), made) if block.label.partition(" > ")[0] in places else made
+            same = (
+                next((each for each in tables if each == made), made)
+                if block.label.partition(" > ")[0] in places
+                else made
+            )
             if same is made:
                 tables[:] = [*tables[-64:], made]
         if block.label.partition(" > ")[0] not in places:

@@ -69,7 +69,9 @@ def under_sections(rows: Sequence[Row], *, is_statement: bool) -> Iterator[tuple
 def may_bound_section(row: Row) -> bool:
     """Whether the row could open a section, or end one."""
     label = row.label
-    return bool(label) and (not any(row.cells[1:]) or any(each.match(label) for each in (_TOTAL, _CLOSING, _RESULT)))
+    return bool(label) and (
+        not any(row.cells[1:]) or any(each.match(label) for each in (_TOTAL, _CLOSING, _RESULT))
+    )
 
 
 def _section_name(row: Row, below: Row, is_statement: bool) -> str:
