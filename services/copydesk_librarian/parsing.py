@@ -16,6 +16,7 @@ from copydesk_librarian.reader_process import Crashed, ReaderProcess
 T = TypeVar("T")
 
 _TIME_LIMIT_S = 600
+_S_A_MEGABYTE = 18
 _IDLE_S = 10
 _AT_ONCE = 4
 _LARGE_BYTES = 5 * 2**20
@@ -35,12 +36,13 @@ async def parse(
 
 async def in_a_reader(read: Callable[[], T], size: int) -> T:
     """`size` is that of the file, in bytes."""
+    limit_s = max(_TIME_LIMIT_S, _S_A_MEGABYTE * (size >> 20))
     try:
         async with _large if size > _LARGE_BYTES else _small, _cores:
-            with anyio.fail_after(_TIME_LIMIT_S):
+            with anyio.fail_after(limit_s):
                 return await _run(read)
     except TimeoutError as error:
-        raise Unreadable(f"reading it took more than {_TIME_LIMIT_S} s") from error
+        raise Unreadable(f"reading it took more than {limit_s} s") from error
     except Crashed as error:
         raise Unreadable("its parser crashed, so the file is probably damaged") from error
 

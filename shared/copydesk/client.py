@@ -37,7 +37,7 @@ from copydesk.runs.audit import inline_evidence
 from copydesk.runs.fold import fold
 from copydesk.runs.state import RunState
 from copydesk.settings import Settings
-from copydesk.snapshots import passages_in
+from copydesk.snapshots import Picker
 
 _CONNECT_S = 5
 _LIBRARIAN_S = 10
@@ -245,8 +245,11 @@ class Client:
         for key in {each.partition(":")[0] for each in wanted} & set(catalogue.sources):
             source = catalogue.sources[key]
             numbers = (each.removeprefix(f"{key}:") for each in wanted if each.startswith(f"{key}:"))
-            positions = {int(each) for each in numbers if each.isdecimal()}
-            for at, passage in passages_in(await self.bus.get_blob(source.sha256), positions):
+            picker = Picker({int(each) for each in numbers if each.isdecimal()})
+            picked = [
+                each async for piece in self.bus.blob_pieces(source.sha256) for each in picker.feed(piece)
+            ]
+            for at, passage in (*picked, *picker.finish()):
                 found[source.passage_id(at)] = Excerpt(
                     id=source.passage_id(at), passage=passage, source=source
                 )

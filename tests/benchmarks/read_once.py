@@ -86,13 +86,12 @@ def large_csv(megabytes):
     with tempfile.TemporaryDirectory() as scratch, Workspace(scratch) as workspace:
         last = write_orders(workspace.folder / "orders.csv", megabytes)
         print(f"{megabytes} MB of CSV, up to {last}")
-        for _ in ("cold", "warm"):
-            shown = peak_of(workspace, "search", f"price of {last}", "--source", "orders.csv", "--json")
-            assert last in json.loads(shown.splitlines()[0])["text"]
         asked = f"What was the price of {last}?"
         peak_of(
             workspace, "run", asked, "--source", "orders.csv", "--pipeline", "brief", "--engine", "extractive"
         )
+        shown = peak_of(workspace, "search", f"price of {last}", "--source", "orders.csv", "--json")
+        assert last in json.loads(shown.splitlines()[0])["text"]
 
 
 if __name__ == "__main__":

@@ -76,8 +76,11 @@ async def test_an_agent_checks_a_draft_but_cannot_decide_spend_more_or_read_outs
 
     async with agent(stack, "--folder", folder, COPYDESK_RUN_BUDGET_USD="2") as client:
         assert {each.name for each in (await client.list_tools()).tools} == {
-            *("start_research", "follow_run", "read_report", "check_draft", "list_runs", "list_pipelines")
+            *("start_research", "follow_run", "read_report", "check_draft", "list_runs", "list_pipelines"),
+            "search",
         }
+        found = await call(client, "search", queries=["Team plan"], sources=[{"path": "notes"}])
+        assert "The Team plan costs" in found["extracts"][0]["text"]
         checked = await call(
             client, "check_draft", draft=draft, sources=[{"path": "notes"}], engine="extractive", wait_s=120
         )

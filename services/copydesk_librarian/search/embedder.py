@@ -31,7 +31,12 @@ class Embedder:
             # More threads spin between texts, and would starve the services beside this one.
             options.intra_op_num_threads = options.inter_op_num_threads = 1
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            limit = {"max_length": _MOST_TOKENS, "strategy": "LongestFirst", "direction": "Right", "stride": 0}
+            limit = {
+                "max_length": _MOST_TOKENS,
+                "strategy": "LongestFirst",
+                "direction": "Right",
+                "stride": 0,
+            }
             described = json.loads(vocabulary.read_bytes()) | {"padding": None, "truncation": limit}
             tokenizer = tokenizers.Tokenizer.from_str(json.dumps(described))
             # From version 1 on it must be compiled, and the `nli` extra needs an earlier version.

@@ -20,6 +20,7 @@ from copydesk_librarian.volumes.volume import RECORD
 _USUAL_UNIT_CHARS = 600
 _SMALL_SOURCE_SHARE = 3
 _MOST_RECORDS = 25
+_HITS_ASKED = 3
 _LEAST_SHARE = 0.5
 
 
@@ -133,7 +134,7 @@ class Finder:
         units = Ranking(index, index.units, query, scope, in_phrases=True)
         passages = Ranking(index, index.passages, query, scope)
         scores, own_scores = units.words, passages.words
-        if meaning and is_sentence(query) and all(meaning.covered[best(scores, units.allowed, 1)]):
+        if meaning and is_sentence(query) and self._is_for_prose(units, meaning):
             near = self._near(passages, passages.own)
             if (near * passages.allowed).any():
                 scores = np.maximum.reduceat(near, index.units.starts)
@@ -146,6 +147,13 @@ class Finder:
             offset = index.offsets[source]
             matches = {at: score for at in positions if (score := float(own_scores[offset + at]))}
             yield Piece(source, list(positions), scope.subject, matches, is_exact=number in exact)
+
+    def _is_for_prose(self, units: Ranking, meaning: Meaning) -> bool:
+        """A row's label is a term of art, which a small model matches far worse than its words do."""
+        hits = units.ordered(units.words, _HITS_ASKED)
+        places = [self.index.units.place(each) for each in hits]
+        rows = [self._held[source].volume.tables[positions[0]] >= 0 for source, positions in places]
+        return not any(rows) and all(meaning.covered[hits[:1]])
 
     def _near(self, ranking: Ranking, own: Array) -> Array:
         assert self.meaning

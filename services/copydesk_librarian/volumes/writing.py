@@ -32,7 +32,7 @@ def from_file(path: Path, name: str, data: bytes, media_type: str | None, base_u
 
 def from_snapshot(path: Path, data: bytes) -> None:
     shell = Document(**dict(snapshots.without_passages(data)))
-    passages = (passage for _, passage in snapshots.passages_in(data))
+    passages = snapshots.passages_in(data)
     _write(path, [shell.model_copy(update={"passages": passages})])
 
 

@@ -33,6 +33,7 @@ T = TypeVar("T")
 BUS_ERRORS = (nats.errors.Error, TimeoutError)
 MAX_INLINE_BYTES = 256 * 1024
 CHUNK_BYTES = 128 * 1024
+_WHOLE_BLOB_BYTES = 32 * 2**20
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _SPILLED = b'{"stored_as":'
 _NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY = 10037, 10071, 10164
@@ -268,6 +269,21 @@ class Bus:
             raise MissingBlob(f"what is stored under {sha256[:64]} is damaged")
 
         return await self.retry(get)
+
+    async def blob_pieces(self, sha256: str) -> AsyncGenerator[bytes, None]:
+        """A blob that may be too large to hold. Trust none of it until it has ended without `MissingBlob`."""
+        info = (
+            await self.retry(partial(self._blobs.get_info, sha256)) if await self.has_blob(sha256) else None
+        )
+        if info is None or (info.size or 0) <= _WHOLE_BLOB_BYTES:
+            yield await self.get_blob(sha256)
+            return
+        digest, bucket = hashlib.sha256(), subjects.BLOBS_BUCKET
+        async for chunk in self.read(f"OBJ_{bucket}", f"$O.{bucket}.C.{info.nuid}"):
+            digest.update(chunk.data)
+            yield chunk.data
+        if digest.hexdigest() != sha256:
+            raise MissingBlob(f"what is stored under {sha256[:64]} is damaged")
 
     async def ask(
         self, subject: str, request: BaseModel, shape: type[T], *, patience_s: float, timeout_s: float = 10
