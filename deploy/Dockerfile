@@ -13,9 +13,10 @@ FROM python:3.11-slim
 # A PDF is refused if no font has one of its letters, and a source's title may be in any script.
 RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
     && rm -rf /var/lib/apt/lists/*
-RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp copydesk
+RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp copydesk \
+    && install -d -o copydesk -g copydesk -m 700 /var/cache/copydesk
 COPY --from=build /opt/copydesk /opt/copydesk
-ENV PATH=/opt/copydesk/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/copydesk/bin:$PATH PYTHONUNBUFFERED=1 OPENBLAS_NUM_THREADS=1 COPYDESK_CACHE_DIR=/var/cache/copydesk
 USER 10001:10001
 WORKDIR /tmp
 ENTRYPOINT ["copydesk"]

@@ -29,6 +29,7 @@ def examination(case: Case, claim: Claim) -> Examination:
         brief=case.brief,
         part=case.work.part,
         block=case.placed[claim.id].block,
+        label=case.placed[claim.id].label,
     )
     return replace(found, breaches=found.breaches or (*_borrowed(case, claim), *_language(case, claim)))
 

@@ -81,7 +81,10 @@ async def test_an_agent_checks_a_draft_but_cannot_decide_spend_more_or_read_outs
         assert {each.name for each in (await client.list_tools()).tools} == {
             *("start_research", "follow_run", "read_report", "check_draft", "list_runs", "list_pipelines"),
             "ask",
+            "search",
         }
+        found = await call(client, "search", queries=["Team plan"], sources=[{"path": "notes"}])
+        assert "The Team plan costs" in found["extracts"][0]["text"]
         checked = await call(
             client, "check_draft", draft=draft, sources=[{"path": "notes"}], engine="extractive", wait_s=120
         )

@@ -25,8 +25,11 @@ def claim_breaches(
     part: Part,
     version: int = RULES_VERSION,
     block: BlockKind = "paragraph",
+    label: str = "",
 ) -> list[Breach]:
-    found = examine_claim(claim, cited=cited, basis=basis, brief=brief, part=part, version=version, block=block)
+    found = examine_claim(
+        claim, cited=cited, basis=basis, brief=brief, part=part, version=version, block=block, label=label
+    )
     return [*found.breaches]
 
 
@@ -39,6 +42,7 @@ def examine_claim(
     part: Part,
     version: int = RULES_VERSION,
     block: BlockKind = "paragraph",
+    label: str = "",
 ) -> Examination:
     """A fact that cites passages has only them to go on. Other claims may also repeat the user's words."""
     grounds = [*cited, *basis]
@@ -57,8 +61,10 @@ def examine_claim(
         given += [brief.today.isoformat(), *(str(count) for count in counts if count > 1)]
         given += _assignment(brief, part) if written is None else [*written, *_assumed(claim, brief, part)]
     language = brief.language
+    # A cell that is taken from a table is bound to that table's cell by its own row and column.
+    labelled = version > 2 and label and any(each.row for each in cited)
     found = examine(
-        claim.text,
+        f"{label.replace(' / ', ', ')}: {claim.text}" if labelled else claim.text,
         grounds,
         given="\n".join(given),
         calculations=claim.calculations,

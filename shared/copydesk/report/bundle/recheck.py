@@ -51,6 +51,7 @@ def _breaches(state: RunState, excerpts: Mapping[str, Excerpt], *, newest: bool)
                     brief=brief,
                     part=part.part,
                     block=contexts[claim.id].block,
+                    label=contexts[claim.id].label,
                     version=RULES_VERSION if newest else ruling.rules_version,
                 )
                 yield from (
