@@ -7,7 +7,7 @@ import numpy as np
 
 from copydesk.contracts.library import Excerpts, Search
 from copydesk.contracts.search import Look, Shown
-from copydesk.contracts.sources import Excerpt
+from copydesk.contracts.sources import Excerpt, Passage
 from copydesk.ownership import named_in, owners
 from copydesk_librarian.search.browsing import Browser
 from copydesk_librarian.search.extracts import Page, Piece, runs_of
@@ -149,11 +149,11 @@ class Finder:
             yield Piece(source, list(positions), scope.subject, matches, is_exact=number in exact)
 
     def _is_for_prose(self, units: Ranking, meaning: Meaning) -> bool:
-        """A row's label is a term of art, which a small model matches far worse than its words do."""
+        """The label of a row of figures is a term of art, which a small model matches poorly."""
         hits = units.ordered(units.words, _HITS_ASKED)
         places = [self.index.units.place(each) for each in hits]
-        rows = [self._held[source].volume.tables[positions[0]] >= 0 for source, positions in places]
-        return not any(rows) and all(meaning.covered[hits[:1]])
+        tables = [self._held[source].volume[positions.start : positions.stop] for source, positions in places]
+        return not any(map(_holds_figures, tables)) and all(meaning.covered[hits[:1]])
 
     def _near(self, ranking: Ranking, own: Array) -> Array:
         assert self.meaning
@@ -214,3 +214,8 @@ class Finder:
                 origin = each.source.copy_of or each.source.sha256
                 distinct.setdefault((origin, each.passage.text, each.passage.locator), number)
         return list(distinct.values())
+
+
+def _holds_figures(passages: Sequence[Passage]) -> bool:
+    cells = [cell for each in passages if (row := each.row) for cell in row.cells]
+    return 2 * sum(each.value is not None for each in cells) > len(cells)

@@ -141,7 +141,7 @@ class _Writer:
         file.write(around_passages(shell)[1])
         sections = {"snapshot": (0, file.tell())}
         file.seek(0)
-        digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
         for name in (*COLUMNS, "links"):
             file.write(bytes(-file.tell() % 8))
             start = file.tell()

@@ -33,10 +33,8 @@ ACCOUNTS = f"""# Wrenfield Mills
 
 Harvests should improve.
 """
-TICKETS = "Ticket,Cause,Hours\n" + "".join(
-    f"{'ZKM-310,late crane' if n == 170 else f'ZKM-{n + 1000},cause unknown in bay 310'},{n}\n"
-    for n in range(300)
-)
+ROWS = ["ZKM-310,late crane" if n == 170 else f"ZKM-{n + 1000},cause unknown in bay 310" for n in range(300)]
+TICKETS = "Ticket,Cause,Hours\n" + "".join(f"{row},{n}\n" for n, row in enumerate(ROWS))
 VENDORS = {
     "alder/limits.md": "# Limits\n\nMessages are retained for nine days.\n\n# Name\n\nAlder, Alder, Alder.",
     "birch/alder-compared.md": "# Moving\n\nAlder has messages retained for one day. Alder retained few messages.",
@@ -220,6 +218,14 @@ async def test_meaning_finds_what_shares_no_word_and_is_embedded_once(stock):
     assert first == second and first.extracts[0].text == "The fee is nine pounds."
     assert cold.calls > 150 and warm.calls == 2
     assert [each.passage.text for each in hits] == ["Customers like us.", "The fee is nine pounds."]
+
+
+async def test_a_question_that_a_table_of_figures_matches_goes_by_words(stock):
+    store = await stock({"accounts.md": f"{ACCOUNTS}\n## Charges\n\nThe fee is nine pounds."}, Senses())
+
+    shown = await store.shown("What did they pay for millstones?")
+
+    assert shown.extracts[0].heading == "Balance sheet"
 
 
 async def test_a_model_that_cannot_be_loaded_leaves_the_search_by_words_and_says_so(stock, tmp_path):
