@@ -20,7 +20,7 @@ from copydesk_librarian.volumes.volume import RECORD
 _USUAL_UNIT_CHARS = 600
 _SMALL_SOURCE_SHARE = 3
 _MOST_RECORDS = 25
-_HITS_ASKED = 3
+_HITS_ASKED = 10
 _LEAST_SHARE = 0.5
 
 
