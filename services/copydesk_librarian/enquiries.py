@@ -55,7 +55,7 @@ class Enquiries:
         return shown.model_copy(update={"notes": (*notes, *shown.notes)})
 
     async def _read_into(self, store: SourceStore, request: Look) -> list[SourceProblem]:
-        problems: list[SourceProblem] = []
+        problems = await store.borrow_unstored(request.sources)
         async for loaded in self._ingester.read(request.sources):
             problems += [each for each in loaded if isinstance(each, SourceProblem)]
             problems += await store.add_unstored([each for each in loaded if isinstance(each, Arrival)])

@@ -13,10 +13,12 @@ from copydesk.bus import subjects
 from copydesk.bus.connection import CHUNK_BYTES, Bus
 from copydesk.bus.library import Catalogue
 from copydesk.contracts.library import Excerpts, Read, Search, Shelved
+from copydesk.contracts.request import SourceRef
 from copydesk.contracts.search import Look, Shown
 from copydesk.contracts.sources import Document, Excerpt, Passage, Snapshot, Source, SourceProblem, Stated
 from copydesk.readers.formats import EDITION
 from copydesk.text import clip
+from copydesk_librarian.borrowing import on_offer
 from copydesk_librarian.kinds import kind_of
 from copydesk_librarian.semantic import Semantic, is_sentence
 from copydesk_librarian.volumes.shelf import Shelf
@@ -132,6 +134,13 @@ class SourceStore:
         for arrival in arrivals:
             self._hold(*await self._described(arrival))
         return _partly_read(arrivals)
+
+    async def borrow_unstored(self, refs: Sequence[SourceRef]) -> list[SourceProblem]:
+        """Likewise, the sources of the runs that these name. It gives what could not be read."""
+        offered = await on_offer(self._bus, refs)
+        for source in offered.sources:
+            self._hold(source, await self._shelf.of_snapshot(self._bus, source.sha256))
+        return [*offered.problems]
 
     def _hold(self, source: Source, volume: Volume) -> None:
         self.catalogue.add(source)

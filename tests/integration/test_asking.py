@@ -133,6 +133,8 @@ def test_a_run_on_anothers_sources_outlives_it_and_can_be_asked_and_refreshed(st
     file.unlink()
 
     asked = stack.run("ask", "heir", "How many cars does the ferry carry?", "--add", "--out", tmp_path)
+    found = stack.run("search", "last boat", "--source", "run:heir", "--json")
+    assert "leaves at nine" in json.loads(found.stdout.splitlines()[0])["text"]
     unknown = stack.run("ask", "heir", "Who is the captain?")
     gone = stack.run("run", "Why?", *options, "--source", "run:lender")
     refreshed = stack.run("refresh", "heir", "--out", tmp_path / "again")
