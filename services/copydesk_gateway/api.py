@@ -83,16 +83,6 @@ async def submit(backend: TheBackend, request: ResearchRequest, response: Respon
     return await backend.run(run_id)
 
 
-@router.get("/runs")
-async def list_runs(
-    backend: TheBackend,
-    limit: Annotated[int, Query(ge=1, le=1_000)] = 100,
-    offset: Annotated[int, Query(ge=0)] = 0,
-) -> list[Run]:
-    """Newest first."""
-    return await backend.runs(limit, offset)
-
-
 @router.get("/runs/{run_id}")
 async def read_run(backend: TheBackend, run_id: str) -> Run:
     return await backend.run(run_id)

@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from copydesk_gateway import api, questions, searching
+from copydesk_gateway import api, listing, questions, searching
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.backend import Backend
 from copydesk_gateway.desk import actions, pages
@@ -28,6 +28,7 @@ def create_app(backend: Backend, token: str) -> FastAPI:
     app.state.backend = backend
     app.add_api_route("/healthz", health, responses={503: {"model": Problem}})
     app.include_router(api.router)
+    app.include_router(listing.router)
     app.include_router(questions.router)
     app.include_router(searching.router)
     app.include_router(pages.router, include_in_schema=False)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from decimal import Decimal
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from copydesk.client import NoSuchRun
 from copydesk.contracts.budget import CostStatement
@@ -17,8 +17,6 @@ from copydesk_gateway.revisions import revisions_of
 
 router = APIRouter()
 
-_RUNS_A_PAGE = 50
-
 
 async def _frame(backend: TheBackend, run_id: str) -> dict[str, Any]:
     """What every page of a run shows. The view is read first, so that live updates miss nothing."""
@@ -30,13 +28,6 @@ async def _frame(backend: TheBackend, run_id: str) -> dict[str, Any]:
 
 
 Frame = Annotated[dict[str, Any], Depends(_frame)]
-
-
-@router.get("/")
-async def runs(request: Request, backend: TheBackend, offset: Annotated[int, Query(ge=0)] = 0) -> Response:
-    found = await backend.runs(_RUNS_A_PAGE + 1, offset)
-    older = offset + _RUNS_A_PAGE if len(found) > _RUNS_A_PAGE else None
-    return page(request, "runs", runs=found[:_RUNS_A_PAGE], offset=offset, older=older)
 
 
 @router.get("/new")

@@ -20,7 +20,12 @@ NAME_COOKIE = "copydesk-name"
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     html = _TEMPLATES.get_template(f"{template}.html").render(
-        page=template, path=request.scope["path"], reviewer=reviewer(request), **values
+        page=template,
+        path=request.scope["path"],
+        reviewer=reviewer(request),
+        may_decide=True,
+        may_raise_budget=True,
+        **values,
     )
     return HTMLResponse(html, status)
 
