@@ -131,7 +131,12 @@ class Script:
     def answer(self, call):
         for name in ("any", call.role):
             given = self.roles.get(name)
-            if (answer := given(call) if callable(given) else given) is not None:
+            try:
+                answer = given(call) if callable(given) else given
+            except StopIteration as error:
+                # No future can carry this one, so the test would hang.
+                raise LookupError(f"The script found nothing for {call.role} in {call.text}") from error
+            if answer is not None:
                 return answer
         return fake_model.answer(call)
 

@@ -1,6 +1,8 @@
 """A comparison in an analyst's own prose, with the invented sources beneath it. Model-written."""
 # ruff: noqa: E501
 
+from itertools import pairwise
+
 from tests import fake_model as model
 
 QUESTION = "We take card payments and cannot lose one. Should we choose Norvane or Tessary"
@@ -75,6 +77,8 @@ def line(name, *values):
 def research(call):
     """Every passage of the subject that shares a question's topic."""
     shown = [(s["uri"], each) for s in call.prompt["sources"] for each in s["passages"]]
+    for (_, above), (_, passage) in pairwise(shown):
+        passage.setdefault("at", above.get("at", ""))
     answers = []
     for question in call.prompt["questions"]:
         subject = "norvane" if "Norvane" in question["text"] else "tessary"

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -16,7 +17,7 @@ from copydesk.bus.job import TaskFailure
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILES, SourceProblem, Stated
 from copydesk.contracts.tasks import Ingested
-from copydesk.folders import TooManyFiles, files_in, obstacle
+from copydesk.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.readers import SUFFIXES, Unreadable
 from copydesk.readers.containers.members import Allowance
 from copydesk.readers.containers.zipped import members
@@ -30,6 +31,7 @@ from copydesk_librarian.web import Fetcher, FetchFailed
 log = structlog.get_logger()
 
 _AT_ONCE = 8
+_QUEUED = 2
 
 Reviser = Callable[[Arrival], Awaitable[Arrival]]
 
@@ -56,11 +58,19 @@ class Ingester:
         self._shelf = shelf
 
     async def ingest(
-        self, store: SourceStore, refs: Sequence[SourceRef], revise: Reviser | None = None
+        self,
+        store: SourceStore,
+        refs: Sequence[SourceRef],
+        revise: Reviser | None = None,
+        *,
+        confirm: Callable[[], Awaitable[None]] | None = None,
     ) -> Ingested:
+        """`confirm` raises if the task has lost its lease, as it has once its run is deleted."""
         borrowed = await borrow(self._bus, store.catalogue.run_id, refs)
         sources, problems = [each.sha256 for each in borrowed.sources], [*borrowed.problems]
         async for loaded in self.read(refs, revise):
+            if confirm:
+                await confirm()
             entry = await store.add(
                 [each for each in loaded if isinstance(each, Arrival)],
                 [each for each in loaded if isinstance(each, SourceProblem)],
@@ -79,14 +89,21 @@ class Ingester:
         )
         if len(files) > MAX_FILES:
             raise TaskFailure("setup", str(TooManyFiles()))
+        # Parsers and hosts serve in turn, so a run that queues little at each keeps no other waiting long.
+        lanes: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_QUEUED))
+
+        async def arrive(file: _File) -> Arrival | SourceProblem:
+            async with lanes["" if file.load else file.uri.partition("://")[2].partition("/")[0]]:
+                return await self._arrive(file, revise)
+
         batch: list[_File] = []
         async for file in _with_archives_opened(files):
             batch.append(file)
             if len(batch) == _AT_ONCE:
-                yield await asyncio.gather(*(self._arrive(each, revise) for each in batch))
+                yield await asyncio.gather(*map(arrive, batch))
                 batch = []
         if batch:
-            yield await asyncio.gather(*(self._arrive(each, revise) for each in batch))
+            yield await asyncio.gather(*map(arrive, batch))
 
     def _files(self, ref: SourceRef, number: int) -> Iterator[_File]:
         if ref.collection is None:
@@ -103,7 +120,7 @@ class Ingester:
         except TooManyFiles as error:
             raise TaskFailure("setup", f"Collection {ref.collection}: {error}") from error
         for path in paths:
-            name = path.relative_to(folder).as_posix()
+            name = as_text(path.relative_to(folder).as_posix())
             yield _File(
                 f"{ref.collection}/{name}",
                 ref,

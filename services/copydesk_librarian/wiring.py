@@ -2,10 +2,12 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from copydesk.bus import subjects
 from copydesk.bus.job import Job, TaskFailure
 from copydesk.bus.service import Service
+from copydesk.bus.stopping import while_wanted
 from copydesk.bus.worker import Worker
 from copydesk.cache import cache_of
 from copydesk.contracts.library import (
@@ -33,6 +35,8 @@ from copydesk_librarian.store import SourceStores
 from copydesk_librarian.volumes.shelf import Shelf
 from copydesk_librarian.web import Fetcher
 
+_RUNS_A_SLOT = 4
+
 
 @asynccontextmanager
 async def wire(service: Service) -> AsyncIterator[None]:
@@ -59,7 +63,8 @@ async def wire(service: Service) -> AsyncIterator[None]:
         async def perform(job: Job) -> Output:
             work = job.task.work
             if isinstance(work, IngestWork):
-                return await ingester.ingest(await stores.of(job.task.run_id), work.sources)
+                store = await stores.of(job.task.run_id)
+                return await ingester.ingest(store, work.sources, confirm=job.still_mine)
             if isinstance(work, RereadWork):
                 return await rereader.refresh(job, work.reread)
             raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
@@ -95,7 +100,9 @@ async def wire(service: Service) -> AsyncIterator[None]:
                 rereader.rehearse(request.again) if request.again else discovery.preview(request.url)
             )
 
-        Worker(service, perform).take("librarian", subjects.LIBRARIAN_TASKS)
+        # Ingestion is mostly waiting, and a small run must find a slot beside several large ones.
+        worker = Worker(service, partial(while_wanted, perform))
+        worker.take("librarian", subjects.LIBRARIAN_TASKS, slots=settings.slots * _RUNS_A_SLOT)
         service.background(stores.forget_idle)
         service.background(retire_idle)
         yield

@@ -5,9 +5,10 @@ import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from faststream.exceptions import NackMessage
 from nats.aio.msg import Msg
 
-from copydesk.bus import subjects
+from copydesk.bus import groups, subjects
 from copydesk.bus.middleware import leave_delay_s
 from copydesk.bus.service import Service
 from copydesk.bus.versions import UnknownType
@@ -34,6 +35,8 @@ from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.runs import Runs
 
+_MOST_PASSED_ON = 40
+
 
 class Inbox:
     def __init__(self, service: Service) -> None:
@@ -43,6 +46,8 @@ class Inbox:
 
     async def request(self, request: ResearchRequest, message: Msg) -> None:
         settings = self._service.settings
+        if await self._is_for_another_group(request, message):
+            raise NackMessage(delay=groups.delay_s(message.metadata.num_delivered))
         try:
             pipeline, domains, earlier = await self._starting_point(request)
             followed = await self._followed(request)
@@ -76,6 +81,12 @@ class Inbox:
             )
 
         await self._runs.advance(run_id, accept)
+
+    async def _is_for_another_group(self, request: ResearchRequest, message: Msg) -> bool:
+        """Its own orchestrator has its pipelines and its default budget, unless that one has gone."""
+        if not (self._bus.group and request.id) or message.metadata.num_delivered > _MOST_PASSED_ON:
+            return False
+        return await groups.group_of(self._bus, request.id) not in ("", self._bus.group)
 
     async def _starting_point(
         self, request: ResearchRequest
@@ -175,8 +186,7 @@ def _run_of(message: Msg) -> str:
 
 
 def _id_of(message: Msg) -> str:
-    """The same on every delivery."""
-    return f"{message.metadata.timestamp.astimezone(UTC):%Y%m%d-%H%M%S}-{message.metadata.sequence.stream}"
+    return subjects.implied_id(message.metadata.timestamp, message.metadata.sequence.stream)
 
 
 def _named_id(data: bytes) -> str | None:

@@ -64,6 +64,7 @@ class Runs:
                             await self._append(run, each)
                     break
                 except WriteConflict:
+                    run = run if await self._is_still_logged(run_id, run) else _Loaded()
                     await self._catch_up(run_id, run)
                     current = True
             if run.state:
@@ -85,12 +86,17 @@ class Runs:
 
     async def _at_rest(self, run_id: str) -> _Loaded | None:
         """A report that people are reviewing, unless it has been deleted since."""
-        if (run := self._in_review.pop(run_id, None)) is None:
-            return None
+        run = self._in_review.pop(run_id, None)
+        return run if run and await self._is_still_logged(run_id, run) else None
+
+    async def _is_still_logged(self, run_id: str, run: _Loaded) -> bool:
+        """Not once it has been deleted, though a new run may have its id."""
+        if not run.sequence:
+            return True
         events = self._bus.read(subjects.EVENTS_STREAM, subjects.events(run_id), after=run.sequence - 1)
         async with aclosing(events):
             last = await anext(events, None)
-        return run if last and last.sequence == run.sequence else None
+        return last is not None and last.sequence == run.sequence
 
     async def _catch_up(self, run_id: str, run: _Loaded) -> None:
         async for stored in self._bus.read(
@@ -121,7 +127,8 @@ class Runs:
                 if stored and stored.sequence >= view.sequence:
                     break
         for task in machine.tasks_out(state, but=run.published):
-            await self._bus.publish(_queue(task), task, once=task.id)
+            # The server remembers an id for minutes, and a deleted run's may be used again at once.
+            await self._bus.publish(_queue(task), task, once=f"{task.id}@{view.started_at.timestamp()}")
             run.published.add(task.id)
 
 

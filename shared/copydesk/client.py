@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -11,14 +11,14 @@ import nats
 from nats.aio.client import Client as Connection
 
 from copydesk.asking import reply_of, request_for
-from copydesk.bus import subjects
+from copydesk.bus import groups, subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable, connection_options
 from copydesk.bus.library import Catalogue, enquire
 from copydesk.cancellation import cancellable
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import is_name
 from copydesk.contracts.budget import CostStatement
-from copydesk.contracts.commands import Command
+from copydesk.contracts.commands import Cancel, Command, Pause
 from copydesk.contracts.events import (
     CommandRefused,
     EditProposed,
@@ -40,6 +40,7 @@ from copydesk.runs.fold import fold
 from copydesk.runs.state import RunState
 from copydesk.settings import Settings
 from copydesk.snapshots import Picker
+from copydesk.waiting import log_waiting, saying
 
 _CONNECT_S = 5
 _LIBRARIAN_S = 10
@@ -95,7 +96,8 @@ async def connect(
         yield Client(Bus(connection, patient=patient))
     finally:
         with contextlib.suppress(*BUS_ERRORS, OSError):
-            await connection.close()
+            async with asyncio.timeout(_CONNECT_S):
+                await connection.close()
 
 
 async def _open(url: str, settings: Settings) -> Connection:
@@ -115,6 +117,8 @@ async def _open(url: str, settings: Settings) -> Connection:
 class Client:
     def __init__(self, bus: Bus) -> None:
         self.bus = bus
+        self.on_wait: Callable[[str], None] = log_waiting
+        """Told what a call is waiting for, once that has taken ten seconds."""
 
     async def upload(self, name: str, data: bytes) -> SourceRef:
         """Store a file, to name it among a request's sources."""
@@ -130,14 +134,16 @@ class Client:
         rejected = [
             each.sequence async for each in self.events(run_id) if isinstance(each.event, RequestRejected)
         ]
-        await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
-        async with contextlib.aclosing(self.events(run_id, follow=True)) as events:
-            async for sequence, event in events:
-                if isinstance(event, RequestRejected) and sequence not in rejected:
-                    raise Refused(event.reason)
-                if isinstance(event, RunAccepted):
-                    break
-        await self._view_from(run_id, sequence)
+        with saying(f"an orchestrator to accept run {run_id}", self.on_wait):
+            await groups.assign(self.bus, run_id)
+            await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
+            async with contextlib.aclosing(self.events(run_id, follow=True)) as events:
+                async for sequence, event in events:
+                    if isinstance(event, RequestRejected) and sequence not in rejected:
+                        raise Refused(event.reason)
+                    if isinstance(event, RunAccepted):
+                        break
+            await self._view_from(run_id, sequence)
         return run_id
 
     async def ask(self, run_id: str, question: str | Ask) -> Reply:
@@ -164,16 +170,19 @@ class Client:
         """The event that answers a command. Raises `Refused`."""
         after = (await self.status(run_id)).sequence
         command = command.model_copy(update={"id": command.id or uuid.uuid4().hex})
-        await self.bus.publish(subjects.commands(run_id), command)
-        async with contextlib.aclosing(self.events(run_id, follow=True, after=after)) as events:
-            async for sequence, event in events:  # noqa: B007
-                if event.command_id == command.id and not isinstance(event, EditProposed):
-                    break
-        if isinstance(event, CommandRefused):
-            refusal = Refused(event.reason)
-            refusal.rules = event.rules
-            raise refusal
-        await self._view_from(run_id, sequence)
+        with saying(f"the services to answer a command for run {run_id}", self.on_wait):
+            if not isinstance(command, Pause | Cancel):
+                await groups.assign(self.bus, run_id)
+            await self.bus.publish(subjects.commands(run_id), command)
+            async with contextlib.aclosing(self.events(run_id, follow=True, after=after)) as events:
+                async for sequence, event in events:  # noqa: B007
+                    if event.command_id == command.id and not isinstance(event, EditProposed):
+                        break
+            if isinstance(event, CommandRefused):
+                refusal = Refused(event.reason)
+                refusal.rules = event.rules
+                raise refusal
+            await self._view_from(run_id, sequence)
         return event
 
     async def events(
@@ -191,8 +200,9 @@ class Client:
 
     async def wait(self, run_id: str) -> RunView:
         """Until the run comes to rest."""
-        while (view := await self.status(run_id)).status == "running":
-            await asyncio.sleep(0.1)
+        with saying(f"run {run_id} to come to rest", self.on_wait):
+            while (view := await self.status(run_id)).status == "running":
+                await asyncio.sleep(0.1)
         return view
 
     async def status(self, run_id: str) -> RunView:
@@ -253,7 +263,8 @@ class Client:
             named += (state.plan.subjects if state.plan else ()) or state.request.subjects
         request = Look(wanted=wanted, run_id=run_id, sources=refs, subjects=named)
         try:
-            shown = await enquire(self.bus, subjects.LOOK, request, Shown, _LIBRARIAN_S)
+            with saying("the librarian to read the sources", self.on_wait):
+                shown = await enquire(self.bus, subjects.LOOK, request, Shown, _LIBRARIAN_S)
         except Unreachable as error:
             raise NoServer("No librarian is answering. Start one with `copydesk up`.") from error
         if shown.refused:

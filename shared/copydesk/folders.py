@@ -26,6 +26,12 @@ def files_in(folder: Path) -> list[Path]:
     return found
 
 
+def as_text(name: str) -> str:
+    """A file's name on one line. Bytes that are not UTF-8 could not travel as JSON."""
+    decoded = name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    return " ".join(decoded.splitlines())
+
+
 def obstacle(path: Path, *, named: bool = False) -> str | None:
     """Why a file is not worth loading, if that shows without reading it. It is `named` if given by itself."""
     if not path.is_file():

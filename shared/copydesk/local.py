@@ -29,6 +29,13 @@ class Address(Contract):
             return None
 
 
+class Launched(Contract):
+    """What `mcp` answers when its server asks for workers."""
+
+    refused: str = ""
+    group: str = ""
+
+
 class GatewaySettings(BaseSettings):
     """What the gateway and the command that launches it must agree on."""
 

@@ -93,6 +93,8 @@ class Settings(BaseSettings):
     rate_limit_pause_s: PositiveFloat = 10
     prices: dict[str, Price] = Field(default_factory=dict)
 
+    worker_group: str = ""
+    """Set by a command for the services that it starts. See `bus.groups`."""
     slots: PositiveInt = 4
     ack_wait_s: PositiveFloat = 10
     retry_base_s: PositiveFloat = 10

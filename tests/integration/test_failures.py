@@ -136,6 +136,8 @@ async def test_code_runs_an_agents_searches_and_reads_and_stops_it_at_ten_turns(
         )
 
     sources = [{"name": "prices.md", "text": PRICES}, {"name": "terms.md", "text": "Refunds take ten days."}]
+    # Sources that are few enough are shown whole from the start.
+    sources.append({"name": "log.md", "text": "\n\n".join(f"Entry {n} was archived." for n in range(900))})
     run = await research({"sources": sources}, research=endless)
 
     turns = run.script.of("research")
@@ -185,12 +187,10 @@ async def test_a_prompt_does_not_grow_with_the_corpus(research):
             "\n\n".join(f"The Team plan in region {n:05} costs $41 per month." for n in range(count))
         )
 
-    small, large = await research(corpus(30)), await research(corpus(3_000))
+    small, large = await research(corpus(300)), await research(corpus(3_000))
 
-    # Only the large corpus is worth a request for queries, which is the shortest of all.
-    [queries] = large.script.of("queries")
-    sizes = [[len(call.raw) for call in run.script.calls if call is not queries] for run in (small, large)]
-    assert len(queries.raw) < min(sizes[0])
+    sizes = [[len(call.raw) for call in run.script.calls] for run in (small, large)]
+    assert len(large.script.of("queries")[0].raw) == min(sizes[1])
     assert all(abs(one - other) < 100 for one, other in zip(*sizes, strict=True))
 
 

@@ -165,7 +165,7 @@ async def test_a_verdict_that_attributes_both_sides_is_a_finding_and_not_a_confl
         form["summary"]["paragraphs"] = [
             {"sentences": [{"text": text, "kind": "analysis", "rests_on": sides}, missing]}
         ]
-        return form
+        return model.result(call, form)
 
     def researcher(call):
         return {"result": model.research(call.prompt, hits=3)}

@@ -70,7 +70,7 @@ def test_one_changed_price_of_twenty_updates_exactly_its_claims_for_a_small_part
     def stitch(call):
         price = next(each for each in model.established(call.prompt) if "The Ashby plan" in each["text"])
         summary = {"heading": "Summary", "paragraphs": [{"sentences": [model.restated(price)]}]}
-        return {**model.stitch(call.prompt), "summary": summary}
+        return model.result(call, {**model.stitch(call.prompt), "summary": summary})
 
     question = "What does Ashford charge?"
     script = api.script(question, plan=plan, research=every_passage, stitch=stitch)

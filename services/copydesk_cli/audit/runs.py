@@ -11,8 +11,8 @@ from copydesk.engines import abilities_of
 from copydesk.report import files
 from copydesk.report.references import caveats, judge_record
 from copydesk.settings import Settings
-from copydesk_cli.commands.run import start
-from copydesk_cli.console.progress import tell_unread, watch
+from copydesk_cli.commands.run import see_through
+from copydesk_cli.console.progress import tell_unread
 from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack
@@ -42,8 +42,7 @@ class Audits:
             if request.budget_usd <= self._spent:
                 raise BadInput(f"The budget is spent. Still to do: {request.question}.")
             request = request.model_copy(update={"budget_usd": request.budget_usd - self._spent})
-        run_id = await start(stack, request, sources)
-        await watch(stack, run_id, quiet=True)
+        run_id = await see_through(stack, request, sources, quiet=True)
         report = await stack.client.report(run_id)
         self._spent += report.cost_usd
         tell_unread(report)

@@ -12,8 +12,8 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.commands import AddAnswer
 from copydesk.report import files
 from copydesk_cli.commands.review import carry_out
-from copydesk_cli.commands.run import start
-from copydesk_cli.console.progress import conclude, prepare, watch
+from copydesk_cli.commands.run import see_through
+from copydesk_cli.console.progress import conclude, prepare
 from copydesk_cli.console.terminal import (
     COLOURS,
     EXIT_CODES,
@@ -55,8 +55,7 @@ async def ask(
             raise BadInput(explain(error)) from error
         if add and not (await client.state(run_id)).composed:
             raise BadInput(f"{run_id} has no finished report to add an answer to.")
-        answer_id = await start(stack, request, [])
-        await watch(stack, answer_id, quiet=True)
+        answer_id = await see_through(stack, request, [], quiet=True)
         report = await client.report(answer_id)
         reply = reply_of(report)
         if as_json:

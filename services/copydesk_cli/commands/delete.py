@@ -14,11 +14,11 @@ from copydesk.text import clip
 from copydesk_cli.console.lines import counted
 from copydesk_cli.console.terminal import BadInput, command, load_settings, megabytes, say, show, table, tell
 from copydesk_cli.launcher.stack import attach
-from copydesk_cli.storage import caches, deletion, store
+from copydesk_cli.storage import caches, deletion, erasure, store
 from copydesk_cli.storage.deletion import Found
 
 _REMEMBERED = timedelta(minutes=6)
-"""For this long, the server drops tasks whose ids it has seen and a librarian keeps a run's sources."""
+"""While services are up, someone may still be using a run that was active so lately."""
 
 
 @command
@@ -33,10 +33,12 @@ async def delete(
     unfinished: Annotated[
         bool, typer.Option("--unfinished", help="With --older-than: also runs that are paused or in review.")
     ] = False,
-    now: Annotated[bool, typer.Option("--now", help="Also runs that the services still remember.")] = False,
+    now: Annotated[
+        bool, typer.Option("--now", help="Also runs that were active in the last minutes.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List them, and delete nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="With --older-than: do not ask first.")] = False,
-) -> None:
+) -> int:
     if bool(run_ids) == (older_than is not None):
         raise BadInput("Name the runs to delete, or give --older-than DAYS.")
     async with attach(load_settings()) as stack:
@@ -50,17 +52,25 @@ async def delete(
             show(table(("Run", "Status", "Last active", "Question"), map(_row, chosen)))
             if dry_run or not await _confirmed(len(chosen)):
                 tell("Nothing was deleted.")
-                return
+                return 0
         deleted, released = set(), set()
+        silence_s = stack.settings.ack_wait_s / 2
         for run in chosen:
-            blobs = await deletion.blobs_of(bus, run.run_id)
-            if await deletion.find(bus, run.run_id) != run:
+            if not await deletion.is_left_alone(bus, run.run_id, silence_s):
+                tell(f"{run.run_id}: kept, since a worker is still at work on it. Try again.", "yellow")
+            elif await deletion.find(bus, run.run_id) != run:
                 tell(f"{run.run_id}: kept, since it has just changed", "yellow")
-                continue
-            await deletion.delete_run(bus, run.run_id)
-            deleted.add(run.run_id)
-            released |= blobs
-            say(f"{run.run_id}: deleted")
+            else:
+                deleted.add(run.run_id)
+        await deletion.dequeue(bus, deleted)
+        for run_id in (run.run_id for run in chosen if run.run_id in deleted):
+            # A worker may have taken a task just before it was dequeued.
+            await deletion.is_left_alone(bus, run_id, silence_s)
+            released |= await deletion.blobs_of(bus, run_id)
+            await deletion.delete_run(bus, run_id)
+            say(f"{run_id}: deleted")
+        for queue in deletion.QUEUES:
+            await erasure.drop_handled(bus, queue)
         released |= await deletion.delete_letters(bus, deleted)
         count, size = await deletion.sweep(bus, released, deleted)
         if deleted and (late := await caches.clear(bus, stack.settings)):
@@ -70,6 +80,7 @@ async def delete(
             )
         files = counted(count, "stored file")
         tell(f"Deleted {counted(len(deleted), 'run')} and {files} ({megabytes(size)}).")
+        return int(older_than is None and len(deleted) < len(chosen))
 
 
 async def _named(bus: Bus, run_id: str, recent: datetime | None) -> Found:
@@ -104,9 +115,8 @@ def _obstacle(run: Found, recent: datetime | None) -> str | None:
         return f"{run.run_id} still has a model call under way. Try again when that has ended."
     if recent and run.last_active > recent and run.status != "rejected":
         return (
-            f"{run.run_id} was active a moment ago, and the services would confuse a new run of that id with "
-            f"it until {(run.last_active + _REMEMBERED).astimezone():%H:%M}. If you will not reuse the id "
-            "before then, add --now."
+            f"{run.run_id} was active a moment ago, and someone may still be using it. Wait until "
+            f"{(run.last_active + _REMEMBERED).astimezone():%H:%M}, or add --now."
         )
     return None
 

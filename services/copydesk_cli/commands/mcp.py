@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from copydesk import die_with_parent
 from copydesk.contracts.request import Engine
+from copydesk.local import Launched
 from copydesk_cli.commands.run import need_workers
 from copydesk_cli.console.terminal import BadInput, command, load_settings
 from copydesk_cli.launcher.stack import LAUNCHER, attach
@@ -38,9 +39,10 @@ async def mcp(
             try:
                 await need_workers(stack, TypeAdapter(Engine).validate_python(message.data.decode()))
             except BadInput as error:
-                await message.respond(str(error).encode())
+                answer = Launched(refused=str(error))
             else:
-                await message.respond(b"")
+                answer = Launched(group=stack.client.bus.group)
+            await message.respond(answer.model_dump_json().encode())
 
         connection = stack.client.bus.client
         asks = await connection.subscribe(connection.new_inbox(), cb=start_workers)

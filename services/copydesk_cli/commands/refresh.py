@@ -13,9 +13,9 @@ from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import Refresh, ResearchRequest
 from copydesk.runs.refresh import effect, inheritance, reread
 from copydesk.runs.state import RunState
-from copydesk_cli.commands.run import start
+from copydesk_cli.commands.run import see_through
 from copydesk_cli.console.lines import counted
-from copydesk_cli.console.progress import conclude, prepare, watch
+from copydesk_cli.console.progress import conclude, prepare
 from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
 from copydesk_cli.inputs import details, origins
 from copydesk_cli.inputs import requests as r
@@ -73,9 +73,7 @@ async def refresh(
             return await _rehearse(
                 stack, state, await r.with_uploads(stack.client, request, sources), known_sources
             )
-        started = await start(stack, request, sources)
-        await watch(stack, started)
-        return await conclude(stack.client, started, out)
+        return await conclude(stack.client, await see_through(stack, request, sources), out)
 
 
 async def _rehearse(stack: Stack, state: RunState, request: ResearchRequest, known_sources: bool) -> int:

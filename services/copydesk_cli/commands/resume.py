@@ -40,11 +40,12 @@ async def go_on(stack: Stack, run_id: str, order: Resume, out: Path | None) -> i
     view = await stack.client.status(run_id)
     if view.status in ("running", "paused"):
         await need_workers(stack, view.engine)
-        try:
-            await stack.client.send(run_id, order)
-        except Refused:
-            # A run whose last result was waiting in the queue ends as soon as there is an orchestrator.
-            if (await stack.client.status(run_id)).status in ("running", "paused"):
-                raise
-        await watch(stack, run_id, after=view.sequence)
+        async with stack.in_charge_of(run_id):
+            try:
+                await stack.client.send(run_id, order)
+            except Refused:
+                # A run whose last result was waiting in the queue ends as soon as there is an orchestrator.
+                if (await stack.client.status(run_id)).status in ("running", "paused"):
+                    raise
+            await watch(stack, run_id, after=view.sequence)
     return await conclude(stack.client, run_id, out)

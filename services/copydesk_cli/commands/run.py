@@ -6,11 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from copydesk.client import NoSuchRun
+from copydesk.bus import groups
+from copydesk.client import NoSuchRun, new_run_id
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.engines import abilities_of
 from copydesk.local import Address
 from copydesk.settings import NO_CREDENTIALS, has_credentials
+from copydesk.text import clip
 from copydesk_cli.console.progress import conclude, prepare, watch
 from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
 from copydesk_cli.inputs import details, origins
@@ -81,6 +83,7 @@ async def run(
     if waits and not (settings.nats_url or Address.read(settings.data_dir)):
         _require_credentials(asked.engine)
     async with attach(settings) as stack:
+        await _refuse_another_question(stack, asked)
         if not waits:
             return await _submit(stack, asked, sources)
         with contextlib.suppress(NoSuchRun):
@@ -88,14 +91,31 @@ async def run(
             tell(f"Run {earlier.run_id} already exists, so no new one is started.", "yellow")
             if earlier.status != "running":
                 return await conclude(stack.client, earlier.run_id, out)
-        started = await start(stack, asked, sources)
-        await watch(stack, started)
-        return await conclude(stack.client, started, out)
+        return await conclude(stack.client, await see_through(stack, asked, sources), out)
 
 
-async def start(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> str:
+async def see_through(
+    stack: Stack, request: ResearchRequest, sources: list[r.Local], *, quiet: bool = False
+) -> str:
+    """Start a run and follow it until it comes to rest. Gives its id."""
     await need_workers(stack, request.engine)
-    return await _send(stack, request, sources)
+    run_id = request.id or new_run_id()
+    async with stack.in_charge_of(run_id):
+        await _send(stack, request.model_copy(update={"id": run_id}), sources)
+        # A run that was waiting under this id is now this command's.
+        await groups.assign(stack.client.bus, run_id)
+        await watch(stack, run_id, quiet=quiet)
+    return run_id
+
+
+async def _refuse_another_question(stack: Stack, request: ResearchRequest) -> None:
+    with contextlib.suppress(NoSuchRun):
+        earlier = (await stack.client.status(request.id or "")).question
+        if earlier != request.question:
+            raise BadInput(
+                f"Run {request.id} already exists, and asked another question: “{clip(earlier, 200)}”. "
+                "Nothing was started or written. Choose another --id."
+            )
 
 
 async def _send(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> str:
@@ -106,9 +126,11 @@ async def _send(stack: Stack, request: ResearchRequest, sources: list[r.Local]) 
 
 
 async def need_workers(stack: Stack, engine: Engine) -> None:
-    """Workers that are already up have their own credentials."""
-    if not await stack.is_up("editor"):
+    """Workers that are up for everyone have their own credentials."""
+    if not await stack.is_shared("editor"):
         _require_credentials(engine)
+    elif abilities_of(engine).needs_credentials and has_credentials():
+        tell("The services that are already up do the work, with their own key and endpoint.")
     await stack.need(*SERVICES)
 
 

@@ -12,7 +12,8 @@ from copydesk.contracts.base import explain
 from copydesk.local import Address, GatewaySettings
 from copydesk.logs import redact
 from copydesk.settings import has_credentials
-from copydesk_cli.console.terminal import BadInput, command, load_settings, tell
+from copydesk.waiting import saying
+from copydesk_cli.console.terminal import BadInput, command, load_settings, tell, tell_waiting
 from copydesk_cli.launcher.stack import LAUNCHER, SERVABLE, Stack, attach
 
 
@@ -27,10 +28,10 @@ async def up(
     except ValueError as error:
         raise BadInput(f"A COPYDESK_GATEWAY_ setting is wrong. {explain(error)}") from error
     stopping = asyncio.Event()
-    async with attach(settings, foreground=True) as stack:
+    async with attach(settings) as stack:
+        desk = await _start(stack, dict.fromkeys(SERVABLE, 1) | {"editor": editors, "checker": checkers})
         for each in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(each, stopping.set)
-        desk = await _start(stack, dict.fromkeys(SERVABLE, 1) | {"editor": editors, "checker": checkers})
         token = (
             "" if settings.nats_url else f" Its URL, with the token, is in {Address.file(settings.data_dir)}."
         )
@@ -50,7 +51,8 @@ async def _start(stack: Stack, replicas: dict[str, int]) -> str:
     news = await connection.subscribe(connection.new_inbox())
     os.environ[LAUNCHER] = news.subject
     await stack.add(replicas)
-    url = (await news.next_msg(timeout=None)).data.decode()
+    with saying("the gateway to say where it listens", tell_waiting):
+        url = (await news.next_msg(timeout=None)).data.decode()
     # A gateway that is restarted must be where the printed link leads.
     os.environ["COPYDESK_GATEWAY_PORT"] = str(urlsplit(url).port)
     return url

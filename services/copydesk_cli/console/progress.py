@@ -2,16 +2,20 @@
 
 import asyncio
 import contextlib
+import math
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from copydesk.client import Client, Refused
+from copydesk.cancellation import in_background
+from copydesk.client import Client, NoServer, Refused
 from copydesk.contracts import events as e
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import Pause
@@ -21,12 +25,30 @@ from copydesk.report import files
 from copydesk.report.references import account, caveats, judge_record
 from copydesk.skipped import lines_for
 from copydesk.text import clip
+from copydesk.waiting import saying
 from copydesk_cli.console import lines
-from copydesk_cli.console.terminal import COLOURS, EXIT_CODES, BadInput, err, say, table, tell, user
+from copydesk_cli.console.terminal import (
+    COLOURS,
+    EXIT_CODES,
+    BadInput,
+    err,
+    say,
+    table,
+    tell,
+    tell_waiting,
+    user,
+)
 from copydesk_cli.launcher.stack import Stack
 
 _WORTH_A_LINE = (e.TaskFailed, e.MessageDead, e.PlanMade, e.SourcesIngested, e.RunRefreshed)
 _ROUTINE = (e.TaskScheduled, e.CheckFinished, e.TaskDeferred)
+_FINISHING_S = 10
+_PAUSING_S = 10
+_NO_NEWS_S = 30
+
+
+class _Interrupted(Exception):
+    pass
 
 
 def prepare(out: Path | None) -> None:
@@ -35,35 +57,79 @@ def prepare(out: Path | None) -> None:
         raise BadInput(f"--out: {blocker} is a file, not a folder.")
 
 
-async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = False) -> RunView:
+async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = False) -> None:
     """Ctrl-C pauses the run. A second one stops waiting for the requests that are under way."""
     client = stack.client
-    with _interrupts() as interrupted, Live(console=err, auto_refresh=False, transient=True) as live:
+    async with stack.in_charge_of(run_id):
+        with _interrupts() as interrupted:
+            if await _unless(interrupted, _follow(client, run_id, after, quiet)):
+                await _unless(interrupted, _let_requests_finish(stack, run_id))
+                return
+            stack.hurry = True
+            tell(f"Pausing. Paid requests get {_FINISHING_S} s to finish; Ctrl-C again stops them now.")
+            if not await _unless(interrupted, _pause(client, run_id)):
+                raise KeyboardInterrupt
+            await _unless(interrupted, _let_requests_finish(stack, run_id))
+
+
+async def _unless(interrupted: asyncio.Event, work: Coroutine[Any, Any, None]) -> bool:
+    """Whether the work ended before an interrupt did. No outage can keep Ctrl-C from being heard."""
+    try:
+        async with in_background(partial(_raise_on, interrupted)):
+            await work
+    except _Interrupted:
+        return False
+    return True
+
+
+async def _raise_on(interrupted: asyncio.Event) -> None:
+    await interrupted.wait()
+    interrupted.clear()
+    raise _Interrupted
+
+
+async def _follow(client: Client, run_id: str, after: int, quiet: bool) -> None:
+    news_at = time.monotonic()
+    with Live(console=err, auto_refresh=False, transient=True) as live:
         while True:
             view, spend = await client.status(run_id), await client.cost(run_id)
             async for logged in client.events(run_id, after=after):
                 _report_event(logged.event, quiet)
-                after = logged.sequence
+                after, news_at = logged.sequence, time.monotonic()
             if view.status != "running":
-                break
+                return
             if err.is_terminal:
                 live.update(progress(view, spend), refresh=True)
-            if interrupted.is_set():
-                interrupted.clear()
-                tell("Pausing. Paid requests get 10 s to finish; Ctrl-C again stops them now.")
-                with contextlib.suppress(Refused, TimeoutError):
-                    async with asyncio.timeout(20):
-                        await client.send(run_id, Pause(by=user()))
-                if (view := await client.status(run_id)).status == "running":
+            if time.monotonic() - news_at > _NO_NEWS_S:
+                whom = "the model to answer" if spend.open else "the services to finish"
+                tell(f"Waiting for {whom}, in the stage {view.stage}. Ctrl-C pauses the run.", "yellow")
+                news_at = math.inf
+            await asyncio.sleep(0.15)
+
+
+async def _pause(client: Client, run_id: str) -> None:
+    try:
+        async with asyncio.timeout(_PAUSING_S):
+            with contextlib.suppress(Refused):
+                await client.send(run_id, Pause(by=user()))
+    except TimeoutError:
+        if not client.bus.client.is_connected:
+            advice = f"When it is back, go on with: copydesk resume {run_id}"
+            raise NoServer(f"The NATS server is not answering, so the run is not paused. {advice}") from None
+
+
+async def _let_requests_finish(stack: Stack, run_id: str) -> None:
+    """Ending them would charge each in full."""
+    settings = stack.settings
+    patience_s = _FINISHING_S if stack.hurry else settings.time_for(settings.editor_max_tokens)
+    stack.hurry, was_hurried = True, stack.hurry
+    with contextlib.suppress(TimeoutError), saying("paid requests that are under way", tell_waiting):
+        async with asyncio.timeout(patience_s):
+            while stack.has_workers and (await stack.client.cost(run_id)).open:
+                if (await stack.client.status(run_id)).status != "paused":
                     break
-            await asyncio.sleep(0.15)
-        give_up = time.monotonic() + (10 if view.cause == "interrupt" else stack.settings.agent_timeout_s)
-        while stack.has_workers and view.status == "paused" and not interrupted.is_set():
-            if time.monotonic() > give_up or not (await client.cost(run_id)).open:
-                break
-            await asyncio.sleep(0.15)
-        stack.hurry = interrupted.is_set() or view.cause == "interrupt"
-    return view
+                await asyncio.sleep(0.15)
+    stack.hurry = was_hurried
 
 
 def progress(view: RunView, spend: CostStatement) -> Group:

@@ -59,6 +59,10 @@ def tell(text: object = "", style: str | None = None) -> None:
     err.print(Text(printable(str(text)), style or ""))
 
 
+def tell_waiting(what: str) -> None:
+    tell(f"Waiting for {what}. Ctrl-C stops waiting.", "yellow")
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     grid = Table(*headers, box=box.SIMPLE_HEAD if out.is_terminal else None, pad_edge=False, show_edge=False)
     for column in grid.columns:

@@ -48,9 +48,11 @@ async def examine(settings: Settings, models: set[str]) -> tuple[list[Finding], 
             if is_denial(stack.client.bus.client.last_error):
                 fix = "Connect as the operator to check the services and the prices."
                 return [*found, Finding("warning", "services", "This user may not ask them.", fix)], []
-            if settings.nats_url or conditions:
+            if settings.nats_url or any(await asyncio.gather(*map(stack.is_shared, _SERVICES))):
                 found += _services(conditions)
             else:
+                # Another command's services work for that command alone.
+                conditions = []
                 found += await _start_unpaid(stack)
             known = [each.models for each in conditions] or [models_of(each, settings) for each in _SERVICES]
             found += await _prices(stack.client.bus, models.union(*known))
@@ -161,7 +163,7 @@ async def _start_unpaid(stack: Stack) -> list[Finding]:
     found = [Finding("ok", "services", "None is running; `copydesk run` starts them.")]
     if path := stack.settings.mcp_config:
         try:
-            await stack.add({"librarian": 1})
+            await stack.need("librarian")
         except CopydeskError as error:
             found.append(
                 Finding("problem", "sources", str(error), "Correct it, or unset COPYDESK_MCP_CONFIG.")

@@ -12,7 +12,7 @@ from copydesk.client import Client
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES, MAX_FILES
-from copydesk.folders import TooManyFiles, files_in, obstacle
+from copydesk.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.pipelines import Definitions
 from copydesk.readers import Unreadable
 from copydesk.readers.original import Original
@@ -50,9 +50,12 @@ class Local(NamedTuple):
 
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        # A pipe or a device has no size, and may have no end.
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
             raise BadInput(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB a file.")
-        return Original(path.read_bytes()).text()
+        return Original(data).text()
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
     except Unreadable as error:
@@ -111,8 +114,7 @@ async def with_uploads(client: Client, request: ResearchRequest, sources: list[L
 
 
 def local_file(path: Path, name: str, *, named: bool = False) -> Local:
-    # A name that is not valid in the file system's encoding cannot travel as JSON.
-    name = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    name = as_text(name)
     if cause := obstacle(path, named=named):
         return Local(SourceRef(name=name, unreadable=cause))
     return Local(SourceRef(name=name, upload=_PENDING), path)

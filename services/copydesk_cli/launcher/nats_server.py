@@ -12,15 +12,18 @@ import socket
 import subprocess
 import sysconfig
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 
 from copydesk import die_with_parent
 from copydesk.local import Address
 from copydesk_cli.console.terminal import BadInput
+from copydesk_cli.launcher.shares import Program, Share
 
 _OLDEST = (2, 9)
 _SYNCS_FROM = (2, 10)
 _START_S = 60
+GRACE_S = 6
 INSTALL = "Install it (`apt install nats-server` or `brew install nats-server`), or set COPYDESK_NATS_URL."
 
 
@@ -37,8 +40,11 @@ def find() -> tuple[str, tuple[int, ...]]:
     return program, version
 
 
-async def start(data_dir: Path) -> subprocess.Popen[bytes] | None:
-    """None if another process has the folder. The server itself holds the lock, for as long as it lives."""
+async def start(data_dir: Path, share: Share | None = None) -> subprocess.Popen[bytes] | None:
+    """None if another process has the folder. The server itself holds the lock, for as long as it lives.
+
+    It ends with the last user of the `share` or, with none, with this process.
+    """
     data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
     with (data_dir / "stack.lock").open("w") as lock:
         try:
@@ -57,14 +63,8 @@ async def start(data_dir: Path) -> subprocess.Popen[bytes] | None:
         )
         log = data_dir / "nats.log"
         with log.open("wb") as output:
-            server = subprocess.Popen(
-                die_with_parent.command(signal.SIGINT, program, "-c", str(data_dir / "nats.conf")),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                pass_fds=[lock.fileno()],
-                start_new_session=True,
-            )
+            words = [program, "-c", str(data_dir / "nats.conf")]
+            server = await _spawn(words, output, lock.fileno(), share)
     for _ in range(_START_S * 50):
         if b"Server is ready" in (said := log.read_bytes()):
             return server
@@ -76,6 +76,23 @@ async def start(data_dir: Path) -> subprocess.Popen[bytes] | None:
     raise BadInput(
         f"nats-server did not start: {said.decode(errors='replace').strip().rpartition(chr(10))[2]}"
     )
+
+
+async def _spawn(words: list[str], log: IO[bytes], lock: int, share: Share | None) -> subprocess.Popen[bytes]:
+    if share is None:
+        return subprocess.Popen(
+            die_with_parent.command(signal.SIGINT, *words),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[lock],
+            start_new_session=True,
+        )
+    program = Program(words, signal.SIGINT, signal.SIGINT, GRACE_S)
+    # Another command can have the keeper's lock for a moment, to see whether it is free.
+    while not (keeper := share.start(program, log, os.environ, [lock])):
+        await asyncio.sleep(0.01)
+    return keeper
 
 
 def _port_and_token(last: Address | None) -> tuple[int, str]:

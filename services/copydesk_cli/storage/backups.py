@@ -1,4 +1,4 @@
-"""A backup: JetStream's own snapshot of each stream, in one zip file. Sequences survive, as the logs need."""
+"""A backup: every stream in one zip file. The logs are JetStream's own snapshots, which keep sequences."""
 
 import zipfile
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ from copydesk.contracts.view import RunView
 from copydesk.runs.fold import evolve
 from copydesk.runs.view import view_of
 from copydesk_cli.console.terminal import BadInput
-from copydesk_cli.storage import store
+from copydesk_cli.storage import listing, store
 
 _MANIFEST = "manifest.json"
 _CHUNK_BYTES = 128 * 1024
@@ -24,6 +24,8 @@ _CHUNK_S = 30
 _UNPACKING_S = 3_600
 # Tasks follow from the logs, so a restored run's are published anew.
 _SAVED = tuple(each for each in store.STREAMS if each != subjects.TASKS_STREAM)
+# A snapshot is a copy of the stream's files, and these streams' files keep what has been replaced or handled.
+_LISTED = (store.RUNS, store.WORK, subjects.INBOX_STREAM)
 
 
 class Manifest(Message):
@@ -31,6 +33,8 @@ class Manifest(Message):
     runs: int
     streams: dict[str, dict[str, Any]]
     """Each stream's `config` and `state`, as the server gave them."""
+    listed: tuple[str, ...] = ()
+    """The streams that are saved message by message."""
 
 
 async def save(bus: Bus, file: IO[bytes]) -> Manifest:
@@ -38,8 +42,9 @@ async def save(bus: Bus, file: IO[bytes]) -> Manifest:
     with zipfile.ZipFile(file, "w") as archive:
         for stream in _SAVED:
             with archive.open(stream, "w", force_zip64=True) as entry:
-                saved[stream] = await _snapshot(bus, stream, entry)
-        manifest = Manifest(taken_at=taken_at, runs=saved[store.RUNS]["state"]["messages"], streams=saved)
+                saved[stream] = await (listing.save if stream in _LISTED else _snapshot)(bus, stream, entry)
+        runs = saved[store.RUNS]["state"]["messages"]
+        manifest = Manifest(taken_at=taken_at, runs=runs, streams=saved, listed=_LISTED)
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
     return manifest
 
@@ -87,7 +92,10 @@ async def load(bus: Bus, path: Path, manifest: Manifest, replicas: int) -> list[
                 about = manifest.streams[stream]
                 config = {**about["config"], "num_replicas": replicas}
                 with archive.open(stream) as entry:
-                    await _restore(bus, stream, {"config": config, "state": about["state"]}, entry)
+                    if stream in manifest.listed:
+                        await listing.load(bus, config, entry)
+                    else:
+                        await _restore(bus, stream, {"config": config, "state": about["state"]}, entry)
         return await _take_up(bus)
     except BaseException:
         if bus.client.is_connected:

@@ -1,8 +1,10 @@
 """Deleting runs, and then the blobs that nothing refers to any more."""
 
+import asyncio
 import contextlib
 import json
 import re
+import time
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -11,12 +13,16 @@ from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
+from copydesk.bus.lease import is_anyone_at_work
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.events import TaggedEvent
 from copydesk_cli.storage import store
+from copydesk_cli.storage.erasure import erase, erase_one
 
 _HASH = re.compile(rb"[0-9a-f]{64}")
 _OPENING = re.compile(rb'\{"schema_version":\d+,"(?:id|task_id|run_id)":"([\w-]+)[."]')
+QUEUES = (subjects.TASKS_STREAM, subjects.INBOX_STREAM)
+_WINDING_DOWN_S = 10
 _UNCLAIMED_FOR = timedelta(days=1)
 """How long an upload may wait for the request that names it."""
 
@@ -60,10 +66,43 @@ async def blobs_of(bus: Bus, run_id: str) -> set[str]:
     return found
 
 
+async def is_left_alone(bus: Bus, run_id: str, silence_s: float) -> bool:
+    """Waits a little for workers to notice that the run has stopped. What they wrote later would outlive it."""
+    prefix = f"$KV.{subjects.WORK_BUCKET}."
+    give_up = time.monotonic() + _WINDING_DOWN_S
+    keys = {
+        each.removeprefix(prefix) for each in await store.subjects_in(bus, store.WORK, f"{prefix}{run_id}.>")
+    }
+    leased = {each.removesuffix(".claim") for each in keys if each.endswith(".claim")}
+    tasks = [each for each in leased if f"{each}.result" not in keys]
+    while any(await asyncio.gather(*(is_anyone_at_work(bus, each, silence_s) for each in tasks))):
+        if time.monotonic() > give_up:
+            return False
+    return True
+
+
+async def dequeue(bus: Bus, run_ids: set[str]) -> None:
+    """Their tasks, commands and results that nobody has taken, which a later run of that id would inherit."""
+    for stream in QUEUES:
+        async for stored in bus.read(stream, ">"):
+            with contextlib.suppress(ValueError, RecursionError):
+                if _run_named_by(json.loads(stored.data)) in run_ids:
+                    await erase_one(bus, stream, stored.sequence)
+    for run_id in run_ids:
+        await erase(bus, subjects.INBOX_STREAM, subjects.commands(run_id))
+
+
+def _run_named_by(message: object) -> str | None:
+    match message:
+        case {"run_id": str(run_id)}:
+            return run_id
+    return None
+
+
 async def delete_run(bus: Bus, run_id: str) -> None:
     """The view goes last, so that a deletion that is cut short can be repeated."""
     for stream, pattern in _places(run_id):
-        await store.purge(bus, stream, pattern)
+        await erase(bus, stream, pattern)
     # The ledger stays whole, and the day's spend with it. An empty statement keeps its place in the
     # ledger, or a budget service that replays the tail would add the run's costs up again.
     while True:
@@ -73,7 +112,7 @@ async def delete_run(bus: Bus, run_id: str) -> None:
                 emptied = CostStatement(run_id=run_id, sequence=statement.sequence)
                 await bus.set(subjects.COSTS_BUCKET, run_id, emptied, revision=revision)
             break
-    await store.purge(bus, store.RUNS, f"$KV.{subjects.RUNS_BUCKET}.{run_id}")
+    await erase(bus, store.RUNS, f"$KV.{subjects.RUNS_BUCKET}.{run_id}")
 
 
 async def delete_letters(bus: Bus, run_ids: set[str]) -> set[str]:
@@ -107,7 +146,7 @@ async def sweep(bus: Bus, released: set[str], run_ids: set[str]) -> tuple[int, i
     await spare_the_used()
     for blob in blobs.values():
         await store.purge(bus, store.BLOBS, blob.entry)
-        await store.purge(bus, store.BLOBS, blob.chunks)
+        await erase(bus, store.BLOBS, blob.chunks)
     return len(blobs), sum(blob.size for blob in blobs.values())
 
 

@@ -77,4 +77,4 @@ async def dead_letters(bus: Bus) -> dict[int, DeadLetter]:
 
 
 async def drop_letter(bus: Bus, number: int) -> None:
-    await api(bus, f"STREAM.MSG.DELETE.{subjects.DEAD_STREAM}", {"seq": number, "no_erase": True})
+    await api(bus, f"STREAM.MSG.DELETE.{subjects.DEAD_STREAM}", {"seq": number})

@@ -18,11 +18,13 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from copydesk import statements
+from copydesk.bus import groups
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import CopydeskError, Refused
 from copydesk.contracts.ask import ASK_BUDGET_USD, Ask, Reply
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import Engine, ResearchRequest
+from copydesk.local import Launched
 from copydesk.runs.audit import claim_id
 from copydesk_gateway.agents.answers import Standing, standing_of
 from copydesk_gateway.agents.searching import Searching
@@ -108,6 +110,7 @@ class Tools:
         """Where a run stands, after waiting for it to come to rest. Call it again while it is running."""
         if (view := await self._backend.client.status(run_id)).status == "running":
             await self._need_workers(view.engine)
+            await groups.assign(self._backend.client.bus, run_id)
         await self._wait(run_id, wait_s, context)
         return await standing_of(self._backend, run_id)
 
@@ -204,9 +207,12 @@ class Tools:
 
     async def _need_workers(self, engine: Engine) -> None:
         """The command that launched this server starts what is missing, or says why it cannot."""
-        answer = await self._backend.client.bus.client.request(self._launcher, engine.encode(), _START_S)
-        if answer.data:
-            raise Refused(answer.data.decode())
+        bus = self._backend.client.bus
+        reply = await bus.client.request(self._launcher, engine.encode(), _START_S)
+        answer = Launched.model_validate_json(reply.data)
+        if answer.refused:
+            raise Refused(answer.refused)
+        bus.group = answer.group
 
     async def _wait(self, run_id: str, wait_s: float, context: Context) -> None:
         give_up, told = time.monotonic() + wait_s, 0

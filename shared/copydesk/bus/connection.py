@@ -80,6 +80,8 @@ class Bus:
         client.flush = cancellable(partial(Client.flush, client))  # type: ignore[method-assign]
         self.client = client
         self.js = client.jetstream(timeout=5)
+        self.group = ""
+        """The services that this connection's requests and runs go to. See `bus.groups`."""
         self._patient = patient
         self._blobs = ObjectStore(subjects.BLOBS_BUCKET, f"OBJ_{subjects.BLOBS_BUCKET}", self.js)
 
@@ -296,12 +298,18 @@ class Bus:
                 await self.reconnected()
                 give_up = time.monotonic() + patience_s
             try:
-                reply = await self.client.request(subject, data, timeout_s, headers=trace_headers.get())
-                return await self.unpack(reply.data, shape)
+                return await self.unpack(await self._request(subject, data, timeout_s), shape)
             except BUS_ERRORS as error:
                 if time.monotonic() >= give_up and not (self.client.is_reconnecting and patience_s):
                     raise Unreachable(f"The {subject.split('.')[1]} service is not answering.") from error
                 await asyncio.sleep(0.2)
+
+    async def _request(self, subject: str, data: bytes, timeout_s: float) -> bytes:
+        send = partial(self.client.request, payload=data, timeout=timeout_s, headers=trace_headers.get())
+        if self.group:
+            with contextlib.suppress(nats.errors.NoRespondersError):
+                return (await send(subjects.for_group(subject, self.group))).data
+        return (await send(subject)).data
 
     async def _fetch(self, stream: str, query: dict[str, object]) -> Stored | None:
         async def request() -> Stored | None:

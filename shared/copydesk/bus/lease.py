@@ -10,6 +10,7 @@ from copydesk.bus.connection import BUS_ERRORS, Bus, WriteConflict
 from copydesk.bus.job import Superseded
 from copydesk.bus.subjects import WORK_BUCKET
 from copydesk.contracts.base import Message
+from copydesk.contracts.tasks import TaskResult
 
 
 class LeaseRecord(Message):
@@ -19,6 +20,20 @@ class LeaseRecord(Message):
     holder: str = ""
     """The delivery that is at work, or that died at work."""
     last_error: str = ""
+
+
+async def is_anyone_at_work(bus: Bus, task_id: str, silence_s: float) -> bool:
+    """Whether its lease is renewed, with no result stored. One that is silent so long has lost its holder."""
+    before, lease = await bus.get(WORK_BUCKET, f"{task_id}.claim", LeaseRecord)
+    give_up = time.monotonic() + silence_s
+    while lease and lease.holder and time.monotonic() < give_up:
+        if (await bus.get(WORK_BUCKET, f"{task_id}.result", TaskResult))[1]:
+            break
+        revision, lease = await bus.get(WORK_BUCKET, f"{task_id}.claim", LeaseRecord)
+        if revision != before:
+            return True
+        await asyncio.sleep(0.05)
+    return False
 
 
 class TaskLease:
@@ -62,6 +77,10 @@ class TaskLease:
     async def was_taken_over(self, takeover_s: float) -> bool:
         """Nobody takes a task until it has gone unrenewed for that long, so a fresh renewal spares a read."""
         return time.monotonic() - self._renewed_at >= takeover_s and not await self.is_mine()
+
+    async def is_deleted(self) -> bool:
+        """With its run."""
+        return (await self._stored())[1] is None
 
     async def confirm(self) -> None:
         """Raises `Superseded`."""

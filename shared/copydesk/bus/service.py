@@ -18,7 +18,7 @@ from nats.aio.msg import Msg
 from pydantic import BaseModel
 
 from copydesk import logs
-from copydesk.bus import streams, subjects
+from copydesk.bus import roll_call, streams, subjects
 from copydesk.bus.access import Forbidden
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.bus.middleware import Deliveries, GiveUp, Observed, Spilling
@@ -106,8 +106,11 @@ class Service(ServiceState):
         router = NatsRouter(
             middlewares=[partial(Observed, self.telemetry, subject), partial(Spilling, self.bus)]
         )
-        group = "" if every_replica else self.name
-        subscriber = router.subscriber(subject, queue=group, max_workers=_REQUESTS_AT_ONCE)
+        subscriber = router.subscriber(
+            subject if every_replica else subjects.for_group(subject, self.settings.worker_group),
+            queue="" if every_replica else self.name,
+            max_workers=_REQUESTS_AT_ONCE,
+        )
         self.broker.include_router(router)
 
         def register(handler: Responder) -> Responder:
@@ -165,6 +168,7 @@ class Service(ServiceState):
 
     async def _serve(self, wire: Wiring, run: Callable[[FastStream], Awaitable[None]]) -> None:
         self.bus = Bus(await self.broker.connect(), patient=True)
+        self.bus.group = self.settings.worker_group
         await streams.prepare(self.bus, self.settings.nats_replicas, wait=True)
         async with wire(self):
             app = FastStream(
@@ -185,7 +189,7 @@ class Service(ServiceState):
     async def _ready(self) -> None:
         async def pong(message: Msg) -> None:
             if not self.stopping.is_set():
-                await message.respond(b"ready")
+                await message.respond(roll_call.answer(self.bus.group))
 
         await self.telemetry.announce()
         await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)

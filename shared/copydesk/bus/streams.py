@@ -6,7 +6,7 @@ from nats.js import JetStreamContext
 from nats.js.api import (
     AckPolicy,
     ConsumerConfig,
-    KeyValueConfig,
+    DiscardPolicy,
     ObjectStoreConfig,
     RetentionPolicy,
     StreamConfig,
@@ -69,9 +69,21 @@ async def _provision(js: JetStreamContext, replicas: int) -> None:
             )
     for bucket in (subjects.RUNS_BUCKET, subjects.WORK_BUCKET, subjects.COSTS_BUCKET):
         if not await _exists(js, f"KV_{bucket}"):
-            await js.create_key_value(KeyValueConfig(bucket=bucket, replicas=replicas))
+            await js.add_stream(_bucket(bucket, replicas))
     if not await _exists(js, f"OBJ_{subjects.BLOBS_BUCKET}"):
         await js.create_object_store(subjects.BLOBS_BUCKET, ObjectStoreConfig(replicas=replicas))
+
+
+def _bucket(name: str, replicas: int) -> StreamConfig:
+    """A key-value bucket's stream. The client's own forbids deleting a message, and so erasing one."""
+    return StreamConfig(
+        name=f"KV_{name}",
+        subjects=[f"$KV.{name}.>"],
+        max_msgs_per_subject=1,
+        allow_rollup_hdrs=True,
+        discard=DiscardPolicy.NEW,
+        num_replicas=replicas,
+    )
 
 
 def consumer(durable: str, subject: str | None, ack_wait_s: float) -> ConsumerConfig:

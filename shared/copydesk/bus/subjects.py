@@ -1,5 +1,7 @@
 """The names of everything on the bus."""
 
+from datetime import UTC, datetime
+
 REQUESTS = "copydesk.requests"
 EDITOR_TASKS = "copydesk.tasks.editor"
 LIBRARIAN_TASKS = "copydesk.tasks.librarian"
@@ -60,6 +62,16 @@ def checker_tasks(domain: str) -> str:
 def checker_queue(domain: str) -> str:
     """The durable consumer that a domain's checkers share."""
     return f"checker-{domain}"
+
+
+def for_group(subject: str, group: str) -> str:
+    """Where a group's own services take the requests of a subject."""
+    return f"{subject}.{group}" if group else subject
+
+
+def implied_id(stored_at: datetime, sequence: int) -> str:
+    """For a request or a command that has none. It is the same on every delivery."""
+    return f"{stored_at.astimezone(UTC):%Y%m%d-%H%M%S}-{sequence}"
 
 
 def ping(service: str) -> str:

@@ -11,7 +11,7 @@ from faststream.exceptions import NackMessage, SkipMessage
 from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 
-from copydesk.bus import subjects
+from copydesk.bus import groups, subjects
 from copydesk.bus.budget import abandon_holds
 from copydesk.bus.connection import Unreachable
 from copydesk.bus.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
@@ -41,8 +41,8 @@ class Worker:
         self._model = model or unwired()
         self._busy: set[str] = set()
 
-    def take(self, durable: str, subject: str) -> None:
-        slots = self._service.settings.slots
+    def take(self, durable: str, subject: str, *, slots: int | None = None) -> None:
+        slots = slots or self._service.settings.slots
         queue = self._service.queue(subjects.TASKS_STREAM, durable, subject, slots=slots)
 
         @queue.subscriber(malformed=self._discard)
@@ -55,6 +55,8 @@ class Worker:
             raise NackMessage(delay=wait_s if wait_s > 0 else 1)
         self._busy.add(task.id)
         try:
+            if self._bus.group and await groups.group_of(self._bus, task.run_id) != self._bus.group:
+                raise NackMessage(delay=groups.delay_s(message.metadata.num_delivered))
             with structlog.contextvars.bound_contextvars(
                 run_id=task.run_id, part=task.part, attempt=task.attempt, task_id=task.id
             ):
@@ -91,6 +93,8 @@ class Worker:
                 raise NackMessage(delay=0.5)
             # A worker that had the task before, or took it while this one was frozen, may have died.
             if restarted or await lease.was_taken_over(takeover_s):
+                if await lease.is_deleted():
+                    return
                 await abandon_holds(self._bus, task.run_id, task.step)
             result = await journal.keep(
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
@@ -155,7 +159,7 @@ class Worker:
     async def _discard(self, message: Msg, error: ValueError) -> None:
         """The orchestrator sends a task's id as a header, so its run can hear of it even so."""
         reason = f"The task cannot be read: {explain(error)}"
-        task_id = (message.headers or {}).get("Nats-Msg-Id", "")
+        task_id = (message.headers or {}).get("Nats-Msg-Id", "").partition("@")[0]
         prefix = task_id.partition(".")[0]
         run_id = prefix if is_name(prefix) else None
         await self._service.dead_letter(message, reason, run_id)

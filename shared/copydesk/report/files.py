@@ -1,6 +1,8 @@
 """A report's files. Each is a function of the report alone."""
 
+import errno
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -67,10 +69,25 @@ def render_all(report: Report, formats: Iterable[str], *, publish: bool = False)
 
 
 def save(contents: dict[str, bytes], folder: Path) -> list[Path]:
-    for name, data in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-    return [folder / name for name in contents]
+    """All are written beside their places before any is moved in, so a failure leaves earlier files whole."""
+    drafts: dict[Path, Path] = {}
+    path = folder
+    try:
+        for name, data in contents.items():
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.is_dir():
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+            drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.partial")
+            drafts[path].write_bytes(data)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise type(error)(f"{path} cannot be written: {error.strerror}. Earlier files are kept.") from error
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+    return [*drafts]
 
 
 def write(
