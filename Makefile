@@ -7,7 +7,7 @@ BIN := .venv/bin
 # Without cached bytecode, each of the many processes that a run starts would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo smoke test test-system chaos bench lint lock nats-server
+.PHONY: demo smoke test test-system chaos overlap bench lint lock nats-server
 
 demo: .venv/.product nats-server
 	COPYDESK_DATA_DIR=.copydesk $(BIN)/copydesk run "Which job queue suits a small team?" \
@@ -28,6 +28,9 @@ test-system: .venv/.development nats-server
 
 chaos: .venv/.development nats-server
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+overlap: .venv/.development nats-server
+	$(BIN)/python -m tests.chaos.overlap $(ARGS)
 
 bench: .venv/.development nats-server .tools/langgraph/.installed
 	$(BIN)/python -m tests.benchmarks.speed --langgraph .tools/langgraph/bin/python $(ARGS)

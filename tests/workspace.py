@@ -53,6 +53,21 @@ class Workspace:
     def __exit__(self, *_):
         for process in self._started:
             self.kill(process)
+        for process in self.processes():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    def processes(self):
+        """Those that its commands started, whoever their parent is by now."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if (
+                    process.environ().get("COPYDESK_DATA_DIR") == str(self.data)
+                    and process.pid != os.getpid()
+                ):
+                    found.append(process)
+        return alive(found)
 
     @property
     def url(self):

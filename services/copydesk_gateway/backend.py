@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -53,9 +53,8 @@ class Backend:
     async def run(self, run_id: str) -> Run:
         return await self._priced(await self.client.status(run_id))
 
-    async def runs(self, limit: int, offset: int = 0) -> list[Run]:
-        """Newest first."""
-        return [await self._priced(view) for view in (await self.client.runs())[offset : offset + limit]]
+    async def priced(self, views: Iterable[RunView]) -> list[Run]:
+        return [await self._priced(view) for view in views]
 
     async def render(self, run_id: str, format_name: str, *, publish: bool = False) -> bytes:
         report = await self.client.report(run_id)

@@ -12,7 +12,7 @@ import structlog
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
-from copydesk.contracts.events import Event, RunStopped, TaggedEvent
+from copydesk.contracts.events import Event, RunStopped, TaggedEvent, TaskScheduled
 from copydesk.contracts.tasks import CheckWork, IngestWork, RereadWork, Task
 from copydesk.contracts.view import RunView
 from copydesk.runs.fold import evolve
@@ -33,6 +33,8 @@ class _Loaded:
     sequence: int = 0
     view_revision: int = 0
     published: set[str] = field(default_factory=set)
+    scheduled: set[str | None] = field(default_factory=set)
+    """The tasks that this replica has only just put into the log."""
 
 
 class Runs:
@@ -108,6 +110,8 @@ class Runs:
     async def _append(self, run: _Loaded, event: Event) -> None:
         run.sequence = await self._bus.append(subjects.events(event.run_id), event, after=run.sequence)
         run.state = evolve(run.state, event)
+        if isinstance(event, TaskScheduled):
+            run.scheduled.add(event.task_id)
         bound = {
             name: value for name in ("part", "attempt", "task_id") if (value := getattr(event, name, None))
         }
@@ -127,9 +131,11 @@ class Runs:
                 if stored and stored.sequence >= view.sequence:
                     break
         for task in machine.tasks_out(state, but=run.published):
-            # The server remembers an id for minutes, and a deleted run's may be used again at once.
-            await self._bus.publish(_queue(task), task, once=f"{task.id}@{view.started_at.timestamp()}")
+            # The server remembers an id for minutes, so one that is new here can be a deleted run's there.
+            otherwise = f"{task.id}@{view.sequence}" if task.id in run.scheduled else None
+            await self._bus.publish(_queue(task), task, once=task.id, otherwise=otherwise)
             run.published.add(task.id)
+        run.scheduled.clear()
 
 
 def _keep(cache: OrderedDict[str, _Loaded], run_id: str, run: _Loaded, most: int) -> None:

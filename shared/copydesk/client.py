@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from copydesk.asking import reply_of, request_for
 from copydesk.bus import groups, subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable, connection_options
 from copydesk.bus.library import Catalogue, enquire
+from copydesk.bus.run_index import RunIndex
 from copydesk.cancellation import cancellable
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import is_name
@@ -25,6 +26,7 @@ from copydesk.contracts.events import (
     Event,
     RequestRejected,
     RunAccepted,
+    RunStatus,
     TaggedEvent,
 )
 from copydesk.contracts.report import Report
@@ -117,6 +119,7 @@ async def _open(url: str, settings: Settings) -> Connection:
 class Client:
     def __init__(self, bus: Bus) -> None:
         self.bus = bus
+        self.index = RunIndex(bus)
         self.on_wait: Callable[[str], None] = log_waiting
         """Told what a call is waiting for, once that has taken ten seconds."""
 
@@ -211,10 +214,9 @@ class Client:
             raise NoSuchRun(run_id)
         return view
 
-    async def runs(self) -> list[RunView]:
-        """Newest first."""
-        views = await self.bus.values(subjects.RUNS_BUCKET, RunView)
-        return sorted(views, key=lambda view: view.started_at, reverse=True)
+    async def runs(self, *, words: str = "", statuses: Collection[RunStatus] = ()) -> list[RunView]:
+        """Newest first: all, or those with each of the words and one of the statuses."""
+        return (await self.index.find(words, statuses)).runs
 
     async def cost(self, run_id: str) -> CostStatement:
         await self.status(run_id)

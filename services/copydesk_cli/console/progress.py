@@ -6,6 +6,7 @@ import math
 import signal
 import time
 from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,22 @@ class _Interrupted(Exception):
     pass
 
 
+@dataclass
+class _Log:
+    client: Client
+    run_id: str
+    after: int
+    quiet: bool
+
+    async def tell_news(self) -> bool:
+        """Whether there was any."""
+        before = self.after
+        async for logged in self.client.events(self.run_id, after=before):
+            _report_event(logged.event, self.quiet)
+            self.after = logged.sequence
+        return self.after > before
+
+
 def prepare(out: Path | None) -> None:
     """Find out now, not after the money is spent, that the report has nowhere to go."""
     if out and (blocker := next(each for each in (out, *out.absolute().parents) if each.exists())).is_file():
@@ -59,15 +76,15 @@ def prepare(out: Path | None) -> None:
 
 async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = False) -> None:
     """Ctrl-C pauses the run. A second one stops waiting for the requests that are under way."""
-    client = stack.client
+    log = _Log(stack.client, run_id, after, quiet)
     async with stack.in_charge_of(run_id):
         with _interrupts() as interrupted:
-            if await _unless(interrupted, _follow(client, run_id, after, quiet)):
+            if await _unless(interrupted, _follow(log)):
                 await _unless(interrupted, _let_requests_finish(stack, run_id))
                 return
             stack.hurry = True
             tell(f"Pausing. Paid requests get {_FINISHING_S} s to finish; Ctrl-C again stops them now.")
-            if not await _unless(interrupted, _pause(client, run_id)):
+            if not await _unless(interrupted, _pause(log)):
                 raise KeyboardInterrupt
             await _unless(interrupted, _let_requests_finish(stack, run_id))
 
@@ -88,14 +105,13 @@ async def _raise_on(interrupted: asyncio.Event) -> None:
     raise _Interrupted
 
 
-async def _follow(client: Client, run_id: str, after: int, quiet: bool) -> None:
-    news_at = time.monotonic()
+async def _follow(log: _Log) -> None:
+    client, run_id, news_at = log.client, log.run_id, time.monotonic()
     with Live(console=err, auto_refresh=False, transient=True) as live:
         while True:
             view, spend = await client.status(run_id), await client.cost(run_id)
-            async for logged in client.events(run_id, after=after):
-                _report_event(logged.event, quiet)
-                after, news_at = logged.sequence, time.monotonic()
+            if await log.tell_news():
+                news_at = time.monotonic()
             if view.status != "running":
                 return
             if err.is_terminal:
@@ -107,11 +123,13 @@ async def _follow(client: Client, run_id: str, after: int, quiet: bool) -> None:
             await asyncio.sleep(0.15)
 
 
-async def _pause(client: Client, run_id: str) -> None:
+async def _pause(log: _Log) -> None:
+    client, run_id = log.client, log.run_id
     try:
         async with asyncio.timeout(_PAUSING_S):
             with contextlib.suppress(Refused):
                 await client.send(run_id, Pause(by=user()))
+            await log.tell_news()
     except TimeoutError:
         if not client.bus.client.is_connected:
             advice = f"When it is back, go on with: copydesk resume {run_id}"
@@ -160,7 +178,8 @@ async def conclude(client: Client, run_id: str, out: Path | None, show: Callable
 
 def tell_unread(report: Report) -> None:
     for problem in lines_for(report.unread):
-        tell(f"{'Not all read' if problem.partial else 'Not read'}: {problem.uri}: {problem.cause}", "yellow")
+        what = f"{'Not all read' if problem.partial else 'Not read'}: {problem.uri}: {problem.cause}"
+        tell(" ".join(what.splitlines()), "yellow")
 
 
 def _advice(report: Report, view: RunView) -> str:

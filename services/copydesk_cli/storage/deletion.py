@@ -67,7 +67,7 @@ async def blobs_of(bus: Bus, run_id: str) -> set[str]:
 
 
 async def is_left_alone(bus: Bus, run_id: str, silence_s: float) -> bool:
-    """Waits a little for workers to notice that the run has stopped. What they wrote later would outlive it."""
+    """Waits a little for workers to see that the run has stopped, since what they write would outlive it."""
     prefix = f"$KV.{subjects.WORK_BUCKET}."
     give_up = time.monotonic() + _WINDING_DOWN_S
     keys = {

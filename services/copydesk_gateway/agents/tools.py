@@ -70,7 +70,7 @@ class Tools:
 
     async def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> list[Run]:
         """The latest runs, newest first."""
-        return await self._backend.runs(limit)
+        return await self._backend.priced((await self._backend.client.runs())[:limit])
 
     async def start_research(
         self,

@@ -136,11 +136,19 @@ class Bus:
                 raise unknown from error
             raise
 
-    async def publish(self, subject: str, message: BaseModel, *, once: str | None = None) -> int:
-        """Store a message in its stream. Copies with the same `once` within two minutes are dropped."""
+    async def publish(
+        self, subject: str, message: BaseModel, *, once: str | None = None, otherwise: str | None = None
+    ) -> int:
+        """Store a message in its stream. Copies with the same `once` within two minutes are dropped.
+
+        One that is known to be no copy has a second id to be stored under `otherwise`.
+        """
         data = await self.pack(message)
         headers = {"Nats-Msg-Id": once} if once else None
-        return (await self.retry(lambda: self.js.publish(subject, data, headers=headers))).seq
+        ack = await self.retry(lambda: self.js.publish(subject, data, headers=headers))
+        return (
+            await self.publish(subject, message, once=otherwise) if ack.duplicate and otherwise else ack.seq
+        )
 
     async def append(self, subject: str, message: BaseModel, *, after: int) -> int:
         """Store a message only if `after` is still its subject's last sequence.

@@ -109,8 +109,9 @@ def _closing(text: str, cited: Sequence[Citation]) -> list[Citation]:
     for each in reversed(cited):
         if each.end == each.start or any(map(str.isalnum, text[each.end : end])):
             break
-        found, end = [each, *found], each.start
-    return found
+        found.append(each)
+        end = each.start
+    return found[::-1]
 
 
 def _lend(cited: Sequence[Citation], before: Sequence[_Sentence]) -> None:

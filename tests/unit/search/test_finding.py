@@ -37,7 +37,8 @@ ROWS = ["ZKM-310,late crane" if n == 170 else f"ZKM-{n + 1000},cause unknown in 
 TICKETS = "Ticket,Cause,Hours\n" + "".join(f"{row},{n}\n" for n, row in enumerate(ROWS))
 VENDORS = {
     "alder/limits.md": "# Limits\n\nMessages are retained for nine days.\n\n# Name\n\nAlder, Alder, Alder.",
-    "birch/alder-compared.md": "# Moving\n\nAlder has messages retained for one day. Alder retained few messages.",
+    "birch/alder-compared.md": "# Moving\n\nAlder has messages retained for one day. "
+    "Alder retained few messages.",
     "birch/limits.md": "# Limits\n\nMessages are retained for two days.",
     "accounts.md": ACCOUNTS,
 }

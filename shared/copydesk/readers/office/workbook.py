@@ -26,6 +26,7 @@ from copydesk.readers.unreadable import Unreadable
 
 MAX_CELLS = 20_000_000
 
+_LAST_ROW = 2**20
 _INDENT_POINTS = 9
 _SPACE_POINTS = 3
 _TRUE = ("1", "true")
@@ -118,6 +119,8 @@ def _layout(archive: zipfile.ZipFile, path: str) -> _Layout:
         for _, element in etree.iterparse(part, tag=tags, resolve_entities=False):
             hidden = element.get("hidden") in _TRUE
             if element.tag.endswith("row"):
+                if int(element.get("r", 0)) > _LAST_ROW:
+                    raise Unreadable(f"A sheet has a row beyond {_LAST_ROW:,}, which is Excel's last.")
                 cells = (formula.getparent() for formula in element.iter("{*}f"))
                 layout.uncalculated += sum(not c.findtext("{*}v") and c.get("t") != "str" for c in cells)
                 for text in (run.getparent() for run in element.iter("{*}r")):
@@ -128,7 +131,7 @@ def _layout(archive: zipfile.ZipFile, path: str) -> _Layout:
             elif element.tag.endswith("mergeCell"):
                 layout.merges.append(references.range_boundaries(element.get("ref")))
             elif hidden:
-                first, last = int(element.get("min")), int(element.get("max"))
+                first, last = max(int(element.get("min")), 1), int(element.get("max"))
                 # Hiding every column to the right of the data leaves nothing out.
                 layout.hidden_columns.update(range(first, last + 1) if last < 16_384 else ())
             element.clear()
@@ -143,6 +146,10 @@ def _grid(sheet: Any, layout: _Layout) -> tuple[list[list[str]], list[str]]:
     typed: list[list[str]] = []
     count = 0
     for cells in sheet.iter_rows():
+        if not cells:
+            grid.append([])
+            typed.append([])
+            continue
         texts = [
             "" if cell.value is None or cell.font.strike else shown(_value(cell, layout), cell.number_format)
             for cell in cells

@@ -38,6 +38,7 @@ _NOTE_WORDS = re.compile(
     re.I,
 )
 
+_LONGEST_LABEL = 1_000
 _ASIDE = re.compile(r"\([^()]*\d[^()]*\)|(?:[$€£] ?)?\d[\d.,]*(?: cents)? per (?:\w+ )?share|\d[\d.]* ?%")
 _SHARE_CAPITAL = re.compile(r"par value|authori[sz]ed|at cost|\d shares", re.I)
 _MEASURES: dict[Measure, re.Pattern[str]] = {
@@ -145,5 +146,5 @@ def measure_of(label: str) -> Measure:
     """What a row's or a column's figures measure, where the label shows that it is not an amount of money."""
     if _SHARE_CAPITAL.search(label):
         return ""
-    plain = _ASIDE.sub("", without_note(label)).strip(" :")
+    plain = _ASIDE.sub("", without_note(label[:_LONGEST_LABEL])).strip(" :")
     return next((measure for measure, sign in _MEASURES.items() if sign.search(plain)), "")

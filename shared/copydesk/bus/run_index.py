@@ -1,0 +1,77 @@
+"""Every run's view, kept in memory and brought up to date by reading only what has changed."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import Bus
+from copydesk.contracts.view import RunView
+from copydesk.text import fold
+
+_STREAM = f"KV_{subjects.RUNS_BUCKET}"
+_KEYS = f"$KV.{subjects.RUNS_BUCKET}.>"
+_LANES = 16
+
+
+class Listing(NamedTuple):
+    runs: list[RunView]
+    statuses: Counter[str]
+    """Of the runs that have the words, whatever their status."""
+
+
+class RunIndex:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._turn = asyncio.Lock()
+        self._sequence = 0
+        self._views: dict[str, RunView] = {}
+        self._texts: dict[str, str] = {}
+        self._newest_first: list[str] = []
+
+    async def find(self, words: str = "", statuses: Collection[str] = ()) -> Listing:
+        """Newest first. Each word must be in the question, the id or the pipeline's name."""
+        await self.catch_up()
+        ids = self._newest_first
+        for word in fold(words).split():
+            ids = [each for each in ids if word in self._texts[each]]
+        views = [self._views[each] for each in ids]
+        chosen = [each for each in views if each.status in statuses] if statuses else views
+        return Listing(chosen, Counter(each.status for each in views))
+
+    async def catch_up(self) -> None:
+        async with self._turn:
+            while True:
+                state = (await self._bus.retry(lambda: self._bus.js.stream_info(_STREAM))).state
+                fresh = not self._sequence
+                await self._read(max(self._sequence, state.first_seq - 1), state.last_seq)
+                stored = (await self._bus.retry(lambda: self._bus.js.stream_info(_STREAM))).state.messages
+                # Fewer are stored than are known once a run has been deleted, or a backup restored.
+                if fresh or (state.last_seq >= self._sequence and stored >= len(self._views)):
+                    self._sequence = state.last_seq
+                    return
+                self._sequence, self._views, self._texts, self._newest_first = 0, {}, {}, []
+
+    async def _read(self, after: int, last: int) -> None:
+        """Stretches of the stream side by side, since each entry is a request of its own."""
+        if last <= after:
+            return
+        step = max((last - after) // _LANES, 100)
+        edges = [*range(after, last, step), last]
+        lanes = await asyncio.gather(*map(self._stretch, edges, edges[1:]))
+        # A view that was replaced meanwhile has moved to the end.
+        lanes.append(await self._stretch(last, math.inf))
+        for view in (each for lane in lanes for each in lane):
+            self._views[view.run_id] = view
+            self._texts[view.run_id] = fold(f"{view.question} {view.run_id} {view.pipeline}")
+        self._newest_first = sorted(self._views, key=lambda each: self._views[each].started_at, reverse=True)
+
+    async def _stretch(self, after: int, last: float) -> list[RunView]:
+        found = []
+        async for stored in self._bus.read(_STREAM, _KEYS, after=after):
+            if stored.sequence > last:
+                break
+            found += [await self._bus.unpack(stored.data, RunView)] if stored.data else []
+        return found

@@ -1,0 +1,112 @@
+"""Several commands on one data folder."""
+
+import json
+import os
+import signal
+
+import psutil
+import pytest
+
+from tests.fake_api import FakeApi
+from tests.integration.conftest import PRICES, Held
+from tests.workspace import alive, until
+
+pytestmark = pytest.mark.system
+
+
+def start(workspace, run_id, **env):
+    (workspace.folder / "prices.md").write_text(PRICES)
+    arguments = ["--pipeline", "brief", "--source", "prices.md", "--id", run_id]
+    return workspace.start("run", question(workspace, run_id), *arguments, **env)
+
+
+def question(workspace, run_id):
+    return f"What does the Team plan cost, {run_id} of {workspace.folder.name}?"
+
+
+def held_run(workspace, api, run_id):
+    held = Held()
+    script = api.script(question(workspace, run_id), write=held.answer)
+    process = start(workspace, run_id, **api.env)
+    until(lambda: script.of("write") or process.poll() is not None)
+    assert process.poll() is None, process.output()
+    return process, held, script
+
+
+def services(workspace):
+    return [
+        each
+        for each in workspace.processes()
+        if "-m" in each.cmdline() and "copydesk_cli" not in each.cmdline()
+    ]
+
+
+def test_the_first_to_leave_cuts_no_call_and_a_reader_keeps_only_the_server(workspace, api):
+    first, its_answer, _ = held_run(workspace, api, "first")
+    second, held, script = held_run(workspace, api, "second")
+    reader = workspace.start("events", "--follow")
+    until(lambda: "run.accepted" in reader.output())
+    editors = [each for each in services(workspace) if "copydesk_editor" in each.cmdline()]
+
+    its_answer.release()
+    assert first.wait() == 0, first.output()
+    held.release()
+
+    assert second.wait() == 0, second.output()
+    assert len(editors) == 1 and [call.role for call in script.calls] == ["research", "write", "judge"]
+    assert not services(workspace) and reader.poll() is None
+    assert workspace.json("cost", "second")["unconfirmed"] == []
+    reader.kill()
+    until(lambda: not workspace.processes())
+    assert [*(workspace.data / "stack").iterdir()] == []
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_signal_pauses_only_its_own_commands_run(workspace, api, how):
+    first, its_answer, its_script = held_run(workspace, api, "first")
+    second, held, script = held_run(workspace, api, "second")
+
+    first.send_signal(how)
+    until(lambda: workspace.json("status", "first")["status"] == "paused")
+    its_answer.release()
+    first.wait()
+    held.release()
+
+    assert second.wait() == 0, second.output()
+    until(lambda: not workspace.processes())
+    assert [call.role for call in its_script.calls] == ["research", "write"]
+    assert len(script.calls) == 3 and workspace.json("cost", "first")["unconfirmed"] == []
+
+
+def test_each_command_spends_on_its_own_endpoint(workspace, api):
+    first, held, script = held_run(workspace, api, "first")
+    with FakeApi() as other:
+        second = start(workspace, "second", **other.env)
+        assert second.wait() == 0, second.output()
+        roles = [call.role for call in other.default.calls]
+    keyless = start(workspace, "third", ANTHROPIC_API_KEY="")
+    assert keyless.wait() == 2 and "no credentials" in keyless.output()
+    held.release()
+
+    assert first.wait() == 0
+    assert roles == [call.role for call in script.calls] == ["research", "write", "judge"]
+    assert not any(question(workspace, "second") in call.text for call in api.default.calls)
+    assert (
+        json.loads((workspace.folder / "out" / "second" / "report.json").read_text())["status"] == "verified"
+    )
+
+
+def test_a_command_says_that_it_waits_for_a_frozen_server_and_ctrl_c_ends_it(workspace, api):
+    process, held, _ = held_run(workspace, api, "first")
+    [server] = [each for each in workspace.processes() if each.name() == "nats-server"]
+
+    os.kill(server.pid, signal.SIGSTOP)
+    until(lambda: "Waiting for the NATS server" in process.output())
+    process.send_signal(signal.SIGINT)
+    until(lambda: "Pausing" in process.output())
+    process.send_signal(signal.SIGINT)
+
+    assert process.wait(60) == 130
+    held.release()
+    until(lambda: not alive([server]) and not workspace.processes())
+    assert not psutil.pid_exists(process.pid)
