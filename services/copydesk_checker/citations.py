@@ -17,7 +17,7 @@ _UNBACKED = ("not_found", "contradicted")
 def dead_ends(case: Case, claim: Claim, statement: Statement, catalogue: Catalogue) -> Iterator[CheckerIssue]:
     causes = {each.uri: each.cause for each in catalogue.problems if not each.partial}
     unread = [
-        f"It cites {link}, which could not be read. {causes.get(link, '')}".strip()
+        f"It cites {link}, which could not be read: {causes.get(link, 'no reason is known').rstrip('.')}."
         for link in statement.links
         if not catalogue.named([link])
     ]

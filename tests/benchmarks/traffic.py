@@ -96,7 +96,15 @@ def stitch(call):
     ]
     for offset, section in enumerate(("summary", "conclusion")):
         form[section]["paragraphs"] = [{"sentences": [*map(model.restated, facts[offset::20][:12])]}]
-    return form
+    used = [*facts[::20][:12], *facts[1::20][:12]]
+    # The comparison gets what is left of the words that the prompt asks for.
+    weighed, left = [], call.prompt["words"] - len(" ".join(each["text"] for each in used).split())
+    for fact in facts[2:]:
+        if (left := left - len(fact["text"].split())) > 0:
+            weighed.append(model.restated(fact))
+    paragraphs = [{"sentences": weighed[at : at + 5]} for at in range(0, len(weighed), 5)]
+    form["weighing"] = {"heading": "How they compare", "paragraphs": paragraphs}
+    return model.result(call, form)
 
 
 def size(calls):

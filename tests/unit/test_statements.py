@@ -168,3 +168,8 @@ def test_a_reference_with_no_address_means_the_one_source_that_fits(reference, m
     ]
 
     assert meant_by(reference, covers) == meant
+
+
+def test_a_very_long_footnote_mark_is_refused_with_the_limit():
+    with pytest.raises(ValueError, match="longer than the limit"):
+        [*in_markdown(f"The price is $5.[^{'a' * 200_000}]\n")]

@@ -85,7 +85,11 @@ class Directness:
                 }
             )
             itself = self._share({each: each.within(own) for each in wanted.things})
-            if covered < _ENOUGH or not (itself or wanted.value) or not (about := self._about(text, hit)):
+            if self._is_its_section(hit):
+                covered = max(covered, _ENOUGH)
+            elif covered < _ENOUGH or not (itself or wanted.value):
+                continue
+            if not (about := self._about(text, hit)):
                 continue
             if not self._keeps_a_phrase(text, hit):
                 continue
@@ -95,6 +99,12 @@ class Directness:
             score *= self._as_a_row(hit) if passage.kind == "row" else self._as_a_sentence(text)
             if score:
                 yield Candidate(text, hit, score, frozenset(terms(text)))
+
+    def _is_its_section(self, hit: Excerpt) -> bool:
+        """What stands under "Backups" answers "How do backups work?" without saying the word."""
+        topic = {each.stem for each in self._wanted.things if not (each.slight or each.is_name)}
+        heading = set(terms(hit.passage.locator.rpartition(" > ")[2]))
+        return self._wanted.is_open and bool(topic) and heading == topic
 
     def _has_the_value(self, text: str, hit: Excerpt) -> bool:
         wanted = self._wanted

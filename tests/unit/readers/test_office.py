@@ -1,4 +1,6 @@
+import io
 import struct
+import zipfile
 from datetime import datetime, timedelta
 
 import pytest
@@ -182,3 +184,16 @@ def test_an_archive_that_unpacks_too_large_is_refused_by_its_directory(name, par
 def test_an_encrypted_office_file_is_refused_as_one(name):
     with pytest.raises(Unreadable, match="encrypted"):
         read(name, b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"))
+
+
+def test_a_row_beyond_the_last_that_excel_has_is_refused():
+    book = Workbook()
+    book.active.append(["Name", "Price"])
+    with zipfile.ZipFile(io.BytesIO(saved(book))) as archive:
+        parts = {
+            name: archive.read(name).replace(b'row r="1"', b'row r="900000000"')
+            for name in archive.namelist()
+        }
+
+    with pytest.raises(Unreadable, match="beyond 1,048,576"):
+        read("far.xlsx", zipped(parts))
