@@ -226,11 +226,14 @@ class Client:
 
     async def report(self, run_id: str) -> Report:
         """The report as it stands, finished or not."""
-        state = await self.state(run_id)
-        catalogue = await self.catalogue(run_id)
+        return await self.report_of(await self.state(run_id))
+
+    async def report_of(self, state: RunState) -> Report:
+        """The report at one moment of a run."""
+        catalogue = await self.catalogue(state.run_id)
         excerpts = {each.id: each for part in state.body for each in inline_evidence(state, part)}
         excerpts |= await self._excerpts(catalogue, passages_needed(state))
-        cost = (await self.cost(run_id)).spent_usd
+        cost = (await self.cost(state.run_id)).spent_usd
         return build_report(state, catalogue.sources.values(), catalogue.problems, excerpts, cost)
 
     async def search(
