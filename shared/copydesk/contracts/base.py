@@ -58,14 +58,14 @@ def explain(error: ValueError, limit: int = 5) -> str:
     if not isinstance(error, ValidationError):
         return " ".join(str(error).split())
     problems = [
-        ": ".join(filter(None, [".".join(map(str, each["loc"])), _plainly(each["msg"])]))
+        ": ".join(filter(None, [".".join(map(str, each["loc"])), plainly(each["msg"])]))
         for each in error.errors()
     ]
     more = f" (and {len(problems) - limit} more)" if len(problems) > limit else ""
     return " ".join("; ".join(problems[:limit]).split()) + more
 
 
-def _plainly(message: str) -> str:
+def plainly(message: str) -> str:
     if NAME_PATTERN in message:
         return "use up to 64 letters, digits, hyphens and underscores, starting with a letter or digit"
     if message.endswith(r"pattern '\S'"):
