@@ -14,6 +14,7 @@ from copydesk.contracts.plan import Question
 from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import Passage, Snapshot, Source
+from copydesk.contracts.tasks import Ingested, IngestWork
 from copydesk.readers.formats import EDITION
 from copydesk.text import terms
 from copydesk_librarian.borrowing import on_offer
@@ -62,6 +63,14 @@ class Rereader:
             await store.catch_up()
         news = {each.id: hit for each in reread.questions if (hit := await _news(store, each, comparison))}
         return comparison.model_copy(update={"news": news})
+
+    async def take_in(self, job: Job, work: IngestWork) -> Ingested:
+        """Read sources, and find what they have to say on a finished report's questions."""
+        store = await self._stores.of(job.task.run_id)
+        read = await self._ingester.ingest(store, work.sources)
+        added = Comparison(sources=(), traces={}, fresh=read.sources)
+        news = {each.id: hit for each in work.questions if (hit := await _news(store, each, added))}
+        return read.model_copy(update={"news": news})
 
     async def rehearse(self, reread: Reread) -> Previewed:
         """Nothing is stored, and nothing is searched."""

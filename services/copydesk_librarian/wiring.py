@@ -59,7 +59,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
         async def perform(job: Job) -> Output:
             work = job.task.work
             if isinstance(work, IngestWork):
-                return await ingester.ingest(await stores.of(job.task.run_id), work.sources)
+                return await rereader.take_in(job, work)
             if isinstance(work, RereadWork):
                 return await rereader.refresh(job, work.reread)
             raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")

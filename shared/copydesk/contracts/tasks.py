@@ -69,6 +69,8 @@ class Established(Contract):
 class IngestWork(Contract):
     kind: Literal["ingest"] = "ingest"
     sources: tuple[Relayed[SourceRef], ...]
+    questions: tuple[Question, ...] = sparse(())
+    """Those of a finished report, to match against what is read."""
 
 
 class RereadWork(Contract):
@@ -222,6 +224,8 @@ class Ingested(Contract):
     sources: tuple[str, ...]
     """The SHA-256 of each snapshot."""
     problems: tuple[SourceProblem, ...] = ()
+    news: dict[str, str] = sparse({})
+    """By question: a passage of these sources that bears on it."""
 
 
 FailureKind = Literal["transient", "tool", "logic", "setup", "budget", "dead"]
