@@ -9,8 +9,19 @@ import typer
 from copydesk.client import NoSuchRun, Refused
 from copydesk.contracts.ask import ASK
 from copydesk.contracts.base import explain, is_name
-from copydesk.contracts.commands import AcceptSuggestions, AddAnswer, AddSources, Command, Decide, Resume
-from copydesk.contracts.report import Report, ReportItem
+from copydesk.contracts.commands import (
+    AcceptSuggestions,
+    AddAnswer,
+    AddSources,
+    Command,
+    Decide,
+    Resume,
+    Undo,
+)
+from copydesk.contracts.report import Addition, Report, ReportItem
+from copydesk.report.decisions import in_words, record
+from copydesk.report.labels import Labels
+from copydesk.report.page import words
 from copydesk.report.references import describe
 from copydesk.text import clip
 from copydesk_cli.commands.resume import go_on
@@ -51,10 +62,12 @@ async def review(
     override: Annotated[
         list[str] | None, _text("RULE", "Let the edit break this rule, and no other.")
     ] = None,
-    draft: Annotated[str | None, _text("VERSION", "Refuse if the part is no longer at this version.")] = None,
+    draft: Annotated[str | None, _text("VERSION", "Refuse if the claim has changed since.")] = None,
     suggestions: Annotated[bool, typer.Option("--accept-suggestions", help="Apply them all.")] = False,
     add_source: Annotated[list[str] | None, _text("PATH|URL", "Add a source and check against it.")] = None,
     add_answer: Annotated[str | None, _text("RUN", "Add an answer that `copydesk ask` gave.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back the last decision.")] = False,
+    decision: Annotated[str | None, _text("ID", "With --undo: needed if someone else decided.")] = None,
     by: Annotated[str | None, _text("NAME", "Who decides; by default your login name.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="List the open items as JSON.")] = False,
     out: r.Out = None,
@@ -74,6 +87,10 @@ async def review(
         raise BadInput(
             "Give --item or --claim with one of --accept, --drop, --edit, --choose and --send-back."
         )
+    if undo and (chosen or suggestions or add_source or add_answer or not run_id):
+        raise BadInput("--undo takes a run, and no other action.")
+    if decision and not undo:
+        raise BadInput("--decision goes with --undo.")
     if cite and edit is None:
         raise BadInput("--cite goes with --edit, whose wording the passage is to support.")
     if add_answer and not is_name(add_answer):
@@ -90,18 +107,20 @@ async def review(
         if chosen:
             [(action, text)] = chosen.items()
             seen = draft or (None if item else report.drafts.get(str(claim).partition(".")[0], "unknown"))
-            words = text if isinstance(text, str) else ""
-            order = _decision(
+            order = _checked(
+                Decide,
                 by=who,
                 action=action,
                 item=item,
                 claim=claim,
                 draft=seen,
-                text=words,
+                text=text if isinstance(text, str) else "",
                 reason=reason,
                 override=override,
                 cites=cite or (),
             )
+        elif undo:
+            order = _checked(Undo, by=who, decision=decision or _own_last(report, who), reason=reason)
         elif suggestions:
             order = AcceptSuggestions(by=who)
         elif add_answer:
@@ -117,14 +136,36 @@ async def review(
             await _walk(stack, run_id, who)
             return await conclude(stack.client, run_id, out)
         await carry_out(stack, report.run_id, order)
+        for each in (await stack.client.report(run_id)).additions[len(report.additions) :] if sources else ():
+            _tell_addition(each)
         return await conclude(stack.client, run_id, out)
 
 
-def _decision(**fields: Any) -> Decide:
+def _checked(shape: type[Decide | Undo], **fields: Any) -> Command:
     try:
-        return Decide.model_validate(fields)
+        return shape.model_validate(fields)
     except ValueError as error:
         raise BadInput(explain(error)) from error
+
+
+def _own_last(report: Report, who: str) -> str:
+    if not (report.decisions and (last := report.decisions[-1]).id):
+        raise BadInput(f"{report.run_id} has no decision that can be undone.")
+    if last.by != who and last.undoable:
+        raise BadInput(
+            f"The last decision is not yours. {words(in_words(last))} To undo it, add --decision {last.id}"
+        )
+    return last.id
+
+
+def _tell_addition(addition: Addition) -> None:
+    if addition.why_nothing:
+        tell(f"{', '.join(addition.names)} changed nothing. {addition.why_nothing}")
+    for each in addition.changes:
+        what = "Changed to" if each.old and each.new else "Added" if each.new else "Removed"
+        tell(f"{what}: {each.new or each.old}")
+    if addition.items:
+        tell(f"Opened: {', '.join(addition.items)}")
 
 
 async def _newest_waiting(stack: Stack) -> str | None:
@@ -143,10 +184,10 @@ async def carry_out(stack: Stack, run_id: str, order: Command) -> None:
 
 def _list(report: Report, as_json: bool) -> int:
     if as_json:
-        print(
-            report.model_dump_json(include={"run_id", "status", "review", "suggestions", "drafts"}, indent=2)
-        )
+        fields = {"run_id", "status", "review", "suggestions", "drafts", "decisions"}
+        print(report.model_dump_json(include=fields, indent=2))
     else:
+        _show_record(report)
         for each in (*report.review, *report.suggestions):
             _show(report, each)
         items = counted(len(report.review), "open item")
@@ -154,8 +195,18 @@ def _list(report: Report, as_json: bool) -> int:
     return EXIT_CODES[report.status]
 
 
+def _show_record(report: Report) -> None:
+    if decided := record(report.decisions, report.undone, Labels()):
+        say("Decided", "bold")
+        for each in decided:
+            say(f"  {words(each)}")
+        say()
+
+
 def _show(report: Report, item: ReportItem) -> None:
     say(f"{item.id}: {item.kind} ({item.severity}), in part {item.part}", "bold")
+    if item.waiting:
+        say("  Its part is being revised. It can be decided when that round ends.", "yellow")
     say(f"  {item.problem}")
     for claim in item.claims:
         say(f"  Claim {claim}: {report.claim[claim].text}", "cyan")
@@ -177,6 +228,7 @@ def _show(report: Report, item: ReportItem) -> None:
 
 async def _walk(stack: Stack, run_id: str, who: str) -> None:
     skipped: set[str] = set()
+    _show_record(await stack.client.report(run_id))
     while True:
         report = await stack.client.report(run_id)
         waiting = [each for each in report.review if each.id not in skipped]
@@ -222,7 +274,7 @@ async def _decide(stack: Stack, report: Report, item: ReportItem, key: str, who:
         fields["reason"] = await ask("Reason, for the record (optional)")
     while True:
         try:
-            await carry_out(stack, report.run_id, _decision(**fields))
+            await carry_out(stack, report.run_id, _checked(Decide, **fields))
             return
         except (Refused, BadInput) as refusal:
             tell(refusal, "red")

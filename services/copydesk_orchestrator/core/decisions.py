@@ -5,11 +5,14 @@ from copydesk.contracts.draft import GRIDS, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import EditProposed, Event, ReviewDecided
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.runs.items import open_items
+from copydesk.runs.items import open_items, waiting_items
+from copydesk.runs.overtaking import changes_since
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import edits, gate
+from copydesk_orchestrator.core.background import with_background
+from copydesk_orchestrator.core.dropped import BLANK
 from copydesk_orchestrator.core.moves import Stamp
 from copydesk_orchestrator.core.patches import Scope
 from copydesk_orchestrator.core.rounds import request
@@ -28,7 +31,12 @@ def decide(state: RunState, command: Decide, stamp: Stamp) -> Event:
         _require_idle(state.parts[part_id])
     if command.action == "edit":
         return _propose_edit(state, command, claims, stamp)
-    decided = ReviewDecided(**stamp, decision=command, item=item)
+    decided = _settle(state, claims, ReviewDecided(**stamp, decision=command, item=item))
+    return with_background(state, decided, claims)
+
+
+def _settle(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) -> ReviewDecided:
+    command, item = decided.decision, decided.item
     if item and command.action in ("accept", "drop") and not (item.blocking and item.claims):
         guidance = _apply([item]) if command.action == "accept" and not item.blocking else {}
         return decided.model_copy(update={"guidance": guidance, "dismisses": True})
@@ -49,19 +57,23 @@ def accept_suggestions(state: RunState, command: AcceptSuggestions, stamp: Stamp
     for item in items:
         _require_idle(state.parts[item.part])
     decision = Decide(id=command.id, by=command.by, action="accept", item=" ".join(item.id for item in items))
-    return ReviewDecided(**stamp, decision=decision, guidance=_apply(items))
+    decided = ReviewDecided(**stamp, decision=decision, guidance=_apply(items))
+    return with_background(state, decided, [key for item in items for key in item.claims], items)
 
 
 def _item(state: RunState, item_id: str) -> ReviewItem:
-    if item := next((each for each in open_items(state) if each.id == item_id), None):
+    items = open_items(state)
+    if item := next((each for each in (*items, *waiting_items(state, items)) if each.id == item_id), None):
         return item
     for earlier in state.decisions:
-        if earlier.item and earlier.item.id == item_id:
+        if item_id in (earlier.decision.item or "").split():
             raise Refusal(f"Item {item_id} was already decided by {earlier.decision.by}.")
     raise Refusal(f"Item {item_id} is not open: it does not exist, or its text has changed.")
 
 
 def _claims(state: RunState, command: Decide, item: ReviewItem | None) -> tuple[str, ...]:
+    if command.claim and command.draft and command.claim not in state.claims:
+        _require_unchanged(state, command.claim, command.draft)
     if command.claim is None:
         claims = item.claims if item else ()
     elif command.claim in (item.claims if item else state.claims):
@@ -74,8 +86,18 @@ def _claims(state: RunState, command: Decide, item: ReviewItem | None) -> tuple[
         claims = tuple(each.id for each in own if each.kind == "absence" and item.question in each.questions)
     part_id = _part_of(claims[0]) if claims else item.part if item else ""
     if command.draft and command.draft != _draft(state, part_id).version:
-        raise Refusal(f"Part {part_id} has changed since you saw it. Read it again and decide anew.")
+        seen = [each for each in claims if _part_of(each) == part_id]
+        if not (seen and all(_require_unchanged(state, each, command.draft) for each in seen)):
+            raise Refusal(f"Part {part_id} has changed since you saw it. Read it again and decide anew.")
     return claims
+
+
+def _require_unchanged(state: RunState, claim_id: str, version: str) -> bool:
+    """False if that version is unknown, so that nothing can be said."""
+    if changes := changes_since(state, claim_id, version):
+        said = "; ".join(map(str, changes))
+        raise Refusal(f"This sentence or its context has changed since you saw it: {said}")
+    return changes is not None
 
 
 def _require_idle(part: RunPart) -> None:
@@ -123,13 +145,13 @@ def _drop(state: RunState, claims: tuple[str, ...]) -> tuple[tuple[Draft, ...], 
             )
         edit = Edit(op="delete", target=claim_id)
         if block.kind in (*GRIDS, "caption"):
-            edit = Edit(op="replace", target=claim_id, claims=(Claim(id=claim_id, kind="prose", text="—"),))
+            edit = Edit(op="replace", target=claim_id, claims=(Claim(id=claim_id, kind="prose", text=BLANK),))
             blanked.append(claim_id)
         drafts[draft.part] = _changed(state, draft, edit)
     return tuple(drafts.values()), tuple(blanked)
 
 
-def _accept(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) -> Event:
+def _accept(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) -> ReviewDecided:
     """The item has shown the person what any rule said, so accepting it overrides that rule."""
     statuses = ClaimStatuses(state)
     faults = [issue for each in claims for issue in statuses.faults(each)]
@@ -144,7 +166,7 @@ def _accept(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) ->
     )
 
 
-def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecided) -> Event:
+def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecided) -> ReviewDecided:
     if item.conflict is None:
         raise Refusal(f"Item {item.id} is not a conflict, so it has no sides to choose from.")
     sides = item.conflict.sides
@@ -185,7 +207,7 @@ def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecid
     )
 
 
-def _send_back(state: RunState, item: ReviewItem, text: str, decided: ReviewDecided) -> Event:
+def _send_back(state: RunState, item: ReviewItem, text: str, decided: ReviewDecided) -> ReviewDecided:
     """Its issues stand until the editor changes the claims, so doing nothing settles nothing."""
     problem = f"A person sent this back. {item.problem}"
     on_claims = [

@@ -11,6 +11,7 @@ from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import checks
+from copydesk_orchestrator.core.background import with_background
 from copydesk_orchestrator.core.moves import Due, Stamp
 
 
@@ -28,7 +29,7 @@ def check(state: RunState, part: RunPart, proposal: EditProposed) -> Due:
             problems = " ".join(overridden["overrode"])
             advice = f"Give a reason{'' if named else ', and confirm,'} to override {which}."
             return CommandRefused(**stamp, reason=f"{problems} {advice}", rules=rules)
-        return ReviewDecided(
+        decided = ReviewDecided(
             **stamp,
             decision=decision,
             item=next((each for each in open_items(state) if each.id == decision.item), None),
@@ -38,6 +39,7 @@ def check(state: RunState, part: RunPart, proposal: EditProposed) -> Due:
             cleared=reopening(ClaimStatuses(state, part).faults(claim_id)),
             **overridden,
         )
+        return with_background(state, decided, [claim_id])
 
     return Due(
         step=f"edit.{part.id}.{part.edits}",

@@ -6,17 +6,16 @@ from copydesk.contracts.events import (
     PlanMade,
     ResearchFinished,
     RunStopped,
-    SourcesIngested,
 )
 from copydesk.contracts.pipeline import Stage
 from copydesk.contracts.plan import Notes, Outline, Plan, Question, Research
-from copydesk.contracts.tasks import Ingested, IngestWork, NotesWork, PlanWork, ResearchWork, StructureWork
+from copydesk.contracts.tasks import NotesWork, PlanWork, ResearchWork, StructureWork
 from copydesk.runs.audit import audit_plan
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import clip
-from copydesk_orchestrator.core import attempts, drafting, polish, refreshing, rounds
+from copydesk_orchestrator.core import attempts, drafting, ingesting, polish, refreshing, rounds
 from copydesk_orchestrator.core.handoff import editor_options, stage_name
 from copydesk_orchestrator.core.moves import Due, Move, Stamp
 
@@ -26,22 +25,8 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
     if state.inheritance and not state.refreshed:
         return [refreshing.compare(state, state.inheritance)]
     if state.composed:
-        return [*_ingest(state), *rounds.moves(state, stamp)]
-    return _ingest(state) or _plan(state, stamp) or _prepare(state, stamp) or _compose(state, stamp)
-
-
-def _ingest(state: RunState) -> list[Move]:
-    if state.ingested == len(state.intake):
-        return []
-    return [
-        Due(
-            step=f"ingest.{state.ingested + 1}",
-            stage="ingest",
-            work=lambda: IngestWork(sources=state.intake[state.ingested]),
-            expects=Ingested,
-            record=lambda done, stamp: SourcesIngested(**stamp, sources=done.sources, problems=done.problems),
-        )
-    ]
+        return [*ingesting.moves(state), *rounds.moves(state, stamp)]
+    return ingesting.moves(state) or _plan(state, stamp) or _prepare(state, stamp) or _compose(state, stamp)
 
 
 def _plan(state: RunState, stamp: Stamp) -> list[Move]:

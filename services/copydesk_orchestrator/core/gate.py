@@ -12,6 +12,7 @@ from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core.advice import relabels
+from copydesk_orchestrator.core.dropped import without_false_absences
 from copydesk_orchestrator.core.patches import Patched, Scope, apply_patch
 
 
@@ -42,7 +43,8 @@ def change(
         allowed = stays and edit.target in sent_back and edit.target not in state.vouched
         return "" if allowed else "only a person may change it"
 
-    patched = apply_patch(draft, Patch(edits=tuple(e for e in patch.edits if not objection(e))), scope)
+    allowed = (without_false_absences(state, draft, e) for e in patch.edits if not objection(e))
+    patched = apply_patch(draft, Patch(edits=tuple(allowed)), scope)
     refused = [f"{e.op} {e.target}: {why}" for e in patch.edits if (why := objection(e))]
     return patched._replace(refused=(*refused, *patched.refused))
 

@@ -24,7 +24,7 @@ from copydesk.runs.items import open_items
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import clip
-from copydesk_orchestrator.core import additions, decisions, failures, flow
+from copydesk_orchestrator.core import additions, decisions, failures, flow, steps, undo
 from copydesk_orchestrator.core.amendments import amended
 from copydesk_orchestrator.core.decisions import Refusal
 from copydesk_orchestrator.core.handoff import task_for
@@ -90,7 +90,12 @@ def next_events(state: RunState, now: datetime) -> list[Event]:
     if any(_is_out(state, due) for due in dues):
         return []
     if dues:
-        reason = " ".join(f"{name} failed: {failure.message}" for name, failure in blocked.items())
+        reason = " ".join(
+            dict.fromkeys(
+                f"{steps.named(state, state.steps[name])} failed: {failure.message}"
+                for name, failure in blocked.items()
+            )
+        )
         return [RunStopped(**stamp, status="paused", cause="escalation", reason=reason)]
     if blocking := sum(item.blocking for item in open_items(state)):
         reason = f"{blocking} {'item needs' if blocking == 1 else 'items need'} a person."
@@ -124,9 +129,9 @@ def _schedule(state: RunState, dues: list[Due], stamp: Stamp) -> Event | None:
     for due in dues:
         step = state.steps.get(due.step)
         has_room = due.part is None or due.part in busy or len(busy) < state.pipeline.parts_at_once
-        if has_room and (step is None or step.status == "waiting"):
+        if has_room and (step is None or step.status == "waiting" or step.undone):
             stamp = {**stamp, "task_id": f"{state.run_id}.{due.step}.t{step.tries + 1 if step else 1}"}
-            first_stitch = step is None and due.step == f"write.{SUMMARY}"
+            first_stitch = (step is None or step.undone) and due.step == f"write.{SUMMARY}"
             return TaskScheduled(
                 **stamp,
                 step=due.step,
@@ -185,7 +190,7 @@ def _obey(state: RunState, command: c.Command, stamp: Stamp, asked: RunState | N
             if state.status == "paused":
                 raise Refusal("The run is already paused.")
             return RunStopped(
-                **stamp, status="paused", cause="interrupt", reason="Interrupted.", by=command.by
+                **stamp, status="paused", cause="interrupt", reason=f"Paused by {command.by}.", by=command.by
             )
         case c.Cancel() if state.rest:
             return RoundsCancelled(**stamp, by=command.by)
@@ -195,6 +200,8 @@ def _obey(state: RunState, command: c.Command, stamp: Stamp, asked: RunState | N
             )
         case c.Decide():
             return decisions.decide(state, command, stamp)
+        case c.Undo():
+            return undo.undo(state, command, stamp)
         case c.AcceptSuggestions():
             return decisions.accept_suggestions(state, command, stamp)
         case c.AddSources():

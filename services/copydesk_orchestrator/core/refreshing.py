@@ -11,7 +11,7 @@ from copydesk.runs.part import RunPart
 from copydesk.runs.refresh import effect, reread
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core.moves import Due, Stamp
-from copydesk_orchestrator.core.rounds import request, retry_gap
+from copydesk_orchestrator.core.rounds import retry_gap, take_in
 
 
 def compare(state: RunState, earlier: Inheritance) -> Due:
@@ -39,6 +39,4 @@ def _take_in(part: RunPart, comparison: Comparison) -> Iterator[CheckerIssue]:
             if question.id in unanswered:
                 yield from retry_gap(part.draft, question, passage)
             else:
-                problem = f"A new passage bears on this: {question.text}"
-                fix = "Add what it says that is new and matters. If nothing is, change nothing."
-                yield request(part.draft, problem, fix, question=question.id, source=passage)
+                yield take_in(part.draft, question, passage)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import RoundOpened
 from copydesk.contracts.plan import Question
+from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.runs.items import gaps, open_items
+from copydesk.runs.items import dropped_questions, gaps, open_items
 from copydesk.runs.part import Phase, RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
@@ -24,13 +25,14 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
         # Other items of the part wait for the person, and a new check would change them.
         reviewed = part.phase is Phase.CHANGED and part.id not in in_review
         if part.phase is Phase.DUE or (reviewed and (part.waiting.recheck or statuses.stale(part))):
-            found.append(_opened(part, part.waiting.guidance + _retry_gaps(part), stamp))
+            found.append(_opened(part, part.waiting.guidance + _retry_gaps(state, part), items, stamp))
     summary = state.summary
     if summary is None:
         return found
     parts_idle = not found
     parts_settled = parts_idle and not any(item.blocking and item.part != summary.id for item in items)
-    if summary.draft or f"write.{summary.id}" in state.steps or (parts_settled and statuses.usable()):
+    stitch = state.steps.get(f"write.{summary.id}")
+    if summary.draft or (stitch and not stitch.undone) or (parts_settled and statuses.usable()):
         found += _under_way(state, summary, stamp)
     if summary.draft and summary.idle:
         # New evidence reaches the summary even while the parts have items open.
@@ -40,7 +42,7 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
             _news(state, summary, summary.draft, statuses) if catch_up else ()
         )
         if guidance or informed or (catch_up and (summary.waiting.recheck or statuses.stale(summary))):
-            found.append(_opened(summary, guidance, stamp, offered=tuple(sorted(statuses.usable()))))
+            found.append(_opened(summary, guidance, items, stamp, offered=tuple(sorted(statuses.usable()))))
     return found
 
 
@@ -70,12 +72,23 @@ def request(
 
 
 def _opened(
-    part: RunPart, guidance: tuple[CheckerIssue, ...], stamp: Stamp, offered: tuple[str, ...] | None = None
+    part: RunPart,
+    guidance: tuple[CheckerIssue, ...],
+    items: list[ReviewItem],
+    stamp: Stamp,
+    offered: tuple[str, ...] | None = None,
 ) -> RoundOpened:
     left_open = tuple(gap.question.id for gap in gaps(part))
     # A person may have dropped a claim since another asked for it to be changed.
     guidance = tuple(each for each in guidance if each.claim_id is None or each.claim_id in part.claims)
-    return RoundOpened(**stamp, part=part.id, guidance=guidance, left_open=left_open, offered=offered)
+    pending = tuple(
+        each
+        for each in items
+        if each.id and each.part == part.id and not each.conflict and each.kind != "stale"
+    )
+    return RoundOpened(
+        **stamp, part=part.id, guidance=guidance, left_open=left_open, offered=offered, pending=pending
+    )
 
 
 def _under_way(state: RunState, part: RunPart, stamp: Stamp) -> list[Move]:
@@ -94,10 +107,19 @@ def retry_gap(draft: Draft, question: Question, passage: str | None = None) -> I
             )
 
 
-def _retry_gaps(part: RunPart) -> tuple[CheckerIssue, ...]:
+def take_in(draft: Draft, question: Question, passage: str) -> CheckerIssue:
+    problem = f"A new passage bears on this: {question.text}"
+    fix = "Add what it says that is new and matters. If nothing is, change nothing."
+    return request(draft, problem, fix, question=question.id, source=passage)
+
+
+def _retry_gaps(state: RunState, part: RunPart) -> tuple[CheckerIssue, ...]:
+    """An answer that a person dropped would only be found again."""
     if not (part.waiting.retry_gaps and part.draft):
         return ()
-    return tuple(issue for gap in gaps(part) for issue in retry_gap(part.draft, gap.question))
+    dropped = dropped_questions(state)
+    asked = (gap.question for gap in gaps(part) if gap.question.id not in dropped)
+    return tuple(issue for question in asked for issue in retry_gap(part.draft, question))
 
 
 def _news(

@@ -48,7 +48,8 @@ class Decide(BaseCommand):
     claim: str | None = None
     """The claim to act on: needed without an item, and to edit one of an item's several claims."""
     draft: str | None = None
-    """The version of the draft that the person saw; needed without an item."""
+    """The version of the draft that the person saw; needed without an item. It is refused only if the
+    claim or its context has changed since."""
     text: _Text = ""
     """The new wording, the chosen source or the guidance."""
     reason: _Text = ""
@@ -67,6 +68,16 @@ class Decide(BaseCommand):
         if self.cites and self.action != "edit":
             raise ValueError("cites: only an edit can cite a passage")
         return self
+
+
+class Undo(BaseCommand):
+    """Take back the last decision, with all that followed from it."""
+
+    type: Literal["undo"] = "undo"
+    decision: Annotated[str, StringConstraints(min_length=1, max_length=100)]
+    """Its `id`, from the report's `decisions`. It is refused if another decision has been made since."""
+    reason: _Text = ""
+    """It goes on record."""
 
 
 class AcceptSuggestions(BaseCommand):
@@ -88,5 +99,5 @@ class AddAnswer(BaseCommand):
     """The run that answered it."""
 
 
-Command = Resume | Pause | Cancel | Decide | AcceptSuggestions | AddSources | AddAnswer
+Command = Resume | Pause | Cancel | Decide | AcceptSuggestions | AddSources | AddAnswer | Undo
 TaggedCommand = Annotated[Command, Field(discriminator="type")]

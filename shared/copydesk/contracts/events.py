@@ -122,6 +122,8 @@ class SourcesIngested(BaseEvent):
     type: Literal["sources.ingested"] = "sources.ingested"
     sources: tuple[str, ...]
     problems: tuple[SourceProblem, ...] = ()
+    guidance: dict[str, tuple[CheckerIssue, ...]] | None = sparse(None)
+    """Of sources added to a finished report, by part: what is new for the editor to take in."""
 
 
 class PlanMade(BaseEvent):
@@ -203,6 +205,8 @@ class RoundOpened(BaseEvent):
     """Questions that have no answer. A person's cuts are not the editor's to undo."""
     offered: tuple[str, ...] | None = None
     """For the stitched part: the claims that it can build on."""
+    pending: tuple[ReviewItem, ...] = sparse(())
+    """The part's open items, which wait for the round to end."""
 
 
 class PolishProposed(BaseEvent):
@@ -244,6 +248,19 @@ class EditProposed(BaseEvent):
     draft: Draft
 
 
+class Background(Contract):
+    """What a decision was about, in words that outlast the text."""
+
+    sentences: dict[str, str]
+    """By claim, as they read before it."""
+    problem: str = ""
+    questions: tuple[str, ...] = ()
+    """Those that a drop took an answer from."""
+    chosen: str = ""
+    """For a conflict: the source that won."""
+    rejected: tuple[str, ...] = ()
+
+
 class ReviewDecided(BaseEvent):
     type: Literal["review.decided"] = "review.decided"
     decision: Relayed[Decide]
@@ -271,11 +288,22 @@ class ReviewDecided(BaseEvent):
     """Claims to hold against the chosen passage."""
     dismisses: bool = False
     """The item is closed with no change to the text."""
+    background: Background | None = sparse(None)
 
     @property
     def sides(self) -> tuple[str, ...]:
         """Of a conflict, with the chosen passage first."""
         return (*self.ruling, *self.also_lost) if self.ruling else ()
+
+
+class DecisionUndone(BaseEvent):
+    """The report goes back to how it stood before its last decision."""
+
+    type: Literal["review.undone"] = "review.undone"
+    decided: ReviewDecided
+    """The event that is taken back, less its drafts and guidance."""
+    by: str
+    reason: str = ""
 
 
 class InheritedPart(Contract):
@@ -338,6 +366,6 @@ Event = (
     | TaskFailed | TaskDeferred | SourcesAdded | SourcesIngested | PlanMade | ResearchFinished | NotesWritten
     | OutlineFixed | DraftWritten | DraftRevised | CheckFinished | CheckRepeated | VerdictReached | PartClosed
     | RoundOpened | PolishProposed | PolishApplied | ReviewOpened | EditProposed | ReviewDecided
-    | RunRefreshed | RoundsCancelled | AnswerAdded
+    | RunRefreshed | RoundsCancelled | AnswerAdded | DecisionUndone
 )  # fmt: skip
 TaggedEvent = Annotated[Event, Field(discriminator="type")]

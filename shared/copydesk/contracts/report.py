@@ -15,6 +15,10 @@ from copydesk.contracts.sources import Source, SourceProblem
 from copydesk.contracts.tables import sparse
 from copydesk.contracts.verdict import AuditFinding, JudgeTest, Severity
 
+Outcome = Literal[
+    "accepted", "acknowledged", "dropped", "edited", "chose", "sent_back", "applied", "dismissed"
+]
+
 
 class Citation(Contract):
     source: str
@@ -60,6 +64,8 @@ class Gap(Contract):
     question: str
     searches: tuple[str, ...]
     required: bool
+    dropped: bool = sparse(False)
+    """The sources answer it, and a person dropped the answer."""
 
 
 class Try(Contract):
@@ -82,6 +88,18 @@ class ReportItem(Contract):
     evidence: tuple[Citation, ...] = ()
     """For a conflict, every side."""
     tries: tuple[Try, ...] = ()
+    waiting: bool = sparse(False)
+    """Its part is in a round. It can be decided when that ends, if it is still open."""
+
+
+class Fate(Contract):
+    """What became of a sentence."""
+
+    claim: str
+    old: str
+    """Empty if it was added."""
+    new: str
+    """Empty if it was removed."""
 
 
 class Decision(Contract):
@@ -94,6 +112,35 @@ class Decision(Contract):
     at: datetime
     overrode: tuple[str, ...] = ()
     """Each rule that it overrode, by name and with its message."""
+    id: str = sparse("")
+    """What an undo names. A decision of an earlier release lacks this and all that follows."""
+    undoable: bool = sparse(False)
+    outcome: Outcome | None = sparse(None)
+    problem: str = sparse("")
+    sentences: tuple[Fate, ...] = sparse(())
+    chosen: str = sparse("")
+    """For a conflict: the source that won."""
+    rejected: tuple[str, ...] = sparse(())
+
+
+class Undone(Contract):
+    decision: Decision
+    by: str
+    at: datetime
+    reason: str
+
+
+class Addition(Contract):
+    """What came of adding sources to the finished report."""
+
+    by: str
+    at: datetime
+    names: tuple[str, ...]
+    changes: tuple[Fate, ...]
+    items: tuple[str, ...]
+    """The review items that it opened."""
+    why_nothing: str
+    """Empty if it changed the text or opened an item."""
 
 
 class ClaimChange(Contract):
@@ -146,6 +193,9 @@ class Report(Message):
     """None if no judge ruled, or none that a release with the test ran."""
     layout: int = sparse(1)
     """How citations are marked and grouped. A run keeps its own, so that its bundles go on verifying."""
+    undone: tuple[Undone, ...] = sparse(())
+    """Decisions that were taken back. They are not among `decisions`."""
+    additions: tuple[Addition, ...] = sparse(())
 
     @cached_property
     def claim(self) -> dict[str, ReportClaim]:

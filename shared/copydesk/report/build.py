@@ -4,10 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from copydesk.contracts.draft import Block, Claim
-from copydesk.contracts.events import ReviewDecided
 from copydesk.contracts.report import (
     Citation,
-    Decision,
     Gap,
     Report,
     ReportBlock,
@@ -18,10 +16,13 @@ from copydesk.contracts.report import (
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 from copydesk.contracts.verdict import Ruling
+from copydesk.report.additions import additions_of
+from copydesk.report.decisions import decisions_of, undone_of
 from copydesk.report.differences import changes_of
+from copydesk.report.headings import without_empty_sections
 from copydesk.runs.findings import finding_of
-from copydesk.runs.items import gaps, open_items
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.items import dropped_questions, gaps, open_items, waiting_items
+from copydesk.runs.standing import SOUND, ClaimStatuses
 from copydesk.runs.state import RunState
 
 
@@ -39,7 +40,9 @@ def build_report(
     cost_usd: Decimal,
 ) -> Report:
     statuses = ClaimStatuses(state)
-    blocks = list(_in_reading_order(state))
+    ready = [each for each in open_items(state, statuses) if each.id]
+    waiting = waiting_items(state, ready)
+    blocks = _shown(state, statuses, [*ready, *waiting])
     latest = {
         ruling.fingerprint: ruling
         for part in state.parts.values()
@@ -47,11 +50,17 @@ def build_report(
         for ruling in report.rulings
         if ruling.score is not None
     }
-    items = [(each.blocking, _item(state, each, excerpts)) for each in open_items(state, statuses) if each.id]
+    items = [(each.blocking, _item(state, each, excerpts, each in waiting)) for each in (*ready, *waiting)]
+    dropped = dropped_questions(state)
     unread = tuple(unread)
     unmade = [f"{each.uri} could not be searched: {each.cause}" for each in unread if each.search]
     open_gaps = [
-        Gap(question=gap.question.text, searches=(*gap.searches, *unmade), required=gap.question.required)
+        Gap(
+            question=gap.question.text,
+            searches=(*gap.searches, *unmade),
+            required=gap.question.required,
+            dropped=gap.question.id in dropped,
+        )
         for part in state.body
         for gap in gaps(part)
     ]
@@ -76,16 +85,34 @@ def build_report(
         ),
         sources=tuple(each for each in sources if each.sha256 not in state.withdrawn or each.key in cited),
         unread=unread,
-        gaps=tuple(f"{gap.question} (searched for: {'; '.join(gap.searches)})" for gap in open_gaps),
+        gaps=tuple(map(_gap, open_gaps)),
         gap_details=tuple(open_gaps),
         review=tuple(item for blocking, item in items if blocking),
         suggestions=tuple(item for blocking, item in items if not blocking),
-        decisions=tuple(map(_decision, state.decisions)),
+        decisions=decisions_of(state),
+        undone=undone_of(state),
+        additions=tuple(additions_of(state)),
         changes=changes_of(state, statuses),
         assumption=state.plan.scenario if state.plan and state.log_version > 1 else "",
         judge_test=state.judge_test,
         drafts={part.id: part.draft.version for part in state.parts.values() if part.draft},
     )
+
+
+def _gap(gap: Gap) -> str:
+    why = "removed in review" if gap.dropped else f"searched for: {'; '.join(gap.searches)}"
+    return f"{gap.question} ({why})"
+
+
+def _shown(state: RunState, statuses: ClaimStatuses, items: Sequence[ReviewItem]) -> list[Block]:
+    """A checked document keeps its author's headings, and an earlier release's run those in its bundles."""
+    blocks = list(_in_reading_order(state))
+    if state.request.statements or not any(each.background for each in state.decisions):
+        return blocks
+    needed = {key for each in items for key in each.claims}
+    needed |= {key for each in statuses.claims.values() for key in each.basis}
+    needed |= {key for key in statuses.claims if statuses.status(key) not in SOUND}
+    return without_empty_sections(blocks, needed)
 
 
 def _in_reading_order(state: RunState) -> Iterator[Block]:
@@ -148,7 +175,7 @@ def _citations(excerpts: Iterable[Excerpt]) -> tuple[Citation, ...]:
     )
 
 
-def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt]) -> ReportItem:
+def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt], waiting: bool) -> ReportItem:
     shown: Sequence[Excerpt]
     if item.conflict:
         shown = item.conflict.sides
@@ -177,18 +204,5 @@ def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt]) ->
         fix=" ".join(dict.fromkeys(issue.suggested_fix for issue in item.issues)),
         evidence=_citations(shown),
         tries=tuple(tries),
-    )
-
-
-def _decision(event: ReviewDecided) -> Decision:
-    decision = event.decision
-    return Decision(
-        item=decision.item,
-        action=decision.action,
-        claims=(decision.claim,) if decision.claim else event.item.claims if event.item else (),
-        text=decision.text,
-        reason=decision.reason,
-        by=decision.by,
-        at=event.at,
-        overrode=tuple(f"{rule}: {said}" for rule, said in zip(event.rules, event.overrode, strict=False)),
+        waiting=waiting,
     )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from copydesk.contracts.report import Citation, Decision, Report, ReportBlock, ReportClaim, ReportItem
+from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
+from copydesk.report.decisions import record
 from copydesk.report.labels import Labels
 from copydesk.report.page import (
     Block,
@@ -184,7 +185,8 @@ class Edition:
     def _gaps(self) -> Iterator[Line]:
         for gap in self.report.gap_details:
             tried = f"({self.labels('searched')}: {'; '.join(gap.searches)})"
-            yield line(gap.question, Span(tried if gap.searches and not self.publish else "", "quiet"))
+            tried = tried if gap.searches and not self.publish else ""
+            yield line(gap.question, Span(f"({self.labels('dropped')})" if gap.dropped else tried, "quiet"))
 
     def _workings(self) -> Iterator[Block]:
         report, say = self.report, self.labels
@@ -197,7 +199,7 @@ class Edition:
         )
         yield from section(say("unread"), "unread", [Block("list", unread)])
         yield from section(say("suggestions"), "suggestions", map(self.item, report.suggestions))
-        decided = Block("list", tuple(_decision(each, say) for each in report.decisions))
+        decided = Block("list", tuple(record(report.decisions, report.undone, say)))
         yield from section(say("decisions"), "decisions", [decided])
         about = line(
             account(report, say), judge_record(report, say), f"{say('run', report.run_id, report.pipeline)}."
@@ -207,15 +209,3 @@ class Edition:
 
 def _marks(numbers: Iterable[int]) -> Line:
     return tuple(Span(f"[{n}]", "cite", f"#ref-{n}") for n in numbers)
-
-
-def _decision(decision: Decision, say: Labels) -> Line:
-    action = f"{decision.action.replace('_', ' ')} {decision.item or ', '.join(decision.claims)}"
-    return line(
-        Span(f"{decision.at:%Y-%m-%d %H:%M} UTC", "quiet"),
-        f"{decision.by}:",
-        Span(action, "strong"),
-        f"“{decision.text}”" if decision.text else "",
-        f"({decision.reason})" if decision.reason else "",
-        *(say("overrode", each) for each in decision.overrode),
-    )

@@ -9,10 +9,10 @@ from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY, Answer, Part, Plan
 from copydesk.contracts.verdict import CheckReport, JudgeTest, Ruling
-from copydesk.runs import rests, version1
+from copydesk.runs import intake, rests, undoing, version1
 from copydesk.runs.inherit import carry_over, inherit
 from copydesk.runs.part import Agenda, Attempt, Need, Raised, Round, RunPart
-from copydesk.runs.state import RunState, Step
+from copydesk.runs.state import RunState, Step, Superseded
 
 
 def fold(events: Iterable[e.Event]) -> RunState | None:
@@ -60,6 +60,27 @@ def apply(state: RunState, event: e.Event) -> None:
         state.commands.add(event.command_id)
     if event.task_id and (step := state.steps.get(step_of(event.task_id))):
         step.status = "done"
+    author = _author(event) if state.composed else ""
+    drafts = [part.draft for part in state.parts.values() if part.draft] if author else []
+    _record(state, event)
+    for draft in drafts:
+        if draft.part in state.parts and state.parts[draft.part].draft is not draft:
+            state.superseded.append(Superseded(draft, author))
+
+
+def _author(event: e.Event) -> str:
+    """Of whatever change the event makes to the text."""
+    match event:
+        case e.ReviewDecided():
+            return event.decision.by or "A person"
+        case e.DecisionUndone() | e.RoundsCancelled():
+            return event.by or "A person"
+        case e.DraftRevised() | e.PolishApplied():
+            return "The editor"
+    return ""
+
+
+def _record(state: RunState, event: e.Event) -> None:
     match event:
         case e.RunAccepted() | e.RequestRejected() | e.MessageDead():
             pass
@@ -67,10 +88,13 @@ def apply(state: RunState, event: e.Event) -> None:
             state.status, state.reason, state.cause = event.status, event.reason, event.cause
             if event.status in ("verified", "needs_review"):
                 state.composed, state.rest = True, rests.rest_of(state)
+                intake.rested(state)
         case e.RoundsCancelled():
             state.status, state.reason, state.cause = "running", "", None
             if state.rest:
                 rests.go_back(state, state.rest)
+            state.undoable = []
+            intake.cancelled(state)
         case e.RunResumed():
             _resume(state, event)
         case e.CommandRefused():
@@ -85,19 +109,12 @@ def apply(state: RunState, event: e.Event) -> None:
         case e.TaskDeferred():
             state.steps[event.step].status = "waiting"
         case e.SourcesAdded():
-            state.intake.append(event.sources)
+            intake.added(state, event)
             _wake(state)
         case e.AnswerAdded():
             _add_answer(state, event)
         case e.SourcesIngested():
-            state.ingested += 1
-            state.source_count += len(event.sources)
-            state.problems.extend(event.problems)
-            state.withdrawn -= set(event.sources)
-            if state.rest:
-                state.rest.added += event.sources
-            for part in state.parts.values() if state.composed and event.sources else ():
-                part.needs(Need.NOW, Agenda(sources=event.sources, retry_gaps=True))
+            intake.ingested(state, event)
         case e.RunRefreshed():
             carry_over(state, event)
         case e.PlanMade():
@@ -142,6 +159,7 @@ def apply(state: RunState, event: e.Event) -> None:
         case e.ReviewOpened():
             state.item_ids[event.cause] = event.item
             state.items_opened += 1
+            intake.opened(state, event.item)
         case e.EditProposed():
             rests.keep_part(state, event.part)
             state.parts[event.part].proposal = event
@@ -150,6 +168,8 @@ def apply(state: RunState, event: e.Event) -> None:
         case e.ReviewDecided():
             _decide(state, event)
             rests.keep_decision(state, event)
+        case e.DecisionUndone():
+            undoing.undo(state, event)
         case _:
             assert_never(event)
 
@@ -183,7 +203,7 @@ def _resume(state: RunState, event: e.RunResumed) -> None:
 def _schedule(state: RunState, event: e.TaskScheduled) -> None:
     task_id = str(event.task_id)
     if step := state.steps.get(event.step):
-        step.task_id, step.status, step.resumed = task_id, "open", False
+        step.task_id, step.status, step.resumed, step.undone = task_id, "open", False, False
         step.tries += 1
     else:
         state.steps[event.step] = Step(task_id, event.stage, event.part)
@@ -219,6 +239,7 @@ def _add_answer(state: RunState, event: e.AnswerAdded) -> None:
     part = RunPart(event.planned, answers={each.question: each for each in event.answers})
     _new_draft(part, event.draft, 1)
     state.arrange([*state.body, part])
+    state.undoable = []
     state.given += [each.text for each in event.planned.questions]
     if state.summary:
         state.summary.needs(Need.AFTER_REVIEW)
@@ -283,6 +304,7 @@ def _open_round(state: RunState, part: RunPart, event: e.RoundOpened) -> None:
         agenda=replace(part.waiting, guidance=event.guidance),
         left_open=frozenset(event.left_open),
         attempt=0 if event.guidance else 1,
+        pending=event.pending,
     )
     part.need, part.waiting = Need.NONE, Agenda()
     if event.offered is not None:
@@ -299,6 +321,8 @@ def _release(state: RunState, command_id: str | None) -> None:
 
 def _decide(state: RunState, event: e.ReviewDecided) -> None:
     _release(state, event.command_id)
+    if event.background:
+        undoing.note(state, event)
     state.decisions.append(event)
     for draft in event.drafts:
         state.parts[draft.part].draft = draft

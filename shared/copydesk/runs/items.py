@@ -41,6 +41,14 @@ def gaps(part: RunPart) -> list[Gap]:
     return found
 
 
+def dropped_questions(state: RunState) -> set[str]:
+    """Those that have no answer in the text only because a person dropped it."""
+    dropped = {question for each in state.drops for question in each.questions}
+    return {
+        gap.question.id for part in state.body if dropped for gap in gaps(part) if not gap.partial
+    } & dropped
+
+
 def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[ReviewItem]:
     """With those that a person has dismissed, and with no ids."""
     statuses = statuses or ClaimStatuses(state)
@@ -76,6 +84,19 @@ def open_items(state: RunState, standings: ClaimStatuses | None = None) -> list[
         )
 
     return sorted(items, key=rank)
+
+
+def waiting_items(state: RunState, besides: Sequence[ReviewItem]) -> list[ReviewItem]:
+    """Those that were open when their part's round began. Only its end tells which of them still are."""
+    shown = {each.id for each in besides}
+    return [
+        item.model_copy(update={"claims": claims})
+        for part in state.parts.values()
+        if part.current.outcome is None
+        for item in part.current.pending
+        if item.id not in shown
+        if (claims := tuple(each for each in item.claims if each in part.claims)) or not item.claims
+    ]
 
 
 def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import EditProposed
 from copydesk.contracts.plan import Answer, Part
+from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport
 
 
@@ -87,6 +88,8 @@ class Round:
     """The answers so far in this attempt, by domain."""
     verdict: CheckerVerdict | None = None
     outcome: Literal["passed", "escalated"] | None = None
+    pending: tuple[ReviewItem, ...] = ()
+    """The part's items that were open when it opened."""
 
 
 @dataclass

@@ -10,11 +10,15 @@ from copydesk.contracts.base import LOG_VERSION
 from copydesk.contracts.context import Ground, InContext, Marks, in_context
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import (
+    Background,
+    DecisionUndone,
     Inheritance,
     PauseCause,
     ReviewDecided,
     RunRefreshed,
     RunStatus,
+    SourcesAdded,
+    SourcesIngested,
 )
 from copydesk.contracts.pipeline import FACTS, Domain, PartTemplate, Pipeline
 from copydesk.contracts.plan import SUMMARY, Groundwork, Outline, Plan
@@ -41,6 +45,8 @@ class Step:
     """Since the run was last resumed."""
     resumed: bool = False
     """The run was resumed while this try was out, so its news of a cap or a key may be old."""
+    undone: bool = False
+    """What it made was taken back, so it can be due again."""
 
 
 @dataclass
@@ -58,6 +64,41 @@ class Rest:
     decisions: list[ReviewDecided]
     added: list[str] = field(default_factory=list)
     """The sources that have been read since."""
+
+
+class Before(NamedTuple):
+    """What an undo of one decision goes back to."""
+
+    decided: ReviewDecided
+    report: Rest
+    busy: frozenset[str]
+    """The parts that were in a round."""
+    rest: Rest | None
+    paused: bool
+
+
+class Superseded(NamedTuple):
+    draft: Draft
+    by: str
+    """Who changed it."""
+
+
+@dataclass
+class Intake:
+    """Sources that were added to the finished report."""
+
+    added: SourcesAdded
+    read: SourcesIngested | None = None
+    known: bool = False
+    """The run had them all already."""
+    decisions: int = 0
+    """How many had been made when they were read."""
+    before: dict[str, str] = field(default_factory=dict)
+    """Each claim's text at that moment."""
+    after: dict[str, str] | None = None
+    """And when the run next came to rest."""
+    items: list[str] = field(default_factory=list)
+    cancelled: bool = False
 
 
 class _Reading(NamedTuple):
@@ -128,6 +169,13 @@ class RunState:
     withdrawn: set[str] = field(default_factory=set)
     """Sources that were added, and whose check was cancelled."""
     groundwork: Groundwork | None = None
+    undoable: list[Before] = field(default_factory=list)
+    """The last decision comes last."""
+    undone: list[DecisionUndone] = field(default_factory=list)
+    superseded: list[Superseded] = field(default_factory=list)
+    """The drafts that people may have seen since the report was whole, oldest first."""
+    additions: list[Intake] = field(default_factory=list)
+    sources_read: set[str] = field(default_factory=set)
     _readings: dict[str, _Reading] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
 
     @property
@@ -153,6 +201,12 @@ class RunState:
     @property
     def claims(self) -> dict[str, Claim]:
         return {key: claim for part in self.parts.values() for key, claim in part.claims.items()}
+
+    @property
+    def drops(self) -> list[Background]:
+        """What people have taken out of the text."""
+        dropped = (each for each in self.decisions if each.decision.action == "drop" and not each.dismisses)
+        return [each.background for each in dropped if each.background]
 
     def contexts(self) -> dict[str, InContext]:
         return {key: each for part in self.parts.values() for key, each in self._read(part).contexts.items()}

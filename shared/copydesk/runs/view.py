@@ -1,14 +1,15 @@
 """A run's state, cut down to what shows its progress."""
 
 from copydesk.contracts.view import PartView, RunView
-from copydesk.runs.items import open_items
+from copydesk.runs.items import open_items, waiting_items
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState, Step
 
 
 def view_of(state: RunState, sequence: int) -> RunView:
     live = [step for step in state.steps.values() if step.status != "done"]
-    blocking = sum(item.blocking for item in open_items(state)) if state.items_opened else 0
+    items = open_items(state) if state.items_opened else []
+    blocking = sum(item.blocking for item in (*items, *waiting_items(state, items)))
     return RunView(
         run_id=state.run_id,
         sequence=sequence,

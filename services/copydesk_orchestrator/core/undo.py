@@ -1,0 +1,35 @@
+"""Taking back the last decision, but never one that the person has not seen."""
+
+from copydesk.contracts.commands import Undo
+from copydesk.contracts.events import DecisionUndone, ReviewDecided
+from copydesk.runs.state import RunState
+from copydesk.runs.undoing import DEPTH
+from copydesk.text import clip
+from copydesk_orchestrator.core.decisions import Refusal
+from copydesk_orchestrator.core.moves import Stamp
+
+
+def undo(state: RunState, command: Undo, stamp: Stamp) -> DecisionUndone:
+    for earlier in state.undone:
+        if earlier.decided.decision.id == command.decision:
+            raise Refusal(f"That decision was already undone by {earlier.by}.")
+    if not state.decisions:
+        raise Refusal("There is no decision to undo.")
+    if not state.undoable:
+        raise Refusal(
+            "The last decision can no longer be undone: since then a source or an answer was added, work was "
+            f"cancelled, the report was refreshed or {DEPTH} others were undone. Edit the text instead."
+        )
+    last = state.undoable[-1].decided
+    if command.decision != last.decision.id:
+        raise Refusal(f"Only the last decision can be undone, and that is now {_named(last)}")
+    for part in state.parts.values():
+        if part.proposal:
+            raise Refusal(f"An edit by {part.proposal.decision.by} is being checked. Look at that first.")
+    decided = last.model_copy(update={"drafts": (), "guidance": {}})
+    return DecisionUndone(**stamp, decided=decided, by=command.by, reason=command.reason)
+
+
+def _named(event: ReviewDecided) -> str:
+    about = [*event.background.sentences.values(), event.background.problem] if event.background else [""]
+    return f"{event.decision.by}'s, on “{clip(about[0], 200)}”"

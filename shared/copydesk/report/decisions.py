@@ -1,0 +1,127 @@
+"""The record of decisions: what each was about, what became of that, who made it and why."""
+
+from collections.abc import Iterator, Mapping
+
+from copydesk.contracts.events import ReviewDecided
+from copydesk.contracts.report import Decision, Fate, Outcome, Undone
+from copydesk.report.labels import Labels
+from copydesk.report.page import Line, Span, line, plain
+from copydesk.runs.state import RunState
+
+
+def decisions_of(state: RunState) -> tuple[Decision, ...]:
+    """A sentence's fate is how the next decision on it found it, or else how it now reads."""
+    texts = {key: claim.text for key, claim in state.claims.items()}
+    last = state.undoable[-1].decided if state.undoable else None
+    found = []
+    for event in reversed(state.decisions):
+        found.append(decision_of(event, texts).model_copy(update={"undoable": event is last}))
+        texts |= event.background.sentences if event.background else {}
+    return tuple(reversed(found))
+
+
+def undone_of(state: RunState) -> tuple[Undone, ...]:
+    return tuple(
+        Undone(decision=decision_of(each.decided), by=each.by, at=each.at, reason=each.reason)
+        for each in state.undone
+    )
+
+
+def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) -> Decision:
+    decision, background = event.decision, event.background
+    made = Decision(
+        item=decision.item,
+        action=decision.action,
+        claims=(decision.claim,) if decision.claim else event.item.claims if event.item else (),
+        text=decision.text,
+        reason=decision.reason,
+        by=decision.by,
+        at=event.at,
+        overrode=tuple(f"{rule}: {said}" for rule, said in zip(event.rules, event.overrode, strict=False)),
+    )
+    if background is None:
+        return made
+    outcome = _outcome(event)
+
+    def fate(claim_id: str, old: str) -> Fate:
+        by_the_editor = outcome in ("chose", "sent_back", "applied") and later is not None
+        new = {"dropped": "", "edited": decision.text}.get(outcome, old)
+        return Fate(claim=claim_id, old=old, new=(later or {}).get(claim_id, "") if by_the_editor else new)
+
+    return made.model_copy(
+        update={
+            "id": decision.id,
+            "outcome": outcome,
+            "problem": background.problem,
+            "sentences": tuple(fate(*each) for each in background.sentences.items()),
+            "chosen": background.chosen,
+            "rejected": background.rejected,
+        }
+    )
+
+
+def _outcome(event: ReviewDecided) -> Outcome:
+    suggestion = event.item is None or not event.item.blocking
+    match event.decision.action:
+        case "accept":
+            return "applied" if suggestion else "acknowledged" if event.dismisses else "accepted"
+        case "drop":
+            return "dismissed" if event.dismisses else "dropped"
+        case "edit":
+            return "edited"
+        case "choose":
+            return "chose"
+        case "send_back":
+            return "sent_back"
+
+
+def headline(decision: Decision, say: Labels | None = None) -> str:
+    """Such as `Chose blog.md over prices.md`."""
+    if not decision.outcome:
+        return f"{decision.action.replace('_', ' ')} {decision.item or ', '.join(decision.claims)}"
+    return (say or Labels())(f"did_{decision.outcome}", decision.chosen, ", ".join(decision.rejected))
+
+
+def in_words(decision: Decision, say: Labels | None = None) -> Line:
+    say = say or Labels()
+    if decision.outcome:
+        said = [Span(f"{headline(decision, say)}.", "strong"), *_particulars(decision, say)]
+    else:
+        # As earlier releases worded it, whose bundles must go on verifying.
+        said = [
+            Span(headline(decision), "strong"),
+            Span(f"“{decision.text}”" if decision.text else ""),
+            Span(f"({decision.reason})" if decision.reason else ""),
+        ]
+    return line(f"{decision.by}:", *said, *(say("overrode", each) for each in decision.overrode))
+
+
+def record(decisions: tuple[Decision, ...], undone: tuple[Undone, ...], say: Labels) -> list[Line]:
+    """Oldest first, with those that were undone in their places."""
+    entries: list[tuple[Decision, Line]] = [(each, ()) for each in decisions]
+    for each in undone:
+        why = f"{say('reason')}: {each.reason}" if each.reason else ""
+        entries.append((each.decision, line(Span(say("undone", each.by), "strong"), why)))
+    return [
+        line(Span(f"{decision.at:%Y-%m-%d %H:%M} UTC", "quiet"), in_words(decision, say), undoing)
+        for decision, undoing in sorted(entries, key=lambda each: each[0].at)
+    ]
+
+
+def _particulars(decision: Decision, say: Labels) -> Iterator[Span]:
+    def labelled(label: str, text: str) -> tuple[Span, Span]:
+        return Span(f"{say(label)}:", "quiet"), Span(text)
+
+    if not decision.sentences or decision.outcome in ("applied", "dismissed"):
+        yield Span(decision.problem)
+    for each in decision.sentences:
+        old, new = (say("quotation", plain(text)) for text in (each.old, each.new))
+        if each.new and each.new != each.old:
+            yield from (*labelled("before", old), *labelled("now", new))
+        else:
+            gone = not each.new and decision.outcome != "dropped"
+            yield from (Span(old), Span(f"({say('removed')})" if gone else "", "quiet"))
+    if decision.outcome == "sent_back":
+        yield from labelled("guidance", say("quotation", plain(decision.text)))
+    if decision.reason:
+        yield from labelled("reason", decision.reason)

@@ -1,0 +1,60 @@
+"""What has become of a sentence and its context since the draft that a person saw."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from copydesk.contracts.context import InContext, in_context
+from copydesk.contracts.draft import Draft
+from copydesk.runs.state import RunState
+
+
+class Change(NamedTuple):
+    by: str
+    old: str
+    """Empty for a sentence that was added."""
+    new: str
+    """Empty for one that was removed. The same as `old` if only its evidence or its place changed."""
+
+    def __str__(self) -> str:
+        if self.old == self.new:
+            return f"{self.by} changed the evidence or the place of “{self.old}”"
+        if self.old and self.new:
+            return f"{self.by} changed “{self.old}” to “{self.new}”"
+        return f"{self.by} added “{self.new}”" if self.new else f"{self.by} removed “{self.old}”"
+
+
+def changes_since(state: RunState, claim_id: str, version: str) -> list[Change] | None:
+    """None if the claim's part never had that version, or lacked the claim then."""
+    part = state.parts.get(claim_id.partition(".")[0])
+    if part is None or part.draft is None:
+        return None
+    if part.draft.version == version:
+        return []
+    earlier = [each for each in state.superseded if each.draft.part == part.id]
+    seen = next((at for at in reversed(range(len(earlier))) if earlier[at].draft.version == version), None)
+    if seen is None or claim_id not in earlier[seen].draft.claims:
+        return None
+    drafts = [*(each.draft for each in earlier[seen:]), part.draft]
+    contexts = [in_context(each).get(claim_id) for each in drafts]
+    marks = [each and each.marks() for each in contexts]
+    if marks[0] == marks[-1]:
+        return []
+    return [
+        change
+        for at, step in enumerate(earlier[seen:])
+        if marks[at] != marks[at + 1]
+        for change in _changes(step.by, drafts[at : at + 2], [*filter(None, contexts[at : at + 2])])
+    ]
+
+
+def _changes(by: str, drafts: list[Draft], contexts: list[InContext]) -> Iterator[Change]:
+    old, new = ({key: claim.text for key, claim in each.claims.items()} for each in drafts)
+    near = {key for context in contexts for key in (context.claim.id, *context.claim.basis)}
+    near |= {each.id for context in contexts for each in context.after}
+    above = {text for context in contexts for text in (*context.headings, *context.label.split(" / "))}
+    found = [
+        Change(by, old.get(key, ""), new.get(key, ""))
+        for key in old | new
+        if old.get(key) != new.get(key) and (key in near or above & {old.get(key), new.get(key)})
+    ]
+    yield from found or [Change(by, contexts[0].claim.text, contexts[0].claim.text)]
