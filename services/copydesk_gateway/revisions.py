@@ -80,6 +80,8 @@ def _title(event: e.Event, round_number: int) -> str:
             return f"Attempt {event.attempt}{of_round}"
         case e.ReviewDecided():
             return f"Changed by {event.decision.by}"
+        case e.DecisionUndone():
+            return f"Undone by {event.by}"
         case e.RoundsCancelled():
             return f"Put back by {event.by}"
         case e.PolishApplied():

@@ -4,6 +4,8 @@ from typing import assert_never
 
 from copydesk.contracts import events as e
 from copydesk.contracts.verdict import CheckerVerdict
+from copydesk.report.decisions import decision_of, in_words
+from copydesk.report.page import words
 from copydesk.text import clip, count_words
 
 _ISSUES_SHOWN = 3
@@ -66,8 +68,8 @@ def describe(event: e.Event) -> str:
             return "; ".join(entry.heading for entry in event.outline.entries)
         case e.DraftWritten():
             claims = event.draft.claims.values()
-            words = sum(count_words(each.text) for each in claims)
-            return f"{counted(len(claims), 'claim')}, {counted(words, 'word')}"
+            length = sum(count_words(each.text) for each in claims)
+            return f"{counted(len(claims), 'claim')}, {counted(length, 'word')}"
         case e.DraftRevised():
             refused = f"; refused {', '.join(event.refused)}" if event.refused else ""
             return f"attempt {event.attempt} changed {', '.join(event.changed) or 'nothing'}{refused}"
@@ -93,6 +95,10 @@ def describe(event: e.Event) -> str:
             return f"{event.item} {event.kind}: {clip(event.problem, 200)}"
         case e.EditProposed(decision=decision):
             return f"{decision.by} edits {decision.claim}"
+        case e.DecisionUndone():
+            return f"{event.by} took back: {words(in_words(decision_of(event.decided)))}"
+        case e.ReviewDecided(background=e.Background()):
+            return f"{event.decision.item or event.decision.claim}: {words(in_words(decision_of(event)))}"
         case e.ReviewDecided(decision=decision):
             action = f"{decision.action} {clip(decision.text, 80)}"
             overrode = (
