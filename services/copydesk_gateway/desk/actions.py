@@ -1,17 +1,19 @@
 """What the desk's forms do. Each answers with the page to go to next."""
 
-import contextlib
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from copydesk.client import NoSuchRun, Refused
-from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume
+from copydesk.client import Refused
+from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume, Undo
 from copydesk.contracts.request import ResearchRequest
 from copydesk_gateway.access import TheBackend
+from copydesk_gateway.desk import languages, sending
 from copydesk_gateway.desk.forms import Form, checked
+from copydesk_gateway.desk.holding import held
 from copydesk_gateway.desk.rendering import NAME_COOKIE, reviewer
+from copydesk_gateway.desk.sending import send
 
 router = APIRouter()
 
@@ -19,41 +21,69 @@ _A_YEAR_S = 365 * 24 * 3600
 
 
 @router.post("/name")
-async def sign_as(form: Form) -> RedirectResponse:
-    response = _to("/" + quote(form.text("back").lstrip("/")))
+async def sign_as(request: Request, form: Form) -> RedirectResponse:
+    path = "/" + quote(form.text("back").lstrip("/"))
+    came_from = urlsplit(request.headers.get("referer", ""))
+    response = _to(f"{path}?{came_from.query}" if came_from.path == path and came_from.query else path)
     response.set_cookie(NAME_COOKIE, quote(form.text("name")[:100]), max_age=_A_YEAR_S, httponly=True)
     return response
 
 
 @router.post("/new")
 async def start(backend: TheBackend, form: Form) -> RedirectResponse:
-    with contextlib.suppress(NoSuchRun):
-        earlier = await backend.client.status(form.text("id"))
-        raise Refused(f"There is already a run {earlier.run_id}. Choose another id, or leave it empty.")
     request = checked(
         ResearchRequest,
         question=form.text("question"),
-        **form.given("id", "pipeline", "engine", "budget_usd", "words", "audience", "language", "voice"),
+        language=languages.code_of(form.text("language") or "en"),
+        **form.given("id", "pipeline", "engine", "budget_usd", "words", "audience", "voice"),
         **form.given("web", "approve_plan"),
-        **{name: form.lines(name) for name in ("subjects", "dimensions", "keywords", "mcp")},
-        sources=await form.sources(backend.client),
+        **{name: form.lines(name) for name in ("dimensions", "keywords")},
+        **{name: form.names(name) for name in ("subjects", "mcp")},
+        sources=[*await form.kept_sources(backend.client), *await form.sources(backend.client)],
     )
-    return _to(f"/runs/{await backend.submit(request)}")
+    return _to(f"/runs/{await sending.start(backend, request, form.text('ticket'))}")
 
 
 @router.post("/runs/{run_id}/decide")
-async def decide(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+async def decide(request: Request, backend: TheBackend, run_id: str, form: Form) -> Response:
     fields = form.given("action", "item", "claim", "draft", "text", "reason")
-    decision = checked(Decide, by=_by(request), override=form.all("override"), **fields)
-    await backend.send(run_id, decision)
+    decision = checked(
+        Decide, by=_by(request), override=form.all("override"), cites=form.all("cite"), **fields
+    )
+
+    async def obstacle() -> Response | None:
+        return held(request, await backend.client.state(run_id), decision, form.text("next"))
+
+    # Asked first, so that a decision which waits does not fill the log with refusals.
+    if (answer := await obstacle()) and not await sending.was_obeyed(backend, run_id, form):
+        return answer
+    try:
+        await send(backend, run_id, form, decision)
+    except Refused as refusal:
+        if refusal.rules or not (answer := await obstacle()):
+            raise
+        return answer
     if decision.item:
-        return _to(f"/runs/{run_id}/review", item=form.text("next"))
+        return _to(f"/runs/{run_id}/review", start=form.text("next"))
     return _to(f"/runs/{run_id}/text", claim=str(decision.claim))
 
 
+@router.post("/runs/{run_id}/undo")
+async def undo(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+    order = checked(Undo, by=_by(request), **form.given("decision", "reason"))
+    await send(backend, run_id, form, order)
+    undone = (await backend.client.state(run_id)).undone
+    decision = next((e.decided.decision for e in undone if e.decided.decision.id == order.decision), None)
+    if decision and not decision.item:
+        return _to(f"/runs/{run_id}/text", claim=str(decision.claim))
+    return _to(f"/runs/{run_id}/review", start=str(decision.item) if decision else "")
+
+
 @router.post("/runs/{run_id}/suggestions")
-async def accept_suggestions(request: Request, backend: TheBackend, run_id: str) -> RedirectResponse:
-    await backend.send(run_id, AcceptSuggestions(by=_by(request)))
+async def accept_suggestions(
+    request: Request, backend: TheBackend, run_id: str, form: Form
+) -> RedirectResponse:
+    await send(backend, run_id, form, AcceptSuggestions(by=_by(request)))
     return _to(f"/runs/{run_id}/review")
 
 
@@ -62,7 +92,7 @@ async def add_sources(request: Request, backend: TheBackend, run_id: str, form: 
     sources = await form.sources(backend.client)
     if not sources:
         raise Refused("Choose a file or give a link to add.")
-    await backend.send(run_id, checked(AddSources, by=_by(request), sources=sources))
+    await send(backend, run_id, form, checked(AddSources, by=_by(request), sources=sources))
     return _to(f"/runs/{run_id}")
 
 
@@ -72,25 +102,25 @@ async def approve(request: Request, backend: TheBackend, run_id: str, form: Form
     if proposed is None:
         raise Refused("There is no plan to approve yet.")
     order = checked(Resume, by=_by(request), plan=form.plan(proposed), **form.given("budget_usd"))
-    await backend.send(run_id, order)
+    await send(backend, run_id, form, order)
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/resume")
 async def resume(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
-    await backend.send(run_id, checked(Resume, by=_by(request), **form.given("budget_usd")))
+    await send(backend, run_id, form, checked(Resume, by=_by(request), **form.given("budget_usd")))
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/pause")
-async def pause(request: Request, backend: TheBackend, run_id: str) -> RedirectResponse:
-    await backend.send(run_id, Pause(by=_by(request)))
+async def pause(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+    await send(backend, run_id, form, Pause(by=_by(request)))
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/cancel")
-async def cancel(request: Request, backend: TheBackend, run_id: str) -> RedirectResponse:
-    await backend.send(run_id, Cancel(by=_by(request)))
+async def cancel(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+    await send(backend, run_id, form, Cancel(by=_by(request)))
     return _to(f"/runs/{run_id}")
 
 

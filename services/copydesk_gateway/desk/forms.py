@@ -1,20 +1,26 @@
 """Reading the desk's forms into contracts."""
 
+import csv
+import re
 from collections.abc import AsyncIterator, Iterator
+from itertools import count, takewhile
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData, UploadFile
 
 from copydesk.client import Client
-from copydesk.contracts.base import explain
 from copydesk.contracts.plan import Part, Plan, Question
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES
+from copydesk.runs.state import RunState
+from copydesk_gateway.desk.wording import mistakes
 from copydesk_gateway.limits import MAX_FORM_FILES, too_large
 
 T = TypeVar("T", bound=BaseModel)
+
+_LEGAL_FORM = re.compile(r"(inc|ltd|llc|llp|l\.?p|plc|co|corp|s\.?a|n\.?v|gmbh)\.?", re.IGNORECASE)
 
 
 class Filled:
@@ -33,6 +39,15 @@ class Filled:
     def lines(self, name: str) -> list[str]:
         return [stripped for line in self.text(name).splitlines() if (stripped := line.strip())]
 
+    def names(self, name: str) -> list[str]:
+        """Set apart by lines or commas. A name keeps a comma that is in quotes, or comes before `Inc.`."""
+        found: list[str] = []
+        for line in self.lines(name):
+            [pieces] = csv.reader([line[: csv.field_size_limit()]], skipinitialspace=True)
+            for at, piece in enumerate(filter(None, map(str.strip, pieces))):
+                found.append(f"{found.pop()}, {piece}" if at and _LEGAL_FORM.fullmatch(piece) else piece)
+        return found
+
     def given(self, *names: str) -> dict[str, str]:
         return {name: text for name in names if (text := self.text(name))}
 
@@ -48,14 +63,29 @@ class Filled:
         named += [checked(SourceRef, collection=each) for each in self.all("collection")]
         return [await client.upload(str(each.filename)[-1_000:], await each.read()) for each in files] + named
 
+    async def kept_sources(self, client: Client) -> list[SourceRef]:
+        """Those that are ticked of the run which this one starts again."""
+        if not (kept := self.all("kept")):
+            return []
+        given = sources_given(await client.state(self.text("again")))
+        return [each for at, each in enumerate(given) if "all" in kept or str(at) in kept]
+
     def plan(self, proposed: Plan) -> Plan:
         """The proposed plan as it was edited. A part with no title is left out, like an empty question."""
         parts = [self._part(part.id, part) for part in proposed.parts if self.text(f"{part.id}.title")]
         if title := self.text("new.title"):
             number = max(int(part.id[1:]) for part in proposed.parts) + 1
             parts.append(self._part("new", Part(id=f"p{number}", title=title)))
+        elif self.text("new.goal") or any(self._added("new")):
+            raise HTTPException(
+                422, "The part that you added needs a title. Give it one, or clear its fields."
+            )
         if not parts:
             raise HTTPException(422, "A plan needs at least one part with a title.")
+        if unasked := next((each for each in parts if not each.questions), None):
+            raise HTTPException(
+                422, f"The part “{unasked.title}” needs a question. Add one, or clear its title."
+            )
         return checked(Plan, **dict(proposed) | {"parts": parts, "scenario": self.text("scenario")})
 
     def _part(self, key: str, part: Part) -> Part:
@@ -72,15 +102,23 @@ class Filled:
             if text := self.text(f"{key}.{at}.text"):
                 required = bool(self.text(f"{key}.{at}.required"))
                 yield question.model_copy(update={"text": text, "required": required})
-        for number, text in enumerate(self.lines(f"{key}.more"), len(part.questions) + 1):
-            yield Question(id=f"{part.id}.q{number}", text=text)
+        for number, (text, required) in enumerate(self._added(key), len(part.questions) + 1):
+            yield Question(id=f"{part.id}.q{number}", text=text, required=required)
+
+    def _added(self, key: str) -> Iterator[tuple[str, bool]]:
+        for row in takewhile(self._form.__contains__, (f"{key}.more{at or ''}" for at in count())):
+            yield from ((text, bool(self.text(f"{row}.required"))) for text in self.lines(row))
+
+
+def sources_given(state: RunState) -> list[SourceRef]:
+    return [*dict.fromkeys(each for batch in state.intake for each in batch if each.unreadable is None)]
 
 
 def checked(shape: type[T], /, **fields: Any) -> T:
     try:
         return shape.model_validate(fields)
-    except ValueError as error:
-        raise HTTPException(422, explain(error)) from error
+    except ValidationError as error:
+        raise HTTPException(422, mistakes(error)) from error
 
 
 async def _filled(request: Request) -> AsyncIterator[Filled]:

@@ -2,28 +2,62 @@
 
 from collections import defaultdict
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
-from copydesk.client import NoSuchRun
+from copydesk.client import NoSuchRun, new_run_id
 from copydesk.contracts.budget import CostStatement
+from copydesk.contracts.events import Event, ReviewOpened
+from copydesk.contracts.report import Decision, Report
+from copydesk.report.decisions import headline
 from copydesk.report.publishing import private_sources
 from copydesk.runs.fold import fold
+from copydesk.runs.state import RunState
+from copydesk.runs.view import view_of
 from copydesk_gateway.access import TheBackend
-from copydesk_gateway.desk import progress
+from copydesk_gateway.desk import budgets, progress
+from copydesk_gateway.desk.forms import sources_given
 from copydesk_gateway.desk.rendering import page
+from copydesk_gateway.desk.wording import NO_KEY, reworded
 from copydesk_gateway.revisions import revisions_of
 
 router = APIRouter()
 
 
-async def _frame(backend: TheBackend, run_id: str) -> dict[str, Any]:
-    """What every page of a run shows. The view is read first, so that live updates miss nothing."""
+class _Log(NamedTuple):
+    events: list[Event]
+    state: RunState
+    sequence: int
+
+
+async def _log(backend: TheBackend, run_id: str) -> _Log:
+    """Read once for a page, so that all of the page is of one moment."""
+    try:
+        await backend.client.status(run_id)
+    except NoSuchRun as error:
+        raise HTTPException(404, reworded(str(error))) from error
+    logged = [each async for each in backend.client.events(run_id)]
+    events = [each.event for each in logged]
+    if (state := fold(events)) is None:
+        raise NoSuchRun(run_id)
+    return _Log(events, state, logged[-1].sequence)
+
+
+Log = Annotated[_Log, Depends(_log)]
+
+
+async def _frame(backend: TheBackend, run_id: str, log: Log) -> dict[str, Any]:
+    """What every page of a run shows."""
+    run, spend = view_of(log.state, log.sequence), await backend.client.cost(run_id)
     return {
-        "run": await backend.client.status(run_id),
-        "spend": await backend.client.cost(run_id),
-        "report": await backend.client.report(run_id),
+        "run": run.model_copy(update={"reason": reworded(run.reason)}),
+        "spend": spend,
+        "report": await backend.client.report_of(log.state),
+        "composed": log.state.composed,
+        "can_start_again": not log.state.request.statements,
+        "suggested_usd": budgets.suggested(run, spend.spent_usd, backend.settings.run_budget_usd),
+        "headline": headline,
     }
 
 
@@ -31,56 +65,71 @@ Frame = Annotated[dict[str, Any], Depends(_frame)]
 
 
 @router.get("/new")
-async def new(request: Request, backend: TheBackend) -> Response:
+async def new(request: Request, backend: TheBackend, again: str = "") -> Response:
+    earlier = (await _log(backend, again)).state if again else None
     return page(
         request,
         "new",
+        ticket=new_run_id(),
+        again=again,
+        asked=earlier.request.model_dump(exclude={"sources"}, exclude_none=True) if earlier else {},
+        kept=sources_given(earlier) if earlier else [],
         pipelines=backend.pipelines(),
         engine=backend.engine,
+        no_key=NO_KEY,
         budget=backend.settings.run_budget_usd,
         collections=sorted(backend.settings.collections),
     )
 
 
 @router.get("/runs/{run_id}")
-async def overview(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
-    events = [each.event async for each in backend.client.events(run_id)]
-    state = fold(events)
-    if state is None:
-        raise NoSuchRun(run_id)
+async def overview(request: Request, log: Log, frame: Frame) -> Response:
     return page(
         request,
         "progress",
         **frame,
-        state=state,
+        state=log.state,
         private=private_sources(frame["report"]),
-        stages=progress.stages(state),
-        tracks=list(progress.tracks(state)),
-        activity=progress.activity(events),
+        stages=progress.stages(log.state),
+        tracks=list(progress.tracks(log.state)),
+        activity=progress.activity(log.events),
     )
 
 
 @router.get("/runs/{run_id}/plan")
-async def plan(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
-    return page(request, "plan", **frame, plan=(await backend.client.state(run_id)).plan)
+async def plan(request: Request, log: Log, frame: Frame) -> Response:
+    return page(request, "plan", **frame, plan=log.state.plan)
 
 
 @router.get("/runs/{run_id}/review")
-async def review(request: Request, frame: Frame, item: str = "") -> Response:
+async def review(request: Request, log: Log, frame: Frame, item: str = "", start: str = "") -> Response:
+    """An `item` stays on the page once it has closed. From `start`, the page goes on to one that is open."""
     queue = [*frame["report"].review, *frame["report"].suggestions]
-    at = next((at for at, each in enumerate(queue) if each.id == item), 0)
-    return page(request, "review", **frame, queue=queue, at=at)
+    at = next((at for at, each in enumerate(queue) if each.id == (item or start)), None)
+    opened = (each for each in log.events if isinstance(each, ReviewOpened) and each.item == item)
+    closed = next(opened, None) if at is None else None
+    closer = _closer(frame["report"], closed) if closed else None
+    return page(
+        request, "review", **frame, queue=queue, at=None if closed else at or 0, closed=closed, closer=closer
+    )
+
+
+def _closer(report: Report, item: ReviewOpened) -> Decision | None:
+    """The decision on the item, or else the last on any of its sentences."""
+    since = [each for each in reversed(report.decisions) if each.at >= item.at]
+    named = (each for each in since if item.item in (each.item or "").split())
+    return next(named, None) or next((each for each in since if {*each.claims} & {*item.claims}), None)
 
 
 @router.get("/runs/{run_id}/text")
 async def text(request: Request, frame: Frame, claim: str = "") -> Response:
-    return page(request, "text", **frame, selected=claim)
+    decided = (each for each in reversed(frame["report"].decisions) if claim in each.claims)
+    return page(request, "text", **frame, selected=claim, last=next(decided, None))
 
 
 @router.get("/runs/{run_id}/revisions")
-async def revisions(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
-    found = revisions_of([each.event async for each in backend.client.events(run_id)])
-    return page(request, "revisions", **frame, revisions=found)
+async def revisions(request: Request, log: Log, frame: Frame) -> Response:
+    return page(request, "revisions", **frame, revisions=revisions_of(log.events))
 
 
 @router.get("/runs/{run_id}/sources")

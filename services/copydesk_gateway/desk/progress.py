@@ -6,8 +6,11 @@ from typing import Literal, NamedTuple
 
 from copydesk.contracts import events as e
 from copydesk.contracts.plan import SUMMARY
+from copydesk.report.decisions import decision_of, in_words
+from copydesk.report.page import words
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
+from copydesk_gateway.desk.wording import reworded
 
 Standing = Literal["waiting", "active", "halted", "done", "failed"]
 _SOURCES = "ingest"
@@ -87,7 +90,7 @@ def _at_work(state: RunState) -> Standing:
 
 def activity(events: Iterable[e.Event]) -> list[Entry]:
     """Newest first."""
-    told = ((event, _tell(event)) for event in events)
+    told = ((event, reworded(_tell(event))) for event in events)
     return [Entry(event.at, getattr(event, "part", None) or "", text) for event, text in told if text][::-1]
 
 
@@ -118,13 +121,16 @@ def _tell(event: e.Event) -> str:
             return f"{'Will try again' if event.response == 'retry' else 'Stopped'}: {event.failure.message}"
         case e.ReviewOpened():
             return f"Opened {event.item} ({event.kind})."
-        case e.ReviewDecided(decision=decision):
-            action = decision.action.replace("_", " ")
-            return f"{decision.by} decided {decision.item or decision.claim}: {action}."
+        case e.ReviewDecided():
+            return words(in_words(decision_of(event)))
+        case e.DecisionUndone():
+            return f"{event.by} took back: {words(in_words(decision_of(event.decided)))}"
         case e.RunResumed():
             return f"{event.by} resumed it, with a cap of ${event.budget_usd:,.2f}."
         case e.RoundsCancelled():
             return f"{event.by} cancelled the work under way. The report is as it stood."
+        case e.RunStopped(by=str(by)):
+            return f"{event.status.capitalize()} by {by}."
         case e.RunStopped():
             return f"{event.status.replace('_', ' ').capitalize()}. {event.reason}"
         case e.MessageDead():

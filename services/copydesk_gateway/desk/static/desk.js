@@ -2,8 +2,16 @@
 
 const POLL_MS = 2000;
 const QUIET_MS = 500;
+const RETRY_MS = 700;
 const MB = 2 ** 20;
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+// In a new tab, so that this one keeps what was typed.
+function expired() {
+  const link = element("a", { href: "/", target: "_blank", textContent: "Sign in again in a new tab" });
+  return ["Your sign-in has expired. ", link, ", and come back. Nothing here is lost."];
+}
 
 // Live updates: the server renders the page again, and the regions that differ are replaced.
 
@@ -13,7 +21,7 @@ let refreshing = false;
 let behind = false;
 
 function inUse(region) {
-  return region.querySelector("details[open], form[data-touched], form[aria-busy], :is(input, textarea):focus");
+  return region.querySelector("details[open], form[data-touched]:not(.action form), form[aria-busy], :is(input, textarea):focus");
 }
 
 async function refresh() {
@@ -21,8 +29,9 @@ async function refresh() {
   if (refreshing || document.hidden) return;
   refreshing = true;
   behind = false;
-  const html = await fetch(location.href).then((answer) => (answer.ok ? answer.text() : null)).catch(() => null);
-  document.querySelector(".offline").hidden = html !== null;
+  const answer = await fetch(location.href).catch(() => null);
+  const html = answer?.ok ? await answer.text().catch(() => null) : null;
+  warn(html === null, answer?.status);
   const fresh = new DOMParser().parseFromString(html ?? "", "text/html");
   let held = html === null;
   for (const [id, region] of all("[data-live]", fresh).map((each) => [each.id, each])) {
@@ -33,16 +42,33 @@ async function refresh() {
       continue;
     }
     served.set(id, region.outerHTML);
-    localise(region);
-    const focused = shown?.querySelector("a:focus")?.href;
-    shown?.replaceWith(region);
-    all("a", region).find((link) => link.href === focused)?.focus({ preventScroll: true });
+    prepare(region);
+    if (shown) replace(shown, region);
   }
   document.body.toggleAttribute("data-poll", held || fresh.body.hasAttribute("data-poll"));
   setTimeout(() => {
     refreshing = false;
     if (behind) refresh();
   }, QUIET_MS);
+}
+
+function warn(failed, status) {
+  const banner = document.querySelector(".offline");
+  banner.hidden = !failed;
+  if (!failed || banner.dataset.status === String(status)) return;
+  banner.dataset.status = status;
+  const said = { 401: expired(), 404: ["This run has been deleted."] };
+  banner.replaceChildren(...(said[status] ?? ["The gateway is not answering, so this page may be out of date."]));
+}
+
+// The keyboard's place, and how far each table is scrolled, outlast the region.
+function replace(shown, region) {
+  const name = (control) => control.href ?? control.ariaLabel ?? control.textContent;
+  const focused = shown.querySelector(":focus");
+  const offsets = all(".scroll", shown).map((each) => each.scrollLeft);
+  shown.replaceWith(region);
+  all(".scroll", region).forEach((each, at) => (each.scrollLeft = offsets[at] ?? 0));
+  if (focused) all(focused.localName, region).find((each) => name(each) === name(focused))?.focus({ preventScroll: true });
 }
 
 // A browser allows six connections to a host, so a tab that is out of sight gives its stream up.
@@ -53,7 +79,11 @@ function listen() {
   stream.onmessage = stream.onerror = refresh;
 }
 
-function localise(root) {
+function prepare(root) {
+  // The address names the item that is being read, so that no update can put another in its place.
+  const address = root.querySelector("[data-address]")?.dataset.address;
+  if (address) history.replaceState(null, "", address);
+  all(".action form", root).forEach(restore);
   for (const time of all("time", root)) {
     const style = time.matches(".clock") ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" };
     time.textContent = new Date(time.dateTime).toLocaleString([], style);
@@ -72,7 +102,34 @@ if (served.size) {
   }, POLL_MS);
   listen();
 }
-localise(document);
+prepare(document);
+// After the panel's own autofocus, which alone can leave the sentence out of sight.
+requestAnimationFrame(() => {
+  const chosen = document.querySelector(".sentence[aria-current]");
+  if (!chosen) return;
+  const panel = document.querySelector(".panel");
+  panel.focus({ preventScroll: true });
+  const fits = chosen.getBoundingClientRect().top >= 0 && panel.getBoundingClientRect().bottom <= innerHeight;
+  chosen.scrollIntoView({ block: fits ? "nearest" : "start", inline: "nearest" });
+});
+
+// What is typed for a decision stays with the tab until it is saved. So does the draft that it was typed for.
+
+function keyOf(form) {
+  const about = ["action", "item", "claim", "decision"].map((name) => form.elements[name]?.value);
+  return [form.getAttribute("action"), ...about, form.querySelector("[type=hidden][name=text]")?.value].join();
+}
+
+function keep(form) {
+  const typed = all("textarea, [name=reason]", form);
+  const fields = [...typed, ...all("[name=draft]", form)].map((each) => [each.name, each.value]);
+  if (typed.every((each) => each.value === each.defaultValue)) sessionStorage.removeItem(keyOf(form));
+  else sessionStorage.setItem(keyOf(form), JSON.stringify(fields));
+}
+
+function restore(form) {
+  for (const [name, value] of JSON.parse(sessionStorage.getItem(keyOf(form))) ?? []) form.elements[name].value = value;
+}
 
 // Forms
 
@@ -87,13 +144,50 @@ function tooLarge(form) {
   return sum > total ? `Together the files are larger than the limit of ${total / MB} MB.` : null;
 }
 
+// It gives what to show, or nothing once the form has done its work.
 async function post(form) {
+  // The same again only after a lost answer, so that the gateway does nothing twice.
+  const once = form.elements.once ?? form.appendChild(element("input", { type: "hidden", name: "once" }));
+  once.value ||= crypto.getRandomValues(new BigUint64Array(2)).join("");
   // A field named "action" hides the form's property of that name.
   const answer = await fetch(form.getAttribute("action"), { method: "POST", body: new FormData(form) });
-  if (answer.ok) return location.assign(answer.url);
+  if (answer.status < 500) once.value = "";
+  if (answer.ok) return done(form, answer.url);
+  if (answer.status === 401) {
+    if (served.size) refresh();
+    return problem(...expired());
+  }
+  if (answer.headers.get("content-type").startsWith("text/html")) return heldBack(form, await answer.text());
   const { detail, rules } = await answer.json();
   if (rules) offerOverride(form, rules);
-  return detail;
+  return problem(detail);
+}
+
+function problem(...said) {
+  const error = element("p", { className: "error", role: "alert" });
+  error.append(...said);
+  return error;
+}
+
+function done(form, next) {
+  sessionStorage.removeItem(keyOf(form));
+  const menu = form.closest(".menu");
+  if (!menu) return location.assign(next);
+  if (all("form[data-touched]").every((each) => each === form)) return location.reload();
+  menu.querySelector("summary bdi").textContent = form.elements.name.value.trim() || "Add your name";
+  form.ariaBusy = null;
+  close(menu);
+}
+
+// Once the person has been shown what changed, the decision is about the draft as it now is.
+function heldBack(form, html) {
+  const notice = new DOMParser().parseFromString(html, "text/html").querySelector(".held");
+  all(".with-script", notice).forEach((each) => (each.hidden = false));
+  if (notice.dataset.draft) {
+    form.elements.draft.value = notice.dataset.draft;
+    keep(form);
+  }
+  return notice;
 }
 
 // A rule can be overridden only once its message has been shown, and only for the wording that broke it.
@@ -101,33 +195,69 @@ function offerOverride(form, rules) {
   const withdraw = () => all(".override", form).forEach((each) => each.remove());
   withdraw();
   for (const rule of rules) {
-    const label = Object.assign(document.createElement("label"), { className: "choice override" });
-    const box = Object.assign(document.createElement("input"), { type: "checkbox", name: "override", value: rule });
-    label.append(box, Object.assign(document.createElement("span"), { textContent: `Override the ${rule} rule` }));
+    const label = element("label", { className: "choice override" });
+    const box = element("input", { type: "checkbox", name: "override", value: rule });
+    label.append(box, element("span", { textContent: `Override the ${rule} rule` }));
     form.insertBefore(label, form.querySelector(":scope > .submit"));
   }
   form.elements.text.addEventListener("input", withdraw, { once: true });
 }
 
-document.addEventListener("submit", async (event) => {
+async function send(form) {
+  form.ariaBusy = "true";
+  const large = tooLarge(form);
+  const notice = large ? problem(large) : await post(form).catch(() => problem("The gateway did not answer. Try again."));
+  if (!notice) return;
+  form.ariaBusy = null;
+  if (!form.querySelector(".error")?.isEqualNode(notice)) {
+    form.querySelector(".error")?.remove();
+    form.insertBefore(notice, form.querySelector(":scope > :is(.override, .submit)"));
+    notice.scrollIntoView({ block: "nearest" });
+  }
+  if (notice.matches("[data-wait]")) setTimeout(() => isWaiting(form) && !form.ariaBusy && send(form), RETRY_MS);
+}
+
+// Closing the form, or typing on, ends the wait: only what was confirmed is sent.
+const isWaiting = (form) => form.querySelector("[data-wait]") && !form.closest("details:not([open])");
+
+document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   event.preventDefault();
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   form.querySelector(".error")?.remove();
-  form.ariaBusy = "true";
-  const problem = tooLarge(form) ?? (await post(form).catch(() => "The gateway did not answer. Try again."));
-  if (!problem) return;
-  form.ariaBusy = null;
-  const error = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: problem });
-  form.insertBefore(error, form.querySelector(":scope > :is(.override, .submit)"));
-  error.scrollIntoView({ block: "nearest" });
+  send(form);
 });
 
-document.addEventListener("input", ({ target }) => target.form?.toggleAttribute("data-touched", true));
+// The plan always has one more row, for the next question.
+function addRow(row) {
+  const next = row.cloneNode(true);
+  const name = row.dataset.more + all("[data-more]", row.parentElement).length;
+  Object.assign(next.querySelector("textarea"), { name, value: "" });
+  Object.assign(next.querySelector("input"), { name: `${name}.required`, checked: false });
+  row.after(next);
+}
+
+document.addEventListener("input", ({ target }) => {
+  const { form } = target;
+  if (!form) return;
+  form.toggleAttribute("data-touched", true);
+  form.querySelector("[data-wait]")?.remove();
+  if (form.elements.once && !form.ariaBusy) form.elements.once.value = "";
+  if (form.matches(".action form")) keep(form);
+  if (target.matches("[data-more]:last-child textarea")) addRow(target.parentElement);
+});
 addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
 // Keys
+
+function close(details) {
+  details.open = false;
+  details.querySelector("form").removeAttribute("data-touched");
+  details.querySelector("[data-wait]")?.remove();
+  details.querySelector("summary").focus();
+  if (served.size) refresh();
+}
 
 function focusFirstField(details) {
   details.querySelector("textarea, input:not([type=hidden])").focus();
@@ -146,9 +276,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const open = document.querySelector(":is(.action, .menu)[open]");
   if (event.key === "Escape" && open) {
-    open.open = false;
-    open.querySelector("form").removeAttribute("data-touched");
-    open.querySelector("summary").focus();
+    close(open);
   } else if (event.key === "Enter" && !event.shiftKey && event.target.matches(".action textarea")) {
     event.preventDefault();
     event.target.form.requestSubmit();

@@ -1,0 +1,57 @@
+"""Sending what a form asks for, once however often the form is posted."""
+
+from fastapi import HTTPException
+
+from copydesk.client import NoSuchRun, Refused
+from copydesk.contracts.base import is_name
+from copydesk.contracts.commands import Command
+from copydesk.contracts.draft import digest
+from copydesk.contracts.events import CommandRefused, EditProposed
+from copydesk.contracts.request import ResearchRequest
+from copydesk.engines import abilities_of
+from copydesk_gateway.backend import Backend
+from copydesk_gateway.desk.forms import Filled
+from copydesk_gateway.desk.wording import NO_KEY, reworded
+
+
+async def start(backend: Backend, request: ResearchRequest, ticket: str) -> str:
+    """`ticket` is the id that the form was given for its run."""
+    if abilities_of(request.engine).needs_credentials and backend.engine != request.engine:
+        raise HTTPException(422, NO_KEY)
+    run_id = request.id or (ticket if is_name(ticket) else "")
+    if run_id and await _is_anothers(backend, run_id, request):
+        if request.id:
+            raise Refused(f"There is already a run {run_id}. Choose another id, or leave it empty.")
+        run_id = f"{ticket[:55]}-{digest(request.model_dump(mode='json'))[:8]}"
+    try:
+        return await backend.submit(request.model_copy(update={"id": run_id or None}))
+    except Refused as refusal:
+        raise Refused(reworded(str(refusal))) from refusal
+
+
+async def _is_anothers(backend: Backend, run_id: str, request: ResearchRequest) -> bool:
+    try:
+        earlier = (await backend.client.state(run_id)).request
+    except NoSuchRun:
+        return False
+    unasked = {"id", "within_default_budget"}
+    return earlier.model_dump(exclude=unasked) != request.model_dump(exclude=unasked)
+
+
+async def send(backend: Backend, run_id: str, form: Filled, command: Command) -> None:
+    """The page's script posts the same `once` again only when it has had no answer."""
+    if not await was_obeyed(backend, run_id, form):
+        await backend.send(run_id, command.model_copy(update={"id": form.text("once")[:100]}))
+
+
+async def was_obeyed(backend: Backend, run_id: str, form: Filled) -> bool:
+    """Raises `Refused` again if that was its answer."""
+    if not (once := form.text("once")[:100]):
+        return False
+    log = [each.event async for each in backend.client.events(run_id)]
+    answer = next((e for e in log if e.command_id == once and not isinstance(e, EditProposed)), None)
+    if isinstance(answer, CommandRefused):
+        refusal = Refused(answer.reason)
+        refusal.rules = answer.rules
+        raise refusal
+    return answer is not None
