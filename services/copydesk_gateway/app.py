@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from copydesk_gateway import api, listing, questions, searching
+from copydesk_gateway import api, listing, questions, searching, undoing
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.backend import Backend
 from copydesk_gateway.desk import actions, pages
@@ -31,6 +31,7 @@ def create_app(backend: Backend, token: str) -> FastAPI:
     app.include_router(listing.router)
     app.include_router(questions.router)
     app.include_router(searching.router)
+    app.include_router(undoing.router)
     app.include_router(pages.router, include_in_schema=False)
     app.include_router(actions.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "desk" / "static"))
