@@ -108,7 +108,7 @@ requestAnimationFrame(() => {
   const chosen = document.querySelector(".sentence[aria-current]");
   if (!chosen) return;
   const panel = document.querySelector(".panel");
-  panel.focus({ preventScroll: true });
+  if (document.activeElement === document.body) panel.focus({ preventScroll: true });
   const fits = chosen.getBoundingClientRect().top >= 0 && panel.getBoundingClientRect().bottom <= innerHeight;
   chosen.scrollIntoView({ block: fits ? "nearest" : "start", inline: "nearest" });
 });
