@@ -67,7 +67,7 @@ class Rereader:
     async def take_in(self, job: Job, work: IngestWork) -> Ingested:
         """Read sources, and find what they have to say on a finished report's questions."""
         store = await self._stores.of(job.task.run_id)
-        read = await self._ingester.ingest(store, work.sources)
+        read = await self._ingester.ingest(store, work.sources, confirm=job.still_mine)
         added = Comparison(sources=(), traces={}, fresh=read.sources)
         news = {each.id: hit for each in work.questions if (hit := await _news(store, each, added))}
         return read.model_copy(update={"news": news})
