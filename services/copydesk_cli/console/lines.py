@@ -96,7 +96,7 @@ def describe(event: e.Event) -> str:
         case e.EditProposed(decision=decision):
             return f"{decision.by} edits {decision.claim}"
         case e.DecisionUndone():
-            return f"{event.by} took back: {words(in_words(decision_of(event.decided)))}"
+            return f"{event.by} undid a decision by {words(in_words(decision_of(event.decided)))}"
         case e.ReviewDecided(background=e.Background()):
             return f"{event.decision.item or event.decision.claim}: {words(in_words(decision_of(event)))}"
         case e.ReviewDecided(decision=decision):

@@ -172,9 +172,10 @@ def _advice(report: Report, view: RunView) -> str:
         return f"Go on with: copydesk resume {report.run_id}" + (
             " --budget USD" if view.cause == "budget" else ""
         )
+    missing = sum(not each.dropped for each in report.gap_details)
     return (
-        f"Not found: {lines.counted(len(report.gaps), 'question')}, listed in the report."
-        if report.gaps and report.claims
+        f"Not found: {lines.counted(missing, 'question')}, listed in the report."
+        if missing and report.claims
         else ""
     )
 
