@@ -124,7 +124,7 @@ def _tell(event: e.Event) -> str:
         case e.ReviewDecided():
             return words(in_words(decision_of(event)))
         case e.DecisionUndone():
-            return f"{event.by} took back: {words(in_words(decision_of(event.decided)))}"
+            return f"{event.by} undid a decision by {words(in_words(decision_of(event.decided)))}"
         case e.RunResumed():
             return f"{event.by} resumed it, with a cap of ${event.budget_usd:,.2f}."
         case e.RoundsCancelled():

@@ -52,6 +52,11 @@ def build_report(
     }
     items = [(each.blocking, _item(state, each, excerpts, each in waiting)) for each in (*ready, *waiting)]
     dropped = dropped_questions(state)
+    # A table's cell may quote its own answer, which outlasts the part's.
+    stitched = state.summary.claims.values() if state.summary else ()
+    summarised = {
+        key for each in stitched if each.kind == "fact" and each.citations for key in each.questions
+    }
     unread = tuple(unread)
     unmade = [f"{each.uri} could not be searched: {each.cause}" for each in unread if each.search]
     open_gaps = [
@@ -63,6 +68,7 @@ def build_report(
         )
         for part in state.body
         for gap in gaps(part)
+        if gap.question.id not in dropped & summarised
     ]
     cited = {each.partition(":")[0] for each in excerpts}
     return Report(
@@ -109,7 +115,7 @@ def _shown(state: RunState, statuses: ClaimStatuses, items: Sequence[ReviewItem]
     blocks = list(_in_reading_order(state))
     if state.request.statements or not any(each.background for each in state.decisions):
         return blocks
-    needed = {key for each in items for key in each.claims}
+    needed = {*state.vouched, *(key for each in items for key in each.claims)}
     needed |= {key for each in statuses.claims.values() for key in each.basis}
     needed |= {key for key in statuses.claims if statuses.status(key) not in SOUND}
     return without_empty_sections(blocks, needed)
