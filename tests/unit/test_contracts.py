@@ -64,8 +64,8 @@ def test_what_services_pass_on_takes_a_newer_releases_fields_and_what_people_typ
             return [with_more(each) for each in value]
         if not isinstance(value, dict):
             return value
-        # A mapping's keys are data. These four are the only ones that are not empty here.
-        keyed = {"domains", "notes", "summaries", "searches"}
+        # A mapping's keys are data. These five are the only ones that are not empty here.
+        keyed = {"domains", "notes", "summaries", "searches", "sentences"}
         inner = {
             k: {n: with_more(e) for n, e in v.items()} if k in keyed and isinstance(v, dict) else with_more(v)
             for k, v in value.items()
