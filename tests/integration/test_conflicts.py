@@ -204,7 +204,9 @@ async def test_cancelling_the_check_of_an_added_source_leaves_the_report_verifie
 
     assert without_cost((await settle(run.id)).report) == without_cost(run.report)
     await client.send(run.id, AddSources(sources=priced(59)["sources"]))
-    assert [item.kind for item in (await settle(run.id)).report.review] == ["conflict"]
+    report = (await settle(run.id)).report
+    assert [item.kind for item in report.review] == ["conflict"]
+    assert [(each.names, each.items) for each in report.additions] == [(("59.md",), (report.review[0].id,))]
 
 
 async def test_cancelling_a_send_back_restores_the_text_and_the_item(research, client, settle, held):

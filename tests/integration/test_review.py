@@ -190,6 +190,10 @@ async def test_after_verification_an_edit_has_what_follows_or_rests_on_it_checke
     ]
     with pytest.raises(Refused, match="has changed since you saw it"):
         await client.send(run.id, edit)
+    with pytest.raises(Refused, match=r"anonymous changed “The Team plan costs .* to “Team is"):
+        await client.send(run.id, edit.model_copy(update={"claim": "p1.c4"}))
+    await client.send(run.id, edit.model_copy(update={"claim": "p1.c2", "text": "Support is by email."}))
+    assert (await settle(run.id)).claim("Support is by email.").status == "accepted"
 
 
 async def test_a_source_that_is_added_later_can_dispute_a_verified_claim(research, client, settle):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from copydesk.contracts.commands import AddSources, Decide
+from copydesk.client import Refused
+from copydesk.contracts.commands import AddSources, Decide, Undo
 from copydesk.contracts.request import Refresh
 from copydesk.report.bundle.manifest import sha256
 from copydesk.report.bundle.verification import verify_bundle
@@ -110,3 +111,15 @@ def test_a_change_to_an_old_bundle_is_found_even_under_a_new_manifest(folder, tm
     (bundle / "manifest.json").write_text(json.dumps(manifest))
 
     assert verify_bundle(bundle).problems
+
+
+async def test_a_new_decision_on_an_old_run_can_be_undone_and_an_old_one_cannot(client):
+    before = await now(client, "conflict")
+    await client.send("conflict", Decide(id="new", item=before["review"][0]["id"], action="accept"))
+    await client.wait("conflict")
+
+    await client.send("conflict", Undo(decision="new"))
+
+    assert standing(await now(client, "conflict")) == standing(before)
+    with pytest.raises(Refused, match="can no longer be undone"):
+        await client.send("accepted", Undo(decision="old"))

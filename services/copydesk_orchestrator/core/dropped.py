@@ -1,7 +1,6 @@
 """What a person dropped is in the sources, so no revision may say that it was not found."""
 
 from copydesk.contracts.draft import GRIDS, Claim, Draft, Edit
-from copydesk.runs.items import dropped_questions
 from copydesk.runs.state import RunState
 
 BLANK = "—"
@@ -10,7 +9,7 @@ BLANK = "—"
 def without_false_absences(state: RunState, draft: Draft, edit: Edit) -> Edit:
     if all(each.kind != "absence" for each in edit.claims):
         return edit
-    questions = dropped_questions(state)
+    questions = {key for each in state.drops for key in each.questions}
     gone = {key for each in state.drops for key in each.sentences}
     old = draft.claims.get(edit.target) if edit.op == "replace" else None
 

@@ -10,9 +10,8 @@ from copydesk.runs.state import Intake, RunState
 def additions_of(state: RunState) -> Iterator[Addition]:
     """A log that predates the search for news has none, so that its bundles go on verifying."""
     for each in state.additions:
-        if each.read is None or each.read.guidance is None or (each.after is None and not each.cancelled):
+        if each.read is None or each.read.guidance is None or (after := each.after) is None:
             continue
-        after = each.before if each.after is None else each.after
         changes = tuple(
             Fate(claim=key, old=each.before.get(key, ""), new=after.get(key, ""))
             for key in after | each.before
@@ -24,16 +23,12 @@ def additions_of(state: RunState) -> Iterator[Addition]:
             at=each.added.at,
             names=tuple(ref.url or ref.name or ref.collection or ref.run or "a text" for ref in refs),
             changes=changes,
-            items=() if each.cancelled else tuple(each.items),
-            why_nothing=_why_nothing(each, each.read)
-            if each.cancelled or not (changes or each.items)
-            else "",
+            items=tuple(each.items),
+            why_nothing="" if changes or each.items else _why_nothing(each, each.read),
         )
 
 
 def _why_nothing(intake: Intake, read: SourcesIngested) -> str:
-    if intake.cancelled:
-        return "Its check was cancelled."
     if not read.sources:
         causes = "; ".join(dict.fromkeys(each.cause.rstrip(".") for each in read.problems))
         return f"It could not be read: {causes or 'it holds no document'}."

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from copydesk.contracts.events import DecisionUndone, ReviewDecided
 from copydesk.contracts.plan import SUMMARY
-from copydesk.runs.part import Need, RunPart
+from copydesk.runs.part import Agenda, Need, RunPart
 from copydesk.runs.rests import rest_of
 from copydesk.runs.state import Before, Rest, RunState
 
@@ -43,6 +43,9 @@ def undo(state: RunState, event: DecisionUndone) -> None:
     state.undone.append(event)
     if SUMMARY not in before.busy:
         state.offered = then.offered
+    for part_id in before.busy if before.decided.sides else ():
+        # Its checks have taken the conflict as settled.
+        state.parts[part_id].needs(Need.NOW, Agenda(sources=before.decided.sides))
     if state.summary and before.busy:
         state.summary.needs(Need.AFTER_REVIEW)
     other_work = before.paused or any(step.status != "done" for step in state.steps.values())
