@@ -63,8 +63,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
         async def perform(job: Job) -> Output:
             work = job.task.work
             if isinstance(work, IngestWork):
-                store = await stores.of(job.task.run_id)
-                return await ingester.ingest(store, work.sources, confirm=job.still_mine)
+                return await rereader.take_in(job, work)
             if isinstance(work, RereadWork):
                 return await rereader.refresh(job, work.reread)
             raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
