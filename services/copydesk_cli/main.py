@@ -30,6 +30,7 @@ _COMMANDS = {
     "serve": "Run one service.",
     "mcp": "Serve Copydesk's tools to an MCP client on standard input and output.",
     "doctor": "Check the server, credentials, prices and sources.",
+    "token": "Give people their own tokens for the gateway, and revoke them.",
     "dead": "List and replay dead letters.",
     "delete": "Delete old runs with their snapshots.",
     "backup": "Save everything to a file.",

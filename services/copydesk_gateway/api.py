@@ -10,16 +10,17 @@ from fastapi.security import HTTPBearer
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.client import Refused
+from copydesk.client import NoServer, Refused
 from copydesk.contracts.base import Contract
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume
 from copydesk.contracts.events import Event, RunStatus, TaggedEvent
+from copydesk.contracts.people import Role
 from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.plan import Plan
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk_gateway.access import TheBackend
+from copydesk_gateway.access import TheBackend, ThePerson, until_revoked
 from copydesk_gateway.backend import Backend, Run
 from copydesk_gateway.errors import Problem
 from copydesk_gateway.revisions import Revision, revisions_of
@@ -57,6 +58,18 @@ class Review(Contract):
     """Each part's version, which a decision on a single claim must name."""
 
 
+class Caller(Contract):
+    name: str
+    """Empty for the gateway's own token."""
+    role: Role
+
+
+@router.get("/me")
+async def read_caller(person: ThePerson) -> Caller:
+    """Whose token this is."""
+    return Caller(name=person.name, role=person.role)
+
+
 @router.get("/pipelines")
 async def list_pipelines(backend: TheBackend) -> list[Pipeline]:
     return backend.pipelines()
@@ -92,6 +105,7 @@ async def read_run(backend: TheBackend, run_id: str) -> Run:
     "/runs/{run_id}/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}}
 )
 async def stream_events(
+    request: Request,
     backend: TheBackend,
     run_id: str,
     after: Annotated[int, Query(ge=0, le=_LAST_SEQUENCE)] = 0,
@@ -106,9 +120,9 @@ async def stream_events(
 
     async def stream() -> AsyncIterator[ServerSentEvent]:
         # An outage ends the stream, and the reader comes back with the last id that it saw.
-        with contextlib.suppress(*BUS_ERRORS):
-            async with contextlib.aclosing(log):
-                async for sequence, event in log:
+        with contextlib.suppress(NoServer, *BUS_ERRORS):
+            async with contextlib.aclosing(until_revoked(request, log)) as allowed:
+                async for sequence, event in allowed:
                     yield ServerSentEvent(event.model_dump_json(), id=str(sequence))
 
     return EventSourceResponse(stream())

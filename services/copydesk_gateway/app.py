@@ -2,16 +2,18 @@
 
 from importlib.metadata import version
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from copydesk_gateway import api, listing, questions, searching
-from copydesk_gateway.access import TheBackend
+from copydesk_gateway.access import connected
 from copydesk_gateway.backend import Backend
-from copydesk_gateway.desk import actions, pages
+from copydesk_gateway.desk import actions, pages, signing_out
 from copydesk_gateway.errors import Problem, handle_errors
 from copydesk_gateway.guard import Guard
+from copydesk_gateway.people import People
 
 
 def create_app(backend: Backend, token: str) -> FastAPI:
@@ -26,6 +28,7 @@ def create_app(backend: Backend, token: str) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
+    app.state.people = People(backend.client.bus, token)
     app.add_api_route("/healthz", health, responses={503: {"model": Problem}})
     app.include_router(api.router)
     app.include_router(listing.router)
@@ -33,13 +36,14 @@ def create_app(backend: Backend, token: str) -> FastAPI:
     app.include_router(searching.router)
     app.include_router(pages.router, include_in_schema=False)
     app.include_router(actions.router, include_in_schema=False)
+    app.include_router(signing_out.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "desk" / "static"))
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(Guard, people=app.state.people)
     handle_errors(app)
     return app
 
 
-async def health(backend: TheBackend) -> dict[str, str]:
+async def health(backend: Annotated[Backend, Depends(connected)]) -> dict[str, str]:
     """Needs no token, and fails while the bus does not answer."""
     await backend.client.bus.client.flush(timeout=2)
     return {"status": "ok"}

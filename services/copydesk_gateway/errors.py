@@ -1,5 +1,7 @@
 """Failures as a caller sees them: one sentence, in a page for a browser and in JSON for a program."""
 
+from urllib.parse import quote
+
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from pydantic_core import PydanticSerializationError
@@ -11,11 +13,18 @@ from copydesk.bus.connection import BUS_ERRORS
 from copydesk.bus.versions import UnknownType
 from copydesk.client import NoServer, NoSuchRun, Refused
 from copydesk.contracts.base import Contract
-from copydesk_gateway.access import BUS_DOWN
 from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
+from copydesk_gateway.people import BUS_DOWN
+from copydesk_gateway.roles import NotAllowed
 
-_STATUS: dict[type[Exception], int] = {NoSuchRun: 404, Refused: 409, NoServer: 503, Unanswered: 504}
+_STATUS: dict[type[Exception], int] = {
+    NotAllowed: 403,
+    NoSuchRun: 404,
+    Refused: 409,
+    NoServer: 503,
+    Unanswered: 504,
+}
 _FIELDS_NAMED = 5
 
 
@@ -28,8 +37,16 @@ class Problem(Contract):
 
 def failure(request: Request, status: int, detail: str, rules: tuple[str, ...] = ()) -> Response:
     if "text/html" in request.headers.get("accept", ""):
-        return page(request, "sign_in" if status == 401 else "failure", status, detail=detail)
+        return _sign_in(request, detail) if status == 401 else page(request, "failure", status, detail=detail)
     return JSONResponse({"detail": detail, **({"rules": rules} if rules else {})}, status)
+
+
+def _sign_in(request: Request, detail: str) -> Response:
+    """It leads on to the page that was wanted. The address that a form posts to is no page."""
+    wanted = request.method == "GET"
+    query = [pair for pair in request.query_params.multi_items() if wanted and pair[0] != "token"]
+    back = "/" + quote(request.scope["path"].lstrip("/")) if wanted else "/"
+    return page(request, "sign_in", 401, detail=detail, back=back, query=query)
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -1,6 +1,6 @@
-"""What every request passes before a route sees it: the token, its origin and its size."""
+"""What every request passes before a route sees it: the token, its role, its origin and its size."""
 
-import hmac
+import re
 from urllib.parse import quote, urlencode
 
 from starlette.datastructures import MutableHeaders
@@ -9,11 +9,16 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from copydesk.bus.connection import BUS_ERRORS
+from copydesk.client import NoServer
 from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk_gateway.errors import failure
 from copydesk_gateway.limits import MAX_FORM_BYTES, MAX_JSON_BYTES, too_large
+from copydesk_gateway.people import BUS_DOWN, People, Person
+from copydesk_gateway.roles import ONLY_READS
 
 _SIGNED_IN_S = 30 * 24 * 3600
+_POSTS_THAT_CHANGE_NOTHING = re.compile(r"/api/runs/[^/]+/search|/sign-out")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -28,12 +33,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str) -> None:
+    def __init__(self, app: ASGIApp, people: People) -> None:
         self._app = app
-        self._token = token
-        self._session = hmac.digest(token.encode(), b"session", "sha256").hex()
-        # A browser shares cookies between ports, and each stack on this machine has its own token.
-        self._cookie = f"copydesk-{hmac.digest(token.encode(), b'name', 'sha256').hex()[:8]}"
+        self._people = people
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
@@ -55,33 +57,41 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        await (self._intercept(request, limit) or self._app)(scope, counted, hardened)
+        try:
+            answer = await self._intercept(request, limit)
+        except (NoServer, *BUS_ERRORS):
+            answer = failure(request, 503, BUS_DOWN)
+        await (answer or self._app)(scope, counted, hardened)
 
-    def _intercept(self, request: Request, limit: int) -> Response | None:
-        path: str = request.scope["path"]
+    async def _intercept(self, request: Request, limit: int) -> Response | None:
+        people, path = self._people, request.scope["path"]
         reads = request.method in ("GET", "HEAD")
-        if reads and (path == "/healthz" or path.startswith("/static/")):
+        if reads and (path in ("/healthz", "/signed-out") or path.startswith("/static/")):
             return None
-        if reads and _same(request.query_params.get("token", "").strip(), self._token):
-            return self._sign_in(request)
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        if not (scheme.lower() == "bearer" and _same(bearer.strip(), self._token)):
-            if not _same(request.cookies.get(self._cookie, ""), self._session):
-                return _unknown(request)
-            if not (reads or _is_from_the_desk(request)):
-                return failure(request, 403, "This request did not come from the review desk's own pages.")
+        if reads and (linked := await people.with_token(request.query_params.get("token", "").strip())):
+            return self._sign_in(request, linked)
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        bearer = await people.with_token(token.strip()) if scheme.lower() == "bearer" else None
+        person = bearer or await people.with_session(request.cookies.get(people.cookie, ""))
+        if person is None:
+            return _unknown(request, people.cookie)
+        request.scope["person"] = person
+        if not (bearer or reads or _is_from_the_desk(request)):
+            return failure(request, 403, "This request did not come from the review desk's own pages.")
+        if not (person.may_decide or reads or _POSTS_THAT_CHANGE_NOTHING.fullmatch(path)):
+            return failure(request, 403, ONLY_READS)
         if int(request.headers.get("content-length", 0)) > limit:
             return failure(request, 413, too_large("The request", limit))
         return None
 
-    def _sign_in(self, request: Request) -> Response:
+    def _sign_in(self, request: Request, person: Person) -> Response:
         """The token leaves the address bar at once. A path that starts `//` would name another site."""
         rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
         path = "/" + quote(request.scope["path"].lstrip("/"))
         response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
         response.set_cookie(
-            self._cookie,
-            self._session,
+            self._people.cookie,
+            person.session,
             max_age=_SIGNED_IN_S,
             httponly=True,
             secure=request.scope["scheme"] == "https",
@@ -89,13 +99,12 @@ class Guard:
         return response
 
 
-def _same(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(), expected.encode())
-
-
-def _unknown(request: Request) -> Response:
-    tried = "token" in request.query_params or "authorization" in request.headers
-    response = failure(request, 401, "That token is wrong." if tried else "This needs the gateway's token.")
+def _unknown(request: Request, cookie: str) -> Response:
+    if "token" in request.query_params or "authorization" in request.headers:
+        detail = "That token is wrong, or has been revoked."
+    else:
+        detail = "Your sign-in has ended." if cookie in request.cookies else "This needs a token."
+    response = failure(request, 401, detail)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
 

@@ -14,24 +14,29 @@ from copydesk.report.references import caveats
 from copydesk.text import clip, printable
 from copydesk_gateway import limits
 from copydesk_gateway.desk import marks
+from copydesk_gateway.people import person_of
 
 NAME_COOKIE = "copydesk-name"
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    person = person_of(request)
     html = _TEMPLATES.get_template(f"{template}.html").render(
         page=template,
         path=request.scope["path"],
         reviewer=reviewer(request),
-        may_decide=True,
-        may_raise_budget=True,
+        person=person,
+        may_decide=bool(person and person.may_decide),
+        may_raise_budget=bool(person and person.may_raise_budget),
         **values,
     )
     return HTMLResponse(html, status)
 
 
 def reviewer(request: Request) -> str:
-    """The name that this browser's decisions go on record under, if one was given."""
+    """The name that this browser's decisions go on record under, if it has one."""
+    if (person := person_of(request)) and person.name:
+        return person.name
     return clip(unquote(request.cookies.get(NAME_COOKIE, "")), 100)
 
 
