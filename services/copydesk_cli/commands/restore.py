@@ -26,5 +26,7 @@ async def restore(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None
             raise BadInput(f"Stop the services first. These are running: {', '.join(up)}.")
         running = await backups.load(bus, file, manifest, settings.nats_replicas)
     say(f"Restored {counted(manifest.runs, 'run')}, as of {manifest.taken_at:%Y-%m-%d %H:%M} UTC.")
+    if manifest.tokens:
+        say("People's tokens are as they were then. Revoke again any that you have revoked since.")
     for run_id in running:
         say(f"{run_id} was under way, and will be paused. Go on with `copydesk resume {run_id}`.")

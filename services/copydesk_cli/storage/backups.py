@@ -9,9 +9,11 @@ from nats.aio.msg import Msg
 
 from copydesk.bus import streams, subjects
 from copydesk.bus.connection import Bus
+from copydesk.bus.tokens import Tokens
 from copydesk.contracts.base import Message
 from copydesk.contracts.commands import Pause
 from copydesk.contracts.events import TaggedEvent
+from copydesk.contracts.people import Grant
 from copydesk.contracts.view import RunView
 from copydesk.runs.fold import evolve
 from copydesk.runs.view import view_of
@@ -31,6 +33,7 @@ class Manifest(Message):
     runs: int
     streams: dict[str, dict[str, Any]]
     """Each stream's `config` and `state`, as the server gave them."""
+    tokens: tuple[Grant, ...] = ()
 
 
 async def save(bus: Bus, file: IO[bytes]) -> Manifest:
@@ -39,7 +42,8 @@ async def save(bus: Bus, file: IO[bytes]) -> Manifest:
         for stream in _SAVED:
             with archive.open(stream, "w", force_zip64=True) as entry:
                 saved[stream] = await _snapshot(bus, stream, entry)
-        manifest = Manifest(taken_at=taken_at, runs=saved[store.RUNS]["state"]["messages"], streams=saved)
+        runs, tokens = saved[store.RUNS]["state"]["messages"], tuple(await Tokens(bus).all())
+        manifest = Manifest(taken_at=taken_at, runs=runs, streams=saved, tokens=tokens)
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
     return manifest
 
@@ -88,6 +92,7 @@ async def load(bus: Bus, path: Path, manifest: Manifest, replicas: int) -> list[
                 config = {**about["config"], "num_replicas": replicas}
                 with archive.open(stream) as entry:
                     await _restore(bus, stream, {"config": config, "state": about["state"]}, entry)
+        await Tokens(bus).restore(manifest.tokens, replicas)
         return await _take_up(bus)
     except BaseException:
         if bus.client.is_connected:
