@@ -16,11 +16,11 @@ from copydesk.contracts.library import Discover, Discovered, Previewed
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
 from copydesk.logs import redact
+from copydesk.parsing import parse
 from copydesk.readers import Unreadable
 from copydesk.routes import REGIONAL, can_search_the_web, surcharge
 from copydesk.settings import Settings
 from copydesk_librarian.connectors import ConnectorFailed, Connectors, ServerConfig
-from copydesk_librarian.parsing import parse
 from copydesk_librarian.store import Arrival, SourceStore, SourceStores
 from copydesk_librarian.web import AnthropicSearch, Fetcher, FetchFailed, SearchFailed, SearchReply, Searxng
 

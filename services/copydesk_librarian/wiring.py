@@ -21,12 +21,12 @@ from copydesk.contracts.library import (
 )
 from copydesk.contracts.search import Look, Shown
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
+from copydesk.parsing import retire_idle
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.enquiries import Enquiries
 from copydesk_librarian.ingest import Ingester
 from copydesk_librarian.locating import Locator
-from copydesk_librarian.parsing import retire_idle
 from copydesk_librarian.rereading import Rereader
 from copydesk_librarian.semantic import Semantic, model_for
 from copydesk_librarian.store import SourceStores

@@ -16,8 +16,8 @@ import copydesk
 from copydesk.bus.connection import Bus
 from copydesk.cache import Cache
 from copydesk.contracts.sources import Document, Snapshot
+from copydesk.parsing import in_a_reader
 from copydesk.readers.formats import circumstances
-from copydesk_librarian.parsing import in_a_reader
 from copydesk_librarian.volumes import writing
 from copydesk_librarian.volumes.volume import Damaged, Volume
 

@@ -1,4 +1,4 @@
-"""A process that reads documents for the librarian, one at a time, and the librarian's handle on it."""
+"""A process that reads documents for a service, one at a time, and the service's handle on it."""
 
 import contextlib
 import os
@@ -57,7 +57,7 @@ def _serve() -> None:
     while jobs.peek(1):
         try:
             answer = pickle.load(jobs)()
-        except Exception as error:  # noqa: BLE001 - the librarian raises it
+        except Exception as error:  # noqa: BLE001 - the service raises it
             answer = error
         answers.write(pickle.dumps(answer))
         answers.flush()

@@ -10,8 +10,8 @@ import anyio
 import anyio.to_thread
 
 from copydesk.contracts.sources import Document
+from copydesk.reader_process import Crashed, ReaderProcess
 from copydesk.readers import Unreadable, read_document
-from copydesk_librarian.reader_process import Crashed, ReaderProcess
 
 T = TypeVar("T")
 
