@@ -157,7 +157,8 @@ class Discovery:
 
     async def _fetch(self, url: str) -> Arrival | SourceProblem:
         try:
-            return Arrival(url, (await self._fetcher.fetch(url)).document)
+            page = await self._fetcher.fetch(url)
+            return Arrival(url, page.document).keeping(page.data)
         except (FetchFailed, Unreadable) as error:
             return SourceProblem(uri=url, cause=str(error))
 

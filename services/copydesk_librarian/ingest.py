@@ -130,13 +130,15 @@ class Ingester:
 
     async def _parsed(self, file: _File) -> Arrival:
         if file.load is None:
-            return Arrival(file.uri, (await self._fetcher.fetch(file.uri)).document)
+            page = await self._fetcher.fetch(file.uri)
+            return Arrival(file.uri, page.document).keeping(page.data)
         data = await file.load()
         is_note = file.ref.text is not None and suffix_of(file.uri) not in SUFFIXES
         # A name that looks like an address must not be taken for one.
         name = f"file{'.md' if is_note else suffix_of(file.uri)}"
         original = await asyncio.to_thread(lambda: hashlib.sha256(data).hexdigest())
-        return Arrival(file.uri, await self._shelf.parse(name, data), original=original, touched=file.touched)
+        document = await self._shelf.parse(name, data)
+        return Arrival(file.uri, document, original=original, touched=file.touched).keeping(data)
 
 
 async def _with_archives_opened(files: Sequence[_File]) -> AsyncIterator[_File]:

@@ -49,6 +49,14 @@ class Arrival(NamedTuple):
     edition: int = EDITION
     stored: bytes | None = None
     """The snapshot that an earlier run made of it, which keeps its name and so its passages' ids."""
+    pdf: bytes = b""
+    """Kept beside the snapshot, so that a reviewer can see the page itself."""
+
+    def keeping(self, data: bytes) -> "Arrival":
+        """With the file that was read, if that is a PDF."""
+        if b"%PDF-" not in data[:1024]:
+            return self
+        return self._replace(pdf=data, original=self.original or hashlib.sha256(data).hexdigest())
 
 
 async def snapshot_of(arrival: Arrival, shelf: Shelf) -> tuple[Source, Volume]:
@@ -120,6 +128,8 @@ class SourceStore:
         for arrival in arrivals:
             source, volume = await self._described(arrival)
             await self._bus.put_chunks(source.sha256, _pieces(arrival, volume))
+            if arrival.pdf:
+                await self._bus.put_blob(arrival.pdf)
             self._shelf.note_use(source.sha256, volume)
             if source.key not in self._volumes:
                 self._awaited[source.key] = volume

@@ -3,7 +3,7 @@
 import asyncio
 import codecs
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.message import Message
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -28,6 +28,8 @@ class Page:
     url: str
     """Where the redirects ended."""
     document: Document
+    data: bytes = field(default=b"", repr=False)
+    """Of a file. A web page has none."""
 
 
 class Fetcher:
@@ -84,7 +86,7 @@ class Fetcher:
             raise FetchFailed("the file is empty")
         if (media_type or "").startswith("text/plain") and (cause := signs.wall(document)):
             raise FetchFailed(cause)
-        return Page(str(download.url), document)
+        return Page(str(download.url), document, download.data)
 
     async def _page(self, download: Download, markup: signs.Markup) -> Page:
         content_type = download.headers.get("content-type", "").partition(";")

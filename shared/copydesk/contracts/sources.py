@@ -140,7 +140,7 @@ class Source(Message):
     public_url: str = sparse("")
     """Where readers can open it, if a user has said."""
     original: Sha256 | None = sparse(None)
-    """Of the file that was read. A page has none, and nor has a source of release 0.1.0."""
+    """Of the file that was read. A web page has none, and nor has a source of release 0.1.0."""
     edition: int = sparse(0)
     """Of the readers that made the snapshot."""
     from_run: str = sparse("")
