@@ -97,6 +97,15 @@ class Refresh(Strict):
     """Repeat no search, and add nothing new."""
 
 
+class AuditedFile(Strict):
+    """The document that a request's statements come from, as hashes in the object store."""
+
+    layout: Sha256
+    """Its paragraphs and sentences as they were read, which a later reader might split otherwise."""
+    word_file: Sha256 | None = None
+    """Its own bytes, if it is a Word file, which then takes the comments."""
+
+
 class ResearchRequest(Strict, Message):
     """Published as plain JSON to `copydesk.requests`."""
 
@@ -126,6 +135,8 @@ class ResearchRequest(Strict, Message):
     """Add the local entailment model to the support score."""
     statements: Annotated[tuple[Statement, ...], Field(max_length=20_000)] = ()
     """Audit these instead of writing a report."""
+    audited: AuditedFile | None = sparse(None)
+    """Set by the gateway, so that it can show the document marked up."""
     refresh: Refresh | None = None
     """Start from an earlier run's report, with its pipeline and plan."""
     follows: Name | None = sparse(None)
