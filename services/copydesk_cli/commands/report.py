@@ -1,13 +1,13 @@
 """`report`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from copydesk.bundling import bundle_of
 from copydesk.bus.connection import MissingBlob
-from copydesk.client import Client
 from copydesk.contracts.report import Report
 from copydesk.report import files
 from copydesk.report.bundle import manifest
@@ -47,7 +47,7 @@ async def report(
             return EXIT_CODES[made.status]
         try:
             if bundle:
-                contents = await _bundle(stack.client, made, chosen, publish)
+                contents = await bundle_of(stack.client, made, chosen, publish)
             else:
                 contents = files.render_all(made, chosen, publish=publish)
         except files.PublishRefused as error:
@@ -65,16 +65,6 @@ async def report(
     if publish or bundle:
         _warn_of_leftovers(out, contents)
     return 0
-
-
-async def _bundle(client: Client, made: Report, formats: Sequence[str], publish: bool) -> dict[str, bytes]:
-    events = [each.event async for each in client.events(made.run_id)]
-    # The report and the log must be of one moment.
-    if made.status == "running" or await client.report(made.run_id) != made:
-        raise BadInput(f"{made.run_id} is still changing. Bundle it once it has come to rest.")
-    sources = manifest.sources_to_bundle(made, publish=publish)
-    snapshots = {each.sha256: await client.bus.get_blob(each.sha256) for each in sources}
-    return manifest.assemble(made, events, snapshots, formats, publish=publish)
 
 
 def _warn_of_private(made: Report, bundle: bool) -> None:
