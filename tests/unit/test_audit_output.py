@@ -5,12 +5,11 @@ import json
 import docx
 import pytest
 
+from copydesk.audit.findings import Checked
 from copydesk.contracts.request import Statement
-from copydesk.settings import Settings
 from copydesk_cli.audit import documents, formats
 from copydesk_cli.audit.baseline import Baseline
-from copydesk_cli.audit.comments import write_comments
-from copydesk_cli.audit.findings import Checked
+from copydesk_cli.audit.documents import write_comments
 from copydesk_cli.audit.links import Links
 from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs.details import with_details
@@ -128,7 +127,7 @@ async def test_a_word_document_comes_back_whole_with_a_comment_on_the_very_sente
     ):
         cell.text = text
     original.save(tmp_path / "memo.docx")
-    manuscript = await documents.read(tmp_path / "memo.docx", Settings())
+    manuscript = await documents.read(tmp_path / "memo.docx")
 
     write_comments(manuscript, [problem("", 2), problem("", 4, problem="Not <b>\x07")], tmp_path / "out.docx")
 
@@ -147,7 +146,7 @@ async def test_markdown_is_set_out_in_word_for_its_comments(tmp_path):
         tmp_path,
         {"memo.md": "# Memo\n\nIt is old. It has **41**\ndepots.\n\n| Plan | Cost |\n|-|-|\n| Team | $94 |"},
     )
-    manuscript = await documents.read(tmp_path / "memo.md", Settings())
+    manuscript = await documents.read(tmp_path / "memo.md")
 
     write_comments(manuscript, [problem("", 1), problem("", 2)], tmp_path / "out.docx")
 
@@ -172,9 +171,9 @@ async def test_words_footnotes_are_citations_unless_they_only_remark(tmp_path):
     }
     (tmp_path / "memo.docx").write_bytes(zipped(parts))
 
-    manuscript = await documents.read(tmp_path / "memo.docx", Settings())
+    manuscript = await documents.read(tmp_path / "memo.docx")
 
-    assert [(s.text, *s.links, *s.broken) for (_, s), _ in manuscript.claims] == [
+    assert [(s.text, *s.links, *s.broken) for s in manuscript.statements] == [
         ("It has 14 depots.", "https://a.example/p"),
         ("It has vans.", "https://a.example/p"),
         ("It is old.",),

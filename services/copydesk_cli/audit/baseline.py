@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
+from copydesk.audit.findings import Checked
 from copydesk.contracts.base import Contract, Message, explain
 from copydesk.contracts.verdict import AuditFinding
-from copydesk_cli.audit.findings import Checked
 from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs.requests import read_text
 

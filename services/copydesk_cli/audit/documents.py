@@ -5,27 +5,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from copydesk.folders import files_in
+from copydesk.audit import reading
+from copydesk.audit.findings import Checked
+from copydesk.audit.layout import Layout
+from copydesk.contracts.request import Statement
+from copydesk.folders import files_in, obstacle
 from copydesk.readers import Unreadable
-from copydesk.readers.original import Original
-from copydesk.settings import Settings
-from copydesk.statements import documents, markdown
-from copydesk.statements.claims import claims_in
-from copydesk.statements.manuscript import Claimed, Paragraph
-from copydesk_cli.commands.sources import document_of
 from copydesk_cli.console.terminal import BadInput, tell
 from copydesk_cli.inputs import requests as r
 
-_MARKDOWN = (".md", ".markdown", ".mdx", ".txt")
-_WITH_LINES = (".html", ".htm", ".rst", ".adoc", ".tex")
-_WRITTEN_IN = (*_MARKDOWN, *_WITH_LINES, ".docx", ".odt")
+_WRITTEN_IN = (*reading.MARKDOWN, *reading.WITH_LINES, ".docx", ".odt")
 """A folder's PDFs, sheets and data are more likely its sources."""
 
 
 class Manuscript(NamedTuple):
     path: Path
-    paragraphs: list[Paragraph]
-    claims: list[Claimed]
+    layout: Layout
+    statements: list[Statement]
 
 
 def find_documents(given: Sequence[Path], sources: Sequence[r.Local], outputs: Sequence[Path]) -> list[Path]:
@@ -57,21 +53,25 @@ def _files(folder: Path) -> list[Path]:
         raise BadInput(f"{folder}: {error}") from error
 
 
-async def read(path: Path, settings: Settings) -> Manuscript:
-    suffix = path.suffix.lower()
+async def read(path: Path) -> Manuscript:
     try:
-        if suffix in ("", *_MARKDOWN):
-            paragraphs = markdown.paragraphs(r.read_text(path))
-        else:
-            document = await document_of(r.local_file(path, path.name), settings)
-            for warning in document.warnings:
-                tell(f"Not all of {path} was read: {warning}", "yellow")
-            if suffix == ".docx":
-                # Imported here, since it takes longer than most documents take to read.
-                from copydesk.readers.office import word
-
-                document = await asyncio.to_thread(word.read, Original(path.read_bytes()), note_marks=True)
-            paragraphs = documents.paragraphs(document, r.read_text(path) if suffix in _WITH_LINES else "")
-        return Manuscript(path, paragraphs, list(claims_in(paragraphs)))
-    except (ValueError, Unreadable) as error:
+        if cause := obstacle(path, named=True):
+            raise Unreadable(cause)
+        layout, statements, warnings = await asyncio.to_thread(reading.read, str(path), path.read_bytes())
+    except (Unreadable, OSError) as error:
+        raise BadInput(f"{path} cannot be read: {error}") from error
+    except ValueError as error:
         raise BadInput(f"{path}: {error}") from error
+    for warning in warnings:
+        tell(f"Not all of {path} was read: {warning}", "yellow")
+    return Manuscript(path, layout, statements)
+
+
+def write_comments(manuscript: Manuscript, claims: Sequence[Checked], path: Path) -> None:
+    # Imported here, since it takes longer than most documents take to read.
+    from copydesk.audit.comments import with_comments
+
+    word_file = manuscript.path.read_bytes() if reading.is_word(manuscript.path.name) else None
+    written = with_comments(manuscript.layout, claims, word_file)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(written)

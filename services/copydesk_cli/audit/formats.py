@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, assert_never
 from urllib.parse import quote
 
+from copydesk.audit.findings import Checked, counts, gravest_first
 from copydesk.contracts.draft import digest
 from copydesk.contracts.verdict import AuditFinding
-from copydesk_cli.audit.findings import Checked, counts, gravest_first
 from copydesk_cli.console.lines import counted
 from copydesk_cli.console.terminal import say
 

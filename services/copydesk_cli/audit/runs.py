@@ -5,21 +5,16 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from copydesk.audit.findings import notes_on
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, Statement
-from copydesk.engines import abilities_of
 from copydesk.report import files
-from copydesk.report.references import caveats, judge_record
 from copydesk.settings import Settings
 from copydesk_cli.commands.run import start
 from copydesk_cli.console.progress import tell_unread, watch
 from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack
-
-_NOT_JUDGED = (
-    "Meaning was not judged: no model was used, so only figures, dates, quotations and wording were compared."
-)
 
 
 @dataclass
@@ -49,7 +44,5 @@ class Audits:
         tell_unread(report)
         if out and report.claims:
             files.write(report, out)
-        judged = abilities_of(report.engine).judges
-        said = [*caveats(report), judge_record(report)] if judged else [_NOT_JUDGED]
-        self.notes |= dict.fromkeys(filter(None, said))
+        self.notes |= dict.fromkeys(notes_on(report))
         return report

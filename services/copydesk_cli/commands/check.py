@@ -6,13 +6,13 @@ from typing import Annotated, NamedTuple
 
 import typer
 
+from copydesk.audit.findings import Checked, findings, with_no_source
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, Statement
 from copydesk.engines import best_engine
 from copydesk.settings import has_credentials
 from copydesk_cli.audit import claim_lines, documents, formats
 from copydesk_cli.audit.baseline import Baseline
-from copydesk_cli.audit.findings import Checked, findings, with_no_source
 from copydesk_cli.audit.links import Links
 from copydesk_cli.audit.runs import Audits
 from copydesk_cli.console.lines import counted
@@ -87,11 +87,11 @@ async def check(
             folder = out and (out / _within(manuscript.path, found) if found[1:] else out)
             report = await audits.run(stack, request, sources, folder) if request else None
             if report is None or (report.status == "no_evidence" and any(s.links for s in statements)):
-                checked += with_no_source(manuscript, statements)
+                checked += with_no_source(manuscript.layout, statements)
             elif code := _trouble(report):
                 return code
             else:
-                checked += findings(manuscript, report)
+                checked += findings(manuscript.layout, report)
 
     if accepted and (update_baseline or not accepted.path.exists()):
         accepted.record(found, checked)
@@ -100,10 +100,7 @@ async def check(
     checked = accepted.applied(checked) if accepted else checked
     formats.show(form, checked, [*audits.notes])
     if comments:
-        # Imported here, since it takes longer than most documents take to read.
-        from copydesk_cli.audit.comments import write_comments
-
-        write_comments(prepared[0].manuscript, checked, comments)
+        documents.write_comments(prepared[0].manuscript, checked, comments)
     return 3 if any(each.fails for each in checked) else 0
 
 
@@ -124,8 +121,8 @@ async def _prepare(audits: Audits, paths: list[Path], given: list[r.Local]) -> l
     """All are read before any is checked, so that a bad one costs nothing."""
     prepared = []
     for path in paths:
-        manuscript, links = await documents.read(path, audits.settings), Links(path, given)
-        statements = [links.followed(each.found.statement) for each in manuscript.claims]
+        manuscript, links = await documents.read(path), Links(path, given)
+        statements = [links.followed(each) for each in manuscript.statements]
         if not statements and paths[1:]:
             tell(f"{path} has no sentences to check.", "yellow")
         elif not statements:

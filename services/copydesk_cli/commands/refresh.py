@@ -10,7 +10,8 @@ from copydesk.bus import subjects
 from copydesk.contracts.base import explain
 from copydesk.contracts.budget import ZERO, CostStatement
 from copydesk.contracts.library import Preview, Previewed
-from copydesk.contracts.request import Refresh, ResearchRequest
+from copydesk.contracts.request import ResearchRequest
+from copydesk.refreshing import request_for
 from copydesk.runs.refresh import effect, inheritance, reread
 from copydesk.runs.state import RunState
 from copydesk_cli.commands.run import start
@@ -51,15 +52,8 @@ async def refresh(
             inheritance(state)
             sources = origins.sources_now(earlier, origins.recall(settings.data_dir, run_id), source or ())
             sources = details.with_details(sources, source_title, source_date, source_url)
-            request = ResearchRequest.model_validate(
-                dict(state.request)
-                | {
-                    "id": new_id,
-                    "sources": [each.ref for each in sources],
-                    "budget_usd": budget or state.budget_usd,
-                }
-                | {"within_default_budget": False, "refresh": Refresh(of=run_id, known_sources=known_sources)}
-            )
+            refs = [each.ref for each in sources]
+            request = request_for(state, refs, new_id, budget, known_sources=known_sources)
         except ValueError as error:
             raise BadInput(explain(error)) from error
         if new_id and any(each.run_id == new_id for each in await stack.client.runs()):

@@ -3,19 +3,25 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import get_args
+from typing import Literal, get_args
 
 from pydantic import Field
 
+from copydesk.audit.layout import Layout
 from copydesk.contracts.base import Contract
-from copydesk.contracts.report import Citation, Report
+from copydesk.contracts.report import Citation, Report, ReportClaim
 from copydesk.contracts.request import Statement
+from copydesk.contracts.tables import sparse
 from copydesk.contracts.verdict import AuditFinding
+from copydesk.engines import abilities_of
+from copydesk.report.references import caveats, judge_record
 from copydesk.runs.audit import claim_id
 from copydesk.text import best_sentence, clip
-from copydesk_cli.audit.documents import Manuscript
 
 GRAVEST_FIRST: tuple[AuditFinding, ...] = get_args(AuditFinding)
+_NOT_JUDGED = (
+    "Meaning was not judged: no model was used, so only figures, dates, quotations and wording were compared."
+)
 
 
 class Quote(Contract):
@@ -23,6 +29,8 @@ class Quote(Contract):
     locator: str
     published: date | None
     quote: str
+    passage: str = ""
+    """Its id."""
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.source, self.locator, str(self.published or "")]))
@@ -44,6 +52,8 @@ class Checked(Contract):
     problem: str = ""
     evidence: tuple[Quote, ...] = ()
     calculations: tuple[str, ...] = ()
+    review: Literal["", "accepted", "reworded", "dropped"] = sparse("")
+    """What a person has made of it since."""
 
     @property
     def is_open(self) -> bool:
@@ -55,54 +65,73 @@ class Checked(Contract):
 
     @property
     def label(self) -> str:
-        return self.finding if self.blocking else f"{self.finding} (note)"
+        return self.review or (self.finding if self.blocking else f"{self.finding} (note)")
 
 
-def findings(manuscript: Manuscript, report: Report) -> list[Checked]:
+def findings(layout: Layout, report: Report) -> list[Checked]:
     """A sentence that asserts nothing has none."""
     items = {claim: item for item in (*report.suggestions, *report.review) for claim in item.claims}
     blocking = {claim for item in report.review for claim in item.claims}
     found = []
-    for position, claimed in enumerate(manuscript.claims):
-        claim, item = report.claim[claim_id(position)], items.get(claim_id(position))
-        if claim.finding or item:
+    for position, sentence in enumerate(layout.claims):
+        claim, item = report.claim.get(claim_id(position)), items.get(claim_id(position))
+        if claim is None:
+            dropped: dict[str, object] = {"review": "dropped", "problem": "It was dropped in review."}
+            found.append(_checked(layout, position, "could_not_check", dropped))
+        elif claim.finding or item:
             shown = item.evidence if item else claim.citations
             told = {
                 "blocking": claim.id in blocking,
                 "problem": item.problem if item else "",
-                "evidence": tuple(_quote(claimed.found.statement.text, each, report) for each in shown),
+                "evidence": tuple(_quote(sentence.text, each, report) for each in shown),
                 "calculations": claim.calculations,
             }
-            found.append(_checked(manuscript, position, claim.finding or "could_not_check", told))
+            if report.decisions and not item:
+                told |= _reviewed(sentence.text, claim)
+            found.append(_checked(layout, position, claim.finding or "could_not_check", told))
     return found
 
 
-def with_no_source(manuscript: Manuscript, statements: Sequence[Statement]) -> list[Checked]:
+def _reviewed(written: str, claim: ReportClaim) -> dict[str, str]:
+    """The document itself still has the old words, so a new wording stays a problem of it."""
+    if claim.text.split() != written.split():
+        return {"review": "reworded", "problem": f"In review it became: {claim.text}"}
+    return {"review": "accepted"} if claim.status == "accepted" else {}
+
+
+def notes_on(report: Report) -> list[str]:
+    """How far the check went."""
+    if not abilities_of(report.engine).judges:
+        return [_NOT_JUDGED]
+    return [*filter(None, [*caveats(report), judge_record(report)])]
+
+
+def with_no_source(layout: Layout, statements: Sequence[Statement]) -> list[Checked]:
     """When nothing that the document cites could be read, and nothing else was given."""
     found = []
     for position, each in enumerate(statements):
         unread = (f"It cites {link}, which could not be read." for link in each.links)
         problem = " ".join([*each.broken, *unread]) or "There is no source to check it against."
-        found.append(
-            _checked(manuscript, position, "could_not_check", {"blocking": True, "problem": problem})
-        )
+        found.append(_checked(layout, position, "could_not_check", {"blocking": True, "problem": problem}))
     return found
 
 
-def _checked(
-    manuscript: Manuscript, position: int, finding: AuditFinding, told: dict[str, object]
-) -> Checked:
-    where, statement = manuscript.claims[position].found
+def _checked(layout: Layout, position: int, finding: AuditFinding, told: dict[str, object]) -> Checked:
+    where, text = layout.claims[position].where, layout.claims[position].text
     place = {"line": int(where), "locator": ""} if where.isdecimal() else {"line": None, "locator": where}
-    known = {"document": str(manuscript.path), "position": position, "text": statement.text}
+    known = {"document": layout.name, "position": position, "text": text}
     return Checked.model_validate({**known, **place, "finding": finding, **told})
 
 
 def _quote(claim: str, citation: Citation, report: Report) -> Quote:
-    source = report.source[citation.source]
+    source = report.source.get(citation.source)
     said = citation.quote if " | " in citation.quote else best_sentence(claim, citation.quote)
     return Quote(
-        source=source.uri, locator=citation.locator, published=source.published, quote=clip(said, 400)
+        source=source.uri if source else "the request",
+        locator=citation.locator,
+        published=source.published if source else None,
+        quote=clip(said, 400),
+        passage=citation.passage,
     )
 
 
