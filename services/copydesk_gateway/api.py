@@ -2,7 +2,8 @@
 
 import contextlib
 from collections.abc import AsyncIterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
@@ -25,12 +26,17 @@ from copydesk_gateway.backend import Backend, Run
 from copydesk_gateway.errors import Problem
 from copydesk_gateway.revisions import Revision, revisions_of
 
-router = APIRouter(
-    prefix="/api",
-    # The guard checks the token. This only tells readers of the OpenAPI document.
-    dependencies=[Depends(HTTPBearer(auto_error=False))],
-    responses={"default": {"model": Problem, "description": "What went wrong"}},
-)
+
+def new_router() -> APIRouter:
+    return APIRouter(
+        prefix="/api",
+        # The guard checks the token. This only tells readers of the OpenAPI document.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        responses={"default": {"model": Problem, "description": "What went wrong"}},
+    )
+
+
+router = new_router()
 
 _MEDIA_TYPES = {
     "md": "text/markdown; charset=utf-8",
@@ -38,6 +44,7 @@ _MEDIA_TYPES = {
     "html": "text/html; charset=utf-8",
     "changes.html": "text/html; charset=utf-8",
     "pdf": "application/pdf",
+    "zip": "application/zip",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
 # A report brings its own policy. The sandbox also keeps it, and all that it quotes, out of the desk's origin.
@@ -46,6 +53,7 @@ _SANDBOX = (
 )
 _LAST_SEQUENCE = 2**63 - 1
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+A_FILE: dict[int | str, dict[str, Any]] = {200: {"content": _BYTES}}
 
 
 class Review(Contract):
@@ -92,6 +100,10 @@ async def submit(backend: TheBackend, request: ResearchRequest, response: Respon
         run_id = await backend.submit(request)
     except Refused as refusal:
         raise HTTPException(422, str(refusal)) from refusal
+    return await created(backend, run_id, response)
+
+
+async def created(backend: Backend, run_id: str, response: Response) -> Run:
     response.headers["Location"] = f"/api/runs/{run_id}"
     return await backend.run(run_id)
 
@@ -158,7 +170,7 @@ async def read_report(backend: TheBackend, run_id: str) -> Report:
     return await backend.client.report(run_id)
 
 
-@router.get("/runs/{run_id}/report.{format}", response_class=Response, responses={200: {"content": _BYTES}})
+@router.get("/runs/{run_id}/report.{format}", response_class=Response, responses=A_FILE)
 async def render_report(
     backend: TheBackend,
     run_id: str,
@@ -176,11 +188,17 @@ async def render_changes(backend: TheBackend, run_id: str) -> Response:
 
 
 async def _file(backend: Backend, run_id: str, format: str, *, publish: bool = False) -> Response:
-    data = await backend.render(run_id, format, publish=publish)
+    return download(await backend.render(run_id, format, publish=publish), f"{run_id}.{format}", format)
+
+
+def download(data: bytes, name: str, format: str) -> Response:
+    """The name may be a user's."""
+    encoded = quote(name, safe="")
+    named = f'filename="{name}"' if encoded == name else f"filename*=UTF-8''{encoded}"
     disposition = "inline" if format.endswith("html") else "attachment"
     headers = {
         "Content-Security-Policy": _SANDBOX,
-        "Content-Disposition": f'{disposition}; filename="{run_id}.{format}"',
+        "Content-Disposition": f"{disposition}; {named}",
     }
     return Response(data, media_type=_MEDIA_TYPES[format], headers=headers)
 

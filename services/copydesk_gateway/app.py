@@ -7,10 +7,10 @@ from typing import Annotated
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from copydesk_gateway import api, listing, questions, searching
+from copydesk_gateway import api, bundles, checks, listing, originals, questions, refreshes, searching
 from copydesk_gateway.access import connected
 from copydesk_gateway.backend import Backend
-from copydesk_gateway.desk import actions, pages, signing_out
+from copydesk_gateway.desk import actions, asking, checking, evidence, pages, refreshing, signing_out
 from copydesk_gateway.errors import Problem, handle_errors
 from copydesk_gateway.guard import Guard
 from copydesk_gateway.people import People
@@ -30,13 +30,10 @@ def create_app(backend: Backend, token: str) -> FastAPI:
     app.state.backend = backend
     app.state.people = People(backend.client.bus, token)
     app.add_api_route("/healthz", health, responses={503: {"model": Problem}})
-    app.include_router(api.router)
-    app.include_router(listing.router)
-    app.include_router(questions.router)
-    app.include_router(searching.router)
-    app.include_router(pages.router, include_in_schema=False)
-    app.include_router(actions.router, include_in_schema=False)
-    app.include_router(signing_out.router, include_in_schema=False)
+    for served in (api, listing, questions, searching, bundles, refreshes, checks, originals):
+        app.include_router(served.router)
+    for shown in (pages, actions, asking, checking, evidence, refreshing, signing_out):
+        app.include_router(shown.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "desk" / "static"))
     app.add_middleware(Guard, people=app.state.people)
     handle_errors(app)

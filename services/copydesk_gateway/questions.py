@@ -27,12 +27,7 @@ async def ask(
     backend: TheBackend, run_id: str, question: Ask, response: Response, wait_s: Wait = 60
 ) -> Reply:
     """A short checked answer from the run's sources and claims. While it is `running`, read it again."""
-    try:
-        answer_id = await backend.submit(await backend.client.request_for(run_id, question))
-    except Refused as refusal:
-        raise HTTPException(422, str(refusal)) from refusal
-    except ValueError as error:
-        raise HTTPException(422, explain(error)) from error
+    answer_id = await start(backend, run_id, question)
     response.headers["Location"] = f"/api/runs/{answer_id}/answer"
     return await _reply(backend, answer_id, wait_s)
 
@@ -47,6 +42,15 @@ async def read_answer(backend: TheBackend, run_id: str, wait_s: Wait = 0) -> Rep
 async def add_answer(backend: TheBackend, run_id: str, order: AddAnswer) -> Event:
     """Add a verified answer to the report, where it is checked again."""
     return await backend.send(run_id, order)
+
+
+async def start(backend: Backend, run_id: str, question: Ask) -> str:
+    try:
+        return await backend.submit(await backend.client.request_for(run_id, question))
+    except Refused as refusal:
+        raise HTTPException(422, str(refusal)) from refusal
+    except ValueError as error:
+        raise HTTPException(422, explain(error)) from error
 
 
 async def _reply(backend: Backend, answer_id: str, wait_s: float) -> Reply:

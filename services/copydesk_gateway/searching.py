@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
+from fastapi import HTTPException
 from pydantic import Field
 
 from copydesk.client import Refused
@@ -12,9 +12,7 @@ from copydesk.contracts.sources import MAX_FILES
 from copydesk_gateway import api
 from copydesk_gateway.access import TheBackend
 
-router = APIRouter(
-    prefix=api.router.prefix, dependencies=api.router.dependencies, responses=api.router.responses
-)
+router = api.new_router()
 
 
 class WantedFrom(Wanted):

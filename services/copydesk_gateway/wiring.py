@@ -11,9 +11,11 @@ from nats.aio.msg import Msg
 
 from copydesk import logs
 from copydesk.bus import subjects
+from copydesk.cancellation import in_background
 from copydesk.client import Client, NoServer, connect
 from copydesk.contracts.base import explain
 from copydesk.local import GatewaySettings
+from copydesk.parsing import retire_idle
 from copydesk.settings import Settings
 from copydesk_gateway.app import create_app
 from copydesk_gateway.backend import Backend
@@ -65,7 +67,8 @@ async def _serve(settings: Settings, own: GatewaySettings) -> None:
         if own.launcher:
             await client.bus.client.publish(own.launcher, url.encode())
         log.info("service.ready", url=url)
-        await serving
+        async with in_background(retire_idle):
+            await serving
 
 
 def _listen(own: GatewaySettings) -> socket.socket:

@@ -57,12 +57,12 @@ async def read(path: Path) -> Manuscript:
     try:
         if cause := obstacle(path, named=True):
             raise Unreadable(cause)
-        layout, statements, warnings = await asyncio.to_thread(reading.read, str(path), path.read_bytes())
+        layout, statements = await asyncio.to_thread(reading.read, str(path), path.read_bytes())
     except (Unreadable, OSError) as error:
         raise BadInput(f"{path} cannot be read: {error}") from error
     except ValueError as error:
         raise BadInput(f"{path}: {error}") from error
-    for warning in warnings:
+    for warning in layout.warnings:
         tell(f"Not all of {path} was read: {warning}", "yellow")
     return Manuscript(path, layout, statements)
 

@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse
 
 from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.engines import abilities_of
+from copydesk.pipelines.definitions import AUDIT
 from copydesk.report.references import caveats
 from copydesk.text import clip, printable
 from copydesk_gateway import limits
@@ -79,5 +80,10 @@ _TEMPLATES.filters.update(
     dollars=_dollars, share=_share, counted=_counted, label=_label, moment=_moment, clip=clip
 )
 _TEMPLATES.globals.update(
-    abilities_of=abilities_of, caveats=caveats, marks=marks, limits=limits, MAX_FILE_BYTES=MAX_FILE_BYTES
+    abilities_of=abilities_of,
+    caveats=caveats,
+    marks=marks,
+    limits=limits,
+    MAX_FILE_BYTES=MAX_FILE_BYTES,
+    AUDIT=AUDIT,
 )

@@ -32,11 +32,16 @@ class Layout(Message):
     name: str
     paragraphs: tuple[Stretch, ...]
     claims: tuple[Sentence, ...]
+    warnings: tuple[str, ...] = ()
+    """What was left out, and why."""
 
 
-def layout_of(name: str, paragraphs: Sequence[Paragraph], claims: Sequence[Claimed]) -> Layout:
+def layout_of(
+    name: str, paragraphs: Sequence[Paragraph], claims: Sequence[Claimed], warnings: tuple[str, ...]
+) -> Layout:
     return Layout(
         name=name,
+        warnings=warnings,
         paragraphs=tuple(
             Stretch(
                 kind=each.kind,

@@ -18,8 +18,6 @@ class Reading(NamedTuple):
     layout: Layout
     statements: list[Statement]
     """One for each of the layout's claims."""
-    warnings: tuple[str, ...]
-    """What was left out, and why."""
 
 
 def is_word(name: str) -> bool:
@@ -42,4 +40,4 @@ def read(name: str, data: bytes) -> Reading:
         lines = Original(data).text() if path.suffix.lower() in WITH_LINES else ""
         paragraphs = documents.paragraphs(document, lines)
     claims = list(claims_in(paragraphs))
-    return Reading(layout_of(name, paragraphs, claims), [each.found.statement for each in claims], warnings)
+    return Reading(layout_of(name, paragraphs, claims, warnings), [each.found.statement for each in claims])

@@ -1,0 +1,58 @@
+"""The pages that search a run's sources, and open a passage where it stands."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from copydesk.client import Refused
+from copydesk.contracts.search import Shown
+from copydesk.readers.formats import PICTURES
+from copydesk_gateway.access import TheBackend
+from copydesk_gateway.desk.pages import Frame
+from copydesk_gateway.desk.rendering import page
+from copydesk_gateway.originals import original_of
+from copydesk_gateway.surroundings import cells_meant, pages_of, surroundings_of
+
+router = APIRouter()
+
+Words = Annotated[str, Query(max_length=4_000)]
+
+_SCANS = (*PICTURES, ".tif", ".tiff")
+
+
+@router.get("/runs/{run_id}/search")
+async def search(request: Request, backend: TheBackend, run_id: str, frame: Frame, q: Words = "") -> Response:
+    try:
+        shown = await backend.client.search(q, run_id=run_id) if q.strip() else None
+    except Refused as refusal:
+        shown = Shown(notes=(str(refusal),))
+    return page(request, "search", **frame, query=q, shown=shown)
+
+
+@router.get("/runs/{run_id}/evidence/{passage_id}")
+async def evidence(
+    request: Request, backend: TheBackend, run_id: str, passage_id: str, frame: Frame, claim: Words = ""
+) -> Response:
+    key, _, number = passage_id.partition(":")
+    source = next((each for each in frame["report"].sources if each.key == key), None)
+    position = int(number) if number.isdecimal() and len(number) < 10 else None
+    around = (
+        await surroundings_of(backend.client.bus, source, position)
+        if source and position is not None
+        else None
+    )
+    if source is None or around is None:
+        raise HTTPException(404, "This run's sources have no such passage.")
+    pages = () if source.uri.lower().endswith(_SCANS) else pages_of(around.passage)
+    return page(
+        request,
+        "evidence",
+        **frame,
+        source=source,
+        position=position,
+        claim=claim,
+        around=around,
+        meant=cells_meant(around.passage, claim),
+        pages=pages,
+        has_original=bool(pages and await original_of(backend.client, run_id, source)),
+    )

@@ -1,0 +1,62 @@
+"""A checked document as a proof: its own words, with each finding beside the paragraph that it is about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from copydesk.audit.findings import Checked
+from copydesk.audit.layout import Layout, Stretch
+from copydesk.audit.places import Place, places_of
+
+_OPENING = re.compile(r"[^\w\s]*$")
+_CLOSING = re.compile(r"[^\w\s]*")
+
+Marked = list[tuple[str, Checked | None]]
+"""A text in pieces, each with the claim that it is."""
+
+
+class Proofed(NamedTuple):
+    """A paragraph, or a whole table."""
+
+    first: Stretch
+    rows: list[list[Marked]]
+    """A paragraph is one row of one cell."""
+    findings: list[Checked]
+
+
+def proof_of(layout: Layout, claims: Sequence[Checked]) -> list[Proofed]:
+    texts = [text for each in layout.paragraphs for text in _texts(each)]
+    places = places_of([each.wording for each in layout.claims], texts)
+    within: dict[int, list[tuple[Place, Checked]]] = defaultdict(list)
+    for claim in claims:
+        within[places[claim.position].paragraph].append((places[claim.position], claim))
+    found: list[Proofed] = []
+    end = 0
+    for each in layout.paragraphs:
+        own = range(end, end := end + len(_texts(each)))
+        if not (found and _continues(found[-1].first, each)):
+            found.append(Proofed(each, [], []))
+        found[-1].rows.append([[*_pieces(texts[at], within[at])] for at in own])
+        found[-1].findings.extend(claim for at in own for _, claim in within[at])
+    return found
+
+
+def _texts(paragraph: Stretch) -> list[str]:
+    return [paragraph.text, *(text for _, text in paragraph.cells)]
+
+
+def _continues(above: Stretch, row: Stretch) -> bool:
+    return above.kind == row.kind == "row" and [n for n, _ in above.cells] == [n for n, _ in row.cells]
+
+
+def _pieces(text: str, claims: Sequence[tuple[Place, Checked]]) -> Iterator[tuple[str, Checked | None]]:
+    """A place runs from letter to letter, so it is widened to take in a currency's sign and the full stop."""
+    done = 0
+    for (_, start, end), claim in claims:
+        if end > start >= done:
+            opening, closing = _OPENING.search(text, done, start), _CLOSING.match(text, end)
+            start = opening.start() if opening else start
+            yield text[done:start], None
+            yield text[start : (done := closing.end() if closing else end)], claim
+    yield text[done:], None

@@ -1,0 +1,35 @@
+"""The page that starts a refresh."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from copydesk.client import new_run_id
+from copydesk_gateway import refreshes
+from copydesk_gateway.access import TheBackend, ThePerson
+from copydesk_gateway.desk.forms import Form, checked
+from copydesk_gateway.desk.pages import Frame
+from copydesk_gateway.desk.rendering import page
+
+router = APIRouter()
+
+
+@router.get("/runs/{run_id}/refresh")
+async def refresh_form(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
+    state = await backend.client.state(run_id)
+    return page(
+        request,
+        "refresh",
+        **frame,
+        obstacle=refreshes.obstacle(state),
+        given=refreshes.sources_of(state),
+        searches=state.request.web or state.request.mcp,
+        default_budget=backend.settings.run_budget_usd,
+        new_id=new_run_id(),
+    )
+
+
+@router.post("/runs/{run_id}/refresh")
+async def start_refresh(backend: TheBackend, person: ThePerson, run_id: str, form: Form) -> Response:
+    fields = form.given("id", "budget_usd", "known_sources")
+    order = checked(refreshes.RefreshOrder, **fields, sources=await form.sources(backend.client))
+    return RedirectResponse(f"/runs/{await refreshes.start(backend, person, run_id, order)}", 303)

@@ -1,0 +1,111 @@
+"""A passage where it stands in its source: in its whole table, or in its section."""
+
+import asyncio
+import re
+from collections.abc import Callable, Collection, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from copydesk.bus.connection import Bus
+from copydesk.contracts.sources import Passage, Source
+from copydesk.contracts.tables import Cell, Table
+from copydesk.rules.comparison import asserted
+from copydesk.rules.values.figures import Figure
+from copydesk.rules.values.reading import read_values
+from copydesk.snapshots import Picker
+from copydesk.text import mentions
+
+_MOST_ROWS = 500
+_MOST_PROSE = 40
+_LEAST_PROSE = 2
+"""Each is counted on either side of the passage."""
+_PAGES = re.compile(r"pages? (\d+)(?:-(\d+))?")
+_MOST_PAGES = 3
+
+
+class Run(NamedTuple):
+    """Passages in a row: those of one table, or prose under one locator. Each has its position."""
+
+    table: Table | None
+    passages: list[tuple[int, Passage]]
+
+
+class Surroundings(NamedTuple):
+    passage: Passage
+    runs: list[Run]
+    earlier: int | None
+    later: int | None
+    """The positions just outside, where the source goes on."""
+    is_cut: bool
+    """The table or section is too long to show whole."""
+
+
+async def passages_of(bus: Bus, source: Source, positions: Collection[int]) -> dict[int, Passage]:
+    """Those that exist. The snapshot is never held as objects, since it may have a million rows."""
+    picker, found = Picker(positions), dict[int, Passage]()
+    if positions:
+        async for piece in bus.blob_pieces(source.sha256):
+            found.update(await asyncio.to_thread(picker.feed, piece))
+        found.update(picker.finish())
+    return found
+
+
+async def surroundings_of(bus: Bus, source: Source, position: int) -> Surroundings | None:
+    near = await passages_of(bus, source, range(position - _MOST_ROWS - 1, position + _MOST_ROWS + 2))
+    if (passage := near.get(position)) is None:
+        return None
+
+    def belongs(at: int) -> bool:
+        if passage.table:
+            return near[at].table is passage.table
+        return abs(at - position) <= _LEAST_PROSE or _section(near[at]) == _section(passage)
+
+    most = _MOST_ROWS if passage.table else _MOST_PROSE
+    first, last = (position + step * _reach(near, position, step, most, belongs) for step in (-1, 1))
+    earlier, later = (at if at in near else None for at in (first - 1, last + 1))
+    is_cut = any(at is not None and belongs(at) for at in (earlier, later))
+    shown = ((at, near[at]) for at in range(first, last + 1))
+    grouped = groupby(shown, lambda each: id(each[1].table) if each[1].table else each[1].locator)
+    runs = [Run(passages[0][1].table, passages) for passages in ([*each] for _, each in grouped)]
+    return Surroundings(passage, runs, earlier, later, is_cut)
+
+
+def pages_of(passage: Passage) -> range:
+    """Only a PDF's passages, and a scan's, have any."""
+    found = _PAGES.match(passage.locator)
+    return range(int(found[1]), int(found[2] or found[1]) + 1)[:_MOST_PAGES] if found else range(0)
+
+
+def cells_meant(passage: Passage, claim: str) -> set[int]:
+    """The columns of the row's cells that the claim states. It guides the eye; no check rests on it."""
+    values = read_values(claim)
+    figures, cells = asserted(values), passage.row.cells if passage.row else ()
+    stated = [cell for figure in figures for cell in _in_period([*_stating(figure, cells)], values.years)]
+    said = [each for each in cells if each.value is None and each.text.strip() and mentions(claim, each.text)]
+    return {each.column for each in (*stated, *said)}
+
+
+def _stating(figure: Figure, cells: Collection[Cell]) -> Iterator[Cell]:
+    written, rounding = abs(figure.number.value), 0.5 / 10**figure.number.decimals
+    scales = {each.scale for each in figure.readings} - {1.0}
+    for cell in cells:
+        amount = cell.amount
+        if (cell.value is not None and abs(float(cell.value)) == written) or (
+            amount is not None
+            and any(abs(abs(float(amount)) / each - written) <= rounding for each in scales)
+        ):
+            yield cell
+
+
+def _in_period(cells: list[Cell], years: Collection[int]) -> list[Cell]:
+    return [each for each in cells if each.period and each.period.year in years] or cells
+
+
+def _reach(near: Collection[int], position: int, step: int, most: int, belongs: Callable[[int], bool]) -> int:
+    outside = (n for n in range(most) if (at := position + step * (n + 1)) not in near or not belongs(at))
+    return next(outside, most)
+
+
+def _section(passage: Passage) -> str:
+    """A section can run over several pages."""
+    return _PAGES.sub("", passage.locator, 1) or passage.locator
