@@ -44,7 +44,9 @@ async def start(backend: TheBackend, form: Form) -> RedirectResponse:
 @router.post("/runs/{run_id}/decide")
 async def decide(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
     fields = form.given("action", "item", "claim", "draft", "text", "reason")
-    decision = checked(Decide, by=_by(request), override=form.all("override"), **fields)
+    decision = checked(
+        Decide, by=_by(request), override=form.all("override"), cites=form.all("cite"), **fields
+    )
     await backend.send(run_id, decision)
     if decision.item:
         return _to(f"/runs/{run_id}/review", item=form.text("next"))
