@@ -20,6 +20,8 @@ class Proofed(NamedTuple):
     """A paragraph, or a whole table."""
 
     first: Stretch
+    headings: list[tuple[int, str]]
+    """Those that begin here and are no paragraphs themselves, each with its depth."""
     rows: list[list[Marked]]
     """A paragraph is one row of one cell."""
     findings: list[Checked]
@@ -32,11 +34,17 @@ def proof_of(layout: Layout, claims: Sequence[Checked]) -> list[Proofed]:
     for claim in claims:
         within[places[claim.position].paragraph].append((places[claim.position], claim))
     found: list[Proofed] = []
-    end = 0
+    end, above = 0, tuple[str, ...]()
+    has_headings = any(each.kind == "heading" for each in layout.paragraphs)
     for each in layout.paragraphs:
         own = range(end, end := end + len(_texts(each)))
         if not (found and _continues(found[-1].first, each)):
-            found.append(Proofed(each, [], []))
+            about = above if has_headings or each.kind == "note" else each.about
+            new = [
+                (depth, name) for depth, name in enumerate(about) if about[: depth + 1] != above[: depth + 1]
+            ]
+            found.append(Proofed(each, new, [], []))
+            above = about
         found[-1].rows.append([[*_pieces(texts[at], within[at])] for at in own])
         found[-1].findings.extend(claim for at in own for _, claim in within[at])
     return found

@@ -41,7 +41,7 @@ def _set_out(layout: Layout) -> Document:
     for each in layout.paragraphs:
         text = printable(each.text)
         if each.kind != "row":
-            style = f"Heading {min(each.depth + 1, 9)}" if each.kind == "heading" else None
+            style = f"Heading {min(len(each.about) + 1, 9)}" if each.kind == "heading" else None
             document.add_paragraph(f"[{each.name}] {text}" if each.name else text, style)
             table = None
             continue

@@ -65,7 +65,9 @@ class Checked(Contract):
 
     @property
     def label(self) -> str:
-        return self.review or (self.finding if self.blocking else f"{self.finding} (note)")
+        return self.review or (
+            f"{self.finding} (note)" if self.problem and not self.blocking else self.finding
+        )
 
 
 def findings(layout: Layout, report: Report) -> list[Checked]:

@@ -12,8 +12,8 @@ class Stretch(Contract):
     kind: Literal["heading", "text", "row", "note"]
     text: str
     """For a row, its label."""
-    depth: int = 0
-    """How many headings are above it."""
+    about: tuple[str, ...] = ()
+    """The headings above it. Only in Markdown are they paragraphs too."""
     name: str = ""
     """What a mark calls this note or numbered item."""
     cells: tuple[tuple[str, str], ...] = ()
@@ -46,7 +46,7 @@ def layout_of(
             Stretch(
                 kind=each.kind,
                 text=each.words.text.replace("\n", " "),
-                depth=len(each.about),
+                about=each.about,
                 name=each.name,
                 cells=tuple((column, words.text) for column, words in each.cells),
             )
