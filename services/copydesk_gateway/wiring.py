@@ -76,9 +76,13 @@ def _listen(own: GatewaySettings) -> socket.socket:
     may_move = own.launcher and "port" not in own.model_fields_set
     for port in (own.port, 0) if may_move else (own.port,):
         try:
-            return socket.create_server((own.host, port), family=family)
+            listener = socket.create_server((own.host, port), family=family)
         except OSError as error:
             cause = error.strerror
+        else:
+            # asyncio sets this only on sockets of its own. Without it, each body waits 40 ms behind its head.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
     raise ValueError(
         f"It cannot listen on {own.host}, port {own.port}: {cause}. "
         "Change COPYDESK_GATEWAY_HOST or COPYDESK_GATEWAY_PORT."
