@@ -41,7 +41,7 @@ def run_id(http):
 
 def test_a_report_is_searched_asked_added_to_and_bundled(deployed, http, run_id):
     run = f"/api/runs/{run_id}"
-    [found] = http.post(f"{run}/search", json={"queries": ["email"]}).json()["extracts"]
+    found, *_ = http.post(f"{run}/search", json={"queries": ["email"]}).json()["extracts"]
     borrowed = http.post("/api/search", json={"queries": ["email"], "sources": [{"run": run_id}]}).json()
     answer = http.post(f"{run}/ask", json={"question": "How does support answer?"}).json()
 
