@@ -1,13 +1,18 @@
 """Sign-off, bundles, refresh, checks, questions and evidence, in real Chromium on a phone's screen."""
 
+import asyncio
 import io
 import re
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import docx
 import pytest
 from PIL import Image
 
+from copydesk.bus import subjects
+from copydesk.contracts.library import Shelved
+from copydesk_cli.storage import store
 from tests.integration import test_gateway_desk as desk
 from tests.integration.test_gateway_api import NEW, OLD, finish, rested
 from tests.integration.test_gateway_desk import arrive, expect, file, signed_in, status
@@ -38,15 +43,13 @@ def page(browser, stack):
 
 
 def press(page, control, key="Enter"):
-    """Reach a control with Tab alone, and use it, on a page that fits the screen and shows markup as text."""
-    expect(control).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    assert page.locator("x-mark").count() == 0
-    for _ in range(80):
-        if control.evaluate("node => node === document.activeElement"):
-            return page.keyboard.press(key)
-        page.keyboard.press("Tab")
-    raise AssertionError("Tab never reached it")
+    """Use a control that Tab reaches, on a page that fits the screen and shows markup as text."""
+    control.focus()
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Tab")
+    seen = "node => [node.matches(':focus'), document.documentElement.scrollWidth]"
+    assert control.evaluate(seen) == [True, PHONE["width"]] and not page.locator("x-mark").count()
+    page.keyboard.press(key)
 
 
 def download(page, name):
@@ -100,7 +103,7 @@ def test_the_bundle_says_what_it_discloses_and_verifies_once_unpacked(page, stac
 
     zipfile.ZipFile(download(page, "Working bundle").path()).extractall(tmp_path)
 
-    assert (tmp_path / "manifest.json").exists() and stack.invoke("verify", tmp_path).returncode == 0
+    assert (tmp_path / "manifest.json").exists() and stack.run("verify", tmp_path).returncode == 0
 
 
 def test_a_bundle_is_published_only_once_verified_and_needs_a_draft(http):
@@ -286,6 +289,27 @@ def test_a_pdf_is_kept_however_it_came_until_no_run_needs_it(stack, http, way):
     assert http.get(f"/api/runs/{second}/sources/s1/original.pdf").content == data
     assert stack.run("delete", second, "--now").returncode == 0
     assert "nothing is stored" in http.post("/api/checks", json={"document": stored}).json()["detail"]
+
+
+def test_a_run_from_before_pdfs_were_kept_shows_an_uploads_page_and_else_says_so(stack, http):
+    async def as_first_released(run_id):
+        async with stack.connect() as client:
+            sources = (await client.catalogue(run_id)).sources.values()
+            await store.purge(client.bus, subjects.SOURCES_STREAM, subjects.sources(run_id))
+            entry = Shelved(sources=[each.model_copy(update={"original": None}) for each in sources])
+            await client.bus.publish(subjects.sources(run_id), entry)
+
+    shown = []
+    for name, data in {"annual.pdf": ANNUAL, "all.zip": zipped({"annual.pdf": ANNUAL})}.items():
+        upload = http.post("/api/uploads", params={"name": name}, content=data).json()
+        run_id = check(http, "The company sells tents.", upload)
+        # The browser's driver has this thread's event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, as_first_released(run_id)).result()
+        text = http.get(f"/runs/{run_id}/evidence/{evidence_of(http, run_id)}").text
+        shown.append(("sells tents" in text, "pages/1.png" in text, "did not keep the PDF" in text))
+
+    assert shown == [(True, True, False), (True, False, True)]
 
 
 def test_what_a_run_does_not_have_is_not_found(http):
