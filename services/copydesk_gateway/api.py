@@ -2,7 +2,8 @@
 
 import contextlib
 from collections.abc import AsyncIterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
@@ -10,26 +11,32 @@ from fastapi.security import HTTPBearer
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.client import Refused
+from copydesk.client import NoServer, Refused
 from copydesk.contracts.base import Contract
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume
 from copydesk.contracts.events import Event, RunStatus, TaggedEvent
+from copydesk.contracts.people import Role
 from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.plan import Plan
 from copydesk.contracts.report import Report, ReportItem
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk_gateway.access import TheBackend
+from copydesk_gateway.access import TheBackend, ThePerson, until_revoked
 from copydesk_gateway.backend import Backend, Run
 from copydesk_gateway.errors import Problem
 from copydesk_gateway.revisions import Revision, revisions_of
 
-router = APIRouter(
-    prefix="/api",
-    # The guard checks the token. This only tells readers of the OpenAPI document.
-    dependencies=[Depends(HTTPBearer(auto_error=False))],
-    responses={"default": {"model": Problem, "description": "What went wrong"}},
-)
+
+def new_router() -> APIRouter:
+    return APIRouter(
+        prefix="/api",
+        # The guard checks the token. This only tells readers of the OpenAPI document.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        responses={"default": {"model": Problem, "description": "What went wrong"}},
+    )
+
+
+router = new_router()
 
 _MEDIA_TYPES = {
     "md": "text/markdown; charset=utf-8",
@@ -37,6 +44,7 @@ _MEDIA_TYPES = {
     "html": "text/html; charset=utf-8",
     "changes.html": "text/html; charset=utf-8",
     "pdf": "application/pdf",
+    "zip": "application/zip",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
 # A report brings its own policy. The sandbox also keeps it, and all that it quotes, out of the desk's origin.
@@ -45,6 +53,7 @@ _SANDBOX = (
 )
 _LAST_SEQUENCE = 2**63 - 1
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+A_FILE: dict[int | str, dict[str, Any]] = {200: {"content": _BYTES}}
 
 
 class Review(Contract):
@@ -55,6 +64,18 @@ class Review(Contract):
     suggestions: tuple[ReportItem, ...]
     drafts: dict[str, str]
     """Each part's version, which a decision on a single claim must name."""
+
+
+class Caller(Contract):
+    name: str
+    """Empty for the gateway's own token."""
+    role: Role
+
+
+@router.get("/me")
+async def read_caller(person: ThePerson) -> Caller:
+    """Whose token this is."""
+    return Caller(name=person.name, role=person.role)
 
 
 @router.get("/pipelines")
@@ -79,6 +100,10 @@ async def submit(backend: TheBackend, request: ResearchRequest, response: Respon
         run_id = await backend.submit(request)
     except Refused as refusal:
         raise HTTPException(422, str(refusal)) from refusal
+    return await created(backend, run_id, response)
+
+
+async def created(backend: Backend, run_id: str, response: Response) -> Run:
     response.headers["Location"] = f"/api/runs/{run_id}"
     return await backend.run(run_id)
 
@@ -92,6 +117,7 @@ async def read_run(backend: TheBackend, run_id: str) -> Run:
     "/runs/{run_id}/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}}
 )
 async def stream_events(
+    request: Request,
     backend: TheBackend,
     run_id: str,
     after: Annotated[int, Query(ge=0, le=_LAST_SEQUENCE)] = 0,
@@ -106,9 +132,9 @@ async def stream_events(
 
     async def stream() -> AsyncIterator[ServerSentEvent]:
         # An outage ends the stream, and the reader comes back with the last id that it saw.
-        with contextlib.suppress(*BUS_ERRORS):
-            async with contextlib.aclosing(log):
-                async for sequence, event in log:
+        with contextlib.suppress(NoServer, *BUS_ERRORS):
+            async with contextlib.aclosing(until_revoked(request, log)) as allowed:
+                async for sequence, event in allowed:
                     yield ServerSentEvent(event.model_dump_json(), id=str(sequence))
 
     return EventSourceResponse(stream())
@@ -144,7 +170,7 @@ async def read_report(backend: TheBackend, run_id: str) -> Report:
     return await backend.client.report(run_id)
 
 
-@router.get("/runs/{run_id}/report.{format}", response_class=Response, responses={200: {"content": _BYTES}})
+@router.get("/runs/{run_id}/report.{format}", response_class=Response, responses=A_FILE)
 async def render_report(
     backend: TheBackend,
     run_id: str,
@@ -162,11 +188,17 @@ async def render_changes(backend: TheBackend, run_id: str) -> Response:
 
 
 async def _file(backend: Backend, run_id: str, format: str, *, publish: bool = False) -> Response:
-    data = await backend.render(run_id, format, publish=publish)
+    return download(await backend.render(run_id, format, publish=publish), f"{run_id}.{format}", format)
+
+
+def download(data: bytes, name: str, format: str) -> Response:
+    """The name may be a user's."""
+    encoded = quote(name, safe="")
+    named = f'filename="{name}"' if encoded == name else f"filename*=UTF-8''{encoded}"
     disposition = "inline" if format.endswith("html") else "attachment"
     headers = {
         "Content-Security-Policy": _SANDBOX,
-        "Content-Disposition": f'{disposition}; filename="{run_id}.{format}"',
+        "Content-Disposition": f"{disposition}; {named}",
     }
     return Response(data, media_type=_MEDIA_TYPES[format], headers=headers)
 

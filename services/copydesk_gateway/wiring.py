@@ -11,9 +11,11 @@ from nats.aio.msg import Msg
 
 from copydesk import logs
 from copydesk.bus import subjects
+from copydesk.cancellation import in_background
 from copydesk.client import Client, NoServer, connect
 from copydesk.contracts.base import explain
 from copydesk.local import GatewaySettings
+from copydesk.parsing import retire_idle
 from copydesk.settings import Settings
 from copydesk_gateway.app import create_app
 from copydesk_gateway.backend import Backend
@@ -65,7 +67,8 @@ async def _serve(settings: Settings, own: GatewaySettings) -> None:
         if own.launcher:
             await client.bus.client.publish(own.launcher, url.encode())
         log.info("service.ready", url=url)
-        await serving
+        async with in_background(retire_idle):
+            await serving
 
 
 def _listen(own: GatewaySettings) -> socket.socket:
@@ -73,9 +76,13 @@ def _listen(own: GatewaySettings) -> socket.socket:
     may_move = own.launcher and "port" not in own.model_fields_set
     for port in (own.port, 0) if may_move else (own.port,):
         try:
-            return socket.create_server((own.host, port), family=family)
+            listener = socket.create_server((own.host, port), family=family)
         except OSError as error:
             cause = error.strerror
+        else:
+            # asyncio sets this only on sockets of its own. Without it, each body waits 40 ms behind its head.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
     raise ValueError(
         f"It cannot listen on {own.host}, port {own.port}: {cause}. "
         "Change COPYDESK_GATEWAY_HOST or COPYDESK_GATEWAY_PORT."
