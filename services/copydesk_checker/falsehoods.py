@@ -1,13 +1,17 @@
-"""Turning a source's plain statement into one that it certainly contradicts."""
+"""Turning a source's plain statement, or a table's row, into one that it certainly contradicts."""
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from decimal import Decimal
+from itertools import combinations, permutations
 
+from copydesk.contracts.tables import Cell, TableRow
 from copydesk.rules.values.spelling import guess_language
 
 _WORDS = range(3, 41)
 _LONGEST_SUBJECT = 7
+_MAGNITUDES = {1: "", 10**3: " thousand", 10**6: " million", 10**9: " billion"}
+_PLAINLY_APART = Decimal("0.03")
 
 
 def _any_of(words: str) -> str:
@@ -93,6 +97,28 @@ def falsehoods(sentence: str) -> Iterator[str]:
     if len(found := _DIRECTION.findall(sentence)) == 1:
         yield _DIRECTION.sub(_OPPOSITE[found[0]], sentence)
     yield from _swapped(sentence)
+
+
+def misdated(row: TableRow) -> Iterator[str]:
+    """One period's figure, given as another's. A period with two cells in the row could mean either."""
+    cells = [(each, each.period.text) for each in row.cells if each.period and each.value is not None]
+    if not (row.path and row.path[-1]) or len({period for _, period in cells}) < len(cells):
+        return
+    for (true, period), (other, _) in permutations(cells, 2):
+        alike = (true.unit, true.scale) == (other.unit, other.scale)
+        ours, theirs = abs(Decimal(true.value or 0)), abs(Decimal(other.value or 0))
+        if alike and abs(ours - theirs) > _PLAINLY_APART * ours and (figure := _in_words(other)):
+            yield f"{', '.join(row.path)} was {figure} for {period}."
+
+
+def _in_words(cell: Cell) -> str:
+    if cell.scale is None or cell.scale not in _MAGNITUDES or cell.value is None or cell.value <= 0:
+        return ""
+    amount = f"{cell.value:,}{_MAGNITUDES[cell.scale]}"
+    sign, _, rest = cell.unit.partition(" ")
+    if sign == "%":
+        return f"{amount}%"
+    return f"{amount} {cell.unit}" if sign.isalpha() else f"{sign}{amount} {rest}".rstrip()
 
 
 def _at_the_main_verb(sentence: str, changes: list[tuple[str, str]]) -> Iterator[str]:

@@ -1,14 +1,14 @@
 """False claims that test the judge. They exist only within one batch, and nothing else ever sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.context import InContext
-from copydesk.contracts.sources import Excerpt
+from copydesk.contracts.sources import Excerpt, Passage
 from copydesk.text import sentences, terms
 from copydesk_checker.case import Case
-from copydesk_checker.falsehoods import falsehoods
+from copydesk_checker.falsehoods import falsehoods, misdated
 
 _REAL_TO_ONE_FALSE = 25
 _USED = 0.6
@@ -53,10 +53,10 @@ def plant(
     stated = "\n".join([*(each.passage.text for each in shown), *(each.claim.text for each in batch)])
     hosts = [each for each in batch if each.block not in ("heading", "code")]
     options: dict[str, tuple[tuple[bool, bool, int, float], str, InContext]] = {}
-    for excerpt in (each for each in shown if each.passage.kind == "prose" and hosts):
+    for excerpt in shown if hosts else ():
         citing = [each for each in hosts if excerpt.id in each.passages]
-        for sentence in (each for line in excerpt.passage.text.splitlines() for each in sentences(line)):
-            false = [each for each in falsehoods(sentence) if each not in stated]
+        for sentence, made in _falsified(excerpt.passage):
+            false = [each for each in made if each not in stated]
             random.shuffle(false)
             for nth, text in enumerate(false):
                 words = set(terms(sentence))
@@ -76,3 +76,12 @@ def plant(
             for text, (_, passage, host) in best
         )
     )
+
+
+def _falsified(passage: Passage) -> Iterator[tuple[str, Iterator[str]]]:
+    if row := passage.row:
+        yield passage.text, misdated(row)
+    elif passage.kind == "prose":
+        yield from (
+            (each, falsehoods(each)) for line in passage.text.splitlines() for each in sentences(line)
+        )

@@ -30,6 +30,7 @@ def examination(case: Case, claim: Claim) -> Examination:
         part=case.work.part,
         block=case.placed[claim.id].block,
         label=case.placed[claim.id].label,
+        beneath=[Evidence.of(each) for each in case.passages(claim)],
     )
     return replace(found, breaches=found.breaches or (*_borrowed(case, claim), *_language(case, claim)))
 

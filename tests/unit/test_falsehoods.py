@@ -1,6 +1,7 @@
 import pytest
 
-from copydesk_checker.falsehoods import falsehoods
+from copydesk_checker.falsehoods import falsehoods, misdated
+from tests.unit.readers.samples import read
 
 
 @pytest.mark.parametrize(
@@ -46,3 +47,30 @@ def test_a_plain_statement_is_negated_reversed_or_has_its_figures_swapped(senten
 )
 def test_nothing_is_made_of_a_sentence_whose_opposite_could_be_true(sentence):
     assert [*falsehoods(sentence)] == []
+
+
+def from_table(markdown):
+    rows = [each.row for each in read("accounts.md", markdown).passages if each.row]
+    return [text for row in rows for text in misdated(row)]
+
+
+def test_a_rows_figure_is_given_for_another_period():
+    table = "($ in millions)\n\n| | 2031 | 2030 |\n|---|---|---|\n| Net sales | $4,120 | $3,655 |"
+
+    assert from_table(table) == [
+        "Net sales was $3,655 million for 2031.",
+        "Net sales was $4,120 million for 2030.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| | 2031 | 2030 |\n|---|---|---|\n| Stores | 4,120 | 4,119 |",
+        "| | 2031 | 2030 |\n|---|---|---|\n| Net loss | (80) | (12) |",
+        "| Plan | Monthly | Annual |\n|---|---|---|\n| Team | $49 | $490 |",
+        "| | 2031 | 2031 |\n|---|---|---|\n| Stores | 40 | 12 |",
+    ],
+)
+def test_nothing_is_made_of_cells_that_are_close_negative_or_not_told_apart_by_their_period(table):
+    assert from_table(table) == []

@@ -26,9 +26,18 @@ def claim_breaches(
     version: int = RULES_VERSION,
     block: BlockKind = "paragraph",
     label: str = "",
+    beneath: Sequence[Evidence] = (),
 ) -> list[Breach]:
     found = examine_claim(
-        claim, cited=cited, basis=basis, brief=brief, part=part, version=version, block=block, label=label
+        claim,
+        cited=cited,
+        basis=basis,
+        brief=brief,
+        part=part,
+        version=version,
+        block=block,
+        label=label,
+        beneath=beneath,
     )
     return [*found.breaches]
 
@@ -43,8 +52,12 @@ def examine_claim(
     version: int = RULES_VERSION,
     block: BlockKind = "paragraph",
     label: str = "",
+    beneath: Sequence[Evidence] = (),
 ) -> Examination:
-    """A fact that cites passages has only them to go on. Other claims may also repeat the user's words."""
+    """A fact that cites passages has only them to go on. Other claims may also repeat the user's words.
+
+    `beneath` are the passages that the claims of its basis cite.
+    """
     grounds = [*cited, *basis]
     if claim.quoted:
         verbatim = any(claim.text in each.text for each in grounds)
@@ -73,12 +86,24 @@ def examine_claim(
     )
     if version > 2 and (settings := inline_breaches(claim.text, [*grounds, Evidence("\n".join(given))])):
         found = replace(found, breaches=(*found.breaches, *settings))
-    # Advice may name what general practice does.
+    # Advice may name what general practice does, and brings no date of its own.
     if basis and not cited and claim.kind != "judgement":
-        known = "\n".join([*given, *brief.subjects, *(f"{each.context}\n{each.text}" for each in basis)])
+        found = _dated_from_beneath(found, beneath, language)
+        titles, facts = (each.about for each in beneath), (f"{each.context}\n{each.text}" for each in basis)
+        known = "\n".join([*given, *brief.subjects, *facts, *titles])
         names = new_names(claim.text, known, language=language)
         return replace(found, doubts=(*found.doubts, *names))
     return found
+
+
+def _dated_from_beneath(found: Examination, beneath: Sequence[Evidence], language: str) -> Examination:
+    """A fact often says less of its period than its passage does, so code cannot be sure of such a date."""
+    undated = [each for each in found.breaches if each.rule == "date" and not each.contradicts]
+    sourced = [each for each in undated if not examine(each.value, beneath, language=language).breaches]
+    message = "The claim says “{}”; its facts do not, though a passage beneath them does."
+    doubts = (replace(each, message=message.format(each.value)) for each in sourced)
+    breaches = tuple(each for each in found.breaches if each not in sourced)
+    return replace(found, breaches=breaches, doubts=(*found.doubts, *doubts))
 
 
 def _assumed(claim: Claim, brief: Brief, part: Part) -> list[str]:

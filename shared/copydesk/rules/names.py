@@ -10,6 +10,7 @@ from copydesk.text import STOP_WORDS, fold, mentions, terms
 
 _WORD = re.compile(r"[^\W\d_\u2e80-\ud7af][^\W_\u2e80-\ud7af]*")
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;|\n•*#>]|\s[-–]|[—\"“„«(\[]|(?<!\w)['‘])[\s\"“”'*_)]*$")
+_FISCAL_YEAR = re.compile(r"[FC]Y\d{2,4}")
 _CAPITALISES_NOUNS = frozenset(["de", "lb"])
 _ORDINARY = frozenset(
     """january february march april may june july august september october november december
@@ -37,7 +38,7 @@ def proper_names(text: str, language: str = "en") -> list[re.Match[str]]:
             continue
         if {name.lower(), singular.lower()} & _ORDINARY or name.lower() in STOP_WORDS:
             continue
-        if text[word.start() - 1 : word.start()].isdigit():
+        if text[word.start() - 1 : word.start()].isdigit() or _FISCAL_YEAR.fullmatch(name):
             continue
         if name[1:].islower() and name.isalpha():
             if capitals_mark_names and not _OPENS_SENTENCE.search(

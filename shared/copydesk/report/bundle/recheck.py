@@ -44,6 +44,7 @@ def _breaches(state: RunState, excerpts: Mapping[str, Excerpt], *, newest: bool)
             elif claim.kind in ("fact", "analysis") and not (claim.citations or claim.basis):
                 yield f"claim {claim.id}: it rests on nothing."
             else:
+                beneath = (each for ground in contexts[claim.id].basis for each in ground.citations)
                 found = claim_breaches(
                     claim,
                     cited=[Evidence.of(known[each]) for each in claim.citations],
@@ -52,6 +53,7 @@ def _breaches(state: RunState, excerpts: Mapping[str, Excerpt], *, newest: bool)
                     part=part.part,
                     block=contexts[claim.id].block,
                     label=contexts[claim.id].label,
+                    beneath=[Evidence.of(known[each]) for each in beneath if each in known],
                     version=RULES_VERSION if newest else ruling.rules_version,
                 )
                 yield from (

@@ -1,0 +1,40 @@
+"""What an analysis may take from the passages beneath its facts."""
+
+from datetime import date
+
+import pytest
+
+from copydesk.contracts.draft import Claim
+from copydesk.contracts.plan import Part
+from copydesk.contracts.tasks import Brief
+from copydesk.rules import Evidence
+from copydesk.rules.claims import examine_claim
+
+BRIEF = Brief(question="Is it liquid?", engine="claude", today=date(2032, 3, 1), words=200, given=())
+FACT = Evidence("Cash stood at $412 million when the year closed.")
+ROW = Evidence("Cash ($ in millions) | December 31, 2031: $412", about="Tarn Mills annual report")
+
+
+def examined(text, kind="analysis"):
+    claim = Claim(id="p1.2", kind=kind, text=text, basis=("p1.1",))
+    part = Part(id="p1", title="Liquidity")
+    return examine_claim(claim, cited=[], basis=[FACT], beneath=[ROW], brief=BRIEF, part=part)
+
+
+@pytest.mark.parametrize("when", ["on December 31, 2031", "in 2031", "in FY2031"])
+def test_a_date_that_only_the_passage_has_is_left_to_the_judge(when):
+    found = examined(f"So the mill was liquid {when}.")
+
+    assert not found.breaches and [each.rule for each in found.doubts] == ["date"]
+
+
+@pytest.mark.parametrize(
+    ("when", "kind"), [("June 30, 2031", "analysis"), ("December 31, 2031", "judgement")]
+)
+def test_a_date_that_nothing_has_or_that_advice_brings_is_a_breach(when, kind):
+    assert [each.rule for each in examined(f"Treat the mill as liquid on {when}.", kind).breaches] == ["date"]
+
+
+def test_a_name_from_the_sources_title_raises_no_doubt():
+    assert examined("That leaves Tarn Mills liquid.").doubts == ()
+    assert [each.rule for each in examined("That leaves Fell Works liquid.").doubts] == ["name"]
