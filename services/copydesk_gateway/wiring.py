@@ -11,6 +11,7 @@ from nats.aio.msg import Msg
 
 from copydesk import logs
 from copydesk.bus import subjects
+from copydesk.bus.connection import BUS_ERRORS
 from copydesk.cancellation import in_background
 from copydesk.client import Client, NoServer, connect
 from copydesk.contracts.base import explain
@@ -43,6 +44,9 @@ async def _serve(settings: Settings, own: GatewaySettings) -> None:
     async with contextlib.AsyncExitStack() as exits:
         listener = exits.enter_context(_listen(own))
         client = await _connected(exits, settings)
+        # So that the first page of runs does not wait for them all. On a new server there is no bucket yet.
+        with contextlib.suppress(*BUS_ERRORS):
+            await client.index.catch_up()
         config = uvicorn.Config(
             create_app(Backend(client, settings, launched=bool(own.launcher)), token),
             log_config=None,

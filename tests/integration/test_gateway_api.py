@@ -191,7 +191,7 @@ def test_every_route_but_health_needs_the_token(http, stranger, verified):
 
     assert len(routes) > 20
     for method, path in routes:
-        url = path.format(run_id=verified, format="md")
+        url = path.format(run_id=verified, format="md", source_id="s1", number=1)
         assert stranger.request(method, url).status_code == 401, url
     assert stranger.get("/api/runs", headers={"Authorization": "Bearer wrong"}).status_code == 401
     assert stranger.get("/", params={"token": "wröng"}).status_code == 401

@@ -97,14 +97,14 @@ def describe(event: e.Event) -> str:
             return f"{decision.by} edits {decision.claim}"
         case e.DecisionUndone():
             return f"{event.by} undid a decision by {words(in_words(decision_of(event.decided)))}"
-        case e.ReviewDecided(background=e.Background()):
-            return f"{event.decision.item or event.decision.claim}: {words(in_words(decision_of(event)))}"
         case e.ReviewDecided(decision=decision):
-            action = f"{decision.action} {clip(decision.text, 80)}"
+            what = f"{decision.action} {clip(decision.text, 80)} by {decision.by}."
+            if event.background:
+                what = words(in_words(decision_of(event).model_copy(update={"overrode": ()})))
             overrode = (
                 f"Overrode the {r} rule: {said}" for r, said in zip(event.rules, event.overrode, strict=False)
             )
-            return " ".join([f"{decision.item or decision.claim}: {action} by {decision.by}.", *overrode])
+            return " ".join([f"{decision.item or decision.claim}: {what}", *overrode])
         case _:
             assert_never(event)
 
