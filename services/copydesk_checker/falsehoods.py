@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, permutations
 
-from copydesk.contracts.tables import Cell, TableRow
+from copydesk.contracts.tables import Cell, Table, TableRow
 from copydesk.rules.values.spelling import guess_language
 
 _WORDS = range(3, 41)
 _LONGEST_SUBJECT = 7
+_LONGEST_DUTY = 70
+_DUTY = re.compile(r" shall (?!not\b|also\b|neither\b|only\b)")
 _MAGNITUDES = {1: "", 10**3: " thousand", 10**6: " million", 10**9: " billion"}
+_COLUMNS_TRIED = 8
 _PLAINLY_APART = Decimal("0.03")
 
 
@@ -83,10 +86,13 @@ _NUMBERED = re.compile(r"(?:\w [A-Z]\w+|paragraphs?|points?|versions?) $")
 
 
 def falsehoods(sentence: str) -> Iterator[str]:
-    """None come of a sentence that hedges, or whose subject is unclear out of its place."""
-    words = sentence.split()
-    whole = sentence[:1].isupper() and sentence.endswith(".") and len(words) in _WORDS
-    if not whole or _HEDGED.search(sentence) or _UNCLEAR_OPENING.match(sentence):
+    """None come of a sentence whose subject is unclear out of its place, or that hedges and is no duty."""
+    length = len(sentence.split())
+    if not (sentence[:1].isupper() and sentence.endswith(".")) or _UNCLEAR_OPENING.match(sentence):
+        return
+    if length not in _WORDS or _HEDGED.search(sentence):
+        if length <= _LONGEST_DUTY and (duty := _DUTY.search(sentence)):
+            yield f"{sentence[: duty.end()]}not {sentence[duty.end() :]}"
         return
     negatives = len(_NEGATIVE.findall(sentence))
     if negatives == 1:
@@ -99,16 +105,16 @@ def falsehoods(sentence: str) -> Iterator[str]:
     yield from _swapped(sentence)
 
 
-def misdated(row: TableRow) -> Iterator[str]:
-    """One period's figure, given as another's. A period with two cells in the row could mean either."""
-    cells = [(each, each.period.text) for each in row.cells if each.period and each.value is not None]
-    if not (row.path and row.path[-1]) or len({period for _, period in cells}) < len(cells):
+def misplaced(table: Table, row: TableRow) -> Iterator[str]:
+    """One column's figure, given as another's. A name that two columns share could mean either."""
+    cells = [(each, table.columns[each.column].name) for each in row.cells if each.value is not None]
+    if not (row.path and row.path[-1]) or len({name for _, name in cells} - {""}) < len(cells):
         return
-    for (true, period), (other, _) in permutations(cells, 2):
+    for (true, name), (other, _) in permutations(cells[:_COLUMNS_TRIED], 2):
         alike = (true.unit, true.scale) == (other.unit, other.scale)
         ours, theirs = abs(Decimal(true.value or 0)), abs(Decimal(other.value or 0))
         if alike and abs(ours - theirs) > _PLAINLY_APART * ours and (figure := _in_words(other)):
-            yield f"{', '.join(row.path)} was {figure} for {period}."
+            yield f"{', '.join(row.path)} was {figure} for {name}."
 
 
 def _in_words(cell: Cell) -> str:

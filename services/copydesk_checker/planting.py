@@ -8,7 +8,7 @@ from copydesk.contracts.context import InContext
 from copydesk.contracts.sources import Excerpt, Passage
 from copydesk.text import sentences, terms
 from copydesk_checker.case import Case
-from copydesk_checker.falsehoods import falsehoods, misdated
+from copydesk_checker.falsehoods import falsehoods, misplaced
 
 _REAL_TO_ONE_FALSE = 25
 _USED = 0.6
@@ -79,8 +79,8 @@ def plant(
 
 
 def _falsified(passage: Passage) -> Iterator[tuple[str, Iterator[str]]]:
-    if row := passage.row:
-        yield passage.text, misdated(row)
+    if passage.table and (row := passage.row):
+        yield passage.text, misplaced(passage.table, row)
     elif passage.kind == "prose":
         yield from (
             (each, falsehoods(each)) for line in passage.text.splitlines() for each in sentences(line)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Query, Request, Response
 
-from copydesk.contracts.events import RunStatus
+from copydesk.contracts.events import RestStatus, RunStatus
 from copydesk_gateway import api
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.backend import Run
@@ -49,7 +49,7 @@ async def runs(
         runs=await backend.priced(ordered[offset : offset + _RUNS_A_PAGE]),
         total=len(found),
         counts=counts,
-        statuses=sorted(get_args(RunStatus), key=lambda each: each not in _FOR_A_PERSON),
+        statuses=sorted(("running", *get_args(RestStatus)), key=lambda each: each not in _FOR_A_PERSON),
         for_a_person=_FOR_A_PERSON,
         status=status,
         q=q,

@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk_checker.falsehoods import falsehoods, misdated
+from copydesk_checker.falsehoods import falsehoods, misplaced
 from tests.unit.readers.samples import read
 
 
@@ -17,6 +17,10 @@ from tests.unit.readers.samples import read
                 "The plan does not cost $49 per month and includes 5 million jobs.",
                 "The plan costs $5 per month and includes 49 million jobs.",
             ],
+        ),
+        (
+            "Where a fee is due, the clerk shall send a bill or a notice.",
+            ["Where a fee is due, the clerk shall not send a bill or a notice."],
         ),
         ("Der Tarif ist eine Pauschale für das Team.", ["Der Tarif ist keine Pauschale für das Team."]),
     ],
@@ -50,8 +54,8 @@ def test_nothing_is_made_of_a_sentence_whose_opposite_could_be_true(sentence):
 
 
 def from_table(markdown):
-    rows = [each.row for each in read("accounts.md", markdown).passages if each.row]
-    return [text for row in rows for text in misdated(row)]
+    rows = [each for each in read("accounts.md", markdown).passages if each.row]
+    return [text for each in rows for text in misplaced(each.table, each.row)]
 
 
 def test_a_rows_figure_is_given_for_another_period():
@@ -68,9 +72,8 @@ def test_a_rows_figure_is_given_for_another_period():
     [
         "| | 2031 | 2030 |\n|---|---|---|\n| Stores | 4,120 | 4,119 |",
         "| | 2031 | 2030 |\n|---|---|---|\n| Net loss | (80) | (12) |",
-        "| Plan | Monthly | Annual |\n|---|---|---|\n| Team | $49 | $490 |",
         "| | 2031 | 2031 |\n|---|---|---|\n| Stores | 40 | 12 |",
     ],
 )
-def test_nothing_is_made_of_cells_that_are_close_negative_or_not_told_apart_by_their_period(table):
+def test_nothing_is_made_of_cells_that_are_close_negative_or_not_told_apart_by_their_columns(table):
     assert from_table(table) == []

@@ -248,11 +248,42 @@ def test_only_a_magnitude_with_two_digits_rounds_with_no_hedge(claim, source, pa
         ("It opened a depot in Q1 2024.", "It opened a depot in the three months ended December 30, 2023."),
         ("It books revenue under ASC 606.", "It books revenue when control passes."),
         ("Chilis were already grown in 1490.", "Chilis have been grown since 1200."),
+        ("A loan falls due on June 30, 2033.", "Loans fall due in the years to June 30, 2032 through 2035."),
+        ("The 2029 accounts were audited.", "We audited each of the three years ended June 30, 2031."),
+        ("Cash flow halved.", "Cash flow was $405 million, after $800 million."),
+        ("Cash rose in those six months.", "Cash | July 29, 2031: 398 | January 28, 2031: 379"),
+        ("It is the mean of the three ratios.", "Give the 3 year mean."),
+        ("Credits took off 0.9 percentage points.", "Credits | Rate: (0.9)%"),
+        ("Boots fell 6% and sandals 19%.", "Boots | Change: -6%\nSandals | Change: -19%"),
     ],
 )
 def test_a_value_that_may_follow_is_a_doubt_and_no_breach(claim, source):
     found = examine(claim, [Evidence(source)])
     assert (found.breaches, len(found.doubts)) == ((), 1)
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("A loan falls due on June 30, 2036.", "Loans fall due in the years to June 30, 2032 through 2035."),
+        ("The 2028 accounts were audited.", "We audited each of the three years ended June 30, 2031."),
+        ("Cash flow halved.", "Cash flow was $705 million, after $800 million."),
+        ("The lease runs for six months.", "It runs for nine months, from May 1, 2031 to January 31, 2032."),
+        ("It has the three depots.", "It has two depots."),
+        ("Sales rose 4 percentage points.", "Sales rose 4%."),
+        ("Boots fell 6% and sandals rose 19%.", "Boots | Change: -6%\nSandals | Change: -19%"),
+    ],
+)
+def test_a_value_just_beyond_what_may_follow_is_a_breach(claim, source):
+    assert examine(claim, [Evidence(source)]).breaches
+
+
+def test_a_figure_with_no_measure_of_its_own_may_have_that_of_any_earlier_clause():
+    said = "Operating income was $1,996 million on net sales of $12,345 million in 2024, "
+    said += "against {} on $11,870 million in 2023."
+
+    assert not examined(said.format("$1,410 million")).breaches
+    assert examined(said.format("$5,235 million")).breaches
 
 
 def test_a_firm_and_a_form_are_no_figures():

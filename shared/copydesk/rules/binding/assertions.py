@@ -98,6 +98,8 @@ class Assertion:
     """It is what the sentence compares with, as in `up from 4`."""
     total: bool = False
     """It says that the figure is for the whole."""
+    borrowed: bool = False
+    """Its clause names no measure, and has taken that of the one before."""
 
 
 class Sentence(NamedTuple):
@@ -279,6 +281,7 @@ def _continued(own: Assertion, previous: Assertion) -> Assertion:
     return replace(
         own,
         words=previous.words,
+        borrowed=True,
         parts=previous.parts,
         base=own.base or (previous.base if relative else frozenset()),
         margin=own.margin or (previous.margin and relative),

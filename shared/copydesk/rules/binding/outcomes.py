@@ -117,10 +117,21 @@ class Binder:
         )
         # Under "Monthly" and "Annual", a claim that names neither may mean either.
         open_column = any(not each.when.dated and answer.facts[0].label <= each.label for each in backers)
-        sure = sure and not open_column and not self._stands_unread(said, backers)
+        unclear_measure = open_column or self._is_of_an_earlier_clause(said, backers)
+        sure = sure and not unclear_measure and not self._stands_unread(said, backers)
         shown = (*answer.facts, *unclear[:1])
         return Outcome(
             said.figure, "contradicted" if sure else "differs", shown, message, _worked(said, answer)
+        )
+
+    def _is_of_an_earlier_clause(self, said: Assertion, backers: list[Fact]) -> bool:
+        """In "tax was 2 on profit of 9, against 3 on 10", the 3 is not the profit."""
+        others = [each.words for each in self._sentence.assertions if each.words != said.words]
+        return said.borrowed and any(
+            fact.label <= words
+            for fact in backers
+            if not _is_for_another_period(said, fact)
+            for words in others
         )
 
     def _stands_unread(self, said: Assertion, backers: list[Fact]) -> bool:

@@ -29,6 +29,11 @@ def falls(values: Values, figure: Figure) -> bool:
     return any(word["fall"] for word in [*earlier[-1:], *_DIRECTION.finditer(after)][:2])
 
 
+def last_fell(values: Values, figure: Figure) -> bool:
+    """Whether the last direction that is named anywhere before the figure is down."""
+    return any(word["fall"] for word in [*_DIRECTION.finditer(values.text, 0, figure.start)][-1:])
+
+
 def compares(values: Values, figure: Figure) -> bool:
     """Whether the figure is a difference, as in "20% more" or "rose by 20%"."""
     before = values.text[max(0, figure.start - 25) : figure.start]
