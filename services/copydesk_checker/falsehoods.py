@@ -114,7 +114,8 @@ def misplaced(table: Table, row: TableRow) -> Iterator[str]:
         alike = (true.unit, true.scale) == (other.unit, other.scale)
         ours, theirs = abs(Decimal(true.value or 0)), abs(Decimal(other.value or 0))
         if alike and abs(ours - theirs) > _PLAINLY_APART * ours and (figure := _in_words(other)):
-            yield f"{', '.join(row.path)} was {figure} for {name}."
+            when = name if name.lower().startswith(("as of", "at ", "for ")) else f"for {name}"
+            yield f"{', '.join(row.path)} was {figure} {when}."
 
 
 def _in_words(cell: Cell) -> str:

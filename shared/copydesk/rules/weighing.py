@@ -66,7 +66,7 @@ def weigh(
     whole = all(each.start in starts or _is_period(each.number.start, sentence) for each in asserted(claim))
     return Examination(
         breaches=(*rest.breaches, *breaches),
-        doubts=tuple(doubts),
+        doubts=tuple(dict.fromkeys(doubts)),
         arithmetic=tuple(dict.fromkeys(each.arithmetic for each in outcomes if each.arithmetic)),
         bound=bool(confirmed) and whole and not (sentence.rest or doubts or binder.unchecked_direction),
     )

@@ -151,3 +151,12 @@ def test_a_real_title_stays_and_prose_about_a_form_is_no_cover():
     assert read("a.html", page(*COVER, title="Tarn's spring quarter")).title == "Tarn's spring quarter"
     document = read("a.html", page("Tarn filed its Form 10-K late.", "It is sorry."))
     assert (document.title, document.published) == ("", None)
+
+
+def test_large_type_makes_a_heading_that_ends_a_bold_one():
+    page = (
+        "<p><b>Item 8. Statements</b></p><p><b>Audit matters</b></p><p>None arose in the year.</p>"
+        '<p><span style="font-size:22pt;font-weight:400">Balance sheets</span></p><p>Cash was $4.</p>'
+    )
+
+    assert read("a.html", page).passages[-1].locator == "Item 8. Statements > Balance sheets"

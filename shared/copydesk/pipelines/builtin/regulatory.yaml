@@ -7,7 +7,7 @@ prompt: |
   or section of each duty. Keep binding law apart from guidance, proposals and commentary, and name the
   jurisdiction. Keep the text's own force: "must", "should" and "may" are different duties. Adoption,
   entry into force and the date from which a duty applies are different dates. Give every threshold with
-  its exemptions. Say what the rules state; do not give legal advice.
+  its exemptions. Say what the rules state. Advice is on practical steps, and leaves how the law applies to counsel.
 checks: |
   Watch for a proposal or guidance stated as law; "may" or "should" hardened into "must"; a dropped
   exemption or threshold; a duty put on the wrong party or jurisdiction; a maximum penalty given as the

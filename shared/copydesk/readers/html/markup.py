@@ -12,7 +12,7 @@ from lxml import etree  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Link
 from copydesk.readers.figures import subscript, superscript
 from copydesk.readers.html.cards import Box, with_cards
-from copydesk.readers.html.styles import breaks_page, is_bold, is_raised
+from copydesk.readers.html.styles import breaks_page, is_bold, is_large, is_raised
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.html.visibility import Element, Visibility, icon_name
 from copydesk.readers.html.xbrl import Tags
@@ -132,7 +132,7 @@ class _Walk:
             self._flush()
             self.boxes.append(Box(len(self.blocks), frozenset(element.get("class", "").split())))
         setting = self._setting(element)
-        bold = is_bold(element, inherited=setting.bold)
+        bold = is_bold(element, inherited=setting.bold) or is_large(element)
         self._settings.append(setting if bold == setting.bold else replace(setting, bold=bold))
         self._add(element.text)
         return True

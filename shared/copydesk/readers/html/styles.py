@@ -1,22 +1,30 @@
-"""What an element's own style shows: weight, indent and raised type."""
+"""What an element's own style shows: weight, size, indent and raised type."""
 
 import re
 
 from copydesk.readers.html.visibility import Element
 
 _WEIGHT = re.compile(r"font(?:-weight)?\s*:\s*(?:(bold|[6-9]00\b)|normal\s*(?:;|$)|[1-5]00\b)", re.I)
+_SIZE = re.compile(r"font-size\s*:\s*(\d{1,3}(?:\.\d+)?)(pt|px)", re.I)
 _RAISED = re.compile(r"vertical-align\s*:\s*super|position\s*:\s*relative\s*;\s*top\s*:\s*-[1-9]", re.I)
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page)", re.I)
 _LEFT = re.compile(r"(?<![\w-])(?:(?:padding|margin)-left|text-indent|(padding|margin))\s*:([^;]*)", re.I)
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
 _POINTS = {"pt": 1, "px": 0.75, "em": 10, "rem": 10, "in": 72, "cm": 28, "mm": 2.8, "%": 3}
 _SPACE_POINTS = 3
+_HEADING_POINTS = 16
 
 
 def is_bold(element: Element, *, inherited: bool) -> bool:
     if found := _WEIGHT.search(element.get("style", "")):
         return found[1] is not None
     return inherited or element.tag in ("b", "strong") or "bold" in element.get("class", "").split()
+
+
+def is_large(element: Element) -> bool:
+    """Whether its type is of a size that only a heading has."""
+    found = _SIZE.search(element.get("style", ""))
+    return found is not None and float(found[1]) * _POINTS[found[2].lower()] >= _HEADING_POINTS
 
 
 def is_all_bold(element: Element, *, inherited: bool = False, depth: int = 0) -> bool:
