@@ -65,7 +65,7 @@ class Deployment(Workspace):
                 self.services[name] |= extra | {"environment": environment}
         self.port, monitoring, *ports = free_ports(2 + len(SERVICES))
         self.ports = dict(zip(SERVICES, ports, strict=True))
-        self.processes = {}
+        self.running = {}
         self.changes = {
             "nats:4222": f"127.0.0.1:{self.port}",
             ":4222": f":{self.port}",
@@ -113,7 +113,7 @@ class Deployment(Workspace):
     def launch(self, *names):
         for name in names:
             with (self.folder / f"{name}.log").open("wb") as log:
-                self.processes[name] = subprocess.Popen(
+                self.running[name] = subprocess.Popen(
                     die_with_parent.command(
                         signal.SIGKILL, sys.executable, "-m", "copydesk_cli", *self.services[name]["command"]
                     ),
@@ -123,9 +123,9 @@ class Deployment(Workspace):
                     stderr=log,
                     start_new_session=True,
                 )
-            self.adopt(self.processes[name])
+            self.adopt(self.running[name])
         for name in names:
-            process, log = self.processes[name], self.folder / f"{name}.log"
+            process, log = self.running[name], self.folder / f"{name}.log"
             until(lambda: "service.ready" in log.read_text() or process.poll() is not None)  # noqa: B023
             assert process.poll() is None, log.read_text()
         assert "Violation" not in self.server_log

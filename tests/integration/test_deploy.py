@@ -169,7 +169,7 @@ def test_the_doctor_asks_the_services_and_shows_no_secret(api, deployed, script)
 
 
 async def test_the_backlog_shows_tasks_that_no_checker_has_taken(deployed, script):
-    deployed.processes["checker"].send_signal(signal.SIGSTOP)
+    deployed.running["checker"].send_signal(signal.SIGSTOP)
     try:
         async with deployed.connect() as client:
             for _ in range(3):
@@ -177,7 +177,7 @@ async def test_the_backlog_shows_tasks_that_no_checker_has_taken(deployed, scrip
             assert samples(deployed, "orchestrator")["copydesk_backlog", "checker-legal"] == 3
             await client.bus.js.purge_stream(subjects.TASKS_STREAM)
     finally:
-        deployed.processes["checker"].send_signal(signal.SIGCONT)
+        deployed.running["checker"].send_signal(signal.SIGCONT)
     assert samples(deployed, "orchestrator")["copydesk_backlog", "checker-legal"] == 0
 
 
@@ -193,7 +193,7 @@ async def test_a_worker_is_unhealthy_while_the_store_takes_no_writes(deployed, s
 
 
 def test_a_worker_that_cannot_work_fails_its_check_but_is_not_restarted_for_others_faults(deployed, script):
-    deployed.kill(deployed.processes["budget"])
+    deployed.kill(deployed.running["budget"])
     until(lambda: "The budget service, which it needs" in deployed.get("checker", "/healthz").text)
     assert not deployed.passes_its_check("editor") and deployed.passes_its_check("orchestrator")
 

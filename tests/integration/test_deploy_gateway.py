@@ -77,7 +77,7 @@ def test_a_report_is_refreshed_through_the_gateway_and_by_the_command(deployed, 
 
 
 def test_a_token_outlives_the_gateway(deployed, http):
-    deployed.kill(deployed.processes["gateway"])
+    deployed.kill(deployed.running["gateway"])
     deployed.launch("gateway")
 
     assert http.get("/api/me").json() == {"name": "Ada", "role": "reviewer"}

@@ -293,3 +293,26 @@ async def test_a_planner_cannot_publish_a_statement_as_a_scenario_or_a_figure_as
 
     assert run.report.assumption == "A team with 3,000 builds."
     assert [(item.kind, "40%" in item.problem) for item in run.report.review] == [("gap", True)]
+
+
+@pytest.mark.parametrize(("year", "items"), [(2029, []), (2031, ["gap"])])
+async def test_what_a_researcher_leaves_open_may_name_a_year_that_it_found(research, year, items):
+    def partly(call):
+        typed, *rest = model.research(call.prompt)["answers"]
+        open_point = {"unknown": [f"Has it changed since {year}?"]}
+        return model.result(
+            call,
+            {
+                "answers": [
+                    each if each["question"] == "p1.q1" else each | open_point for each in (typed, *rest)
+                ]
+            },
+        )
+
+    run = await research(
+        {"pipeline": "priced", "sources": [{"name": "a.md", "text": "The Team plan costs $41 from 2029."}]},
+        frame={"subjects": [], "extra_questions": {"answer": [{"text": "When did the Team plan start?"}]}},
+        research=partly,
+    )
+
+    assert run.report.gaps and [each.kind for each in run.report.review] == items

@@ -13,6 +13,7 @@ from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -220,6 +221,10 @@ def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
 def _presumes(state: RunState, gap: Gap) -> bool:
     """A gap is published in the planner's words, so a person must see any figure that they bring in."""
     asked = set(_NUMBER.findall(gap.question.text))
+    if gap.partial:
+        # As in "amended since 2016?", by a researcher who has found that year.
+        findings = state.parts[gap.part].answers[gap.question.id].findings
+        asked -= {year for each in findings for year in _YEAR.findall(each.text)}
     if not asked or state.log_version == 1 or (state.request.approve_plan and not gap.partial):
         return False
     return bool(asked - set(_NUMBER.findall(" ".join(brief_of(state, gap.part).given or ()))))
