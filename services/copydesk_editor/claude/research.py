@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from copydesk.agents.briefing import briefing
-from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
+from copydesk.agents.evidence import READ, EvidencePool, Lookup, Lookups
 from copydesk.agents.loop import Form
 from copydesk.agents.schema import Bounds, exactly
 from copydesk.bus.job import Job
@@ -83,7 +83,8 @@ async def research(job: Job, work: ResearchWork) -> Research:
         given = {each.question: each for each in form.answers}
         if missing := [question.id for question in work.questions if question.id not in given]:
             raise ValueError(f"answers: there is none for {', '.join(missing)}")
-        own = [str(lookup["asked"]) for lookup in pool.history[seeded:]]
+        asked = (str(lookup["asked"]) for lookup in pool.history[seeded:])
+        own = [each for each in asked if not each.startswith(READ)]
         return Research(
             answers=tuple(
                 _answer(each, given[each.id], queries[each.id], own, pool) for each in work.questions

@@ -12,6 +12,8 @@ from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Excerpt, Source
 from copydesk.ownership import owner_of
 from copydesk.text import clip
 
+READ = "read "
+"""Opens what a lookup asked, where that is a place and no query."""
 _HITS = 6
 _CHARS_A_HIT = 1_500
 _QUERY_CHARS = 2_000
@@ -178,7 +180,7 @@ class EvidencePool:
 
     async def read(self, target: str, goal: str) -> Lookup:
         """A passage's surroundings, a part of a source by its name, or the best of a web page."""
-        asked = f"read {target}"
+        asked = READ + target
         excerpt = self.excerpt(target)
         if not target.strip():
             return Lookup(asked=asked, note="That names nothing to read.")
