@@ -71,6 +71,7 @@ def _furnished(api, folder):
     for name, stages in {
         "polished": "research, write, polish",
         "stitched": "research, write, stitch",
+        "finished": "research, write, stitch, polish",
         "priced": "plan, research, write",
     }.items():
         (folder / "pipelines" / f"{name}.yaml").write_text(f"extends: brief\nstages: [{stages}]\n")

@@ -316,3 +316,17 @@ async def test_what_a_researcher_leaves_open_may_name_a_year_that_it_found(resea
     )
 
     assert run.report.gaps and [each.kind for each in run.report.review] == items
+
+
+async def test_a_polish_of_a_fact_and_of_the_summary_that_rests_on_it_keeps_both(research):
+    plainer = "The Team plan is $41 per month."
+
+    run = await research(
+        {"pipeline": "finished"}, polish=polishing(("p1.c2", plainer), ("summary.c3", plainer))
+    )
+
+    applied = run.of("polish.applied")
+    assert [(each.part, len(each.kept), each.discarded) for each in applied] == [
+        ("p1", 1, ()),
+        ("summary", 1, ()),
+    ]

@@ -3,6 +3,7 @@
 from copydesk.contracts.draft import Draft, Patch
 from copydesk.contracts.events import Event, PolishProposed
 from copydesk.contracts.pipeline import Stage
+from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import PolishWork
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
@@ -19,9 +20,11 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
                 return [PolishProposed(**stamp, stage=stage.name, drafts=())]
             return [_read(state, stage)]
         if proposed := state.polish[stage.name]:
+            # A part's trial judges the summary as it stands, so the summary changes last.
+            first = [each for each in proposed if each != SUMMARY or state.log_version == 1]
             return [
-                trials.settle(state, stage.name, stage.name, state.parts[part], draft, stamp)
-                for part, draft in proposed.items()
+                trials.settle(state, stage.name, stage.name, state.parts[part], proposed[part], stamp)
+                for part in first or proposed
             ]
     return []
 

@@ -44,6 +44,7 @@ class EvidencePool:
         self._aliases: dict[str, str] = {}
         self._excerpts: dict[str, Excerpt] = {}
         self._pinned: list[str] = []
+        self._kept: list[str] = []
         self._recent: list[tuple[str, ...]] = []
         self._hits: set[str] = set()
         self._owners: dict[str, str] = {}
@@ -68,6 +69,15 @@ class EvidencePool:
             if each.kind == "outline"
         }
         self._outlines = outlines or self._outlines
+
+    def keep(self, aliases: Iterable[str]) -> None:
+        """Put these before the newest lookups, as far as they leave a third of the limit to those."""
+        room, kept = self._limit_chars * 2 // 3 - sum(map(self._size, self._pinned)), list[tuple[str, ...]]()
+        self._kept = list(dict.fromkeys([*(each for each in aliases if each in self._excerpts), *self._kept]))
+        for alias in self._kept:
+            if (room := room - self._size(alias)) >= 0:
+                kept.append((alias,))
+        self._recent = list(dict.fromkeys([*kept, *self._recent]))
 
     def _take(self, lookup: Lookup) -> list[tuple[str, ...]]:
         """The aliases of what is to be shown together."""

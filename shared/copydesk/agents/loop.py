@@ -41,6 +41,8 @@ class Turn(Form, Generic[F]):
     """Keyword searches to run before you answer, at most 4."""
     reads: list[str] = []
     """At most 4 of: a passage id, a URL, `sources`, or a source's id and `outline`, a page or a heading."""
+    keep: list[str] = []
+    """With searches or reads: the ids of the passages that you will need, so that they stay in view."""
     result: F | None = None
     """Your finished work. Leave it out to have the searches and reads run first."""
 
@@ -145,6 +147,7 @@ class Agent:
             )
 
         desk.lay_out(await self.journal.once(f"lookups{number}", Lookups, look))
+        desk.keep(turn.keep)
 
     def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
         """One JSON object, so that no text from a source or a user can leave its string."""

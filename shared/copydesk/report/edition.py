@@ -34,6 +34,7 @@ from copydesk.report.references import (
 from copydesk.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
+_SEARCHES_SHOWN = 3
 
 
 class Edition:
@@ -184,7 +185,7 @@ class Edition:
 
     def _gaps(self) -> Iterator[Line]:
         for gap in self.report.gap_details:
-            tried = f"({self.labels('searched')}: {'; '.join(gap.searches)})"
+            tried = f"({self.labels('searched')}: {'; '.join(gap.searches[:_SEARCHES_SHOWN])})"
             tried = tried if gap.searches and not self.publish else ""
             yield line(gap.question, Span(f"({self.labels('dropped')})" if gap.dropped else tried, "quiet"))
 

@@ -1,14 +1,15 @@
 """What a search shows, and in which order."""
 
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from copydesk.agents.evidence import EvidencePool, Lookups
+from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
 from copydesk.contracts.library import Read, Search
 from copydesk.contracts.search import Look
-from copydesk.contracts.sources import Document, Passage
+from copydesk.contracts.sources import Document, Passage, Source
 from copydesk_librarian.semantic import model_for
 from copydesk_librarian.volumes.keys import ids_in
 
@@ -241,3 +242,15 @@ def test_a_named_model_needs_the_extra_and_its_folder():
         model_for("some/model", ["no_such_module"])
     with pytest.raises(ValueError, match="not a folder"):
         model_for("./no-such-folder", [])
+
+
+def test_passages_that_an_agent_keeps_outlast_later_lookups():
+    source = Source(sha256="a" * 64, uri="a.md", title="A", retrieved_at=datetime.now(UTC))
+    found = source.excerpts(Document(title="A", passages=[Passage(text=f"{n} " * 50) for n in range(9)]))
+    pool = EvidencePool(None, 400)
+
+    for start, keep in ((0, []), (3, ["P2", "P99"]), (6, [])):
+        pool.lay_out(Lookups(lookups=[Lookup(asked="more", excerpts=found[start : start + 3])]))
+        pool.keep(keep)
+
+    assert pool.visible() == ["P2", "P7", "P8"]

@@ -64,8 +64,9 @@ parts:
     goal: Show how {subject} does on each dimension, and what that means for someone who runs it.
     for_each: subject
     writing: |
-      Take the dimensions in order, each under a subheading. Explain the mechanism, give the numbers and the
-      names of the settings, then the catch. Write of this product alone: a later section compares.
+      Take the dimensions in order, each under a subheading. Make each one argument: its point, the
+      mechanism with its numbers, then what the catch would mean in this reader's work. Name only the
+      settings that the argument needs. Write of this product alone: a later section compares.
     questions:
       - text: "{subject}: {dimension}"
         topic: "{dimension}"
