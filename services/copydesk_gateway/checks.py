@@ -7,16 +7,12 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Annotated, NamedTuple
 
-import anyio.from_thread
-import anyio.to_thread
 from fastapi import HTTPException, Response
 from pydantic import Field
 
 from copydesk.audit import reading
 from copydesk.audit.findings import Checked, findings, notes_on, with_no_source
 from copydesk.audit.layout import Layout, listing_of
-from copydesk.audit.links import Links, cover_of, named_cover
-from copydesk.bus.connection import Bus, MissingBlob
 from copydesk.client import Client, NoSuchRun, Refused
 from copydesk.contracts.base import Contract, Name, Strict, explain
 from copydesk.contracts.events import RunStatus
@@ -25,10 +21,10 @@ from copydesk.contracts.request import AuditedFile, Budget, Engine, ResearchRequ
 from copydesk.contracts.sources import MAX_FILES
 from copydesk.parsing import in_a_reader
 from copydesk.readers import Unreadable
-from copydesk.statements.described import Cover
 from copydesk_gateway import api
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.backend import Backend, Run
+from copydesk_gateway.citing import bytes_of, followed
 
 router = api.new_router()
 
@@ -94,15 +90,14 @@ async def download_comments(backend: TheBackend, run_id: str) -> Response:
 async def start(backend: Backend, order: CheckOrder) -> str:
     client, name = backend.client, order.document.name or "document.md"
     try:
-        data = await _bytes_of(client.bus, order.document)
+        data = await bytes_of(client.bus, order.document)
         layout, statements = await in_a_reader(partial(reading.read, name, data), len(data))
     except (Unreadable, ValueError) as error:
         raise HTTPException(422, f"{name} cannot be read: {error}") from error
     if not statements:
         raise HTTPException(422, f"{name} has no sentences to check.")
-    links = Links(_without(order.document, order.sources), partial(_opened, client.bus))
-    followed = await anyio.to_thread.run_sync(lambda: [*map(links.followed, statements)])
-    if not links.refs:
+    cited, refs = await followed(client.bus, statements, _without(order.document, order.sources))
+    if not refs:
         raise HTTPException(422, f"There is nothing to check {name} against. Add its sources.")
     audited = AuditedFile(
         layout=await client.bus.put_blob(layout.model_dump_json().encode()),
@@ -111,7 +106,7 @@ async def start(backend: Backend, order: CheckOrder) -> str:
     with contextlib.suppress(NoSuchRun):
         if (await client.state(order.id or "")).request.audited != audited:
             raise Refused(f"There is already a run {order.id}, on something else. Choose another id.")
-    fields = {"question": f"Check {name}", "statements": followed, "sources": links.refs, "audited": audited}
+    fields = {"question": f"Check {name}", "statements": cited, "sources": refs, "audited": audited}
     given = order.model_dump(include={"id", "language", "budget_usd"})
     try:
         request = ResearchRequest.model_validate(fields | given | {"engine": order.engine or backend.engine})
@@ -143,24 +138,3 @@ async def audit_of(client: Client, report: Report) -> Audit:
 def _without(document: SourceRef, sources: Sequence[SourceRef]) -> list[SourceRef]:
     """A document is no evidence for itself."""
     return [each for each in sources if (each.upload, each.text) != (document.upload, document.text)]
-
-
-async def _bytes_of(bus: Bus, source: SourceRef) -> bytes:
-    if source.text is not None:
-        return source.text.encode("utf-8-sig")
-    if source.upload is None:
-        raise Unreadable("give it as an upload or as a text")
-    return await bus.get_blob(source.upload)
-
-
-def _opened(bus: Bus, source: SourceRef) -> Cover:
-    """Called from the thread that follows the links."""
-
-    async def cover() -> Cover:
-        data = await _bytes_of(bus, source)
-        return await in_a_reader(partial(cover_of, source, data), len(data))
-
-    try:
-        return anyio.from_thread.run(cover)
-    except (Unreadable, MissingBlob):
-        return named_cover(source)

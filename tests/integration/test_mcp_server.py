@@ -94,6 +94,15 @@ async def test_an_agent_checks_a_draft_but_cannot_decide_spend_more_or_read_outs
         assert (checked["status"], checked["budget_usd"]) == ("needs_review", "2")
         assert checked["unread"] == ["link.md: it is a link that leads out of its folder"]
 
+        citing = (
+            "The Team plan has 5 seats.[^1] It costs $41 per month.[^2]\n\n[^1]: prices.md\n[^2]: gone.md\n"
+        )
+        checked = await call(
+            client, "check_draft", draft=citing, sources=[{"path": "notes"}], engine="extractive", wait_s=120
+        )
+        [finding] = checked["findings"]
+        assert "$41" in finding["sentences"][0]["text"] and "gone.md" in finding["problem"]
+
         for tool, arguments in (("start_research", ASKED), ("check_draft", {"draft": draft})):
             assert "cap is $2" in await refusal(client, tool, **arguments, sources=[PRICE], budget_usd=2.01)
         for path in ("../outside.md", str(tmp_path / "outside.md"), ".hidden.md", "notes/link.md"):

@@ -23,13 +23,14 @@ from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import CopydeskError, Refused
 from copydesk.contracts.ask import ASK_BUDGET_USD, Ask, Reply
 from copydesk.contracts.base import explain
-from copydesk.contracts.request import Engine, ResearchRequest
+from copydesk.contracts.request import Engine, ResearchRequest, SourceRef
 from copydesk.local import Launched
 from copydesk.runs.audit import claim_id
 from copydesk_gateway.agents.answers import Standing, standing_of
 from copydesk_gateway.agents.searching import Searching
 from copydesk_gateway.agents.sources import Folders, Given
 from copydesk_gateway.backend import Backend, Run
+from copydesk_gateway.citing import followed
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -91,7 +92,7 @@ class Tools:
     ) -> Standing:
         """Start a checked research report, and return at once. It needs sources or web search."""
         started = await self._start(
-            sources,
+            await self._refs(sources),
             engine or "claude",
             budget_usd,
             id=run_id,
@@ -141,17 +142,12 @@ class Tools:
         found = list(statements.in_markdown(draft))
         if not found:
             raise Refused("The draft has no sentences to check.")
-        links = dict.fromkeys(link.partition("#")[0] for each in found for link in each.statement.links)
-        known = {each.url for each in sources}
-        linked = [
-            Given(url=url) for url in links if url.startswith(("http://", "https://")) and url not in known
-        ]
-        asked = [
-            each.model_copy(update={"links": tuple(link.partition("#")[0] for link in each.links)})
-            for _, each in found
-        ]
+        self._within_the_cap(budget_usd)
+        asked, refs = await followed(
+            self._backend.client.bus, [each.statement for each in found], await self._refs(sources)
+        )
         run_id = await self._start(
-            [*sources, *linked],
+            refs,
             engine or self._backend.engine,
             budget_usd,
             question=f"Check a draft: {found[0].statement.text[:80]}",
@@ -191,14 +187,16 @@ class Tools:
         if budget and budget > (cap := self._backend.settings.run_budget_usd):
             raise Refused(f"The cap is ${cap} a run, and only a person can raise it.")
 
+    async def _refs(self, sources: Sequence[Given]) -> list[SourceRef]:
+        return [ref for each in sources async for ref in self._folders.refs(each, self._backend.client)]
+
     async def _start(
-        self, sources: Sequence[Given], engine: Engine, budget: Decimal | None, **fields: Any
+        self, refs: Sequence[SourceRef], engine: Engine, budget: Decimal | None, **fields: Any
     ) -> str:
         settings = self._backend.settings
         self._within_the_cap(budget)
         if budget is None and "run_budget_usd" in settings.model_fields_set:
             budget = settings.run_budget_usd
-        refs = [ref for each in sources async for ref in self._folders.refs(each, self._backend.client)]
         request = ResearchRequest(
             sources=tuple(refs), engine=engine, budget_usd=budget, within_default_budget=True, **fields
         )
