@@ -79,7 +79,7 @@ class Settings(BaseSettings):
     editor_max_tokens: PositiveInt = 24_000
     checker_max_tokens: PositiveInt = 16_000
     evidence_chars: Annotated[int, Field(ge=2_000)] = 48_000
-    judge_batch: PositiveInt = 60
+    judge_batch: PositiveInt = 80
     test_judge: bool = True
     max_turns: Annotated[int, Field(ge=1, le=10)] = 10
     agent_lookups: bool = True
