@@ -77,10 +77,17 @@ def pages_of(passage: Passage) -> range:
 
 
 def cells_meant(passage: Passage, claim: str) -> set[int]:
-    """The columns of the row's cells that the claim states. It guides the eye; no check rests on it."""
+    """The columns of the row's cells that the claim is about. It guides the eye; no check rests on it.
+
+    A figure that stands only under another period is not marked, since that would look like support.
+    """
     values = read_values(claim)
     figures, cells = asserted(values), passage.row.cells if passage.row else ()
-    stated = [cell for figure in figures for cell in _in_period([*_stating(figure, cells)], values.years)]
+    named = _of_the_period(cells, claim, values.years)
+    stated = [each for figure in figures for each in [*_stating(figure, named)] or _stating(figure, cells)]
+    has_amount = any(not each.years for each in figures)
+    if has_amount and named and not any(each in named for each in stated):
+        stated = named
     said = [each for each in cells if each.value is None and each.text.strip() and mentions(claim, each.text)]
     return {each.column for each in (*stated, *said)}
 
@@ -97,8 +104,12 @@ def _stating(figure: Figure, cells: Collection[Cell]) -> Iterator[Cell]:
             yield cell
 
 
-def _in_period(cells: list[Cell], years: Collection[int]) -> list[Cell]:
-    return [each for each in cells if each.period and each.period.year in years] or cells
+def _of_the_period(cells: Collection[Cell], claim: str, years: Collection[int]) -> list[Cell]:
+    """A year can have several columns, such as a quarter's and nine months'."""
+    of_the_year = [each for each in cells if each.period and each.period.year in years]
+    spelled_out = [each for each in of_the_year if each.period and mentions(claim, each.period.text)]
+    exact = {each.period.year for each in spelled_out if each.period}
+    return [*spelled_out, *(each for each in of_the_year if each.period and each.period.year not in exact)]
 
 
 def _reach(near: Collection[int], position: int, step: int, most: int, belongs: Callable[[int], bool]) -> int:
