@@ -259,6 +259,13 @@ def test_with_no_key_the_form_says_so_and_starts_nothing(browser, stack, http):
         press(page, "Start the research")
 
         expect(page.get_by_role("alert")).to_contain_text("Claude has no key here. Choose Extractive")
+
+        page.goto("/check")
+        page.locator("[name=document]").set_input_files(file(NEW))
+        page.get_by_label("Files").set_input_files(file(OLD))
+        page.get_by_role("radio", name="Claude").check()
+        press(page, "Check it")
+        expect(page.get_by_role("alert")).to_contain_text("Claude has no key here")
     assert question not in [each["question"] for each in http.get("/api/runs").json()]
 
 

@@ -2,11 +2,12 @@
 
 from urllib.parse import quote, urlencode, urlsplit
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from copydesk.client import Refused
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume, Undo
+from copydesk.contracts.events import RunResumed
 from copydesk.contracts.request import ResearchRequest
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.desk import languages, sending
@@ -50,6 +51,9 @@ async def decide(request: Request, backend: TheBackend, run_id: str, form: Form)
     decision = checked(
         Decide, by=_by(request), override=form.all("override"), cites=form.all("cite"), **fields
     )
+
+    if decision.action == "edit" and not (decision.claim or decision.cites):
+        raise HTTPException(422, "An answer needs its evidence. Find the passage that says so, and tick it.")
 
     async def obstacle() -> Response | None:
         return held(request, await backend.client.state(run_id), decision, form.text("next"))
@@ -102,7 +106,13 @@ async def approve(request: Request, backend: TheBackend, run_id: str, form: Form
     if proposed is None:
         raise Refused("There is no plan to approve yet.")
     order = checked(Resume, by=_by(request), plan=form.plan(proposed), **form.given("budget_usd"))
-    await send(backend, run_id, form, order)
+    try:
+        await send(backend, run_id, form, order)
+    except Refused as refusal:
+        log = [each.event async for each in backend.client.events(run_id)]
+        if first := next((each for each in log if isinstance(each, RunResumed) and each.approves), None):
+            raise Refused(f"{first.by} has already approved the plan, without your changes.") from refusal
+        raise
     return _to(f"/runs/{run_id}")
 
 

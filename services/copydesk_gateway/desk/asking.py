@@ -16,6 +16,7 @@ from copydesk_gateway.access import TheBackend
 from copydesk_gateway.desk.forms import Form, checked
 from copydesk_gateway.desk.pages import Frame
 from copydesk_gateway.desk.rendering import page, reviewer
+from copydesk_gateway.desk.sending import send
 
 router = APIRouter()
 
@@ -59,7 +60,7 @@ async def ask_question(backend: TheBackend, run_id: str, form: Form) -> Response
 @router.post("/runs/{run_id}/answers")
 async def take_answer(request: Request, backend: TheBackend, run_id: str, form: Form) -> Response:
     order = checked(AddAnswer, by=reviewer(request) or "anonymous", answer=form.text("answer"))
-    await backend.send(run_id, order)
+    await send(backend, run_id, form, order)
     return RedirectResponse(f"/runs/{run_id}/ask?answer={order.answer}", 303)
 
 

@@ -12,10 +12,12 @@ from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.runs.audit import claim_id
 from copydesk_gateway import checks
 from copydesk_gateway.access import TheBackend
+from copydesk_gateway.desk import languages, sending
 from copydesk_gateway.desk.forms import Form, checked
 from copydesk_gateway.desk.pages import Frame
 from copydesk_gateway.desk.proof import proof_of
 from copydesk_gateway.desk.rendering import page
+from copydesk_gateway.desk.wording import NO_KEY
 from copydesk_gateway.limits import too_large
 
 router = APIRouter()
@@ -27,6 +29,7 @@ async def check_form(request: Request, backend: TheBackend) -> Response:
         request,
         "check",
         engine=backend.engine,
+        no_key=NO_KEY,
         budget=backend.settings.run_budget_usd,
         collections=sorted(backend.settings.collections),
         new_id=new_run_id(),
@@ -42,10 +45,12 @@ async def start_check(request: Request, backend: TheBackend, form: Form) -> Resp
         raise HTTPException(413, too_large(file.filename, MAX_FILE_BYTES))
     order = checked(
         checks.CheckOrder,
-        **form.given("id", "engine", "budget_usd", "language"),
+        **form.given("id", "engine", "budget_usd"),
+        language=languages.code_of(form.text("language") or "en"),
         sources=await form.sources(backend.client),
         document=await backend.client.upload(file.filename[-1_000:], await file.read()),
     )
+    sending.require_key(backend, order.engine or backend.engine)
     return RedirectResponse(f"/runs/{await checks.start(backend, order)}/document", 303)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from copydesk.client import NoSuchRun, new_run_id
+from copydesk.contracts.ask import ASK
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.events import Event, ReviewOpened
 from copydesk.contracts.report import Decision, Report
@@ -50,12 +51,15 @@ Log = Annotated[_Log, Depends(_log)]
 async def _frame(backend: TheBackend, run_id: str, log: Log) -> dict[str, Any]:
     """What every page of a run shows."""
     run, spend = view_of(log.state, log.sequence), await backend.client.cost(run_id)
+    request = log.state.request
     return {
         "run": run.model_copy(update={"reason": reworded(run.reason)}),
         "spend": spend,
         "report": await backend.client.report_of(log.state),
         "composed": log.state.composed,
-        "can_start_again": not log.state.request.statements,
+        "can_start_again": not (request.statements or request.follows),
+        "follows": request.follows,
+        "refreshes": request.refresh and request.refresh.of,
         "suggested_usd": budgets.suggested(run, spend.spent_usd, backend.settings.run_budget_usd),
         "headline": headline,
     }
@@ -74,7 +78,7 @@ async def new(request: Request, backend: TheBackend, again: str = "") -> Respons
         again=again,
         asked=earlier.request.model_dump(exclude={"sources"}, exclude_none=True) if earlier else {},
         kept=sources_given(earlier) if earlier else [],
-        pipelines=backend.pipelines(),
+        pipelines=[each for each in backend.pipelines() if each.name != ASK],
         engine=backend.engine,
         no_key=NO_KEY,
         budget=backend.settings.run_budget_usd,
@@ -92,6 +96,7 @@ async def overview(request: Request, log: Log, frame: Frame) -> Response:
         private=private_sources(frame["report"]),
         stages=progress.stages(log.state),
         tracks=list(progress.tracks(log.state)),
+        with_items=progress.parts_with_items(frame["report"]),
         activity=progress.activity(log.events),
     )
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from copydesk.contracts import events as e
 from copydesk.contracts.plan import SUMMARY
+from copydesk.contracts.report import Report
 from copydesk.report.decisions import decision_of, in_words
 from copydesk.report.page import words
 from copydesk.runs.part import RunPart
@@ -70,6 +71,12 @@ def tracks(state: RunState) -> Iterator[Track]:
             else:
                 marks.append(Mark(stage.name, "done" if statuses or part.draft else "waiting"))
         yield Track(part, marks, list(_attempts(state, part)))
+
+
+def parts_with_items(report: Report) -> set[str]:
+    """One conflict can hold sentences of several parts."""
+    items = [each for each in report.review if not each.waiting]
+    return {each.part for each in items} | {key.partition(".")[0] for each in items for key in each.claims}
 
 
 def _attempts(state: RunState, part: RunPart) -> Iterator[Mark]:

@@ -7,7 +7,7 @@ from copydesk.contracts.base import is_name
 from copydesk.contracts.commands import Command
 from copydesk.contracts.draft import digest
 from copydesk.contracts.events import CommandRefused, EditProposed
-from copydesk.contracts.request import ResearchRequest
+from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.engines import abilities_of
 from copydesk_gateway.backend import Backend
 from copydesk_gateway.desk.forms import Filled
@@ -16,8 +16,7 @@ from copydesk_gateway.desk.wording import NO_KEY, reworded
 
 async def start(backend: Backend, request: ResearchRequest, ticket: str) -> str:
     """`ticket` is the id that the form was given for its run."""
-    if abilities_of(request.engine).needs_credentials and backend.engine != request.engine:
-        raise HTTPException(422, NO_KEY)
+    require_key(backend, request.engine)
     run_id = request.id or (ticket if is_name(ticket) else "")
     if run_id and await _is_anothers(backend, run_id, request):
         if request.id:
@@ -27,6 +26,11 @@ async def start(backend: Backend, request: ResearchRequest, ticket: str) -> str:
         return await backend.submit(request.model_copy(update={"id": run_id or None}))
     except Refused as refusal:
         raise Refused(reworded(str(refusal))) from refusal
+
+
+def require_key(backend: Backend, engine: Engine) -> None:
+    if abilities_of(engine).needs_credentials and backend.engine != engine:
+        raise HTTPException(422, NO_KEY)
 
 
 async def _is_anothers(backend: Backend, run_id: str, request: ResearchRequest) -> bool:
@@ -40,8 +44,11 @@ async def _is_anothers(backend: Backend, run_id: str, request: ResearchRequest) 
 
 async def send(backend: Backend, run_id: str, form: Filled, command: Command) -> None:
     """The page's script posts the same `once` again only when it has had no answer."""
-    if not await was_obeyed(backend, run_id, form):
-        await backend.send(run_id, command.model_copy(update={"id": form.text("once")[:100]}))
+    try:
+        if not await was_obeyed(backend, run_id, form):
+            await backend.send(run_id, command.model_copy(update={"id": form.text("once")[:100]}))
+    except Refused as refusal:
+        raise _refusal(reworded(str(refusal)), refusal.rules) from refusal
 
 
 async def was_obeyed(backend: Backend, run_id: str, form: Filled) -> bool:
@@ -51,7 +58,11 @@ async def was_obeyed(backend: Backend, run_id: str, form: Filled) -> bool:
     log = [each.event async for each in backend.client.events(run_id)]
     answer = next((e for e in log if e.command_id == once and not isinstance(e, EditProposed)), None)
     if isinstance(answer, CommandRefused):
-        refusal = Refused(answer.reason)
-        refusal.rules = answer.rules
-        raise refusal
+        raise _refusal(answer.reason, answer.rules)
     return answer is not None
+
+
+def _refusal(reason: str, rules: tuple[str, ...]) -> Refused:
+    refusal = Refused(reason)
+    refusal.rules = rules
+    return refusal

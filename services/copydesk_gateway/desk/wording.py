@@ -21,6 +21,8 @@ _PHRASES = {
     r"Name them as the subjects \(--subject\)": "Name them under Subjects",
     r"subjects: name at least (\d+) \(a user can, with --subject\)": r"start again with \1 or more Subjects",
     r" `copydesk runs` lists them\.": "",
+    r"has already ended as needs_review": "has already finished, and needs review",
+    r"has already ended as no_evidence": "has already ended, with no evidence",
     r"The ([\w-]+) pipeline needs": r"A \1 report needs",
 }
 _LABELS = {

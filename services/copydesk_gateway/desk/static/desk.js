@@ -1,5 +1,7 @@
 // The pages work without this file. It adds live updates, keys, and errors that leave a form as it was filled.
 
+import { offer, ticked } from "./evidence.js";
+
 const POLL_MS = 2000;
 const QUIET_MS = 500;
 const RETRY_MS = 700;
@@ -113,7 +115,7 @@ requestAnimationFrame(() => {
   chosen.scrollIntoView({ block: fits ? "nearest" : "start", inline: "nearest" });
 });
 
-// What is typed for a decision stays with the tab until it is saved. So does the draft that it was typed for.
+// What is typed or ticked for a decision stays with the tab until it is saved. So does the draft that it was typed for.
 
 function keyOf(form) {
   const about = ["action", "item", "claim", "decision"].map((name) => form.elements[name]?.value);
@@ -123,12 +125,15 @@ function keyOf(form) {
 function keep(form) {
   const typed = all("textarea, [name=reason]", form);
   const fields = [...typed, ...all("[name=draft]", form)].map((each) => [each.name, each.value]);
-  if (typed.every((each) => each.value === each.defaultValue)) sessionStorage.removeItem(keyOf(form));
-  else sessionStorage.setItem(keyOf(form), JSON.stringify(fields));
+  const cited = ticked(form);
+  if (!cited.length && typed.every((each) => each.value === each.defaultValue)) sessionStorage.removeItem(keyOf(form));
+  else sessionStorage.setItem(keyOf(form), JSON.stringify({ fields, cited }));
 }
 
 function restore(form) {
-  for (const [name, value] of JSON.parse(sessionStorage.getItem(keyOf(form))) ?? []) form.elements[name].value = value;
+  const { fields = [], cited = [] } = JSON.parse(sessionStorage.getItem(keyOf(form))) ?? {};
+  for (const [name, value] of fields) form.elements[name].value = value;
+  offer(form, cited);
 }
 
 // Forms
@@ -171,6 +176,8 @@ function problem(...said) {
 
 function done(form, next) {
   sessionStorage.removeItem(keyOf(form));
+  // Whoever signs in next must not confirm this person's words.
+  if (form.matches(".leave")) sessionStorage.clear();
   const menu = form.closest(".menu");
   if (!menu) return location.assign(next);
   if (all("form[data-touched]").every((each) => each === form)) return location.reload();
@@ -212,7 +219,7 @@ async function send(form) {
   if (!form.querySelector(".error")?.isEqualNode(notice)) {
     form.querySelector(".error")?.remove();
     form.insertBefore(notice, form.querySelector(":scope > :is(.override, .submit)"));
-    notice.scrollIntoView({ block: "nearest" });
+    for (const each of [...all(".override", form), notice]) each.scrollIntoView({ block: "nearest" });
   }
   if (notice.matches("[data-wait]")) setTimeout(() => isWaiting(form) && !form.ariaBusy && send(form), RETRY_MS);
 }

@@ -7,10 +7,18 @@ const element = (tag, properties, ...children) => {
   return made;
 };
 
-function choice({ id, text, source, locator }) {
-  const box = element("input", { type: "checkbox", name: "cite", value: id });
+function choice({ id, text, source, locator }, checked) {
+  const box = element("input", { type: "checkbox", name: "cite", value: id, checked });
+  box.dataset.passage = JSON.stringify({ id, text, source, locator });
   const place = element("small", {}, [source, locator].filter(Boolean).join(" · "));
   return element("li", {}, element("label", { className: "choice boxed" }, box, element("span", { dir: "auto" }, text, place)));
+}
+
+export const ticked = (root) => [...root.querySelectorAll(".found :checked")].map((box) => JSON.parse(box.dataset.passage));
+
+export function offer(root, cited, others = []) {
+  const fresh = others.filter(({ id }) => !cited.some((each) => each.id === id));
+  root.querySelector(".found")?.replaceChildren(...cited.map((each) => choice(each, true)), ...fresh.map((each) => choice(each, false)));
 }
 
 async function search(query) {
@@ -29,17 +37,14 @@ async function search(query) {
 
 // What is ticked stays, so that a sentence can cite the results of several searches.
 async function find(field) {
-  const [input, said, list] = ["[type=search]", "[aria-live]", ".found"].map((each) => field.querySelector(each));
+  const [input, said] = ["[type=search]", "[aria-live]"].map((each) => field.querySelector(each));
   const query = input.value.trim() || field.form.elements.text.value;
   field.dataset.query = query;
   said.textContent = "Searching…";
   const { found, problem } = await search(query).catch(() => ({ problem: "The gateway did not answer. Try again." }));
   if (field.dataset.query !== query) return;
   said.textContent = problem ?? (found.length ? `Found ${found.length}.` : "Nothing was found. Try other words.");
-  if (problem) return;
-  const ticked = [...list.querySelectorAll(":checked")];
-  const fresh = found.filter(({ id }) => !ticked.some((box) => box.value === id));
-  list.replaceChildren(...ticked.map((box) => box.closest("li")), ...fresh.map(choice));
+  if (!problem) offer(field, ticked(field), found);
 }
 
 document.addEventListener("click", (event) => {
@@ -62,3 +67,7 @@ if (cell) {
   const table = cell.closest(".scroll");
   table.scrollLeft += Math.max(0, cell.getBoundingClientRect().right - table.getBoundingClientRect().right + 8);
 }
+
+// The browser brings the row into sight, which can leave the headings of its columns above the screen.
+const grid = document.querySelector("tr.cited")?.closest(".scroll");
+if (grid) addEventListener("load", () => requestAnimationFrame(() => grid.scrollIntoView({ block: "nearest" })));
