@@ -481,3 +481,26 @@ def test_years_under_a_row_of_names_belong_to_the_header():
     assert texts("a.csv", "Fleet,,Plan\nItem,2031,2032\nVans,1,2\n") == [
         "Fleet Item: Vans | 2031: 1 | Plan 2032: 2"
     ]
+
+
+def test_the_sum_of_amounts_per_share_stays_in_their_section_though_it_is_not_indented():
+    content = table(
+        "|2031|2030",
+        "Earnings per common share, diluted:||",
+        "  Continuing operations|$0.41|$1.72",
+        "  Discontinued operations|0.02|0.01",
+        "Net income|$0.43|$1.73",
+        "Weighted-average shares|5,646|5,593",
+    )
+
+    assert [row.path for row in rows_of(content)[-2:]] == [
+        ("Earnings per common share, diluted", "Net income"),
+        ("Weighted-average shares",),
+    ]
+
+
+def test_the_day_that_closes_a_letter_dates_no_table_under_the_next_heading():
+    grid = table("|2031|2030", "Net sales|$900|$800", "Net income|90|80")
+    content = f"<p>Ashport</p><p>June 29, 2031</p><h2>Statements of Earnings</h2>{grid}"
+
+    assert [cell.period.end for cell in rows_of(content)[0].cells] == [None, None]

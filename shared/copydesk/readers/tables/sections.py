@@ -20,6 +20,8 @@ _RESULT = re.compile(
     r"\(?(?:income|profit|loss|earnings)\b.{0,20} (?:before|from operations)",
     re.I,
 )
+_PER_SHARE = re.compile(r"\bper (?:\w+ )?share\b", re.I)
+_CENTS = re.compile(r"\D*\d{1,3}\.\d\d\D*")
 _ACTIVITIES = re.compile(r"(?!adjust|change|reconcil|non-?cash).{0,70} activities", re.I)
 # Balance sheets print these lines without figures, and nothing stands under them.
 _HEADS_NOTHING = re.compile(
@@ -111,11 +113,18 @@ def _ends_before(section: _Section, row: Row) -> bool:
     label = row.label
     if is_period(section.name) or (_TOTAL.match(label) and _names(label, section)):
         return False
+    if _PER_SHARE.search(section.name) and _RESULT.match(label) and _is_in_cents(row):
+        return False  # The sum of its parts, which is set no further in than their heading.
     if _is_indented(section) and label and row.indent <= section.row.indent + _STEP:
         return not (_ACTIVITIES.fullmatch(section.name) or label.lower() == "total")
     if _RESULT.match(label) and _FLOW.search(section.name) and not _RESULT.search(section.name):
         return not section.name.lower().startswith(("adjust", "reconcil"))
     return False
+
+
+def _is_in_cents(row: Row) -> bool:
+    figures = [each for each in row.cells[1:] if any(map(str.isdigit, each))]
+    return bool(figures) and all(map(_CENTS.fullmatch, figures))
 
 
 def _totalled(open_: list[_Section], row: Row) -> int:

@@ -19,6 +19,7 @@ _ASIDE = re.compile(
 _FOR_ALL_TABLES = re.compile(r"\btabular\b|\bin (?:the |all )?tables\b|\bunless (?:\w+ )?otherwise\b", re.I)
 _SEVERAL = re.compile(r"\bfollowing tables\b|\btables below\b", re.I)
 _NOTES = re.compile(r"notes to .{0,40}statements", re.I)
+_A_DAY = re.compile(r"(?:[A-Z][a-z]+ \d\d?,|\d\d? [A-Z][a-z]+) \d{4}")
 _CAPTION_CHARS = 130
 _MOST_LINES = 7
 
@@ -44,6 +45,7 @@ class Surroundings:
         self._seen = 0
         self._above = Above()
         self._headings: tuple[str, ...] = ()
+        self._signed = ""
 
     def above(self, blocks: Sequence[Block]) -> Above:
         """What stands above a table that comes after these blocks."""
@@ -85,7 +87,10 @@ class Surroundings:
                 each
                 for each in above.lines
                 if not ends_sentence(each) or _INTRODUCES.search(each) or len(each) < 50
+                # The day on which a letter or an opinion was signed dates nothing under the next heading.
+                if not (is_heading and each == self._signed)
             ]
+            self._signed = line if not is_heading and _A_DAY.fullmatch(line) else self._signed
             lines = (*kept, line)[-_MOST_LINES:]
             is_new = is_heading and line not in self._headings and "continued" not in line.lower()
             self._above = replace(above, lines=lines, earlier="" if is_new else above.earlier)
