@@ -27,8 +27,10 @@ _DUTY = re.compile(r"\b(must|shall|required|obliged|mandatory)\b", re.IGNORECASE
 _AN_EXAMPLE = re.compile(r"\b(for example|for instance|e\.g\.|suppose|imagine|let's)", re.IGNORECASE)
 _SUPPOSING = re.compile(r"^If [^,]*,")
 _A_COUNT_OF = re.compile(
-    r"((?:\w+ ){1,4}?)(?:is|are|was|were|of|to|at) (?:about |approximately |some |over )?\d"
+    r"(?:((?:\w+ ){1,4}?)(?:is|are|was|were|of|to|at) |(\w+ed ))(?:about |approximately |some |over )?"
+    r"\d(?![\d.,]* ?(?:%|percent))"
 )
+_A_DATE = re.compile(r"\b(?:[A-Z][a-z]+ \d\d?,|(?i:in|since|during|fiscal|year)) (?:19|20)\d\d\b")
 _OF_THE_WHOLE = frozenset(terms("total net consolidated"))
 
 
@@ -114,9 +116,10 @@ class Directness:
         stated = _REFERENCE.sub("", text if wanted.value is OCCASION else _SUPPOSING.sub("", text))
         if wanted.value is not HOW_MANY or hit.passage.kind == "row":
             return wanted.value.search(stated) is not None
-        # "80 employees" and "a staff of 80" count them. "Employees bought 80 shares" does not.
+        stated = _A_DATE.sub("", stated)
+        # "80 employees", "a staff of 80" and "employed 80" count them. "Employees bought 80 shares" does not.
         after = (" ".join(stated[each.start() :].split()[:4]) for each in HOW_MANY.finditer(stated))
-        before = (each[1] for each in _A_COUNT_OF.finditer(stated))
+        before = (each[1] or each[2] for each in _A_COUNT_OF.finditer(stated))
         return any(wanted.things[0].within(stemmed(each)) for each in (*after, *before))
 
     def _keeps_a_phrase(self, text: str, hit: Excerpt) -> bool:

@@ -24,6 +24,11 @@ _HEAD = r"(?=\W*$|\ (?:of|for|in|at|on|per|as|does|do|did)\b)"
 _NOT_FOR_A_VALUE = (
     r"^(?!(?:why|who|which|when|where|is|are|does|do|did|can|how(?!\ (?:much|high|large|big)))\b)"
 )
+_NO_NAME = (
+    "Chief|Executive|Financial|Operating|Officer|President|Vice|Senior|Principal|General|Counsel|Managing"
+    "|Director|Chair|Chairman|Head|Board|Committee|Company|The|Our|Its"
+)
+_NAME = rf"\b(?!(?:{_NO_NAME})s?\b)[A-Z][a-z]+"
 
 AMOUNT, PRICE = pattern(_AMOUNT), pattern(f"{_AMOUNT}|{_FREE}")
 HOW_MANY = pattern(rf"(?:{_COUNT})(?![\d.,]*\ ?(?:%|percent))")
@@ -39,6 +44,7 @@ _VALUES = [
     (pattern(r"\b(what|which)\ ports?\b"), pattern(r"\bports?\b[^.,]{0,30}\b\d{2,5}\b")),
     (pattern(rf"{_NOT_FOR_A_VALUE}.*\b(costs?|prices?|pricing|fees?|charge){_HEAD}"), PRICE),
     (pattern(rf"{_NOT_FOR_A_VALUE}(?!what\ (?!is|are|was|were|{_SUM}))(.*\b)?({_SUM}){_HEAD}"), AMOUNT),
+    (pattern(r"\bhow\ much\ (did|does|do|was|is|has)\b.*\b(spen[dt]|earn|invest|owe|borrow)"), AMOUNT),
     (
         pattern(
             r"""\bhow\ (much|high|big|large|old|far|fast|tall|wide|heavy)\b
@@ -54,7 +60,7 @@ _VALUES = [
     (pattern(r"^(by\ )?when\b"), OCCASION),
     (
         pattern(r"^who\ (is|was|founded|leads|runs)\b(?!\ \w+(ed|ible|able)\b)"),
-        re.compile(r"[A-Z][a-z]+ (?:[A-Z]\. )?[A-Z][a-z]+"),
+        re.compile(rf"{_NAME} (?:[A-Z]\. )?{_NAME}"),
     ),
 ]
 

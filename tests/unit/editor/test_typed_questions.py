@@ -113,6 +113,9 @@ FILES = {
     "quay.md": "# Quay\n\n## Mooring\n\nShips tie up with two lines at the north wall.",
     "ash/guide.md": "# Guide\n\nThe server listens on port 7100 by default.",
     "elm/guide.md": "# Guide\n\nYou need a compiler if you plan to run tests. Each item is billed apart.",
+    "fenn.md": "# Fenn\n\nFenn's rowers may borrow up to 60% of their pay. In 2031 rowers got new oars.\n\n"
+    "On May 2, 2031, Fenn enlisted 93 people.\n\nFenn's Chief Financial Officer signs each cheque.\n\n"
+    "Ida Brook is Fenn's Chief Operating Officer.",
     "werk.md": "# Moorwerk\n\nDer Jahresgewinn lag 2030 bei 3,5 Mio. Euro. Die Kantine ist am Montag zu.",
 }
 
@@ -153,6 +156,11 @@ async def answered(text, report=None):
         ("What was the research and development expense?", ["2031: 12"]),
         ("How much did Tarn put into research and development?", ["2031: 12"]),
         ("How many employees does Tarn have?", ["412"]),
+        ("How much did Tarn spend on R&D in 2030?", ["2030: 9"]),
+        ("How many were enlisted by Fenn?", ["93 people"]),
+        ("How many rowers does Fenn have?", []),
+        ("Who is Fenn's COO?", ["Ida Brook"]),
+        ("Who is Fenn's chief financial officer?", []),
         ("What was the cause of FX-210?", ["rust"]),
         ("Which port does Ash listen on?", ["7100"]),
         ("Wie hoch war der Gewinn von Moorwerk?", ["3,5 Mio. Euro."]),
