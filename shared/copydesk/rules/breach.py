@@ -74,6 +74,7 @@ class Examination:
     """Each figure is the source's for the measure and period named, and the claim says nothing more."""
 
 
+CHECK_IT = "Check it against the source, and name the measure and period as the source does."
 FIXES = {
     "figure": "Use the source's figure with its unit, or cite a passage that states yours. "
     "Say “about” if you round, and give the calculation if you computed it.",

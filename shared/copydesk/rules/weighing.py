@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from copydesk.rules.binding.assertions import Sentence, dimension_of, sentence_of
 from copydesk.rules.binding.outcomes import Binder, Outcome
-from copydesk.rules.breach import FIXES, Breach, Evidence, Examination
+from copydesk.rules.breach import CHECK_IT, FIXES, Breach, Evidence, Examination, mismatch
 from copydesk.rules.comparison import Comparison, Lack, asserted
+from copydesk.rules.misreadings import misreadings
 from copydesk.rules.values.labels import has_date
 from copydesk.rules.values.reading import Values, read_values
 from copydesk.text import terms
-
-_CHECK_IT = "Check it against the source, and name the measure and period as the source does."
 
 
 def unbound(lacking: Sequence[Lack]) -> Examination:
@@ -56,13 +55,18 @@ def weigh(
         # The cells' periods have been compared, which says more than finding a date's digits.
         dated = all(fact.when.dated for each in outcomes for fact in each.facts)
         left = {at: each for at, each in left.items() if not (dated and _is_period(at, sentence))}
-    rest = unbound([each for each in lacking if each.start in left])
+    silent = {each.start for each in claim.figures if each.start in left and binder.is_silent_on(each)}
+    rest = unbound(
+        [_unmatched(each) if each.start in silent else each for each in lacking if each.start in left]
+    )
     doubts += [
         *rest.doubts,
         *_undated_in_a_ledger(claim, sentence, evidence),
         *_strays(claim, evidence, settled),
     ]
     starts = {each.figure.start for each in confirmed}
+    raised = {each.value for each in (*rest.breaches, *breaches, *doubts)}
+    doubts += misreadings(claim, evidence, bound=starts, raised=raised)
     whole = all(each.start in starts or _is_period(each.number.start, sentence) for each in asserted(claim))
     return Examination(
         breaches=(*rest.breaches, *breaches),
@@ -70,6 +74,10 @@ def weigh(
         arithmetic=tuple(dict.fromkeys(each.arithmetic for each in outcomes if each.arithmetic)),
         bound=bool(confirmed) and whole and not (sentence.rest or doubts or binder.unchecked_direction),
     )
+
+
+def _unmatched(lack: Lack) -> Lack:
+    return lack._replace(breach=mismatch(lack.breach.rule, lack.breach.value, ""))
 
 
 def _lacks_a_currency(outcome: Outcome) -> bool:
@@ -81,7 +89,7 @@ def _is_period(at: int, sentence: Sentence) -> bool:
 
 
 def _raised(outcome: Outcome, *, contradicts: bool = False) -> Breach:
-    fix = FIXES["figure"] if contradicts else _CHECK_IT
+    fix = FIXES["figure"] if contradicts else CHECK_IT
     passage = outcome.facts[0].evidence.id
     return Breach("figure", outcome.message, fix, contradicts, passage, outcome.figure.text)
 
@@ -96,7 +104,7 @@ def _undated_in_a_ledger(claim: Values, sentence: Sentence, evidence: Sequence[E
         stating = [each for each in evidence if Comparison(claim, [read_values(each.text)]).backs(figure)]
         if stating and all(each in rows for each in stating):
             message = f"The claim says “{figure.text}”; code cannot tell which row and period it means."
-            yield Breach("figure", message, _CHECK_IT, passage=stating[0].id, value=figure.text)
+            yield Breach("figure", message, CHECK_IT, passage=stating[0].id, value=figure.text)
 
 
 def _strays(claim: Values, evidence: Sequence[Evidence], settled: set[int]) -> Iterator[Breach]:
@@ -117,4 +125,4 @@ def _strays(claim: Values, evidence: Sequence[Evidence], settled: set[int]) -> I
         values += [figure.text for figure in figures if stated.backs(figure) and not nearby.backs(figure)]
         for value in values:
             message = f"The source has “{value}”, but in a passage that shares no word with the claim."
-            yield Breach("figure", message, _CHECK_IT, passage=each.id, value=value)
+            yield Breach("figure", message, CHECK_IT, passage=each.id, value=value)

@@ -29,7 +29,7 @@ _DOWN = (
     r"|weakened|reduc\w+|cuts?|trimmed|lowered|down"
 )
 # A word with a capital before another, as in "Growth Markets", is part of a name.
-_DIRECTION = re.compile(
+DIRECTION = re.compile(
     rf"\b(?!(?-i:[A-Z][a-z]+ [A-Z]))(?:(?:edg|tick|inch|went|mov|cre|shot)\w* )?(?:(?P<up>{_UP})|{_DOWN})\b",
     re.I,
 )
@@ -132,7 +132,7 @@ def sentence_of(values: Values) -> Sentence:
     figures = [
         each
         for each in values.figures
-        if not (each.years or each.number.implied or values.is_name(each) or _is_reference(values, each))
+        if not (each.years or each.number.implied or values.is_name(each) or is_reference(values, each))
         and not any(period.start <= each.number.start < period.end for period in periods)
     ]
     names = frozenset(terms(" ".join(_NAME.findall(values.text))))
@@ -148,7 +148,7 @@ def sentence_of(values: Values) -> Sentence:
     read: list[Assertion] = []
     for clause in clauses:
         read.append(_read(clause, text, values.text, read[-1] if read else None))
-    if (turn := _DIRECTION.search(trailing)) and not words_of_marked(_DIRECTION.sub("", trailing)):
+    if (turn := DIRECTION.search(trailing)) and not words_of_marked(DIRECTION.sub("", trailing)):
         # "… was $4, up from a year earlier."
         level = read[-1]
         read[-1] = level if level.direction else replace(level, direction=_sense(turn))
@@ -169,7 +169,7 @@ def sentence_of(values: Values) -> Sentence:
     return Sentence(tuple(usable), rest, names, subject, tuple(periods))
 
 
-def _is_reference(values: Values, figure: Figure) -> bool:
+def is_reference(values: Values, figure: Figure) -> bool:
     before = values.text[max(0, figure.start - 16) : figure.start]
     return figure.bare and (values.names_version(figure) or bool(_REFERENCE.search(before)))
 
@@ -196,7 +196,7 @@ def _clauses(text: str, figures: list[Figure], start: int) -> list[_Clause]:
         if following and not boundary:
             boundary = _WEAK_BOUNDARY.search(text, after, limit)
         end = boundary.start() if boundary else limit
-        if following and not boundary and (verb := _DIRECTION.search(text, after, limit)):
+        if following and not boundary and (verb := DIRECTION.search(text, after, limit)):
             end = verb.start()
         clauses.append(_Clause(figure, start, end))
         start = end
@@ -212,14 +212,14 @@ def _read(clause: _Clause, text: str, original: str, previous: Assertion | None)
     head, tail = _HEDGE.sub("", text[clause.start : figure.start]), text[figure.end : clause.end]
     said = original[clause.start : clause.end]
     kind = dimension_of(figure)
-    verbs, follows = list(_DIRECTION.finditer(head)), _FOLLOWS.match(tail)
+    verbs, follows = list(DIRECTION.finditer(head)), _FOLLOWS.match(tail)
     word = follows or (verbs[-1] if verbs else None)
     earlier = bool(_LEAVES.search(head))
     arrives = bool(_ARRIVES.search(head)) and not follows
     change = bool(word) and not (earlier or arrives)
     if previous and previous.change and not word and re.fullmatch(r",? ?(?:or|\() ?" + _SOFT, head):
         return replace(previous, figure=figure)  # "rose 2%, or $8 billion"
-    head, tail = _DIRECTION.sub(" ", head), tail[follows.end() :] if follows else tail
+    head, tail = DIRECTION.sub(" ", head), tail[follows.end() :] if follows else tail
     base = versus = frozenset[str]()
     if kind in ("percent", "points") and (share := _SHARE_OF.search(head)):
         head, base = _split_share(head[: share.start()], head[share.end() :])

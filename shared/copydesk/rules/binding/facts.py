@@ -26,6 +26,8 @@ _ASIDES = re.compile(
 )
 _DATES = re.compile(
     r"(?i)\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? ?[0-9]{1,2}\b,?"
+    r"|(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|(?:sept?|nov|dec)(?:t?ember)?|oct(?:ober)?)\.?(?= (?:19|20)[0-9]{2})"
     r"|[0-9]{1,2} (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|(?:FY ?)?(?:19"
     r"|20)[0-9]{2}|FY ?[0-9]{2}"
     r"|(?:three|six|nine|twelve|fifty-\w+|[0-9]+)[- ](?:months?|weeks?)|(?:first|second|third|fourth) quarter"
@@ -46,6 +48,7 @@ _ANOTHER_ENTITY = re.compile(
 """Tables that use the statements' own labels for something other than the company as a whole."""
 _CHANGE = frozenset(terms("change changes growth increase decrease variance"))
 _ONLY_LOSS = re.compile(r"(?i)\b(?:loss|deficit|used (?:in|for|by))\b")
+_GAIN_IN_BRACKETS = re.compile(r"(?i)\((gains?)\)")
 _PROFIT = re.compile(
     r"(?i)\b(?:income|earnings|profit|gain|provided|equity|from (?:operat|invest|financ)ing)\b"
 )
@@ -90,6 +93,7 @@ class Fact:
     standing: int = ELSEWHERE
     """The least for a consolidated statement, and the most in an exhibit, which may be another company's."""
     change: bool = False
+    printed_negative: bool = False
     said: Assertion | None = None
     """How its sentence reads. A cell has none."""
     sentence: str = ""
@@ -104,6 +108,11 @@ def facts_of(evidence: Evidence) -> list[Fact]:
 @lru_cache(maxsize=20_000)
 def label_words(label: str) -> Words:
     return words_of(" ".join(_DATES.sub(" ", _ASIDES.sub(" ", tidy(label))).split()))
+
+
+def bracketed_gain(label: str) -> Words:
+    """What a row of "Disposal (gain) loss" is where its figure is in brackets."""
+    return frozenset(terms(" ".join(_GAIN_IN_BRACKETS.findall(label))))
 
 
 @lru_cache(maxsize=5_000)
@@ -155,6 +164,8 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
         change = cell.unit == "%" and bool(own & _CHANGE)
         scale = cell.scale or 1
         value = float(cell.value) * scale
+        if value < 0 and "loss" in own and (gain := bracketed_gain(name)):
+            own, value = own - {"loss"} | gain, -value
         alias = concept_words(cell.concept) if not column.path or own == label else frozenset()
         yield Fact(
             evidence,
@@ -174,6 +185,7 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
             else frozenset(),
             standing=_standing(statement, evidence.context),
             change=change,
+            printed_negative=cell.value < 0,
         )
 
 

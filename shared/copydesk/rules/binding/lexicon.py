@@ -140,6 +140,7 @@ RESULTS = frozenset(
     [
         *("#netincome", "#operatingincome", "#pretax", "#grossprofit", "#ebitda", "#ebit", "#equity"),
         *("#operatingcash", "#freecash", "#netdebt", *terms("income gain result return surplus capital")),
+        *terms("EBITA EBITDAR EBITDAX OIBDA FFO AFFO NOI NOPAT"),
     ]
 )
 """Their sign is their meaning, where an expense or an outflow is printed either way."""

@@ -10,14 +10,16 @@ from copydesk.rules.binding.assertions import Assertion, Sentence, dimension_of
 from copydesk.rules.binding.closeness import Closeness, closeness
 from copydesk.rules.binding.facts import Fact, facts_of
 from copydesk.rules.binding.lexicon import measures, words_of
-from copydesk.rules.binding.naming import Fit, Namer
+from copydesk.rules.binding.naming import Fit, Namer, named_in
 from copydesk.rules.binding.periods import by_start, covers, names_years_by_start
 from copydesk.rules.breach import Evidence
 from copydesk.rules.values.figures import Figure
 from copydesk.rules.values.reading import read_values
+from copydesk.text import terms
 
 _NO_FIT = Fit(False, False, 0, 0, 0)
 _RIVALS_KEPT = 6
+_TITLES = frozenset(terms("Mr Mrs Ms Dr"))
 
 
 class Outcome(NamedTuple):
@@ -55,6 +57,19 @@ class Binder:
             for each in self._sentence.assertions
         )
         return [each for each in found if each]
+
+    def is_silent_on(self, figure: Figure) -> bool:
+        """Whether the evidence is about someone else or another period, so that it contradicts nothing."""
+        subject = frozenset(each for each in self._sentence.subject if each not in _TITLES)
+        sourced = bool(self._evidence) and all(each.about for each in self._evidence)
+        texts = (text for each in self._evidence for text in (each.about, each.context, each.text))
+        if subject and sourced and not any(named_in(text, subject) for text in texts):
+            return True
+        said = next((each for each in self._sentence.assertions if each.figure.start == figure.start), None)
+        if not said or not all(each.row for each in self._evidence):
+            return False
+        dated = [each for each in self._facts if each.when.dated]
+        return bool(dated) and all(_is_for_another_period(said, each) for each in dated)
 
     def _named(self, said: Assertion) -> Outcome | None:
         judged = [(each, closeness(said, each)) for each in self._answers.to(said)]
@@ -198,7 +213,10 @@ class Binder:
         if _is_for_another_period(said, fact):
             return False
         if not fact.said:
-            return bool(said.words & (fact.label | fact.beside | fact.around))
+            rose = said.change and said.direction > 0 and not said.figure.negative
+            return not (rose and fact.value < 0) and bool(
+                said.words & (fact.label | fact.beside | fact.around)
+            )
         if said.change and fact.change and said.direction != fact.said.direction:
             return False
         if not measures(said.words):

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from copydesk.contracts.tables import Period
-from copydesk.rules.values.reading import Values
+from copydesk.rules.values.reading import Values, read_values
 
 YEAR = 12
 
@@ -142,7 +142,8 @@ def of_cell(period: Period, beside: list[Period]) -> When:
         quarter = 3 if 9 in spans else 2 if 6 in spans else None
     months = 3 if quarter and period.months is None else period.months
     if not end:
-        return When(year, months, quarter)
+        named = read_values(period.text, "en").dates if months == 1 else []
+        return When(year, months, quarter, named[0].readings[0].first_month if named else None)
     if end.year == year and end <= date(year, 1, 7):
         year -= 1  # A year of 53 weeks runs over.
     return When(year, months, quarter, end.month + YEAR * (end.year - year), end.day)
@@ -165,7 +166,7 @@ def covers(asked: When, given: When) -> Literal["same", "maybe", "other"]:
     if asked.month and given.month:
         gap = abs(_month_number(asked) - _month_number(given))
         exact = asked.day and given.day
-        if (exact and (gap or asked.day != given.day)) or gap > 1:
+        if (exact and (gap or asked.day != given.day)) or gap > (0 if given.months == 1 else 1):
             return "other"
         spans = asked.months and given.months and asked.months != given.months
         return "other" if spans else "same"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from copydesk.contracts.sources import Passage
 from copydesk.rules.binding.assertions import REVENUE, Assertion, Sentence
-from copydesk.rules.binding.facts import concept_words, label_words
+from copydesk.rules.binding.facts import bracketed_gain, concept_words, label_words
 from copydesk.rules.binding.lexicon import Words, measures
 from copydesk.rules.binding.naming import named_in
 from copydesk.rules.binding.periods import names_years_by_start
@@ -38,7 +38,8 @@ class RowIndex:
             )
             per_share = {"#pershare"} if any(each.unit.endswith("per share") for each in row.cells) else set()
             self._labels[at] = label_words(row.path[-1]) if row.path else frozenset()
-            for word in shared.union(per_share, *map(label_words, row.path), *cells):
+            labels = (label_words(each) | bracketed_gain(each) for each in row.path)
+            for word in shared.union(per_share, *labels, *cells):
                 self._rows[word].add(at)
 
     def candidates(self, sentence: Sentence) -> list[int]:
