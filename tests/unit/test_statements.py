@@ -38,6 +38,19 @@ def test_a_table_cell_is_a_claim_about_its_row_and_column():
     assert split(text) == [("5", "Team, Cost: $49"), ("6", "Pro, Cost: $99"), ("6", "Pro, Seats: 20")]
 
 
+@pytest.mark.parametrize(
+    ("above", "corner"), [("", "Halden, $ million"), ("Results ($ in millions, except per share):", "")]
+)
+def test_a_cell_takes_the_scale_that_its_table_gives_once(above, corner):
+    rows = "| Net sales | 14,694 |\n| Earnings per share | $0.71 |\n| Margin | 9% |\n"
+
+    assert [text for _, text in split(f"{above}\n\n| {corner} | 2031 |\n|---|---|\n{rows}")] == [
+        "Net sales, 2031: $14,694 million",
+        "Earnings per share, 2031: $0.71",
+        "Margin, 2031: 9%",
+    ]
+
+
 def test_a_page_gives_lines_and_links_too():
     html = (
         "<h1>Plans</h1>\n<p>It is fast.</p>\n<p>It costs $49 <a href='https://a.example/p'>a month</a>.</p>"

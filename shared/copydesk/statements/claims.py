@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from copydesk.contracts.request import Statement
+from copydesk.readers.tables.scales import without_note
 from copydesk.statements.bibliography import URL, Bibliography, set_apart, targets_of
 from copydesk.statements.citations import Citation, citations_in
 from copydesk.statements.manuscript import Claimed, Found, Paragraph, Words
@@ -126,7 +127,7 @@ def _asserts(sentence: str, paragraph: Paragraph) -> bool:
     """A heading, a caption or a label does so only with a figure of its own."""
     if not any(map(str.isalnum, sentence)) or _LETTERHEAD.match(sentence):
         return False
-    introduces = sentence.endswith(":") and len(sentence.split()) <= _LABEL_WORDS
+    introduces = sentence.endswith(":") and len(without_note(sentence).split()) <= _LABEL_WORDS
     if paragraph.kind == "heading" or introduces or _CAPTION.match(f"{paragraph.words.text} "):
         return bool(_FIGURE.search(_NAMING_NUMBER.sub("", sentence)))
     return not _only_points(sentence, paragraph.words)

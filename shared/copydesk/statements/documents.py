@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from copydesk.contracts.sources import Document, Passage
-from copydesk.contracts.tables import Cell
 from copydesk.statements.manuscript import Link, Paragraph, Words
+from copydesk.statements.scales import scaled
 
 _NOTE = re.compile(r"\b((?:foot|end)note) (\d+)$")
 _NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)])\s+")
-_MAGNITUDES = {10**3: " thousand", 10**6: " million", 10**9: " billion"}
 
 
 def paragraphs(document: Document, text: str = "") -> list[Paragraph]:
@@ -24,7 +23,7 @@ def _of_passage(passage: Passage, file: str) -> Iterator[Paragraph]:
         yield Paragraph("note", words, _place(passage, words.text, file), name=f"{note[1]}-{note[2]}")
     elif passage.table and (row := passage.row):
         columns, label = passage.table.columns, ", ".join(filter(None, row.path))
-        cells = tuple((columns[each.column].name, _linked(_scaled(each), passage)) for each in row.cells)
+        cells = tuple((columns[each.column].name, _linked(scaled(each), passage)) for each in row.cells)
         yield Paragraph("row", _linked(label, passage), _place(passage, label, file), about, cells=cells)
     elif passage.kind != "code":
         for line in passage.text.split("\n"):
@@ -32,14 +31,6 @@ def _of_passage(passage: Passage, file: str) -> Iterator[Paragraph]:
             words = _linked(line[number.end() :] if number else line.removeprefix("- "), passage)
             name = (number[1] or number[2]) if number else ""
             yield Paragraph("text", words, _place(passage, words.text, file), about, name)
-
-
-def _scaled(cell: Cell) -> str:
-    """A cell says by itself what its table says once."""
-    if cell.value is None:
-        return cell.text
-    currency = cell.unit if len(cell.unit) == 1 and cell.unit not in f"%{cell.text}" else ""
-    return f"{currency}{cell.text}{_MAGNITUDES.get(cell.scale or 1, '')}"
 
 
 def _linked(text: str, passage: Passage) -> Words:

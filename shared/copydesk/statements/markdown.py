@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from copydesk.statements.manuscript import Link, Paragraph, Words
+from copydesk.statements.scales import with_scales
 
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _NOTE = re.compile(r"[ \t]{0,3}\[(?:\^([\w-]{1,60})|(\d{1,3}))\]:?[ \t]+(\S.*)")
@@ -18,7 +19,7 @@ _PARSER = MarkdownIt("commonmark", {"html": True}).enable("table")
 def paragraphs(text: str) -> list[Paragraph]:
     lines = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
     notes = list(_take_notes(lines))
-    return [*_blocks(_PARSER.parse("\n".join(lines))), *notes]
+    return [*with_scales([*_blocks(_PARSER.parse("\n".join(lines)))], text), *notes]
 
 
 def _take_notes(lines: list[str]) -> Iterator[Paragraph]:
