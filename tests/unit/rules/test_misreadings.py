@@ -12,6 +12,7 @@ PORTS = "Ashport and Elmport handled 410 and 95 ships, respectively."
 LIMIT = "The daemon has a default limit of 4096 sockets (512 on Windows), and each client uses one."
 FEE = "The board set a mooring fee of $14 (compared with $12 last year)."
 TERMS = "Her retirement falls on April 15, 2033. She will serve as harbour master until January 31, 2033."
+CREW = "We had 350 full-time and 70 part-time rowers at home."
 ACCOUNTS = """# Halden Mills annual report
 
 ## Consolidated Statements of Income
@@ -22,6 +23,9 @@ ACCOUNTS = """# Halden Mills annual report
 |---|---|---|
 | Disposals (gain) loss | $(194) | $53 |
 | Provision/(benefit) for taxes on income | (71) | 570 |
+| Expenses: | | |
+| Fuel | 40 | 38 |
+| Gain on yard transactions, net | (1,491) | (267) |
 
 ## Adjusted EBITDAR
 
@@ -51,6 +55,7 @@ def raised(found):
         (DATES, "The record date is May 27, 2031.", "May 6, 2031", "Payment is due on May 27, 2031."),
         (SHARES, "Orbis took 28% of consolidated orders.", "20 percent", "Orbis took 28% of Marine orders."),
         (STAFF, "It had about 9,300 rowers in 2031.", "6,100", "It had about 9,300 rowers in 2030."),
+        (CREW, "It had 70 full-time rowers at home.", "350", "It had 70 part-time rowers."),
         (PORTS, "Ashport handled 95 ships.", "410", "Elmport handled 95 ships."),
         (LIMIT, "The default limit is 512 sockets.", "4096", "On Windows the default limit is 512 sockets."),
         (LIMIT, "The limit is 4096 sockets on Windows.", "512", "The limit is 4096 sockets."),
@@ -108,6 +113,7 @@ def test_a_cell_in_brackets_is_not_its_opposite(claim):
     "claim",
     [
         "Halden had a disposals gain of $194 million in 2024.",
+        "Halden had a gain on yard transactions of $1,491 million in 2024.",
         "Halden had a disposals loss of $53 million in 2023.",
     ],
 )
@@ -135,3 +141,10 @@ def test_a_source_about_someone_else_contradicts_nothing():
     [its] = examine("Halden's stock award had a fair value of $2 million.", evidence).breaches
 
     assert (hers.contradicts, its.contradicts) == (False, True)
+
+
+def test_a_cell_with_neither_scale_nor_currency_is_only_doubted():
+    found = examined("Net sales, 2024: 12,345")
+
+    assert found.doubts and not found.breaches
+    assert examined("Net sales, 2024: 11,870").breaches

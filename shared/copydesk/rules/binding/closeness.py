@@ -23,6 +23,10 @@ def closeness(said: Assertion, answer: Answer) -> Closeness:
         if unknown or (unstated and size == "differs" and figure.readings[0].scale > 1):
             scaled = (answer._replace(value=answer.value * each) for each in (1, 1e3, 1e6, 1e9))
             return "unscaled" if any(_size(said, each) == "agrees" for each in scaled) else "differs"
+        printed = answer._replace(value=answer.value / (facts[0].scale or 1))
+        if size == "differs" and figure.bare and figure.readings[0].scale == 1 and facts[0].kind == "money":
+            # With no currency either, it is a cell whose table may say the rest.
+            return "unscaled" if _size(said, printed) == "agrees" else size
     if size == "differs" or _same_sign(said, answer):
         return size
     return "reversed"

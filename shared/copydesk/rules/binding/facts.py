@@ -49,6 +49,9 @@ _ANOTHER_ENTITY = re.compile(
 _CHANGE = frozenset(terms("change changes growth increase decrease variance"))
 _ONLY_LOSS = re.compile(r"(?i)\b(?:loss|deficit|used (?:in|for|by))\b")
 _GAIN_IN_BRACKETS = re.compile(r"(?i)\((gains?)\)")
+_ONLY_GAIN = re.compile(r"(?i)(?!.*\bloss)[^(]*\bgains?\b.*")
+_DEDUCTIONS = re.compile(r"(?i)^(?!.*\bincome\b).*\b(?:expenses|costs)\b|\badjustments\b")
+"""Sections in which a gain is printed in brackets."""
 _PROFIT = re.compile(
     r"(?i)\b(?:income|earnings|profit|gain|provided|equity|from (?:operat|invest|financ)ing)\b"
 )
@@ -149,6 +152,7 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
         narrowing |= {"owed"}
     plain = _ASIDES.sub(" ", name)
     loss = bool(_ONLY_LOSS.search(plain)) and plain == name and not _PROFIT.search(plain) and measures(label)
+    offsets = bool(_ONLY_GAIN.fullmatch(name)) and any(map(_DEDUCTIONS.search, sections))
     periods = [each.period for each in table.columns if each.period]
     dated = [of_cell(each.period, periods) if each.period else When() for each in row.cells]
     if "quarterly" in table.title.lower():
@@ -169,7 +173,7 @@ def _cells(evidence: Evidence, table: Table, row: TableRow) -> Iterator[Fact]:
         alias = concept_words(cell.concept) if not column.path or own == label else frozenset()
         yield Fact(
             evidence,
-            value=-abs(value) if loss else value,
+            value=-abs(value) if loss else -value if offsets and value < 0 else value,
             step=10.0 ** int(cell.value.as_tuple().exponent) * scale,
             kind="percent" if cell.unit == "%" else "money" if _currencies(cell.unit) else "",
             label=own - _CHANGE if change else own,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from copydesk.rules.binding.clauses import Clause, clause_words
 from copydesk.rules.binding.lexicon import Words
+from copydesk.text import terms
 
 _NEARBY = 1_000
 _TELLING = 2
@@ -25,6 +26,7 @@ def displaced(
         each
         for each in rivals
         if _is_paired_instead(said, stated, each)
+        or _counts_instead(said, stated, each)
         or (not any(each.states(own.value) for own in claim) and _is_described_instead(words, stated, each))
     ]
     return max(fitting, key=lambda each: len(words & (each.words | each.keys)), default=None)
@@ -35,6 +37,13 @@ def _is_paired_instead(said: Clause, stated: Clause, rival: Clause) -> bool:
         return False
     words = said.keys or clause_words(said.sentence)
     return bool(words & rival.keys - stated.keys) and not words & stated.keys - rival.keys
+
+
+def _counts_instead(said: Clause, stated: Clause, rival: Clause) -> bool:
+    """In "9 full-time and 4 part-time staff", only the next word tells the two apart."""
+    claimed, ours, theirs = (set(terms(" ".join(each.tail.split()[:1]))) for each in (said, stated, rival))
+    apart = bool(ours) and not claimed <= set(terms(f"{stated.head} {stated.tail}"))
+    return rival.at == stated.at and claimed == theirs and apart
 
 
 def _is_described_instead(words: Words, stated: Clause, rival: Clause) -> bool:
