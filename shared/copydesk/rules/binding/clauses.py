@@ -80,7 +80,8 @@ def clauses_of(values: Values) -> Iterator[Clause]:
         if not (each.years or each.number.implied or each.number.spelled)
         and not (values.is_name(each) or is_reference(values, each))
     )
-    left: list[Figure | Date] = [*figures, *values.dates]
+    dates = (each for each in values.dates if each.readings[0].year or each.readings[0].day)
+    left: list[Figure | Date] = [*figures, *dates]
     left.sort(key=lambda each: -each.start)
     end = 0
     for sentence in (each for line in values.text.split("\n") for each in sentences(line)):
