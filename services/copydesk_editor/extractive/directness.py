@@ -10,7 +10,7 @@ from copydesk.contracts.sources import Excerpt
 from copydesk.text import count_words, mentions, terms
 from copydesk_editor.extractive.quotable import answering
 from copydesk_editor.extractive.ranking import Candidate
-from copydesk_editor.extractive.values import AMOUNT, HOW_MANY, OCCASION
+from copydesk_editor.extractive.values import AMOUNT, HOW_MANY, OCCASION, PERSON
 from copydesk_editor.extractive.wanted import Thing, Wanted, stemmed
 
 _ENOUGH = 0.72
@@ -30,7 +30,8 @@ _A_COUNT_OF = re.compile(
     r"(?:((?:\w+ ){1,4}?)(?:is|are|was|were|of|to|at) |(\w+ed ))(?:about |approximately |some |over )?"
     r"\d(?![\d.,]* ?(?:%|percent))"
 )
-_A_DATE = re.compile(r"\b(?:[A-Z][a-z]+ \d\d?,|(?i:in|since|during|fiscal|year)) (?:19|20)\d\d\b")
+_A_DATE = re.compile(r"\b(?:[A-Z][a-z]+(?: \d\d?,)?|(?i:in|since|during|fiscal|year)) (?:19|20)\d\d\b")
+_A_COLUMN = re.compile(r"(?:^|\| )[^|:]+: ")
 _OF_THE_WHOLE = frozenset(terms("total net consolidated"))
 
 
@@ -114,6 +115,10 @@ class Directness:
             return True
         # A figure in "If the port is 80, ..." is only supposed, and one in "Article 12" is no value.
         stated = _REFERENCE.sub("", text if wanted.value is OCCASION else _SUPPOSING.sub("", text))
+        if wanted.value is PERSON:
+            return self._names_its_holder(_A_COLUMN.sub("", text) if hit.passage.row else text)
+        if wanted.value is HOW_MANY and (row := hit.passage.row):
+            return any(c.amount is not None and c.amount % 1 == 0 and c.unit != "%" for c in row.cells)
         if wanted.value is not HOW_MANY or hit.passage.kind == "row":
             return wanted.value.search(stated) is not None
         stated = _A_DATE.sub("", stated)
@@ -121,6 +126,15 @@ class Directness:
         after = (" ".join(stated[each.start() :].split()[:4]) for each in HOW_MANY.finditer(stated))
         before = (each[1] or each[2] for each in _A_COUNT_OF.finditer(stated))
         return any(wanted.things[0].within(stemmed(each)) for each in (*after, *before))
+
+    def _names_its_holder(self, text: str) -> bool:
+        """A name counts only beside the role or the deed that was asked about."""
+        beside = (
+            " ".join([*text[: each.start()].split()[-_A_PHRASE:], *text[each.end() :].split()[:_A_PHRASE]])
+            for each in PERSON.finditer(text)
+        )
+        things = [each for each in self._wanted.things if not each.is_name] or self._wanted.things
+        return any(thing.within(stemmed(each)) for each in beside for thing in things)
 
     def _keeps_a_phrase(self, text: str, hit: Excerpt) -> bool:
         """A long sentence can have "log" at one end and "retention" at the other, and not be on either."""

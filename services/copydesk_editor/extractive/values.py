@@ -31,6 +31,7 @@ _NO_NAME = (
 _NAME = rf"\b(?!(?:{_NO_NAME})s?\b)[A-Z][a-z]+"
 
 AMOUNT, PRICE = pattern(_AMOUNT), pattern(f"{_AMOUNT}|{_FREE}")
+PERSON = re.compile(rf"(?<!Chief ){_NAME} (?:[A-Z]\. )?{_NAME}")
 HOW_MANY = pattern(rf"(?:{_COUNT})(?![\d.,]*\ ?(?:%|percent))")
 OCCASION = pattern(f"{_CONDITION}|{_SPAN}|{_DATE}")
 FOR_A_DATE = pattern(r"\b(what|which)\ (date|year|day)\b|^when\ (was|were|did)\b|^(since|from)\ when|^wann\b")
@@ -60,7 +61,7 @@ _VALUES = [
     (pattern(r"^(by\ )?when\b"), OCCASION),
     (
         pattern(r"^who\ (is|was|founded|leads|runs)\b(?!\ \w+(ed|ible|able)\b)"),
-        re.compile(rf"{_NAME} (?:[A-Z]\. )?{_NAME}"),
+        PERSON,
     ),
 ]
 

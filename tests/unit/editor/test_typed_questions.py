@@ -113,9 +113,11 @@ FILES = {
     "quay.md": "# Quay\n\n## Mooring\n\nShips tie up with two lines at the north wall.",
     "ash/guide.md": "# Guide\n\nThe server listens on port 7100 by default.",
     "elm/guide.md": "# Guide\n\nYou need a compiler if you plan to run tests. Each item is billed apart.",
-    "fenn.md": "# Fenn\n\nFenn's rowers may borrow up to 60% of their pay. In 2031 rowers got new oars.\n\n"
-    "On May 2, 2031, Fenn enlisted 93 people.\n\nFenn's Chief Financial Officer signs each cheque.\n\n"
+    "fenn.md": "# Fenn\n\nFenn's rowers may borrow up to 60% of their pay.\n\n"
+    "In May 2031 rowers got new oars.\n\nOn May 2, 2031, Fenn enlisted 93 people.\n\n"
+    "Fenn's Chief Financial Officer signs each cheque that is paid into the Harbour Fund.\n\n"
     "Ida Brook is Fenn's Chief Operating Officer.",
+    "fenn.csv": "Exhibit,Number\nFenn rowers plan,10.1\nFenn oar plan,10.2\n",
     "werk.md": "# Moorwerk\n\nDer Jahresgewinn lag 2030 bei 3,5 Mio. Euro. Die Kantine ist am Montag zu.",
 }
 
