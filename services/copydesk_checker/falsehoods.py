@@ -36,6 +36,8 @@ _HEDGED = re.compile(
     + r'|[?"“”„«:;|(){}<>=`]',
     re.IGNORECASE,
 )
+_SCOPE = re.compile(_any_of("if when or any such") + r"|[()]", re.IGNORECASE)
+"""What sets out when a duty holds, and does not soften it."""
 _UNCLEAR_OPENING = re.compile(
     _any_of(
         """a an it its they their this these that those he she we you i there here one other each all every
@@ -86,12 +88,13 @@ _NUMBERED = re.compile(r"(?:\w [A-Z]\w+|paragraphs?|points?|versions?) $")
 
 
 def falsehoods(sentence: str) -> Iterator[str]:
-    """None come of a sentence whose subject is unclear out of its place, or that hedges and is no duty."""
+    """None come of a sentence whose subject is unclear out of its place, or that hedges."""
     length = len(sentence.split())
     if not (sentence[:1].isupper() and sentence.endswith(".")) or _UNCLEAR_OPENING.match(sentence):
         return
     if length not in _WORDS or _HEDGED.search(sentence):
-        if length <= _LONGEST_DUTY and (duty := _DUTY.search(sentence)):
+        firm = length <= _LONGEST_DUTY and not _HEDGED.search(_SCOPE.sub("", sentence))
+        if firm and (duty := _DUTY.search(sentence)):
             yield f"{sentence[: duty.end()]}not {sentence[duty.end() :]}"
         return
     negatives = len(_NEGATIVE.findall(sentence))

@@ -46,6 +46,7 @@ def test_a_plain_statement_is_negated_reversed_or_has_its_figures_swapped(senten
         "Neither has a speed advantage.",
         "Carriers accounted for 36% of receivables as of June 25, 2022.",
         "Is the plan free?",
+        "The clerk shall usually send a bill, and may send two.",
         "Backups are encrypted at",
     ],
 )
