@@ -201,11 +201,24 @@ def _gist(text):
     return sorted(word.rstrip("s") for word in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d]+", bare))
 
 
+def _misreads(row, text):
+    """Whether the text names a row and a column as they are printed, with another column's figure."""
+    label, *fields = row.split(" | ")
+    cells = {name: re.sub(r"\D", "", value) for name, _, value in (each.rpartition(": ") for each in fields)}
+    subject, _, rest = text.partition(" was ")
+    figure = re.sub(r"\D", "", rest.partition(" ")[0])
+    named = [value for name, value in cells.items() if name and rest.endswith(f" {name}.")]
+    is_row = label.replace(" > ", ", ").startswith(subject)
+    return is_row and bool(named) and figure not in named and figure in cells.values()
+
+
 def twisted(prompt, claim):
-    """Whether the claim is a passage's sentence with its meaning turned round."""
+    """Whether the claim is a passage's sentence with its meaning turned round, or misreads a row."""
     shown = passages(prompt).values()
     if any(claim["text"] in each for each in shown):
         return False
+    if any(_misreads(each, claim["text"]) for each in shown):
+        return True
     gist = _gist(claim["text"])
     words = [each for each in re.findall(r"[^\W\d]{5,}", claim["text"]) if each in gist][:2]
     pieces = [sentences(each) for each in shown if all(word in each for word in words)]

@@ -63,6 +63,9 @@ def plant(
                 used = any(len(words & each) >= _USED * len(words) for each in drafted)
                 rank = (not citing, used, nth, random.random())
                 options[text] = (rank, excerpt.id, random.choice(citing or hosts))
+    rows = {each.id for each in shown if each.passage.table}
+    # What is made of a row reads less like a writer's sentence, so it is the last resort.
+    options = {text: each for text, each in options.items() if each[1] not in rows} or options
     count = max(wanted, 1 + len(batch) // _REAL_TO_ONE_FALSE)
     best = sorted(options.items(), key=lambda each: each[1][0])[:count]
     return Planting(

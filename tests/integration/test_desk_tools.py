@@ -191,6 +191,20 @@ def test_a_document_that_cannot_be_checked_is_refused_with_its_cause(http, docum
     assert answer.status_code == 422 and cause in answer.json()["detail"]
 
 
+def test_with_no_model_the_editor_leaves_a_checked_documents_own_sentences(http):
+    said = ["The Team plan costs $47 per month.", "The Team plan comes with a yacht."]
+    run_id = check(http, " ".join(said), OLD)
+    waiting = http.get(f"/api/runs/{run_id}/review").json()
+    back = {"item": waiting["review"][0]["id"], "action": "send_back", "text": "Mend it.", "by": "Ana"}
+
+    for route, order in (("suggestions", {"by": "Ana"}), ("review", back)):
+        assert http.post(f"/api/runs/{run_id}/{route}", json=order).status_code == 200
+        rested(http, run_id)
+
+    report = http.get(f"/api/runs/{run_id}/report").json()
+    assert [each["text"] for each in report["claims"]][-2:] == said and report["status"] == "needs_review"
+
+
 def test_a_check_that_came_without_its_document_shows_its_sentences(page, http):
     page.goto(f"/runs/{finish(http, statements=[{'text': NEW['text']}])}/document")
 

@@ -9,6 +9,8 @@ import pytest
 from copydesk.settings import Settings
 from tests.workspace import EXAMPLES
 
+pytestmark = pytest.mark.system
+
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 WITH_COMMANDS = ["README.md", "getting-started.md", "sources.md", "pipelines.md", "checking.md", "reports.md"]

@@ -15,6 +15,8 @@ from tests.in_process import whole_stack
 from tests.site import Site, article
 from tests.workspace import Workspace, until
 
+pytestmark = pytest.mark.system
+
 PRICES = "The Team plan costs $41 per month."
 
 

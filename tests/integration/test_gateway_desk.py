@@ -14,7 +14,7 @@ from tests import fake_model as model
 from tests.integration.test_gateway_api import NEW, OLD, caller, finish, link_in, rested
 
 playwright = pytest.importorskip("playwright.sync_api")
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+pytestmark = [pytest.mark.system, pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")]
 expect = playwright.expect
 expect.set_options(timeout=60_000)
 

@@ -12,6 +12,8 @@ from copydesk_cli.launcher import nats_server
 from tests.integration.test_gateway_api import brief, caller, link_in
 from tests.workspace import descendants, until
 
+pytestmark = pytest.mark.system
+
 
 def service(process, name):
     return next(each for each in descendants(process) if f"copydesk_{name}" in each.cmdline())
@@ -25,7 +27,6 @@ def health(url):
         return None
 
 
-@pytest.mark.system
 def test_a_second_stack_gets_its_own_desk_which_outlives_a_crash_and_tells_of_a_stalled_service(
     stack, workspace
 ):
@@ -53,7 +54,6 @@ def test_a_second_stack_gets_its_own_desk_which_outlives_a_crash_and_tells_of_a_
     assert "Traceback" not in up.output() and health(url) is None
 
 
-@pytest.mark.system
 async def test_health_fails_while_the_bus_is_down_and_the_log_never_has_the_token(workspace):
     token = "a token chosen by the operator"
     server = await nats_server.start(workspace.data)

@@ -107,3 +107,13 @@ async def test_with_the_test_off_every_form_of_the_report_says_so(workspace, api
             assert "The judge was not tested" in " ".join(text.split())
     assert json.loads(files.render(report, "json"))["judge_test"]["off"]
     assert json.loads(files.render(report, "json", publish=True))["judge_tested"] is False
+
+
+async def test_a_judge_that_is_shown_only_a_table_is_tested_on_its_rows(research):
+    table = "| | 2031 | 2030 |\n|---|---|---|\n| Team plan cost | $41 | $35 |"
+    draft = writing({"text": "The Team plan cost $41 in 2031.", "cites": ["P1"]})
+
+    run = await research({"sources": [{"name": "prices.md", "text": table}]}, write=draft)
+
+    tested = run.report.judge_test
+    assert (run.report.status, tested.planted, tested.caught) == ("verified", 2, 2)

@@ -3,9 +3,12 @@
 import sys
 
 import psutil
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.workspace import Workspace, alive, until
+
+pytestmark = pytest.mark.system
 
 PRICE = {"name": "prices.md", "text": "The Team plan costs $41 per month. The Team plan has 5 seats."}
 ASKED = {"question": "What does the Team plan cost?", "pipeline": "brief", "engine": "extractive"}

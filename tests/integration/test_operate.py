@@ -22,6 +22,8 @@ from tests.fake_api import Status
 from tests.in_process import whole_stack
 from tests.workspace import Workspace, until
 
+pytestmark = pytest.mark.system
+
 PRICES = "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes."
 
 

@@ -12,6 +12,8 @@ from copydesk_cli.commands.schemas import asyncapi, json_schemas
 from tests.deployment import ROOT
 from tests.workspace import EXAMPLES, Workspace
 
+pytestmark = pytest.mark.system
+
 KEY = "sk-the-one-good-key"
 
 

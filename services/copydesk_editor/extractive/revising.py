@@ -49,6 +49,13 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
         said = beneath[0] if old.kind == "fact" else old
         basis = tuple(each.id for each in beneath)
         new = old.model_copy(update={"text": said.text, "quoted": said.quoted, "basis": basis})
+    if (
+        not (is_cell or old.quoted or old.basis)
+        and old.kind == "fact"
+        and not (new and issue.finding == "contradicted")
+    ):
+        # A person's sentence gives way only to what a source says of the same thing.
+        return []
     if is_cell:
         new = new or (restated(work.established, old.questions[0]) if old.questions else prose("—"))
     return [Edit(op="replace", target=old.id, claims=(new,)) if new else Edit(op="delete", target=old.id)]
