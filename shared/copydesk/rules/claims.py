@@ -86,6 +86,11 @@ def examine_claim(
     )
     if version > 2 and (settings := inline_breaches(claim.text, [*grounds, Evidence("\n".join(given))])):
         found = replace(found, breaches=(*found.breaches, *settings))
+    if claim.kind == "absence" and version > 2:
+        # "No change since 2016 was found" only bounds the search.
+        years = tuple(each for each in found.breaches if each.rule == "date" and each.value.isdecimal())
+        breaches = tuple(each for each in found.breaches if each not in years)
+        found = replace(found, breaches=breaches, doubts=(*found.doubts, *years))
     # Advice may name what general practice does, and brings no date of its own.
     if basis and not cited and claim.kind != "judgement":
         found = _dated_from_beneath(found, beneath, language)

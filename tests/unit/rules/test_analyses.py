@@ -38,3 +38,10 @@ def test_a_date_that_nothing_has_or_that_advice_brings_is_a_breach(when, kind):
 def test_a_name_from_the_sources_title_raises_no_doubt():
     assert examined("That leaves Tarn Mills liquid.").doubts == ()
     assert [each.rule for each in examined("That leaves Fell Works liquid.").doubts] == ["name"]
+
+
+def test_an_absence_may_bound_its_search_by_a_year_but_brings_no_figure():
+    bounded = examined("No change since 2029 was found.", "absence")
+
+    assert not bounded.breaches and [each.rule for each in bounded.doubts] == ["date"]
+    assert examined("No reason for the 40% fall was found.", "absence").breaches
