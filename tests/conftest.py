@@ -30,9 +30,11 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share a process, and so its fixtures. So do all those on the SDK's stack."""
+    """A file's tests share a process, and so its fixtures. The SDK starts a process for every call."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("sdk" if item.get_closest_marker("sdk") else item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        if item.get_closest_marker("sdk"):
+            item.add_marker(pytest.mark.system)
     # Integration tests take longest, so they start first and the short ones fill the gaps at the end.
-    items.sort(key=lambda item: (not item.get_closest_marker("sdk"), "unit" in item.path.parts))
+    items.sort(key=lambda item: "unit" in item.path.parts)
     gc.freeze()

@@ -3,10 +3,13 @@
 import json
 
 import docx
+import pytest
 
 from tests import fake_model as model
 from tests.site import Site, article
 from tests.workspace import EXAMPLES
+
+pytestmark = pytest.mark.system
 
 MEMO = EXAMPLES / "check" / "memo.md"
 PRICE = "The Team plan costs $49 per month."

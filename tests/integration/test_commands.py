@@ -12,6 +12,8 @@ from tests.fake_api import KEY, Hang
 from tests.integration.conftest import PRICES
 from tests.workspace import EXAMPLES, alive, descendants, until
 
+pytestmark = pytest.mark.system
+
 VENDORS = EXAMPLES / "vendors"
 
 
@@ -106,7 +108,6 @@ def test_a_run_with_no_key_writes_a_report_in_any_locale_and_leaves_no_process(w
     assert (workspace.data / "stack.json").stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.system
 def test_after_sigkill_of_the_whole_stack_resume_finishes_the_run(workspace, api):
     hangs = iter([Hang()])
     script = api.script("What is the Team plan's price?", judge=lambda call: next(hangs, None))
@@ -122,7 +123,6 @@ def test_after_sigkill_of_the_whole_stack_resume_finishes_the_run(workspace, api
     assert float(cost["cost_usd"]) >= script.bill and len(cost["unconfirmed"]) == 1
 
 
-@pytest.mark.system
 def test_ctrl_c_pauses_the_run_and_cancel_ends_it(workspace, api):
     script = api.script("What is the Team plan's cost?", write=Hang())
     process = workspace.start(*brief(workspace, "What is the Team plan's cost?", "--id", "r"))
@@ -148,7 +148,6 @@ def test_a_model_with_no_price_pauses_the_run_before_any_request(workspace, api)
     assert result.returncode == 4 and "mystery has no known price" in result.stderr and not script.calls
 
 
-@pytest.mark.system
 async def test_a_plain_client_submits_and_three_checkers_share_the_work(workspace, api):
     api.script("What does the Team plan include?", delay_s=1)
     up = workspace.up("--checkers", "3", COPYDESK_SLOTS="1")

@@ -17,6 +17,8 @@ from copydesk_gateway.app import create_app
 from copydesk_gateway.backend import Backend
 from tests.integration.test_gateway_api import NEW, OLD, brief, caller, events_in, finish, link_in, rested
 
+pytestmark = pytest.mark.system
+
 OPEN_TO_ALL = {"/healthz", "/signed-out"}
 READERS_POST = {"/api/runs/{run_id}/search", "/sign-out"}
 

@@ -11,6 +11,8 @@ import pytest
 from copydesk_librarian.connectors import ConnectorFailed, Connectors, Found, ServerConfig, Text
 from tests.mcp_server import calls, serving, stdio_entry
 
+pytestmark = pytest.mark.system
+
 RETENTION = Text("wiki://retention", "Retention", "Messages are kept for 14 days in C:\\queue, café.")
 MANUAL = Text("wiki://manual", "Manual", "word " * 400_000 + "end")
 

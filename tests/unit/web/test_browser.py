@@ -13,6 +13,8 @@ from copydesk_librarian.web.addresses import Policy, system_resolve
 from copydesk_librarian.web.gate import Gate
 from tests.site import Reply, article, pricing_pages, redirect, robots
 
+pytestmark = pytest.mark.system
+
 needs_browser = pytest.mark.skipif(
     not (find_spec("playwright") and shutil.which("chromium")), reason="needs Chromium and the browser extra"
 )
