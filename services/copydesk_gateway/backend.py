@@ -75,7 +75,7 @@ class Backend:
         return found
 
     async def _priced(self, view: RunView) -> Run:
-        return Run(**dict(view), cost_usd=(await self.client.cost(view.run_id)).spent_usd)
+        return Run(**dict(view), cost_usd=(await self.client.cost_of(view)).spent_usd)
 
     @contextlib.asynccontextmanager
     async def _patience(self, queued: str) -> AsyncIterator[None]:

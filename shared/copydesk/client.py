@@ -219,10 +219,12 @@ class Client:
         return (await self.index.find(words, statuses)).runs
 
     async def cost(self, run_id: str) -> CostStatement:
-        await self.status(run_id)
-        return (await self.bus.get(subjects.COSTS_BUCKET, run_id, CostStatement))[1] or CostStatement(
-            run_id=run_id
-        )
+        return await self.cost_of(await self.status(run_id))
+
+    async def cost_of(self, view: RunView) -> CostStatement:
+        """For a list of runs, since looking each up again takes longer the more runs are stored."""
+        _, statement = await self.bus.get(subjects.COSTS_BUCKET, view.run_id, CostStatement)
+        return statement or CostStatement(run_id=view.run_id)
 
     async def state(self, run_id: str) -> RunState:
         """All that the run's log adds up to."""

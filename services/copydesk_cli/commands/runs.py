@@ -27,7 +27,7 @@ async def runs(
         raise BadInput(f"There is no status {unknown[0]}. Choose from: {', '.join(EXIT_CODES)}.")
     async with attach(load_settings()) as stack:
         views = (await stack.client.runs(words=search, statuses=statuses))[:limit]
-        found = [(view, (await stack.client.cost(view.run_id)).spent_usd) for view in views]
+        found = [(view, (await stack.client.cost_of(view)).spent_usd) for view in views]
     if as_json:
         print(
             json.dumps(
