@@ -2,17 +2,17 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import Callable, Iterator
 
-import structlog
-
-log = structlog.get_logger()
+# The standard library's, since structlog would print into the output of a program that has not set it up.
+log = logging.getLogger("copydesk.client")
 
 SILENT_S = 10
 
 
 def log_waiting(what: str) -> None:
-    log.warning("client.waiting", waiting_for=what)
+    log.warning("Copydesk is waiting for %s.", what)
 
 
 @contextlib.contextmanager
