@@ -17,6 +17,8 @@ from copydesk.pipelines.definitions import AUDIT, Definitions
 from copydesk.report import files
 from copydesk.settings import Settings, has_credentials
 
+_PRICED_AT_ONCE = 50
+
 
 class Unanswered(CopydeskError):
     """A message is safely queued, but no service has taken it up."""
@@ -54,7 +56,11 @@ class Backend:
         return await self._priced(await self.client.status(run_id))
 
     async def priced(self, views: Iterable[RunView]) -> list[Run]:
-        return [await self._priced(view) for view in views]
+        """Side by side, since each cost is a request, and a busy server answers each late."""
+        waiting, runs = [*views], list[Run]()
+        for start in range(0, len(waiting), _PRICED_AT_ONCE):
+            runs += await asyncio.gather(*map(self._priced, waiting[start : start + _PRICED_AT_ONCE]))
+        return runs
 
     async def render(self, run_id: str, format_name: str, *, publish: bool = False) -> bytes:
         report = await self.client.report(run_id)
