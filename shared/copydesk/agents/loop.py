@@ -23,6 +23,7 @@ from copydesk.text import clip
 log = structlog.get_logger()
 
 _LOOKUPS_A_TURN = 4
+_compact = partial(json.dumps, ensure_ascii=False, default=str, separators=(",", ":"))
 
 
 class Form(BaseModel):
@@ -163,11 +164,7 @@ class Agent:
             "a_source_failed_earlier": task.failed_before,
             "your_last_answer_was_rejected": error,
         }
-        lines = [
-            f"{json.dumps(name)}: {json.dumps(value, ensure_ascii=False, default=str)}"
-            for name, value in sections.items()
-            if value
-        ]
+        lines = [f"{json.dumps(name)}: {_compact(value)}" for name, value in sections.items() if value]
         return "{\n" + ",\n".join(lines) + "\n}"
 
     async def _ask(self, number: int, prompt: str, schema: dict[str, Any], searching: bool) -> ModelReply:
