@@ -5,8 +5,10 @@ import json
 import pytest
 
 from copydesk.client import Refused
-from copydesk.contracts.commands import AddAnswer, AddSources, Decide, Resume
+from copydesk.contracts.commands import AddAnswer, AddSources, Decide, Resume, Undo
 from copydesk.contracts.request import SourceRef
+from copydesk.report.decisions import in_words
+from copydesk.report.page import words
 from tests import fake_model as model
 from tests.integration.test_gateway_api import brief, caller, rested
 
@@ -117,6 +119,11 @@ async def test_a_reviewer_closes_a_gap_with_a_passage_of_their_own_finding(resea
         "accepted",
     )
     assert [each.passage for each in after.claim("Dogs").citations] == [passage]
+    [decision] = after.report.decisions
+    assert decision.cited == ("ferry.md",)
+    assert "Cited: ferry.md" in words(in_words(decision))
+    await client.send(run.id, Undo(decision=decision.id))
+    assert (await settle(run.id)).report.undone[0].decision.cited == decision.cited
 
 
 def test_a_run_on_anothers_sources_outlives_it_and_can_be_asked_and_refreshed(stack, tmp_path):

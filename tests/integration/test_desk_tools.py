@@ -242,6 +242,7 @@ def test_a_passage_is_found_and_cited_in_an_edit(page, http):
     rested(http, run_id)
     [claim] = [each for each in http.get(f"/api/runs/{run_id}/report").json()["claims"] if each["citations"]]
     assert (claim["status"], claim["citations"][0]["source"]) == ("accepted", "s2")
+    expect(page.locator(".record").first).to_contain_text(f"Cited: {MARKUP}.md")
 
 
 def test_a_search_leads_to_the_section_around_a_passage(page, http):

@@ -121,6 +121,8 @@ class Decision(Contract):
     chosen: str = sparse("")
     """For a conflict: the source that won."""
     rejected: tuple[str, ...] = sparse(())
+    cited: tuple[str, ...] = sparse(())
+    """For an edit: where the passages stand that the person chose for it."""
 
 
 class Undone(Contract):

@@ -17,7 +17,7 @@ from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 from copydesk.contracts.verdict import Ruling
 from copydesk.report.additions import additions_of
-from copydesk.report.decisions import decisions_of, undone_of
+from copydesk.report.decisions import decisions_of, passages_chosen, undone_of
 from copydesk.report.differences import changes_of
 from copydesk.report.headings import without_empty_sections
 from copydesk.runs.findings import finding_of
@@ -29,7 +29,7 @@ from copydesk.runs.state import RunState
 def passages_needed(state: RunState) -> set[str]:
     issues = [each.issue for part in state.parts.values() for each in part.raised]
     cited = {each for claim in state.claims.values() for each in claim.citations}
-    return cited | {issue.source for issue in issues if issue.source}
+    return cited | passages_chosen(state) | {issue.source for issue in issues if issue.source}
 
 
 def build_report(
@@ -95,8 +95,8 @@ def build_report(
         gap_details=tuple(open_gaps),
         review=tuple(item for blocking, item in items if blocking),
         suggestions=tuple(item for blocking, item in items if not blocking),
-        decisions=decisions_of(state),
-        undone=undone_of(state),
+        decisions=decisions_of(state, excerpts),
+        undone=undone_of(state, excerpts),
         additions=tuple(additions_of(state)),
         changes=changes_of(state, statuses),
         assumption=state.plan.scenario if state.plan and state.log_version > 1 else "",

@@ -4,27 +4,46 @@ from collections.abc import Iterator, Mapping
 
 from copydesk.contracts.events import ReviewDecided
 from copydesk.contracts.report import Decision, Fate, Outcome, Undone
+from copydesk.contracts.sources import Excerpt
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, line, plain
 from copydesk.runs.state import RunState
 
 
-def decisions_of(state: RunState) -> tuple[Decision, ...]:
+def decisions_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Decision, ...]:
     """A sentence's fate is how the next decision on it found it, or else how it now reads."""
     texts = {key: claim.text for key, claim in state.claims.items()}
     last = state.undoable[-1].decided if state.undoable else None
     found = []
     for event in reversed(state.decisions):
-        found.append(decision_of(event, texts).model_copy(update={"undoable": event is last}))
+        known = {"undoable": event is last, "cited": _cited(event, excerpts)}
+        found.append(decision_of(event, texts).model_copy(update=known))
         texts |= event.background.sentences if event.background else {}
     return tuple(reversed(found))
 
 
-def undone_of(state: RunState) -> tuple[Undone, ...]:
+def undone_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Undone, ...]:
     return tuple(
-        Undone(decision=decision_of(each.decided), by=each.by, at=each.at, reason=each.reason)
+        Undone(
+            decision=decision_of(each.decided).model_copy(update={"cited": _cited(each.decided, excerpts)}),
+            by=each.by,
+            at=each.at,
+            reason=each.reason,
+        )
         for each in state.undone
     )
+
+
+def passages_chosen(state: RunState) -> set[str]:
+    """By people for their edits, including those that have been undone or reworded since."""
+    decided = (*state.decisions, *(each.decided for each in state.undone))
+    return {key for each in decided for key in each.decision.cites}
+
+
+def _cited(event: ReviewDecided, excerpts: Mapping[str, Excerpt]) -> tuple[str, ...]:
+    found = (excerpts[key] for key in event.decision.cites if key in excerpts)
+    places = ((each.source.uri, each.passage.locator) for each in found)
+    return tuple(dict.fromkeys(f"{uri} ({locator})" if locator else uri for uri, locator in places))
 
 
 def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) -> Decision:
@@ -121,6 +140,8 @@ def _particulars(decision: Decision, say: Labels) -> Iterator[Span]:
         else:
             gone = not each.new and decision.outcome != "dropped"
             yield from (Span(old), Span(f"({say('removed')})" if gone else "", "quiet"))
+    if decision.cited:
+        yield from labelled("edit_cites", "; ".join(decision.cited))
     if decision.outcome == "sent_back":
         yield from labelled("guidance", say("quotation", plain(decision.text)))
     if decision.reason:
