@@ -75,6 +75,8 @@ def test_each_pricing_card_is_a_passage_with_its_name_and_price(name, price):
         ("10<sup>6</sup> or 10⁶", "10^6 or 10^6"),
         ("$20<sup>1</sup> a seat", "$20 a seat"),
         ("3<sup>1</sup>/<sub>2</sub> days", "3 1/2 days"),
+        ("H<sub>2</sub>O, and 9 t CO<sub>2</sub>e", "H2O, and 9 t CO2e"),
+        ("CO<sub>2</sub>500 t", "CO2 500 t"),
         ("<p>€<br>25,884<p>34,000<p>5,177", "€\n25,884\n34,000\n5,177"),
         ("$19<sup>99</sup>", "$19.99"),
         ("4,500<sup>2</sup> users", "4,500 [2] users"),

@@ -202,7 +202,8 @@ class _Walk:
             self._add(f" {text}")
         elif text.strip() and not (linked and len(text.strip()) <= 6 and self._is_note_link(element)):
             self._add(superscript(before, text))
-        self._boundary = not text.strip() or text.strip()[-1].isdigit()
+        in_formula = element.tag == "sub" and (element.tail or "")[:1].isalpha()
+        self._boundary = not text.strip() or (text.strip()[-1].isdigit() and not in_formula)
 
     def _is_note_link(self, element: Element) -> bool:
         return element.find(".//a[@href]") is not None or (self._settings[-1].href or "").startswith("#")
