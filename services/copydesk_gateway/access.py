@@ -37,7 +37,7 @@ ThePerson = Annotated[Person, Depends(_person)]
 
 
 async def _backend(backend: Annotated[Backend, Depends(connected)], person: ThePerson) -> Backend:
-    return replace(backend, client=PersonsClient(backend.client.bus, person, backend.settings.run_budget_usd))
+    return replace(backend, client=PersonsClient(backend.client, person, backend.settings.run_budget_usd))
 
 
 TheBackend = Annotated[Backend, Depends(_backend)]

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-from copydesk.bus.connection import Bus
 from copydesk.client import Client, CopydeskError
 from copydesk.contracts.commands import Command, Resume
 from copydesk.contracts.events import Event
@@ -17,8 +16,10 @@ class NotAllowed(CopydeskError):
 
 
 class PersonsClient(Client):
-    def __init__(self, bus: Bus, person: Person, default_budget_usd: Decimal) -> None:
-        super().__init__(bus)
+    def __init__(self, shared: Client, person: Person, default_budget_usd: Decimal) -> None:
+        super().__init__(shared.bus)
+        # One is made for each request, and an index of its own would read every run again.
+        self.index = shared.index
         self._person = person
         self._default_usd = default_budget_usd
 

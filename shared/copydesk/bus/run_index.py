@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Collection
+from datetime import datetime
 from typing import NamedTuple
 
 from copydesk.bus import subjects
@@ -26,6 +27,7 @@ class RunIndex:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._turn = asyncio.Lock()
+        self._created: datetime | None = None
         self._sequence = 0
         self._views: dict[str, RunView] = {}
         self._texts: dict[str, str] = {}
@@ -44,15 +46,21 @@ class RunIndex:
     async def catch_up(self) -> None:
         async with self._turn:
             while True:
-                state = (await self._bus.retry(lambda: self._bus.js.stream_info(_STREAM))).state
-                fresh = not self._sequence
+                info = await self._bus.retry(lambda: self._bus.js.stream_info(_STREAM))
+                # A restore, or a server that has lost its store, numbers other entries from the start.
+                if info.created != self._created:
+                    self._forget()
+                self._created, state, fresh = info.created, info.state, not self._sequence
                 await self._read(max(self._sequence, state.first_seq - 1), state.last_seq)
                 stored = (await self._bus.retry(lambda: self._bus.js.stream_info(_STREAM))).state.messages
-                # Fewer are stored than are known once a run has been deleted, or a backup restored.
+                # Fewer are stored than are known once a run has been deleted.
                 if fresh or (state.last_seq >= self._sequence and stored >= len(self._views)):
                     self._sequence = state.last_seq
                     return
-                self._sequence, self._views, self._texts, self._newest_first = 0, {}, {}, []
+                self._forget()
+
+    def _forget(self) -> None:
+        self._sequence, self._views, self._texts, self._newest_first = 0, {}, {}, []
 
     async def _read(self, after: int, last: int) -> None:
         """Stretches of the stream side by side, since each entry is a request of its own."""
