@@ -43,7 +43,7 @@ def _editable(state: RunState) -> list[str]:
 
 def _read(state: RunState, stage: Stage) -> Due:
     def record(patch: Patch, stamp: Stamp) -> Event:
-        editable = set(_editable(state))
+        editable = set(_editable(state) if patch.edits else ())
         proposed = [
             (part.draft, _polished(state, part.draft, patch, editable))
             for part in state.parts.values()
@@ -71,6 +71,8 @@ def _polished(state: RunState, draft: Draft, patch: Patch, editable: set[str]) -
 
     Nor may one delete what others rest on, or touch a claim that is in doubt, by way of its context or basis.
     """
+    if draft.claims.keys().isdisjoint(edit.target for edit in patch.edits):
+        return draft
     statuses = ClaimStatuses(state)
     in_doubt = statuses.unsound() if state.pipeline.check == "each" else []
     load_bearing = {each for claim in statuses.claims.values() for each in claim.basis}
