@@ -43,7 +43,7 @@ def _editable(state: RunState) -> list[str]:
 
 def _read(state: RunState, stage: Stage) -> Due:
     def record(patch: Patch, stamp: Stamp) -> Event:
-        editable = set(_editable(state) if patch.edits else ())
+        editable = set(_editable(state))
         proposed = [
             (part.draft, _polished(state, part.draft, patch, editable))
             for part in state.parts.values()
