@@ -4,22 +4,15 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeAlias
 
 from copydesk.readers.pdf.columns import Line
-from copydesk.readers.pdf.spans import Rules, Span
+from copydesk.readers.pdf.spans import Extent, Rules, Span, extent, overlap
 from copydesk.readers.pdf.tokens import part_of
 from copydesk.readers.tables.grid import Row
 from copydesk.readers.tables.periods import is_period
 from copydesk.readers.tables.scales import note_in, without_note
 
-Extent: TypeAlias = tuple[float, float]
-
 _STARTS_PERIOD = re.compile(r"(?<=\d{4} )(?=[A-Z][a-z]+\.? \d)|(?<=\d, )(?=[A-Z][a-z]+\.? \d)")
-
-
-def overlap(a: Extent, b: Extent) -> float:
-    return min(a[1], b[1]) - max(a[0], b[0])
 
 
 def underline(span: Span, rules: Rules) -> Extent | None:
@@ -80,7 +73,7 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: Rules, labels_e
 
 def _parted(span: Span, columns: list[Extent], rules: Rules, *, is_last: bool) -> list[Span]:
     """Headers that are set close together come as one span."""
-    under = [column for column in columns if overlap(column, (span.left, span.right)) > 1]
+    under = [column for column in columns if overlap(column, extent(span)) > 1]
     words = span.text.split(" ")
     if len(under) < 2 or len(words) < 2 or note_in(span.text):
         return [span]
@@ -146,11 +139,10 @@ def _covered(
 
 
 def _beneath(span: Span, columns: list[Extent]) -> list[int]:
-    extent = span.left, span.right
     found = [
         at
         for at, column in enumerate(columns)
-        if overlap(column, extent) > min(span.size, column[1] - column[0]) / 2
+        if overlap(column, extent(span)) > min(span.size, column[1] - column[0]) / 2
     ]
     if found:
         return found
@@ -174,9 +166,7 @@ def _boxed(span: Span, columns: list[Extent], rules: Rules) -> list[int]:
 def _ruled(span: Span, heads: list[Span], columns: list[Extent], rules: Rules) -> list[int]:
     """The columns over which the header's own rule runs. One that runs under its neighbours says nothing."""
     rule = underline(span, rules)
-    if not rule or any(
-        other is not span and overlap(rule, (other.left, other.right)) > other.size for other in heads
-    ):
+    if not rule or any(other is not span and overlap(rule, extent(other)) > other.size for other in heads):
         return []
     is_typed = abs(rule[0] - span.left) < 1.5 and abs(rule[1] - span.right) < 1.5
     if is_typed or rule[0] < columns[0][0] - 12 * span.size:

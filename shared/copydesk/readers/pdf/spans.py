@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
@@ -14,6 +14,8 @@ from copydesk.readers.figures import subscript, superscript
 from copydesk.readers.passages import one_line
 from copydesk.readers.pdf.glyphs import SYMBOL_FONT, Ink, Inks
 from copydesk.readers.symbols import symbol
+
+Extent: TypeAlias = tuple[float, float]
 
 _LINE_END_HYPHENS = (0x2, 0xAD, 0xFFFE)
 _MAY_BE_RAISED = frozenset("0123456789−-+")
@@ -33,6 +35,14 @@ class Span(NamedTuple):
     is_bold: bool = False
     drop: float = 0
     """For a table's cell, how far below `y` the last line of its row stands."""
+
+
+def extent(span: Span) -> Extent:
+    return span.left, span.right
+
+
+def overlap(a: Extent, b: Extent) -> float:
+    return min(a[1], b[1]) - max(a[0], b[0])
 
 
 class Rule(NamedTuple):

@@ -1,18 +1,25 @@
-"""Tables of figures on a PDF page: labels on the left, and figures that line up beside them."""
+"""Finds the tables of figures on a PDF page: where each one's header and body start and end."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
-from statistics import median
 
 from copydesk.readers.passages import ends_sentence
 from copydesk.readers.pdf.columns import Line
-from copydesk.readers.pdf.headers import Extent, header_rows, overlap, underline
-from copydesk.readers.pdf.spans import Rules, Span
+from copydesk.readers.pdf.figures import (
+    columns_of,
+    figures_in,
+    has_figures,
+    labels_end,
+    to_their_rules,
+    with_empty_columns,
+)
+from copydesk.readers.pdf.headers import header_rows, underline
+from copydesk.readers.pdf.rows import UNFINISHED, body_rows
+from copydesk.readers.pdf.spans import Extent, Rules, Span, extent, overlap
 from copydesk.readers.pdf.tables import Table, tables_and_lines
 from copydesk.readers.pdf.tokens import cells_of
-from copydesk.readers.tables.grid import Row, is_figure, is_placeholder
+from copydesk.readers.tables.grid import is_figure, is_placeholder
 from copydesk.readers.tables.periods import is_period
 from copydesk.readers.tables.scales import note_in, without_note
 
@@ -20,10 +27,6 @@ _MOST_LINES_BETWEEN = 14
 _MOST_LINES_ACROSS = 3
 _MOST_HEADER_LINES = 10
 _ANNOUNCES = re.compile(r"\b(?:as follows|following tables?|table below)\b|\bfollowing\b.*:$", re.I)
-_MARK = re.compile(r"\(\d\)")
-_UNFINISHED = re.compile(
-    r"(?:[,;(/&–—-]|\b(?:and|or|of|to|for|in|on|from|the|by|with|at|net|less|per|before|under))$"
-)
 
 
 def parts_of(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:
@@ -35,50 +38,26 @@ def parts_of(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:
     cells = [own or line for own, line in zip(cells, lines, strict=True)]
     done = at = 0
     while at < len(lines):
-        if not _has_figures(cells[at]):
+        if not has_figures(cells[at]):
             at += 1
             continue
         end = _body_end(cells, at)
-        columns = _to_their_rules(_columns(cells[at:end]), cells[at], rules)
+        columns = to_their_rules(columns_of(cells[at:end]), cells[at], rules)
         top, start = _header(cells, done, at, columns, rules) if columns else (at, at)
         if columns and _is_statement(cells[top:start], cells[start:end], columns):
             yield from tables_and_lines(lines[done:top], rules)
-            columns = _with_empty_columns(columns, cells[top:start], cells[start:end])
-            header = header_rows(cells[top:start], columns, rules, _labels_end(cells[start:end], columns))
-            yield Table([*header, *_body_rows(cells[start:end], columns)], [(0, columns[0][0]), *columns])
+            columns = with_empty_columns(columns, cells[top:start], cells[start:end])
+            header = header_rows(cells[top:start], columns, rules, labels_end(cells[start:end], columns))
+            yield Table([*header, *body_rows(cells[start:end], columns)], [(0, columns[0][0]), *columns])
             done = end
         at = end
     yield from tables_and_lines(lines[done:], rules)
 
 
-def _extent(span: Span) -> Extent:
-    return span.left, span.right
-
-
-def _figures(line: Line) -> list[Span]:
-    return [span for span in line if is_figure(span.text)]
-
-
-def _has_figures(line: Line) -> bool:
-    """Beside a scale note, figures name columns, as `+0.25%` may. Among names, `(2)` marks a footnote."""
-    figures = _figures(line[1:])
-    if not figures or not without_note(line[0].text):
-        return False
-    words = sum(any(map(str.isalpha, span.text)) and not is_placeholder(span.text) for span in line[1:])
-    if (
-        words > 1
-        and len(figures) == 1
-        and figures[0] is not line[-1]
-        and re.fullmatch(r"\d", figures[0].text)
-    ):
-        return False  # The end of `Level 3`, in a header that wraps.
-    return words <= len(figures) or not all(_MARK.fullmatch(span.text) for span in figures)
-
-
 def _body_end(lines: list[Line], start: int) -> int:
     """Where the rows end: at the last line of figures before a new header, a paragraph or a wide gap."""
     end = start + 1
-    seen = [_extent(span) for span in _figures(lines[start][1:])]
+    seen = [extent(span) for span in figures_in(lines[start][1:])]
     for at in range(start + 1, len(lines)):
         line, size = lines[at], lines[at][0].size
         edge = min(left for left, _ in seen)
@@ -86,11 +65,11 @@ def _body_end(lines: list[Line], start: int) -> int:
         over = [
             span
             for span in line
-            if span.left > edge - 3 * size and any(overlap(_extent(span), each) > 0 for each in seen)
+            if span.left > edge - 3 * size and any(overlap(extent(span), each) > 0 for each in seen)
         ]
         if gap > 4.5 or at - end >= _MOST_LINES_BETWEEN or size > 1.25 * lines[end - 1][0].size:
             break
-        if _has_figures(line) or (
+        if has_figures(line) or (
             over
             and without_note(line[0].text)
             and all(is_figure(span.text) or is_placeholder(span.text) for span in over)
@@ -98,7 +77,7 @@ def _body_end(lines: list[Line], start: int) -> int:
             # Its figures may stand in a column that is empty so far, but then it follows closely.
             if not over and (gap > 2.5 or at - end > 2):
                 break
-            seen += map(_extent, _figures(line[1:]))
+            seen += map(extent, figures_in(line[1:]))
             end = at + 1
         elif over and not (at == end and _is_worded_row(line, lines[at - 1], gap)):
             break
@@ -146,71 +125,7 @@ def _ends_label(line: Line, above: Line, edge: float) -> bool:
         has_no_label
         or first.text[0].islower()
         or first.left > above[0].right
-        or bool(_UNFINISHED.search(above[0].text))
-    )
-
-
-def _columns(lines: list[Line]) -> list[Extent]:
-    """The columns other than the labels'. Figures set them, and words in between add theirs."""
-    filled = [line for line in lines if _has_figures(line)]
-    margin = min(line[0].right for line in filled)
-    spans = [
-        span
-        for line in filled
-        for at, span in enumerate(line)
-        if at or (is_figure(span.text) and (span.left > margin or span.text[0] in "$€£¥"))
-    ]
-    labels = [line[0] for line in filled if line[0] not in spans]
-    columns: list[Extent] = []
-    for span in sorted(spans, key=lambda span: (not is_figure(span.text), span.right - span.left)):
-        hits = [at for at, column in enumerate(columns) if overlap(column, _extent(span)) > 0]
-        # What starts where other rows still have their labels is the rest of a label.
-        in_labels = sum(label.right > span.left + 1 for label in labels) > len(labels) * 0.3
-        if len(hits) == 1:
-            columns[hits[0]] = min(columns[hits[0]][0], span.left), max(columns[hits[0]][1], span.right)
-        elif (
-            len(hits) == 2
-            and is_figure(span.text)
-            and not _share_a_line(columns[hits[0]], columns[hits[1]], filled)
-        ):
-            left, right = sorted(columns.pop(at) for at in reversed(hits))
-            columns.append((min(left[0], span.left), max(right[1], span.right)))
-        elif not hits and (is_figure(span.text) or not in_labels):
-            columns.append(_extent(span))
-    merged: list[Extent] = []
-    for column in sorted(columns):
-        # A dash is often centred where figures are set right.
-        if (
-            merged
-            and column[0] - merged[-1][1] < 2 * filled[0][0].size
-            and not _share_a_line(merged[-1], column, filled)
-            and (column[0] < merged[-1][1] or _only_dashes(merged[-1], spans) or _only_dashes(column, spans))
-        ):
-            merged[-1] = merged[-1][0], max(merged[-1][1], column[1])
-        else:
-            merged.append(column)
-    return merged
-
-
-def _to_their_rules(columns: list[Extent], line: Line, rules: Rules) -> list[Extent]:
-    """Where upright rules part the cells, a column starts at its rule."""
-    y = line[0].y - line[0].size * 0.3
-    befores = [min(line[0].right, columns[0][0]), *(right for _, right in columns)] if columns else []
-    found = [rules.down(before, left, y) for before, (left, _) in zip(befores, columns, strict=False)]
-    return [(own[-1].at if own else left, right) for own, (left, right) in zip(found, columns, strict=True)]
-
-
-def _only_dashes(column: Extent, spans: list[Span]) -> bool:
-    return all(is_placeholder(span.text) for span in spans if overlap(column, _extent(span)) > 0)
-
-
-def _share_a_line(a: Extent, b: Extent, lines: list[Line]) -> bool:
-    return any(
-        overlap(a, _extent(x)) > 0 and overlap(b, _extent(y)) > 0
-        for line in lines
-        for x in line
-        for y in line
-        if x is not y
+        or bool(UNFINISHED.search(above[0].text))
     )
 
 
@@ -302,7 +217,7 @@ def _is_statement(header: list[Line], body: list[Line], columns: list[Extent]) -
     """A table with more words than figures beside its labels is found by its rules and its lines instead."""
     if any(_are_rows(upper, lower, columns) for upper, lower in pairwise(header)):
         return False
-    filled = [line for line in body if _has_figures(line)]
+    filled = [line for line in body if has_figures(line)]
     values = [
         span
         for line in body
@@ -325,87 +240,3 @@ def _are_rows(upper: Line, lower: Line, columns: list[Extent]) -> bool:
     if lower[0].y - upper[0].y > 1.5 * lower[0].size:
         return named >= len(columns) or 0 < named < len(upper)
     return len(lower) == len(upper) > len(columns) and lower[0].text[0].isupper()
-
-
-def _labels_end(body: list[Line], columns: list[Extent]) -> float:
-    """How far right the longest label beside figures reaches."""
-    return max(
-        (line[0].right for line in body if _has_figures(line) and line[0].right < columns[0][0]), default=0
-    )
-
-
-def _with_empty_columns(columns: list[Extent], header: list[Line], body: list[Line]) -> list[Extent]:
-    """The columns, and one for each name in the header's last line that has nothing under it."""
-    names = next((line for line in reversed(header) if len(line) > 1), [])
-    names = [span for span in names if span.left > _labels_end(body, columns)]
-    named = [column for column in columns if any(overlap(column, _extent(span)) > 0 for span in names)]
-    empty = [span for span in names if all(overlap(column, _extent(span)) <= 0 for column in columns)]
-    for column in (each for each in columns if each not in named):
-        # A name set left may stand clear of figures set right.
-        before = [
-            span
-            for span in empty
-            if span.right <= column[0] and not any(span.left < other[0] < column[0] for other in columns)
-        ]
-        empty = [span for span in empty if span not in before[-1:]]
-        columns = [(before[-1].left, each[1]) if before and each == column else each for each in columns]
-    return sorted(
-        [*columns, *(_extent(span) for span in empty if span.left > columns[0][0] and len(named) > 0)]
-    )
-
-
-def _body_rows(lines: list[Line], columns: list[Extent]) -> list[Row]:
-    placed = [_row(line, columns) for line in lines]
-    steps = [
-        b[0].y - a[0].y
-        for (a, b), (x, y) in zip(pairwise(lines), pairwise(placed), strict=True)
-        if x.label and x.has_figure and y.label and y.has_figure
-    ]
-    pitch = median(steps) if steps else 0
-    rows = placed[:1]
-    for (above, line), (upper, row) in zip(pairwise(lines), pairwise(placed), strict=True):
-        if _wraps(rows[-1], upper, row, above, line, pitch, columns[0][0]):
-            cells = [f"{a} {b}".strip() for a, b in zip(rows[-1].cells, row.cells, strict=True)]
-            rows[-1] = replace(
-                rows[-1], cells=cells, indent=rows[-1].indent if rows[-1].label else row.indent
-            )
-        else:
-            rows.append(row)
-    return rows
-
-
-def _row(line: Line, columns: list[Extent]) -> Row:
-    cells = [""] * (len(columns) + 1)
-    for at, span in enumerate(line):
-        home = max(range(len(columns)), key=lambda at: overlap(columns[at], _extent(span)))
-        is_left = span.right <= columns[0][0] or (
-            not at and not is_figure(span.text) and span.left < columns[0][0] - 2 * span.size
-        )
-        place = 0 if is_left else home + 1
-        cells[place] = f"{cells[place]} {span.text}".strip()
-    return Row(cells, indent=line[0].left)
-
-
-def _wraps(whole: Row, upper: Row, row: Row, above: Line, line: Line, pitch: float, edge: float) -> bool:
-    """Whether the line goes on with the row above it. Its figures may stand by any line of its label."""
-    step, size = line[0].y - above[0].y, line[0].size
-    if step > 1.5 * size or (whole.has_figure and row.has_figure):
-        return False
-    if not row.label or not upper.label:
-        return (
-            step < 0.9 * size
-            or not (row.has_figure or row.label)
-            or (row.has_figure and not whole.values and not whole.label.endswith(":"))
-        )
-    if whole.label.endswith(":") and not row.label[0].islower() and not row.label[0].isdigit():
-        return False
-    if row.label[0].islower() and not row.label[1:2].isupper():
-        return True
-    if (_UNFINISHED.search(whole.label) and not whole.label.endswith(" net")) or whole.label.count(
-        "("
-    ) > whole.label.count(")"):
-        return True
-    if above[0].is_bold != line[0].is_bold or row.label.endswith(":"):
-        return False
-    is_full = above[0].right + size * (len(row.label.split()[0]) * 0.55 + 3) > edge
-    return (step < pitch * 0.88 and (is_full or not whole.has_figure)) or (is_full and not whole.values)

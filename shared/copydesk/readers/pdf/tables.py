@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from copydesk.readers.pdf.columns import Line
-from copydesk.readers.pdf.spans import Rule, Rules, Span
+from copydesk.readers.pdf.spans import Extent, Rule, Rules, Span, extent, overlap
 from copydesk.readers.tables.grid import Row, is_number
 from copydesk.readers.tables.header import names_periods
-
-_Extent = tuple[float, float]
 
 
 @dataclass
 class Table:
     rows: list[Row]
-    columns: list[_Extent]
+    columns: list[Extent]
 
     def continuing(self, earlier: "Table") -> "Table":
         """This table under the header of the one that ended the page before, if it is the rest of it."""
@@ -30,7 +28,7 @@ class Table:
             return None
         if [row.cells for row in own] == [row.cells for row in header]:
             return self.rows[len(own) :]
-        if not all(_overlap(a, b) > 0 for a, b in zip(self.columns, earlier.columns, strict=True)):
+        if not all(overlap(a, b) > 0 for a, b in zip(self.columns, earlier.columns, strict=True)):
             return None
         if own and any(map(is_number, earlier.rows[-1].cells)):
             # A header of nothing but dates starts the same table's block for another period.
@@ -56,7 +54,7 @@ def _table_end(lines: list[Line], start: int) -> int:
     for at in range(start + 1, len(lines)):
         line, first = lines[at], lines[at][0]
         pitch = _pitch(lines, at) / first.size
-        covered = sum(_overlap(_extent(first), _extent(span)) > 0 for span in fullest)
+        covered = sum(overlap(extent(first), extent(span)) > 0 for span in fullest)
         is_heading = first.size > 1.25 * lines[end - 1][0].size
         if pitch > 4 or at - end > 5 or (len(line) == 1 and (covered > 1 or is_heading)):
             break
@@ -84,14 +82,6 @@ def _has_number(line: Line) -> bool:
 
 def _stands_out(line: Line, beside: Line) -> bool:
     return all(span.is_bold for span in line) and not beside[-1].is_bold
-
-
-def _extent(span: Span) -> _Extent:
-    return span.left, span.right
-
-
-def _overlap(a: _Extent, b: _Extent) -> float:
-    return min(a[1], b[1]) - max(a[0], b[0])
 
 
 def _table(lines: list[Line], rules: Rules) -> Table | None:
@@ -142,22 +132,22 @@ def _underlines(rule: Rule, span: Span) -> bool:
     return rule.at - span.y < 0.3 * span.size and span.left - 1 < rule.start and rule.end < span.right + 1
 
 
-def _columns(lines: list[Line], rules: Rules) -> list[_Extent]:
+def _columns(lines: list[Line], rules: Rules) -> list[Extent]:
     """The fullest line sets the columns, and the others widen or add to them."""
-    columns: list[_Extent] = []
+    columns: list[Extent] = []
     # A header of groups stands over and between the columns, and sets none.
     grouped = len(lines) > 2 and len(lines[0]) < len(lines[1]) and not any(map(_has_number, lines[:2]))
     lines = lines[grouped:]
     for line in sorted(lines, key=len, reverse=True):
         for span in line:
-            hits = [at for at, column in enumerate(columns) if _overlap(column, _extent(span)) > 0]
+            hits = [at for at, column in enumerate(columns) if overlap(column, extent(span)) > 0]
             if not hits:
-                columns.append(_extent(span))
+                columns.append(extent(span))
             elif len(hits) == 1 and len(line) > 1:
                 columns[hits[0]] = min(columns[hits[0]][0], span.left), max(columns[hits[0]][1], span.right)
     columns.sort()
     users = [
-        {at for at, line in enumerate(lines) for s in line if _overlap(c, _extent(s)) > 0} for c in columns
+        {at for at, line in enumerate(lines) for s in line if overlap(c, extent(s)) > 0} for c in columns
     ]
     # A header set left above figures set right makes two columns that no line uses both of.
     at = 0
@@ -170,15 +160,15 @@ def _columns(lines: list[Line], rules: Rules) -> list[_Extent]:
     return columns
 
 
-def _is_ruled(left: _Extent, right: _Extent, lines: list[Line], rules: Rules) -> bool:
+def _is_ruled(left: Extent, right: Extent, lines: list[Line], rules: Rules) -> bool:
     return any(rules.down(left[1] - 1, right[0] + 1, _middle(line[0])) for line in lines)
 
 
-def _home(span: Span, columns: list[_Extent]) -> int:
-    return max(range(len(columns)), key=lambda at: _overlap(columns[at], _extent(span)))
+def _home(span: Span, columns: list[Extent]) -> int:
+    return max(range(len(columns)), key=lambda at: overlap(columns[at], extent(span)))
 
 
-def _row(line: Line, columns: list[_Extent], ruled: list[bool], rules: Rules) -> Row:
+def _row(line: Line, columns: list[Extent], ruled: list[bool], rules: Rules) -> Row:
     cells = [""] * len(columns)
     homes = [_home(span, columns) for span in line]
     for span, home in zip(line, homes, strict=True):
@@ -194,7 +184,7 @@ def _row(line: Line, columns: list[_Extent], ruled: list[bool], rules: Rules) ->
                 # A cell is merged where the rule that parts two columns elsewhere is missing.
                 gap = columns[border][1] - 1, columns[border + 1][0] + 1
                 merged = ruled[border] and not rules.down(*gap, _middle(span))
-                if not merged and _overlap(columns[at], _extent(span)) <= 0:
+                if not merged and overlap(columns[at], extent(span)) <= 0:
                     break
                 cells[at], spans = cells[home], True
                 at += step
