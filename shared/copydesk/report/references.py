@@ -150,9 +150,8 @@ def account(report: Report, labels: Labels | None = None) -> str:
 def caveats(report: Report, labels: Labels | None = None) -> list[str]:
     """What every form of a report says of how it was made, the published one too."""
     say, test = labels or Labels(), report.judge_test
-    unjudged = "no_model_audit" if report.pipeline == "audit" else "no_model"
     said = [
-        "" if abilities_of(report.engine).judges else say(unjudged),
+        "" if abilities_of(report.engine).judges else _unjudged(report, say),
         say("judge_untested")
         if test and test.off
         else say("judge_untestable")
@@ -162,6 +161,15 @@ def caveats(report: Report, labels: Labels | None = None) -> list[str]:
         say("assumption", plain(report.assumption)) if report.assumption else "",
     ]
     return [each for each in said if each]
+
+
+def _unjudged(report: Report, say: Labels) -> str:
+    if report.pipeline == "audit":
+        return say("no_model_audit")
+    # `verify` draws a bundle of layout 1 again, with the notice that it had.
+    if report.layout > 1 and any(each.status == "accepted" and not each.quoted for each in report.claims):
+        return f"{say('no_model')} {say('not_all_quoted')}"
+    return say("no_model")
 
 
 def judge_record(report: Report, labels: Labels | None = None) -> str:

@@ -245,6 +245,15 @@ def test_a_published_extractive_report_still_says_that_no_model_judged_it():
 
 
 @pytest.mark.parametrize(
+    ("layout", "quoted", "said"), [(2, False, True), (2, True, False), (1, False, False)]
+)
+def test_the_notice_does_not_call_a_reviewers_words_a_quotation(layout, quoted, said):
+    claims = [each.model_copy(update={"quoted": quoted}) for each in report().claims]
+    text = text_of(report(engine="extractive", layout=layout, claims=claims), "md", publish=True)
+    assert ("wording that a reviewer wrote" in text) is said
+
+
+@pytest.mark.parametrize(
     ("made", "cause"),
     [
         (unsettled(), r"r1 \(conflict\), r2 \(unsupported\)"),
