@@ -504,3 +504,22 @@ def test_the_day_that_closes_a_letter_dates_no_table_under_the_next_heading():
     content = f"<p>Ashport</p><p>June 29, 2031</p><h2>Statements of Earnings</h2>{grid}"
 
     assert [cell.period.end for cell in rows_of(content)[0].cells] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("row", "scale", "unit"),
+    [
+        ("GBP/USD closing rate|1.2714", None, ""),
+        ("Average exchange rate|0.9561", None, ""),
+        ("Effect of exchange rates|(5)", 10**6, "$"),
+        ("Effective tax rate|21.5", 1, "%"),
+        ("EPS (US cents)|70.5", None, "per share"),
+        ("Dividend per share, in pence|12", None, "per share"),
+        ("Dividends paid (12 cents per share)|340", 10**6, "$"),
+    ],
+)
+def test_an_exchange_rate_is_no_percentage_and_cents_are_no_dollars(row, scale, unit):
+    (cell,) = rows_of(table("($ in millions)|2031", "Sales|$900", "Costs|700", "Tax|40", "Profit|160", row))[
+        -1
+    ].cells
+    assert (cell.scale, cell.unit) == (scale, unit)

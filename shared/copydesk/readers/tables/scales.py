@@ -40,6 +40,9 @@ _NOTE_WORDS = re.compile(
 
 _LONGEST_LABEL = 1_000
 _ASIDE = re.compile(r"\([^()]*\d[^()]*\)|(?:[$€£] ?)?\d[\d.,]*(?: cents)? per (?:\w+ )?share|\d[\d.]* ?%")
+_EXCHANGE_RATE = re.compile(
+    r"\b(?:exchange|fx|currency|spot|translation|(?-i:[A-Z]{3}[:/][A-Z]{3}))\b[^%]{0,20}\brates?$", re.I
+)
 _SHARE_CAPITAL = re.compile(r"par value|authori[sz]ed|at cost|\d shares", re.I)
 _MEASURES: dict[Measure, re.Pattern[str]] = {
     "percent": re.compile(r"%|\bper ?cent(?:age)?\b|\b(?:rates?|yield)$", re.I),
@@ -147,4 +150,5 @@ def measure_of(label: str) -> Measure:
     if _SHARE_CAPITAL.search(label):
         return ""
     plain = _ASIDE.sub("", without_note(label[:_LONGEST_LABEL])).strip(" :")
+    plain = _EXCHANGE_RATE.sub("", plain)
     return next((measure for measure, sign in _MEASURES.items() if sign.search(plain)), "")

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from copydesk.readers.tables.grid import Row, is_number
-from copydesk.readers.tables.scales import CURRENCY, Measure, Note, measure_of, note_in
+from copydesk.readers.tables.scales import CURRENCY, Measure, Note, measure_of, note_in, without_note
 from copydesk.readers.tables.setting import Setting
 
 _DECIMALS = re.compile(r"\.(\d+)")
 _MAY_BE_A_RATE = re.compile(r"\b(?:margins?|rates?|return on|growth|yield)\b", re.I)
+_IN_CENTS = re.compile(r"(?:\(|\bin )(?:[^()\d]*? )?(?<!per )(?:cents|pence)\b|\(¢", re.I)
 _SAMPLE_ROWS = 200
 
 
@@ -25,6 +26,7 @@ class Scaler:
     def __init__(self, paths: Sequence[tuple[str, ...]], rows: Sequence[Row], setting: Setting) -> None:
         self._setting = setting
         self._notes = [next(filter(None, map(note_in, reversed(path))), None) for path in paths]
+        self._in_cents = [any(_IN_CENTS.search(without_note(each)) for each in path[-2:]) for path in paths]
         self._measures = [_column_measure(path) for path in paths]
         cells = [
             (at, cell) for row in rows[:_SAMPLE_ROWS] for at, cell in enumerate(row.cells) if at and cell
@@ -50,6 +52,11 @@ class Scaler:
         sign = CURRENCY.search(text)
         if self._is_percent(at, text, path, has_currency=bool(sign)):
             return Size(1, "%")
+        if not sign and (self._in_cents[at] or _IN_CENTS.search(without_note(path[-1]))):
+            # A scale is a whole number, so it cannot say that this is a hundredth of the table's currency.
+            return Size(
+                None, "per share" if "per share" in (self._measures[at], measure_of(path[-1])) else ""
+            )
         notes = [note_in(path[-1]), self._notes[at], *map(note_in, reversed(path[:-1]))]
         note = next(filter(None, notes), None)
         measure = self._measure(at, text, path, has_currency=bool(sign))
