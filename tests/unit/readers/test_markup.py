@@ -177,3 +177,12 @@ def test_code_and_pictures_inside_html_leave_no_debris():
     assert texts("a.md", "<figure>\n![Use](use.png)\nOpen `Add a\npolicy`.\n</figure>") == [
         "Open Add a policy."
     ]
+
+
+def test_a_definition_is_located_by_its_term():
+    page = "<h2>Roles</h2><dl><dt>porter<dd><p>Opens the gate.<dt>clerk<dd><p>Keeps the keys.</dl>"
+    page += "<p>Ask at the desk."
+    where = {each.text: each.locator for each in read("a.html", page).passages}
+    assert where["Opens the gate."] == "Roles > porter"
+    assert where["Keeps the keys."] == "Roles > clerk"
+    assert where["Ask at the desk."] == "Roles"

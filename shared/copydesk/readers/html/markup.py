@@ -21,6 +21,7 @@ from copydesk.readers.passages import Block, one_line, visible
 from copydesk.readers.tables.rows import table_blocks
 from copydesk.readers.tables.surroundings import Surroundings
 from copydesk.readers.unreadable import Unreadable
+from copydesk.text import clip
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
@@ -35,6 +36,7 @@ _COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)\s*(?:©|\(c\)|\d{4})", re.IGNOR
 _PAGE_FOOT = re.compile(r"(?:.{0,80}\| ?|[A-Z]-|- ?)?\d{1,3}(?: ?-)?")
 _BREAK = "\ue000\ue001"
 _MOST_NESTED_TABLES = 20
+_TERM_CHARS = 80
 
 
 def parse(html: str) -> Element:
@@ -83,6 +85,7 @@ class _Walk:
         self._settings = [_Setting()]
         self._runs: list[tuple[str, str | None]] = []
         self._boundary = False
+        self._term = ""
 
     def read(self, root: Element) -> None:
         walker = etree.iterwalk(root, events=("start", "end"))
@@ -149,6 +152,8 @@ class _Walk:
             # A heading that was never closed ends at the first paragraph.
             self._flush()
             return replace(outer, level=0, href=None)
+        if tag == "dd" and self._term:
+            return replace(outer, label=self._term)
         if tag == "li":
             return replace(outer, item=True)
         if tag == "pre":
@@ -165,6 +170,9 @@ class _Walk:
         if element.tag in _BLOCKS and not (outer.code or outer.level):
             self._flush()
             box = self.boxes.pop()
+            if element.tag in ("dt", "dl"):
+                named = self.blocks[box.start :] if element.tag == "dt" else []
+                self._term = clip(one_line(" ".join(each.text for each in named)), _TERM_CHARS)
             box.close(self.blocks)
             self.boxes[-1].children.append(box)
         elif element.tag in _BLOCKS:
