@@ -30,20 +30,23 @@ _SIGNS = {
         r"eur lex|federalregister|legislation\.gov|\b(regulation|directive|statute)\b",
         r"official journal of",
     ),
-    "pricing page": (r"\b(pricing|prices|price list)\b", r"(?!)"),
-    "benchmark": (r"\bbenchmarks?\b", r"(?!)"),
-    "release notes": (r"change ?log|release notes", r"(?!)"),
-    "blog": (r"\bblogs?\b", r"(?!)"),
-    "news": (r"\bnews\b", r"(?!)"),
-    "documentation": (r"\b(docs|documentation|manual|reference|faq)\b", r"(?!)"),
+    "pricing page": (r"\b(pricing|prices|price list)\b", None),
+    "benchmark": (r"\bbenchmarks?\b", None),
+    "release notes": (r"change ?log|release notes", None),
+    "blog": (r"\bblogs?\b", None),
+    "news": (r"\bnews\b", None),
+    "documentation": (r"\b(docs|documentation|manual|reference|faq)\b", None),
 }
 
 
 def kind_of(uri: str, document: Document) -> str:
     """A label for readers and judges. The address and title outweigh the text."""
     label = re.sub(r"[-_/]+", " ", f"{uri} {document.title}".lower())
-    opening = " ".join(each.text for each in document.passages[:12])[:_OPENING_CHARS].lower()
     by_label = [kind for kind, (sign, _) in _SIGNS.items() if re.search(sign, label)]
-    by_text = [kind for kind, (_, phrase) in _SIGNS.items() if re.search(phrase, opening)]
-    specific = [kind for kind in by_label if kind not in ("blog", "news")]
-    return next(iter(specific + by_text + by_label), "document")
+    specific = next((kind for kind in by_label if kind not in ("blog", "news")), None)
+    return specific or _by_text(document) or next(iter(by_label), "document")
+
+
+def _by_text(document: Document) -> str | None:
+    opening = " ".join(each.text for each in document.passages[:12])[:_OPENING_CHARS].lower()
+    return next((kind for kind, (_, phrase) in _SIGNS.items() if phrase and re.search(phrase, opening)), None)
