@@ -13,8 +13,8 @@ import httpx
 import yaml
 from dotenv import dotenv_values
 
-from copydesk import die_with_parent
 from copydesk.client import connect
+from copydesk.service import die_with_parent
 from copydesk.settings import Settings
 from copydesk_cli.launcher import nats_server
 from tests.workspace import Workspace, until

@@ -8,10 +8,10 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
-from copydesk.bus.budget import RequestFailed, failure_kind
-from copydesk.bus.model import ModelReply
-from copydesk.bus.service import Service
 from copydesk.contracts.budget import Usage
+from copydesk.llm.billing import RequestFailed, failure_kind
+from copydesk.llm.model import ModelReply
+from copydesk.service.app import Service
 from copydesk_budget import wiring as budget
 from copydesk_checker import wiring as checker
 from copydesk_cli.launcher import nats_server

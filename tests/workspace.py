@@ -16,7 +16,7 @@ import structlog
 from typer.testing import CliRunner
 
 from copydesk.client import connect
-from copydesk.local import Address
+from copydesk.client.local import Address
 from copydesk.settings import Settings
 from copydesk_cli.main import application
 from tests import forked

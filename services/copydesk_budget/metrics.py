@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from prometheus_client import Counter, Gauge
 
-from copydesk.bus.metrics import Metrics
 from copydesk.contracts.budget import ZERO, LedgerEntry
+from copydesk.service.metrics import Metrics
 from copydesk.settings import Settings
 from copydesk_budget.ledger import Ledger
 

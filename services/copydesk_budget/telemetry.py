@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from copydesk.bus.service import Service
 from copydesk.contracts.budget import LedgerEntry
+from copydesk.service.app import Service
 from copydesk_budget.ledger import Ledger
 
 

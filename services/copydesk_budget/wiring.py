@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from copydesk.bus import subjects
-from copydesk.bus.service import Service
 from copydesk.contracts.budget import Quote, QuoteRequest, Reservation, Reserve, Settle, Settled
+from copydesk.service.app import Service
 from copydesk_budget.holds import Holds
 from copydesk_budget.telemetry import ObservedLedger
 

@@ -11,7 +11,7 @@ from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tasks import Brief, CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest, Ruling, Severity
-from copydesk.engines import Abilities, abilities_of
+from copydesk.pipelines.engines import Abilities, abilities_of
 from copydesk.rules.claims import RULES_VERSION
 from copydesk.text import terms
 

@@ -8,7 +8,7 @@ from copydesk.contracts.draft import Claim
 from copydesk.contracts.request import Statement
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.evidence import evidence_for
+from copydesk.rules.find_evidence import evidence_for
 from copydesk_checker.case import Case
 
 _UNBACKED = ("not_found", "contradicted")

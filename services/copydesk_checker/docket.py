@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from copydesk.agents.evidence import EvidencePool
 from copydesk.contracts.context import Earlier, Ground, InContext
+from copydesk.llm.evidence import EvidencePool
 from copydesk.rules import Breach
 from copydesk.text import sentences
 from copydesk_checker.case import Case

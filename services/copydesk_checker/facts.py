@@ -3,14 +3,14 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from copydesk.agents.loop import Unusable
-from copydesk.bus.job import Job
 from copydesk.bus.library import Catalogue, Library
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckReport, JudgeTest
-from copydesk.evidence import sole_evidence
+from copydesk.llm.loop import Unusable
 from copydesk.rules import Examination
+from copydesk.rules.find_evidence import sole_evidence
+from copydesk.service.job import Job
 from copydesk_checker import citations, conflicts, rivals, rulebook
 from copydesk_checker.case import Case
 from copydesk_checker.judge import Judge

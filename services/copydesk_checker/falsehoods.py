@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import combinations, permutations
 
 from copydesk.contracts.tables import Cell, Table, TableRow
-from copydesk.rules.values.spelling import guess_language
+from copydesk.quantities.spelling import guess_language
 
 _WORDS = range(3, 41)
 _LONGEST_SUBJECT = 7

@@ -6,16 +6,16 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from copydesk.agents.briefing import briefing
-from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
-from copydesk.agents.loop import Agent, Form, prompt_file
-from copydesk.agents.schema import exactly
-from copydesk.bus.job import Job
 from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import AuditFinding, CheckerIssue, JudgeTest
+from copydesk.llm.briefing import briefing
+from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
+from copydesk.llm.loop import Agent, Form, prompt_file
+from copydesk.llm.schema import exactly
 from copydesk.rules import Breach
+from copydesk.service.job import Job
 from copydesk.text import clip
 from copydesk_checker import conflicts
 from copydesk_checker.case import Case

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from copydesk.agents.briefing import briefing
-from copydesk.agents.loop import Agent, Form, Text, Unusable, prompt_file
-from copydesk.bus.job import Job
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Severity
+from copydesk.llm.briefing import briefing
+from copydesk.llm.loop import Agent, Form, Text, Unusable, prompt_file
+from copydesk.service.job import Job
 from copydesk.text import count_mentions, count_words
 from copydesk_checker.case import Case
 

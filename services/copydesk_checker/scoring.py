@@ -4,9 +4,9 @@ import asyncio
 import threading
 from functools import cache
 
-from copydesk.bus.job import Job, TaskFailure
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.verdict import CheckerIssue, Severity
+from copydesk.service.job import Job, TaskFailure
 from copydesk_checker.case import Case
 from copydesk_checker.support import DEFAULT_NLI_MODEL, THRESHOLD, NliUnavailable, Scorer
 

@@ -7,15 +7,15 @@ from contextlib import asynccontextmanager
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.bus.job import Job, TaskFailure
-from copydesk.bus.model import Model
-from copydesk.bus.service import Service
-from copydesk.bus.worker import Worker
 from copydesk.contracts.base import is_name
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckReport
+from copydesk.llm.model import Model
 from copydesk.pipelines import Definitions
+from copydesk.service.app import Service
+from copydesk.service.job import Job, TaskFailure
+from copydesk.service.worker import Worker
 from copydesk_checker import facts, panel
 
 

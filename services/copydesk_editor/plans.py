@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from copydesk.contracts.pipeline import MAX_PARTS, Dimension, PartTemplate, Pipeline
 from copydesk.contracts.plan import ANSWERS, Part, Plan, Question
 from copydesk.contracts.tasks import Brief
-from copydesk.engines import abilities_of
+from copydesk.pipelines.engines import abilities_of
 from copydesk.pipelines.questions import typed_questions
 from copydesk_editor.typed import orders_the_report, own_questions
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 
-from copydesk.bus.job import Job
 from copydesk.contracts.draft import Edit, Patch
 from copydesk.contracts.tasks import ReviseWork
+from copydesk.service.job import Job
 
 
 async def revise(

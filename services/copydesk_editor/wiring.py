@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 from typing import assert_never
 
 from copydesk.bus import subjects
-from copydesk.bus.job import Job
-from copydesk.bus.model import Model
-from copydesk.bus.service import Service
-from copydesk.bus.worker import Worker
 from copydesk.contracts.tasks import CiteWork, Output
+from copydesk.llm.model import Model
+from copydesk.service.app import Service
+from copydesk.service.job import Job
+from copydesk.service.worker import Worker
 from copydesk_editor import claude, extractive
 from copydesk_editor.citing import cite
 

@@ -12,8 +12,8 @@ from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.contracts.view import RunView
-from copydesk.engines import best_engine
 from copydesk.pipelines.definitions import AUDIT, Definitions
+from copydesk.pipelines.engines import best_engine
 from copydesk.report import files
 from copydesk.settings import Settings, has_credentials
 

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 
-from copydesk.bundling import bundle_of
 from copydesk.bus.connection import MissingBlob
 from copydesk.client import Refused
 from copydesk.report import files
 from copydesk.report.bundle import manifest
+from copydesk.usecases.bundle import bundle_of
 from copydesk_gateway import api
 from copydesk_gateway.access import TheBackend
 

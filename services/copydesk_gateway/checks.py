@@ -19,8 +19,8 @@ from copydesk.contracts.events import RunStatus
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import AuditedFile, Budget, Engine, ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILES
-from copydesk.parsing import in_a_reader
 from copydesk.readers import Unreadable
+from copydesk.readers.sandbox import in_a_reader
 from copydesk_gateway import api
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.backend import Backend, Run

@@ -8,8 +8,8 @@ import anyio
 from copydesk.audit.links import Links, cover_of, named_cover
 from copydesk.bus.connection import Bus, MissingBlob
 from copydesk.contracts.request import SourceRef, Statement
-from copydesk.parsing import in_a_reader
 from copydesk.readers import Unreadable
+from copydesk.readers.sandbox import in_a_reader
 from copydesk.statements.described import Cover
 
 

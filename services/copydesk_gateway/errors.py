@@ -10,9 +10,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.bus.versions import UnknownType
 from copydesk.client import NoServer, NoSuchRun, Refused
 from copydesk.contracts.base import Contract
+from copydesk.service.versions import UnknownType
 from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.people import BUS_DOWN

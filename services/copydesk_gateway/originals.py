@@ -9,8 +9,8 @@ from fastapi import HTTPException, Path, Query, Response
 from copydesk.bus.connection import MissingBlob
 from copydesk.client import Client
 from copydesk.contracts.sources import Source
-from copydesk.parsing import in_a_reader
 from copydesk.readers import Unreadable
+from copydesk.readers.sandbox import in_a_reader
 from copydesk_gateway import api
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.facsimile import picture_of

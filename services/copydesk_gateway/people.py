@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from starlette.requests import HTTPConnection
 
 from copydesk.bus.connection import Bus
-from copydesk.bus.tokens import Tokens, key_of
 from copydesk.client import NoServer
+from copydesk.client.tokens import Tokens, key_of
 from copydesk.contracts.people import Grant, Role
 
 BUS_DOWN = "The NATS server cannot be reached. Try again when it is back."

@@ -10,9 +10,9 @@ from copydesk.client import NoSuchRun, Refused
 from copydesk.contracts.base import Name, Strict, explain
 from copydesk.contracts.request import Budget, SourceRef
 from copydesk.contracts.sources import MAX_FILES
-from copydesk.refreshing import request_for, with_new_copies
 from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
+from copydesk.usecases.refresh import request_for, with_new_copies
 from copydesk_gateway import api
 from copydesk_gateway.access import TheBackend, ThePerson
 from copydesk_gateway.backend import Backend, Run

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from copydesk.bus.connection import Bus
 from copydesk.contracts.sources import Passage, Source
 from copydesk.contracts.tables import Cell, Table
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.reading import read_values
 from copydesk.rules.comparison import asserted
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.reading import read_values
-from copydesk.snapshots import Picker
+from copydesk.sources.snapshots import Picker
 from copydesk.text import mentions
 
 _MOST_ROWS = 500

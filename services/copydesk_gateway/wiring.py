@@ -9,14 +9,14 @@ import structlog
 import uvicorn
 from nats.aio.msg import Msg
 
-from copydesk import logs
 from copydesk.bus import subjects
+from copydesk.bus.cancellation import in_background
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.cancellation import in_background
 from copydesk.client import Client, NoServer, connect
+from copydesk.client.local import GatewaySettings
 from copydesk.contracts.base import explain
-from copydesk.local import GatewaySettings
-from copydesk.parsing import retire_idle
+from copydesk.readers.sandbox import retire_idle
+from copydesk.service import logs
 from copydesk.settings import Settings
 from copydesk_gateway.app import create_app
 from copydesk_gateway.backend import Backend

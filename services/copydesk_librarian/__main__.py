@@ -1,5 +1,5 @@
 if __name__ == "__main__":
-    from copydesk.bus.service import serve
+    from copydesk.service.app import serve
     from copydesk_librarian.wiring import wire
 
     serve("librarian", wire)

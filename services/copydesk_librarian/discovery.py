@@ -6,19 +6,19 @@ from collections.abc import Awaitable, Callable, Mapping
 
 import structlog
 
-from copydesk.bus.budget import BudgetClient, RequestFailed, failure_kind
 from copydesk.bus.connection import Bus, Unreachable
-from copydesk.bus.job import RunHasStopped, TaskFailure
-from copydesk.bus.journal import Journal
-from copydesk.bus.receipt import Receipt
 from copydesk.contracts.budget import Usage
 from copydesk.contracts.library import Discover, Discovered, Previewed
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
-from copydesk.logs import redact
-from copydesk.parsing import parse
+from copydesk.llm.billing import BudgetClient, RequestFailed, failure_kind
+from copydesk.llm.providers import REGIONAL, can_search_the_web, surcharge
+from copydesk.llm.receipt import Receipt
 from copydesk.readers import Unreadable
-from copydesk.routes import REGIONAL, can_search_the_web, surcharge
+from copydesk.readers.sandbox import parse
+from copydesk.service.job import RunHasStopped, TaskFailure
+from copydesk.service.journal import Journal
+from copydesk.service.logs import redact
 from copydesk.settings import Settings
 from copydesk_librarian.connectors import ConnectorFailed, Connectors, ServerConfig
 from copydesk_librarian.store import Arrival, SourceStore, SourceStores

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from copydesk.bus.job import TaskFailure
 from copydesk.contracts.base import Message
 from copydesk.contracts.library import Excerpts, Read, Search
 from copydesk.contracts.search import Look, Shown
 from copydesk.contracts.sources import SourceProblem
+from copydesk.service.job import TaskFailure
 from copydesk_librarian.ingest import Ingester
 from copydesk_librarian.store import Arrival, SourceStore, SourceStores
 

@@ -13,15 +13,15 @@ from typing import NamedTuple
 import structlog
 
 from copydesk.bus.connection import Bus, MissingBlob
-from copydesk.bus.job import TaskFailure
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILES, SourceProblem, Stated
 from copydesk.contracts.tasks import Ingested
-from copydesk.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.readers import SUFFIXES, Unreadable
 from copydesk.readers.containers.members import Allowance
 from copydesk.readers.containers.zipped import members
 from copydesk.readers.formats import suffix_of
+from copydesk.service.job import TaskFailure
+from copydesk.sources.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.text import clip
 from copydesk_librarian.borrowing import borrow
 from copydesk_librarian.store import Arrival, SourceStore

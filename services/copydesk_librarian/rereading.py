@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
-from copydesk.bus.job import Job, RunHasStopped, TaskFailure
 from copydesk.bus.library import Catalogue, Library
 from copydesk.client import Client
 from copydesk.contracts.library import Discover, Previewed, Search, Shelved
@@ -16,6 +15,7 @@ from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import Passage, Snapshot, Source
 from copydesk.contracts.tasks import Ingested, IngestWork
 from copydesk.readers.formats import EDITION
+from copydesk.service.job import Job, RunHasStopped, TaskFailure
 from copydesk.text import terms
 from copydesk_librarian.borrowing import on_offer
 from copydesk_librarian.discovery import Discovery

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
-from copydesk.cache import Cache
+from copydesk.sources.cache import Cache
 from copydesk_librarian.volumes.shelf import edition_of
 from copydesk_librarian.volumes.volume import Volume
 

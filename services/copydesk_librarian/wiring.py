@@ -5,11 +5,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from copydesk.bus import subjects
-from copydesk.bus.job import Job, TaskFailure
-from copydesk.bus.service import Service
-from copydesk.bus.stopping import while_wanted
-from copydesk.bus.worker import Worker
-from copydesk.cache import cache_of
 from copydesk.contracts.library import (
     Deleted,
     Discover,
@@ -23,7 +18,12 @@ from copydesk.contracts.library import (
 )
 from copydesk.contracts.search import Look, Shown
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
-from copydesk.parsing import retire_idle
+from copydesk.readers.sandbox import retire_idle
+from copydesk.service.app import Service
+from copydesk.service.job import Job, TaskFailure
+from copydesk.service.stopping import while_wanted
+from copydesk.service.worker import Worker
+from copydesk.sources.cache import cache_of
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.enquiries import Enquiries

@@ -9,9 +9,6 @@ from faststream.exceptions import NackMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import groups, subjects
-from copydesk.bus.middleware import leave_delay_s
-from copydesk.bus.service import Service
-from copydesk.bus.versions import UnknownType
 from copydesk.contracts.base import LAYOUT, LOG_VERSION, explain, is_name
 from copydesk.contracts.commands import AddAnswer, AddSources, Command
 from copydesk.contracts.events import (
@@ -32,6 +29,9 @@ from copydesk.runs.fold import fold
 from copydesk.runs.groundwork import groundwork
 from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
+from copydesk.service.app import Service
+from copydesk.service.middleware import leave_delay_s
+from copydesk.service.versions import UnknownType
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.runs import Runs
 

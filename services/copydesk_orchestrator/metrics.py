@@ -6,9 +6,9 @@ from prometheus_client import Counter, Gauge
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus
-from copydesk.bus.metrics import Metrics
 from copydesk.contracts import events as e
 from copydesk.contracts.pipeline import FACTS
+from copydesk.service.metrics import Metrics
 
 
 class RunMetrics:

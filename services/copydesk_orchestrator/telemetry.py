@@ -9,12 +9,12 @@ from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
-from copydesk.bus.service import Service
 from copydesk.contracts import events as e
 from copydesk.contracts.base import explain
+from copydesk.service.app import Service
 
 if TYPE_CHECKING:
-    from copydesk.bus.tracing import Attributes, Tracer
+    from copydesk.service.tracing import Attributes, Tracer
 
 log = structlog.get_logger()
 

@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 from faststream.nats import NatsMessage
 
 from copydesk.bus import subjects
-from copydesk.bus.service import Service
 from copydesk.contracts.commands import TaggedCommand
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter, TaskResult
+from copydesk.service.app import Service
 from copydesk_orchestrator.inbox import Inbox
 from copydesk_orchestrator.telemetry import observe
 

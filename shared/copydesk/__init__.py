@@ -1,5 +1,1 @@
-"""Copydesk's shared code. docs/reference/api.md lists the modules that new programs should use."""
-
-from copydesk import compat
-
-compat.install()
+"""The code that Copydesk's services share. docs/reference/api.md lists the names that programs may use."""

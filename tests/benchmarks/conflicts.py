@@ -13,10 +13,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from copydesk.contracts.sources import Excerpt, Source
+from copydesk.quantities.figures import Figure
 from copydesk.readers import read_document
 from copydesk.rules import figure_conflict
 from copydesk.rules.conflicts.measures import statements
-from copydesk.rules.values.figures import Figure
 from copydesk.text import sentences, terms
 from tests.unit.rules.disputes import PAIRS, PARAPHRASED_PAIRS, SUBJECTS, pairs
 

@@ -15,7 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from copydesk.folders import files_in
+from copydesk.sources.folders import files_in
 from copydesk_librarian.search.extracts import pages_of
 from tests.workspace import Workspace
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from copydesk import die_with_parent
 from copydesk.client import connect
+from copydesk.service import die_with_parent
 from copydesk_cli.launcher import nats_server
 from tests.workspace import EXAMPLES, QUICK, alive
 

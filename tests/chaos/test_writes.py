@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from copydesk.bus import streams, subjects
-from copydesk.bus.lease import TaskLease
 from copydesk.bus.streams import OLDEST_CLUSTER, UnsafeCluster
 from copydesk.client import connect
+from copydesk.service.lease import TaskLease
 from tests.chaos.rig import Rig
 
 

@@ -6,9 +6,9 @@ import contextlib
 import pytest
 
 from copydesk.bus import subjects
-from copydesk.bus.lease import TaskLease
-from copydesk.cancellation import in_background
+from copydesk.bus.cancellation import in_background
 from copydesk.contracts.view import RunView
+from copydesk.service.lease import TaskLease
 from copydesk.settings import Settings
 from copydesk_cli.launcher.stack import attach
 

@@ -12,7 +12,7 @@ import yaml
 from dotenv import dotenv_values
 
 from copydesk.bus import subjects
-from copydesk.local import GatewaySettings
+from copydesk.client.local import GatewaySettings
 from copydesk.pipelines import Definitions
 from copydesk.settings import Settings
 from tests.deployment import ROOT, SERVICES, script

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from copydesk.bus import tokens
+from copydesk.client import tokens
 from tests.deployment import SERVICES, Deployment
 from tests.integration.test_gateway_api import NEW, OLD, finish, rested
 from tests.integration.test_permissions import allowed

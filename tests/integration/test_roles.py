@@ -9,7 +9,7 @@ import httpx
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from copydesk.bus import tokens
+from copydesk.client import tokens
 from copydesk.contracts.commands import Cancel, Resume
 from copydesk_cli.storage import store
 from copydesk_gateway.access import TheBackend

@@ -10,8 +10,8 @@ from faststream.nats import NatsMessage
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import MAX_INLINE_BYTES, Unreachable
-from copydesk.bus.middleware import MAX_CRASHES
 from copydesk.contracts.base import Message
+from copydesk.service.middleware import MAX_CRASHES
 from copydesk_cli.commands.schemas import asyncapi
 from tests.in_process import Services, whole_stack
 from tests.workspace import Workspace, until

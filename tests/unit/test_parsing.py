@@ -5,9 +5,9 @@ import asyncio
 import psutil
 import pytest
 
-from copydesk import reader_process
-from copydesk.parsing import parse, retire_idle
 from copydesk.readers import Unreadable
+from copydesk.readers import sandbox_process as reader_process
+from copydesk.readers.sandbox import parse, retire_idle
 from tests.workspace import until
 
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from copydesk.contracts.budget import Usage
-from copydesk.routes import can_search_the_web, surcharge
+from copydesk.llm.providers import can_search_the_web, surcharge
 from copydesk.settings import Settings
 from copydesk_budget.prices import Prices
 

@@ -1,4 +1,4 @@
-from copydesk.waiting import log_waiting
+from copydesk.client.waiting import log_waiting
 
 
 def test_a_clients_wait_is_logged_and_stays_out_of_its_programs_output(capsys, caplog):

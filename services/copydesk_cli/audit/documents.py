@@ -9,8 +9,8 @@ from copydesk.audit import reading
 from copydesk.audit.findings import Checked
 from copydesk.audit.layout import Layout
 from copydesk.contracts.request import Statement
-from copydesk.folders import files_in, obstacle
 from copydesk.readers import Unreadable
+from copydesk.sources.folders import files_in, obstacle
 from copydesk_cli.console.terminal import BadInput, tell
 from copydesk_cli.inputs import requests as r
 

@@ -9,7 +9,7 @@ import typer
 from copydesk.audit.findings import Checked, findings, with_no_source
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, Statement
-from copydesk.engines import best_engine
+from copydesk.pipelines.engines import best_engine
 from copydesk.settings import has_credentials
 from copydesk_cli.audit import claim_lines, documents, formats
 from copydesk_cli.audit.baseline import Baseline

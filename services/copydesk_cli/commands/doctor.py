@@ -2,7 +2,7 @@
 
 import json
 
-from copydesk.logs import redact
+from copydesk.service.logs import redact
 from copydesk_cli.console.terminal import BadInput, command, load_settings, say
 from copydesk_cli.diagnosis import local, server
 from copydesk_cli.diagnosis.local import Finding

@@ -12,9 +12,9 @@ import typer
 from nats.aio.msg import Msg
 from pydantic import TypeAdapter
 
-from copydesk import die_with_parent
+from copydesk.client.local import Launched
 from copydesk.contracts.request import Engine
-from copydesk.local import Launched
+from copydesk.service import die_with_parent
 from copydesk_cli.commands.run import need_workers
 from copydesk_cli.console.terminal import BadInput, command, load_settings
 from copydesk_cli.launcher.stack import LAUNCHER, attach
@@ -46,7 +46,7 @@ async def mcp(
 
         connection = stack.client.bus.client
         asks = await connection.subscribe(connection.new_inbox(), cb=start_workers)
-        program = [sys.executable, "-P", "-m", "copydesk_gateway.agents", *map(str, folder or ())]
+        program = [sys.executable, "-P", "-m", "copydesk_gateway.mcp", *map(str, folder or ())]
         server = await asyncio.create_subprocess_exec(
             *die_with_parent.command(signal.SIGKILL, *program),
             env={**os.environ, "COPYDESK_NATS_URL": stack.url, LAUNCHER: asks.subject},

@@ -11,9 +11,9 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.budget import ZERO, CostStatement
 from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import ResearchRequest
-from copydesk.refreshing import request_for
 from copydesk.runs.refresh import effect, inheritance, reread
 from copydesk.runs.state import RunState
+from copydesk.usecases.refresh import request_for
 from copydesk_cli.commands.run import see_through
 from copydesk_cli.console.lines import counted
 from copydesk_cli.console.progress import conclude, prepare

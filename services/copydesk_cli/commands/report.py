@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from copydesk.bundling import bundle_of
 from copydesk.bus.connection import MissingBlob
 from copydesk.contracts.report import Report
 from copydesk.report import files
 from copydesk.report.bundle import manifest
 from copydesk.report.publishing import private_sources
+from copydesk.usecases.bundle import bundle_of
 from copydesk_cli.console.lines import counted
 from copydesk_cli.console.progress import prepare
 from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell

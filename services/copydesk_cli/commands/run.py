@@ -8,9 +8,9 @@ import typer
 
 from copydesk.bus import groups
 from copydesk.client import NoSuchRun, new_run_id
+from copydesk.client.local import Address
 from copydesk.contracts.request import Engine, ResearchRequest
-from copydesk.engines import abilities_of
-from copydesk.local import Address
+from copydesk.pipelines.engines import abilities_of
 from copydesk.settings import NO_CREDENTIALS, has_credentials
 from copydesk.text import clip
 from copydesk_cli.console.progress import conclude, prepare, watch

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from copydesk.bus.tokens import Tokens
+from copydesk.client.tokens import Tokens
 from copydesk.contracts.base import explain
 from copydesk.contracts.people import Role
 from copydesk.settings import Settings

@@ -8,11 +8,11 @@ from urllib.parse import urlencode, urlsplit
 
 import typer
 
+from copydesk.client.local import Address, GatewaySettings
+from copydesk.client.waiting import saying
 from copydesk.contracts.base import explain
-from copydesk.local import Address, GatewaySettings
-from copydesk.logs import redact
+from copydesk.service.logs import redact
 from copydesk.settings import has_credentials
-from copydesk.waiting import saying
 from copydesk_cli.console.terminal import BadInput, command, load_settings, tell, tell_waiting
 from copydesk_cli.launcher.stack import LAUNCHER, SERVABLE, Stack, attach
 

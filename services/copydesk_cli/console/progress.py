@@ -15,8 +15,9 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from copydesk.cancellation import in_background
+from copydesk.bus.cancellation import in_background
 from copydesk.client import Client, NoServer, Refused
+from copydesk.client.waiting import saying
 from copydesk.contracts import events as e
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import Pause
@@ -24,9 +25,8 @@ from copydesk.contracts.report import Report
 from copydesk.contracts.view import RunView
 from copydesk.report import files
 from copydesk.report.references import account, caveats, judge_record
-from copydesk.skipped import lines_for
+from copydesk.sources.skipped import lines_for
 from copydesk.text import clip
-from copydesk.waiting import saying
 from copydesk_cli.console import lines
 from copydesk_cli.console.terminal import (
     COLOURS,

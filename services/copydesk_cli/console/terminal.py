@@ -14,12 +14,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from copydesk import logs
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.bus.versions import UnknownType
 from copydesk.client import CopydeskError
 from copydesk.contracts.base import explain
 from copydesk.contracts.events import RunStatus
+from copydesk.service import logs
+from copydesk.service.versions import UnknownType
 from copydesk.settings import Settings
 from copydesk.text import printable
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import httpx
 
-from copydesk.bus.health import Condition, models_of, readable_collections
+from copydesk.llm.providers import SEARXNG_HEADERS, can_search_the_web, cloud
 from copydesk.pipelines import Definitions
-from copydesk.routes import SEARXNG_HEADERS, can_search_the_web, cloud
+from copydesk.service.health import Condition, models_of, readable_collections
 from copydesk.settings import Settings, has_credentials
 from copydesk_cli.console.lines import counted
 

@@ -10,10 +10,10 @@ import nats.errors
 from copydesk.bus import subjects
 from copydesk.bus.access import is_denial
 from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable
-from copydesk.bus.health import Condition, models_of
 from copydesk.client import CopydeskError, NoServer, connect
 from copydesk.contracts.budget import Quote, QuoteRequest, Usage
-from copydesk.logs import redact
+from copydesk.service.health import Condition, models_of
+from copydesk.service.logs import redact
 from copydesk.settings import Settings
 from copydesk_cli.console.lines import counted
 from copydesk_cli.diagnosis.local import Finding

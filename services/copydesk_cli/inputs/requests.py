@@ -12,11 +12,11 @@ from copydesk.client import Client
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES, MAX_FILES
-from copydesk.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.pipelines import Definitions
 from copydesk.readers import Unreadable
 from copydesk.readers.original import Original
 from copydesk.settings import Settings
+from copydesk.sources.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk_cli.console.terminal import BadInput
 
 Sources = Annotated[

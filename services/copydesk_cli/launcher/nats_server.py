@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
 
-from copydesk import die_with_parent
-from copydesk.local import Address
+from copydesk.client.local import Address
+from copydesk.service import die_with_parent
 from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.launcher.shares import Program, Share
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from copydesk import die_with_parent
+from copydesk.service import die_with_parent
 from copydesk_cli.launcher.shares import Program, Share
 
 _MAX_LOG_BYTES = 20 * 2**20

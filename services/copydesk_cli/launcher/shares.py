@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from copydesk import die_with_parent
+from copydesk.service import die_with_parent
 from copydesk_cli.launcher import keeper
 
 _POLL_S = 0.02

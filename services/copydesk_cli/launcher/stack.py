@@ -11,14 +11,14 @@ from collections.abc import AsyncIterator, Mapping
 from nats.js.errors import APIError, NoStreamResponseError
 
 from copydesk.bus import groups, streams
+from copydesk.bus.cancellation import in_background
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.bus.roll_call import groups_up
-from copydesk.cancellation import in_background
+from copydesk.bus.replicas import groups_up
 from copydesk.client import Client, NoServer, connect
-from copydesk.local import Address
-from copydesk.logs import redact
+from copydesk.client.local import Address
+from copydesk.client.waiting import saying
+from copydesk.service.logs import redact
 from copydesk.settings import Settings
-from copydesk.waiting import saying
 from copydesk_cli.console.terminal import BadInput, tell, tell_waiting, user
 from copydesk_cli.launcher import nats_server, orphans
 from copydesk_cli.launcher.services import GRACE_S, Child, Member, group_name, last_words

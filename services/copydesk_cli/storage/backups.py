@@ -9,7 +9,7 @@ from nats.aio.msg import Msg
 
 from copydesk.bus import streams, subjects
 from copydesk.bus.connection import Bus
-from copydesk.bus.tokens import Tokens
+from copydesk.client.tokens import Tokens
 from copydesk.contracts.base import Message
 from copydesk.contracts.commands import Pause
 from copydesk.contracts.events import TaggedEvent

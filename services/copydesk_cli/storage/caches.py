@@ -6,9 +6,9 @@ import uuid
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
-from copydesk.cache import Cache
 from copydesk.contracts.library import Deleted
 from copydesk.settings import Settings
+from copydesk.sources.cache import Cache
 
 _ROLL_CALL_S = 0.3
 _CLEARING_S = 30

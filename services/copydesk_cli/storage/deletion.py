@@ -13,9 +13,9 @@ from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
-from copydesk.bus.lease import is_anyone_at_work
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.events import TaggedEvent
+from copydesk.service.lease import is_anyone_at_work
 from copydesk_cli.storage import store
 from copydesk_cli.storage.erasure import erase, erase_one
 

@@ -1,9 +1,9 @@
 """The claude engine: each kind of work is one agent, with its own prompt and form."""
 
-from copydesk.agents.loop import Unusable
-from copydesk.bus.job import Job, TaskFailure
 from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Patch
+from copydesk.llm.loop import Unusable
+from copydesk.service.job import Job, TaskFailure
 from copydesk_editor import reciting
 from copydesk_editor.claude import planning, research, revising, writing
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
-from copydesk.agents.loop import Agent, prompt_file
-from copydesk.bus.job import Job
 from copydesk.bus.library import Library
 from copydesk.contracts.plan import Answer, Question
 from copydesk.contracts.tasks import Established
+from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
+from copydesk.llm.loop import Agent, prompt_file
+from copydesk.service.job import Job
 
 
 def editor(job: Job, *prompts: str, pool: EvidencePool | None = None, may_search: bool = False) -> Agent:

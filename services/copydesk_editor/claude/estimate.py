@@ -3,10 +3,10 @@
 from decimal import Decimal
 
 from copydesk.bus import subjects
-from copydesk.bus.job import Job
 from copydesk.contracts.budget import Quote, QuoteRequest, Usage
 from copydesk.contracts.pipeline import Pipeline, StageKind
 from copydesk.contracts.plan import Plan
+from copydesk.service.job import Job
 
 _OVERHEAD = 2_000
 _THINKING = 1_000

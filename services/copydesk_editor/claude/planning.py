@@ -4,15 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from copydesk.agents.briefing import briefing
-from copydesk.agents.loop import Form, Text
-from copydesk.agents.schema import Bounds, exactly
-from copydesk.bus.job import Job, TaskFailure
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
 from copydesk.contracts.tasks import Brief, StructureWork
+from copydesk.llm.briefing import briefing
+from copydesk.llm.loop import Form, Text
+from copydesk.llm.schema import Bounds, exactly
 from copydesk.pipelines.questions import typed_questions
 from copydesk.pipelines.subjects import subjects_of
+from copydesk.service.job import Job, TaskFailure
 from copydesk.text import mentions
 from copydesk_editor.claude.editor import editor, new_pool
 from copydesk_editor.claude.estimate import estimate

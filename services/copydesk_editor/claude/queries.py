@@ -6,12 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from copydesk.agents.briefing import briefing
-from copydesk.agents.loop import Form, Unusable
-from copydesk.bus.job import Job
 from copydesk.bus.library import Catalogue, Library
 from copydesk.contracts.base import Message
 from copydesk.contracts.plan import Question
+from copydesk.llm.briefing import briefing
+from copydesk.llm.loop import Form, Unusable
+from copydesk.service.job import Job
 from copydesk.text import clip
 from copydesk_editor.claude.editor import editor
 

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from copydesk.agents.briefing import briefing
-from copydesk.agents.evidence import READ, EvidencePool, Lookup, Lookups
-from copydesk.agents.loop import Form
-from copydesk.agents.schema import Bounds, exactly
-from copydesk.bus.job import Job
 from copydesk.contracts.plan import Answer, Finding, Groundwork, Notes, Question, Research
 from copydesk.contracts.tasks import Brief, NotesWork, ResearchWork
+from copydesk.llm.briefing import briefing
+from copydesk.llm.evidence import READ, EvidencePool, Lookup, Lookups
+from copydesk.llm.loop import Form
+from copydesk.llm.schema import Bounds, exactly
+from copydesk.service.job import Job
 from copydesk.text import clip, terms
 from copydesk_editor.claude.editor import editor, new_pool, show_findings
 from copydesk_editor.claude.queries import with_queries

@@ -3,15 +3,15 @@
 from functools import partial
 from typing import Any, Literal
 
-from copydesk.agents.briefing import briefing
-from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
-from copydesk.agents.loop import Form
-from copydesk.agents.schema import Bounds
-from copydesk.bus.job import Job
 from copydesk.contracts.draft import Draft, Edit, Patch
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import PolishWork, ReviseWork
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.llm.briefing import briefing
+from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
+from copydesk.llm.loop import Form
+from copydesk.llm.schema import Bounds
+from copydesk.service.job import Job
 from copydesk.text import clip
 from copydesk_editor.claude.editor import (
     editor,

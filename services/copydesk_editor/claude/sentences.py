@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from copydesk.agents.evidence import EvidencePool
-from copydesk.agents.loop import Form, Text
 from copydesk.contracts.draft import Claim, ClaimKind
 from copydesk.contracts.plan import Answer
+from copydesk.llm.evidence import EvidencePool
+from copydesk.llm.loop import Form, Text
 from copydesk.text import terms
 
 _MARKER = re.compile(r"\s*[\[(]P\d+(?:\s*[,;]\s*P\d+)*[\])]|^P\d+:")

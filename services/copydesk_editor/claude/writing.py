@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from copydesk.agents.briefing import briefing
-from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
-from copydesk.agents.loop import Form, Text
-from copydesk.agents.schema import exactly
-from copydesk.bus.job import Job
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.tasks import Brief, StitchWork, WriteWork
+from copydesk.llm.briefing import briefing
+from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
+from copydesk.llm.loop import Form, Text
+from copydesk.llm.schema import exactly
+from copydesk.service.job import Job
 from copydesk.text import mentions
 from copydesk_editor.claude.editor import (
     editor,

@@ -6,11 +6,11 @@ from importlib.resources import files
 
 import yaml
 
-from copydesk.bus.job import TaskFailure
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Part, Plan, Question
 from copydesk.contracts.tasks import Brief
 from copydesk.pipelines.subjects import subjects_of
+from copydesk.service.job import TaskFailure
 from copydesk.text import mentions, terms
 from copydesk_editor.plans import Weighted, plan_of, templated
 from copydesk_editor.typed import own_questions

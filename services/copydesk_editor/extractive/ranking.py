@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from copydesk import german
 from copydesk.contracts.plan import Question
 from copydesk.contracts.sources import Excerpt, Source
-from copydesk.text import count_words, mentions, terms
+from copydesk.text import count_words, german, mentions, terms
 from copydesk_editor.extractive.planning import related
 from copydesk_editor.extractive.quotable import quotable
 from copydesk_editor.extractive.values import PRICE

@@ -8,8 +8,7 @@ from importlib.resources import files
 
 import yaml
 
-from copydesk import german
-from copydesk.text import STOP_WORDS, fold, terms
+from copydesk.text import STOP_WORDS, fold, german, terms
 from copydesk_editor.extractive.values import AMOUNT, FOR_A_DATE, PRICE, pattern, value_for
 
 _FRAME = pattern(

@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from copydesk.contracts.sources import MAX_FILE_BYTES
-from copydesk.engines import abilities_of
 from copydesk.pipelines.definitions import AUDIT
+from copydesk.pipelines.engines import abilities_of
 from copydesk.report.references import caveats
 from copydesk.text import clip, printable
 from copydesk_gateway import limits

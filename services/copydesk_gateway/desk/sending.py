@@ -8,7 +8,7 @@ from copydesk.contracts.commands import Command
 from copydesk.contracts.draft import digest
 from copydesk.contracts.events import CommandRefused, EditProposed
 from copydesk.contracts.request import Engine, ResearchRequest
-from copydesk.engines import abilities_of
+from copydesk.pipelines.engines import abilities_of
 from copydesk_gateway.backend import Backend
 from copydesk_gateway.desk.forms import Filled
 from copydesk_gateway.desk.wording import NO_KEY, reworded

@@ -8,7 +8,7 @@ import numpy as np
 from copydesk.contracts.library import Excerpts, Search
 from copydesk.contracts.search import Look, Shown
 from copydesk.contracts.sources import Excerpt, Passage
-from copydesk.ownership import named_in, owners
+from copydesk.sources.ownership import named_in, owners
 from copydesk_librarian.search.browsing import Browser
 from copydesk_librarian.search.extracts import Page, Piece, runs_of
 from copydesk_librarian.search.index import Array, Held, Index, best

@@ -14,10 +14,10 @@ import structlog
 
 import copydesk
 from copydesk.bus.connection import Bus
-from copydesk.cache import Cache
 from copydesk.contracts.sources import Document, Snapshot
-from copydesk.parsing import in_a_reader
 from copydesk.readers.formats import circumstances
+from copydesk.readers.sandbox import in_a_reader
+from copydesk.sources.cache import Cache
 from copydesk_librarian.volumes import writing
 from copydesk_librarian.volumes.volume import Damaged, Volume
 
@@ -27,11 +27,11 @@ _IN_PROCESS_BYTES = 2**20
 _SHARED = Path(copydesk.__file__).parent
 _LIBRARIAN = Path(__file__).parent.parent
 _MADE_BY = {
-    "reading": (_SHARED / "readers", _SHARED / "skipped.py"),
+    "reading": (_SHARED / "readers", _SHARED / "sources" / "skipped.py"),
     "volume": tuple(_LIBRARIAN / "volumes" / name for name in ("keys.py", "volume.py", "writing.py")),
     "vectors": tuple(_LIBRARIAN / "search" / name for name in ("meaning.py", "embedder.py")),
 }
-_UNDER_ALL = ("text.py", "german.py", "contracts/sources.py", "contracts/tables.py")
+_UNDER_ALL = ("text", "quantities", "contracts/sources.py", "contracts/tables.py")
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import overload
 
 from copydesk.contracts.base import Contract
 from copydesk.contracts.sources import Document, Passage, Snapshot, Stated
-from copydesk.snapshots import stored_passage
+from copydesk.sources.snapshots import stored_passage
 
 COLUMNS = {
     # For each passage: where its JSON starts, its table's first row, its sizes, and its text's hash.

@@ -12,10 +12,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
-from copydesk import snapshots
 from copydesk.contracts.sources import Document, Passage
 from copydesk.contracts.tables import Table
 from copydesk.readers.formats import read_in_parts
+from copydesk.sources import snapshots
 from copydesk.text import terms
 from copydesk_librarian.volumes.keys import HEADING, caption_of, ids_in, number_of, pairs_of, without_place
 from copydesk_librarian.volumes.volume import COLUMNS, PROSE, RECORD, TABLE, Contents, around_passages

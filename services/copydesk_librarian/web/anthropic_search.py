@@ -7,7 +7,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from copydesk.bus.budget import seconds_to_wait
+from copydesk.llm.billing import seconds_to_wait
 from copydesk_librarian.web.leads import SearchFailed, SearchReply, web_leads
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import httpx
 from pydantic import ValidationError
 
 from copydesk.contracts.base import Contract
-from copydesk.routes import SEARXNG_HEADERS
+from copydesk.llm.providers import SEARXNG_HEADERS
 from copydesk_librarian.web.leads import Lead, SearchFailed, web_leads
 
 

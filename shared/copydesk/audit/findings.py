@@ -13,7 +13,7 @@ from copydesk.contracts.report import Citation, Report, ReportClaim
 from copydesk.contracts.request import Statement
 from copydesk.contracts.tables import sparse
 from copydesk.contracts.verdict import AuditFinding
-from copydesk.engines import abilities_of
+from copydesk.pipelines.engines import abilities_of
 from copydesk.report.references import caveats, judge_record
 from copydesk.runs.audit import claim_id
 from copydesk.text import best_sentence, clip

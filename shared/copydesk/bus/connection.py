@@ -23,8 +23,8 @@ from nats.js.object_store import ObjectStore
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from copydesk.bus import access, subjects
-from copydesk.bus.versions import unknown_type
-from copydesk.cancellation import cancellable
+from copydesk.bus.cancellation import cancellable
+from copydesk.service.versions import unknown_type
 from copydesk.settings import Settings
 
 log = structlog.get_logger()

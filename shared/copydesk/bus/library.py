@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from copydesk.bus import subjects
-from copydesk.bus.budget import RequestFailed
 from copydesk.bus.connection import Bus
-from copydesk.bus.job import Job, RunHasStopped
 from copydesk.contracts.base import Message
 from copydesk.contracts.library import Discover, Discovered, Excerpts, Locate, Read, Search, Shelved
 from copydesk.contracts.search import Look, Shown, Wanted
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
+from copydesk.llm.billing import RequestFailed
+from copydesk.service.job import Job, RunHasStopped
 
 _DISCOVERY_TIMEOUT_S = 180
 

@@ -9,7 +9,7 @@ import yaml
 from copydesk.contracts.base import explain
 from copydesk.contracts.pipeline import MAX_PARTS, Domain, Pipeline
 from copydesk.contracts.request import ResearchRequest
-from copydesk.engines import abilities_of
+from copydesk.pipelines.engines import abilities_of
 from copydesk.pipelines.subjects import subjects_of
 
 T = TypeVar("T", Pipeline, Domain)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from copydesk.quantities.periods import is_stem
 from copydesk.readers.passages import MINOR_LEVEL, Block, ends_sentence, is_fragment
-from copydesk.readers.tables.periods import is_stem
 
 _LEVELS = {
     **dict.fromkeys(["exhibit", "annex", "appendix", "schedule", "signature", "signatures", "part"], 10),

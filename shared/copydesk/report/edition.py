@@ -31,7 +31,7 @@ from copydesk.report.references import (
     mark,
     short_place,
 )
-from copydesk.skipped import lines_for
+from copydesk.sources.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
 _SEARCHES_SHOWN = 3

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Source
-from copydesk.engines import abilities_of
+from copydesk.pipelines.engines import abilities_of
 from copydesk.report.citing import marked
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, line, plain

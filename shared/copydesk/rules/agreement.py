@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from copydesk.rules.values.figures import Figure, Reading
-from copydesk.rules.values.units import DAY
+from copydesk.quantities.figures import Figure, Reading
+from copydesk.quantities.units import DAY
 
 # How far a hedged figure may lie from the source's, as a share of the hedged one.
 CLOSE = 0.05

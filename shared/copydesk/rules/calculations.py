@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from copydesk.quantities.figures import Figure, Reading
+from copydesk.quantities.spelling import tidy
+from copydesk.quantities.units import PERCENT, is_money
 from copydesk.rules.agreement import correctly_rounded, rounds, same, shows, significant_digits
 from copydesk.rules.breach import Breach
-from copydesk.rules.values.figures import Figure, Reading
-from copydesk.rules.values.spelling import tidy
-from copydesk.rules.values.units import PERCENT, is_money
 from copydesk.text import clip
 
 MAX_CALCULATIONS = 20

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from copydesk.quantities.reading import Values, read_values
+from copydesk.quantities.spelling import guess_language, tidy
+from copydesk.quantities.units import language_code, vocabulary
 from copydesk.rules.breach import Breach, Evidence, Examination
 from copydesk.rules.calculations import Result, recompute
 from copydesk.rules.comparison import Comparison, Lack, asserted
 from copydesk.rules.quotations import quotations
-from copydesk.rules.values.reading import Values, read_values
-from copydesk.rules.values.spelling import guess_language, tidy
-from copydesk.rules.values.units import language_code, vocabulary
 from copydesk.rules.weighing import unbound, weigh
 from copydesk.rules.wording import addresses, placeholders, without_addresses, without_references
 from copydesk.text import sentences

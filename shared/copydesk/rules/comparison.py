@@ -4,13 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from copydesk.rules.agreement import agrees
-from copydesk.rules.breach import Breach, mismatch
-from copydesk.rules.calculations import Result
-from copydesk.rules.counterparts import date_for_the_same, figure_for_the_same, year_for_the_same
-from copydesk.rules.inferences import may_follow
-from copydesk.rules.values.figures import APIECE, Figure, Reading
-from copydesk.rules.values.labels import (
+from copydesk.quantities.figures import APIECE, Figure, Reading
+from copydesk.quantities.labels import (
     has_date,
     has_version,
     has_year,
@@ -18,9 +13,14 @@ from copydesk.rules.values.labels import (
     renumbered,
     wrong_weekday,
 )
-from copydesk.rules.values.neighbours import compares, counts_another_thing, falls, word_after, word_before
-from copydesk.rules.values.reading import Code, Values
-from copydesk.rules.values.units import COUNT, RANK, TIMES, YEAR
+from copydesk.quantities.neighbours import compares, counts_another_thing, falls, word_after, word_before
+from copydesk.quantities.reading import Code, Values
+from copydesk.quantities.units import COUNT, RANK, TIMES, YEAR
+from copydesk.rules.agreement import agrees
+from copydesk.rules.breach import Breach, mismatch
+from copydesk.rules.calculations import Result
+from copydesk.rules.counterparts import date_for_the_same, figure_for_the_same, year_for_the_same
+from copydesk.rules.inferences import may_follow
 from copydesk.text import terms
 
 _LABEL = re.compile(r"\b(Rule|Stage|Step|Phase|Part|Chapter|Section|Article|Figure|Table|[Pp]assage) $")

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from copydesk.quantities.dates import Date
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.reading import Values
+from copydesk.quantities.units import is_money
 from copydesk.rules.agreement import same
-from copydesk.rules.values.dates import Date
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.reading import Values
-from copydesk.rules.values.units import is_money
 from copydesk.text import terms
 
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9%)\"]{2})[.!?;] (?=[A-Z\"])|\n")

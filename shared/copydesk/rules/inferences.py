@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import permutations
 
-from copydesk.rules.values.dates import Date
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.labels import renumbered
-from copydesk.rules.values.neighbours import last_fell
-from copydesk.rules.values.reading import Code, Values
+from copydesk.quantities.dates import Date
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.labels import renumbered
+from copydesk.quantities.neighbours import last_fell
+from copydesk.quantities.reading import Code, Values
 
 _ENDED = re.compile(r"(?i)\b(?:months|weeks|quarter|period) end(?:ed|ing)\b")
 _STANDARD = re.compile(r"\b([A-Z]{2,6})(?: No\.| Topic)? $")

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from copydesk.quantities.dates import Date
+from copydesk.quantities.labels import has_date
+from copydesk.quantities.reading import Values, read_values
 from copydesk.rules.agreement import correctly_rounded
 from copydesk.rules.binding.clauses import Clause, clauses_in, clauses_of
 from copydesk.rules.binding.facts import facts_of
 from copydesk.rules.binding.opposites import opposed, opposed_by_brackets
 from copydesk.rules.binding.placement import displaced
 from copydesk.rules.breach import CHECK_IT, Breach, Evidence
-from copydesk.rules.values.dates import Date
-from copydesk.rules.values.labels import has_date
-from copydesk.rules.values.reading import Values, read_values
 from copydesk.text import clip
 
 _SHOWN_CHARS = 200

@@ -2,9 +2,9 @@
 
 import re
 
+from copydesk.quantities.spelling import tidy
+from copydesk.quantities.units import language_code, vocabulary
 from copydesk.rules.breach import Breach
-from copydesk.rules.values.spelling import tidy
-from copydesk.rules.values.units import language_code, vocabulary
 from copydesk.rules.wording import without_references
 from copydesk.text import STOP_WORDS, fold, mentions, terms
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from copydesk.quantities.spelling import tidy
 from copydesk.rules.breach import Breach
-from copydesk.rules.values.spelling import tidy
 from copydesk.text import STOP_WORDS, clip, fold
 
 MAX_OMITTED_CHARACTERS = 600

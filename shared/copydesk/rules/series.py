@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 from copydesk.contracts.draft import Block, Claim
 from copydesk.contracts.tables import signed_value
+from copydesk.quantities.reading import read_values
 from copydesk.rules.conflicts.periods import lengths_in
-from copydesk.rules.values.reading import read_values
 from copydesk.text import terms
 
 MOST_SERIES, MOST_ROWS = 4, 24

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from copydesk.quantities.labels import has_date
+from copydesk.quantities.reading import Values, read_values
 from copydesk.rules.binding.assertions import Sentence, dimension_of, sentence_of
 from copydesk.rules.binding.outcomes import Binder, Outcome
 from copydesk.rules.breach import CHECK_IT, FIXES, Breach, Evidence, Examination, mismatch
 from copydesk.rules.comparison import Comparison, Lack, asserted
 from copydesk.rules.misreadings import misreadings
-from copydesk.rules.values.labels import has_date
-from copydesk.rules.values.reading import Values, read_values
 from copydesk.text import terms
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from urllib.parse import unquote
 
+from copydesk.quantities.spelling import tidy
 from copydesk.rules.breach import Breach
-from copydesk.rules.values.spelling import tidy
 
 _PATH = r"[^\s<>\"“”«»`|\u3000-\u9fff]"
 _URL = re.compile(rf"(?:https?://|ftp://|www\.){_PATH}+")

@@ -26,7 +26,7 @@ from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
 from copydesk.contracts.verdict import JudgeTest, Ruling
-from copydesk.engines import Abilities, abilities_of
+from copydesk.pipelines.engines import Abilities, abilities_of
 from copydesk.runs.part import RunPart
 
 

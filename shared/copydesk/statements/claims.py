@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from copydesk.contracts.request import Statement
-from copydesk.readers.tables.scales import without_note
+from copydesk.quantities.scales import without_note
 from copydesk.statements.bibliography import URL, Bibliography, set_apart, targets_of
 from copydesk.statements.citations import Citation, citations_in
 from copydesk.statements.manuscript import Claimed, Found, Paragraph, Words

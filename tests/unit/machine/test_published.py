@@ -10,10 +10,10 @@ from random import Random
 import pytest
 from pydantic import TypeAdapter
 
-from copydesk.agents.evidence import EvidencePool
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide
 from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import TaggedEvent
+from copydesk.llm.evidence import EvidencePool
 from copydesk.report.build import build_report
 from copydesk.runs.fold import fold
 from copydesk_checker.case import Case

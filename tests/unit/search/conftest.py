@@ -1,8 +1,8 @@
 import pytest
 
-from copydesk.cache import Cache
 from copydesk.contracts.search import Look, Wanted
 from copydesk.readers import read_document
+from copydesk.sources.cache import Cache
 from copydesk_librarian.semantic import Semantic
 from copydesk_librarian.store import Arrival, SourceStore
 from copydesk_librarian.volumes.shelf import Shelf

@@ -6,11 +6,11 @@ from datetime import date
 
 import pytest
 
-from copydesk.cache import Cache
 from copydesk.contracts.library import Search
 from copydesk.contracts.sources import Snapshot, Stated
 from copydesk.readers import read_document
-from copydesk.snapshots import Picker, passages_in
+from copydesk.sources.cache import Cache
+from copydesk.sources.snapshots import Picker, passages_in
 from copydesk_librarian.store import Arrival, snapshot_of
 
 PAGE = b"""# Rates "passages":[

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from copydesk.agents.evidence import EvidencePool, Lookup, Lookups
 from copydesk.contracts.library import Read, Search
 from copydesk.contracts.search import Look
 from copydesk.contracts.sources import Document, Passage, Source
+from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
 from copydesk_librarian.semantic import model_for
 from copydesk_librarian.volumes.keys import ids_in
 

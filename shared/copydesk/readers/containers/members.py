@@ -7,7 +7,7 @@ from typing import NamedTuple
 from copydesk.contracts.sources import MAX_FILES, Document, Passage, SourceProblem
 from copydesk.readers.passages import locate
 from copydesk.readers.unreadable import Unreadable
-from copydesk.skipped import summed_up
+from copydesk.sources.skipped import summed_up
 
 MAX_UNPACKED_BYTES = 500 << 20
 MAX_NESTING = 3

@@ -13,7 +13,7 @@ from copydesk.readers.containers.members import Allowance, Member, OverLimit, wi
 from copydesk.readers.formats import read_member, unsupported
 from copydesk.readers.original import Original
 from copydesk.readers.unreadable import Unreadable
-from copydesk.skipped import is_clutter
+from copydesk.sources.skipped import is_clutter
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, NotImplementedError)
 _LEADING = re.compile(r"\A(?:\.{0,2}/)+")

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from itertools import groupby
 
 from copydesk.contracts.sources import Link
+from copydesk.quantities.periods import is_period
+from copydesk.quantities.scales import note_in
 from copydesk.readers.html.styles import indent_of, is_all_bold
 from copydesk.readers.html.visibility import Element
 from copydesk.readers.html.xbrl import Tags
 from copydesk.readers.tables.grid import Row, Tag, is_number
-from copydesk.readers.tables.periods import is_period
-from copydesk.readers.tables.scales import note_in
 from copydesk.readers.unreadable import Unreadable
 
 _ReadCell = Callable[[Element], tuple[str, tuple[Link, ...]]]

@@ -6,10 +6,10 @@ from datetime import date
 from decimal import Decimal
 
 from copydesk.contracts.tables import Period
+from copydesk.quantities.periods import ending, months_between
 from copydesk.readers.html.visibility import Element
 from copydesk.readers.passages import one_line
 from copydesk.readers.tables.grid import Tag
-from copydesk.readers.tables.periods import ending, months_between
 
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "pure": "", "shares": "shares"}
 _WORDS = re.compile(r"[^\W\d_]{4}")

@@ -11,6 +11,8 @@ from typing import Any
 import pypdfium2  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document
+from copydesk.quantities.periods import is_period
+from copydesk.quantities.scales import note_in
 from copydesk.readers.cover import date_of, styled_title, title_of
 from copydesk.readers.divisions import with_divisions
 from copydesk.readers.original import Original
@@ -25,9 +27,7 @@ from copydesk.readers.pdf.recognition import Recogniser
 from copydesk.readers.pdf.spans import Rules, Span, page_spans
 from copydesk.readers.pdf.statements import parts_of
 from copydesk.readers.pdf.tables import Table
-from copydesk.readers.tables.periods import is_period
 from copydesk.readers.tables.rows import table_blocks
-from copydesk.readers.tables.scales import note_in
 from copydesk.readers.tables.surroundings import Surroundings
 from copydesk.readers.text.plain import BULLET, NUMBERED
 from copydesk.readers.unreadable import Unreadable

@@ -2,10 +2,10 @@
 
 import re
 
+from copydesk.quantities.scales import without_note
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.spans import Extent, Rules, Span, extent, overlap
 from copydesk.readers.tables.grid import is_figure, is_placeholder
-from copydesk.readers.tables.scales import without_note
 
 _MARK = re.compile(r"\(\d\)")
 

@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
+from copydesk.quantities.periods import is_period
+from copydesk.quantities.scales import note_in, without_note
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.spans import Extent, Rules, Span, extent, overlap
 from copydesk.readers.pdf.tokens import part_of
 from copydesk.readers.tables.grid import Row
-from copydesk.readers.tables.periods import is_period
-from copydesk.readers.tables.scales import note_in, without_note
 
 _STARTS_PERIOD = re.compile(r"(?<=\d{4} )(?=[A-Z][a-z]+\.? \d)|(?<=\d, )(?=[A-Z][a-z]+\.? \d)")
 

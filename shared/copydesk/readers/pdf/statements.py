@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from copydesk.quantities.periods import is_period
+from copydesk.quantities.scales import note_in, without_note
 from copydesk.readers.passages import ends_sentence
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.figures import (
@@ -20,8 +22,6 @@ from copydesk.readers.pdf.spans import Extent, Rules, Span, extent, overlap
 from copydesk.readers.pdf.tables import Table, tables_and_lines
 from copydesk.readers.pdf.tokens import cells_of
 from copydesk.readers.tables.grid import is_figure, is_placeholder
-from copydesk.readers.tables.periods import is_period
-from copydesk.readers.tables.scales import note_in, without_note
 
 _MOST_LINES_BETWEEN = 14
 _MOST_LINES_ACROSS = 3

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from copydesk.contracts.tables import Period
-from copydesk.readers.tables.periods import (
+from copydesk.quantities.periods import (
     column_period,
     ending,
     is_period,
@@ -14,7 +14,7 @@ from copydesk.readers.tables.periods import (
     row_period,
     years_in,
 )
-from copydesk.readers.tables.scales import without_note
+from copydesk.quantities.scales import without_note
 from copydesk.readers.tables.setting import Setting
 
 _OPENING = re.compile(

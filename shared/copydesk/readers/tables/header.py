@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from copydesk.quantities.periods import is_period, is_stem, is_whole_period
+from copydesk.quantities.scales import note_in, without_note
 from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number, is_placeholder
-from copydesk.readers.tables.periods import is_period, is_stem, is_whole_period
-from copydesk.readers.tables.scales import note_in, without_note
 
 _YEAR = re.compile(r"(?:1[6-9]|20)\d\d")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}")

@@ -14,11 +14,11 @@ from copydesk.contracts.tables import (
     plain_row,
     signed_value,
 )
+from copydesk.quantities.periods import is_period, years_in
+from copydesk.quantities.scales import note_in, size_note, without_note
 from copydesk.readers.tables.dating import cell_period, dated_columns, dated_rows
 from copydesk.readers.tables.grid import Row, Tag, figure_columns, is_figure
 from copydesk.readers.tables.header import Layout
-from copydesk.readers.tables.periods import is_period, years_in
-from copydesk.readers.tables.scales import note_in, size_note, without_note
 from copydesk.readers.tables.scaling import Scaler
 from copydesk.readers.tables.sections import under_sections
 from copydesk.readers.tables.setting import Setting

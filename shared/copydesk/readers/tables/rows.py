@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from copydesk.contracts.sources import Passage
 from copydesk.contracts.tables import MAX_TABLE_COLUMNS
+from copydesk.quantities.scales import note_in
 from copydesk.readers.passages import Block, locate
 from copydesk.readers.tables.grid import Row, is_number
 from copydesk.readers.tables.header import Layout, layout_of
 from copydesk.readers.tables.meaning import LONG_TABLE_ROWS, read_table
-from copydesk.readers.tables.scales import note_in
 from copydesk.readers.tables.setting import Setting, setting_of
 from copydesk.readers.tables.splitting import (
     blocks_of,

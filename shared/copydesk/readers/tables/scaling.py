@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from copydesk.quantities.scales import CURRENCY, Measure, Note, measure_of, note_in, without_note
 from copydesk.readers.tables.grid import Row, is_number
-from copydesk.readers.tables.scales import CURRENCY, Measure, Note, measure_of, note_in, without_note
 from copydesk.readers.tables.setting import Setting
 
 _DECIMALS = re.compile(r"\.(\d+)")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from copydesk.quantities.periods import is_period, is_whole_period
+from copydesk.quantities.scales import without_note
 from copydesk.readers.tables.grid import Row
-from copydesk.readers.tables.periods import is_period, is_whole_period
-from copydesk.readers.tables.scales import without_note
 
 _STEP = 2.5
 """The least difference of indent, in points, that is meant."""

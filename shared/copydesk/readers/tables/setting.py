@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from copydesk.contracts.tables import Period
+from copydesk.quantities.periods import is_period, is_stem, periods_in, stem_in, years_in
+from copydesk.quantities.scales import Note, note_in, without_note
 from copydesk.readers.passages import ends_sentence, locate
 from copydesk.readers.tables.header import Layout
-from copydesk.readers.tables.periods import is_period, is_stem, periods_in, stem_in, years_in
-from copydesk.readers.tables.scales import Note, note_in, without_note
 from copydesk.readers.tables.surroundings import Above
 from copydesk.readers.tables.wording import LABEL_CHARS
 from copydesk.text import clip

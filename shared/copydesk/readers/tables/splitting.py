@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from copydesk.contracts.tables import Table
+from copydesk.quantities.periods import is_period, years_in
+from copydesk.quantities.scales import note_in
 from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number, is_placeholder
 from copydesk.readers.tables.header import Layout, is_heading_row, names_periods
-from copydesk.readers.tables.periods import is_period, years_in
-from copydesk.readers.tables.scales import note_in
 
 _SAMPLE_ROWS = 200
 

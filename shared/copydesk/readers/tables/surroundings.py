@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from copydesk.contracts.tables import Table
+from copydesk.quantities.periods import is_period
+from copydesk.quantities.scales import note_in, size_note
 from copydesk.readers.passages import Block, ends_sentence
-from copydesk.readers.tables.periods import is_period
-from copydesk.readers.tables.scales import note_in, size_note
 from copydesk.text import sentences
 
 _INTRODUCES = re.compile(r":$|\b(?:follow(?:s|ing)|below|tables?)\b", re.I)

@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.reading import Values, read_values
+from copydesk.quantities.units import is_money
 from copydesk.rules.binding.lexicon import FLOWS, MARK, PADDING, Words, marked, measures, words_of_marked
 from copydesk.rules.binding.periods import Mention, When, mentions
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.reading import Values, read_values
-from copydesk.rules.values.units import is_money
 from copydesk.text import terms
 
 MAX_ASSERTIONS = 12

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from copydesk.quantities.dates import Date
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.reading import Values, read_values
 from copydesk.rules.agreement import agrees
 from copydesk.rules.binding.assertions import DIRECTION, dimension_of, is_reference
 from copydesk.rules.binding.lexicon import Words, words_of
-from copydesk.rules.values.dates import Date
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.reading import Values, read_values
 from copydesk.text import sentences
 
 _REACH = 400

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from copydesk.contracts.tables import Cell, Table, TableRow
+from copydesk.quantities.spelling import tidy
+from copydesk.quantities.units import vocabulary
 from copydesk.rules.binding.assertions import Assertion, dimension_of, read_sentence
 from copydesk.rules.binding.lexicon import BALANCES, FLOWS, MARK, Words, marked, measures, words_of
 from copydesk.rules.binding.periods import When, of_cell
 from copydesk.rules.breach import Evidence
-from copydesk.rules.values.spelling import tidy
-from copydesk.rules.values.units import vocabulary
 from copydesk.text import clip, sentences, terms
 
 ELSEWHERE = 2

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.reading import read_values
 from copydesk.rules.agreement import agrees
 from copydesk.rules.binding.answers import Answer, Answers
 from copydesk.rules.binding.assertions import Assertion, Sentence, dimension_of
@@ -13,8 +15,6 @@ from copydesk.rules.binding.lexicon import measures, words_of
 from copydesk.rules.binding.naming import Fit, Namer, named_in
 from copydesk.rules.binding.periods import by_start, covers, names_years_by_start
 from copydesk.rules.breach import Evidence
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.reading import read_values
 from copydesk.text import terms
 
 _NO_FIT = Fit(False, False, 0, 0, 0)

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from copydesk.contracts.tables import Period
-from copydesk.rules.values.reading import Values, read_values
+from copydesk.quantities.reading import Values, read_values
 
 YEAR = 12
 

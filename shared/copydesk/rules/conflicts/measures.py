@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
+from copydesk.quantities.dates import Date, Span
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.headers import CELL
+from copydesk.quantities.reading import Values, read_values
+from copydesk.quantities.spelling import SCALES
+from copydesk.quantities.units import RANK, is_money
 from copydesk.rules.conflicts.topics import MEASURES, METRICS, PLANS, concepts
 from copydesk.rules.names import proper_names
-from copydesk.rules.values.dates import Date, Span
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.headers import CELL
-from copydesk.rules.values.reading import Values, read_values
-from copydesk.rules.values.spelling import SCALES
-from copydesk.rules.values.units import RANK, is_money
 from copydesk.rules.wording import without_references
 from copydesk.text import sentences
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from copydesk.contracts.sources import Excerpt
+from copydesk.quantities.dates import Date, Span
+from copydesk.quantities.reading import read_values
 from copydesk.rules.conflicts.measures import Measure
 from copydesk.rules.conflicts.topics import ONCE_ONLY
-from copydesk.rules.values.dates import Date, Span
-from copydesk.rules.values.reading import read_values
 
 _LENGTHS = {
     3: r"(?:three|3)[- ](?:and \w+-)?months?|(?:thirteen|13|14)[- ]weeks?|quarter(?:ly)?|Q[1-4]",

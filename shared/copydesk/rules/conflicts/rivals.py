@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from copydesk.contracts.sources import Excerpt
+from copydesk.quantities.dates import Date
+from copydesk.quantities.figures import Figure
 from copydesk.rules.agreement import agrees, conversions
 from copydesk.rules.conflicts.measures import Measure, statements
 from copydesk.rules.conflicts.sameness import Side, same_thing, twins
 from copydesk.rules.conflicts.topics import ONCE_ONLY, PLANS, concepts
-from copydesk.rules.values.dates import Date
-from copydesk.rules.values.figures import Figure
 from copydesk.text import clip
 
 

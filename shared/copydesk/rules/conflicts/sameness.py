@@ -7,6 +7,10 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from copydesk.contracts.sources import Excerpt
+from copydesk.quantities.dates import Date
+from copydesk.quantities.figures import Figure
+from copydesk.quantities.reading import read_values
+from copydesk.quantities.units import is_money
 from copydesk.rules.conflicts.measures import Measure
 from copydesk.rules.conflicts.periods import same_time
 from copydesk.rules.conflicts.topics import (
@@ -18,10 +22,6 @@ from copydesk.rules.conflicts.topics import (
     VAGUE,
     concepts,
 )
-from copydesk.rules.values.dates import Date
-from copydesk.rules.values.figures import Figure
-from copydesk.rules.values.reading import read_values
-from copydesk.rules.values.units import is_money
 from copydesk.text import mentions
 
 MAX_UNEXPLAINED_WORDS = 4

@@ -1,0 +1,304 @@
+"""The Python client: submit a request, follow its run, read its report and settle its review."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import nats
+from nats.aio.client import Client as Connection
+
+from copydesk.bus import groups, subjects
+from copydesk.bus.cancellation import cancellable
+from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable, connection_options
+from copydesk.bus.library import Catalogue, enquire
+from copydesk.client.local import Address
+from copydesk.client.run_index import RunIndex
+from copydesk.client.waiting import log_waiting, saying
+from copydesk.contracts.ask import Ask, Reply
+from copydesk.contracts.base import is_name
+from copydesk.contracts.budget import CostStatement
+from copydesk.contracts.commands import Cancel, Command, Pause
+from copydesk.contracts.events import (
+    CommandRefused,
+    EditProposed,
+    Event,
+    RequestRejected,
+    RunAccepted,
+    RunStatus,
+    TaggedEvent,
+)
+from copydesk.contracts.report import Report
+from copydesk.contracts.request import ResearchRequest, SourceRef
+from copydesk.contracts.search import DEFAULT_CHARS, Look, Shown, Wanted
+from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt
+from copydesk.contracts.view import RunView
+from copydesk.report.build import build_report, passages_needed
+from copydesk.runs.audit import inline_evidence
+from copydesk.runs.fold import fold
+from copydesk.runs.state import RunState
+from copydesk.service.logs import redact
+from copydesk.settings import Settings
+from copydesk.sources.snapshots import Picker
+from copydesk.usecases.ask import reply_of, request_for
+
+_CONNECT_S = 5
+_LIBRARIAN_S = 10
+
+
+class CopydeskError(Exception):
+    """Its message says what happened and what to do."""
+
+
+class NoServer(CopydeskError):
+    """Nothing answers at the server's address."""
+
+
+class NoSuchRun(CopydeskError):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(f"There is no run {run_id}. `copydesk runs` lists them.")
+
+
+class Refused(CopydeskError):
+    """The orchestrator turned down a request or a command."""
+
+    rules: tuple[str, ...] = ()
+    """The rules that an edit broke, for a decision's `override`."""
+
+
+class Logged(NamedTuple):
+    sequence: int
+    """Pass it as `after` to go on from here."""
+    event: Event
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}"
+
+
+@contextlib.asynccontextmanager
+async def connect(
+    url: str | None = None, *, settings: Settings | None = None, patient: bool = False
+) -> AsyncIterator["Client"]:
+    """To `url`, or else `COPYDESK_NATS_URL`, or else the stack that is up for the data folder.
+
+    A patient client outwaits an outage instead of raising.
+    """
+    settings = settings or Settings()
+    if url is None and settings.nats_url:
+        url = settings.nats_url.get_secret_value()
+    if url is None and (address := Address.read(settings.data_dir)):
+        url = address.url
+    if url is None:
+        raise NoServer("No stack is up. Start one with `copydesk up`, or set COPYDESK_NATS_URL.")
+    connection = await _open(url, settings)
+    try:
+        yield Client(Bus(connection, patient=patient))
+    finally:
+        with contextlib.suppress(*BUS_ERRORS, OSError):
+            async with asyncio.timeout(_CONNECT_S):
+                await connection.close()
+
+
+async def _open(url: str, settings: Settings) -> Connection:
+    errors: list[Exception] = []
+
+    async def note(error: Exception) -> None:
+        errors[:] = [error]
+
+    try:
+        async with asyncio.timeout(_CONNECT_S):
+            return await cancellable(nats.connect)(**connection_options(url, settings), error_cb=note)
+    except (*BUS_ERRORS, OSError, ValueError) as error:
+        cause = errors[0] if errors else error
+        raise NoServer(redact(f"The NATS server at {url} cannot be reached: {cause}")) from error
+
+
+class Client:
+    def __init__(self, bus: Bus) -> None:
+        self.bus = bus
+        self.index = RunIndex(bus)
+        self.on_wait: Callable[[str], None] = log_waiting
+        """Told what a call is waiting for, once that has taken ten seconds."""
+
+    async def upload(self, name: str, data: bytes) -> SourceRef:
+        """Store a file, to name it among a request's sources."""
+        if len(data) > MAX_FILE_BYTES:
+            raise Refused(f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB a file.")
+        return SourceRef(name=name, upload=await self.bus.put_blob(data))
+
+    async def submit(self, request: ResearchRequest) -> str:
+        """The run's id, once an orchestrator has accepted the request. A repeated id starts nothing new."""
+        run_id = request.id or new_run_id()
+        if (await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1]:
+            return run_id
+        rejected = [
+            each.sequence async for each in self.events(run_id) if isinstance(each.event, RequestRejected)
+        ]
+        with saying(f"an orchestrator to accept run {run_id}", self.on_wait):
+            await groups.assign(self.bus, run_id)
+            await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
+            async with contextlib.aclosing(self.events(run_id, follow=True)) as events:
+                async for sequence, event in events:
+                    if isinstance(event, RequestRejected) and sequence not in rejected:
+                        raise Refused(event.reason)
+                    if isinstance(event, RunAccepted):
+                        break
+            await self._view_from(run_id, sequence)
+        return run_id
+
+    async def ask(self, run_id: str, question: str | Ask) -> Reply:
+        """A short checked answer from a run's sources and claims. `AddAnswer` puts it into the report."""
+        asked = await self.submit(await self.request_for(run_id, question))
+        await self.wait(asked)
+        return await self.reply(asked)
+
+    async def request_for(self, run_id: str, question: str | Ask) -> ResearchRequest:
+        """What `ask` submits, for a caller that will not wait."""
+        ask = Ask(question=question) if isinstance(question, str) else question
+        request = request_for(await self.state(run_id), ask)
+        with contextlib.suppress(NoSuchRun):
+            earlier = (await self.state(ask.id or "")).request
+            if (earlier.follows, earlier.question) != (run_id, request.question):
+                raise Refused(f"There is already a run {ask.id}, on another question. Choose another id.")
+        return request
+
+    async def reply(self, run_id: str) -> Reply:
+        """The answer that a run has given so far."""
+        return reply_of(await self.report(run_id))
+
+    async def send(self, run_id: str, command: Command) -> Event:
+        """The event that answers a command. Raises `Refused`."""
+        after = (await self.status(run_id)).sequence
+        command = command.model_copy(update={"id": command.id or uuid.uuid4().hex})
+        with saying(f"the services to answer a command for run {run_id}", self.on_wait):
+            if not isinstance(command, Pause | Cancel):
+                await groups.assign(self.bus, run_id)
+            await self.bus.publish(subjects.commands(run_id), command)
+            async with contextlib.aclosing(self.events(run_id, follow=True, after=after)) as events:
+                async for sequence, event in events:  # noqa: B007
+                    if event.command_id == command.id and not isinstance(event, EditProposed):
+                        break
+            if isinstance(event, CommandRefused):
+                refusal = Refused(event.reason)
+                refusal.rules = event.rules
+                raise refusal
+            await self._view_from(run_id, sequence)
+        return event
+
+    async def events(
+        self, run_id: str | None = None, *, follow: bool = False, after: int = 0
+    ) -> AsyncGenerator[Logged, None]:
+        """One run's log, or every run's."""
+        if run_id is not None and not is_name(run_id):
+            raise NoSuchRun(run_id)
+        read = self.bus.follow if follow else self.bus.read
+        async with contextlib.aclosing(
+            read(subjects.EVENTS_STREAM, subjects.events(run_id or "*"), after=after)
+        ) as log:
+            async for stored in log:
+                yield Logged(stored.sequence, await self.bus.unpack(stored.data, TaggedEvent))
+
+    async def wait(self, run_id: str) -> RunView:
+        """Until the run comes to rest."""
+        with saying(f"run {run_id} to come to rest", self.on_wait):
+            while (view := await self.status(run_id)).status == "running":
+                await asyncio.sleep(0.1)
+        return view
+
+    async def status(self, run_id: str) -> RunView:
+        view = (await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1] if is_name(run_id) else None
+        if view is None:
+            raise NoSuchRun(run_id)
+        return view
+
+    async def runs(self, *, words: str = "", statuses: Collection[RunStatus] = ()) -> list[RunView]:
+        """Newest first: all, or those with each of the words and one of the statuses."""
+        return (await self.index.find(words, statuses)).runs
+
+    async def cost(self, run_id: str) -> CostStatement:
+        return await self.cost_of(await self.status(run_id))
+
+    async def cost_of(self, view: RunView) -> CostStatement:
+        """For a list of runs, since looking each up again takes longer the more runs are stored."""
+        _, statement = await self.bus.get(subjects.COSTS_BUCKET, view.run_id, CostStatement)
+        return statement or CostStatement(run_id=view.run_id)
+
+    async def state(self, run_id: str) -> RunState:
+        """All that the run's log adds up to."""
+        state = fold([each.event async for each in self.events(run_id)])
+        if state is None:
+            raise NoSuchRun(run_id)
+        return state
+
+    async def catalogue(self, run_id: str) -> Catalogue:
+        catalogue = Catalogue(run_id)
+        await catalogue.catch_up(self.bus)
+        return catalogue
+
+    async def report(self, run_id: str) -> Report:
+        """The report as it stands, finished or not."""
+        return await self.report_of(await self.state(run_id))
+
+    async def report_of(self, state: RunState) -> Report:
+        """The report at one moment of a run."""
+        catalogue = await self.catalogue(state.run_id)
+        excerpts = {each.id: each for part in state.body for each in inline_evidence(state, part)}
+        excerpts |= await self._excerpts(catalogue, passages_needed(state))
+        cost = (await self.cost(state.run_id)).spent_usd
+        return build_report(state, catalogue.sources.values(), catalogue.problems, excerpts, cost)
+
+    async def search(
+        self,
+        *queries: str,
+        run_id: str | None = None,
+        sources: Iterable[SourceRef] = (),
+        subject: str = "",
+        rivals: Iterable[str] = (),
+        read: Iterable[str] = (),
+        chars: int = DEFAULT_CHARS,
+    ) -> Shown:
+        """What an agent would be shown of a run's sources, or of these. No model is called."""
+        wanted = Wanted(queries=queries, read=tuple(read), subject=subject, chars=chars)
+        refs, named = tuple(sources), tuple(rivals)
+        if bool(refs) == (run_id is not None):
+            raise Refused("Search either a run or some sources.")
+        if run_id is not None:
+            state = await self.state(run_id)
+            named += (state.plan.subjects if state.plan else ()) or state.request.subjects
+        request = Look(wanted=wanted, run_id=run_id, sources=refs, subjects=named)
+        try:
+            with saying("the librarian to read the sources", self.on_wait):
+                shown = await enquire(self.bus, subjects.LOOK, request, Shown, _LIBRARIAN_S)
+        except Unreachable as error:
+            raise NoServer("No librarian is answering. Start one with `copydesk up`.") from error
+        if shown.refused:
+            raise Refused(shown.refused)
+        return shown
+
+    async def _excerpts(self, catalogue: Catalogue, ids: Iterable[str]) -> dict[str, Excerpt]:
+        """Read from the snapshots themselves, so that no service need be up."""
+        wanted = set(ids)
+        found: dict[str, Excerpt] = {}
+        for key in {each.partition(":")[0] for each in wanted} & set(catalogue.sources):
+            source = catalogue.sources[key]
+            numbers = (each.removeprefix(f"{key}:") for each in wanted if each.startswith(f"{key}:"))
+            picker = Picker({int(each) for each in numbers if each.isdecimal()})
+            picked = [
+                each async for piece in self.bus.blob_pieces(source.sha256) for each in picker.feed(piece)
+            ]
+            for at, passage in (*picked, *picker.finish()):
+                found[source.passage_id(at)] = Excerpt(
+                    id=source.passage_id(at), passage=passage, source=source
+                )
+        return found
+
+    async def _view_from(self, run_id: str, sequence: int) -> None:
+        """A view is stored a moment after its event, and what a caller reads next must not be older."""
+        while True:
+            _, view = await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView)
+            if view and view.sequence >= sequence:
+                return
+            await asyncio.sleep(0.02)

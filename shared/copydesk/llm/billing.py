@@ -1,0 +1,184 @@
+"""Paying for a request: reserve its worst case, make it once, store it, and settle."""
+
+import asyncio
+import contextlib
+import re
+import time
+import uuid
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeVar
+
+import structlog
+
+from copydesk.bus import subjects
+from copydesk.bus.connection import Bus, Unreachable
+from copydesk.contracts.budget import Reservation, Reserve, Settle, Settled, Spender, Usage
+from copydesk.contracts.tasks import FailureKind
+from copydesk.contracts.view import RunView
+from copydesk.llm.receipt import Receipt
+from copydesk.service.job import RunHasStopped, TaskFailure
+from copydesk.service.journal import Journal
+from copydesk.settings import Settings
+
+log = structlog.get_logger()
+
+_SETTLING_TIME_S = 30
+_QUIET_WAIT_S = 60
+_LONGEST_WAIT_S = 3_600
+SPEND_LIMIT = "enforced_spend_limit_reached"
+"""It comes as a 429, and lasts until the month ends."""
+
+
+class RequestFailed(TaskFailure):
+    """A paid request gave no answer. `usage` is what it cost, or None if nobody can tell."""
+
+    def __init__(
+        self,
+        kind: FailureKind,
+        message: str,
+        usage: Usage | None,
+        status: int | None = None,
+        retry_after_s: float | None = None,
+    ) -> None:
+        super().__init__(kind, message)
+        self.failure = self.failure.model_copy(update={"retry_after_s": retry_after_s})
+        self.usage = usage
+        self.status = status
+
+
+def seconds_to_wait(retry_after: str | None) -> float | None:
+    """From a `retry-after` header that is a number of seconds, as Anthropic's is."""
+    said = (retry_after or "").strip()
+    return min(float(said), _LONGEST_WAIT_S) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", said) else None
+
+
+def failure_kind(status: int | None, error_code: str = "") -> FailureKind:
+    """With no status, the request never got a whole answer."""
+    if error_code == SPEND_LIMIT:
+        return "setup"
+    return "transient" if status is None or status in (408, 409, 429) or status >= 500 else "setup"
+
+
+async def abandon_holds(bus: Bus, run_id: str, step: str) -> None:
+    """Close what a dead worker reserved for a step that is over, so that it keeps nobody waiting."""
+    request = Settle(hold_id="", run_id=run_id, usage=None, step=step)
+    with contextlib.suppress(Unreachable):
+        await bus.ask(subjects.SETTLE, request, Settled, patience_s=0, timeout_s=3)
+
+
+R = TypeVar("R", bound=Receipt)
+
+
+class BudgetClient:
+    def __init__(
+        self,
+        bus: Bus,
+        settings: Settings,
+        spender: Spender,
+        still_mine: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        self._bus = bus
+        self._patience_s = settings.service_patience_s
+        self._spender = spender
+        self._still_mine = still_mine
+
+    async def buy(
+        self,
+        journal: Journal,
+        name: str,
+        shape: type[R],
+        request: Callable[[], Awaitable[R]],
+        *,
+        most: Usage,
+        timeout_s: float,
+    ) -> R:
+        """The stored receipt of this name or, if there is none yet, a new one."""
+        stored = await journal.get(name, shape)
+        if stored is None:
+            wanted = Reserve(
+                hold_id=uuid.uuid4().hex,
+                spender=self._spender,
+                most=most,
+                lifetime_s=timeout_s + _SETTLING_TIME_S,
+            )
+            try:
+                while not await self._reserve(wanted):
+                    wanted = wanted.model_copy(update={"hold_id": uuid.uuid4().hex})
+                # An earlier delivery may have finished during the wait.
+                stored = await journal.get(name, shape)
+            except BaseException:
+                # The hold may have been granted, even if no answer said so.
+                await self._settle(wanted.hold_id, Usage(), patience_s=0)
+                raise
+            if stored is None:
+                return await self._spend(wanted.hold_id, journal, name, request)
+            await self._settle(wanted.hold_id, Usage())
+        # Whoever stored it may have died before settling.
+        await self._settle(stored.hold_id, stored.usage)
+        return stored
+
+    async def _spend(
+        self, hold_id: str, journal: Journal, name: str, request: Callable[[], Awaitable[R]]
+    ) -> R:
+        try:
+            receipt = (await request()).model_copy(update={"hold_id": hold_id})
+        except RequestFailed as error:
+            limited = error.status == 429 and error.failure.kind == "transient"
+            await self._settle(hold_id, error.usage, rate_limited=limited, wait_s=error.failure.retry_after_s)
+            raise
+        except BaseException:
+            await self._settle(hold_id, None, patience_s=0)
+            raise
+        stored = await asyncio.shield(journal.keep(name, receipt))
+        await self._settle(hold_id, receipt.usage)
+        return stored
+
+    async def _reserve(self, wanted: Reserve) -> bool:
+        """False if the hold was closed before its grant was heard of, and so needs a new id.
+
+        The id stays the same through a wait, so that a request which a budget service answers late
+        cannot open a second hold.
+        """
+        ask = partial(self._bus.ask, subjects.RESERVE, wanted, Reservation, timeout_s=3)
+        pause_s, tell_at = 0.05, time.monotonic() + _QUIET_WAIT_S
+        while True:
+            if self._still_mine:
+                await self._still_mine()
+            _, view = await self._bus.get(subjects.RUNS_BUCKET, self._spender.run_id, RunView)
+            if view is None or view.status != "running":
+                # A stopped run is granted nothing, but asking closes the hold of a delivery that died.
+                with contextlib.suppress(Unreachable):
+                    await ask(patience_s=0)
+                raise RunHasStopped
+            answer = await ask(patience_s=self._patience_s)
+            if answer.outcome in ("granted", "used"):
+                return answer.outcome == "granted"
+            if answer.outcome in ("over_cap", "unpriced"):
+                raise TaskFailure("budget" if answer.outcome == "over_cap" else "setup", answer.reason)
+            if time.monotonic() > tell_at:
+                log.info("budget.waiting", reason=answer.reason)
+                tell_at += _QUIET_WAIT_S
+            await asyncio.sleep(pause_s)
+            pause_s = min(pause_s * 1.5, 0.4)
+
+    async def _settle(
+        self,
+        hold_id: str,
+        usage: Usage | None,
+        *,
+        rate_limited: bool = False,
+        wait_s: float | None = None,
+        patience_s: float | None = None,
+    ) -> None:
+        """A hold that cannot be settled is charged in full at its deadline, so the cap still holds."""
+        request = Settle(
+            hold_id=hold_id,
+            run_id=self._spender.run_id,
+            usage=usage,
+            rate_limited=rate_limited,
+            retry_after_s=wait_s,
+        )
+        patience_s = self._patience_s if patience_s is None else patience_s
+        with contextlib.suppress(Unreachable):
+            await self._bus.ask(subjects.SETTLE, request, Settled, patience_s=patience_s, timeout_s=3)

@@ -1,0 +1,48 @@
+"""What the SDK's messages leave out of a failed request, read from its CLI's own diagnostics."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import structlog
+
+from copydesk.llm.billing import seconds_to_wait
+
+log = structlog.get_logger()
+
+DIAGNOSTICS = "debug.log"
+_RETRY_AFTER = re.compile(r"< retry-after: (.*)", re.IGNORECASE)
+_CONNECTION = re.compile(r"\[ERROR\] Connection error details: code=(\w+)")
+_ERROR_CODE = re.compile(r'\[ERROR\] .*"error_code": ?"(\w+)"')
+_ERROR_EVENT = re.compile(r'\[ERROR\] Error streaming .*"error": ?\{"type": ?"(\w+)"')
+_NOT_CONNECTED = re.compile(
+    r"ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ConnectionRefused|FailedToOpenSocket"
+    r"|\w*CERT\w*|UNABLE_TO_VERIFY\w*"
+)
+
+
+@dataclass
+class Wire:
+    """If a later CLI words these otherwise, a request is charged in full and retried on the usual backoff."""
+
+    retry_after_s: float | None = None
+    unconnected: str = ""
+    """The system's code, if no connection was ever made."""
+    error_code: str = ""
+    error_event: str = ""
+    """The type of an error that came within the stream."""
+
+    def hear(self, line: str) -> None:
+        """A line of standard error. Those with a request's headers hold its key, and go no further."""
+        if found := _RETRY_AFTER.match(line):
+            self.retry_after_s = seconds_to_wait(found[1])
+        elif not line.lstrip().startswith((">", "<", "[fetch]")):
+            log.debug("sdk.stderr", line=line)
+
+    def read(self, folder: Path) -> None:
+        path = folder / DIAGNOSTICS
+        said = path.read_text("utf-8", "replace") if path.exists() else ""
+        codes = _CONNECTION.findall(said)
+        self.unconnected = codes[0] if codes and all(map(_NOT_CONNECTED.fullmatch, codes)) else ""
+        self.error_code = next(iter(_ERROR_CODE.findall(said)), "")
+        self.error_event = next(iter(_ERROR_EVENT.findall(said)), "")

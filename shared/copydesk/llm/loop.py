@@ -1,0 +1,196 @@
+"""The agent loop, run by code: one billed request a turn, ended by limits, by the agent or by validation."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.resources import files
+from typing import Annotated, Any, Generic, TypeVar
+
+import structlog
+from pydantic import BaseModel, ConfigDict, Field
+
+from copydesk.contracts.base import explain
+from copydesk.contracts.tasks import CheckWork
+from copydesk.llm.billing import BudgetClient
+from copydesk.llm.evidence import EvidencePool, Lookups
+from copydesk.llm.model import ModelReply, ModelRequest
+from copydesk.llm.schema import Bounds, schema_of
+from copydesk.service.job import Job, TaskFailure
+from copydesk.service.journal import Journal
+from copydesk.text import clip
+
+log = structlog.get_logger()
+
+_LOOKUPS_A_TURN = 4
+_compact = partial(json.dumps, ensure_ascii=False, default=str, separators=(",", ":"))
+
+
+class Form(BaseModel):
+    """What a model fills in. Field docstrings become the schema's descriptions."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, str_strip_whitespace=True, defer_build=True)
+
+
+Text = Annotated[str, Field(min_length=1, max_length=2_000)]
+F = TypeVar("F", bound=Form)
+R = TypeVar("R")
+
+
+class Turn(Form, Generic[F]):
+    searches: list[str] = []
+    """Keyword searches to run before you answer, at most 4."""
+    reads: list[str] = []
+    """At most 4 of: a passage id, a URL, `sources`, or a source's id and `outline`, a page or a heading."""
+    keep: list[str] = []
+    """With searches or reads: the ids of the passages that you will need, so that they stay in view."""
+    result: F | None = None
+    """Your finished work. Leave it out to have the searches and reads run first."""
+
+
+class Unusable(Exception):
+    """The agent ended with no answer that meets its contract."""
+
+
+@cache
+def prompt_file(package: str, name: str) -> str:
+    return (files(package) / "prompts" / f"{name}.md").read_text("utf-8").strip()
+
+
+@dataclass
+class Agent:
+    job: Job
+    role: str
+    model: str
+    max_tokens: int
+    instructions: str
+    journal: Journal
+    desk: EvidencePool | None = None
+    may_search: bool = False
+    second_chances: int = 0
+    """How many invalid answers are sent back with their error."""
+
+    @property
+    def can_search(self) -> bool:
+        """Its role may, and the operator has not turned lookups off."""
+        return self.may_search and self.job.settings.agent_lookups
+
+    async def run(
+        self, known: dict[str, Any], form: type[F], accept: Callable[[F], R], bounds: Bounds | None = None
+    ) -> R:
+        """`accept` turns a filled form into the result, or raises `ValueError` to say what is wrong."""
+        settings = self.job.settings
+        refusal = ""
+        chances, error = self.second_chances, ""
+        for number in range(1, settings.max_turns + 1):
+            turns_left = settings.max_turns - number
+            searching = self.can_search and turns_left > 0
+            shape: type[Form] = Turn[form] if searching else form  # type: ignore[valid-type]
+            schema = schema_of(shape, {"cites": self.desk.aliases if self.desk else (), **(bounds or {})})
+            prompt = self._prompt(known, error, turns_left if searching else None)
+            try:
+                reply = await self._ask(number, prompt, schema, searching)
+            except TaskFailure as failure:
+                if refusal and failure.failure.kind == "setup":
+                    raise Unusable(f"{refusal} Its fallback failed. {failure}") from failure
+                raise
+            if reply.refused:
+                category = f" ({reply.refusal_category})" if reply.refusal_category else ""
+                refusal = f"{refusal} {self.model} refused the task{category}.".strip()
+                if not (turns_left and self._fall_back()):
+                    raise Unusable(refusal)
+                continue
+            try:
+                filled = shape.model_validate(self._answer(reply))
+                if isinstance(filled, Turn) and filled.result is None:
+                    await self._look_up(number, filled)
+                    error = ""
+                    continue
+                return accept(filled.result if isinstance(filled, Turn) else filled)  # type: ignore[arg-type]
+            except ValueError as invalid:
+                error = clip(explain(invalid), 1_000)
+                # The SDK loses the stop reason of a reply whose end arrives in one burst.
+                if reply.truncated or reply.usage.output_tokens >= self.max_tokens:
+                    setting = f"COPYDESK_{self.role.upper()}_MAX_TOKENS"
+                    error = (
+                        f"the answer was cut off at the limit of {self.max_tokens} output tokens ({setting})"
+                    )
+                    error += ", so it must be shorter"
+                if not chances:
+                    break
+                chances -= 1
+        raise Unusable(f"{self.model} gave no usable answer: {error}")
+
+    def _fall_back(self) -> bool:
+        """A classifier can stop harmless work, which another model will often do."""
+        other, work = self.job.settings.fallback_of(self.role), self.job.task.work
+        if other in (None, self.model, *(work.writers if isinstance(work, CheckWork) else ())):
+            return False
+        log.warning("model.refused", model=self.model, fallback=other)
+        self.model = str(other)
+        return True
+
+    def _answer(self, reply: ModelReply) -> dict[str, Any]:
+        if reply.truncated or reply.answer is None:
+            raise ValueError("the answer was prose, where a call of the StructuredOutput tool is needed")
+        return reply.answer
+
+    async def _look_up(self, number: int, turn: Turn[Any]) -> None:
+        desk, task = self.desk, self.job.task
+        if desk is None or not (turn.searches or turn.reads):
+            raise ValueError("the answer has no result, and asks for no search or read")
+
+        async def look() -> Lookups:
+            searched = [await desk.search(clip(each, 300)) for each in turn.searches[:_LOOKUPS_A_TURN]]
+            goal = " ".join([*turn.searches, task.brief.question])
+            return Lookups(
+                lookups=(*searched, *[await desk.read(each, goal) for each in turn.reads[:_LOOKUPS_A_TURN]])
+            )
+
+        desk.lay_out(await self.journal.once(f"lookups{number}", Lookups, look))
+        desk.keep(turn.keep)
+
+    def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
+        """One JSON object, so that no text from a source or a user can leave its string."""
+        task = self.job.task
+        sections = {
+            "sources": self.desk.shown() if self.desk else None,
+            "outlines": self.desk.outlines if self.desk else None,
+            # A small model copies the ids of this list, which it has no use for if it cannot search.
+            "lookups_so_far": self.desk.history if self.desk and self.can_search else None,
+            **known,
+            "task": task.handoff.model_dump(),
+            "turns_left_for_lookups": turns_left,
+            "a_source_failed_earlier": task.failed_before,
+            "your_last_answer_was_rejected": error,
+        }
+        lines = [f"{json.dumps(name)}: {_compact(value)}" for name, value in sections.items() if value]
+        return "{\n" + ",\n".join(lines) + "\n}"
+
+    async def _ask(self, number: int, prompt: str, schema: dict[str, Any], searching: bool) -> ModelReply:
+        job = self.job
+        assert job.model, "an agent needs a worker that was given a model"
+        await job.model.prepare()
+        protocol = [
+            prompt_file(__package__, "protocol"),
+            prompt_file(__package__, "lookups") if searching else "",
+        ]
+        request = ModelRequest(
+            model=self.model,
+            system="\n\n".join(filter(None, [self.instructions, job.task.options.prompt, *protocol])),
+            prompt=prompt,
+            schema=schema,
+            max_tokens=self.max_tokens,
+            timeout_s=job.task.options.timeout_s or job.settings.time_for(self.max_tokens),
+            idle_s=job.settings.stream_idle_s,
+            effort=job.settings.effort,
+        )
+        budget = BudgetClient(job.bus, job.settings, job.spender(self.role, self.model), job.still_mine)
+        return await budget.buy(
+            self.journal,
+            f"reply{number}",
+            ModelReply,
+            partial(job.model.send, request),
+            most=request.most,
+            timeout_s=request.timeout_s,
+        )

@@ -1,0 +1,50 @@
+"""What a worker may ask of a model, and the reply that it stores."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from copydesk.contracts.budget import Usage
+from copydesk.llm.providers import REGIONAL
+from copydesk.llm.receipt import Receipt
+
+# What the SDK and the provider add to our text: a preamble, and the tool's description and framing.
+_OVERHEAD_TOKENS = 4_000
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    model: str
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+    max_tokens: int
+    timeout_s: float
+    idle_s: float
+    effort: str | None = None
+
+    @property
+    def most(self) -> Usage:
+        """No token is shorter than a byte, so this bounds the bill without the provider's tokenizer."""
+        sent = json.dumps([self.system, self.prompt, self.schema], ensure_ascii=False).encode()
+        return Usage(
+            input_tokens=len(sent) + _OVERHEAD_TOKENS, output_tokens=self.max_tokens, surcharge=REGIONAL
+        )
+
+
+class ModelReply(Receipt):
+    answer: dict[str, Any] | None
+    """What the model gave as structured output, not yet validated."""
+    refused: bool = False
+    truncated: bool = False
+    refusal_category: str = ""
+
+
+class Model(Protocol):
+    """Where a worker's model calls go. A service's wiring chooses one."""
+
+    async def prepare(self) -> None:
+        """Before any money is reserved. Raises `TaskFailure` if no request could succeed."""
+
+    async def send(self, request: ModelRequest) -> ModelReply:
+        """Exactly one billed request. Raises `RequestFailed`. Cancelling it ends the request at once."""

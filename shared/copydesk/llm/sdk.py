@@ -1,0 +1,209 @@
+"""Exactly one billed request through claude-agent-sdk, with no tool, file or setting of the host."""
+
+import asyncio
+import contextlib
+import os
+import shlex
+import shutil
+import signal
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import claude_agent_sdk as sdk
+
+from copydesk.contracts.budget import Usage
+from copydesk.llm.billing import SPEND_LIMIT, RequestFailed, failure_kind
+from copydesk.llm.cli_diagnostics import DIAGNOSTICS, Wire
+from copydesk.llm.model import ModelReply, ModelRequest
+from copydesk.llm.providers import surcharge
+from copydesk.service import die_with_parent
+from copydesk.text import clip
+
+_FIXES = {
+    400: "Check the account's credit, and that the model takes a prompt of this size.",
+    401: "Check ANTHROPIC_API_KEY.",
+    402: "Add credit to the account.",
+    403: "Check that the key may use this model.",
+    404: "Check COPYDESK_EDITOR_MODEL, COPYDESK_CHECKER_MODEL and ANTHROPIC_BASE_URL.",
+    413: "Lower COPYDESK_EVIDENCE_CHARS.",
+}
+
+
+@dataclass
+class _Seen:
+    """What the SDK's messages show of how the request went."""
+
+    started: bool = False
+    ended: bool = False
+    stop_reason: str | None = None
+    answer: dict[str, Any] | None = None
+    error: str = ""
+    error_type: str | None = None
+    result: sdk.ResultMessage | None = None
+    refusal_category: str = ""
+    inference_geo: str | None = None
+    wire: Wire = field(default_factory=Wire)
+
+
+async def send(request: ModelRequest) -> ModelReply:
+    """Raises `RequestFailed`. Cancelling it ends the request at once."""
+    seen = _Seen()
+    with tempfile.TemporaryDirectory(prefix="copydesk-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        listening = asyncio.create_task(_listen(request, _options(request, folder, seen.wire), seen))
+        try:
+            await asyncio.wait([listening], timeout=request.timeout_s)
+        finally:
+            timed_out = not listening.done()
+            # The SDK gives a cancelled CLI five more seconds, in which it can spend.
+            while not listening.done():
+                with contextlib.suppress(OSError, ValueError):
+                    os.kill(int((folder / "pid").read_text()), signal.SIGKILL)
+                await asyncio.wait([listening], timeout=0.1)
+        listening.result()
+        seen.wire.read(folder)
+    if timed_out and seen.result is None:
+        fix = "COPYDESK_AGENT_TIMEOUT_S, or the stage's timeout_s, sets that limit."
+        raise RequestFailed(
+            "transient", f"{request.model} gave no answer in {request.timeout_s:.0f} s. {fix}", None
+        )
+    return _reply(request, seen)
+
+
+def _options(request: ModelRequest, folder: Path, wire: Wire) -> sdk.ClaudeAgentOptions:
+    return sdk.ClaudeAgentOptions(
+        model=request.model,
+        system_prompt=request.system,
+        output_format={"type": "json_schema", "schema": request.schema},
+        # Without this, `@/some/path` in a source's text would send that file.
+        verbatim_prompts=True,
+        tools=[],
+        setting_sources=[],
+        strict_mcp_config=True,
+        permission_mode="dontAsk",
+        extra_args={"bare": None, "no-session-persistence": None, "debug-file": str(folder / DIAGNOSTICS)},
+        # Together with no retries, these two stop the CLI after its first request, however that ends.
+        max_turns=1,
+        max_budget_usd=1e-6,
+        include_partial_messages=True,
+        max_buffer_size=32 * 2**20,
+        cwd=folder,
+        cli_path=_launcher(folder),
+        stderr=wire.hear,
+        env={
+            "CLAUDE_CONFIG_DIR": str(folder),
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+            "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_tokens),
+            "API_TIMEOUT_MS": str(int(request.timeout_s * 1000) + 1000),
+            "CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS": str(int(request.idle_s * 1000)),
+            # A second watchdog, which would otherwise end the wait after five minutes.
+            "CLAUDE_STREAM_IDLE_TIMEOUT_MS": str(int(max(request.idle_s, 300) * 1000)),
+            # Even when empty, so that the shell's own cannot change the bill.
+            "CLAUDE_CODE_EFFORT_LEVEL": request.effort or "",
+            # The only way to the reply's headers.
+            "BUN_CONFIG_VERBOSE_FETCH": "true",
+            # No two prompts share their end, so a cache write would only cost more.
+            "DISABLE_PROMPT_CACHING": "1",
+        },
+    )
+
+
+def _launcher(folder: Path) -> Path:
+    """A script that notes the CLI's process id, and ties its life to ours."""
+    bundled = Path(sdk.__file__).parent / "_bundled" / "claude"
+    cli = str(bundled) if bundled.exists() else shutil.which("claude")
+    if cli is None:
+        raise RequestFailed(
+            "setup", "claude-agent-sdk has no CLI for this platform. Install Claude Code.", Usage()
+        )
+    script = folder / "claude"
+    start = shlex.join(die_with_parent.command(signal.SIGKILL, cli))
+    script.write_text(
+        f'#!/bin/sh\necho $$ > {shlex.quote(str(folder / "pid"))}\nexec {start} "$@"\n', "utf-8"
+    )
+    script.chmod(0o700)
+    return script
+
+
+async def _listen(request: ModelRequest, options: sdk.ClaudeAgentOptions, seen: _Seen) -> None:
+    try:
+        async for message in sdk.query(prompt=request.prompt, options=options):
+            _note(message, seen)
+    except sdk.ClaudeSDKError as error:
+        # The allowance makes even a good answer end in an error, so the messages tell what happened.
+        if seen.result is None:
+            seen.error = seen.error or str(error)
+
+
+def _note(message: sdk.Message, seen: _Seen) -> None:
+    if isinstance(message, sdk.StreamEvent):
+        seen.started |= message.event.get("type") == "message_start"
+        usage = message.event.get("message", message.event).get("usage") or {}
+        seen.inference_geo = usage.get("inference_geo") or seen.inference_geo
+        if message.event.get("type") == "message_delta":
+            details = message.event.get("delta", {}).get("stop_details") or {}
+            seen.refusal_category = clip(str(details.get("category") or ""), 40)
+            seen.ended = True
+            seen.stop_reason = message.event.get("delta", {}).get("stop_reason") or seen.stop_reason
+    elif isinstance(message, sdk.AssistantMessage):
+        seen.stop_reason = seen.stop_reason or message.stop_reason
+        for block in message.content:
+            if isinstance(block, sdk.ToolUseBlock) and block.name == "StructuredOutput":
+                seen.answer = block.input
+            elif isinstance(block, sdk.TextBlock) and message.error:
+                seen.error, seen.error_type = block.text, message.error
+    elif isinstance(message, sdk.ResultMessage):
+        seen.result = message
+
+
+def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
+    status, wire = seen.result.api_error_status if seen.result else None, seen.wire
+    if not seen.started and status:
+        fix = _FIXES.get(status, "")
+        if wire.error_code == SPEND_LIMIT:
+            fix = "The account has reached its monthly spend limit. Have it raised, then resume."
+        message = f"The API refused {request.model} with status {status}. {fix} ({clip(seen.error, 300)})"
+        kind = failure_kind(status, wire.error_code)
+        raise RequestFailed(kind, " ".join(message.split()), Usage(), status, wire.retry_after_s)
+    if not seen.started and wire.unconnected:
+        cause = (
+            f"The API could not be reached ({wire.unconnected}). Check the network and ANTHROPIC_BASE_URL."
+        )
+        raise RequestFailed("transient", cause, Usage())
+    if not seen.started and wire.error_event:
+        raise RequestFailed(
+            "transient", f"The API did not start on {request.model}: {wire.error_event}.", Usage()
+        )
+    if not seen.started and seen.error_type in ("authentication_failed", "billing_error"):
+        raise RequestFailed("setup", f"{clip(seen.error, 300)} {_FIXES[401]}", Usage())
+    counted = (seen.result.model_usage or {}).values() if seen.result else ()
+    usage = Usage(
+        input_tokens=sum(each["inputTokens"] for each in counted),
+        output_tokens=sum(each["outputTokens"] for each in counted),
+        cache_read_tokens=sum(each["cacheReadInputTokens"] for each in counted),
+        cache_write_tokens=sum(each["cacheCreationInputTokens"] for each in counted),
+        surcharge=surcharge(request.model, seen.inference_geo),
+    )
+    stops = {seen.stop_reason, seen.result.stop_reason if seen.result else None}
+    refused = "refusal" in stops
+    truncated = (
+        bool(stops & {"max_tokens", "model_context_window_exceeded"})
+        or seen.error_type == "max_output_tokens"
+    )
+    if not (seen.ended and counted) or (seen.error and not (refused or truncated)):
+        silent = f"broke off, or was silent for {request.idle_s:.0f} s (COPYDESK_STREAM_IDLE_S)"
+        how = silent if seen.started else "never began. Check the network and ANTHROPIC_BASE_URL"
+        raise RequestFailed(
+            "transient", f"The answer from {request.model} {how}. {clip(seen.error, 300)}".strip(), None
+        )
+    return ModelReply(
+        usage=usage,
+        answer=seen.answer,
+        refused=refused,
+        truncated=truncated,
+        refusal_category=seen.refusal_category,
+    )

@@ -1,0 +1,1 @@
+"""Numbers, money, units, scales and periods: reading them from text, and comparing them."""

@@ -1,1 +1,0 @@
-"""Finding the figures, dates and versions that a text states."""

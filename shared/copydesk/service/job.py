@@ -1,0 +1,52 @@
+"""A task in a worker's hands, and the ways in which it can end early."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from copydesk.bus.connection import Bus
+from copydesk.contracts.budget import Spender
+from copydesk.contracts.tasks import Failure, FailureKind, Task
+from copydesk.llm.model import Model
+from copydesk.service.journal import Journal
+from copydesk.settings import Settings
+
+
+class TaskFailure(Exception):
+    """The task cannot finish. The orchestrator decides what follows from the kind."""
+
+    def __init__(self, kind: FailureKind, message: str) -> None:
+        super().__init__(message)
+        self.failure = Failure(kind=kind, message=message)
+
+
+class RunHasStopped(Exception):
+    """The run is paused or over, so nothing more may be spent on it."""
+
+
+class Superseded(Exception):
+    """A later delivery has taken the task over."""
+
+
+class ShuttingDown(Exception):
+    """The worker has been told to stop, so it begins no new request."""
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Task
+    bus: Bus
+    settings: Settings
+    still_mine: Callable[[], Awaitable[None]]
+    """Raises `Superseded` or `ShuttingDown`."""
+    model: Model | None = None
+    """None in a service that calls no model."""
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.bus, self.task.memo)
+
+    def spender(self, role: str, model: str) -> Spender:
+        task = self.task
+        return Spender(
+            run_id=task.run_id, step=task.step, stage=task.stage, part=task.part, role=role, model=model
+        )

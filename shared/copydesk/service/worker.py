@@ -1,0 +1,167 @@
+"""The worker loop: lease a task, do it once, store the result, publish it, and only then ack."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from functools import partial
+
+import structlog
+from faststream.exceptions import NackMessage, SkipMessage
+from faststream.nats import NatsMessage
+from nats.aio.msg import Msg
+
+from copydesk.bus import groups, subjects
+from copydesk.bus.cancellation import in_background
+from copydesk.bus.connection import Unreachable
+from copydesk.contracts.base import explain, is_name
+from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
+from copydesk.llm.billing import abandon_holds
+from copydesk.llm.model import Model
+from copydesk.service.app import Service
+from copydesk.service.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
+from copydesk.service.journal import Journal
+from copydesk.service.lease import TaskLease
+from copydesk.service.logs import redact
+from copydesk.service.versions import UnknownType
+
+log = structlog.get_logger()
+
+MAX_STARTS = 3
+
+
+class Worker:
+    def __init__(
+        self, service: Service, perform: Callable[[Job], Awaitable[Output]], model: Model | None = None
+    ) -> None:
+        self._service = service
+        self._bus = service.bus
+        self._perform = perform
+        self._model = model
+        self._busy: set[str] = set()
+
+    def take(self, durable: str, subject: str, *, slots: int | None = None) -> None:
+        slots = slots or self._service.settings.slots
+        queue = self._service.queue(subjects.TASKS_STREAM, durable, subject, slots=slots)
+
+        @queue.subscriber(malformed=self._discard)
+        async def on_task(task: Task, message: NatsMessage) -> None:
+            await self._deliver(task, message.raw_message)
+
+    async def _deliver(self, task: Task, message: Msg) -> None:
+        wait_s = (task.not_before - datetime.now(UTC)).total_seconds() if task.not_before else 0
+        if wait_s > 0 or task.id in self._busy or self._service.stopping.is_set():
+            raise NackMessage(delay=wait_s if wait_s > 0 else 1)
+        self._busy.add(task.id)
+        try:
+            if self._bus.group and await groups.group_of(self._bus, task.run_id) != self._bus.group:
+                raise NackMessage(delay=groups.delay_s(message.metadata.num_delivered))
+            with structlog.contextvars.bound_contextvars(
+                run_id=task.run_id, part=task.part, attempt=task.attempt, task_id=task.id
+            ):
+                await self._handle(message, task)
+        except Superseded:
+            log.info("task.superseded", run_id=task.run_id, task_id=task.id)
+            # Neither ack nor nak: the holder's own heartbeats and ack count for this message too.
+            raise SkipMessage from None
+        finally:
+            self._busy.discard(task.id)
+
+    async def _handle(self, message: Msg, task: Task) -> None:
+        journal = Journal(self._bus, task.id)
+        sequence = message.metadata.sequence.stream
+        lease = TaskLease(self._bus, task.id, sequence)
+        result = await journal.get("result", TaskResult) if await lease.read() else None
+        takeover_s = self._service.settings.ack_wait_s / 2
+        is_original = lease.found.sequence == sequence
+        if result is None and is_original and lease.found.holder:
+            if await lease.is_renewed_within(takeover_s):
+                raise Superseded
+            result = await journal.get("result", TaskResult)
+        if result is None and is_original:
+            restarted = lease.found.starts > 0
+            if lease.found.starts >= MAX_STARTS:
+                reason = (
+                    f"The task was started {MAX_STARTS} times and never finished. {lease.found.last_error}"
+                )
+                await self._service.dead_letter(message, reason.strip(), task.run_id)
+                output: Output | None = Failure(kind="dead", message=reason.strip())
+            else:
+                output = await self._start(task, lease)
+            if output is None:
+                raise NackMessage(delay=0.5)
+            # A worker that had the task before, or took it while this one was frozen, may have died.
+            if restarted or await lease.was_taken_over(takeover_s):
+                if await lease.is_deleted():
+                    return
+                await abandon_holds(self._bus, task.run_id, task.step)
+            result = await journal.keep(
+                "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
+            )
+        if result is not None:
+            await self._bus.publish(subjects.results(task.run_id), result)
+
+    async def _start(self, task: Task, lease: TaskLease) -> Output | None:
+        """One recorded start. With no output, the task is to be delivered again."""
+        settings = self._service.settings
+        await lease.take()
+
+        async def still_mine() -> None:
+            if self._service.stopping.is_set():
+                raise ShuttingDown
+            await lease.confirm()
+
+        log.info("task.started", stage=task.stage, start=lease.found.starts + 1)
+        began = time.monotonic()
+        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine, self._model)))
+        shutdown = asyncio.create_task(self._grace_has_run_out())
+        try:
+            async with in_background(partial(lease.keep_renewing, settings.ack_wait_s / 4)):
+                await asyncio.wait([working, shutdown], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            # Only once, since the work has a hold to settle and a process to end on its way out.
+            working.cancel()
+            shutdown.cancel()
+        try:
+            output = await working
+        except (asyncio.CancelledError, ShuttingDown):
+            log.warning("task.handed_back")
+            await lease.hand_back()
+            return None
+        except Superseded:
+            raise
+        except UnknownType:
+            await lease.hand_back()
+            raise
+        except Exception as error:
+            # A fault of ours: it is logged in full, and three of them make the task a dead letter.
+            log.exception("task.crashed")
+            await lease.give_up(redact(f"{type(error).__name__}: {error}")[:500])
+            return None
+        log.info("task.finished", output=output.output, seconds=round(time.monotonic() - began, 3))
+        return output
+
+    async def _attempt(self, job: Job) -> Output:
+        try:
+            return await self._perform(job)
+        except TaskFailure as error:
+            return error.failure.model_copy(update={"message": redact(error.failure.message)})
+        except Unreachable as error:
+            return Failure(kind="transient", message=str(error))
+        except RunHasStopped:
+            return Deferred()
+
+    async def _grace_has_run_out(self) -> None:
+        await self._service.stopping.wait()
+        await asyncio.sleep(self._service.settings.shutdown_grace_s)
+
+    async def _discard(self, message: Msg, error: ValueError) -> None:
+        """The orchestrator sends a task's id as a header, so its run can hear of it even so."""
+        reason = f"The task cannot be read: {explain(error)}"
+        task_id = (message.headers or {}).get("Nats-Msg-Id", "").partition("@")[0]
+        prefix = task_id.partition(".")[0]
+        run_id = prefix if is_name(prefix) else None
+        await self._service.dead_letter(message, reason, run_id)
+        if run_id:
+            result = TaskResult(task_id=task_id, run_id=run_id, result=Failure(kind="dead", message=reason))
+            await self._bus.publish(subjects.results(run_id), result)
