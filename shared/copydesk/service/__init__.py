@@ -1,1 +1,1 @@
-"""What every service is built from: its application, work queues, task leases, health checks and telemetry."""
+"""What every service is built from: work queues, task leases, health checks and telemetry."""
