@@ -13,7 +13,7 @@ from copydesk.contracts.tables import sparse
 
 Severity = Literal["critical", "major", "minor"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
-AuditFinding = Literal["contradicted", "miscited", "could_not_check", "not_found", "supported"]
+AuditFinding = Literal["contradicted", "miscited", "could_not_check", "not_found", "unjudged", "supported"]
 """What became of a claim of a checked document, the gravest first."""
 
 
