@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from copydesk.bus.library import Catalogue, Library
+from copydesk.bus.library import Catalogue
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.request import Statement
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.rules.find_evidence import evidence_for
+from copydesk.service.library import Library
 from copydesk_checker.case import Case
 
 _UNBACKED = ("not_found", "contradicted")

@@ -3,14 +3,15 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from copydesk.bus.library import Catalogue, Library
+from copydesk.bus.library import Catalogue
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckReport, JudgeTest
-from copydesk.llm.loop import Unusable
+from copydesk.llm.agent import Unusable
+from copydesk.llm.model import ModelJob
 from copydesk.rules import Examination
 from copydesk.rules.find_evidence import sole_evidence
-from copydesk.service.job import Job
+from copydesk.service.library import Library
 from copydesk_checker import citations, conflicts, rivals, rulebook
 from copydesk_checker.case import Case
 from copydesk_checker.judge import Judge
@@ -30,7 +31,7 @@ class _Findings:
     batches: int = 0
 
 
-async def check(job: Job, work: CheckWork) -> CheckReport:
+async def check(job: ModelJob, work: CheckWork) -> CheckReport:
     library = Library(job)
     case = Case(work, job.task.brief, {each.id: each for each in work.inline})
     again = [case.claims[each] for each in work.passed if case.claims[each].citations]
@@ -73,7 +74,7 @@ def _by_rules(case: Case, claims: list[Claim]) -> _Findings:
 
 
 async def _weigh(
-    job: Job,
+    job: ModelJob,
     case: Case,
     claims: list[Claim],
     others: dict[str, rivals.Rivals],
@@ -92,7 +93,7 @@ async def _weigh(
 
 
 async def _by_meaning(
-    job: Job,
+    job: ModelJob,
     case: Case,
     claims: list[Claim],
     others: dict[str, rivals.Rivals],
@@ -132,7 +133,7 @@ async def _offer_mends(case: Case, claims: list[Claim], library: Library, found:
 
 
 async def _audit_citations(
-    job: Job, case: Case, claims: list[Claim], scores: Scores, found: _Findings
+    job: ModelJob, case: Case, claims: list[Claim], scores: Scores, found: _Findings
 ) -> None:
     catalogue = Catalogue(job.task.run_id)
     await catalogue.catch_up(job.bus)

@@ -6,16 +6,16 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import AuditFinding, CheckerIssue, JudgeTest
+from copydesk.llm.agent import Agent, Form, prompt_file
 from copydesk.llm.briefing import briefing
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
-from copydesk.llm.loop import Agent, Form, prompt_file
+from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import exactly
 from copydesk.rules import Breach
-from copydesk.service.job import Job
+from copydesk.service.library import Library
 from copydesk.text import clip
 from copydesk_checker import conflicts
 from copydesk_checker.case import Case
@@ -53,7 +53,7 @@ class Judged(NamedTuple):
 
 @dataclass
 class Judge:
-    job: Job
+    job: ModelJob
     case: Case
     rivals: Mapping[str, Rivals]
     score: Callable[[list[Claim]], Awaitable[dict[str, float]]]
@@ -93,7 +93,7 @@ class Judge:
             max_tokens=job.settings.checker_max_tokens,
             instructions=prompt_file(__package__, "judge"),
             journal=journal,
-            desk=pool,
+            evidence=pool,
             may_search=not case.work.inline,
             second_chances=1,
         )

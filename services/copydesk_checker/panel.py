@@ -5,9 +5,9 @@ from typing import Literal
 
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Severity
+from copydesk.llm.agent import Agent, Form, Text, Unusable, prompt_file
 from copydesk.llm.briefing import briefing
-from copydesk.llm.loop import Agent, Form, Text, Unusable, prompt_file
-from copydesk.service.job import Job
+from copydesk.llm.model import ModelJob
 from copydesk.text import count_mentions, count_words
 from copydesk_checker.case import Case
 
@@ -28,7 +28,7 @@ class Opinion(Form):
     status: Literal["pass", "fail"]
 
 
-async def check(job: Job, work: CheckWork) -> CheckReport:
+async def check(job: ModelJob, work: CheckWork) -> CheckReport:
     case = Case(work, job.task.brief)
     issues = list(_keyword_issues(case)) if work.domain.counts_keywords else []
     judged: list[CheckerIssue] = []
@@ -61,7 +61,7 @@ def _keyword_issues(case: Case) -> Iterator[CheckerIssue]:
             yield case.on_part("minor", problem, "Use it less often.", rule="stuffing")
 
 
-async def _judge(job: Job, case: Case) -> list[CheckerIssue]:
+async def _judge(job: ModelJob, case: Case) -> list[CheckerIssue]:
     asked = {claim.id: claim for claim in case.unsettled}
 
     def accept(form: Opinion) -> list[CheckerIssue]:

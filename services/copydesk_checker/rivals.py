@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules.conflicts.topics import concepts
 from copydesk.rules.names import proper_names
+from copydesk.service.library import Library
 from copydesk.text import mentions, sentences
 from copydesk_checker.case import Case
 

@@ -11,10 +11,10 @@ from copydesk.contracts.base import is_name
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckReport
-from copydesk.llm.model import Model
+from copydesk.llm.model import Model, ModelJob, with_model
 from copydesk.pipelines import Definitions
 from copydesk.service.app import Service
-from copydesk.service.job import Job, TaskFailure
+from copydesk.service.job import TaskFailure
 from copydesk.service.worker import Worker
 from copydesk_checker import facts, panel
 
@@ -22,7 +22,7 @@ from copydesk_checker import facts, panel
 @asynccontextmanager
 async def wire(service: Service, model: Model, domains: Sequence[str] = ()) -> AsyncIterator[None]:
     """With no `domains`, the checker takes every one, including any that is defined after it starts."""
-    worker = Worker(service, _perform, model)
+    worker = Worker(service, with_model(model, _perform))
     taken: set[str] = set()
 
     def take(names: set[str]) -> None:
@@ -46,7 +46,7 @@ async def wire(service: Service, model: Model, domains: Sequence[str] = ()) -> A
     yield
 
 
-async def _perform(job: Job) -> CheckReport:
+async def _perform(job: ModelJob) -> CheckReport:
     work = job.task.work
     if not isinstance(work, CheckWork):
         raise TaskFailure("logic", f"The checker cannot do {work.kind} work.")

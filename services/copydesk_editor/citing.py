@@ -1,12 +1,13 @@
 """Finding the evidence for sentences that someone else wrote. No model is involved."""
 
-from copydesk.bus.library import Catalogue, Library
+from copydesk.bus.library import Catalogue
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.tasks import CiteWork
 from copydesk.rules.find_evidence import evidence_for
 from copydesk.rules.names import proper_names
 from copydesk.runs.audit import inline_id
 from copydesk.service.job import Job
+from copydesk.service.library import Library
 from copydesk.text import terms
 from copydesk_editor.layout import Layout
 

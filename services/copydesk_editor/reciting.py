@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 
 from copydesk.contracts.draft import Edit, Patch
 from copydesk.contracts.tasks import ReviseWork
-from copydesk.service.job import Job
+from copydesk.llm.model import ModelJob
 
 
 async def revise(
-    job: Job, work: ReviseWork, by_model: Callable[[Job, ReviseWork], Awaitable[Patch]]
+    job: ModelJob, work: ReviseWork, by_model: Callable[[ModelJob, ReviseWork], Awaitable[Patch]]
 ) -> Patch:
     """The mends are edits like any other, so they are logged, refused on a person's words, and judged."""
     mends = {str(each.claim_id): each.recite for each in work.issues if each.recite}

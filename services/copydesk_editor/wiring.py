@@ -6,9 +6,8 @@ from typing import assert_never
 
 from copydesk.bus import subjects
 from copydesk.contracts.tasks import CiteWork, Output
-from copydesk.llm.model import Model
+from copydesk.llm.model import Model, ModelJob, with_model
 from copydesk.service.app import Service
-from copydesk.service.job import Job
 from copydesk.service.worker import Worker
 from copydesk_editor import claude, extractive
 from copydesk_editor.citing import cite
@@ -16,11 +15,11 @@ from copydesk_editor.citing import cite
 
 @asynccontextmanager
 async def wire(service: Service, model: Model) -> AsyncIterator[None]:
-    Worker(service, _perform, model).take("editor", subjects.EDITOR_TASKS)
+    Worker(service, with_model(model, _perform)).take("editor", subjects.EDITOR_TASKS)
     yield
 
 
-async def _perform(job: Job) -> Output:
+async def _perform(job: ModelJob) -> Output:
     if isinstance(job.task.work, CiteWork):
         return await cite(job, job.task.work)
     match job.task.brief.engine:

@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.client import NoServer, Refused
+from copydesk.client import IdTaken, NoServer, Refused
 from copydesk.contracts.base import Contract
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume
@@ -97,7 +97,9 @@ async def upload(
 async def submit(backend: TheBackend, request: ResearchRequest, response: Response) -> Run:
     """Answers once the run is accepted. A repeated `id` starts nothing, and gives the earlier run."""
     try:
-        run_id = await backend.submit(request)
+        run_id = await backend.start(request)
+    except IdTaken as taken:
+        run_id = taken.run_id
     except Refused as refusal:
         raise HTTPException(422, str(refusal)) from refusal
     return await created(backend, run_id, response)

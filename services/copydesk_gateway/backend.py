@@ -42,10 +42,10 @@ class Backend:
         """The one to offer first."""
         return best_engine(has_credentials=has_credentials() or not self.launched)
 
-    async def submit(self, request: ResearchRequest) -> str:
+    async def start(self, request: ResearchRequest) -> str:
         run_id = request.id or new_run_id()
         async with self._patience(f"The request is queued as run {run_id}"):
-            return await self.client.submit(request.model_copy(update={"id": run_id}))
+            return await self.client.start(request.model_copy(update={"id": run_id}))
 
     async def send(self, run_id: str, command: Command) -> Event:
         await self.client.status(run_id)

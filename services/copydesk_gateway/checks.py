@@ -110,7 +110,7 @@ async def start(backend: Backend, order: CheckOrder) -> str:
     given = order.model_dump(include={"id", "language", "budget_usd"})
     try:
         request = ResearchRequest.model_validate(fields | given | {"engine": order.engine or backend.engine})
-        return await backend.submit(request)
+        return await backend.start(request)
     except ValueError as error:
         raise HTTPException(422, explain(error)) from error
     except Refused as refusal:

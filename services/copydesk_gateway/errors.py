@@ -12,7 +12,6 @@ from starlette.responses import JSONResponse, Response
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import NoServer, NoSuchRun, Refused
 from copydesk.contracts.base import Contract
-from copydesk.service.versions import UnknownType
 from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.people import BUS_DOWN
@@ -51,7 +50,7 @@ def _sign_in(request: Request, detail: str) -> Response:
 
 def handle_errors(app: FastAPI) -> None:
     """Starlette still logs whatever reaches the handler of `Exception`."""
-    expected = (*_STATUS, *BUS_ERRORS, UnknownType, HTTPException, RequestValidationError, ClientDisconnect)
+    expected = (*_STATUS, *BUS_ERRORS, HTTPException, RequestValidationError, ClientDisconnect)
     for kind in (*expected, PydanticSerializationError, Exception):
         app.add_exception_handler(kind, _answer)
 
@@ -69,8 +68,6 @@ async def _answer(request: Request, error: Exception) -> Response:
         return failure(request, 400, "The request was cut short.")
     if isinstance(error, BUS_ERRORS):
         return failure(request, 503, BUS_DOWN)
-    if isinstance(error, UnknownType):
-        return failure(request, 503, error.advice)
     if status := _STATUS.get(type(error)):
         return failure(request, status, str(error), error.rules if isinstance(error, Refused) else ())
     return failure(request, 500, "The gateway failed. Its log has the cause.")

@@ -46,7 +46,7 @@ async def add_answer(backend: TheBackend, run_id: str, order: AddAnswer) -> Even
 
 async def start(backend: Backend, run_id: str, question: Ask) -> str:
     try:
-        return await backend.submit(await backend.client.request_for(run_id, question))
+        return await backend.start(await backend.client.request_for(run_id, question))
     except Refused as refusal:
         raise HTTPException(422, str(refusal)) from refusal
     except ValueError as error:

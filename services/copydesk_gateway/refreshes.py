@@ -54,7 +54,7 @@ async def start(backend: Backend, person: Person, run_id: str, order: RefreshOrd
     except ValueError as error:
         raise HTTPException(422, explain(error)) from error
     capped = order.budget_usd is None and not person.may_raise_budget
-    return await backend.submit(request.model_copy(update={"within_default_budget": capped}))
+    return await backend.start(request.model_copy(update={"within_default_budget": capped}))
 
 
 def sources_of(state: RunState) -> list[SourceRef]:

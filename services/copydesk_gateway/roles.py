@@ -27,7 +27,7 @@ class PersonsClient(Client):
         self._must_be_able_to_decide()
         return await super().upload(name, data)
 
-    async def submit(self, request: ResearchRequest) -> str:
+    async def start(self, request: ResearchRequest) -> str:
         self._must_be_able_to_decide()
         if not self._person.may_raise_budget:
             if (request.budget_usd or 0) > self._default_usd and not request.within_default_budget:
@@ -37,7 +37,7 @@ class PersonsClient(Client):
                 )
             # The orchestrator's default may be lower than the gateway's.
             request = request.model_copy(update={"within_default_budget": True})
-        return await super().submit(request)
+        return await super().start(request)
 
     async def send(self, run_id: str, command: Command) -> Event:
         self._must_be_able_to_decide()

@@ -11,9 +11,8 @@ from copydesk.contracts.budget import Usage
 from copydesk.contracts.library import Discover, Discovered, Previewed
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
-from copydesk.llm.billing import BudgetClient, RequestFailed, failure_kind
+from copydesk.llm.billing import BudgetClient, Receipt, RequestFailed, failure_kind
 from copydesk.llm.providers import REGIONAL, can_search_the_web, surcharge
-from copydesk.llm.receipt import Receipt
 from copydesk.readers import Unreadable
 from copydesk.readers.sandbox import parse
 from copydesk.service.job import RunHasStopped, TaskFailure

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
-from copydesk.bus.library import Catalogue, Library
+from copydesk.bus.library import Catalogue
 from copydesk.client import Client
 from copydesk.contracts.library import Discover, Previewed, Search, Shelved
 from copydesk.contracts.plan import Question
@@ -16,6 +16,7 @@ from copydesk.contracts.sources import Passage, Snapshot, Source
 from copydesk.contracts.tasks import Ingested, IngestWork
 from copydesk.readers.formats import EDITION
 from copydesk.service.job import Job, RunHasStopped, TaskFailure
+from copydesk.service.library import Library
 from copydesk.text import terms
 from copydesk_librarian.borrowing import on_offer
 from copydesk_librarian.discovery import Discovery
@@ -40,7 +41,7 @@ class Rereader:
         await self._ingester.ingest(store, _to_read(reread, before), self._reviser(before))
         for service in Library(job).services:
             for query in reread.searches:
-                await job.still_mine()
+                await job.ensure_lease()
                 asked = Discover(spender=job.spender("librarian", service), service=service, query=query)
                 found = await self._discovery.discover(asked)
                 if found.deferred:
@@ -67,7 +68,7 @@ class Rereader:
     async def take_in(self, job: Job, work: IngestWork) -> Ingested:
         """Read sources, and find what they have to say on a finished report's questions."""
         store = await self._stores.of(job.task.run_id)
-        read = await self._ingester.ingest(store, work.sources, confirm=job.still_mine)
+        read = await self._ingester.ingest(store, work.sources, confirm=job.ensure_lease)
         added = Comparison(sources=(), traces={}, fresh=read.sources)
         news = {each.id: hit for each in work.questions if (hit := await _news(store, each, added))}
         return read.model_copy(update={"news": news})

@@ -21,8 +21,7 @@ from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk.readers.sandbox import retire_idle
 from copydesk.service.app import Service
 from copydesk.service.job import Job, TaskFailure
-from copydesk.service.stopping import while_wanted
-from copydesk.service.worker import Worker
+from copydesk.service.worker import Worker, while_wanted
 from copydesk.sources.cache import cache_of
 from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery

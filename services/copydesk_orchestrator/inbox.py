@@ -30,8 +30,6 @@ from copydesk.runs.groundwork import groundwork
 from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
 from copydesk.service.app import Service
-from copydesk.service.middleware import leave_delay_s
-from copydesk.service.versions import UnknownType
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.runs import Runs
 
@@ -54,8 +52,6 @@ class Inbox:
             # A refresh keeps what it took from a run that has been deleted since.
             if not request.refresh and (unknown := await self._unknown_run(request.sources)):
                 raise ValueError(unknown)
-        except UnknownType:
-            raise
         except ValueError as error:
             await self.reject_request(message, error)
             return
@@ -80,7 +76,11 @@ class Inbox:
                 log_version=LOG_VERSION,
             )
 
-        await self._runs.advance(run_id, accept)
+        # The append is conditional, so of several requests for one id exactly one opens the log.
+        state = await self._runs.advance(run_id, accept)
+        if state and not request.repeats(state.request):
+            reason = f"The id {run_id} belongs to a run on something else, so no run was started."
+            await self._service.dead_letter(message, reason, announce=False)
 
     async def _is_for_another_group(self, request: ResearchRequest, message: Msg) -> bool:
         """Its own orchestrator has its pipelines and its default budget, unless that one has gone."""
@@ -120,7 +120,7 @@ class Inbox:
         run_id, reason = _named_id(message.data) or _id_of(message), explain(error)
         await self._service.dead_letter(message, reason, run_id, announce=False)
         rejected = RequestRejected(run_id=run_id, at=datetime.now(UTC), reason=reason)
-        await self._bus.publish(subjects.events(run_id), rejected, once=f"rejected.{_id_of(message)}")
+        await self._bus.publish(subjects.events(run_id), rejected, dedupe_id=f"rejected.{_id_of(message)}")
 
     async def command(self, command: Command, message: Msg) -> None:
         run_id = _run_of(message)
@@ -138,19 +138,11 @@ class Inbox:
     async def refuse_command(self, message: Msg, error: ValueError) -> None:
         await self._refuse(_run_of(message), message, f"The command cannot be read: {explain(error)}")
 
-    def command_may_wait(self, message: Msg, error: UnknownType) -> bool:
-        """A command's new type may be a person's slip, so it waits only briefly for a newer replica."""
-        settings = self._service.settings
-        waited_s = (message.metadata.num_delivered - 1) * leave_delay_s(settings)
-        return (
-            error.unknown.startswith(("type ", "schema_version ")) and waited_s < settings.service_patience_s
-        )
-
     async def _refuse(self, run_id: str, message: Msg, reason: str) -> None:
         await self._service.dead_letter(message, reason, run_id, announce=False)
         command_id = _named_id(message.data) or _id_of(message)
         refused = CommandRefused(run_id=run_id, at=datetime.now(UTC), command_id=command_id, reason=reason)
-        await self._bus.publish(subjects.events(run_id), refused, once=f"refused.{_id_of(message)}")
+        await self._bus.publish(subjects.events(run_id), refused, dedupe_id=f"refused.{_id_of(message)}")
 
     async def result(self, result: TaskResult, message: Msg) -> None:
         run_id = _run_of(message)
@@ -178,7 +170,7 @@ class Inbox:
     async def log_dead_letter(self, letter: DeadLetter, message: Msg) -> None:
         run_id = letter.run_id if letter.run_id and is_name(letter.run_id) else subjects.NO_RUN
         dead = MessageDead(run_id=run_id, at=datetime.now(UTC), subject=letter.subject, reason=letter.reason)
-        await self._bus.publish(subjects.events(run_id), dead, once=f"dead.{_id_of(message)}")
+        await self._bus.publish(subjects.events(run_id), dead, dedupe_id=f"dead.{_id_of(message)}")
 
 
 def _run_of(message: Msg) -> str:

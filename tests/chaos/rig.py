@@ -152,7 +152,7 @@ class Rig:
             (self.folder / f"nats{n}.conf").write_text(json.dumps(config, indent=1))
 
     def connect(self):
-        return connect(self.url, patient=True)
+        return connect(self.url, retry_forever=True)
 
     def survivors(self):
         """Whatever still runs of all that the rig ever started, and of all that those started."""

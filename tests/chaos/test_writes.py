@@ -46,7 +46,7 @@ async def losing_the_ack_of(subject, rig):
 
     listener = await asyncio.start_server(relay, "127.0.0.1")
     url = f"nats://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
-    async with listener, connect(url, patient=True) as client:
+    async with listener, connect(url, retry_forever=True) as client:
         client.bus.js = client.bus.client.jetstream(timeout=1)
         yield client.bus
     assert lost.is_set()

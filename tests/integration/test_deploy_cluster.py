@@ -69,7 +69,7 @@ async def test_a_backup_moves_into_the_cluster_where_keda_can_read_a_checkers_ba
 
     async with cluster.connect() as client, asyncio.timeout(120):
         bus, queue = client.bus, subjects.checker_queue("facts")
-        await streams.prepare(Bus(bus.client, patient=True), 3)
+        await streams.prepare(Bus(bus.client, retry_forever=True), 3)
         await backups.load(bus, file, backups.inspect(file), 3)
         assert {(await bus.js.stream_info(each)).config.num_replicas for each in store.STREAMS} == {3}
         await bus.js.add_consumer(

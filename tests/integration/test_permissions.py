@@ -204,7 +204,7 @@ async def test_an_editor_and_a_checker_cannot_pull_each_others_tasks(server):
 async def test_a_denial_is_an_error_that_names_the_subject_and_not_an_endless_wait(server):
     settings = Settings(_env_file=None, nats_ca=server.ca)
     url = server.url.replace("://", f"://requester:{server.password('requester')}@")
-    async with connect(url, settings=settings, patient=True) as client:
+    async with connect(url, settings=settings, retry_forever=True) as client:
         client.bus.js = client.bus.client.jetstream(timeout=0.5)
         with pytest.raises(Forbidden, match=r"not permitted to use copydesk\.commands\.r1"):
             await client.bus.publish(subjects.commands("r1"), Cancel())

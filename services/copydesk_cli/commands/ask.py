@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from copydesk.client.ask import reply_of
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import explain
 from copydesk.contracts.commands import AddAnswer
 from copydesk.report import files
-from copydesk.usecases.ask import reply_of
 from copydesk_cli.commands.review import carry_out
 from copydesk_cli.commands.run import see_through
 from copydesk_cli.console.progress import conclude, prepare

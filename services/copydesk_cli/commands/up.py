@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 import typer
 
 from copydesk.client.local import Address, GatewaySettings
-from copydesk.client.waiting import saying
+from copydesk.client.waiting import announce_if_slow
 from copydesk.contracts.base import explain
 from copydesk.service.logs import redact
 from copydesk.settings import has_credentials
@@ -51,7 +51,7 @@ async def _start(stack: Stack, replicas: dict[str, int]) -> str:
     news = await connection.subscribe(connection.new_inbox())
     os.environ[LAUNCHER] = news.subject
     await stack.add(replicas)
-    with saying("the gateway to say where it listens", tell_waiting):
+    with announce_if_slow("the gateway to say where it listens", tell_waiting):
         url = (await news.next_msg(timeout=None)).data.decode()
     # A gateway that is restarted must be where the printed link leads.
     os.environ["COPYDESK_GATEWAY_PORT"] = str(urlsplit(url).port)

@@ -17,7 +17,7 @@ from rich.text import Text
 
 from copydesk.bus.cancellation import in_background
 from copydesk.client import Client, NoServer, Refused
-from copydesk.client.waiting import saying
+from copydesk.client.waiting import announce_if_slow
 from copydesk.contracts import events as e
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import Pause
@@ -141,7 +141,10 @@ async def _let_requests_finish(stack: Stack, run_id: str) -> None:
     settings = stack.settings
     patience_s = _FINISHING_S if stack.hurry else settings.time_for(settings.editor_max_tokens)
     stack.hurry, was_hurried = True, stack.hurry
-    with contextlib.suppress(TimeoutError), saying("paid requests that are under way", tell_waiting):
+    with (
+        contextlib.suppress(TimeoutError),
+        announce_if_slow("paid requests that are under way", tell_waiting),
+    ):
         async with asyncio.timeout(patience_s):
             while stack.has_workers and (await stack.client.cost(run_id)).open:
                 if (await stack.client.status(run_id)).status != "paused":

@@ -15,11 +15,11 @@ from rich.table import Table
 from rich.text import Text
 
 from copydesk.bus.connection import BUS_ERRORS
+from copydesk.client import BadInput as BadInput
 from copydesk.client import CopydeskError
 from copydesk.contracts.base import explain
 from copydesk.contracts.events import RunStatus
 from copydesk.service import logs
-from copydesk.service.versions import UnknownType
 from copydesk.settings import Settings
 from copydesk.text import printable
 
@@ -45,10 +45,6 @@ COLOURS = {
 
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
-
-
-class BadInput(CopydeskError):
-    """The user can mend it; nothing has been done."""
 
 
 def say(text: object = "", style: str | None = None) -> None:
@@ -107,9 +103,6 @@ def command(work: Callable[P, Coroutine[Any, Any, int | None]]) -> Callable[P, N
             sys.exit(asyncio.run(work(*args, **kwargs)) or 0)
         except BrokenPipeError:
             raise
-        except UnknownType as error:
-            tell(error.advice, "red")
-            raise typer.Exit(BAD_INPUT) from error
         except (CopydeskError, OSError, *BUS_ERRORS) as error:
             cause = f"The NATS server failed: {error}" if isinstance(error, BUS_ERRORS) else str(error)
             tell(logs.redact(" ".join(cause.split())), "red")

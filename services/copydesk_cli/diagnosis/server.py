@@ -141,9 +141,6 @@ def _services(conditions: Sequence[Condition]) -> list[Finding]:
     found = []
     for service in _SERVICES:
         replicas = [each for each in conditions if each.service == service]
-        if left := dict.fromkeys(what for each in replicas for what in each.left):
-            waiting = f"The {service} is leaving messages for a newer release: {', '.join(left)}."
-            found.append(Finding("warning", "services", waiting, f"Upgrade every {service}."))
         if not replicas:
             fix = f"Start one with `copydesk serve {service}`."
             found.append(Finding("problem", "services", f"No {service} is answering.", fix))

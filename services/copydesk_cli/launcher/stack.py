@@ -16,7 +16,7 @@ from copydesk.bus.connection import BUS_ERRORS
 from copydesk.bus.replicas import groups_up
 from copydesk.client import Client, NoServer, connect
 from copydesk.client.local import Address
-from copydesk.client.waiting import saying
+from copydesk.client.waiting import announce_if_slow
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
 from copydesk_cli.console.terminal import BadInput, tell, tell_waiting, user
@@ -84,7 +84,7 @@ class Stack:
         async with self._starting:
             self._children += new
             for service, count in Counter(child.service for child in new).items():
-                with saying(f"the {service} to start", tell_waiting):
+                with announce_if_slow(f"the {service} to start", tell_waiting):
                     while (await groups_up(self.client.bus, service, until="", times=count))[""] < count:
                         for child in new:
                             if child.process.poll() is not None:
@@ -118,10 +118,10 @@ class Stack:
         for service in services:
             for_everyone = bool(borrowed) and service in ("budget", "librarian")
             member = Member(self.settings.data_dir, service, self._group, for_everyone=for_everyone)
-            with saying(f"the last command's {service} to stop", tell_waiting):
+            with announce_if_slow(f"the last command's {service} to stop", tell_waiting):
                 await member.share.join()
             self._members[service] = member
-        with saying("the services to start", tell_waiting):
+        with announce_if_slow("the services to start", tell_waiting):
             await asyncio.gather(*map(self._ready, services))
         self.client.bus.group = self._group
         for run_id in [*self._runs]:
@@ -141,7 +141,7 @@ class Stack:
     async def _find_server(self) -> str:
         if self.settings.nats_url:
             return self.settings.nats_url.get_secret_value()
-        with saying("the last command's server to stop", tell_waiting):
+        with announce_if_slow("the last command's server to stop", tell_waiting):
             await self._server.join()
         await nats_server.start(self.settings.data_dir, self._server)
         address = Address.read(self.settings.data_dir)
@@ -165,7 +165,9 @@ class Stack:
                     await self.need()
 
     async def _outwait(self) -> None:
-        with saying(f"the NATS server at {redact(self.url).replace('[redacted]@', '')}", tell_waiting):
+        with announce_if_slow(
+            f"the NATS server at {redact(self.url).replace('[redacted]@', '')}", tell_waiting
+        ):
             while not self.client.bus.client.is_connected:
                 if await self._find_server() != self.url:
                     raise NoServer("The stack stopped, and its port has been taken. Run the command again.")
@@ -201,7 +203,7 @@ class Stack:
     async def _stop(self) -> None:
         patience_s = 1.5 if self.hurry else self.settings.shutdown_grace_s + 10
         try:
-            with saying("the services to finish the requests that are under way", tell_waiting):
+            with announce_if_slow("the services to finish the requests that are under way", tell_waiting):
                 for last in (False, True):
                     ours = [c.process for c in self._children if (c.service in _LAST_TO_STOP) == last]
                     await _end(ours, signal.SIGTERM, patience_s)
@@ -229,12 +231,12 @@ async def attach(settings: Settings) -> AsyncIterator[Stack]:
     stack, give_up = Stack(settings), time.monotonic() + _FINDING_S
     try:
         async with contextlib.AsyncExitStack() as exits:
-            with saying("the data folder's server to answer", tell_waiting):
+            with announce_if_slow("the data folder's server to answer", tell_waiting):
                 while True:
                     try:
                         stack.url = await stack._find_server()
                         stack.client = await exits.enter_async_context(
-                            connect(stack.url, settings=settings, patient=True)
+                            connect(stack.url, settings=settings, retry_forever=True)
                         )
                         break
                     except NoServer:
@@ -245,7 +247,7 @@ async def attach(settings: Settings) -> AsyncIterator[Stack]:
             stack.client.on_wait = tell_waiting
             exits.push_async_callback(stack._stop)
             async with in_background(stack._supervise, stack._watch_store):
-                with saying("the server to set up its streams", tell_waiting):
+                with announce_if_slow("the server to set up its streams", tell_waiting):
                     await streams.prepare(stack.client.bus, settings.nats_replicas)
                 yield stack
     finally:

@@ -2,13 +2,14 @@
 
 from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Patch
-from copydesk.llm.loop import Unusable
-from copydesk.service.job import Job, TaskFailure
+from copydesk.llm.agent import Unusable
+from copydesk.llm.model import ModelJob
+from copydesk.service.job import TaskFailure
 from copydesk_editor import reciting
 from copydesk_editor.claude import planning, research, revising, writing
 
 
-async def perform(job: Job) -> t.Output:
+async def perform(job: ModelJob) -> t.Output:
     work = job.task.work
     try:
         match work:

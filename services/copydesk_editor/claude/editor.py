@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from copydesk.bus.library import Library
 from copydesk.contracts.plan import Answer, Question
 from copydesk.contracts.tasks import Established
+from copydesk.llm.agent import Agent, prompt_file
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
-from copydesk.llm.loop import Agent, prompt_file
-from copydesk.service.job import Job
+from copydesk.llm.model import ModelJob
+from copydesk.service.library import Library
 
 
-def editor(job: Job, *prompts: str, pool: EvidencePool | None = None, may_search: bool = False) -> Agent:
+def editor(job: ModelJob, *prompts: str, pool: EvidencePool | None = None, may_search: bool = False) -> Agent:
     return Agent(
         job,
         role="editor",
@@ -19,13 +19,13 @@ def editor(job: Job, *prompts: str, pool: EvidencePool | None = None, may_search
         max_tokens=job.settings.editor_max_tokens,
         instructions="\n\n".join(prompt_file(__package__, name) for name in prompts),
         journal=job.journal,
-        desk=pool,
+        evidence=pool,
         may_search=may_search,
         second_chances=1,
     )
 
 
-def new_pool(job: Job) -> EvidencePool:
+def new_pool(job: ModelJob) -> EvidencePool:
     return EvidencePool(Library(job), job.settings.evidence_chars)
 
 

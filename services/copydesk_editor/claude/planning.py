@@ -7,12 +7,13 @@ from pydantic import Field
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
 from copydesk.contracts.tasks import Brief, StructureWork
+from copydesk.llm.agent import Form, Text
 from copydesk.llm.briefing import briefing
-from copydesk.llm.loop import Form, Text
+from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import Bounds, exactly
 from copydesk.pipelines.questions import typed_questions
 from copydesk.pipelines.subjects import subjects_of
-from copydesk.service.job import Job, TaskFailure
+from copydesk.service.job import TaskFailure
 from copydesk.text import mentions
 from copydesk_editor.claude.editor import editor, new_pool
 from copydesk_editor.claude.estimate import estimate
@@ -70,7 +71,7 @@ class Framing(Form):
     """For each of `need_queries`, by its id."""
 
 
-async def plan(job: Job, pipeline: Pipeline) -> Plan:
+async def plan(job: ModelJob, pipeline: Pipeline) -> Plan:
     brief = job.task.brief
     if not pipeline.stage("plan"):
         subjects = brief.subjects or (subjects_of(brief.question) if pipeline.min_subjects else ())
@@ -210,7 +211,7 @@ class Structure(Form):
     outline: list[Entry]
 
 
-async def structure(job: Job, work: StructureWork) -> Outline:
+async def structure(job: ModelJob, work: StructureWork) -> Outline:
     def accept(form: Structure) -> Outline:
         given = {entry.part: OutlineEntry(**entry.model_dump()) for entry in form.outline}
         if missing := [part.id for part in work.parts if part.id not in given]:

@@ -6,12 +6,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from copydesk.bus.library import Catalogue, Library
+from copydesk.bus.library import Catalogue
 from copydesk.contracts.base import Message
 from copydesk.contracts.plan import Question
+from copydesk.llm.agent import Form, Unusable
 from copydesk.llm.briefing import briefing
-from copydesk.llm.loop import Form, Unusable
-from copydesk.service.job import Job
+from copydesk.llm.model import ModelJob
+from copydesk.service.library import Library
 from copydesk.text import clip
 from copydesk_editor.claude.editor import editor
 
@@ -39,7 +40,7 @@ def usable(queries: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(clip(each, 300) for each in queries if each.strip()))[:MOST_QUERIES]
 
 
-async def with_queries(job: Job, questions: Sequence[Question]) -> list[Question]:
+async def with_queries(job: ModelJob, questions: Sequence[Question]) -> list[Question]:
     """It costs one short request, which sources that are too few to hide an answer do not repay."""
     lacking = [each for each in questions if not each.queries]
     if not lacking:
@@ -50,7 +51,7 @@ async def with_queries(job: Job, questions: Sequence[Question]) -> list[Question
     ]
 
 
-async def _write(job: Job, questions: Sequence[Question]) -> _Written:
+async def _write(job: ModelJob, questions: Sequence[Question]) -> _Written:
     catalogue = Catalogue(job.task.run_id)
     await catalogue.catch_up(job.bus)
     sources = catalogue.sources.values()

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from copydesk.contracts.plan import Answer, Finding, Groundwork, Notes, Question, Research
 from copydesk.contracts.tasks import Brief, NotesWork, ResearchWork
+from copydesk.llm.agent import Form
 from copydesk.llm.briefing import briefing
 from copydesk.llm.evidence import READ, EvidencePool, Lookup, Lookups
-from copydesk.llm.loop import Form
+from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import Bounds, exactly
-from copydesk.service.job import Job
 from copydesk.text import clip, terms
 from copydesk_editor.claude.editor import editor, new_pool, show_findings
 from copydesk_editor.claude.queries import with_queries
@@ -53,7 +53,7 @@ class Written(Form):
     text: Annotated[str, Field(min_length=1)]
 
 
-async def research(job: Job, work: ResearchWork) -> Research:
+async def research(job: ModelJob, work: ResearchWork) -> Research:
     pool = new_pool(job)
     earlier = {answer.question: answer for answer in work.earlier}
     asked = work.questions if earlier else await with_queries(job, work.questions)
@@ -166,7 +166,7 @@ def _sources_of(text: str, named: list[str], pool: EvidencePool) -> list[str]:
     return [each for each in said if each in verbatim or 2 * len(words & said[each]) >= len(words)]
 
 
-async def notes(job: Job, work: NotesWork) -> Notes:
+async def notes(job: ModelJob, work: NotesWork) -> Notes:
     known = {
         **briefing(job.task.brief),
         "part": {"title": work.part.title, "goal": work.part.goal},

@@ -7,11 +7,11 @@ from copydesk.contracts.draft import Draft, Edit, Patch
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import PolishWork, ReviseWork
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.llm.agent import Form
 from copydesk.llm.briefing import briefing
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
-from copydesk.llm.loop import Form
+from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import Bounds
-from copydesk.service.job import Job
 from copydesk.text import clip
 from copydesk_editor.claude.editor import (
     editor,
@@ -48,7 +48,7 @@ class Rewordings(Form):
     changes: list[Rewording]
 
 
-async def revise(job: Job, work: ReviseWork) -> Patch:
+async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     claims = work.draft.claims
     restates = work.part.id == SUMMARY
     quotes_sources = any(claim.citations for claim in claims.values())
@@ -118,7 +118,7 @@ async def _other_evidence(pool: EvidencePool, work: ReviseWork) -> Lookups:
     return Lookups(lookups=tuple(found))
 
 
-async def polish(job: Job, work: PolishWork) -> Patch:
+async def polish(job: ModelJob, work: PolishWork) -> Patch:
     def accept(form: Rewordings) -> Patch:
         return Patch(
             edits=tuple(

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from copydesk.contracts.draft import ChartForm, Claim
 from copydesk.contracts.plan import Question
-from copydesk.llm.loop import Form, Text
+from copydesk.llm.agent import Form, Text
 from copydesk_editor.claude.sentences import Claims, Sentence
 from copydesk_editor.layout import Layout, prose
 

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from copydesk.contracts.draft import Claim, ClaimKind
 from copydesk.contracts.plan import Answer
+from copydesk.llm.agent import Form, Text
 from copydesk.llm.evidence import EvidencePool
-from copydesk.llm.loop import Form, Text
 from copydesk.text import terms
 
 _MARKER = re.compile(r"\s*[\[(]P\d+(?:\s*[,;]\s*P\d+)*[\])]|^P\d+:")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.tasks import Brief, StitchWork, WriteWork
+from copydesk.llm.agent import Form, Text
 from copydesk.llm.briefing import briefing
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
-from copydesk.llm.loop import Form, Text
+from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import exactly
-from copydesk.service.job import Job
 from copydesk.text import mentions
 from copydesk_editor.claude.editor import (
     editor,
@@ -48,7 +48,7 @@ class StitchedWithTable(Stitched):
     table: Table
 
 
-async def write(job: Job, work: WriteWork) -> Draft:
+async def write(job: ModelJob, work: WriteWork) -> Draft:
     pool = new_pool(job)
     await lay_out_findings(pool, work.answers)
     part = work.part
@@ -75,7 +75,7 @@ async def write(job: Job, work: WriteWork) -> Draft:
     )
 
 
-async def stitch(job: Job, work: StitchWork) -> Draft:
+async def stitch(job: ModelJob, work: StitchWork) -> Draft:
     brief = job.task.brief
     pool = await _passages_beneath(job, work) if work.weighing else None
 
@@ -133,7 +133,7 @@ async def stitch(job: Job, work: StitchWork) -> Draft:
     )
 
 
-async def _passages_beneath(job: Job, work: StitchWork) -> EvidencePool:
+async def _passages_beneath(job: ModelJob, work: StitchWork) -> EvidencePool:
     """Each part's in turn, so that no subject's evidence crowds out another's."""
     pool = new_pool(job)
     by_part: dict[str, list[str]] = {}

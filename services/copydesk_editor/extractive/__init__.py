@@ -1,10 +1,10 @@
 """The extractive engine: no model, only whole sentences of the sources."""
 
-from copydesk.bus.library import Library
 from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Patch
 from copydesk.contracts.plan import Notes, Outline, OutlineEntry
 from copydesk.service.job import Job, TaskFailure
+from copydesk.service.library import Library
 from copydesk.text import clip
 from copydesk_editor.extractive import planning, research, revising, stitching, writing
 from copydesk_editor.extractive.exhibits import exhibits

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from copydesk.bus.library import Library
 from copydesk.contracts.draft import Block, Claim
 from copydesk.contracts.plan import Answer
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tables import Cell
 from copydesk.rules.series import NotOneSeries, values_of
+from copydesk.service.library import Library
 from copydesk_editor.layout import Layout, prose
 
 _REACH = 5

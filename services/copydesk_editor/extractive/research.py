@@ -1,9 +1,9 @@
 """Answering each question with the best whole sentences of the sources."""
 
-from copydesk.bus.library import Library
 from copydesk.contracts.plan import Answer, Finding, Groundwork, Question, Research
 from copydesk.contracts.tasks import ResearchWork
 from copydesk.service.job import Job
+from copydesk.service.library import Library
 from copydesk.text import clip
 from copydesk_editor.extractive.ranking import Ranking
 from copydesk_editor.extractive.typed import TypedQuestion

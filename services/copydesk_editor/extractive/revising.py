@@ -2,12 +2,12 @@
 
 from itertools import takewhile
 
-from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim, Edit, Patch
 from copydesk.contracts.plan import SUMMARY, Finding, Question
 from copydesk.contracts.tasks import ReviseWork
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.service.job import Job
+from copydesk.service.library import Library
 from copydesk.text import best_sentence, mentions
 from copydesk_editor.extractive.quotable import quotable
 from copydesk_editor.extractive.research import answer

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from copydesk.bus.library import Library
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.pipeline import Grade
 from copydesk.contracts.plan import ANSWERS
 from copydesk.contracts.tasks import Brief, StitchWork
 from copydesk.service.job import Job
+from copydesk.service.library import Library
 from copydesk.text import mentions
 from copydesk_editor.extractive.writing import headline, quote, restated
 from copydesk_editor.layout import Layout, prose

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from copydesk.bus.library import Library
 from copydesk.contracts.plan import Answer, Finding, Groundwork, Question
 from copydesk.contracts.sources import Excerpt
+from copydesk.service.library import Library
 from copydesk.text import clip, mentions
 from copydesk_editor.extractive.directness import Directness
 from copydesk_editor.extractive.quotable import list_items

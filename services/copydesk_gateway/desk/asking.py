@@ -6,11 +6,11 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from copydesk.client import Client, new_run_id
+from copydesk.client.ask import reply_of
 from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask
 from copydesk.contracts.commands import AddAnswer
 from copydesk.contracts.events import RunAccepted
 from copydesk.contracts.view import RunView
-from copydesk.usecases.ask import reply_of
 from copydesk_gateway import questions
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.desk.forms import Form, checked

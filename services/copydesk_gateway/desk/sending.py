@@ -23,7 +23,7 @@ async def start(backend: Backend, request: ResearchRequest, ticket: str) -> str:
             raise Refused(f"There is already a run {run_id}. Choose another id, or leave it empty.")
         run_id = f"{ticket[:55]}-{digest(request.model_dump(mode='json'))[:8]}"
     try:
-        return await backend.submit(request.model_copy(update={"id": run_id or None}))
+        return await backend.start(request.model_copy(update={"id": run_id or None}))
     except Refused as refusal:
         raise Refused(reworded(str(refusal))) from refusal
 
@@ -48,7 +48,7 @@ async def send(backend: Backend, run_id: str, form: Filled, command: Command) ->
         if not await was_obeyed(backend, run_id, form):
             await backend.send(run_id, command.model_copy(update={"id": form.text("once")[:100]}))
     except Refused as refusal:
-        raise _refusal(reworded(str(refusal)), refusal.rules) from refusal
+        raise Refused(reworded(str(refusal)), refusal.rules) from refusal
 
 
 async def was_obeyed(backend: Backend, run_id: str, form: Filled) -> bool:
@@ -58,11 +58,5 @@ async def was_obeyed(backend: Backend, run_id: str, form: Filled) -> bool:
     log = [each.event async for each in backend.client.events(run_id)]
     answer = next((e for e in log if e.command_id == once and not isinstance(e, EditProposed)), None)
     if isinstance(answer, CommandRefused):
-        raise _refusal(answer.reason, answer.rules)
+        raise Refused(answer.reason, answer.rules)
     return answer is not None
-
-
-def _refusal(reason: str, rules: tuple[str, ...]) -> Refused:
-    refusal = Refused(reason)
-    refusal.rules = rules
-    return refusal

@@ -179,7 +179,7 @@ class Tools:
         budget = min(request.budget_usd or ASK_BUDGET_USD, self._backend.settings.run_budget_usd)
         await self._need_workers(request.engine)
         capped = request.model_copy(update={"budget_usd": budget, "within_default_budget": True})
-        answer_id = await self._backend.submit(capped)
+        answer_id = await self._backend.start(capped)
         await self._wait(answer_id, wait_s, context)
         return await client.reply(answer_id)
 
@@ -201,7 +201,7 @@ class Tools:
             sources=tuple(refs), engine=engine, budget_usd=budget, within_default_budget=True, **fields
         )
         await self._need_workers(engine)
-        return await self._backend.submit(request)
+        return await self._backend.start(request)
 
     async def _need_workers(self, engine: Engine) -> None:
         """The command that launched this server starts what is missing, or says why it cannot."""

@@ -20,11 +20,10 @@ from nats.aio.client import Client
 from nats.js.api import ObjectInfo
 from nats.js.errors import APIError, ObjectNotFoundError
 from nats.js.object_store import ObjectStore
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from copydesk.bus import access, subjects
 from copydesk.bus.cancellation import cancellable
-from copydesk.service.versions import unknown_type
 from copydesk.settings import Settings
 
 log = structlog.get_logger()
@@ -73,7 +72,7 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 
 
 class Bus:
-    def __init__(self, client: Client, *, patient: bool = False) -> None:
+    def __init__(self, client: Client, *, retry_forever: bool = False) -> None:
         """A patient bus outwaits any outage, so that a service never gives up on work it has paid for."""
         # Every JetStream call is a request too, so this one place keeps all their callers cancellable.
         client.request = cancellable(partial(Client.request, client))  # type: ignore[method-assign]
@@ -82,7 +81,7 @@ class Bus:
         self.js = client.jetstream(timeout=5)
         self.group = ""
         """The services that this connection's requests and runs go to. See `bus.groups`."""
-        self._patient = patient
+        self._retry_forever = retry_forever
         self._blobs = ObjectStore(subjects.BLOBS_BUCKET, f"OBJ_{subjects.BLOBS_BUCKET}", self.js)
 
     async def reconnected(self) -> None:
@@ -93,7 +92,7 @@ class Bus:
     async def retry(self, operation: Callable[[], Awaitable[T]]) -> T:
         """Run an operation that is safe to repeat."""
         while True:
-            if self._patient:
+            if self._retry_forever:
                 await self.reconnected()
             earlier = self.client.last_error
             try:
@@ -102,7 +101,7 @@ class Bus:
                 # The server reports a denial to the connection, and the request itself just times out.
                 if self.client.last_error is not earlier and access.is_denial(self.client.last_error):
                     raise access.Forbidden(self.client.last_error) from error
-                if not self._patient or self.client.is_closed:
+                if not self._retry_forever or self.client.is_closed:
                     raise
                 log.warning("bus.retrying", error=str(error) or type(error).__name__)
                 await asyncio.sleep(0.5)
@@ -128,27 +127,28 @@ class Bus:
     @overload
     async def unpack(self, data: bytes, shape: object) -> Any: ...
     async def unpack(self, data: bytes, shape: Any) -> Any:
-        """Raises `ValueError` if the data is no such message: `UnknownType` if a newer release's could be."""
-        try:
-            return _adapter(shape).validate_json(await self.expand(data))
-        except ValidationError as error:
-            if unknown := unknown_type(error):
-                raise unknown from error
-            raise
+        """Parse a message as `shape`, fetching it first if it is a blob. Raises `ValueError`."""
+        return _adapter(shape).validate_json(await self.expand(data))
 
     async def publish(
-        self, subject: str, message: BaseModel, *, once: str | None = None, otherwise: str | None = None
+        self,
+        subject: str,
+        message: BaseModel,
+        *,
+        dedupe_id: str | None = None,
+        fallback_id: str | None = None,
     ) -> int:
-        """Store a message in its stream. Copies with the same `once` within two minutes are dropped.
+        """Store a message in its stream, and return its sequence number.
 
-        One that is known to be no copy has a second id to be stored under `otherwise`.
+        NATS drops a message whose `dedupe_id` it saw in the last two minutes. If that happens and
+        `fallback_id` is given, publish again under that id: a new run can reuse a deleted one's task ids.
         """
         data = await self.pack(message)
-        headers = {"Nats-Msg-Id": once} if once else None
+        headers = {"Nats-Msg-Id": dedupe_id} if dedupe_id else None
         ack = await self.retry(lambda: self.js.publish(subject, data, headers=headers))
-        return (
-            await self.publish(subject, message, once=otherwise) if ack.duplicate and otherwise else ack.seq
-        )
+        if ack.duplicate and fallback_id:
+            return await self.publish(subject, message, dedupe_id=fallback_id)
+        return ack.seq
 
     async def append(self, subject: str, message: BaseModel, *, after: int) -> int:
         """Store a message only if `after` is still its subject's last sequence.

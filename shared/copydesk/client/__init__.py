@@ -13,10 +13,11 @@ from nats.aio.client import Client as Connection
 from copydesk.bus import groups, subjects
 from copydesk.bus.cancellation import cancellable
 from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable, connection_options
-from copydesk.bus.library import Catalogue, enquire
+from copydesk.bus.library import Catalogue, ask_librarian
+from copydesk.client.ask import reply_of, request_for
 from copydesk.client.local import Address
 from copydesk.client.run_index import RunIndex
-from copydesk.client.waiting import log_waiting, saying
+from copydesk.client.waiting import announce_if_slow, log_waiting
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import is_name
 from copydesk.contracts.budget import CostStatement
@@ -42,7 +43,7 @@ from copydesk.runs.state import RunState
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
 from copydesk.sources.snapshots import Picker
-from copydesk.usecases.ask import reply_of, request_for
+from copydesk.text import clip
 
 _CONNECT_S = 5
 _LIBRARIAN_S = 10
@@ -62,10 +63,27 @@ class NoSuchRun(CopydeskError):
 
 
 class Refused(CopydeskError):
-    """The orchestrator turned down a request or a command."""
+    """A request or a command was turned down."""
 
-    rules: tuple[str, ...] = ()
-    """The rules that an edit broke, for a decision's `override`."""
+    def __init__(self, reason: str, rules: tuple[str, ...] = ()) -> None:
+        super().__init__(reason)
+        self.rules = rules
+        """The rules that an edit broke, for a decision's `override`."""
+
+
+class IdTaken(Refused):
+    """The request's id belongs to a run on something else."""
+
+    def __init__(self, run_id: str, question: str) -> None:
+        super().__init__(
+            f"There is already a run {run_id}, on another question: “{clip(question, 200)}”. "
+            "Nothing was started. Choose another id."
+        )
+        self.run_id = run_id
+
+
+class BadInput(CopydeskError):
+    """The user's input is wrong, and nothing has been done."""
 
 
 class Logged(NamedTuple):
@@ -80,7 +98,7 @@ def new_run_id() -> str:
 
 @contextlib.asynccontextmanager
 async def connect(
-    url: str | None = None, *, settings: Settings | None = None, patient: bool = False
+    url: str | None = None, *, settings: Settings | None = None, retry_forever: bool = False
 ) -> AsyncIterator["Client"]:
     """To `url`, or else `COPYDESK_NATS_URL`, or else the stack that is up for the data folder.
 
@@ -95,7 +113,7 @@ async def connect(
         raise NoServer("No stack is up. Start one with `copydesk up`, or set COPYDESK_NATS_URL.")
     connection = await _open(url, settings)
     try:
-        yield Client(Bus(connection, patient=patient))
+        yield Client(Bus(connection, retry_forever=retry_forever))
     finally:
         with contextlib.suppress(*BUS_ERRORS, OSError):
             async with asyncio.timeout(_CONNECT_S):
@@ -130,40 +148,55 @@ class Client:
         return SourceRef(name=name, upload=await self.bus.put_blob(data))
 
     async def submit(self, request: ResearchRequest) -> str:
-        """The run's id, once an orchestrator has accepted the request. A repeated id starts nothing new."""
+        """Start a run and return its id. If the id is in use, nothing starts and that id is returned."""
+        try:
+            return await self.start(request)
+        except IdTaken as taken:
+            return taken.run_id
+
+    async def start(self, request: ResearchRequest) -> str:
+        """Like `submit`, but raise `IdTaken` if the id belongs to a run on something else.
+
+        The orchestrator decides who gets an id, by opening its log with one request. That is read back
+        here after the request is sent, so two senders cannot both think that the run is theirs.
+        """
         run_id = request.id or new_run_id()
-        if (await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1]:
-            return run_id
-        rejected = [
-            each.sequence async for each in self.events(run_id) if isinstance(each.event, RequestRejected)
-        ]
-        with saying(f"an orchestrator to accept run {run_id}", self.on_wait):
-            await groups.assign(self.bus, run_id)
-            await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
-            async with contextlib.aclosing(self.events(run_id, follow=True)) as events:
-                async for sequence, event in events:
-                    if isinstance(event, RequestRejected) and sequence not in rejected:
-                        raise Refused(event.reason)
-                    if isinstance(event, RunAccepted):
-                        break
+        with announce_if_slow(f"an orchestrator to accept run {run_id}", self.on_wait):
+            sequence, event = await self._answer_to_request(run_id, follow=False)
+            if not isinstance(event, RunAccepted):
+                await groups.assign(self.bus, run_id)
+                await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
+                sequence, event = await self._answer_to_request(run_id, follow=True, after=sequence)
+            if isinstance(event, RequestRejected):
+                raise Refused(event.reason)
             await self._view_from(run_id, sequence)
+        if event and not request.repeats(event.request):
+            raise IdTaken(run_id, event.request.question)
         return run_id
+
+    async def _answer_to_request(
+        self, run_id: str, *, follow: bool, after: int = 0
+    ) -> tuple[int, RunAccepted | RequestRejected | None]:
+        """The event that opened the run, or else the last rejection. With `follow`, the first of either."""
+        answer: tuple[int, RunAccepted | RequestRejected | None] = after, None
+        async with contextlib.aclosing(self.events(run_id, follow=follow, after=after)) as events:
+            async for sequence, event in events:
+                if isinstance(event, RunAccepted | RequestRejected):
+                    answer = sequence, event
+                    if follow or isinstance(event, RunAccepted):
+                        break
+        return answer
 
     async def ask(self, run_id: str, question: str | Ask) -> Reply:
         """A short checked answer from a run's sources and claims. `AddAnswer` puts it into the report."""
-        asked = await self.submit(await self.request_for(run_id, question))
+        asked = await self.start(await self.request_for(run_id, question))
         await self.wait(asked)
         return await self.reply(asked)
 
     async def request_for(self, run_id: str, question: str | Ask) -> ResearchRequest:
-        """What `ask` submits, for a caller that will not wait."""
+        """Build the request that `ask` submits, for a caller that will not wait."""
         ask = Ask(question=question) if isinstance(question, str) else question
-        request = request_for(await self.state(run_id), ask)
-        with contextlib.suppress(NoSuchRun):
-            earlier = (await self.state(ask.id or "")).request
-            if (earlier.follows, earlier.question) != (run_id, request.question):
-                raise Refused(f"There is already a run {ask.id}, on another question. Choose another id.")
-        return request
+        return request_for(await self.state(run_id), ask)
 
     async def reply(self, run_id: str) -> Reply:
         """The answer that a run has given so far."""
@@ -173,7 +206,7 @@ class Client:
         """The event that answers a command. Raises `Refused`."""
         after = (await self.status(run_id)).sequence
         command = command.model_copy(update={"id": command.id or uuid.uuid4().hex})
-        with saying(f"the services to answer a command for run {run_id}", self.on_wait):
+        with announce_if_slow(f"the services to answer a command for run {run_id}", self.on_wait):
             if not isinstance(command, Pause | Cancel):
                 await groups.assign(self.bus, run_id)
             await self.bus.publish(subjects.commands(run_id), command)
@@ -182,9 +215,7 @@ class Client:
                     if event.command_id == command.id and not isinstance(event, EditProposed):
                         break
             if isinstance(event, CommandRefused):
-                refusal = Refused(event.reason)
-                refusal.rules = event.rules
-                raise refusal
+                raise Refused(event.reason, event.rules)
             await self._view_from(run_id, sequence)
         return event
 
@@ -203,7 +234,7 @@ class Client:
 
     async def wait(self, run_id: str) -> RunView:
         """Until the run comes to rest."""
-        with saying(f"run {run_id} to come to rest", self.on_wait):
+        with announce_if_slow(f"run {run_id} to come to rest", self.on_wait):
             while (view := await self.status(run_id)).status == "running":
                 await asyncio.sleep(0.1)
         return view
@@ -270,8 +301,8 @@ class Client:
             named += (state.plan.subjects if state.plan else ()) or state.request.subjects
         request = Look(wanted=wanted, run_id=run_id, sources=refs, subjects=named)
         try:
-            with saying("the librarian to read the sources", self.on_wait):
-                shown = await enquire(self.bus, subjects.LOOK, request, Shown, _LIBRARIAN_S)
+            with announce_if_slow("the librarian to read the sources", self.on_wait):
+                shown = await ask_librarian(self.bus, subjects.LOOK, request, Shown, _LIBRARIAN_S)
         except Unreachable as error:
             raise NoServer("No librarian is answering. Start one with `copydesk up`.") from error
         if shown.refused:

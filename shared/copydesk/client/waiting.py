@@ -16,7 +16,7 @@ def log_waiting(what: str) -> None:
 
 
 @contextlib.contextmanager
-def saying(what: str, say: Callable[[str], None]) -> Iterator[None]:
+def announce_if_slow(what: str, say: Callable[[str], None]) -> Iterator[None]:
     """Calls `say` once, if the block takes long."""
     timer = asyncio.get_running_loop().call_later(SILENT_S, say, what)
     try:

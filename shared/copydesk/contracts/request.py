@@ -136,11 +136,19 @@ class ResearchRequest(Strict, Message):
     statements: Annotated[tuple[Statement, ...], Field(max_length=20_000)] = ()
     """Audit these instead of writing a report."""
     audited: AuditedFile | None = sparse(None)
-    """Set by the gateway, so that it can show the document marked up."""
+    """Set when a check starts, so that the document can be shown marked up."""
     refresh: Refresh | None = None
     """Start from an earlier run's report, with its pipeline and plan."""
     follows: Name | None = sparse(None)
     """The run on whose report this is a further question. Its research starts from that report's claims."""
+
+    def repeats(self, earlier: "ResearchRequest") -> bool:
+        """Whether this asks for the same work as an earlier request, and so may share its id."""
+        mine, theirs = (
+            (request.question, request.statements, request.follows, request.refresh and request.refresh.of)
+            for request in (self, earlier)
+        )
+        return mine == theirs
 
     @field_validator("question")
     @classmethod

@@ -13,10 +13,10 @@ import structlog
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, Unreachable
+from copydesk.contracts.base import Message
 from copydesk.contracts.budget import Reservation, Reserve, Settle, Settled, Spender, Usage
 from copydesk.contracts.tasks import FailureKind
 from copydesk.contracts.view import RunView
-from copydesk.llm.receipt import Receipt
 from copydesk.service.job import RunHasStopped, TaskFailure
 from copydesk.service.journal import Journal
 from copydesk.settings import Settings
@@ -41,8 +41,7 @@ class RequestFailed(TaskFailure):
         status: int | None = None,
         retry_after_s: float | None = None,
     ) -> None:
-        super().__init__(kind, message)
-        self.failure = self.failure.model_copy(update={"retry_after_s": retry_after_s})
+        super().__init__(kind, message, retry_after_s)
         self.usage = usage
         self.status = status
 
@@ -60,11 +59,11 @@ def failure_kind(status: int | None, error_code: str = "") -> FailureKind:
     return "transient" if status is None or status in (408, 409, 429) or status >= 500 else "setup"
 
 
-async def abandon_holds(bus: Bus, run_id: str, step: str) -> None:
-    """Close what a dead worker reserved for a step that is over, so that it keeps nobody waiting."""
-    request = Settle(hold_id="", run_id=run_id, usage=None, step=step)
-    with contextlib.suppress(Unreachable):
-        await bus.ask(subjects.SETTLE, request, Settled, patience_s=0, timeout_s=3)
+class Receipt(Message):
+    """The stored record of a paid request that has finished."""
+
+    usage: Usage
+    hold_id: str = ""
 
 
 R = TypeVar("R", bound=Receipt)
@@ -76,12 +75,12 @@ class BudgetClient:
         bus: Bus,
         settings: Settings,
         spender: Spender,
-        still_mine: Callable[[], Awaitable[None]] | None = None,
+        ensure_lease: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         self._bus = bus
         self._patience_s = settings.service_patience_s
         self._spender = spender
-        self._still_mine = still_mine
+        self._ensure_lease = ensure_lease
 
     async def buy(
         self,
@@ -143,8 +142,8 @@ class BudgetClient:
         ask = partial(self._bus.ask, subjects.RESERVE, wanted, Reservation, timeout_s=3)
         pause_s, tell_at = 0.05, time.monotonic() + _QUIET_WAIT_S
         while True:
-            if self._still_mine:
-                await self._still_mine()
+            if self._ensure_lease:
+                await self._ensure_lease()
             _, view = await self._bus.get(subjects.RUNS_BUCKET, self._spender.run_id, RunView)
             if view is None or view.status != "running":
                 # A stopped run is granted nothing, but asking closes the hold of a delivery that died.

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from copydesk.bus.library import Library
 from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.search import DEFAULT_CHARS, Extract, Shown, Wanted
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Excerpt, Source
+from copydesk.service.library import Library
 from copydesk.sources.ownership import owner_of
 from copydesk.text import clip
 

@@ -1,12 +1,15 @@
 """What a worker may ask of a model, and the reply that it stores."""
 
 import json
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from copydesk.contracts.budget import Usage
+from copydesk.contracts.tasks import Output
+from copydesk.llm.billing import Receipt
 from copydesk.llm.providers import REGIONAL
-from copydesk.llm.receipt import Receipt
+from copydesk.service.job import Job
 
 # What the SDK and the provider add to our text: a preamble, and the tool's description and framing.
 _OVERHEAD_TOKENS = 4_000
@@ -48,3 +51,17 @@ class Model(Protocol):
 
     async def send(self, request: ModelRequest) -> ModelReply:
         """Exactly one billed request. Raises `RequestFailed`. Cancelling it ends the request at once."""
+
+
+@dataclass(frozen=True)
+class ModelJob(Job):
+    """A job of the editor or the checker, with the model that its agents call."""
+
+    model: Model
+
+
+def with_model(
+    model: Model, perform: Callable[[ModelJob], Awaitable[Output]]
+) -> Callable[[Job], Awaitable[Output]]:
+    """Adapt work that needs a model to the plain jobs that a `Worker` hands out."""
+    return lambda job: perform(ModelJob(**vars(job), model=model))

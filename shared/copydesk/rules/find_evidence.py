@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Collection, Sequence
 
-from copydesk.bus.library import Library
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules import Breach, Evidence, Examination, examine
 from copydesk.rules.binding.assertions import read_sentence
@@ -11,6 +10,7 @@ from copydesk.rules.binding.naming import named_in
 from copydesk.rules.binding.outcomes import Binder, Outcome
 from copydesk.rules.binding.periods import names_years_by_start
 from copydesk.rules.wording import without_references
+from copydesk.service.library import Library
 from copydesk.text import best_sentence, terms
 
 _CANDIDATES = 12

@@ -140,10 +140,10 @@ class Service(ServiceState):
         log.error("message.dead", subject=message.subject, reason=reason)
         payload = await self.bus.put_blob(message.data)
         letter = DeadLetter(subject=message.subject, reason=reason, payload=payload, run_id=run_id)
-        once = f"dead.{message.metadata.stream}.{message.metadata.sequence.stream}"
-        await self.bus.publish(subjects.DEAD, letter, once=once)
+        dedupe_id = f"dead.{message.metadata.stream}.{message.metadata.sequence.stream}"
+        await self.bus.publish(subjects.DEAD, letter, dedupe_id=dedupe_id)
         if announce:
-            await self.bus.publish(subjects.results(subjects.NO_RUN), letter, once=once)
+            await self.bus.publish(subjects.results(subjects.NO_RUN), letter, dedupe_id=dedupe_id)
 
     async def run(self, wire: Wiring) -> None:
         """Connect, let `wire` register the handlers, and serve until SIGTERM or SIGINT."""
@@ -168,7 +168,7 @@ class Service(ServiceState):
             await self._serve(wire, share_the_process)
 
     async def _serve(self, wire: Wiring, run: Callable[[FastStream], Awaitable[None]]) -> None:
-        self.bus = Bus(await self.broker.connect(), patient=True)
+        self.bus = Bus(await self.broker.connect(), retry_forever=True)
         self.bus.group = self.settings.worker_group
         await streams.prepare(self.bus, self.settings.nats_replicas, wait=True)
         async with wire(self):

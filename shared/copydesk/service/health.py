@@ -15,7 +15,6 @@ from copydesk.service.state import ServiceState
 from copydesk.settings import Settings, has_credentials
 
 _PATIENCE_S = 3
-_LEFT_NAMED = 5
 _STALLED_AFTER_ACK_WAITS = 3
 _NEEDS = {"editor": ("budget", "librarian"), "checker": ("budget", "librarian"), "librarian": ("budget",)}
 
@@ -30,8 +29,6 @@ class Condition(Message):
     """Those that it calls, unless a pipeline names another."""
     collections: dict[str, bool]
     """Whether it can read each."""
-    left: tuple[str, ...] = ()
-    """The messages that it keeps leaving for a newer replica. It is healthy all the same."""
 
 
 def models_of(service: str, settings: Settings) -> tuple[str, ...]:
@@ -86,7 +83,6 @@ class Health:
             has_credentials=has_credentials(),
             models=models_of(self._service.name, settings),
             collections=readable_collections(settings),
-            left=self._service.waiting_for_upgrade()[:_LEFT_NAMED],
         )
         await message.respond(condition.model_dump_json().encode())
 

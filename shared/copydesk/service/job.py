@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from copydesk.bus.connection import Bus
 from copydesk.contracts.budget import Spender
 from copydesk.contracts.tasks import Failure, FailureKind, Task
-from copydesk.llm.model import Model
 from copydesk.service.journal import Journal
 from copydesk.settings import Settings
 
@@ -14,9 +13,9 @@ from copydesk.settings import Settings
 class TaskFailure(Exception):
     """The task cannot finish. The orchestrator decides what follows from the kind."""
 
-    def __init__(self, kind: FailureKind, message: str) -> None:
+    def __init__(self, kind: FailureKind, message: str, retry_after_s: float | None = None) -> None:
         super().__init__(message)
-        self.failure = Failure(kind=kind, message=message)
+        self.failure = Failure(kind=kind, message=message, retry_after_s=retry_after_s)
 
 
 class RunHasStopped(Exception):
@@ -36,10 +35,8 @@ class Job:
     task: Task
     bus: Bus
     settings: Settings
-    still_mine: Callable[[], Awaitable[None]]
+    ensure_lease: Callable[[], Awaitable[None]]
     """Raises `Superseded` or `ShuttingDown`."""
-    model: Model | None = None
-    """None in a service that calls no model."""
 
     @property
     def journal(self) -> Journal:

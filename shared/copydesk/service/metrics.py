@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, disable_created_metrics
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.exposition import generate_latest
 
 _SECONDS = (0.01, 0.05, 0.25, 1, 5, 15, 30, 60, 120, 300, 600)
@@ -19,9 +19,6 @@ class Metrics:
             ["queue"],
             buckets=_SECONDS,
             registry=self.registry,
-        )
-        self.left = Counter(
-            "copydesk_left_total", "Deliveries left for a newer replica.", ["queue"], registry=self.registry
         )
         self.before_scrape: list[Callable[[], Awaitable[None]]] = []
         """For gauges that are read only when someone asks."""

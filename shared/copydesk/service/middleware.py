@@ -12,7 +12,6 @@ from nats.aio.msg import Msg
 
 from copydesk.bus.connection import Bus
 from copydesk.service.telemetry import Telemetry
-from copydesk.service.versions import UnknownType
 from copydesk.settings import Settings
 
 log = structlog.get_logger()
@@ -20,11 +19,6 @@ GiveUp = Callable[[Msg, Exception], Awaitable[None]]
 _Next = Callable[[Any], Awaitable[Any]]
 
 MAX_CRASHES = 3
-
-
-def leave_delay_s(settings: Settings) -> float:
-    """How soon a message that was left for a newer replica is delivered again."""
-    return settings.ack_wait_s / 4
 
 
 class Observed(BaseMiddleware):
@@ -67,7 +61,7 @@ class Deliveries:
     in_hand: dict[int, Msg] = field(default_factory=dict)
     """These get heartbeats, which FastStream does not send."""
     crashes: Counter[int] = field(default_factory=Counter)
-    """By stream sequence. The server's count of deliveries includes those left for a newer replica."""
+    """By stream sequence. The server's own count also includes deliveries that were only put off."""
 
 
 class Redelivery(BaseMiddleware):
@@ -85,9 +79,6 @@ class Redelivery(BaseMiddleware):
             await call_next(msg)
         except HandlerException:
             raise
-        except UnknownType as error:
-            shared.telemetry.left(shared.queue, message, error)
-            raise NackMessage(delay=leave_delay_s(shared.settings)) from error
         except Exception as error:
             # A fault of ours. It must end somewhere visible, and must not hold up other runs.
             log.exception("message.crashed", subject=message.subject)

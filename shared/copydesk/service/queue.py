@@ -19,12 +19,10 @@ from copydesk.contracts.base import is_name
 from copydesk.service.middleware import Deliveries, Observed, Redelivery
 from copydesk.service.slot import PacedPulls
 from copydesk.service.state import ServiceState
-from copydesk.service.versions import UnknownType
 
 log = structlog.get_logger()
 H = TypeVar("H", bound=Callable[..., Awaitable[None]])
 Malformed = Callable[[Msg, ValueError], Awaitable[None]]
-MayWait = Callable[[Msg, UnknownType], bool]
 
 
 class Queue:
@@ -69,16 +67,12 @@ class Queue:
         self._unstarted = [*self._slots]
 
     def subscriber(
-        self,
-        subject: str | None = None,
-        *,
-        malformed: Malformed | None = None,
-        may_wait: MayWait = lambda message, error: True,
+        self, subject: str | None = None, *, malformed: Malformed | None = None
     ) -> Callable[[H], H]:
         """Registers a handler, whose first parameter's type is its contract, for what no earlier one takes.
 
         A `*` at the end of `subject` stands for a name. A message that does not meet the contract goes to
-        `malformed`, unless a newer release could have sent it and it `may_wait` for one.
+        `malformed`.
         """
 
         def register(handler: H) -> H:
@@ -94,8 +88,7 @@ class Queue:
                 try:
                     return await self._service.bus.unpack(message.body, contract)
                 except ValueError as error:
-                    newer = isinstance(error, UnknownType) and may_wait(message.raw_message, error)
-                    if newer or malformed is None:
+                    if malformed is None:
                         raise
                     await malformed(message.raw_message, error)
                     raise AckMessage from error

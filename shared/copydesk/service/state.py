@@ -1,7 +1,6 @@
 """What is known of a running service. Its queues write it, and its health checks read it."""
 
 import asyncio
-import time
 from collections import Counter
 
 from copydesk.bus.connection import Bus
@@ -21,11 +20,3 @@ class ServiceState:
         self.in_hand: Counter[str] = Counter()
         """By queue: how many messages are being handled."""
         self.last_handled: dict[str, float] = {}
-        self.left_at: dict[str, float] = {}
-        """When each kind of message was last left for a newer replica."""
-
-    def waiting_for_upgrade(self) -> tuple[str, ...]:
-        """What has been left so lately that it is probably still in its queue."""
-        since = time.monotonic() - self.settings.ack_wait_s
-        self.left_at = {what: at for what, at in self.left_at.items() if at > since}
-        return tuple(self.left_at)

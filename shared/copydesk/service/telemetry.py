@@ -11,7 +11,6 @@ from nats.aio.msg import Msg
 from copydesk.bus import subjects
 from copydesk.service.health import Health
 from copydesk.service.state import ServiceState
-from copydesk.service.versions import UnknownType
 
 if TYPE_CHECKING:
     from copydesk.service.metrics import Metrics
@@ -56,15 +55,6 @@ class Telemetry:
     def pulls(self, stream: str, queue: str) -> None:
         self._service.streams[queue] = stream
         self._service.last_handled[queue] = time.monotonic()
-
-    def left(self, queue: str, message: Msg, error: UnknownType) -> None:
-        """A message goes back to its queue for a newer replica. It keeps coming, and is logged only once."""
-        what = f"{message.subject} ({error.unknown})"
-        if what not in self._service.waiting_for_upgrade():
-            log.warning("message.left", subject=message.subject, unknown=error.unknown)
-        self._service.left_at[what] = time.monotonic()
-        if self.metrics:
-            self.metrics.left.labels(queue).inc()
 
     @contextlib.contextmanager
     def handling(self, queue: str, message: Msg) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """The worker loop: lease a task, do it once, store the result, publish it, and only then ack."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
@@ -13,17 +14,16 @@ from nats.aio.msg import Msg
 
 from copydesk.bus import groups, subjects
 from copydesk.bus.cancellation import in_background
-from copydesk.bus.connection import Unreachable
+from copydesk.bus.connection import Bus, Unreachable
 from copydesk.contracts.base import explain, is_name
+from copydesk.contracts.budget import Settle, Settled
 from copydesk.contracts.tasks import Deferred, Failure, Output, Task, TaskResult
-from copydesk.llm.billing import abandon_holds
-from copydesk.llm.model import Model
+from copydesk.contracts.view import RunView
 from copydesk.service.app import Service
 from copydesk.service.job import Job, RunHasStopped, ShuttingDown, Superseded, TaskFailure
 from copydesk.service.journal import Journal
 from copydesk.service.lease import TaskLease
 from copydesk.service.logs import redact
-from copydesk.service.versions import UnknownType
 
 log = structlog.get_logger()
 
@@ -31,13 +31,10 @@ MAX_STARTS = 3
 
 
 class Worker:
-    def __init__(
-        self, service: Service, perform: Callable[[Job], Awaitable[Output]], model: Model | None = None
-    ) -> None:
+    def __init__(self, service: Service, perform: Callable[[Job], Awaitable[Output]]) -> None:
         self._service = service
         self._bus = service.bus
         self._perform = perform
-        self._model = model
         self._busy: set[str] = set()
 
     def take(self, durable: str, subject: str, *, slots: int | None = None) -> None:
@@ -94,7 +91,7 @@ class Worker:
             if restarted or await lease.was_taken_over(takeover_s):
                 if await lease.is_deleted():
                     return
-                await abandon_holds(self._bus, task.run_id, task.step)
+                await _abandon_holds(self._bus, task.run_id, task.step)
             result = await journal.keep(
                 "result", TaskResult(task_id=task.id, run_id=task.run_id, result=output)
             )
@@ -106,14 +103,14 @@ class Worker:
         settings = self._service.settings
         await lease.take()
 
-        async def still_mine() -> None:
+        async def ensure_lease() -> None:
             if self._service.stopping.is_set():
                 raise ShuttingDown
             await lease.confirm()
 
         log.info("task.started", stage=task.stage, start=lease.found.starts + 1)
         began = time.monotonic()
-        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, still_mine, self._model)))
+        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, ensure_lease)))
         shutdown = asyncio.create_task(self._grace_has_run_out())
         try:
             async with in_background(partial(lease.keep_renewing, settings.ack_wait_s / 4)):
@@ -129,9 +126,6 @@ class Worker:
             await lease.hand_back()
             return None
         except Superseded:
-            raise
-        except UnknownType:
-            await lease.hand_back()
             raise
         except Exception as error:
             # A fault of ours: it is logged in full, and three of them make the task a dead letter.
@@ -165,3 +159,32 @@ class Worker:
         if run_id:
             result = TaskResult(task_id=task_id, run_id=run_id, result=Failure(kind="dead", message=reason))
             await self._bus.publish(subjects.results(run_id), result)
+
+
+async def _abandon_holds(bus: Bus, run_id: str, step: str) -> None:
+    """Close what a dead worker reserved for a step that is over, so that it keeps nobody waiting."""
+    request = Settle(hold_id="", run_id=run_id, usage=None, step=step)
+    with contextlib.suppress(Unreachable):
+        await bus.ask(subjects.SETTLE, request, Settled, patience_s=0, timeout_s=3)
+
+
+_EVERY_S = 0.5
+
+
+async def while_wanted(perform: Callable[[Job], Awaitable[Output]], job: Job) -> Output:
+    """Raises `RunHasStopped` soon after the run is cancelled or deleted. A pause lets the work finish."""
+    await _confirm(job)
+    async with in_background(partial(_keep_confirming, job)):
+        return await perform(job)
+
+
+async def _keep_confirming(job: Job) -> None:
+    while True:
+        await asyncio.sleep(_EVERY_S)
+        await _confirm(job)
+
+
+async def _confirm(job: Job) -> None:
+    _, view = await job.bus.get(subjects.RUNS_BUCKET, job.task.run_id, RunView)
+    if view is None or view.status not in ("running", "paused"):
+        raise RunHasStopped

@@ -14,9 +14,9 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import CheckWork
 from copydesk.llm.billing import BudgetClient
 from copydesk.llm.evidence import EvidencePool, Lookups
-from copydesk.llm.model import ModelReply, ModelRequest
+from copydesk.llm.model import ModelJob, ModelReply, ModelRequest
 from copydesk.llm.schema import Bounds, schema_of
-from copydesk.service.job import Job, TaskFailure
+from copydesk.service.job import TaskFailure
 from copydesk.service.journal import Journal
 from copydesk.text import clip
 
@@ -59,13 +59,13 @@ def prompt_file(package: str, name: str) -> str:
 
 @dataclass
 class Agent:
-    job: Job
+    job: ModelJob
     role: str
     model: str
     max_tokens: int
     instructions: str
     journal: Journal
-    desk: EvidencePool | None = None
+    evidence: EvidencePool | None = None
     may_search: bool = False
     second_chances: int = 0
     """How many invalid answers are sent back with their error."""
@@ -86,7 +86,9 @@ class Agent:
             turns_left = settings.max_turns - number
             searching = self.can_search and turns_left > 0
             shape: type[Form] = Turn[form] if searching else form  # type: ignore[valid-type]
-            schema = schema_of(shape, {"cites": self.desk.aliases if self.desk else (), **(bounds or {})})
+            schema = schema_of(
+                shape, {"cites": self.evidence.aliases if self.evidence else (), **(bounds or {})}
+            )
             prompt = self._prompt(known, error, turns_left if searching else None)
             try:
                 reply = await self._ask(number, prompt, schema, searching)
@@ -136,28 +138,31 @@ class Agent:
         return reply.answer
 
     async def _look_up(self, number: int, turn: Turn[Any]) -> None:
-        desk, task = self.desk, self.job.task
-        if desk is None or not (turn.searches or turn.reads):
+        evidence, task = self.evidence, self.job.task
+        if evidence is None or not (turn.searches or turn.reads):
             raise ValueError("the answer has no result, and asks for no search or read")
 
         async def look() -> Lookups:
-            searched = [await desk.search(clip(each, 300)) for each in turn.searches[:_LOOKUPS_A_TURN]]
+            searched = [await evidence.search(clip(each, 300)) for each in turn.searches[:_LOOKUPS_A_TURN]]
             goal = " ".join([*turn.searches, task.brief.question])
             return Lookups(
-                lookups=(*searched, *[await desk.read(each, goal) for each in turn.reads[:_LOOKUPS_A_TURN]])
+                lookups=(
+                    *searched,
+                    *[await evidence.read(each, goal) for each in turn.reads[:_LOOKUPS_A_TURN]],
+                )
             )
 
-        desk.lay_out(await self.journal.once(f"lookups{number}", Lookups, look))
-        desk.keep(turn.keep)
+        evidence.lay_out(await self.journal.once(f"lookups{number}", Lookups, look))
+        evidence.keep(turn.keep)
 
     def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
         """One JSON object, so that no text from a source or a user can leave its string."""
         task = self.job.task
         sections = {
-            "sources": self.desk.shown() if self.desk else None,
-            "outlines": self.desk.outlines if self.desk else None,
+            "sources": self.evidence.shown() if self.evidence else None,
+            "outlines": self.evidence.outlines if self.evidence else None,
             # A small model copies the ids of this list, which it has no use for if it cannot search.
-            "lookups_so_far": self.desk.history if self.desk and self.can_search else None,
+            "lookups_so_far": self.evidence.history if self.evidence and self.can_search else None,
             **known,
             "task": task.handoff.model_dump(),
             "turns_left_for_lookups": turns_left,
@@ -169,7 +174,6 @@ class Agent:
 
     async def _ask(self, number: int, prompt: str, schema: dict[str, Any], searching: bool) -> ModelReply:
         job = self.job
-        assert job.model, "an agent needs a worker that was given a model"
         await job.model.prepare()
         protocol = [
             prompt_file(__package__, "protocol"),
@@ -185,7 +189,7 @@ class Agent:
             idle_s=job.settings.stream_idle_s,
             effort=job.settings.effort,
         )
-        budget = BudgetClient(job.bus, job.settings, job.spender(self.role, self.model), job.still_mine)
+        budget = BudgetClient(job.bus, job.settings, job.spender(self.role, self.model), job.ensure_lease)
         return await budget.buy(
             self.journal,
             f"reply{number}",

@@ -1,0 +1,108 @@
+"""How a worker searches and reads its run's sources, through the librarian."""
+
+from collections.abc import Iterable
+
+from copydesk.bus import subjects
+from copydesk.bus.library import ask_librarian
+from copydesk.contracts.library import Discover, Discovered, Excerpts, Locate, Read, Search
+from copydesk.contracts.search import Look, Shown, Wanted
+from copydesk.contracts.sources import Excerpt
+from copydesk.service.job import Job, RunHasStopped, TaskFailure
+
+_DISCOVERY_TIMEOUT_S = 180
+
+
+class Library:
+    """Raises `Unreachable` when no librarian answers, so that nothing can pass unread."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._run_id = job.task.run_id
+        self._failed: set[str] = set()
+
+    @property
+    def services(self) -> tuple[str, ...]:
+        """The search services that the request allows."""
+        brief = self._job.task.brief
+        return (*(["web"] if brief.web else []), *(f"mcp:{name}" for name in brief.mcp))
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return self._job.task.brief.subjects
+
+    async def search(
+        self,
+        query: str,
+        *,
+        limit: int = 6,
+        subject: str = "",
+        only: Iterable[str] = (),
+        without: Iterable[str] = (),
+        kinds: Iterable[str] = (),
+    ) -> tuple[Excerpt, ...]:
+        request = Search(
+            run_id=self._run_id,
+            query=query,
+            limit=limit,
+            subject=subject,
+            only=tuple(only),
+            without=tuple(without),
+            kinds=tuple(kinds),
+            subjects=self.subjects,
+            waits=True,
+        )
+        return await self._excerpts(subjects.SEARCH, request)
+
+    async def look(self, wanted: Wanted, *, only: Iterable[str] = (), kinds: Iterable[str] = ()) -> Shown:
+        """Whole tables and stretches of prose, found by a query or read by name."""
+        part = getattr(self._job.task.work, "part", None)
+        request = Look(
+            run_id=self._run_id,
+            wanted=wanted,
+            subjects=self.subjects,
+            about=getattr(part, "subject", ""),
+            only=tuple(only),
+            kinds=tuple(kinds),
+        )
+        return await ask_librarian(
+            self._job.bus, subjects.LOOK, request, Shown, self._job.settings.service_patience_s
+        )
+
+    async def read(self, ids: Iterable[str], *, around: int = 0) -> dict[str, Excerpt]:
+        """The passages that exist, by id."""
+        request = Read(run_id=self._run_id, ids=tuple(dict.fromkeys(ids)), around=around, waits=True)
+        return {each.id: each for each in await self._excerpts(subjects.READ, request)} if request.ids else {}
+
+    async def locate(
+        self, text: str, *, only: Iterable[str] = (), without: Iterable[str] = ()
+    ) -> tuple[Excerpt, ...]:
+        """The table rows that a sentence's figures are about."""
+        request = Locate(run_id=self._run_id, text=text, only=tuple(only), without=tuple(without))
+        return await self._excerpts(subjects.LOCATE, request)
+
+    async def discover(self, service: str, query: str) -> Discovered:
+        job = self._job
+        await job.ensure_lease()
+        request = Discover(spender=job.spender("librarian", service), service=service, query=query)
+        found = await job.bus.ask(
+            subjects.DISCOVER,
+            request,
+            Discovered,
+            patience_s=job.settings.service_patience_s,
+            timeout_s=_DISCOVERY_TIMEOUT_S,
+        )
+        if found.deferred:
+            raise RunHasStopped
+        if found.failure is None:
+            return found
+        if found.problems:
+            self._failed.add(service)
+            # The gap gets a note. Only a run with no other way to evidence must wait for the service.
+            if found.has_sources or not self._failed >= set(self.services):
+                return found
+        failure = found.failure
+        raise TaskFailure(failure.kind, failure.message, retry_after_s=failure.retry_after_s)
+
+    async def _excerpts(self, subject: str, request: Search | Read | Locate) -> tuple[Excerpt, ...]:
+        patience_s = self._job.settings.service_patience_s
+        return (await ask_librarian(self._job.bus, subject, request, Excerpts, patience_s)).excerpts
