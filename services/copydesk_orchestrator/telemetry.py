@@ -36,7 +36,7 @@ def observe(service: Service) -> None:
         subjects.EVENTS_STREAM, "telemetry", subjects.events("*"), slots=1, batch=64, give_up=_skip
     )
 
-    @queue.subscriber(malformed=_skip))
+    @queue.subscriber(malformed=_skip)
     async def on_event(event: e.TaggedEvent, message: NatsMessage) -> None:
         if _is_news(message.raw_message):
             if tracer:
