@@ -26,13 +26,9 @@ class Enquiries:
         self._under_way: dict[str, asyncio.Future[Message]] = {}
 
     async def search(self, request: Search) -> Excerpts:
-        if not request.waits:
-            return await self._stores.search(request)
         return await self._in_time(request, self._stores.search, Excerpts(pending=True))
 
     async def read(self, request: Read) -> Excerpts:
-        if not request.waits:
-            return await self._stores.read(request)
         return await self._in_time(request, self._stores.read, Excerpts(pending=True))
 
     async def look(self, request: Look) -> Shown:

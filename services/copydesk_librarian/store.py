@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import time
 from collections import Counter, OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +20,7 @@ from copydesk.readers.formats import EDITION
 from copydesk.text import clip
 from copydesk_librarian.borrowing import on_offer
 from copydesk_librarian.kinds import kind_of
+from copydesk_librarian.search.owners import Owners
 from copydesk_librarian.semantic import Semantic, is_sentence
 from copydesk_librarian.volumes.shelf import Shelf
 from copydesk_librarian.volumes.volume import Volume
@@ -102,6 +103,7 @@ class SourceStore:
         self._volumes: dict[str, Volume] = {}
         self._awaited: dict[str, Volume] = {}
         self._first_seen_in: dict[int, str] = {}
+        self._owners = Owners()
         self._finder: Finder | None = None
         self._turn, self._indexing, self._embedding = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
 
@@ -157,7 +159,8 @@ class SourceStore:
         self._volumes.setdefault(source.key, volume)
 
     async def search(self, request: Search) -> Excerpts:
-        return await asyncio.to_thread((await self._ready(by_meaning=True)).search, request)
+        found = await asyncio.to_thread((await self._ready(by_meaning=True)).search, request)
+        return self._with_owners(found.excerpts, [*request.subjects, request.subject])
 
     async def look(self, request: Look) -> Shown:
         by_meaning = any(map(is_sentence, request.wanted.queries))
@@ -166,8 +169,15 @@ class SourceStore:
         return shown.model_copy(update={"notes": (*shown.notes, problem)}) if problem else shown
 
     def read(self, request: Read) -> Excerpts:
-        found = {each.id: each for wanted in request.ids for each in self._around(wanted, request.around)}
-        return Excerpts(excerpts=tuple(found.values()))
+        found = {hit.id: hit for wanted in request.ids for hit in self._around(wanted, request.around)}
+        return self._with_owners(found.values(), request.subjects)
+
+    def _with_owners(self, excerpts: Iterable[Excerpt], subjects: Sequence[str]) -> Excerpts:
+        owners = self._owners.of([*self.catalogue.sources.values()], subjects)
+        owner = dict(zip(self.catalogue.sources, owners, strict=True))
+        return Excerpts(
+            excerpts=tuple(hit.model_copy(update={"owner": owner[hit.source.key]}) for hit in excerpts)
+        )
 
     def passages(self, source: Source) -> Sequence[Passage]:
         return self._volumes[source.key]

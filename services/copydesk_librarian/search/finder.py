@@ -8,11 +8,11 @@ import numpy as np
 from copydesk.contracts.library import Excerpts, Search
 from copydesk.contracts.search import Look, Shown
 from copydesk.contracts.sources import Excerpt, Passage
-from copydesk.sources.ownership import named_in, owners
 from copydesk_librarian.search.browsing import Browser
 from copydesk_librarian.search.extracts import Page, Piece, runs_of
 from copydesk_librarian.search.index import Array, Held, Index, best
 from copydesk_librarian.search.meaning import Meaning
+from copydesk_librarian.search.owners import Owners, named_in
 from copydesk_librarian.search.ranking import Ranking, Scope, subject_of
 from copydesk_librarian.semantic import is_sentence
 from copydesk_librarian.volumes.volume import RECORD
@@ -29,7 +29,7 @@ class Finder:
         self.index = Index(held)
         self.meaning: Meaning | None = None
         self._held = held
-        self._owners: dict[tuple[str, ...], list[str]] = {}
+        self._owners = Owners()
         self._sizes = [int(np.asarray(each.volume.column("chars")).sum()) + len(each.volume) for each in held]
 
     def search(self, request: Search) -> Excerpts:
@@ -162,12 +162,6 @@ class Finder:
             return near
         return np.where(own, near, self.meaning.of_passages(ranking.query))
 
-    def _owned(self, subjects: Sequence[str]) -> list[str]:
-        names = tuple(sorted(set(filter(None, subjects))))
-        if names not in self._owners:
-            self._owners[names] = owners([each.source for each in self._held], names)
-        return self._owners[names]
-
     def _scope(
         self,
         request: Search | Look,
@@ -185,7 +179,7 @@ class Finder:
             for source, _ in self._held
         ]
         chosen = subject or subject_of(query, request.subjects, about)
-        found = self._owned([*request.subjects, chosen])
+        found = self._owners.of([source for source, _ in self._held], [*request.subjects, chosen])
         # The user may have spelt a subject of the report in another way.
         same = {
             each for each in set(found) if chosen and named_in(each, [chosen]) and named_in(chosen, [each])

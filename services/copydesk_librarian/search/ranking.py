@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from copydesk.sources.ownership import named_in
 from copydesk.text import terms, without_name
 from copydesk_librarian.search.index import Array, Index, Level, best
+from copydesk_librarian.search.owners import named_in
 from copydesk_librarian.volumes.keys import ids_in, pairs_of, query_terms
 
 _EXACT_HITS = 3

@@ -24,8 +24,6 @@ class Search(Message):
     kinds: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
     """All those of the report. The documents of one that the query names come first."""
-    waits: bool = False
-    """Whether the asker understands `pending`."""
 
 
 class Locate(Message):
@@ -43,8 +41,8 @@ class Read(Message):
     ids: tuple[str, ...]
     around: Annotated[int, Field(ge=0, le=5)] = 0
     """How many neighbours to add on each side."""
-    waits: bool = False
-    """Whether the asker understands `pending`."""
+    subjects: tuple[str, ...] = ()
+    """All those of the report, from which each passage's `owner` is chosen."""
 
 
 class Discover(Message):

@@ -1,19 +1,44 @@
 """Stored sources and their passages."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import field_serializer, model_validator
 
 from copydesk.contracts.base import Contract, Message, Sha256
-from copydesk.contracts.tables import Table, TableRow, plain_row, sparse
+from copydesk.contracts.tables import RowField, Table, TableRow, plain_row, row_fields, sparse
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
 MAX_FILES = 10_000
 MAX_PASSAGE_CHARS = 1_200
 
 PassageKind = Literal["prose", "row", "code"]
+
+_PAGES = re.compile(r"pages? (\d+)(?:-(\d+))?")
+_ROW = re.compile(r"\brow (\d+)")
+_PAGE_OR_ROW = re.compile(r"\b(?:pages?|row) \d[\d-]*")
+
+
+class Place(NamedTuple):
+    """A passage's locator as data."""
+
+    headings: tuple[str, ...]
+    """Outermost first, without page and row numbers."""
+    pages: range
+    """Empty if the document has no pages."""
+    row: int | None
+
+    @classmethod
+    def of(cls, locator: str) -> "Place":
+        pages, row = _PAGES.match(locator), _ROW.search(locator)
+        headings = (heading.strip(" ,") for heading in _PAGE_OR_ROW.sub("", locator).split(" > "))
+        return cls(
+            tuple(filter(None, headings)),
+            range(int(pages[1]), int(pages[2] or pages[1]) + 1) if pages else range(0),
+            int(row[1]) if row else None,
+        )
 
 
 class Link(Contract):
@@ -35,7 +60,7 @@ class Passage(Contract):
     table: Table | None = sparse(None)
     """The table of which this is a row. All of its rows share the one object."""
     stored_row: TableRow | None = sparse(None)
-    """Left out where the text and the table say it all. Read `row`."""
+    """Stored only where the row cannot be rebuilt from its text. Use `row`."""
     same_table: bool = sparse(False)
     """Stands for `table` in a document's JSON, on each row after the table's first."""
 
@@ -43,6 +68,15 @@ class Passage(Contract):
     def row(self) -> TableRow | None:
         """The row's path and its cells, each with its value, scale, unit and period."""
         return self.stored_row or (plain_row(self.table, self.text) if self.table else None)
+
+    @property
+    def fields(self) -> list[RowField]:
+        """A row's label and cells as its text words them. Empty for anything but a row."""
+        return row_fields(self.text, self.table, self.row) if self.kind == "row" else []
+
+    @property
+    def place(self) -> Place:
+        return Place.of(self.locator)
 
 
 class Document(Contract):
@@ -95,7 +129,7 @@ def _with_each_table_once(passages: Iterable[Passage]) -> Iterator[Passage]:
 
 
 class Stated(Contract):
-    """What a user says of a source. It outranks what the document says of itself."""
+    """The title, date and address that a user gave for a source. They override the document's own."""
 
     title: str = ""
     published: date | None = None
@@ -140,9 +174,9 @@ class Source(Message):
     public_url: str = sparse("")
     """Where readers can open it, if a user has said."""
     original: Sha256 | None = sparse(None)
-    """Of the file that was read. A web page has none, and nor has a source of release 0.1.0."""
+    """The SHA-256 of the file that was read, where that is known."""
     edition: int = sparse(0)
-    """Of the readers that made the snapshot."""
+    """The version of the readers that made the snapshot."""
     from_run: str = sparse("")
     """The earlier run from which it was taken over, if it was."""
 
@@ -173,7 +207,7 @@ class SourceProblem(Contract):
     summed: bool = sparse(False)
     """Whether a report gives it one line with the others that have its cause."""
     search: bool = sparse(False)
-    """It is a search service that could not be asked."""
+    """Whether `uri` names a search service that failed, and not a document."""
 
 
 class Excerpt(Contract):
@@ -184,6 +218,13 @@ class Excerpt(Contract):
     source: Source
     score: float = 0.0
     """Its rank score in a search."""
+    owner: str = sparse("")
+    """The subject of the report whose own document this comes from, as the librarian decided."""
+
+    @property
+    def position(self) -> int:
+        """The passage's index in its source."""
+        return int(self.id.rpartition(":")[2])
 
     @property
     def context(self) -> str:

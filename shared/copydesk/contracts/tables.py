@@ -1,9 +1,9 @@
-"""What a table means, whichever format it came from."""
+"""Tables, rows and cells, with their scales, units and periods, whichever format they came from."""
 
 import re
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
@@ -97,8 +97,39 @@ class TableRow(Contract):
     """The filled ones, other than the label."""
 
 
+class RowField(NamedTuple):
+    """A row's label or one of its cells, in the words of the row's text."""
+
+    column: int
+    """0 for the label, and negative for a cell whose column is not stored."""
+    name: str
+    """The column's name, followed by the cell's own scale or period if it has one: `Sales (in millions)`."""
+    value: str
+    """The cell's text. For the label, with its sections and any scale that the whole row shares."""
+
+
+def row_fields(text: str, table: Table | None, row: TableRow | None) -> list[RowField]:
+    """Split a row's text into its label and cells. The first field is the label, which may be empty."""
+    rest, cells = f" | {text}", []
+    for cell in sorted(row.cells if row else (), key=lambda cell: -cell.column):
+        if not rest.endswith(cell.text):
+            break
+        rest, _, name = rest.removesuffix(cell.text).rpartition(" | ")
+        cells.append(RowField(cell.column, name.removesuffix(": "), cell.text))
+    corner = table.columns[0].name if table else ""
+    # What is left is the label alone, unless the row was stored without cells or a long cell was cut.
+    label, *others = rest.removeprefix(" | ").split(" | ")
+    unplaced = [RowField(-at, *_name_and_value(field)) for at, field in enumerate(others, 1)]
+    return [RowField(0, corner, label.removeprefix(f"{corner}: ")), *unplaced, *reversed(cells)]
+
+
+def _name_and_value(field: str) -> tuple[str, str]:
+    name, colon, value = field.partition(": ")
+    return (name, value) if colon else ("", field)
+
+
 def plain_cell(table: Table, at: int, text: str) -> Cell:
-    """The cell that means what its column does."""
+    """Make a cell that takes its scale, unit and period from its column."""
     column, value = table.columns[at], signed_value(text)
     if value is None:
         return Cell(column=at, text=text, period=column.period)
@@ -109,7 +140,7 @@ def plain_cell(table: Table, at: int, text: str) -> Cell:
 
 
 def plain_row(table: Table, text: str) -> TableRow:
-    """The row whose text says it all: a label, then cells that mean what their columns do."""
+    """Rebuild a row from its text. Snapshots store a row's cells only where this would get them wrong."""
     label, cells = "", []
     columns = iter(enumerate(table.columns))
     for field in text.split(" | "):

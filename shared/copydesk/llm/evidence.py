@@ -9,7 +9,6 @@ from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.search import DEFAULT_CHARS, Extract, Shown, Wanted
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Excerpt, Source
 from copydesk.service.library import Library
-from copydesk.sources.ownership import owner_of
 from copydesk.text import clip
 
 READ = "read "
@@ -153,9 +152,7 @@ class EvidencePool:
     def _source(self, aliases: list[str]) -> dict[str, Any]:
         source = self._excerpts[aliases[0]].source
         entry = _describe(source)
-        owner = (
-            self._owners[source.id] if source.id in self._owners else owner_of(source, self.library.subjects)
-        )
+        owner = self._owners.get(source.id, self._excerpts[aliases[0]].owner)
         if rivals := sorted(filter(None, self._rival_to.get(source.id, ()))):
             entry["whose"] = f"{owner}'s own document. On {' and '.join(rivals)}, it is a rival's word"
         elif owner:

@@ -49,7 +49,6 @@ class Library:
             without=tuple(without),
             kinds=tuple(kinds),
             subjects=self.subjects,
-            waits=True,
         )
         return await self._excerpts(subjects.SEARCH, request)
 
@@ -70,7 +69,9 @@ class Library:
 
     async def read(self, ids: Iterable[str], *, around: int = 0) -> dict[str, Excerpt]:
         """The passages that exist, by id."""
-        request = Read(run_id=self._run_id, ids=tuple(dict.fromkeys(ids)), around=around, waits=True)
+        request = Read(
+            run_id=self._run_id, ids=tuple(dict.fromkeys(ids)), around=around, subjects=self.subjects
+        )
         return {each.id: each for each in await self._excerpts(subjects.READ, request)} if request.ids else {}
 
     async def locate(

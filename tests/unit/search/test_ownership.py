@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from copydesk.contracts.sources import Source
-from copydesk.sources.ownership import owners
+from copydesk_librarian.search.owners import owners
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Whose words a source holds."""
+"""Deciding which of a report's subjects wrote a source, from its folder, site, file name or title."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,20 @@ from copydesk.contracts.sources import Source
 from copydesk.text import fold, mentions
 
 
-def owner_of(source: Source, subjects: Sequence[str]) -> str:
+class Owners:
+    """Remembers the result of `owners` for a list of sources that only grows."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, ...], list[str]] = {}
+
+    def of(self, sources: Sequence[Source], subjects: Sequence[str]) -> list[str]:
+        names = tuple(sorted(set(filter(None, subjects))))
+        if len(self._known.get(names, ())) != len(sources):
+            self._known[names] = owners(sources, names)
+        return self._known.get(names, [])
+
+
+def _named_owner(source: Source, subjects: Sequence[str]) -> str:
     """The subject that the source's address names first or, failing that, its title. Empty if none does."""
     *folders, name = source.uri.split("/")
     found = [
@@ -19,7 +32,7 @@ def owner_of(source: Source, subjects: Sequence[str]) -> str:
 
 
 def _short_for(folder: str, subjects: Sequence[str]) -> list[str]:
-    """A folder `kafka` is for `Apache Kafka`, if no other subject has the word."""
+    """The subject that a folder abbreviates: `kafka` for `Apache Kafka`, if no other has that word."""
     named = [each for each in dict.fromkeys(subjects) if fold(folder) in fold(each).split()]
     return named if len(named) == 1 else []
 
@@ -29,7 +42,7 @@ def _is_home(folder: str, owner: str) -> bool:
 
 
 def named_in(text: str, subjects: Sequence[str]) -> list[str]:
-    """`Kafka Streams` in a text does not name the subject `Kafka` as well."""
+    """The subjects that a text names. `Kafka Streams` does not count as `Kafka` too, if both are subjects."""
     named = [each for each in dict.fromkeys(subjects) if each.strip() and mentions(text, each)]
     return [
         each
@@ -43,8 +56,11 @@ def named_in(text: str, subjects: Sequence[str]) -> list[str]:
 
 
 def owners(sources: Sequence[Source], subjects: Sequence[str]) -> list[str]:
-    """Where a subject has a folder or a site, a page about it in one beside that is someone else's."""
-    found = [owner_of(each, subjects) for each in sources]
+    """The owner of each source, or an empty string for a source that has none.
+
+    If there is a folder `kafka/`, then `blog/kafka.md` beside it is about Kafka but not by it.
+    """
+    found = [_named_owner(each, subjects) for each in sources]
     folders = [each.uri.split("/")[:-1] for each in sources]
     homes = {
         (owner, *path[:depth])
