@@ -39,21 +39,12 @@ class Case:
 
     @cached_property
     def contexts(self) -> dict[str, InContext]:
-        elsewhere = {
-            each.claim.id: each.ground or Ground(**dict(each.claim), under=each.section)
-            for each in self.work.established
-        }
+        elsewhere = {each.claim.id: each.ground for each in self.work.established}
         return in_context(self.work.draft, elsewhere)
 
     @cached_property
     def marks(self) -> dict[str, Marks]:
-        """In the version that the task's orchestrator reads."""
-        if self.work.log_version > 1:
-            return {key: each.marks() for key, each in self.contexts.items()}
-        old = self.work.draft.fingerprints(
-            {each.claim.id: each.fingerprint for each in self.work.established}
-        )
-        return {key: Marks(each, each, each) for key, each in old.items()}
+        return {key: each.marks() for key, each in self.contexts.items()}
 
     @cached_property
     def unsettled(self) -> list[Claim]:
@@ -122,7 +113,6 @@ class Case:
             verdict=CheckerVerdict.of(attempt or 1, summary, issues),
             rulings=tuple(rulings),
             judge_test=test,
-            log_version=self.work.log_version,
         )
 
     def _issue(self, severity: Severity, problem: str, fix: str, **fields: Any) -> CheckerIssue:

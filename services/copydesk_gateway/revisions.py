@@ -9,8 +9,7 @@ from copydesk.contracts import events as e
 from copydesk.contracts.base import Contract
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
-from copydesk.runs.fold import evolve
-from copydesk.runs.state import RunState
+from copydesk.runs.log import history
 
 
 class Change(Contract):
@@ -39,10 +38,8 @@ def revisions_of(events: Iterable[e.Event]) -> list[Revision]:
     found: list[Revision] = []
     latest: dict[str, tuple[Draft, Revision]] = {}
     asked: dict[str, Sequence[CheckerIssue]] = {}
-    state: RunState | None = None
-    for event in events:
-        state = evolve(state, event)
-        for part in state.parts.values() if state else ():
+    for event, state in history(events):
+        for part in state.parts.values():
             old = latest[part.id][0] if part.id in latest else None
             if part.draft is None or part.draft == old:
                 continue

@@ -9,7 +9,7 @@ from faststream.exceptions import NackMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import groups, subjects
-from copydesk.contracts.base import LAYOUT, LOG_VERSION, explain, is_name
+from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.commands import AddAnswer, AddSources, Command
 from copydesk.contracts.events import (
     CommandRefused,
@@ -25,12 +25,13 @@ from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.tasks import DeadLetter, TaskResult
 from copydesk.contracts.view import RunView
 from copydesk.pipelines import Definitions
-from copydesk.runs.fold import fold
 from copydesk.runs.groundwork import groundwork
+from copydesk.runs.log import Stamp, replay, stamp_of
 from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
 from copydesk.service.app import Service
 from copydesk_orchestrator.core import machine
+from copydesk_orchestrator.core.undo import UNDO_DEPTH
 from copydesk_orchestrator.runs import Runs
 
 _MOST_PASSED_ON = 40
@@ -64,16 +65,14 @@ class Inbox:
             if request.within_default_budget:
                 budget = min(budget, settings.run_budget_usd)
             return RunAccepted(
-                run_id=run_id,
-                at=now,
+                **stamp_of(run_id, now),
                 request=request,
                 pipeline=pipeline,
                 domains=domains,
                 budget_usd=budget,
                 inheritance=earlier,
                 groundwork=groundwork(followed) if followed else None,
-                layout=LAYOUT,
-                log_version=LOG_VERSION,
+                undo_depth=UNDO_DEPTH,
             )
 
         # The append is conditional, so of several requests for one id exactly one opens the log.
@@ -113,13 +112,13 @@ class Inbox:
 
     async def _state_of(self, run_id: str) -> RunState | None:
         log = self._bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
-        return fold([await self._bus.unpack(stored.data, TaggedEvent) async for stored in log])
+        return replay([await self._bus.unpack(stored.data, TaggedEvent) async for stored in log])
 
     async def reject_request(self, message: Msg, error: ValueError) -> None:
         """The reason goes where the sender will look for it, and the request is kept as a dead letter."""
         run_id, reason = _named_id(message.data) or _id_of(message), explain(error)
         await self._service.dead_letter(message, reason, run_id, announce=False)
-        rejected = RequestRejected(run_id=run_id, at=datetime.now(UTC), reason=reason)
+        rejected = RequestRejected(**stamp_of(run_id, datetime.now(UTC)), reason=reason)
         await self._bus.publish(subjects.events(run_id), rejected, dedupe_id=f"rejected.{_id_of(message)}")
 
     async def command(self, command: Command, message: Msg) -> None:
@@ -141,7 +140,8 @@ class Inbox:
     async def _refuse(self, run_id: str, message: Msg, reason: str) -> None:
         await self._service.dead_letter(message, reason, run_id, announce=False)
         command_id = _named_id(message.data) or _id_of(message)
-        refused = CommandRefused(run_id=run_id, at=datetime.now(UTC), command_id=command_id, reason=reason)
+        stamp: Stamp = {**stamp_of(run_id, datetime.now(UTC)), "command_id": command_id}
+        refused = CommandRefused(**stamp, reason=reason)
         await self._bus.publish(subjects.events(run_id), refused, dedupe_id=f"refused.{_id_of(message)}")
 
     async def result(self, result: TaskResult, message: Msg) -> None:
@@ -157,19 +157,31 @@ class Inbox:
         )
 
     async def give_up(self, message: Msg, error: Exception) -> None:
-        """A run cannot go on without one of its results, so that fails it."""
-        run_id = _run_of(message)
+        """Deal with a message that keeps crashing its handler, so that no run or sender waits for ever.
+
+        It is acknowledged last. If this is cut short, the message comes again.
+        """
         reason = f"The orchestrator could not handle a message: {type(error).__name__}: {error}"[:500]
-        if run_id != subjects.NO_RUN:
-            await self._service.dead_letter(message, reason)
-        # Now, since what crashed the handler may crash the next step too.
-        await message.ack()
-        if message.subject == subjects.results(run_id) and is_name(run_id):
+        if message.subject == subjects.REQUESTS:
+            if not await self._runs.recover(_named_id(message.data) or _id_of(message), reason):
+                await self.reject_request(message, ValueError(reason))
+        elif not is_name(run_id := _run_of(message)):
+            if run_id != subjects.NO_RUN:
+                await self._service.dead_letter(message, reason)
+        elif message.subject == subjects.commands(run_id):
+            await self._runs.recover(run_id, reason)
+            await self._refuse(run_id, message, reason)
+        else:
+            # A run cannot go on without one of its results.
             await self._runs.fail(run_id, reason)
+            await self._service.dead_letter(message, reason)
+        await message.ack()
 
     async def log_dead_letter(self, letter: DeadLetter, message: Msg) -> None:
         run_id = letter.run_id if letter.run_id and is_name(letter.run_id) else subjects.NO_RUN
-        dead = MessageDead(run_id=run_id, at=datetime.now(UTC), subject=letter.subject, reason=letter.reason)
+        dead = MessageDead(
+            **stamp_of(run_id, datetime.now(UTC)), subject=letter.subject, reason=letter.reason
+        )
         await self._bus.publish(subjects.events(run_id), dead, dedupe_id=f"dead.{_id_of(message)}")
 
 

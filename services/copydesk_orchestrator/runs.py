@@ -11,11 +11,11 @@ from weakref import WeakValueDictionary
 import structlog
 
 from copydesk.bus import subjects
-from copydesk.bus.connection import Bus, WriteConflict
+from copydesk.bus.connection import BUS_ERRORS, Bus, WriteConflict
 from copydesk.contracts.events import Event, RunStopped, TaggedEvent, TaskScheduled
 from copydesk.contracts.tasks import CheckWork, IngestWork, RereadWork, Task
 from copydesk.contracts.view import RunView
-from copydesk.runs.fold import evolve
+from copydesk.runs.log import replay, stamp_of
 from copydesk.runs.state import RunState
 from copydesk.runs.view import view_of
 from copydesk_orchestrator.core import machine
@@ -77,14 +77,49 @@ class Runs:
                 _keep(self._in_review, run_id, run, _CACHED_IN_REVIEW)
             return run.state
 
+    async def recover(self, run_id: str, reason: str) -> bool:
+        """Carry a run on after a crash, or fail it if that crashes too. Returns whether the run exists."""
+        try:
+            return await self.advance(run_id, lambda state, now: None) is not None
+        except BUS_ERRORS:
+            raise
+        except Exception:
+            log.exception("run.stuck", run_id=run_id)
+            await self.fail(run_id, reason)
+            return True
+
     async def fail(self, run_id: str, reason: str) -> None:
-        """End a run that the core itself cannot go on with."""
+        """End a run that is still running, even if its log can no longer be replayed."""
 
         def record(state: RunState | None, now: datetime) -> Event | None:
             running = state is not None and state.status == "running"
-            return RunStopped(run_id=run_id, at=now, status="failed", reason=reason) if running else None
+            return RunStopped(**stamp_of(run_id, now), status="failed", reason=reason) if running else None
 
-        await self.advance(run_id, record)
+        try:
+            await self.advance(run_id, record)
+        except BUS_ERRORS:
+            raise
+        except Exception:
+            log.exception("run.unreadable", run_id=run_id)
+            await self._fail_by_view(run_id, reason)
+
+    async def _fail_by_view(self, run_id: str, reason: str) -> None:
+        """Log the failure and update the view, without a state. A stop that is already logged stands."""
+        revision, view = await self._bus.get(subjects.RUNS_BUCKET, run_id, RunView)
+        if view and view.status != "running":
+            return
+        subject = subjects.events(run_id)
+        last = await self._bus.js.get_last_msg(subjects.EVENTS_STREAM, subject)
+        sequence = last.seq or 0
+        try:
+            stop = await self._bus.unpack(last.data or b"", RunStopped)
+        except ValueError:
+            stop = RunStopped(**stamp_of(run_id, _now()), status="failed", reason=reason)
+            sequence = await self._bus.append(subject, stop, after=sequence)
+        if view:
+            stopped = {"status": stop.status, "reason": stop.reason, "cause": stop.cause, "stage": ""}
+            view = view.model_copy(update={**stopped, "sequence": sequence, "updated_at": stop.at})
+            await self._bus.set(subjects.RUNS_BUCKET, run_id, view, revision=revision)
 
     async def _at_rest(self, run_id: str) -> _Loaded | None:
         """A report that people are reviewing, unless it has been deleted since."""
@@ -101,15 +136,18 @@ class Runs:
         return last is not None and last.sequence == run.sequence
 
     async def _catch_up(self, run_id: str, run: _Loaded) -> None:
+        """Apply the events that were logged after those that `run` has."""
+        events = []
         async for stored in self._bus.read(
             subjects.EVENTS_STREAM, subjects.events(run_id), after=run.sequence
         ):
-            run.state = evolve(run.state, await self._bus.unpack(stored.data, TaggedEvent))
+            events.append(await self._bus.unpack(stored.data, TaggedEvent))
             run.sequence = stored.sequence
+        run.state = replay(events, run.state)
 
     async def _append(self, run: _Loaded, event: Event) -> None:
         run.sequence = await self._bus.append(subjects.events(event.run_id), event, after=run.sequence)
-        run.state = evolve(run.state, event)
+        run.state = replay([event], run.state)
         if isinstance(event, TaskScheduled):
             run.scheduled.add(event.task_id)
         bound = {

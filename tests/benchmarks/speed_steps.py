@@ -16,7 +16,7 @@ from pathlib import Path
 
 from copydesk.bus import subjects
 from copydesk.contracts.request import ResearchRequest
-from copydesk.runs.fold import step_of
+from copydesk.runs.state import step_of
 from tests.chaos.rig import Rig
 from tests.chaos.workload import KINDS
 

@@ -120,7 +120,14 @@ async def chosen(research, client, settle):
 
 
 async def test_a_persons_edit_against_the_choice_opens_the_conflict_again(chosen, client, settle):
-    edit = Decide(claim="p1.c2", draft=chosen.report.drafts["p1"], action="edit", text=price(59), reason="R")
+    edit = Decide(
+        claim="p1.c2",
+        draft=chosen.report.drafts["p1"],
+        action="edit",
+        text=price(59),
+        reason="R",
+        override=["figure"],
+    )
 
     await client.send(chosen.id, edit)
 

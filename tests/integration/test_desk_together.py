@@ -6,11 +6,11 @@ from urllib.parse import urljoin
 
 import pytest
 
-from copydesk.report.bundle.readback import read
 from tests import fake_model as model
 from tests.integration import test_gateway_desk as desk
 from tests.integration.test_gateway_api import NEW, OLD, finish, rested
 from tests.integration.test_gateway_desk import arrive, expect, file, signed_in, status, unique_question
+from tests.rendered import read
 
 pytestmark, browser, http = desk.pytestmark, desk.browser, desk.http
 

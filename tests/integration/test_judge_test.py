@@ -6,8 +6,8 @@ import pytest
 
 from copydesk.contracts.request import ResearchRequest
 from copydesk.report import files
-from copydesk.report.bundle import readback
 from tests import fake_model as model
+from tests import rendered
 from tests.in_process import whole_stack
 from tests.integration.conftest import PRICES, writing
 
@@ -103,7 +103,7 @@ async def test_with_the_test_off_every_form_of_the_report_says_so(workspace, api
     assert report.status == "verified" and not planted(script.of("judge")[0])
     for publish in (False, True):
         for name in ("md", "html", "pdf", "docx"):
-            text = readback.read(f"report.{name}", files.render(report, name, publish=publish)).text
+            text = rendered.read(f"report.{name}", files.render(report, name, publish=publish)).text
             assert "The judge was not tested" in " ".join(text.split())
     assert json.loads(files.render(report, "json"))["judge_test"]["off"]
     assert json.loads(files.render(report, "json", publish=True))["judge_tested"] is False

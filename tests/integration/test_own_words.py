@@ -105,18 +105,20 @@ async def test_an_accepted_sentence_is_not_the_editors_when_its_context_changes(
     assert [item.claims for item in after.report.review] == [("p1.c4",)]
 
 
-async def test_a_rule_is_overridden_by_name_or_by_a_bare_reason_and_the_answer_names_it(
-    research, edit, stack
-):
+async def test_a_rule_is_overridden_only_by_name_and_the_answer_names_it(research, edit, stack, client):
     run = await research()
     wrong = "The Team plan costs $45 per month."
 
     with pytest.raises(Refused, match=r"\$45.*override the figure rule") as refusal:
-        await edit(run, "p1.c2", wrong, reason="For the record", override=())
+        await edit(run, "p1.c2", wrong, reason="For the record")
     named = await edit(run, "p1.c2", wrong, reason="By phone", override=refusal.value.rules)
     flags = ["--claim", "p1.c2", "--edit", wrong.replace("45", "46"), "--reason", "By letter"]
     bare = await asyncio.to_thread(stack.run, "review", run.id, *flags)
+    unchanged = await client.report(run.id)
+    flagged = await asyncio.to_thread(stack.run, "review", run.id, *flags, "--override", "figure")
 
     assert named.report.decisions[0].overrode[0].startswith("figure: ") and not named.claim("$45").citations
     assert "Overrode the rule figure" in files.render(named.report, "md").decode()
-    assert bare.returncode == 0 and "Overrode the figure rule" in bare.stderr
+    assert bare.returncode != 0 and "override the figure rule" in bare.stderr
+    assert unchanged.claims == named.report.claims
+    assert flagged.returncode == 0 and "Overrode the figure rule" in flagged.stderr

@@ -5,6 +5,14 @@ import json
 import shutil
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import (
+    BestAvailableEncryption,
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
 from playwright.sync_api import expect, sync_playwright
 from pydantic import TypeAdapter
 
@@ -12,9 +20,9 @@ from copydesk.contracts.commands import Decide
 from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.request import ResearchRequest, Statement
 from copydesk.report import files
-from copydesk.report.bundle import manifest
+from copydesk.report.bundle import manifest, signing
 from copydesk.report.bundle.verification import verify_bundle
-from copydesk.runs.fold import fold
+from copydesk.runs.log import replay
 from tests.workspace import EXAMPLES
 
 PRICE = "The Larkspur Team plan costs $49 per month"
@@ -76,7 +84,7 @@ async def bundled(client, run_id, folder, publish=False):
     return folder
 
 
-def test_verify_needs_no_server_and_names_the_file_and_the_claim_that_were_changed(bundle, workspace):
+def test_verify_needs_no_server_and_names_the_file_that_was_changed(bundle, workspace):
     snapshots = list((bundle / "snapshots").iterdir())
     assert snapshots and all(each.stem == hashlib.sha256(each.read_bytes()).hexdigest() for each in snapshots)
 
@@ -87,31 +95,125 @@ def test_verify_needs_no_server_and_names_the_file_and_the_claim_that_were_chang
     assert intact.returncode == 0 and "is intact" in intact.stdout and not workspace.data.exists()
     assert hashlib.sha256((bundle / "manifest.json").read_bytes()).hexdigest() in intact.stdout
     assert changed.returncode == 1 and "\x1b" not in changed.stdout
-    assert f"report.md: it differs at claim {priced(bundle)['id']}" in changed.stdout
+    assert "report.md: it has been changed" in changed.stdout
 
 
-@pytest.mark.parametrize("name", ["report.md", "report.html", "report.json"])
-@pytest.mark.parametrize("cover", [{}, {"renderers": {}}], ids=["this release", "another release"])
-def test_a_new_manifest_does_not_hide_a_changed_figure(bundle, name, cover):
-    claim = priced(bundle)["id"]
+@pytest.mark.parametrize("name", ["report.md", "report.html"])
+def test_a_new_manifest_does_not_hide_a_change_to_a_file_of_this_renderer(bundle, name):
     edit(bundle / name, "$49", "$39")
+    reseal(bundle)
+
+    assert problems(bundle) == f"{name}: it is not the file that the log and the snapshots give."
+
+
+def test_a_file_of_another_renderer_matches_only_the_manifest_and_verify_says_so(bundle):
+    edit(bundle / "report.html", "--paper: #fff", "--paper: #eee")
+    reseal(bundle, renderers={})
+
+    result = verify_bundle(bundle)
+
+    assert result.problems == []
+    assert [note.split()[0] for note in result.notes if note.endswith("matches only the manifest.")] == [
+        f"report.{name}" for name in ("md", "html", "pdf", "docx")
+    ]
+
+
+FORGERIES = {
+    "text": lambda data, claim: claim.update(text=claim["text"].replace("$49", "$39")),
+    "status": lambda data, claim: claim.update(status="accepted"),
+    "checks": lambda data, claim: claim["checked_by"].append("judge"),
+    "finding": lambda data, claim: claim.update(finding="supported"),
+    "quote": lambda data, claim: claim["citations"][0].update(quote="It is free."),
+    "no citation": lambda data, claim: claim.update(citations=[]),
+    "more citations": lambda data, claim: claim["citations"].extend(
+        citation for other in data["claims"] if other is not claim for citation in other["citations"]
+    ),
+    "removed": lambda data, claim: data["claims"].remove(claim),
+    "added": lambda data, claim: data["claims"].append(claim | {"id": "p1.c999"}),
+    "doubled": lambda data, claim: data["claims"].insert(0, claim | {"text": "It is free."}),
+    "order": lambda data, claim: data["blocks"].reverse(),
+    "source": lambda data, claim: data["sources"][0].update(uri="https://other.example/"),
+    "title": lambda data, claim: data.update(title="Another"),
+    "decision": lambda data, claim: data["decisions"].append({"action": "accept", "by": "nobody"}),
+    "shape": lambda data, claim: data.update(claims=7),
+}
+
+
+@pytest.mark.parametrize("forgery", FORGERIES)
+@pytest.mark.parametrize("cover", [{}, {"renderers": {}}], ids=["this release", "another release"])
+def test_a_new_manifest_does_not_hide_a_change_to_the_data(bundle, forgery, cover):
+    data = load(bundle / "report.json")
+    claim = next(claim for claim in data["claims"] if PRICE in claim["text"])
+    FORGERIES[forgery](data, claim)
+    (bundle / "report.json").write_text(json.dumps(data))
+    for name in ("report.pdf", "report.docx", "report.html"):  # Slow to render again, and beside the point.
+        (bundle / name).unlink()
     reseal(bundle, **cover)
 
     found = verify_bundle(bundle).problems
 
-    assert all(each.startswith(name) for each in found) and f"claim {claim}" in found[0]
+    assert found and all(problem.startswith("report.json: ") for problem in found)
+    assert forgery not in ("text", "status", "quote") or f"claim {claim['id']} " in found[0]
 
 
-def test_a_change_of_style_passes_only_as_another_releases_and_verify_says_so(bundle):
-    edit(bundle / "report.html", "--paper: #fff", "--paper: #eee")
-    reseal(bundle)
-    assert problems(bundle).startswith("report.html: it is not the file that this report gives")
+def key_pair(folder, name, form):
+    """The paths of a new private key and its public key, as `openssl` or `ssh-keygen` writes them."""
+    key, private, public = Ed25519PrivateKey.generate(), folder / name, folder / f"{name}.pub"
+    private_format, encoding, public_format = {
+        "openssl": (PrivateFormat.PKCS8, Encoding.PEM, PublicFormat.SubjectPublicKeyInfo),
+        "ssh": (PrivateFormat.OpenSSH, Encoding.OpenSSH, PublicFormat.OpenSSH),
+    }[form]
+    private.write_bytes(key.private_bytes(Encoding.PEM, private_format, NoEncryption()))
+    public.write_bytes(key.public_key().public_bytes(encoding, public_format))
+    return private, public
 
-    reseal(bundle, renderers={})
-    findings = verify_bundle(bundle)
 
-    assert findings.problems == [] and len(findings.notes) == 5
-    assert any(each.startswith("report.html is from another release") for each in findings.notes)
+@pytest.mark.parametrize("form", ["openssl", "ssh"])
+def test_a_signature_holds_only_for_its_key_and_its_manifest(original, stack, tmp_path, form):
+    (key, public), (_, stranger) = (key_pair(tmp_path, name, form) for name in ("ours", "theirs"))
+    signed = tmp_path / "signed"
+    assert stack.run("report", "bundled", "--out", signed, "--bundle", "--sign", key).returncode == 0
+
+    def verify(folder, *options):
+        result = stack.invoke("verify", folder, *options)
+        return result.returncode, " ".join(result.stdout.split())
+
+    assert verify(signed, "--signer", public)[0] == 0
+    assert verify(signed)[0] == 0 and "signature was not checked" in verify(signed)[1]
+    assert verify(signed, "--signer", stranger)[0] == 1
+    code, said = verify(original, "--signer", public)
+    assert code == 1 and "nobody has signed" in said
+
+    edit(signed / "report.md", "$49", "$39")
+    reseal(signed, renderers={})
+    code, said = verify(signed, "--signer", public)
+    assert code == 1 and "that key did not sign this manifest" in said
+
+
+def test_a_wrong_key_file_is_bad_input_and_nothing_is_written(original, stack, tmp_path):
+    key, public = key_pair(tmp_path, "ours", "ssh")
+    report = ("report", "bundled", "--out", tmp_path / "out")
+
+    for arguments, cause in (
+        ((*report, "--sign", key), "Add --bundle"),
+        ((*report, "--bundle", "--sign", public), "not an Ed25519 private key"),
+        ((*report, "--bundle", "--sign", tmp_path / "gone"), "No such file"),
+        (("verify", original, "--signer", key), "not an Ed25519 public key"),
+    ):
+        result = stack.invoke(*arguments)
+        assert result.returncode == 2 and cause in " ".join(result.stderr.split())
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("form", [PrivateFormat.PKCS8, PrivateFormat.OpenSSH])
+def test_an_encrypted_key_needs_its_passphrase(form):
+    key = Ed25519PrivateKey.generate()
+    data = key.private_bytes(Encoding.PEM, form, BestAvailableEncryption(b"sesame"))
+
+    assert signing.load_private_key(data, lambda: "sesame").public_key() == key.public_key()
+    for wrong in ("", "barley"):
+        with pytest.raises(signing.BadKey, match="passphrase is wrong"):
+            signing.load_private_key(data, lambda wrong=wrong: wrong)
 
 
 def test_a_changed_snapshot_names_itself_and_the_claims_on_it(bundle):
@@ -125,12 +227,12 @@ def test_a_changed_snapshot_names_itself_and_the_claims_on_it(bundle):
     assert f"snapshots/{snapshot.name}: it is not the stored snapshot" in found and claim["id"] in found
 
 
-def test_a_log_forged_down_to_its_rulings_still_breaks_a_rule(bundle):
+def test_a_log_forged_down_to_its_rulings_still_misquotes_its_snapshot(bundle):
     log = bundle / "log.jsonl"
 
     def fingerprints():
         events = map(TypeAdapter(TaggedEvent).validate_json, log.read_bytes().splitlines())
-        return fold(events).fingerprints()
+        return replay(events).fingerprints()
 
     before = fingerprints()
     edit(log, "$49", "$39")
@@ -141,7 +243,8 @@ def test_a_log_forged_down_to_its_rulings_still_breaks_a_rule(bundle):
         edit(log, before[claim], fingerprint)
     reseal(bundle)
 
-    assert "it breaks the quotation rule" in problems(bundle)
+    assert "it is shown as a quotation, but its passages lack those words" in problems(bundle)
+    assert any("breaks the quotation rule" in note for note in verify_bundle(bundle).notes)
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "log.jsonl", "report.json", "report.pdf", "report.docx"])
@@ -160,7 +263,7 @@ def test_a_manifest_cannot_hide_a_file_redate_a_source_or_reach_outside(bundle):
     sources = [each | {"published": "2027-01-01"} for each in listing["sources"]]
     reseal(bundle, files=listing["files"], sources=sources)
     found = problems(bundle)
-    assert "report.md: it differs" in found and "is not its snapshot's" in found
+    assert "report.md: it is not in the manifest" in found and "is not its snapshot's" in found
 
     reseal(bundle, files={"../secret.txt": "0" * 64})
 

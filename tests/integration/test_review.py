@@ -144,9 +144,11 @@ async def test_an_edit_goes_through_the_rules_and_overriding_them_takes_a_reason
     edit = ["review", stuck.id, "--item", "r1", "--edit", "It costs $45 per month."]
 
     refused = await asyncio.to_thread(stack.run, *edit)
-    allowed = await asyncio.to_thread(stack.run, *edit, "--reason", "Quoted to us by phone")
+    allowed = await asyncio.to_thread(
+        stack.run, *edit, "--override", "figure", "--reason", "Quoted to us by phone"
+    )
 
-    assert refused.returncode == 2 and "$45" in refused.stderr and "Give a reason" in refused.stderr
+    assert refused.returncode == 2 and "$45" in refused.stderr and "give a reason" in refused.stderr
     after = await settle(stuck.id)
     assert allowed.returncode == 0 and after.claim("$45").status == "accepted"
     assert "$41" in after.of("review.decided")[0].overrode[0]

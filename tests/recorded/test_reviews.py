@@ -1,5 +1,6 @@
 """Runs that were reviewed with an earlier release read as they did, go on, and their bundles verify."""
 
+import asyncio
 import json
 import shutil
 import tarfile
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from copydesk.client import Refused
-from copydesk.contracts.commands import AddSources, Decide, Undo
+from copydesk.contracts.commands import AddSources, Decide, Resume, Undo
 from copydesk.contracts.request import Refresh
 from copydesk.report.bundle.manifest import sha256
 from copydesk.report.bundle.verification import verify_bundle
@@ -17,15 +18,34 @@ from tests.fake_api import FakeApi
 from tests.in_process import whole_stack
 from tests.workspace import Workspace
 
-RECORDED = sorted(Path(__file__).parent.glob("*-reviews.tar.xz"))
-RUNS = ["accepted", "chosen", "conflict", "edited", "failed", "plain", "polished", "refreshed"]
+HERE = Path(__file__).parent
+REVIEWED = ["format1-reviews", "format2-reviews"]
+ALL = [*REVIEWED, "format2-continued"]
 
 
-@pytest.fixture(scope="module", params=RECORDED, ids=lambda path: path.name)
-def folder(request, tmp_path_factory):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(target := tmp_path_factory.mktemp("recorded"), filter="data")
-    return target
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    root = tmp_path_factory.mktemp("recorded")
+    for name in ALL:
+        with tarfile.open(HERE / f"{name}.tar.xz") as archive:
+            archive.extractall(root / name, filter="data")
+    return root
+
+
+@pytest.fixture(params=REVIEWED)
+def folder(request, unpacked):
+    return unpacked / request.param
+
+
+every_recording = pytest.mark.parametrize("folder", ALL, indirect=True)
+second_release = pytest.mark.parametrize("folder", ["format2-reviews"], indirect=True)
+
+
+def recorded_reports(folder):
+    """What the release itself said of each run."""
+    paths = sorted(path for path in folder.glob("bundles/*/report.json") if path.parent.name != "published")
+    assert len(paths) >= 8
+    return {path.parent.name: json.loads(path.read_text("utf-8")) for path in paths}
 
 
 @pytest.fixture
@@ -53,15 +73,61 @@ async def now(client, run_id):
     return (await client.report(run_id)).model_dump(mode="json")
 
 
+@every_recording
 async def test_every_claim_keeps_its_status_on_opening_and_through_a_refresh(client, folder, api):
-    for run_id in RUNS:
-        recorded = json.loads((folder / "bundles" / run_id / "report.json").read_text("utf-8"))
-        assert standing(await now(client, run_id)) == standing(recorded)
+    for run_id, recorded in recorded_reports(folder).items():
+        opened = await now(client, run_id)
+        assert standing(opened) == standing(recorded), run_id
+        assert len(opened["decisions"]) == len(recorded["decisions"])
 
         request = (await client.state(run_id)).request
-        again = request.model_copy(update={"id": None, "refresh": Refresh(of=run_id, known_sources=True)})
-        assert standing(await now(client, await client.submit(again)))[:2] == standing(recorded)[:2]
+        if not request.is_check:
+            again = request.model_copy(update={"id": None, "refresh": Refresh(of=run_id, known_sources=True)})
+            assert standing(await now(client, await client.submit(again)))[:2] == standing(recorded)[:2], (
+                run_id
+            )
     assert api.default.calls == []
+
+
+@second_release
+async def test_a_check_with_no_judge_keeps_the_findings_that_its_release_gave(client, folder):
+    """That release passed a false sentence. Its log is a record, and is not judged again on opening."""
+    recorded = recorded_reports(folder)["checked-no-judge"]
+    findings = {claim["text"]: claim.get("finding") for claim in recorded["claims"]}
+    assert findings["Revenue was less than $55 million in 2024."] == "supported"
+
+    opened = await client.report("checked-no-judge")
+    assert {claim.text: claim.finding for claim in opened.claims} == findings
+
+    for item in opened.review:
+        await client.send("checked-no-judge", Decide(item=item.id, action="accept"))
+    assert (await client.wait("checked-no-judge")).status == "verified"
+
+
+@second_release
+async def test_a_plan_that_was_waiting_is_approved_and_an_old_decision_is_undone(client):
+    assert (await client.status("awaiting")).cause == "plan"
+    await client.send("awaiting", Resume())
+    assert (await client.wait("awaiting")).status == "verified"
+
+    await client.send("overridden", Undo(decision=(await client.report("overridden")).decisions[-1].id))
+    status, claims, _ = standing(await now(client, "overridden"))
+    assert (status, claims[1][1:]) == (
+        "verified",
+        ("The Larkspur Team plan costs $49 per month.", "supported"),
+    )
+
+
+async def test_a_backup_is_restored_with_every_status_and_can_be_reviewed(folder, api, tmp_path):
+    with Workspace(tmp_path, **api.env) as workspace:
+        restored = await asyncio.to_thread(workspace.run, "restore", folder / "backup.zip")
+        assert restored.returncode == 0, restored.stderr
+        with whole_stack(workspace, api):
+            async with workspace.connect() as client:
+                for run_id, recorded in recorded_reports(folder).items():
+                    assert standing(await now(client, run_id)) == standing(recorded), run_id
+                await client.send("failed", Decide(item="r1", action="accept"))
+                assert (await client.wait("failed")).status == "verified"
 
 
 async def test_an_old_run_is_reviewed_and_its_rulings_lapse_only_where_the_context_changes(client, api):
@@ -84,25 +150,47 @@ async def test_an_old_run_is_reviewed_and_its_rulings_lapse_only_where_the_conte
         for item in (await now(client, "conflict"))["review"][:1]:
             await client.send("conflict", Decide(item=item["id"], action="choose", text="49.md"))
     status, claims, _ = standing(await now(client, "conflict"))
-    assert (status, [text[-14:] for _, text, _ in claims[1:]]) == ("verified", ["$49 per month."])
+    assert (status, [text[-14:] for _, text, _ in claims if "$" in text]) == ("verified", ["$49 per month."])
 
     await client.send("chosen", AddSources(sources=[{"text": "The Larkspur Team plan costs $79 per month."}]))
     assert [len(each["evidence"]) for each in (await now(client, "chosen"))["review"]] == [3]
 
 
-@pytest.mark.parametrize("name", [*RUNS, "published"])
-def test_an_old_bundle_verifies(folder, name):
-    assert verify_bundle(folder / "bundles" / name).problems == []
+@every_recording
+def test_every_old_bundle_verifies_and_says_what_matches_only_its_manifest(folder):
+    results = {path.name: verify_bundle(path) for path in folder.glob("bundles/*")}
+
+    assert (
+        len(results) >= 8
+        and {name: result.problems for name, result in results.items() if result.problems} == {}
+    )
+    assert "report.md is from another release" in " ".join(results["plain"].notes)
 
 
+@pytest.mark.parametrize("folder", ["format1-reviews"], indirect=True)
 def test_a_newer_rule_gives_only_a_note(folder):
-    findings = verify_bundle(folder / "bundles" / "polished")
+    result = verify_bundle(folder / "bundles" / "polished")
 
-    assert findings.problems == [] and any("newer" in each and "99.9%" in each for each in findings.notes)
+    assert result.problems == [] and any("today's rules" in note and "99.9%" in note for note in result.notes)
 
 
-@pytest.mark.parametrize("name", ["report.md", "report.html", "report.json", "log.jsonl", "snapshots/*"])
-def test_a_change_to_an_old_bundle_is_found_even_under_a_new_manifest(folder, tmp_path, name):
+@every_recording
+def test_a_changed_file_in_an_old_bundle_is_named(folder, tmp_path):
+    bundle = shutil.copytree(
+        next(folder.glob("bundles/published"), folder / "bundles/chosen"), tmp_path / "b"
+    )
+    names = json.loads((bundle / "manifest.json").read_text("utf-8"))["files"]
+
+    assert len(names) >= 5
+    for name in names:
+        original = (bundle / name).read_bytes()
+        (bundle / name).write_bytes(original + b" ")
+        assert verify_bundle(bundle).problems[0].startswith(f"{name}: it has been changed")
+        (bundle / name).write_bytes(original)
+
+
+@pytest.mark.parametrize("name", ["report.json", "log.jsonl", "snapshots/*"])
+def test_changed_data_in_an_old_bundle_is_found_even_under_a_new_manifest(folder, tmp_path, name):
     bundle = shutil.copytree(folder / "bundles" / "chosen", tmp_path / "bundle")
     manifest = json.loads((bundle / "manifest.json").read_text("utf-8"))
     for path in bundle.glob(name):
@@ -113,6 +201,7 @@ def test_a_change_to_an_old_bundle_is_found_even_under_a_new_manifest(folder, tm
     assert verify_bundle(bundle).problems
 
 
+@pytest.mark.parametrize("folder", ["format1-reviews"], indirect=True)
 async def test_a_new_decision_on_an_old_run_can_be_undone_and_an_old_one_cannot(client):
     before = await now(client, "conflict")
     await client.send("conflict", Decide(id="new", item=before["review"][0]["id"], action="accept"))

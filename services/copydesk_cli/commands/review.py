@@ -58,7 +58,7 @@ async def review(
         str | None, typer.Option("--choose", metavar="SOURCE", help="The side of a conflict.")
     ] = None,
     send_back: Annotated[str | None, _text("TEXT", "Guidance for a new round.")] = None,
-    reason: Annotated[str, _text("TEXT", "Goes on record; needed to override a rule.")] = "",
+    reason: Annotated[str, _text("TEXT", "Goes on record. --override needs one.")] = "",
     override: Annotated[
         list[str] | None, _text("RULE", "Let the edit break this rule, and no other.")
     ] = None,

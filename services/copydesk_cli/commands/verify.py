@@ -1,10 +1,11 @@
-"""`verify`."""
+"""The `verify` command: check a bundle, with no server, key or network."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from copydesk.report.bundle import signing
 from copydesk.report.bundle.verification import verify_bundle
 from copydesk.report.references import tally
 from copydesk_cli.console.lines import counted
@@ -14,23 +15,33 @@ from copydesk_cli.console.terminal import BadInput, command, say
 @command
 async def verify(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="What `report --bundle` wrote.")],
+    signer: Annotated[
+        Path | None,
+        typer.Option(metavar="PUBLIC_KEY", help="Fail unless this Ed25519 key signed the bundle."),
+    ] = None,
 ) -> int:
     if not folder.is_dir():
         raise BadInput(f"There is no folder {folder}.")
-    findings = verify_bundle(folder)
-    for each in findings.problems:
-        say(each, "red")
-    for each in findings.notes:
-        say(each, "yellow")
-    if findings.problems or (report := findings.report) is None:
-        say(f"{folder} does not verify: {counted(len(findings.problems), 'problem')}.", "bold red")
+    try:
+        key = signing.load_public_key(signer.read_bytes()) if signer else None
+    except (OSError, signing.BadKey) as error:
+        raise BadInput(f"--signer {signer}: {getattr(error, 'strerror', error)}") from error
+    result = verify_bundle(folder, key)
+    for problem in result.problems:
+        say(problem, "red")
+    for note in result.notes:
+        say(note, "yellow")
+    if result.problems or (report := result.report) is None:
+        say(f"{folder} does not verify: {counted(len(result.problems), 'problem')}.", "bold red")
         return 1
     say(
-        f"{folder} is intact: {counted(findings.files, 'file')} agree with the log of {report.run_id}.",
+        f"{folder} is intact: {counted(result.files, 'file')} of run {report.run_id} match its manifest.",
         "green",
     )
-    say(f"Claims: {tally(report)}. Their quotes are in the snapshots, and the supported ones pass the rules.")
+    if signer:
+        say(f"The manifest was signed by {signer}.", "green")
+    say(f"Claims: {tally(report)}. They agree with the log, and their quotes are in the snapshots.")
     if report.status != "verified":
         say(f"The run itself is {report.status}, with {counted(len(report.review), 'open item')}.", "yellow")
-    say(f"Manifest SHA-256: {findings.manifest_sha256}")
+    say(f"Manifest SHA-256: {result.manifest_sha256}")
     return 0

@@ -15,7 +15,7 @@ from copydesk.contracts.commands import Pause
 from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.people import Grant
 from copydesk.contracts.view import RunView
-from copydesk.runs.fold import evolve
+from copydesk.runs.log import replay
 from copydesk.runs.view import view_of
 from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.storage import listing, store
@@ -129,9 +129,8 @@ async def _take_up(bus: Bus) -> list[str]:
         revision, view = await bus.get(subjects.RUNS_BUCKET, run_id, RunView)
         last = await bus.js.get_last_msg(subjects.EVENTS_STREAM, subjects.events(run_id))
         if view is None or view.sequence != last.seq:
-            state = None
-            async for stored in bus.read(subjects.EVENTS_STREAM, subjects.events(run_id)):
-                state = evolve(state, await bus.unpack(stored.data, TaggedEvent))
+            log = bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
+            state = replay([await bus.unpack(stored.data, TaggedEvent) async for stored in log])
             if state is None:
                 continue
             view = view_of(state, last.seq or 0)

@@ -13,7 +13,7 @@ from copydesk.contracts.events import Event, ReviewOpened
 from copydesk.contracts.report import Decision, Report
 from copydesk.report.decisions import headline
 from copydesk.report.publishing import private_sources
-from copydesk.runs.fold import fold
+from copydesk.runs.log import replay
 from copydesk.runs.state import RunState
 from copydesk.runs.view import view_of
 from copydesk_gateway.access import TheBackend
@@ -40,7 +40,7 @@ async def _log(backend: TheBackend, run_id: str) -> _Log:
         raise HTTPException(404, reworded(str(error))) from error
     logged = [each async for each in backend.client.events(run_id)]
     events = [each.event for each in logged]
-    if (state := fold(events)) is None:
+    if (state := replay(events)) is None:
         raise NoSuchRun(run_id)
     return _Log(events, state, logged[-1].sequence)
 

@@ -6,11 +6,11 @@ from copydesk.contracts.commands import AddAnswer
 from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import AnswerAdded
 from copydesk.contracts.plan import SUMMARY, Part
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import gate
 from copydesk_orchestrator.core.decisions import Refusal
-from copydesk_orchestrator.core.moves import Stamp
 from copydesk_orchestrator.core.patches import Scope
 
 

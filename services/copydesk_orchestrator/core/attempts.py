@@ -3,11 +3,12 @@
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import CheckRepeated, PartClosed, VerdictReached
 from copydesk.contracts.verdict import CheckerVerdict
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import Phase, RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import checks, drafting, mending
-from copydesk_orchestrator.core.moves import Move, Stamp
+from copydesk_orchestrator.core.moves import Move
 
 
 def advance(state: RunState, part: RunPart, stamp: Stamp) -> list[Move]:

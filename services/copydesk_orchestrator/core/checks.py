@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from copydesk.contracts.base import LOG_VERSION
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import CheckFinished, Event
 from copydesk.contracts.pipeline import FACTS, AgentOptions
@@ -12,12 +11,13 @@ from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport
 from copydesk.runs.audit import citing, inline_evidence
 from copydesk.runs.groundwork import choices
 from copydesk.runs.items import voided
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import gate
 from copydesk_orchestrator.core.established import established
-from copydesk_orchestrator.core.moves import Due, Stamp
+from copydesk_orchestrator.core.moves import Due
 
 SHORTFALL_ALLOWED = 0.2
 PLANTED_A_RUN = 4
@@ -73,15 +73,12 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         vouched=tuple(vouched),
         unsourced=tuple(filter(statuses.unsourced, vouched)),
         plant=PLANTED_A_RUN if test.failed else max(0, PLANTED_A_RUN - test.planted),
-        log_version=LOG_VERSION,
         writers=tuple(each.model for each in (*state.pipeline.stages, *state.pipeline.parts) if each.model),
     )
 
 
 def recorded(state: RunState, draft: Draft, report: CheckReport) -> Recorded:
     """The report as it goes into the log. A judge that has failed its test passes nothing."""
-    if report.log_version < LOG_VERSION:
-        report = _from_an_older_checker(state.with_draft(draft), draft.part, report)
     if report.domain != FACTS:
         return Recorded(report, None)
     issues = _with_what_stands(ClaimStatuses(state.with_draft(draft), state.parts[draft.part]), report)
@@ -124,33 +121,6 @@ def _with_what_stands(statuses: ClaimStatuses, report: CheckReport) -> list[Chec
             elif old.conflict:
                 issues.append(old)
     return issues
-
-
-def _from_an_older_checker(state: RunState, part_id: str, report: CheckReport) -> CheckReport:
-    """Its fingerprints are those of version 1, and its judge was not tested."""
-    old, marks = state.first_fingerprints(state.parts[part_id]), state.marks(state.parts[part_id])
-    fresh = {each.claim_id for each in report.rulings if old.get(each.claim_id) == each.fingerprint}
-    which = "fingerprint" if report.domain == FACTS else "wording"
-    rulings = tuple(
-        each.model_copy(update={"fingerprint": getattr(marks[each.claim_id], which)})
-        for each in report.rulings
-        if each.claim_id in fresh
-    )
-    issues = tuple(
-        each.model_copy(update={"mark": each.mark_among(marks[each.claim_id])})
-        if each.claim_id in fresh
-        else each
-        for each in report.verdict.issues
-    )
-    judged = report.domain == FACTS and any("judge" in each.checked_by for each in rulings)
-    return report.model_copy(
-        update={
-            "rulings": rulings,
-            "verdict": report.verdict.model_copy(update={"issues": issues}),
-            "judge_test": report.judge_test or (JudgeTest(off=True) if judged else None),
-            "log_version": LOG_VERSION,
-        }
-    )
 
 
 def _attempt_check(state: RunState, part: RunPart, draft: Draft, domain: str) -> CheckWork:

@@ -6,6 +6,7 @@ from copydesk.contracts.events import EditProposed, Event, ReviewDecided
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.items import open_items, waiting_items
+from copydesk.runs.log import Stamp
 from copydesk.runs.overtaking import changes_since
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
@@ -13,7 +14,6 @@ from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import edits, gate
 from copydesk_orchestrator.core.background import with_background
 from copydesk_orchestrator.core.dropped import BLANK
-from copydesk_orchestrator.core.moves import Stamp
 from copydesk_orchestrator.core.patches import Scope
 from copydesk_orchestrator.core.rounds import request
 

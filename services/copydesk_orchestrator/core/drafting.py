@@ -14,13 +14,14 @@ from copydesk.contracts.tasks import (
 )
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.audit import statements_of
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
 from copydesk.text import mentions
 from copydesk_orchestrator.core import gate
 from copydesk_orchestrator.core.established import established
 from copydesk_orchestrator.core.handoff import editor_options, stage_name
-from copydesk_orchestrator.core.moves import Due, Stamp
+from copydesk_orchestrator.core.moves import Due
 from copydesk_orchestrator.core.patches import flagged
 
 

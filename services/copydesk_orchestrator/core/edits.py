@@ -7,12 +7,13 @@ from copydesk.contracts.events import CommandRefused, EditProposed, Event, Revie
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
 from copydesk.runs.items import open_items
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import checks
 from copydesk_orchestrator.core.background import with_background
-from copydesk_orchestrator.core.moves import Due, Stamp
+from copydesk_orchestrator.core.moves import Due
 
 
 def check(state: RunState, part: RunPart, proposal: EditProposed) -> Due:
@@ -23,11 +24,11 @@ def check(state: RunState, part: RunPart, proposal: EditProposed) -> Due:
         broken = [issue for issue in report.verdict.issues if issue.serious]
         overridden = overriding(broken)
         rules = tuple(dict.fromkeys(overridden["rules"]))
-        named = decision.override is None or set(rules) <= set(decision.override)
+        named = set(rules) <= set(decision.override or ())
         if broken and not (named and decision.reason):
             which = f"the {' and '.join(rules)} rule{'s' if len(rules) > 1 else ''}"
             problems = " ".join(overridden["overrode"])
-            advice = f"Give a reason{'' if named else ', and confirm,'} to override {which}."
+            advice = f"You can override {which}: name {'them' if len(rules) > 1 else 'it'} and give a reason."
             return CommandRefused(**stamp, reason=f"{problems} {advice}", rules=rules)
         decided = ReviewDecided(
             **stamp,

@@ -13,7 +13,6 @@ def established(state: RunState, part: RunPart, named: set[str] | None = None) -
     if part.id != SUMMARY:
         return ()
     statuses, contexts = ClaimStatuses(state), state.contexts()
-    fingerprints = {key: mark for each in state.body for key, mark in state.first_fingerprints(each).items()}
     found = []
     for key in (each for other in state.body for each in other.claims):
         context, status = contexts[key], statuses.status(key)
@@ -25,7 +24,6 @@ def established(state: RunState, part: RunPart, named: set[str] | None = None) -
                 Established(
                     claim=context.claim.model_copy(update={"citations": cited}),
                     status=status,
-                    fingerprint=fingerprints[key],
                     section=" > ".join(context.headings),
                     label=context.label,
                     dispute=" ".join(disputes) if status == "disputed" else "",

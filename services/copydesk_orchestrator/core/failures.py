@@ -5,8 +5,8 @@ from typing import assert_never
 
 from copydesk.contracts.events import Event, TaskDeferred, TaskFailed
 from copydesk.contracts.tasks import Failure
+from copydesk.runs.log import Stamp
 from copydesk.runs.state import Step
-from copydesk_orchestrator.core.moves import Stamp
 
 RETRIES = 3
 

@@ -11,13 +11,14 @@ from copydesk.contracts.pipeline import Stage
 from copydesk.contracts.plan import Notes, Outline, Plan, Question, Research
 from copydesk.contracts.tasks import NotesWork, PlanWork, ResearchWork, StructureWork
 from copydesk.runs.audit import audit_plan
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import clip
 from copydesk_orchestrator.core import attempts, drafting, ingesting, polish, refreshing, rounds
 from copydesk_orchestrator.core.handoff import editor_options, stage_name
-from copydesk_orchestrator.core.moves import Due, Move, Stamp
+from copydesk_orchestrator.core.moves import Due, Move
 
 
 def moves(state: RunState, stamp: Stamp) -> list[Move]:

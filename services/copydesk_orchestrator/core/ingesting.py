@@ -4,8 +4,9 @@ from copydesk.contracts.events import Event, SourcesIngested
 from copydesk.contracts.tasks import Ingested, IngestWork
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.items import dropped_questions, gaps
+from copydesk.runs.log import Stamp
 from copydesk.runs.state import RunState
-from copydesk_orchestrator.core.moves import Due, Move, Stamp
+from copydesk_orchestrator.core.moves import Due, Move
 from copydesk_orchestrator.core.rounds import take_in
 
 

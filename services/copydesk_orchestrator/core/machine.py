@@ -18,17 +18,16 @@ from copydesk.contracts.events import (
 from copydesk.contracts.pipeline import MAX_PARTS
 from copydesk.contracts.plan import ANSWERS, SUMMARY
 from copydesk.contracts.tasks import Deferred, Failure, Task, TaskResult
-from copydesk.runs import version1
-from copydesk.runs.fold import step_of
 from copydesk.runs.items import open_items
+from copydesk.runs.log import Stamp, stamp_of
 from copydesk.runs.standing import ClaimStatuses
-from copydesk.runs.state import RunState
+from copydesk.runs.state import RunState, step_of, task_id_for
 from copydesk.text import clip
 from copydesk_orchestrator.core import additions, decisions, failures, flow, steps, undo
 from copydesk_orchestrator.core.amendments import amended
 from copydesk_orchestrator.core.decisions import Refusal
 from copydesk_orchestrator.core.handoff import task_for
-from copydesk_orchestrator.core.moves import Due, Stamp, stamp_of
+from copydesk_orchestrator.core.moves import Due
 
 _OVER = ("cancelled", "failed", "no_evidence")
 
@@ -39,7 +38,6 @@ def on_result(state: RunState, result: TaskResult, now: datetime, retry_base_s: 
     step = state.steps.get(name)
     if state.status in _OVER or step is None or step.status != "open" or step.task_id != result.task_id:
         return None
-    state = version1.current(state)
     stamp: Stamp = {**stamp_of(state.run_id, now), "task_id": result.task_id}
     output = result.result
     if isinstance(output, Deferred):
@@ -62,7 +60,7 @@ def on_command(
         return None
     stamp: Stamp = {**stamp_of(state.run_id, now), "command_id": command.id}
     try:
-        return _obey(version1.current(state), command, stamp, asked)
+        return _obey(state, command, stamp, asked)
     except Refusal as refusal:
         return CommandRefused(**stamp, reason=str(refusal))
 
@@ -74,7 +72,7 @@ def next_events(state: RunState, now: datetime) -> list[Event]:
     """
     if state.status != "running":
         return []
-    state, stamp = version1.current(state), stamp_of(state.run_id, now)
+    stamp = stamp_of(state.run_id, now)
     blocked = {name: step.failures[-1] for name, step in state.steps.items() if step.status == "blocked"}
     for failure in blocked.values():
         if failure.kind == "budget" or failure.kind == "setup":
@@ -110,7 +108,6 @@ def tasks_out(state: RunState, but: set[str]) -> list[Task]:
     """The tasks that are scheduled and unanswered, less those with these ids."""
     if state.status != "running":
         return []
-    state = version1.current(state)
     dues = [due for due in _dues(state) if _is_out(state, due) and state.steps[due.step].task_id not in but]
     return [task_for(state, due) for due in dues]
 
@@ -130,7 +127,7 @@ def _schedule(state: RunState, dues: list[Due], stamp: Stamp) -> Event | None:
         step = state.steps.get(due.step)
         has_room = due.part is None or due.part in busy or len(busy) < state.pipeline.parts_at_once
         if has_room and (step is None or step.status == "waiting" or step.undone):
-            stamp = {**stamp, "task_id": f"{state.run_id}.{due.step}.t{step.tries + 1 if step else 1}"}
+            stamp = {**stamp, "task_id": task_id_for(state.run_id, due.step, step.tries + 1 if step else 1)}
             first_stitch = (step is None or step.undone) and due.step == f"write.{SUMMARY}"
             return TaskScheduled(
                 **stamp,

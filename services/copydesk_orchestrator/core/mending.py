@@ -3,11 +3,12 @@
 from copydesk.contracts.draft import Draft, Patch
 from copydesk.contracts.events import Event, PolishProposed
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import drafting, gate, trials
-from copydesk_orchestrator.core.moves import Due, Move, Stamp
+from copydesk_orchestrator.core.moves import Due, Move
 from copydesk_orchestrator.core.patches import Scope
 
 STAGE = "mend"

@@ -2,27 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
-from copydesk.contracts.base import LOG_VERSION, Contract
+from copydesk.contracts.base import Contract
 from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import AgentOptions
 from copydesk.contracts.tasks import Work
-
-
-class Stamp(TypedDict):
-    """The fields that every event of one moment shares."""
-
-    run_id: str
-    at: datetime
-    log_version: int
-    task_id: NotRequired[str]
-    command_id: NotRequired[str]
-
-
-def stamp_of(run_id: str, at: datetime) -> Stamp:
-    return {"run_id": run_id, "at": at, "log_version": LOG_VERSION}
+from copydesk.runs.log import Stamp
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from copydesk.contracts.events import Event, PolishProposed
 from copydesk.contracts.pipeline import Stage
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import PolishWork
+from copydesk.runs.log import Stamp
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import drafting, gate, trials
 from copydesk_orchestrator.core.handoff import editor_options
-from copydesk_orchestrator.core.moves import Due, Move, Stamp
+from copydesk_orchestrator.core.moves import Due, Move
 from copydesk_orchestrator.core.patches import Scope
 
 
@@ -21,7 +22,7 @@ def moves(state: RunState, stamp: Stamp) -> list[Move]:
             return [_read(state, stage)]
         if proposed := state.polish[stage.name]:
             # A part's trial judges the summary as it stands, so the summary changes last.
-            first = [each for each in proposed if each != SUMMARY or state.log_version == 1]
+            first = [each for each in proposed if each != SUMMARY]
             return [
                 trials.settle(state, stage.name, stage.name, state.parts[part], proposed[part], stamp)
                 for part in first or proposed

@@ -7,10 +7,11 @@ from copydesk.contracts.refresh import Comparison
 from copydesk.contracts.tasks import RereadWork
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.items import gaps
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.refresh import effect, reread
 from copydesk.runs.state import RunState
-from copydesk_orchestrator.core.moves import Due, Stamp
+from copydesk_orchestrator.core.moves import Due
 from copydesk_orchestrator.core.rounds import retry_gap, take_in
 
 

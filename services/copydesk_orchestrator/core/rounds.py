@@ -8,11 +8,12 @@ from copydesk.contracts.plan import Question
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.items import dropped_questions, gaps, open_items
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import Phase, RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import attempts, edits
-from copydesk_orchestrator.core.moves import Move, Stamp
+from copydesk_orchestrator.core.moves import Move
 
 
 def moves(state: RunState, stamp: Stamp) -> list[Move]:

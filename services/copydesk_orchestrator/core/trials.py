@@ -7,11 +7,12 @@ from copydesk.contracts.events import Event, PolishApplied
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckReport
+from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import checks, gate
-from copydesk_orchestrator.core.moves import Due, Move, Stamp
+from copydesk_orchestrator.core.moves import Due, Move
 from copydesk_orchestrator.core.patches import Scope
 
 

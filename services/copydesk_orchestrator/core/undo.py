@@ -2,11 +2,13 @@
 
 from copydesk.contracts.commands import Undo
 from copydesk.contracts.events import DecisionUndone, ReviewDecided
+from copydesk.runs.log import Stamp
 from copydesk.runs.state import RunState
-from copydesk.runs.undoing import DEPTH
 from copydesk.text import clip
 from copydesk_orchestrator.core.decisions import Refusal
-from copydesk_orchestrator.core.moves import Stamp
+
+UNDO_DEPTH = 20
+"""How many decisions in a row a new run can undo. Each keeps a checkpoint of the report in memory."""
 
 
 def undo(state: RunState, command: Undo, stamp: Stamp) -> DecisionUndone:
@@ -18,7 +20,8 @@ def undo(state: RunState, command: Undo, stamp: Stamp) -> DecisionUndone:
     if not state.undoable:
         raise Refusal(
             "The last decision can no longer be undone: since then a source or an answer was added, work was "
-            f"cancelled, the report was refreshed or {DEPTH} others were undone. Edit the text instead."
+            f"cancelled, the report was refreshed or {state.undo_depth} others were undone. "
+            "Edit the text instead."
         )
     last = state.undoable[-1].decided
     if command.decision != last.decision.id:

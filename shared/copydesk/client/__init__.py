@@ -38,7 +38,7 @@ from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt
 from copydesk.contracts.view import RunView
 from copydesk.report.build import build_report, passages_needed
 from copydesk.runs.audit import inline_evidence
-from copydesk.runs.fold import fold
+from copydesk.runs.log import replay
 from copydesk.runs.state import RunState
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
@@ -259,7 +259,7 @@ class Client:
 
     async def state(self, run_id: str) -> RunState:
         """All that the run's log adds up to."""
-        state = fold([each.event async for each in self.events(run_id)])
+        state = replay([each.event async for each in self.events(run_id)])
         if state is None:
             raise NoSuchRun(run_id)
         return state

@@ -6,11 +6,6 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, StringConstraints, ValidationError
 from pydantic_core import core_schema
 
-LAYOUT = 2
-"""Of the reports of new runs."""
-LOG_VERSION = 2
-"""How today's events are to be read. Version 1 has other fingerprints, and leaves more unsaid."""
-
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]

@@ -55,7 +55,7 @@ class Decide(BaseCommand):
     reason: _Text = ""
     """It goes on record. An edit needs one to override a rule."""
     override: Annotated[tuple[_Text, ...], Field(max_length=20)] | None = None
-    """The rules that an edit may break, as a refusal named them. Left out, a reason overrides them all."""
+    """The rules that an edit may break, as a refusal named them. A reason alone overrides none."""
     cites: Annotated[tuple[_PassageId, ...], Field(max_length=8)] = sparse(())
     """For an edit: the ids of the passages that it cites in place of the old ones, as a search gives them."""
 

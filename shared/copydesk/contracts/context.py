@@ -1,7 +1,7 @@
 """A claim in its context: the one value that a judge is shown and that its ruling covers.
 
 Logs hold these digests, so what goes into them is part of the log's format. To change it, raise
-`LOG_VERSION` and keep the old recipe for old logs, as `RunState.marks` does.
+the version in `copydesk.runs.log` and keep the old recipe in a migration.
 """
 
 import re

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -17,6 +17,20 @@ GRIDS: tuple[BlockKind, ...] = ("table", "chart")
 BEARS_NOTHING: tuple[ClaimKind, ...] = ("prose", "judgement")
 """No claim may rest on one of these."""
 ClaimStatus = Literal["supported", "unsupported", "disputed", "unchecked", "accepted"]
+
+
+def is_sound(status: ClaimStatus) -> bool:
+    """Whether a claim with this status may be published."""
+    return status in ("supported", "accepted")
+
+
+def part_of(claim_id: str) -> str:
+    """The id of a claim's part: `p2` for `p2.c7`."""
+    return claim_id.partition(".")[0]
+
+
+def claim_id_in(part_id: str, number: int) -> str:
+    return f"{part_id}.c{number}"
 
 
 class Claim(Contract):
@@ -107,34 +121,6 @@ class Draft(Contract):
             headings = tuple(each.claims[0] for each in above)
             for position, claim in enumerate(block.claims):
                 yield Placed(claim=claim, block=block.kind, headings=headings, label=block.label(position))
-
-    def fingerprints(self, elsewhere: Mapping[str, str] | None = None) -> dict[str, str]:
-        """For each claim, the digest that a log of version 1 knows it by. `context.py` has today's.
-
-        `elsewhere` has the fingerprints of the other parts' claims.
-        """
-        claims = self.claims
-        labels = {c.id: block.label(at) for block in self.blocks for at, c in enumerate(block.claims)}
-        done: dict[str, str] = {}
-
-        def of(claim_id: str) -> str:
-            if claim_id not in claims:
-                return (elsewhere or {}).get(claim_id, "missing")
-            if claim_id not in done:
-                done[claim_id] = "circular"
-                claim = claims[claim_id]
-                own = [
-                    claim_id,
-                    claim.kind,
-                    claim.text,
-                    claim.citations,
-                    claim.calculations,
-                    labels[claim_id],
-                ]
-                done[claim_id] = digest([*own, [of(each) for each in claim.basis]])
-            return done[claim_id]
-
-        return {claim_id: of(claim_id) for claim_id in claims}
 
 
 class Edit(Contract):

@@ -24,6 +24,16 @@ RunStatus = Literal["running"] | RestStatus
 PauseCause = Literal["budget", "setup", "escalation", "plan", "interrupt"]
 
 
+def is_finished(status: RunStatus) -> bool:
+    """Whether a run with this status has a whole report and no work left to do."""
+    return status in ("verified", "needs_review")
+
+
+def is_abandoned(status: RunStatus) -> bool:
+    """Whether a run with this status has ended for good without a report."""
+    return status in ("cancelled", "failed", "no_evidence")
+
+
 class BaseEvent(Message):
     run_id: str
     at: datetime
@@ -32,7 +42,7 @@ class BaseEvent(Message):
     command_id: str | None = None
     """The command that this event answers."""
     log_version: int = 1
-    """A log goes on in the version of its newest event."""
+    """The format that it was written in. Only `copydesk.runs.log` sets or reads it."""
 
 
 class RequestRejected(BaseEvent):
@@ -331,7 +341,6 @@ class Inheritance(Contract):
     dismissed: tuple[str, ...]
     offered: tuple[str, ...]
     decisions: tuple[ReviewDecided, ...]
-    log_version: int = 1
     given: tuple[str, ...] = ()
     vouched: dict[str, str] = Field(default_factory=dict)
     own_words: tuple[str, ...] = ()
@@ -346,7 +355,8 @@ class RunAccepted(BaseEvent):
     budget_usd: Decimal
     inheritance: Inheritance | None = None
     groundwork: Groundwork | None = sparse(None)
-    layout: int = sparse(1)
+    undo_depth: int = sparse(20)
+    """How many decisions in a row can be undone. It is logged because replaying an undo depends on it."""
 
 
 class RunRefreshed(BaseEvent):

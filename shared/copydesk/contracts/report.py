@@ -5,6 +5,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from pydantic import computed_field
+
 from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.draft import BlockKind, ChartForm, ClaimKind, ClaimStatus
 from copydesk.contracts.events import RunStatus
@@ -113,9 +115,9 @@ class Decision(Contract):
     overrode: tuple[str, ...] = ()
     """Each rule that it overrode, by name and with its message."""
     id: str = sparse("")
-    """What an undo names. A decision of an earlier release lacks this and all that follows."""
+    """What an undo names."""
     undoable: bool = sparse(False)
-    outcome: Outcome | None = sparse(None)
+    outcome: Outcome
     problem: str = sparse("")
     sentences: tuple[Fate, ...] = sparse(())
     chosen: str = sparse("")
@@ -192,12 +194,16 @@ class Report(Message):
     assumption: str = ""
     """The workload that was priced, which is no source's statement."""
     judge_test: JudgeTest | None = None
-    """None if no judge ruled, or none that a release with the test ran."""
-    layout: int = sparse(1)
-    """How citations are marked and grouped. A run keeps its own, so that its bundles go on verifying."""
+    """None if no judge was tested."""
     undone: tuple[Undone, ...] = sparse(())
     """Decisions that were taken back. They are not among `decisions`."""
     additions: tuple[Addition, ...] = sparse(())
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def preview(self) -> bool:
+        """The extractive engine wrote it, so it offers the closest passages, not answers."""
+        return self.engine == "extractive" and self.pipeline != "audit"
 
     @cached_property
     def claim(self) -> dict[str, ReportClaim]:

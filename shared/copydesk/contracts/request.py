@@ -150,6 +150,11 @@ class ResearchRequest(Strict, Message):
         )
         return mine == theirs
 
+    @property
+    def is_check(self) -> bool:
+        """Whether it checks someone else's document instead of asking for a report."""
+        return bool(self.statements)
+
     @field_validator("question")
     @classmethod
     def _asks_something(cls, question: str) -> str:

@@ -41,6 +41,12 @@ class Place(NamedTuple):
         )
 
 
+def split_passage_id(passage_id: str) -> tuple[str, int | None]:
+    """The source's key and the passage's position, from an id such as `9f2c41d07be355a1:12`."""
+    key, _, position = passage_id.partition(":")
+    return key, int(position) if position.isdecimal() else None
+
+
 class Link(Contract):
     text: str
     url: str

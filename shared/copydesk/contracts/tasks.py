@@ -55,13 +55,11 @@ class Established(Contract):
 
     claim: Claim
     status: ClaimStatus
-    fingerprint: str
-    """As `Draft.fingerprints` takes it."""
     section: str = ""
     label: str = ""
     dispute: str = ""
-    ground: Ground | None = None
-    """As `in_context` takes it."""
+    ground: Ground
+    """The claim as a judge is shown it beneath another."""
     caution: str = ""
     """A minor factual issue that still stands against it."""
 
@@ -189,7 +187,6 @@ class CheckWork(Contract):
     """Those of them that no passage has been found to support."""
     plant: int = 0
     """How many false claims the run still needs, to have tested its judge."""
-    log_version: int = 1
     writers: tuple[str, ...] = ()
     """The models that the pipeline names for its editors, to which no judge may fall back."""
 

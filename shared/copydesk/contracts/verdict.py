@@ -155,5 +155,3 @@ class CheckReport(Contract):
     rulings: tuple[Ruling, ...] = ()
     judge_test: JudgeTest | None = None
     """None if no judge ruled."""
-    log_version: int = 1
-    """Which fingerprints the rulings have."""

@@ -8,9 +8,8 @@ from copydesk.runs.state import Intake, RunState
 
 
 def additions_of(state: RunState) -> Iterator[Addition]:
-    """A log that predates the search for news has none, so that its bundles go on verifying."""
     for each in state.additions:
-        if each.read is None or each.read.guidance is None or (after := each.after) is None:
+        if each.read is None or (after := each.after) is None:
             continue
         changes = tuple(
             Fate(claim=key, old=each.before.get(key, ""), new=after.get(key, ""))

@@ -83,7 +83,6 @@ def build_report(
         language=state.request.language,
         as_of=state.started_at.date(),
         blocks=tuple(_block(each, state.request.language) for each in blocks),
-        layout=state.layout,
         claims=tuple(
             _claim(each, statuses, excerpts, latest, audited=bool(state.request.statements))
             for block in blocks
@@ -99,7 +98,7 @@ def build_report(
         undone=undone_of(state, excerpts),
         additions=tuple(additions_of(state)),
         changes=changes_of(state, statuses),
-        assumption=state.plan.scenario if state.plan and state.log_version > 1 else "",
+        assumption=state.plan.scenario if state.plan else "",
         judge_test=state.judge_test,
         drafts={part.id: part.draft.version for part in state.parts.values() if part.draft},
     )
@@ -111,9 +110,9 @@ def _gap(gap: Gap) -> str:
 
 
 def _shown(state: RunState, statuses: ClaimStatuses, items: Sequence[ReviewItem]) -> list[Block]:
-    """A checked document keeps its author's headings, and an earlier release's run those in its bundles."""
+    """The blocks to show, less headings with nothing under them. A checked document keeps all of its own."""
     blocks = list(_in_reading_order(state))
-    if state.request.statements or not any(each.background for each in state.decisions):
+    if state.request.statements:
         return blocks
     needed = {*state.vouched, *(key for each in items for key in each.claims)}
     needed |= {key for each in statuses.claims.values() for key in each.basis}

@@ -7,6 +7,7 @@ from itertools import groupby
 from copydesk.contracts.report import ClaimChange, Report
 from copydesk.report.labels import Labels
 from copydesk.report.page import Block, CannotRender, Line, Page, Span, Style, line, plain, section
+from copydesk.report.references import status_line, status_tone
 
 
 def changes_page(report: Report) -> Page:
@@ -14,13 +15,13 @@ def changes_page(report: Report) -> Page:
         raise CannotRender(f"{report.run_id} is not a refresh of another run, so it has no changes to show.")
     say = Labels(report.language)
     since = line(Span(say("since", changes.since_run, changes.since), "quiet"))
-    settled = report.status == "verified"
     quiet = "" if changes.claims or changes.sources else say("nothing_changed")
-    status = (line(Span(say(report.status), "strong")), line(quiet, say("kept", changes.unchanged)))
+    status = (line(Span(status_line(report, say), "strong")), line(quiet, say("kept", changes.unchanged)))
+    preview = (line(say("preview")),) if report.preview else ()
     head = (
         Block("title", (line(say("changes")),)),
         Block("subtitle", (line(Span(report.title, "emphasis")), since)),
-        Block("notice", status, tone="good" if settled else "bad"),
+        Block("notice", (*status, *preview), tone=status_tone(report)),
     )
     cells = [cell for each in changes.claims for cell in _row(each, say)]
     header = [line(say(each)) for each in ("changes", "before", "now")] if cells else []

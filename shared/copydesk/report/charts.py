@@ -1,18 +1,22 @@
 """A chart's picture, drawn from its checked cells. Its only words are theirs."""
 
 import io
+import tempfile
 import textwrap
 import threading
 import warnings
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import typst
 from lxml import etree  # type: ignore[import-untyped]
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from copydesk.report.page import Chart, Mark
+from copydesk.report.pdf import system_fonts
 
 SERIES_COLOURS = ("#2f6bd0", "#e08a1e", "#2a9d74", "#9262c9")
 DOUBT_COLOUR, DOUBT_FILL = "#b3261e", "#f6c4bf"
@@ -27,13 +31,17 @@ _STYLE = {
     "text.color": _INK,
 }
 _LABELS_THAT_FIT = 8
+_TYPST_PAGE = (
+    b'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), format: "svg")'
+)
+_PIXELS_PER_INCH = 220
 # Matplotlib's settings are the process's.
 _one_at_a_time = threading.Lock()
 
 
 @lru_cache(maxsize=32)
 def svg(chart: Chart) -> str:
-    """Every position is set here, so that a later Matplotlib draws the marks in the same places."""
+    """Draw the chart as SVG, with each mark a link to its evidence."""
     with _one_at_a_time, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The reader's fonts set the text, so a glyph that Matplotlib's own lacks is no loss.
         warnings.simplefilter("ignore")
@@ -43,6 +51,22 @@ def svg(chart: Chart) -> str:
         _legend(figure, chart)
         figure.savefig(drawn := io.BytesIO(), format="svg", transparent=True)
     return _for_a_page(etree.fromstring(drawn.getvalue(), etree.XMLParser(remove_comments=True)), chart)
+
+
+def png(chart: Chart) -> bytes:
+    """Draw the chart as pixels. Typst does it, so that the chart has the same fonts as a PDF."""
+    with tempfile.TemporaryDirectory() as empty:
+        (page := Path(empty, "chart.typ")).write_bytes(_TYPST_PAGE)
+        picture = typst.compile(
+            page,
+            root=page.parent,
+            font_paths=system_fonts(),
+            format="png",
+            ppi=_PIXELS_PER_INCH,
+            sys_inputs={"svg": svg(chart)},
+        )
+    assert isinstance(picture, bytes)
+    return picture
 
 
 def _axes(figure: Figure, left: float, bottom_in: float, right: float) -> Axes:

@@ -11,8 +11,6 @@ Place = tuple[str, str]
 
 def marked(report: Report, places: Callable[[Sequence[Citation]], list[Place]]) -> dict[str, list[Place]]:
     """By claim. Only a fact has marks, and a run of facts from the same places has them once, at its end."""
-    if report.layout == 1:
-        return {claim.id: places(claim.citations) for claim in report.claims}
 
     def own(claim: ReportClaim) -> list[Place]:
         return places(claim.citations)[:MOST_MARKS] if claim.kind == "fact" else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from copydesk.contracts.events import ReviewDecided
+from copydesk.contracts.events import Background, ReviewDecided
 from copydesk.contracts.report import Decision, Fate, Outcome, Undone
 from copydesk.contracts.sources import Excerpt
 from copydesk.report.labels import Labels
@@ -47,8 +47,16 @@ def _cited(event: ReviewDecided, excerpts: Mapping[str, Excerpt]) -> tuple[str, 
 
 
 def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) -> Decision:
-    decision, background = event.decision, event.background
-    made = Decision(
+    decision, background = event.decision, event.background or Background(sentences={})
+    outcome = _outcome(event)
+
+    def fate(claim_id: str, old: str) -> Fate:
+        by_the_editor = outcome in ("chose", "sent_back", "applied") and later is not None
+        new = {"dropped": "", "edited": decision.text}.get(outcome, old)
+        return Fate(claim=claim_id, old=old, new=(later or {}).get(claim_id, "") if by_the_editor else new)
+
+    return Decision(
+        id=decision.id,
         item=decision.item,
         action=decision.action,
         claims=(decision.claim,) if decision.claim else event.item.claims if event.item else (),
@@ -57,25 +65,11 @@ def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) ->
         by=decision.by,
         at=event.at,
         overrode=tuple(f"{rule}: {said}" for rule, said in zip(event.rules, event.overrode, strict=False)),
-    )
-    if background is None:
-        return made
-    outcome = _outcome(event)
-
-    def fate(claim_id: str, old: str) -> Fate:
-        by_the_editor = outcome in ("chose", "sent_back", "applied") and later is not None
-        new = {"dropped": "", "edited": decision.text}.get(outcome, old)
-        return Fate(claim=claim_id, old=old, new=(later or {}).get(claim_id, "") if by_the_editor else new)
-
-    return made.model_copy(
-        update={
-            "id": decision.id,
-            "outcome": outcome,
-            "problem": background.problem,
-            "sentences": tuple(fate(*each) for each in background.sentences.items()),
-            "chosen": background.chosen,
-            "rejected": background.rejected,
-        }
+        outcome=outcome,
+        problem=background.problem,
+        sentences=tuple(fate(*each) for each in background.sentences.items()),
+        chosen=background.chosen,
+        rejected=background.rejected,
     )
 
 
@@ -96,22 +90,12 @@ def _outcome(event: ReviewDecided) -> Outcome:
 
 def headline(decision: Decision, say: Labels | None = None) -> str:
     """Such as `Chose blog.md over prices.md`."""
-    if not decision.outcome:
-        return f"{decision.action.replace('_', ' ')} {decision.item or ', '.join(decision.claims)}"
     return (say or Labels())(f"did_{decision.outcome}", decision.chosen, ", ".join(decision.rejected))
 
 
 def in_words(decision: Decision, say: Labels | None = None) -> Line:
     say = say or Labels()
-    if decision.outcome:
-        said = [Span(f"{headline(decision, say)}.", "strong"), *_particulars(decision, say)]
-    else:
-        # As earlier releases worded it, whose bundles must go on verifying.
-        said = [
-            Span(headline(decision), "strong"),
-            Span(f"“{decision.text}”" if decision.text else ""),
-            Span(f"({decision.reason})" if decision.reason else ""),
-        ]
+    said = [Span(f"{headline(decision, say)}.", "strong"), *_particulars(decision, say)]
     return line(f"{decision.by}:", *said, *(say("overrode", each) for each in decision.overrode))
 
 

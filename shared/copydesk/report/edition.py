@@ -30,6 +30,8 @@ from copydesk.report.references import (
     judge_record,
     mark,
     short_place,
+    status_line,
+    status_tone,
 )
 from copydesk.sources.skipped import lines_for
 
@@ -98,10 +100,10 @@ class Edition:
         asked = [] if self.publish or report.title == report.question else [Span(report.question, "emphasis")]
         yield Block("subtitle", (*map(line, asked), line(Span(say("as_of", report.as_of), "quiet"))))
         lines = [line(each) for each in caveats(report, say)]
-        if not self.publish:
+        if report.preview or not self.publish:
             reason = "" if report.status in ("verified", "needs_review") else report.reason
-            status = line(Span(say(report.status), "strong"), reason)
-            yield Block("notice", (status, *lines), tone="good" if report.status == "verified" else "bad")
+            status = line(Span(status_line(report, say), "strong"), reason)
+            yield Block("notice", (status, *lines), tone=status_tone(report))
         elif lines:
             yield Block("notice", tuple(lines))
 
@@ -109,7 +111,7 @@ class Edition:
         """A source is named once, and its further places follow it."""
         last = None
         for number, source, place in self._references.all:
-            again = self.report.layout > 1 and source == last
+            again = source == last
             said = cite(self.report, source, place, self.labels, publish=self.publish)
             said = line(Span("—", "quiet"), short_place(place)) if again else said
             yield Block("reference", (line(f"{number}.", said),), anchor=f"ref-{number}")
@@ -122,11 +124,7 @@ class Edition:
             code = (Span(verbatim(claims[0].text), style, claim=claims[0].id),)
             return Block("code", (code, line(self._advice(claims[0]), self._after(claims[0]))), body=True)
         # A table that is a source's own, cell for cell, needs no quotation marks in each.
-        copied = (
-            self.report.layout > 1
-            and block.columns
-            and all(c.quoted for c in claims[block.columns :: block.columns])
-        )
+        copied = block.columns and all(cell.quoted for cell in claims[block.columns :: block.columns])
         bare = bool(copied) or block.kind == "caption"
         earlier = [None, *claims] if block.kind in ("paragraph", "list") else [None] * len(claims)
         said = tuple(self._claim(each, last, bare) for each, last in zip(claims, earlier, strict=False))
@@ -142,7 +140,7 @@ class Edition:
         goes_on = last is not None and last.kind == "judgement"
         return line(
             () if goes_on else self._advice(claim),
-            with_code(said) if self.report.layout > 1 else said,
+            with_code(said),
             self._after(claim),
         )
 

@@ -36,7 +36,7 @@ def _working(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
     status = line(Span(standing, "strong"), Span(claim.id, "quiet"))
     yield Block("notice", (status,), tone="good" if claim.status in ("supported", "accepted") else "bad")
     said = Span(edition.wording(claim))
-    yield Block("paragraph", (line(with_code(said) if report.layout > 1 else said),))
+    yield Block("paragraph", (line(with_code(said)),))
     items = [*items_on(report, claim), *(each for each in report.suggestions if claim.id in each.claims)]
     for item in map(edition.item, items):
         yield replace(item, lines=item.lines[:1], anchor="")

@@ -57,9 +57,9 @@ def render(report: Report, format_name: str, *, publish: bool = False) -> bytes:
 def _pictures(page: Page) -> list[bytes]:
     if not page.charts:
         return []
-    from copydesk.report import pictures
+    from copydesk.report import charts
 
-    return [*map(pictures.png, page.charts)]
+    return [*map(charts.png, page.charts)]
 
 
 def render_all(report: Report, formats: Iterable[str], *, publish: bool = False) -> dict[str, bytes]:

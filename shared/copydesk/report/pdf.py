@@ -75,7 +75,7 @@ def _compile(data: dict[str, Any], as_of: date, standards: Any, pictures: Sequen
         )
 
 
-def fonts_at_hand() -> list[tuple[str, int]]:
+def installed_fonts() -> list[tuple[str, int]]:
     """The fonts on which a PDF's bytes depend, by family and file size."""
     return [
         (each.family, Path(each.path).stat().st_size if each.path else 0) for each in system_fonts().fonts()

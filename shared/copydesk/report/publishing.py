@@ -95,8 +95,7 @@ def published_data(report: Report) -> dict[str, Any]:
     public = {each.id for each in report.sources if is_public(each)}
     place = {"source", "locator", "passage"}
     kept = {"schema_version", "status", "title", "language", "as_of", "blocks"}
-    # These are there only when they say something, which they never do in a bundle of the first release.
-    kept |= {"assumption"} if report.assumption else set()
+    kept |= {name for name in ("assumption", "preview") if getattr(report, name)}
     untested = report.judge_test and (report.judge_test.off or not report.judge_test.planted)
     return report.model_dump(mode="json", include=kept) | {
         **({"judge_tested": False} if untested else {}),

@@ -10,7 +10,7 @@ from copydesk.contracts.sources import Source
 from copydesk.pipelines.engines import abilities_of
 from copydesk.report.citing import marked
 from copydesk.report.labels import Labels
-from copydesk.report.page import Line, Span, line, plain
+from copydesk.report.page import Line, Span, Tone, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
 from copydesk.text import fold
 
@@ -34,9 +34,8 @@ class References:
         sides = [each for item in report.review if item.kind == "conflict" for each in item.evidence]
         cited = [place for claim in report.claims for place in self._marked.get(claim.id, ())]
         places = list(dict.fromkeys([*cited, *self._places(sides)]))
-        if report.layout > 1:
-            order = {source: at for at, source in enumerate(dict.fromkeys(each for each, _ in places))}
-            places.sort(key=lambda each: (order[each[0]], bool(each[1])))
+        order = {source: at for at, source in enumerate(dict.fromkeys(each for each, _ in places))}
+        places.sort(key=lambda each: (order[each[0]], bool(each[1])))
         self._numbers = {place: number for number, place in enumerate(places, 1)}
         self.all = [
             Reference(n, report.source[source], locator) for (source, locator), n in self._numbers.items()
@@ -147,10 +146,21 @@ def account(report: Report, labels: Labels | None = None) -> str:
     return " ".join(f"{say(name)}: {value}." for name, value in figures.items() if value)
 
 
+def status_line(report: Report, labels: Labels) -> str:
+    """The sentence that heads a report. A finished preview is "Quoted", since nothing judged its answers."""
+    return labels("quoted" if report.preview and report.status == "verified" else report.status)
+
+
+def status_tone(report: Report) -> Tone:
+    """The colour of that sentence: green only for a report that was verified."""
+    return "bad" if report.status != "verified" else "" if report.preview else "good"
+
+
 def caveats(report: Report, labels: Labels | None = None) -> list[str]:
     """What every form of a report says of how it was made, the published one too."""
     say, test = labels or Labels(), report.judge_test
     said = [
+        say("preview") if report.preview else "",
         "" if abilities_of(report.engine).judges else _unjudged(report, say),
         say("judge_untested")
         if test and test.off
@@ -164,12 +174,10 @@ def caveats(report: Report, labels: Labels | None = None) -> list[str]:
 
 
 def _unjudged(report: Report, say: Labels) -> str:
-    if report.pipeline == "audit":
+    if not report.preview:
         return say("no_model_audit")
-    # `verify` draws a bundle of layout 1 again, with the notice that it had.
-    if report.layout > 1 and any(each.status == "accepted" and not each.quoted for each in report.claims):
-        return f"{say('no_model')} {say('not_all_quoted')}"
-    return say("no_model")
+    reworded = any(claim.status == "accepted" and not claim.quoted for claim in report.claims)
+    return " ".join([say("no_model"), *([say("not_all_quoted")] if reworded else [])])
 
 
 def judge_record(report: Report, labels: Labels | None = None) -> str:

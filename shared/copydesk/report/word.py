@@ -20,7 +20,7 @@ from copydesk.report.page import Block, Chart, Line, Page, Span, line
 
 _INK, _QUIET, _RULE, _WASH, _ACCENT = "1B2230", "5B6475", "DDE1E8", "F5F6F8", "1F4E9E"
 _TONES = {"": (_RULE, _WASH), "good": ("17663A", "EAF6EE"), "bad": ("B3261E", "FDEEEC")}
-_CALLOUTS = {"": "Note", "good": "Verified", "bad": "Open Item"}
+_CALLOUTS = {"": "Note", "good": "Settled", "bad": "Open Item"}
 # Size, bold, and points before and after.
 _PARAGRAPH_STYLES = {
     "Normal": (10.5, False, 0, 8),

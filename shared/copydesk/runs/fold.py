@@ -1,6 +1,5 @@
 """Folding events into a run's state. It records what happened and decides nothing."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import assert_never
 
@@ -9,25 +8,10 @@ from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY, Answer, Part, Plan
 from copydesk.contracts.verdict import CheckReport, JudgeTest, Ruling
-from copydesk.runs import intake, rests, undoing, version1
+from copydesk.runs import intake, rests, undoing
 from copydesk.runs.inherit import carry_over, inherit
 from copydesk.runs.part import Agenda, Attempt, Need, Raised, Round, RunPart
-from copydesk.runs.state import RunState, Step, Superseded
-
-
-def fold(events: Iterable[e.Event]) -> RunState | None:
-    state = None
-    for event in events:
-        state = evolve(state, event)
-    return state
-
-
-def evolve(state: RunState | None, event: e.Event) -> RunState | None:
-    """Apply one event, in place. There is no state before a request is accepted."""
-    if state is None:
-        return start(event) if isinstance(event, e.RunAccepted) else None
-    apply(state, event)
-    return state
+from copydesk.runs.state import RunState, Step, Superseded, step_of
 
 
 def start(event: e.RunAccepted) -> RunState:
@@ -40,8 +24,7 @@ def start(event: e.RunAccepted) -> RunState:
         started_at=event.at,
         updated_at=event.at,
         intake=[event.request.sources],
-        layout=event.layout,
-        log_version=event.inheritance.log_version if event.inheritance else event.log_version,
+        undo_depth=event.undo_depth,
         groundwork=event.groundwork,
     )
     if event.inheritance:
@@ -51,10 +34,6 @@ def start(event: e.RunAccepted) -> RunState:
 
 
 def apply(state: RunState, event: e.Event) -> None:
-    if event.log_version > state.log_version:
-        version1.upgrade(state)
-    elif event.log_version == 1:
-        event = version1.completed(state, event)
     state.updated_at = event.at
     if event.command_id:
         state.commands.add(event.command_id)
@@ -172,11 +151,6 @@ def _record(state: RunState, event: e.Event) -> None:
             undoing.undo(state, event)
         case _:
             assert_never(event)
-
-
-def step_of(task_id: str) -> str:
-    """A task's id is `<run>.<step>.t<try>`."""
-    return task_id.partition(".")[2].rpartition(".")[0]
 
 
 def _wake(state: RunState) -> None:
@@ -336,8 +310,7 @@ def _decide(state: RunState, event: e.ReviewDecided) -> None:
         state.summary.needs(Need.AFTER_REVIEW)
     fingerprints = state.fingerprints()
     state.accepted |= {fingerprints[claim_id] for claim_id in event.accepted}
-    if event.log_version > 1:
-        state.vouched |= dict.fromkeys(event.accepted, event.decision.by)
+    state.vouched |= dict.fromkeys(event.accepted, event.decision.by)
     state.own_words |= set(event.own_words)
     for claim_id in event.released:
         state.accepted.discard(fingerprints[claim_id])

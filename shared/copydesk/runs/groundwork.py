@@ -1,14 +1,12 @@
 """What a finished report hands to a further question on it. Pure."""
 
 from copydesk.contracts.plan import Finding, Groundwork
-from copydesk.runs import version1
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
 
 def groundwork(state: RunState) -> Groundwork:
     """A claim that stands on a person's word is left out, since a researcher would give it as a source's."""
-    state = version1.current(state)
     statuses, decided = ClaimStatuses(state), choices(state)
     usable, lost = statuses.usable(), {loser for _, loser in decided}
     claims = [

@@ -225,7 +225,7 @@ def _presumes(state: RunState, gap: Gap) -> bool:
         # As in "amended since 2016?", by a researcher who has found that year.
         findings = state.parts[gap.part].answers[gap.question.id].findings
         asked -= {year for each in findings for year in _YEAR.findall(each.text)}
-    if not asked or state.log_version == 1 or (state.request.approve_plan and not gap.partial):
+    if not asked or (state.request.approve_plan and not gap.partial):
         return False
     return bool(asked - set(_NUMBER.findall(" ".join(brief_of(state, gap.part).given or ()))))
 

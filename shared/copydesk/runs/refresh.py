@@ -9,7 +9,6 @@ from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import Inheritance, InheritedPart
 from copydesk.contracts.refresh import Comparison, Reread, Trace
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.runs import version1
 from copydesk.runs.state import RunState
 from copydesk.text import terms
 
@@ -33,7 +32,6 @@ def inheritance(state: RunState) -> Inheritance:
         raise ValueError(f"Run {state.run_id} is an audit. Run `copydesk check` again instead.")
     if state.status not in ("verified", "needs_review") or state.plan is None:
         raise ValueError(f"Run {state.run_id} is {state.status}. Only a finished report can be refreshed.")
-    state = version1.current(state)
     current = {mark for marks in state.marks().values() for mark in marks}
     parts = [
         InheritedPart(
@@ -58,7 +56,6 @@ def inheritance(state: RunState) -> Inheritance:
         dismissed=tuple(sorted(state.dismissed)),
         offered=tuple(sorted(state.offered)),
         decisions=tuple(each.model_copy(update={"drafts": (), "guidance": {}}) for each in state.decisions),
-        log_version=state.log_version,
         given=tuple(state.given),
         vouched=state.vouched,
         own_words=tuple(sorted(state.own_words)),

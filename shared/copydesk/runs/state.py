@@ -6,7 +6,6 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
-from copydesk.contracts.base import LOG_VERSION
 from copydesk.contracts.context import Ground, InContext, Marks, in_context
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import (
@@ -47,6 +46,15 @@ class Step:
     """The run was resumed while this try was out, so its news of a cap or a key may be old."""
     undone: bool = False
     """What it made was taken back, so it can be due again."""
+
+
+def task_id_for(run_id: str, step: str, try_number: int) -> str:
+    return f"{run_id}.{step}.t{try_number}"
+
+
+def step_of(task_id: str) -> str:
+    """The step that `task_id_for` made this id from."""
+    return task_id.partition(".")[2].rpartition(".")[0]
 
 
 @dataclass
@@ -117,6 +125,7 @@ class RunState:
     budget_usd: Decimal
     started_at: datetime
     updated_at: datetime
+    undo_depth: int
 
     status: RunStatus = "running"
     reason: str = ""
@@ -155,8 +164,6 @@ class RunState:
     inheritance: Inheritance | None = None
     refreshed: RunRefreshed | None = None
 
-    log_version: int = LOG_VERSION
-    layout: int = field(default=1, kw_only=True)
     given: list[str] = field(default_factory=list)
     """What a person wrote into the plan."""
     vouched: dict[str, str] = field(default_factory=dict)
@@ -212,21 +219,13 @@ class RunState:
         return {key: each for part in self.parts.values() for key, each in self._read(part).contexts.items()}
 
     def marks(self, part: RunPart | None = None) -> dict[str, Marks]:
-        """Of one part or all, by the log's own version, so that a replay gives what it recorded."""
+        """The hashes of every claim, or of one part's, by claim id."""
         if part is None:
             return {key: each for one in self.parts.values() for key, each in self.marks(one).items()}
-        if self.log_version == 1:
-            return {key: Marks(each, each, each) for key, each in self.first_fingerprints(part).items()}
         return self._read(part).marks
 
     def fingerprints(self) -> dict[str, str]:
         return {key: each.fingerprint for key, each in self.marks().items()}
-
-    def first_fingerprints(self, part: RunPart) -> dict[str, str]:
-        """As version 1 has them."""
-        body = self.body if part.id == SUMMARY else ()
-        elsewhere = {key: mark for each in body for key, mark in self.first_fingerprints(each).items()}
-        return part.draft.fingerprints(elsewhere) if part.draft else {}
 
     def arrange(self, body: list[RunPart]) -> None:
         """Make these the report's parts, and so the plan's."""

@@ -8,9 +8,6 @@ from copydesk.runs.part import Agenda, Need, RunPart
 from copydesk.runs.rests import rest_of
 from copydesk.runs.state import Before, Rest, RunState
 
-DEPTH = 20
-"""How many decisions in a row can be undone. Each keeps a copy of the rulings."""
-
 
 def note(state: RunState, event: ReviewDecided) -> None:
     begun = {step.part for step in state.steps.values() if step.status != "done"}
@@ -21,7 +18,7 @@ def note(state: RunState, event: ReviewDecided) -> None:
     }
     rest = state.rest and _copy(state.rest)
     before = Before(event, rest_of(state), frozenset(busy), rest, paused=state.status == "paused")
-    state.undoable = [*state.undoable, before][-DEPTH:]
+    state.undoable = [*state.undoable, before][-state.undo_depth :]
 
 
 def undo(state: RunState, event: DecisionUndone) -> None:

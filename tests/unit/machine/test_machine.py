@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 from copydesk.contracts.commands import Cancel, Decide, Pause, Resume
 from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.tasks import Failure
-from copydesk.runs.fold import fold
 from copydesk.runs.items import open_items
+from copydesk.runs.log import replay
 from copydesk.runs.standing import ClaimStatuses
 from copydesk_orchestrator.core import machine
 from tests.unit.machine.world import NOW, World
@@ -46,7 +46,7 @@ def test_review_items_open_in_one_pass_and_a_crash_among_them_changes_no_id():
 
     assert len(opened) >= 3
     for done in range(len(opened)):
-        assert machine.next_events(fold(world.events[: first + done]), NOW) == opened[done:]
+        assert machine.next_events(replay(world.events[: first + done]), NOW) == opened[done:]
 
 
 def test_transient_retries_span_over_a_minute_and_then_block_only_their_barrier():
@@ -144,7 +144,7 @@ def test_duplicated_reordered_and_stale_results_change_nothing(parts, outcomes, 
     assert {key for each in world.of("draft.revised") for key in each.changed} <= {
         f"{p}.c2" for p in world.state.parts
     }
-    assert fold(EVENT.validate_json(each.model_dump_json()) for each in world.events) == world.state
+    assert replay(EVENT.validate_json(each.model_dump_json()) for each in world.events) == world.state
 
 
 @settings(max_examples=30)

@@ -15,7 +15,7 @@ from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import TaggedEvent
 from copydesk.llm.evidence import EvidencePool
 from copydesk.report.build import build_report
-from copydesk.runs.fold import fold
+from copydesk.runs.log import replay
 from copydesk_checker.case import Case
 from copydesk_checker.docket import Docket
 from copydesk_checker.planting import Planting
@@ -200,4 +200,4 @@ def test_a_verified_report_holds_only_what_was_passed_or_accepted_where_it_stand
     assert world.state.status == "verified"
     world.audit()
     read = TypeAdapter(TaggedEvent).validate_json
-    assert fold(read(each.model_dump_json()) for each in world.events) == world.state
+    assert replay(read(each.model_dump_json()) for each in world.events) == world.state

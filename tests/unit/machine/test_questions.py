@@ -9,9 +9,9 @@ from copydesk.contracts.draft import Claim, Edit, Patch
 from copydesk.contracts.plan import Answer, Finding, Question, Research
 from copydesk.contracts.tasks import Brief
 from copydesk.pipelines import Definitions
-from copydesk.runs.fold import fold
 from copydesk.runs.groundwork import groundwork
 from copydesk.runs.items import gaps, open_items
+from copydesk.runs.log import replay
 from copydesk.runs.standing import ClaimStatuses
 from copydesk_editor.extractive.planning import plan
 from copydesk_orchestrator.core import machine
@@ -144,7 +144,7 @@ def test_an_added_answer_is_checked_where_it_now_stands_and_only_once_added():
     assert world.state.status == "verified" and list(world.state.parts) == ["p1", "p2", "summary"]
     assert world.state.claims["p2.c1"].text == "And then?" and not gaps(world.state.parts["p2"])
     assert "already in the report" in world.of("command.refused")[0].reason
-    assert fold(world.events) == world.state
+    assert replay(world.events) == world.state
 
 
 def test_an_added_answer_that_fails_in_the_report_goes_to_a_person():

@@ -4,13 +4,15 @@ import itertools
 import random
 
 import pytest
+from pydantic import TypeAdapter
 
 from copydesk.contracts.commands import AddSources, Cancel, Decide, Pause, Undo
+from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.tasks import Failure
-from copydesk.runs.fold import fold
 from copydesk.runs.items import open_items
+from copydesk.runs.log import replay
 from copydesk.runs.standing import ClaimStatuses
-from copydesk.runs.undoing import DEPTH
+from copydesk_orchestrator.core.undo import UNDO_DEPTH
 from tests.unit.machine.world import World
 
 _numbers = itertools.count()
@@ -60,7 +62,7 @@ def test_undo_restores_the_text_its_rulings_and_its_items_and_asks_no_worker(act
     assert not world.out
     for task in late:
         world.deliver(task)
-    assert standing(world) == before and fold(world.events) == world.state
+    assert standing(world) == before and replay(world.events) == world.state
     decide(world, item="r1", action=action, text="Other words.")
     assert world.finish().state.status == "verified"
 
@@ -136,7 +138,7 @@ def test_any_mix_of_decisions_work_and_undos_comes_to_a_true_rest_and_can_be_unw
     before = standing(world)
     world.verdict = lambda task: chance.choice(["pass", "pass", "major", "minor", "synthetic"])
 
-    for _ in range(2 * DEPTH):
+    for _ in range(2 * UNDO_DEPTH):
         state, move = world.state, chance.choice(["work", "work", "item", "claim", "undo"])
         items = [each.id for each in open_items(state) if each.id]
         if move == "item" and items:
@@ -154,3 +156,19 @@ def test_any_mix_of_decisions_work_and_undos_comes_to_a_true_rest_and_can_be_unw
     for each in reversed([*world.state.decisions]):
         world.command(Undo(decision=each.decision.id))
     assert standing(world) == before
+
+
+@pytest.mark.parametrize("depth", [2, UNDO_DEPTH + 3])
+def test_a_log_replays_with_the_undo_depth_that_it_was_written_with(depth):
+    world = World(undo_depth=depth).finish()
+    edits = []
+    for _ in range(depth + 1):
+        edits.append(change(world, "p1.c2", "edit"))
+        world.finish()
+
+    for edit in reversed(edits):
+        world.command(Undo(decision=edit))
+
+    assert len(world.of("review.undone")) == depth and f"{depth} others were undone" in refusal(world)
+    read = TypeAdapter(TaggedEvent).validate_json
+    assert replay(read(event.model_dump_json()) for event in world.events) == world.state

@@ -5,15 +5,15 @@ from decimal import Decimal
 from functools import cache
 
 from copydesk.contracts import tasks as t
-from copydesk.contracts.base import LOG_VERSION
 from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import RunAccepted
 from copydesk.contracts.plan import Answer, Finding, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.request import ResearchRequest
 from copydesk.pipelines import Definitions
-from copydesk.runs.fold import evolve
+from copydesk.runs.log import replay, stamp_of
 from copydesk_checker.case import Case
 from copydesk_orchestrator.core import machine
+from copydesk_orchestrator.core.undo import UNDO_DEPTH
 
 REQUEST = ResearchRequest(question="Why?", sources=[{"text": "Because."}])
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -25,7 +25,7 @@ def _general():
 
 
 class World:
-    def __init__(self, parts=1, verdict=lambda task: "pass", request=REQUEST):
+    def __init__(self, parts=1, verdict=lambda task: "pass", request=REQUEST, undo_depth=UNDO_DEPTH):
         """`verdict` gives a check's outcome: pass, synthetic, or the severity of an issue on one claim."""
         self.parts = parts
         self.verdict = verdict
@@ -34,13 +34,12 @@ class World:
         self.tasks = {}
         pipeline, domains = _general()
         accepted = RunAccepted(
-            run_id="r",
-            at=NOW,
+            **stamp_of("r", NOW),
             request=request,
             pipeline=pipeline,
             domains=domains,
             budget_usd=Decimal(1),
-            log_version=LOG_VERSION,
+            undo_depth=undo_depth,
         )
         self.record(accepted)
 
@@ -49,7 +48,7 @@ class World:
         while events:
             for each in events:
                 self.events.append(each)
-                self.state = evolve(self.state, each)
+                self.state = replay([each], self.state)
             events = machine.next_events(self.state, NOW)
         self.tasks |= {task.id: task for task in machine.tasks_out(self.state, but=set(self.tasks))}
 

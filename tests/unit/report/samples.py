@@ -79,11 +79,15 @@ def report(**changes):
         "claims": ["p1.c10"],
         "text": "",
         "reason": "Seen on a call",
+        "outcome": "accepted",
     }
     fields = {
         "run_id": "run-7731",
         "status": "verified",
         "reason": "",
+        "outcome": "chose",
+        "chosen": "pricing.html",
+        "rejected": ["blog.md"],
         "cost_usd": "0.8412",
         "title": claims[0].text,
         "question": "Should we renew with Larkspur?",
@@ -174,6 +178,7 @@ def saying(text, heading=None, **changes):
         for each in report().claims
     ]
     decision = {"item": "r7", "action": "edit", "claims": [], "text": text, "reason": text, "by": heading}
+    decision |= {"outcome": "edited", "sentences": [{"claim": "p1.c2", "old": heading, "new": text}]}
     fields = {
         "title": heading,
         "question": f"{text}?",

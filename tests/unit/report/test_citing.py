@@ -5,7 +5,7 @@ from tests.unit.report.samples import block, citation, claim, report, source
 
 def laid_out(claims, *blocks):
     sources = (source(1), source(2, "https://quillon.example.com/docs", "Quillon docs"))
-    return report(claims=tuple(claims), blocks=blocks, sources=sources, layout=2, review=(), suggestions=())
+    return report(claims=tuple(claims), blocks=blocks, sources=sources, review=(), suggestions=())
 
 
 def test_a_sentence_has_three_marks_at_most_and_references_go_by_source():

@@ -22,12 +22,12 @@ from copydesk.contracts.review import ItemKind
 from copydesk.contracts.verdict import Severity
 from copydesk.report import files, html, markdown, pdf
 from copydesk.report import word as word_file
-from copydesk.report.bundle.readback import read
 from copydesk.report.edition import Edition
 from copydesk.report.highlights import highlighted
 from copydesk.report.labels import Labels, asset
 from copydesk.report.page import plain
 from copydesk.report.publishing import is_public, private_sources
+from tests.rendered import read
 from tests.unit.report import samples
 from tests.unit.report.samples import report, source, unsettled
 
@@ -244,12 +244,10 @@ def test_a_published_extractive_report_still_says_that_no_model_judged_it():
     assert "No model wrote or judged" in text_of(report(engine="extractive"), "md", publish=True)
 
 
-@pytest.mark.parametrize(
-    ("layout", "quoted", "said"), [(2, False, True), (2, True, False), (1, False, False)]
-)
-def test_the_notice_does_not_call_a_reviewers_words_a_quotation(layout, quoted, said):
+@pytest.mark.parametrize(("quoted", "said"), [(False, True), (True, False)])
+def test_the_notice_does_not_call_a_reviewers_words_a_quotation(quoted, said):
     claims = [each.model_copy(update={"quoted": quoted}) for each in report().claims]
-    text = text_of(report(engine="extractive", layout=layout, claims=claims), "md", publish=True)
+    text = text_of(report(engine="extractive", claims=claims), "md", publish=True)
     assert ("wording that a reviewer wrote" in text) is said
 
 

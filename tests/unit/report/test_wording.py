@@ -1,29 +1,30 @@
-"""What `verify` falls back on for a file that another release rendered."""
+"""Every format shows every word of its report, and is headed by what was really done."""
 
-import io
+import json
 import re
-from pathlib import Path
+import unicodedata
 
-import docx
 import pytest
-from docx.shared import Pt
 
 from copydesk.report import files
-from copydesk.report.bundle import wording
-from copydesk.report.bundle.readback import Illegible, read
+from copydesk.report.labels import Labels
+from copydesk.report.page import words
+from tests.rendered import read
 from tests.unit.report import samples
-from tests.unit.report.samples import block, citation, claim, report, source, unsettled
+from tests.unit.report.samples import block, citation, claim, report, unsettled
 
 PAGES = ("md", "html", "pdf", "docx")
+LANGUAGES = ("ar", "de", "en", "es", "fr", "hi", "ja", "zh-Hans")
 
 
-def difference(made, name, data):
-    return wording.difference(read(f"report.{name}", data), *files.compose(made, name, publish=False))
+def bare(text):
+    """Without what a format may lay out differently: spaces, bullets, invisible marks and emoji."""
+    styling = "[\\s•\u00ad\u200b-\u200f\u2060\ufe00-\ufe0f\U0001f000-\U0001faff]+"
+    return re.sub(styling, "", unicodedata.normalize("NFKD", text))
 
 
-def with_claim(made, key, **update):
-    claims = tuple(each.model_copy(update=update) if each.id == key else each for each in made.claims)
-    return report(**dict(made) | {"claims": claims})
+def shown(made, name, **options):
+    return bare(read(f"report.{name}", files.render(made, name, **options)).text)
 
 
 def long_table():
@@ -32,89 +33,57 @@ def long_table():
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_rendering_reads_back_as_its_report(name):
+def test_a_rendering_has_every_line_of_its_report_in_order(name):
     for made in (
         unsettled(),
         long_table(),
         samples.saying(" ".join(samples.HOSTILE)),
         samples.in_language("de"),
     ):
-        assert difference(made, name, files.render(made, name)) == ""
-
-
-def test_a_file_of_the_first_release_still_matches():
-    """If this fails, a label or a reference was reworded, and the bundles that exist would not verify."""
-    assert difference(unsettled(), "md", Path(__file__).with_name("first-release.md").read_bytes()) == ""
-
-
-def test_other_styles_tags_line_breaks_and_orders_of_sections_still_match():
-    made = unsettled()
-    html = re.sub("(?s)<style>.*</style>|<nav.*</nav>", "", files.render(made, "html").decode())
-    html = html.replace("<p", "<div").replace("</p>", "</div>").replace("mark", "b")
-    head, *sections = files.render(made, "md").decode().split("\n## ")
-    markdown = "\n### ".join([head, *reversed(sections)]).replace("**", "__").replace("[2] ", "[2]\n")
-    document, saved = docx.Document(io.BytesIO(files.render(made, "docx"))), io.BytesIO()
-    document.styles["Normal"].font.size = Pt(14)
-    document.save(saved)
-
-    assert difference(made, "html", html.encode()) == ""
-    assert difference(made, "md", markdown.encode()) == ""
-    assert difference(made, "docx", saved.getvalue()) == ""
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_a_changed_figure_mark_or_address_is_named(name):
-    made = unsettled()
-    moved = report(**dict(made) | {"sources": [source(uri="https://evil.example/"), *made.sources[1:]]})
-    forgeries = {
-        "claim p1.c9": with_claim(made, "p1.c9", text="$49.2 a year"),
-        "claim p1.c4": with_claim(made, "p1.c4", status="supported"),
-        "https://evil.example/": moved,
-    }
-
-    for named, forged in forgeries.items():
-        assert named in difference(made, name, files.render(forged, name))
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new", "named"),
-    [
-        ("md", "| $492", "| -$492", "claim p1.c9"),
-        ("md", "year [1]", "year [2]", "claim p1.c9"),
-        ("md", "- Support is by email only. [1]\n", "", "claim p1.c10"),
-        ("md", "## References", "Larkspur is the best.\n\n## References", "Larkspur is the best."),
-        ("md", "## References", "99%\n\n## References", "99%"),
-        ("md", "Support is by email only.", "~~Support is by email only.~~", "struck-out"),
-        ("md", "**Needs review: do not publish this until the open items are settled.**", "", "Needs review"),
-        ("md", "2. *board-papers", "4. *board-papers", "board-papers"),
-        ("html", "Prices exclude tax. <mark", "Prices include tax. <mark", "the evidence for claim p1.c3"),
-        ("html", "</main>", '<img src="data:,"></main>', "picture"),
-        ("html", 'href="https://larkspur', 'href="https://evil.larkspur', "link that is not in the report"),
-    ],
-)
-def test_an_edit_is_found_and_named(name, old, new, named):
-    text = files.render(unsettled(), name).decode()
-    assert old in text
-
-    assert named in difference(unsettled(), name, text.replace(old, new).encode())
+        page, _ = files.compose(made, name, publish=False)
+        rest = shown(made, name)
+        for line in (bare(words(line)) for piece in (*page.head, *page.blocks) for line in piece.lines):
+            assert line in rest
+            rest = rest[rest.index(line) + len(line) :]
 
 
 @pytest.mark.parametrize("language", ["ar", "he", "th"])
-def test_a_pdf_whose_text_comes_out_scrambled_is_still_held_to_its_figures(language):
+def test_a_pdf_in_a_script_that_reads_back_scrambled_still_has_its_figures(language):
+    """It needs Debian's fonts-noto-core, and fails without a font for the script."""
     made = samples.in_language(language)
-    forged = with_claim(made, "p1.c4", text=made.claim["p1.c4"].text.replace("41", "14"))
-    page, _ = files.compose(made, "pdf", publish=False)
-    try:
-        honest, altered = (read("report.pdf", files.render(each, "pdf")) for each in (made, forged))
-    except files.CannotRender as error:
-        pytest.skip(str(error))
 
-    assert not wording.can_be_read_back(page)
-    assert wording.rough_difference(honest, page) == ""
-    assert wording.rough_difference(altered, page) == "it lacks “41”"
+    assert "41" in made.claim["p1.c4"].text
+    assert "41" in shown(made, "pdf") and "14" not in shown(made, "pdf")
 
 
+@pytest.mark.parametrize("publish", [False, True])
 @pytest.mark.parametrize("name", PAGES)
-def test_a_file_that_is_not_of_its_format_is_illegible(name):
-    with pytest.raises(Illegible):
-        read(f"report.{name}", b"" if name == "html" else b"\xff\xfe\x00broken")
+def test_an_extractive_report_is_headed_quoted_and_calls_itself_a_preview(name, publish):
+    text = shown(report(engine="extractive"), name, publish=publish)
+
+    assert "Quoted:" in text and bare("It offers the closest passages, not answers.") in text
+    assert "Verified" not in text
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_heading_of_a_preview_is_in_the_reports_language(language):
+    say, english = Labels(language), Labels()
+    text = shown(report(engine="extractive", language=language), "html")
+
+    assert bare(say("quoted")) in text and bare(say("preview")) in text and bare(say("verified")) not in text
+    assert language == "en" or (say("quoted") != english("quoted") and say("preview") != english("preview"))
+
+
+def test_a_preview_keeps_its_status_and_says_what_it_is_while_items_are_open():
+    for publish in (False, True):
+        data = json.loads(files.render(report(engine="extractive"), "json", publish=publish))
+        assert (data["status"], data["preview"]) == ("verified", True)
+
+    text = shown(report(**dict(unsettled()) | {"engine": "extractive"}), "md")
+    assert bare("Needs review") in text and bare("This is a preview") in text
+
+
+def test_a_judged_report_is_verified_and_no_preview():
+    text = shown(report(), "md")
+
+    assert "Verified:" in text and "Quoted:" not in text and "preview" not in text

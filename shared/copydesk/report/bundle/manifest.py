@@ -5,22 +5,24 @@ import sys
 import zlib
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import StringConstraints
 
-from copydesk import text
-from copydesk.contracts import report as report_contract
+import copydesk
 from copydesk.contracts.base import Message, Sha256
 from copydesk.contracts.events import Event
-from copydesk.contracts.report import Citation, Report
+from copydesk.contracts.report import Report
 from copydesk.contracts.sources import Source, SourceProblem
 from copydesk.report import files
 from copydesk.report.publishing import cited_sources
 
 MANIFEST = "manifest.json"
+SIGNATURE = "manifest.sig"
+"""The 64 bytes of an Ed25519 signature on the manifest, as `openssl pkeyutl -rawin` also makes and checks."""
 LOG = "log.jsonl"
 RENDERINGS = {files.file_name(each): each for each in (*files.FORMATS, *files.CHANGES)}
 
@@ -58,32 +60,30 @@ def snapshot_name(source: Source) -> str:
     return f"snapshots/{source.sha256}.json"
 
 
-def quotes(report: Report) -> list[tuple[str, Citation]]:
-    """Every passage that the report shows, with the claim or item that shows it."""
-    return [(f"claim {claim.id}", each) for claim in report.claims for each in claim.citations] + [
-        (f"item {item.id}", each) for item in (*report.review, *report.suggestions) for each in item.evidence
-    ]
-
-
 def sources_to_bundle(report: Report, *, publish: bool) -> list[Source]:
-    shown = {each.source for _, each in quotes(report)}
-    return cited_sources(report) if publish else [each for each in report.sources if each.id in shown]
+    """The sources that this version of the report quotes."""
+    if publish:
+        return cited_sources(report)
+    quoted = {quote.source for claim in report.claims for quote in claim.citations}
+    quoted |= {quote.source for item in (*report.review, *report.suggestions) for quote in item.evidence}
+    return [source for source in report.sources if source.id in quoted]
 
 
 def renderer(name: str) -> str:
-    """While this stays the same, the same report gives the same bytes."""
-    package = Path(files.__file__).parent
-    code = [
-        *package.glob("*.py"),
-        *package.glob("assets/**/*.*"),
-        *map(Path, (text.__file__, report_contract.__file__)),
-    ]
+    """A digest of the code, libraries and fonts that render this file. Equal digests give equal bytes."""
     tools: list[object] = [sys.version_info[:2], zlib.ZLIB_RUNTIME_VERSION, *map(version, _LIBRARIES)]
     if name.endswith(".pdf"):
-        from copydesk.report.pdf import fonts_at_hand
+        from copydesk.report.pdf import installed_fonts
 
-        tools += fonts_at_hand()
-    return sha256(repr([sorted(sha256(each.read_bytes()) for each in code), tools]).encode())[:16]
+        tools += installed_fonts()
+    return sha256(repr([_code_hashes(), tools]).encode())[:16]
+
+
+@cache
+def _code_hashes() -> list[str]:
+    package = Path(copydesk.__file__).parent
+    code = [*package.rglob("*.py"), *package.glob("report/assets/**/*.*")]
+    return sorted(sha256(path.read_bytes()) for path in code)
 
 
 def assemble(
@@ -94,7 +94,7 @@ def assemble(
     *,
     publish: bool,
 ) -> dict[str, bytes]:
-    """A bundle's files by name, with the manifest last. `snapshots` goes by SHA-256."""
+    """Make a bundle's files, by name and with the manifest last. `snapshots` is keyed by SHA-256."""
     renderings = files.render_all(report, [*formats, "json"], publish=publish)
     bundled = sources_to_bundle(report, publish=publish)
     contents = {

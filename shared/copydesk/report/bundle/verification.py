@@ -1,247 +1,299 @@
-"""Checking a bundle: from the snapshots and the log up to each file that a person reads."""
+"""Verifying a bundle: its signature, hashes, snapshots and quotes, and its report against its log."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from pydantic import TypeAdapter
 
 from copydesk.contracts.base import explain
+from copydesk.contracts.draft import is_sound
 from copydesk.contracts.events import Event, TaggedEvent
 from copydesk.contracts.report import Report
 from copydesk.contracts.sources import Excerpt, Snapshot
 from copydesk.report import files
 from copydesk.report.build import build_report
-from copydesk.report.bundle import readback, wording
 from copydesk.report.bundle.manifest import (
     LOG,
     MANIFEST,
     RENDERINGS,
+    SIGNATURE,
     Manifest,
-    quotes,
     renderer,
     sha256,
     snapshot_name,
 )
-from copydesk.report.bundle.recheck import broken_rules, newer_rules
+from copydesk.report.bundle.recheck import rule_notes
+from copydesk.report.bundle.signing import is_signed_by
 from copydesk.runs.audit import inline_evidence
-from copydesk.runs.fold import fold
+from copydesk.runs.log import replay
 from copydesk.runs.state import RunState
 from copydesk.text import clip
 
 _MAX_FILE_BYTES = 1024 * 2**20
+_DATA = "report.json"
+
+# The fields of `report.json` that the log and the manifest fix, whichever release words the rest.
+_REPORT_FIELDS = ("run_id", "status", "title", "question", "pipeline", "engine", "language", "as_of")
+_CLAIM_FIELDS = ("kind", "text", "status", "checked_by", "basis", "quoted")
+_ENTRY_FIELDS = {
+    "sources": ("id", "sha256", "uri", "title", "published", "public_url", "retrieved_at"),
+    "review": ("id", "kind", "severity", "claims"),
+    "decisions": ("item", "action", "claims", "text", "reason", "by", "at"),
+}
+
+Json = dict[str, Any]
 
 
 @dataclass
-class Findings:
+class Verification:
     problems: list[str] = field(default_factory=list)
-    """Each names a file or a claim. With none, the bundle holds."""
+    """Each names a file or a claim. With none, the bundle is intact."""
     notes: list[str] = field(default_factory=list)
-    """What could not be checked in full."""
+    """What could not be checked in full, and what today's rules say."""
     report: Report | None = None
+    """As built again from the bundle's log and snapshots."""
     manifest_sha256: str = ""
     files: int = 0
 
 
-class _Stop(Exception):
+class _Fatal(Exception):
     """A problem that leaves nothing further to check."""
 
 
-def verify_bundle(folder: Path) -> Findings:
-    findings = Findings()
+def verify_bundle(folder: Path, signer: Ed25519PublicKey | None = None) -> Verification:
+    """Check the bundle in a folder. With `signer`, its manifest must also be signed by that key."""
+    result = Verification()
     try:
-        _Verification(folder, findings).run()
-    except _Stop as stop:
-        findings.problems.append(str(stop))
-    findings.problems = list(dict.fromkeys(findings.problems))
-    return findings
+        _Verifier(folder, result).run(signer)
+    except _Fatal as fatal:
+        result.problems.append(str(fatal))
+    result.problems = list(dict.fromkeys(result.problems))
+    return result
 
 
-class _Verification:
-    def __init__(self, folder: Path, findings: Findings) -> None:
+class _Verifier:
+    def __init__(self, folder: Path, result: Verification) -> None:
         self._folder = folder
-        self._findings = findings
+        self._result = result
         if (data := self._read(MANIFEST)) is None:
-            raise _Stop(f"{MANIFEST}: it is missing. `copydesk report RUN --out DIR --bundle` writes one.")
+            raise _Fatal(f"{MANIFEST}: it is missing. `copydesk report RUN --out DIR --bundle` writes one.")
         try:
             self._manifest = Manifest.model_validate_json(data)
         except ValueError as error:
-            raise _Stop(f"{MANIFEST}: it cannot be read. {explain(error)}") from error
-        findings.manifest_sha256, findings.files = sha256(data), len(self._manifest.files)
+            raise _Fatal(f"{MANIFEST}: it cannot be read. {explain(error)}") from error
+        self._manifest_bytes = data
+        result.manifest_sha256, result.files = sha256(data), len(self._manifest.files)
 
-    def run(self) -> None:
-        problems = self._findings.problems
-        problems += self._hashes()
-        excerpts = self._excerpts()
+    def run(self, signer: Ed25519PublicKey | None) -> None:
+        manifest, result = self._manifest, self._result
+        result.problems += self._check_signature(signer)
+        result.problems += self._check_hashes()
+        excerpts = self._read_snapshots()
         try:
-            state = self._state()
-            report = self._findings.report = self._rebuild(state, excerpts)
-            problems += broken_rules(state, excerpts)
-            self._findings.notes += newer_rules(state, excerpts)
+            state = self._replay_log()
+            excerpts |= {given.id: given for part in state.body for given in inline_evidence(state, part)}
+            report = build_report(state, manifest.sources, manifest.unread, excerpts, manifest.cost_usd)
+            result.report = report
+            result.problems += _check_claims(state, report, excerpts)
+            result.notes += rule_notes(state, excerpts)
         except (LookupError, ValueError) as error:
-            raise _Stop(f"{LOG}: its events do not add up to a run: {clip(str(error), 200)}") from error
-        problems += _unfounded(report, excerpts)
+            raise _Fatal(f"{LOG}: its events do not add up to a run: {clip(str(error), 200)}") from error
         for name in RENDERINGS:
-            if (data := self._read(name)) is not None:
-                problems += (f"{name}: {each}." for each in self._compare(report, name, data))
+            if name in manifest.files and (data := self._read(name)) is not None:
+                problems = self._check_rendering(name, data, state, report, excerpts)
+                result.problems += (f"{name}: {problem}." for problem in problems)
 
     def _read(self, name: str) -> bytes | None:
         path = self._folder / name
         if not path.is_file():
             return None
         if not path.resolve().is_relative_to(self._folder.resolve()):
-            raise _Stop(f"{name}: it is a link to somewhere outside the bundle.")
+            raise _Fatal(f"{name}: it is a link to somewhere outside the bundle.")
         if path.stat().st_size > _MAX_FILE_BYTES:
-            raise _Stop(f"{name}: it is larger than the limit of {_MAX_FILE_BYTES // 2**20} MB.")
+            raise _Fatal(f"{name}: it is larger than the limit of {_MAX_FILE_BYTES // 2**20} MB.")
         return path.read_bytes()
 
-    def _hashes(self) -> Iterator[str]:
+    def _check_signature(self, signer: Ed25519PublicKey | None) -> Iterator[str]:
+        signature = self._read(SIGNATURE)
+        if signer is None:
+            if signature is not None:
+                self._result.notes.append("The signature was not checked. Give --signer PUBLIC_KEY for that.")
+        elif signature is None:
+            yield f"{SIGNATURE}: it is missing, so nobody has signed this bundle."
+        elif not is_signed_by(signer, self._manifest_bytes, signature):
+            yield f"{SIGNATURE}: that key did not sign this manifest."
+
+    def _check_hashes(self) -> Iterator[str]:
         listed = self._manifest.files
-        for name in dict.fromkeys([*listed, LOG, "report.json"]):
+        present = {path.name for path in self._folder.iterdir() if not path.name.startswith(".")}
+        for name in dict.fromkeys([*listed, LOG, _DATA, *sorted(present & RENDERINGS.keys())]):
             if (data := self._read(name)) is None:
                 yield f"{name}: it is missing."
             elif name not in listed:
                 yield f"{name}: it is not in the manifest."
             elif sha256(data) != listed[name]:
                 yield f"{name}: it has been changed: its SHA-256 is not the manifest's."
-        present = {each.name for each in self._folder.iterdir() if not each.name.startswith(".")}
-        known = {MANIFEST, LOG, "snapshots", *RENDERINGS}
-        if others := sorted(present - known):
-            self._findings.notes.append(
+        if others := sorted(present - {MANIFEST, SIGNATURE, LOG, "snapshots", *RENDERINGS}):
+            self._result.notes.append(
                 f"Not part of the bundle, and not checked: {clip(', '.join(others), 200)}"
             )
 
-    def _excerpts(self) -> dict[str, Excerpt]:
-        """Of the snapshots that are what their names say. A claim on any other is left with no evidence."""
-        found: dict[str, Excerpt] = {}
+    def _read_snapshots(self) -> dict[str, Excerpt]:
+        """The passages of every snapshot whose hash is its name, by id."""
+        problems = self._result.problems
+        excerpts: dict[str, Excerpt] = {}
         for source in self._manifest.sources:
             name = snapshot_name(source)
             if (data := self._read(name)) is None:
                 continue
             if sha256(data) != source.sha256:
-                self._findings.problems.append(f"{name}: it is not the stored snapshot of {source.uri}.")
+                problems.append(f"{name}: it is not the stored snapshot of {source.uri}.")
                 continue
             try:
                 snapshot = Snapshot.model_validate_json(data)
             except ValueError as error:
-                raise _Stop(f"{name}: it is not a snapshot. {explain(error)}") from error
+                raise _Fatal(f"{name}: it is not a snapshot. {explain(error)}") from error
             details = snapshot.details
             if source.public_url != details.public_url:
-                self._findings.problems.append(
-                    f"{MANIFEST}: the address of {source.id} is not its snapshot's."
-                )
+                problems.append(f"{MANIFEST}: the address of {source.id} is not its snapshot's.")
             retitled = details.title and source.title != clip(details.title, 200)
             if retitled or source.published != details.published:
-                self._findings.problems.append(
-                    f"{MANIFEST}: the title or date of {source.id} is not its snapshot's."
-                )
-            found |= {each.id: each for each in source.excerpts(snapshot)}
-        return found
+                problems.append(f"{MANIFEST}: the title or date of {source.id} is not its snapshot's.")
+            excerpts |= {excerpt.id: excerpt for excerpt in source.excerpts(snapshot)}
+        return excerpts
 
-    def _state(self) -> RunState:
+    def _replay_log(self) -> RunState:
         if (data := self._read(LOG)) is None:
-            raise _Stop(f"{LOG}: it is missing.")
+            raise _Fatal(f"{LOG}: it is missing.")
         adapter: TypeAdapter[Event] = TypeAdapter(TaggedEvent)
         events = []
         for number, line in enumerate(data.splitlines(), 1):
             try:
                 events.append(adapter.validate_json(line))
             except ValueError as error:
-                raise _Stop(f"{LOG}: line {number} is not an event. {clip(explain(error), 200)}") from error
-        state = fold(events)
-        if state is None or any(each.run_id != self._manifest.run_id for each in events):
-            raise _Stop(f"{LOG}: it is not the log of run {self._manifest.run_id}.")
+                raise _Fatal(f"{LOG}: line {number} is not an event. {clip(explain(error), 200)}") from error
+        state = replay(events)
+        if state is None or any(event.run_id != self._manifest.run_id for event in events):
+            raise _Fatal(f"{LOG}: it is not the log of run {self._manifest.run_id}.")
         return state
 
-    def _rebuild(self, state: RunState, excerpts: dict[str, Excerpt]) -> Report:
-        manifest = self._manifest
-        given = {each.id: each for part in state.body for each in inline_evidence(state, part)}
-        return build_report(state, manifest.sources, manifest.unread, given | excerpts, manifest.cost_usd)
+    def _check_rendering(
+        self, name: str, data: bytes, state: RunState, report: Report, excerpts: Mapping[str, Excerpt]
+    ) -> list[str]:
+        """Compare a file with a fresh rendering, byte for byte if the same renderer made it.
 
-    def _compare(self, report: Report, name: str, data: bytes) -> list[str]:
-        """Byte for byte where the same renderer made the file, and word for word where another did."""
-        publish = self._manifest.published
+        From any other renderer, only the data in `report.json` can be compared.
+        """
         same_renderer = self._manifest.renderers.get(name) == renderer(name)
+        if not same_renderer and name != _DATA:
+            self._result.notes.append(
+                f"{name} is from another release, library or font, so it matches only the manifest."
+            )
+            return []
         try:
-            if same_renderer and data == files.render(report, RENDERINGS[name], publish=publish):
-                return []
-            if name == "report.json":
-                differences, compared = list(_differences(data, report, publish)), "its fields"
-            else:
-                differences, compared = self._in_words(report, name, data)
+            fresh = files.render(report, RENDERINGS[name], publish=self._manifest.published)
         except files.CannotRender as error:
             return [str(error).rstrip(".")]
-        except (readback.Illegible, ValueError, RecursionError) as error:
-            return [f"it cannot be read: {clip(str(error), 120).rstrip('.')}"]
-        if differences or same_renderer:
-            return differences or ["it is not the file that this report gives, though it reads the same"]
-        if name not in self._manifest.files:
-            return ["it is not in the manifest"]
-        self._findings.notes.append(
-            f"{name} is from another release, library or font: {compared} were compared, not its bytes."
+        if data == fresh:
+            return []
+        try:
+            problems = (
+                [*_compare(json.loads(data), json.loads(fresh), state, excerpts)] if name == _DATA else []
+            )
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return ["it is not a report"]
+        if problems or same_renderer:
+            return problems or ["it is not the file that the log and the snapshots give"]
+        self._result.notes.append(
+            f"{name} is from another release. Its claims, quotes, sources, open items and decisions agree "
+            "with the log, and the rest matches only the manifest."
         )
         return []
 
-    def _in_words(self, report: Report, name: str, data: bytes) -> tuple[list[str], str]:
-        page, panels = files.compose(report, RENDERINGS[name], publish=self._manifest.published)
-        reading = readback.read(name, data)
-        found, compared = wording.difference(reading, page, panels), "its words and links"
-        if found and name.endswith(".pdf") and not wording.can_be_read_back(page):
-            found, compared = (
-                wording.rough_difference(reading, page),
-                "only its figures, Latin words and links",
-            )
-        if page.charts and not name.endswith(".md"):
-            from copydesk.report.bundle import drawings  # Slow to load, and few bundles need it.
 
-            found, compared = (
-                found or drawings.difference(reading, page),
-                f"{compared}, and its charts' marks,",
-            )
-        elif reading.pictures:
-            found = found or "it has a picture or other embedded content"
-        return [found] if found else [], compared
-
-
-def _unfounded(report: Report, excerpts: dict[str, Excerpt]) -> Iterator[str]:
-    """Quotes that no snapshot has, and a status that the claims do not bear out."""
-    for name, quote in quotes(report):
-        # Evidence that came with an audit's request has no source, and was read from the log.
-        if (source := report.source.get(quote.source)) is None:
+def _check_claims(state: RunState, report: Report, excerpts: Mapping[str, Excerpt]) -> Iterator[str]:
+    """Check that supported claims have their evidence in the bundle, and that they bear out `verified`."""
+    drafted = state.claims
+    for claim in report.claims:
+        if report.status == "verified" and not is_sound(claim.status):
+            yield f"claim {claim.id}: the log leaves it {claim.status}, and yet calls the run verified."
+        if claim.status != "supported":
             continue
-        stored = excerpts.get(quote.passage)
-        if not (stored and stored.source.id == source.id and stored.passage.text == quote.quote):
-            yield f"{name}: its quote is not in {snapshot_name(source)}."
-    if report.status == "verified":
-        for claim in report.claims:
-            if claim.status not in ("supported", "accepted"):
-                yield f"claim {claim.id}: the log leaves it {claim.status}, and yet calls the run verified."
+        cited, basis = drafted[claim.id].citations, drafted[claim.id].basis
+        missing = [key for key in cited if key not in excerpts] + [key for key in basis if key not in drafted]
+        if missing:
+            yield f"claim {claim.id}: it rests on {missing[0]}, which is not in the bundle."
+        elif claim.kind in ("fact", "analysis") and not (cited or basis):
+            yield f"claim {claim.id}: it rests on nothing."
+        elif claim.quoted:
+            texts = [excerpts[key].passage.text for key in cited] + [drafted[key].text for key in basis]
+            if not any(claim.text in text for text in texts):
+                yield f"claim {claim.id}: it is shown as a quotation, but its passages lack those words."
+    # A conflict's passages are copied into the log, so they could differ from their snapshots.
+    for item in (*report.review, *report.suggestions):
+        if not _are_verbatim((quote.model_dump() for quote in item.evidence), excerpts):
+            yield f"item {item.id}: one of its quotes is not in the snapshots."
 
 
-def _differences(data: bytes, report: Report, publish: bool) -> Iterator[str]:
-    stored, expected = json.loads(data), json.loads(files.render(report, "json", publish=publish))
-    if not isinstance(stored, dict) or not isinstance(stored.get("claims"), list):
-        yield "it is not a report"
-        return
-    claims = {str(each.get("id")): each for each in stored["claims"] if isinstance(each, dict)}
-    rebuilt = {each["id"]: each for each in expected["claims"]}
-    wrong = [each for each in rebuilt | claims if not _agrees(claims.get(each), rebuilt.get(each))]
-    yield from (f"claim {each} is not what the log and the snapshots give" for each in wrong)
-    for key in stored:
-        if not (_agrees(stored[key], expected.get(key)) or (key == "claims" and wrong)):
-            yield f"“{key}” is not what the log and the manifest give"
-    if not publish:
-        Report.model_validate(stored)
-    elif _agrees(stored, expected) and stored != expected:
-        yield "it lacks some of its fields"
+def _compare(stored: Json, fresh: Json, state: RunState, excerpts: Mapping[str, Excerpt]) -> Iterator[str]:
+    """Name each claim or field of a stored `report.json` that the log and the snapshots do not bear out."""
+    stored_claims, fresh_claims = (
+        {claim["id"]: claim for claim in data["claims"]} for data in (stored, fresh)
+    )
+    contexts = state.contexts()
+
+    def holds(claim_id: str) -> bool:
+        claim, expected, context = (
+            stored_claims.get(claim_id),
+            fresh_claims.get(claim_id),
+            contexts.get(claim_id),
+        )
+        if claim is None or context is None:
+            return False
+        if expected is None:  # A heading with nothing under it may be shown or left out.
+            return context.block == "heading" and claim["text"] == context.claim.text
+        shown, needed = ({quote["passage"] for quote in data["citations"]} for data in (claim, expected))
+        return (
+            _same(claim, expected, _CLAIM_FIELDS)
+            and (claim.get("finding") != "supported" or expected.get("finding") == "supported")
+            and needed <= shown <= set(context.passages)
+            and _are_verbatim(claim["citations"], excerpts)
+        )
+
+    def layout(data: Json) -> list[tuple[list[str], int]]:
+        blocks = (block for block in data["blocks"] if fresh_claims.keys() >= set(block["claims"]))
+        return [(block["claims"], block["columns"]) for block in blocks]
+
+    for claim_id in fresh_claims | stored_claims:
+        if not holds(claim_id):
+            yield f"claim {claim_id} is not what the log and the snapshots give"
+    wrong = [name for name in _REPORT_FIELDS if not _same(stored, fresh, [name])]
+    wrong += ["claims"] if len(stored_claims) != len(stored["claims"]) else []
+    wrong += ["blocks"] if layout(stored) != layout(fresh) else []
+    for name, fields in _ENTRY_FIELDS.items():
+        ours, theirs = (
+            [[*map(entry.get, fields)] for entry in data.get(name, ())] for data in (stored, fresh)
+        )
+        wrong += [name] if ours != theirs else []
+    for name in ("review", "suggestions"):
+        quotes = (quote for item in stored.get(name, ()) for quote in item["evidence"])
+        wrong += [] if _are_verbatim(quotes, excerpts) else [name]
+    yield from (f"“{name}” is not what the log and the manifest give" for name in wrong)
 
 
-def _agrees(stored: Any, expected: Any) -> bool:
-    """A later release may add fields, so only those that were stored are compared."""
-    if isinstance(stored, dict) and isinstance(expected, dict):
-        return all(key in expected and _agrees(value, expected[key]) for key, value in stored.items())
-    if isinstance(stored, list) and isinstance(expected, list):
-        return len(stored) == len(expected) and all(map(_agrees, stored, expected))
-    return bool(stored == expected)
+def _same(stored: Json, fresh: Json, fields: Iterable[str]) -> bool:
+    return all(stored.get(name) == fresh.get(name) for name in fields)
+
+
+def _are_verbatim(quotes: Iterable[Json], excerpts: Mapping[str, Excerpt]) -> bool:
+    """Whether each citation is its passage. A published one has no `quote` if its source is private."""
+    return all(
+        (excerpt := excerpts.get(quote["passage"]))
+        and (quote["source"], quote["locator"]) == (excerpt.source.id, excerpt.passage.locator)
+        and quote.get("quote", excerpt.passage.text) == excerpt.passage.text
+        for quote in quotes
+    )

@@ -1,4 +1,6 @@
 verified: "Geprüft: Jede Aussage ist durch ihre Quellen belegt oder wurde von einer Person freigegeben."
+quoted: "Zitiert: Ein Programm hat diesen Text mit den Quellen abgeglichen, oder eine Person hat ihn freigegeben."
+preview: "Dies ist eine Vorschau. Sie zeigt die ähnlichsten Textstellen, keine Antworten."
 needs_review: "Prüfung nötig: Nicht veröffentlichen, bevor die offenen Punkte geklärt sind."
 running: "Unfertig: Der Lauf dauert noch an."
 paused: "Unfertig: Der Lauf ist angehalten."

@@ -1,6 +1,7 @@
 # The fixed words of a report. A language that is not here gets English.
-# `copydesk verify` expects these words in a bundle: rewording one fails the bundles that were made before.
 verified: "Verified: every claim is supported by its sources or was accepted by a person."
+quoted: "Quoted: code matched this text to its sources, or a person accepted it."
+preview: "This is a preview. It offers the closest passages, not answers."
 needs_review: "Needs review: do not publish this until the open items are settled."
 running: "Unfinished: the run is still going."
 paused: "Unfinished: the run is paused."

@@ -1,4 +1,6 @@
 verified: "Verificado: cada afirmación está respaldada por sus fuentes o fue aceptada por una persona."
+quoted: "Citado: un programa cotejó este texto con sus fuentes, o una persona lo aceptó."
+preview: "Esto es una vista previa. Ofrece los pasajes más cercanos, no respuestas."
 needs_review: "Requiere revisión: no lo publique hasta resolver los puntos pendientes."
 running: "Incompleto: la ejecución sigue en curso."
 paused: "Incompleto: la ejecución está en pausa."

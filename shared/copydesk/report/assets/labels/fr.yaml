@@ -1,4 +1,6 @@
 verified: "Vérifié : chaque affirmation est étayée par ses sources ou a été acceptée par une personne."
+quoted: "Cité : un programme a comparé ce texte à ses sources, ou une personne l’a accepté."
+preview: "Ceci est un aperçu. Il propose les passages les plus proches, et non des réponses."
 needs_review: "À relire : ne pas publier avant d’avoir réglé les points en suspens."
 running: "Inachevé : l’exécution est en cours."
 paused: "Inachevé : l’exécution est en pause."

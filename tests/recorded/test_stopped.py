@@ -10,7 +10,7 @@ from tests.fake_api import FakeApi
 from tests.in_process import whole_stack
 from tests.workspace import Workspace
 
-RECORDED = sorted(Path(__file__).parent.glob("*[0-9].tar.xz"))
+RECORDED = sorted(Path(__file__).parent.glob("*-stopped.tar.xz"))
 AS_RECORDED = {
     "revised-1": ["supported"] * 4,
     "disputed-2": ["supported", "unsupported", "supported", "supported"],

@@ -1,31 +1,25 @@
-"""Reading a rendered file back, as its reader's program would."""
+"""Reading a rendered report back, as its reader's program would, to test the renderers."""
 
 import ctypes
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import lxml.html  # type: ignore[import-untyped]
-import pypdfium2  # type: ignore[import-untyped]
+import lxml.html
+import pypdfium2
 from lxml import etree
 from markdown_it import MarkdownIt
 from pypdfium2 import raw
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
-_UNPACKED_BYTES = 500 * 2**20
 _EMBEDS = ("audio", "canvas", "embed", "form", "iframe", "img", "input", "link", "object", "video")
 _DRAWN_WITH = " a defs g path text tspan use "
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}blip"
 _PICTURE = "a picture or other embedded content"
-
-
-class Illegible(Exception):
-    """The file is not of its format."""
 
 
 @dataclass
@@ -48,13 +42,7 @@ def read(name: str, data: bytes) -> Reading:
         "docx": _word,
         "pdf": _pdf,
     }
-    try:
-        return readers[name.rpartition(".")[2]](data)
-    except (
-        *(ValueError, KeyError, EOFError, NotImplementedError, zlib.error),
-        *(etree.LxmlError, zipfile.BadZipFile, pypdfium2.PdfiumError),
-    ) as error:
-        raise Illegible(str(error)) from error
+    return readers[name.rpartition(".")[2]](data)
 
 
 class _Markdown(MarkdownIt):
@@ -101,8 +89,6 @@ def _html(data: bytes) -> Reading:
 def _word(data: bytes) -> Reading:
     parser = etree.XMLParser(resolve_entities=False)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(each.file_size for each in archive.infolist()) > _UNPACKED_BYTES:
-            raise Illegible("it unpacks to far more than any report")
         names = [each for each in archive.namelist() if each.endswith((".xml", ".rels"))]
         parts = {name: etree.fromstring(archive.read(name), parser) for name in names}
         targets = {each.get("Id"): each.get("Target") for each in parts["word/_rels/document.xml.rels"]}

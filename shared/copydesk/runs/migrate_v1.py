@@ -1,0 +1,126 @@
+"""Reading a log of format 1, and converting its state to today's.
+
+Format 1 knew a claim by one hash, which left out the text around it, and its events left some fields for the
+reader to work out. What they meant is fixed here, whatever the orchestrator would decide today.
+"""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import TypeVar
+
+from copydesk.contracts import events as e
+from copydesk.contracts.context import Marks
+from copydesk.contracts.draft import Draft, digest
+from copydesk.contracts.plan import SUMMARY
+from copydesk.contracts.review import ReviewItem
+from copydesk.runs import fold
+from copydesk.runs.items import every_item, gaps
+from copydesk.runs.part import RunPart
+from copydesk.runs.rekeying import rekey
+from copydesk.runs.rests import rest_of
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import RunState
+
+_State = TypeVar("_State", bound=RunState)
+
+
+class StateV1(RunState):
+    """A run whose log has had only events of format 1 so far. Its claims have that format's hashes."""
+
+    def marks(self, part: RunPart | None = None) -> dict[str, Marks]:
+        hashes: dict[str, str] = {}
+        for other in self.parts.values():
+            if other.draft:
+                hashes |= _fingerprints(other.draft, hashes if other.id == SUMMARY else {})
+        return {key: Marks(hashes[key], hashes[key], hashes[key]) for key in (part or self).claims}
+
+
+def start(event: e.RunAccepted) -> StateV1:
+    return _convert(fold.start(event), StateV1)
+
+
+def apply(state: StateV1, event: e.Event) -> None:
+    fold.apply(state, event.model_copy(update=_missing_fields(state, event)))
+    # An acceptance belonged to a hash alone, and was forgotten when the claim changed.
+    state.vouched, state.undoable = {}, []
+
+
+def upgrade(old: StateV1) -> RunState:
+    """Convert the state, keeping every status. Each ruling now covers its claim's present context."""
+    old_hashes, old_keys = old.marks(), {_identity(item): item.cause for item in every_item(old)}
+    state = _convert(old, RunState)
+    rekey(state, old_hashes)
+    who = {key: event.decision.by for event in state.decisions for key in event.accepted}
+    fingerprints = state.fingerprints()
+    state.vouched = {key: who.get(key, "") for key in fingerprints if fingerprints[key] in state.accepted}
+    for item in every_item(state):
+        old_key = old_keys.get(_identity(item))
+        if old_key in state.item_ids:
+            state.item_ids[item.cause] = state.item_ids.pop(old_key)
+        if old_key in state.dismissed:
+            state.dismissed.add(item.cause)
+    state.rest = rest_of(state) if e.is_finished(state.status) else None
+    return state
+
+
+def _convert(state: RunState, kind: type[_State]) -> _State:
+    return kind(**{field.name: getattr(state, field.name) for field in fields(state)})
+
+
+def _missing_fields(state: StateV1, event: e.Event) -> dict[str, object]:
+    """The fields that today's writer would have put in this event."""
+    match event:
+        case e.RunResumed():
+            return {"approves": state.plan is not None}
+        case e.TaskScheduled() if event.step == f"write.{SUMMARY}" and event.step not in state.steps:
+            return {"offered": tuple(ClaimStatuses(state).usable())}
+        case e.RoundOpened():
+            return {
+                "left_open": tuple(gap.question.id for gap in gaps(state.parts[event.part])),
+                "offered": tuple(ClaimStatuses(state).usable()) if event.part == SUMMARY else None,
+            }
+        case e.ReviewDecided(item=item, decision=decision):
+            missing: dict[str, object] = {"background": _decision_context(state, event)}
+            if item:
+                has_no_claims = not (item.blocking and item.claims)
+                missing["dismisses"] = decision.action in ("accept", "drop") and has_no_claims
+                missing["cleared"] = item.issues if decision.action in ("choose", "send_back") else ()
+            return missing
+    return {}
+
+
+def _decision_context(state: StateV1, event: e.ReviewDecided) -> e.Background:
+    item, named, claims = event.item, event.decision.claim, state.claims
+    about = [named] if named else item.claims if item else ()
+    sides = {side.id: side.source.uri for side in item.conflict.sides} if item and item.conflict else {}
+    chosen, *rejected = [sides.get(side, "") for side in event.sides] or [""]
+    return e.Background(
+        sentences={key: claims[key].text for key in about if key in claims},
+        problem=item.problem if item else "",
+        chosen=chosen,
+        rejected=tuple(rejected),
+    )
+
+
+def _fingerprints(draft: Draft, elsewhere: Mapping[str, str]) -> dict[str, str]:
+    """Each claim's hash in format 1. `elsewhere` has those of the other parts' claims."""
+    claims = draft.claims
+    labels = {claim.id: block.label(at) for block in draft.blocks for at, claim in enumerate(block.claims)}
+    done: dict[str, str] = {}
+
+    def fingerprint(key: str) -> str:
+        if key not in claims:
+            return elsewhere.get(key, "missing")
+        if key not in done:
+            done[key], claim = "circular", claims[key]
+            own = [key, claim.kind, claim.text, claim.citations, claim.calculations, labels[key]]
+            done[key] = digest([*own, [*map(fingerprint, claim.basis)]])
+        return done[key]
+
+    return {key: fingerprint(key) for key in claims}
+
+
+def _identity(item: ReviewItem) -> tuple[object, ...]:
+    """What an item is about, without any hash."""
+    sides = frozenset(side.id for side in item.conflict.sides) if item.conflict else None
+    return item.kind, item.part, item.claims, sides or item.problem
