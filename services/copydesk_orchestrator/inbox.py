@@ -25,7 +25,7 @@ from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.tasks import DeadLetter, TaskResult
 from copydesk.contracts.view import RunView
 from copydesk.pipelines import Definitions
-from copydesk.runs.groundwork import groundwork
+from copydesk.runs.follow_up import groundwork
 from copydesk.runs.log import Stamp, replay, stamp_of
 from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState

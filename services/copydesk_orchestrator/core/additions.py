@@ -35,7 +35,7 @@ def add_answer(state: RunState, command: AddAnswer, asked: RunState | None, stam
         for block in (each.draft.blocks if each.draft else ())
         if block.kind != "heading"
     ]
-    widened = replace(state, parts={**state.parts, part_id: RunPart(part)}, _readings={})
+    widened = replace(state, parts={**state.parts, part_id: RunPart(part)}, _cache={})
     draft = gate.change(widened, opened, Patch(edits=tuple(paragraphs)), Scope(insert={heading.id})).draft
     answers = (answer for each in asked.body for answer in each.answers.values())
     return AnswerAdded(
@@ -49,7 +49,7 @@ def add_answer(state: RunState, command: AddAnswer, asked: RunState | None, stam
 
 
 def _addable(state: RunState, name: str, asked: RunState | None) -> RunState:
-    if state.request.statements:
+    if state.request.is_check:
         raise Refusal(f"Run {state.run_id} checks someone else's document, to which nothing is added.")
     if asked is None or asked.request.follows != state.run_id:
         raise Refusal(f"There is no answer {name} to a question on {state.run_id}. Ask one: copydesk ask")
@@ -57,7 +57,7 @@ def _addable(state: RunState, name: str, asked: RunState | None) -> RunState:
         raise Refusal(f"The answer {name} is already in the report.")
     if asked.status != "verified":
         raise Refusal(f"The answer {name} is {asked.status}, and only a verified one can be added.")
-    if asked.vouched:
+    if asked.review.accepted_by:
         raise Refusal(
             f"A person has edited or accepted a sentence of {name}, which the report's editor could reword. "
             "Ask again, add that answer, and edit it in the report."

@@ -2,35 +2,22 @@
 
 from collections.abc import Sequence
 
-from copydesk.contracts.events import Background, ReviewDecided
+from copydesk.contracts.events import ReviewDecided
 from copydesk.contracts.review import ReviewItem
-from copydesk.contracts.sources import Excerpt
 from copydesk.runs.state import RunState
 
 
 def with_background(
     state: RunState, decided: ReviewDecided, claims: Sequence[str], items: Sequence[ReviewItem] = ()
 ) -> ReviewDecided:
-    items, known = [decided.item] if decided.item else items, state.claims
-    sides = decided.item.conflict.sides if decided.item and decided.item.conflict else ()
-    names = {each.id: _name(each, sides) for each in sides}
+    """Add to a decision the text that it is about, so that the record can show it after the text changes."""
+    known = state.claims
     dropped = claims if decided.decision.action == "drop" and not decided.dismisses else ()
-    answered = (each for key in dropped if known[key].kind == "fact" for each in known[key].questions)
-    background = Background(
-        sentences={each: known[each].text for each in claims},
-        problem=" ".join(dict.fromkeys(each.problem for each in items)),
-        questions=tuple(dict.fromkeys(answered)),
-        chosen=names[decided.sides[0]] if decided.sides else "",
-        rejected=tuple(dict.fromkeys(names[each] for each in decided.sides[1:])),
+    questions = (
+        question for key in dropped if known[key].kind == "fact" for question in known[key].questions
     )
+    more: dict[str, object] = {"questions": tuple(dict.fromkeys(questions))}
+    if items:
+        more["problem"] = " ".join(dict.fromkeys(item.problem for item in items))
+    background = decided.described({key: known[key].text for key in claims}).model_copy(update=more)
     return decided.model_copy(update={"background": background})
-
-
-def _name(side: Excerpt, sides: Sequence[Excerpt]) -> str:
-    """A source that disagrees with itself is named with the place."""
-    alone = sum(each.source.uri == side.source.uri for each in sides) == 1
-    return (
-        side.source.uri
-        if alone or not side.passage.locator
-        else f"{side.source.uri} ({side.passage.locator})"
-    )

@@ -9,7 +9,7 @@ from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest
 from copydesk.runs.audit import citing, inline_evidence
-from copydesk.runs.groundwork import choices
+from copydesk.runs.follow_up import choices
 from copydesk.runs.items import voided
 from copydesk.runs.log import Stamp
 from copydesk.runs.part import RunPart
@@ -56,7 +56,7 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
     statuses = ClaimStatuses(state, part)
     rested_on = {each for claim in draft.claims.values() for each in claim.basis}
     parts = state.body if part.id == SUMMARY else [part]
-    vouched = [each for each in state.vouched if each in statuses.claims]
+    vouched = [each for each in state.review.accepted_by if each in statuses.claims]
     test = sum(state.judge_tests.values(), JudgeTest())
     return CheckWork(
         domain=state.domains[domain],
@@ -68,7 +68,7 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         decided=choices(state),
         inline=inline_evidence(state, part),
         citing=citing(state, part),
-        mode="audit" if state.request.statements else "full",
+        mode="audit" if state.request.is_check else "full",
         stale_after_days=state.pipeline.stale_after_days,
         vouched=tuple(vouched),
         unsourced=tuple(filter(statuses.unsourced, vouched)),

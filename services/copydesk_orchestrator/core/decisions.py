@@ -65,7 +65,7 @@ def _item(state: RunState, item_id: str) -> ReviewItem:
     items = open_items(state)
     if item := next((each for each in (*items, *waiting_items(state, items)) if each.id == item_id), None):
         return item
-    for earlier in state.decisions:
+    for earlier in state.review.decisions:
         if item_id in (earlier.decision.item or "").split():
             raise Refusal(f"Item {item_id} was already decided by {earlier.decision.by}.")
     raise Refusal(f"Item {item_id} is not open: it does not exist, or its text has changed.")
@@ -201,7 +201,7 @@ def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecid
             "also_lost": tuple(lost[1:]),
             "guidance": _by_part(guidance),
             "cleared": item.issues,
-            "released": tuple(each for each in beaten if each in state.vouched),
+            "released": tuple(each for each in beaten if each in state.review.accepted_by),
             "recheck": tuple(recheck),
         }
     )
@@ -218,7 +218,7 @@ def _send_back(state: RunState, item: ReviewItem, text: str, decided: ReviewDeci
     ]
     on_part = request(_draft(state, item.part), problem, text, question=item.question)
     guidance = _by_part([*((_part_of(str(each.claim_id)), each) for each in on_claims), (item.part, on_part)])
-    released = tuple(each for each in item.claims if each in state.vouched)
+    released = tuple(each for each in item.claims if each in state.review.accepted_by)
     cleared = tuple(each for each in item.issues if each.aged or not (each.blocking and each.claim_id))
     return decided.model_copy(update={"guidance": guidance, "released": released, "cleared": cleared})
 

@@ -96,7 +96,7 @@ def _kind(part: RunPart) -> StageKind:
 
 
 def _first_draft(state: RunState, part: RunPart) -> Work:
-    if state.request.statements:
+    if state.request.is_check:
         return CiteWork(part=part.part, statements=statements_of(state, part))
     body = state.body
     outline = state.outline or Outline(

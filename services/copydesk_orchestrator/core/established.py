@@ -1,10 +1,10 @@
 """The claims of the parts, as the stitched part's editor and checker are given them."""
 
-from copydesk.contracts.draft import BEARS_NOTHING
+from copydesk.contracts.draft import BEARS_NOTHING, is_sound
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import Established
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import SOUND, ClaimStatuses
+from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
 
@@ -16,7 +16,7 @@ def established(state: RunState, part: RunPart, named: set[str] | None = None) -
     found = []
     for key in (each for other in state.body for each in other.claims):
         context, status = contexts[key], statuses.status(key)
-        offered = context.claim.kind not in BEARS_NOTHING and status in (*SOUND, "disputed")
+        offered = context.claim.kind not in BEARS_NOTHING and (is_sound(status) or status == "disputed")
         if offered if named is None else key in named:
             cited = () if statuses.unsourced(key) else tuple(statuses.citations(key))
             disputes = [each.problem for each in statuses.issues(key) if each.conflict]

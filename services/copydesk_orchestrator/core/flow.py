@@ -58,7 +58,7 @@ def _plan(state: RunState, stamp: Stamp) -> list[Move]:
 
 
 def _prepare(state: RunState, stamp: Stamp) -> list[Move]:
-    if state.request.statements:
+    if state.request.is_check:
         return []
     if research := [
         _research(state, part, asked) for part in state.body if (asked := _to_research(state, part))

@@ -40,7 +40,7 @@ def change(
         conflicts = [each.conflict for each in statuses.issues(edit.target) if each.conflict]
         sides = {side.id for each in conflicts for side in each.sides}
         stays = edit.op == "replace" and any(sides.intersection(each.citations) for each in edit.claims)
-        allowed = stays and edit.target in sent_back and edit.target not in state.vouched
+        allowed = stays and edit.target in sent_back and edit.target not in state.review.accepted_by
         return "" if allowed else "only a person may change it"
 
     allowed = (without_false_absences(state, draft, e) for e in patch.edits if not objection(e))

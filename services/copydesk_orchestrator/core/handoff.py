@@ -73,7 +73,7 @@ def task_for(state: RunState, due: Due) -> Task:
         id=step.task_id,
         run_id=state.run_id,
         step=due.step,
-        memo=f"{state.run_id}.{due.step}.m{step.memo}",
+        memo=f"{state.run_id}.{due.step}.m{step.journal_number}",
         stage=due.stage,
         part=due.part,
         attempt=due.attempt,

@@ -143,7 +143,9 @@ def _schedule(state: RunState, dues: list[Due], stamp: Stamp) -> Event | None:
 
 def _new_items(state: RunState, stamp: Stamp, *, at_rest: bool) -> list[Event]:
     """A conflict is announced at once. Other items wait until the text has stopped changing."""
-    if not at_rest and not any(each.issue.conflict for part in state.parts.values() for each in part.raised):
+    if not at_rest and not any(
+        each.issue.conflict for part in state.parts.values() for each in part.open_issues
+    ):
         return []
     new = [item for item in open_items(state) if not item.id and (at_rest or item.conflict)]
     return [
@@ -189,7 +191,7 @@ def _obey(state: RunState, command: c.Command, stamp: Stamp, asked: RunState | N
             return RunStopped(
                 **stamp, status="paused", cause="interrupt", reason=f"Paused by {command.by}.", by=command.by
             )
-        case c.Cancel() if state.rest:
+        case c.Cancel() if state.cancel_point:
             return RoundsCancelled(**stamp, by=command.by)
         case c.Cancel():
             return RunStopped(

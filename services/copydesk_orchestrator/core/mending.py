@@ -16,9 +16,12 @@ STAGE = "mend"
 
 def moves(state: RunState, part: RunPart, draft: Draft, stamp: Stamp) -> list[Move]:
     name = f"{STAGE}.{part.id}.r{part.current.number}"
-    if name in state.polish:
-        return [trials.settle(state, name, STAGE, part, each, stamp) for each in state.polish[name].values()]
-    if state.request.statements or not (issues := _to_mend(state, part)):
+    if name in state.optional_edits:
+        return [
+            trials.settle(state, name, STAGE, part, each, stamp)
+            for each in state.optional_edits[name].values()
+        ]
+    if state.request.is_check or not (issues := _to_mend(state, part)):
         return []
 
     def record(patch: Patch, stamp: Stamp) -> Event:

@@ -16,11 +16,11 @@ from copydesk_orchestrator.core.patches import Scope
 
 def moves(state: RunState, stamp: Stamp) -> list[Move]:
     for stage in state.pipeline.stages_of("polish"):
-        if stage.name not in state.polish:
+        if stage.name not in state.optional_edits:
             if f"polish.{stage.name}" not in state.steps and not _editable(state):
                 return [PolishProposed(**stamp, stage=stage.name, drafts=())]
             return [_read(state, stage)]
-        if proposed := state.polish[stage.name]:
+        if proposed := state.optional_edits[stage.name]:
             # A part's trial judges the summary as it stands, so the summary changes last.
             first = [each for each in proposed if each != SUMMARY]
             return [

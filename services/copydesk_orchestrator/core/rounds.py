@@ -127,7 +127,7 @@ def _news(
     state: RunState, part: RunPart, summary: Draft, statuses: ClaimStatuses
 ) -> tuple[CheckerIssue, ...]:
     """What stitch has to take in: claims that were in doubt, or not yet written, when it last worked."""
-    settled = statuses.usable() - state.offered
+    settled = statuses.usable() - state.review.summary_inputs
     if not settled:
         return ()
     answered = {question for each in settled for question in statuses.claims[each].questions}

@@ -15,15 +15,15 @@ def undo(state: RunState, command: Undo, stamp: Stamp) -> DecisionUndone:
     for earlier in state.undone:
         if earlier.decided.decision.id == command.decision:
             raise Refusal(f"That decision was already undone by {earlier.by}.")
-    if not state.decisions:
+    if not state.review.decisions:
         raise Refusal("There is no decision to undo.")
-    if not state.undoable:
+    if not state.undo_points:
         raise Refusal(
             "The last decision can no longer be undone: since then a source or an answer was added, work was "
             f"cancelled, the report was refreshed or {state.undo_depth} others were undone. "
             "Edit the text instead."
         )
-    last = state.undoable[-1].decided
+    last = state.undo_points[-1].decided
     if command.decision != last.decision.id:
         raise Refusal(f"Only the last decision can be undone, and that is now {_named(last)}")
     for part in state.parts.values():

@@ -305,6 +305,25 @@ class ReviewDecided(BaseEvent):
         """Of a conflict, with the chosen passage first."""
         return (*self.ruling, *self.also_lost) if self.ruling else ()
 
+    def described(self, sentences: dict[str, str]) -> Background:
+        """What this decision is about, given its claims' text. Its item supplies the rest."""
+        sides = self.item.conflict.sides if self.item and self.item.conflict else ()
+        uris = [side.source.uri for side in sides]
+        # A source that disagrees with itself is named with the place.
+        names = {
+            side.id: f"{uri} ({side.passage.locator})"
+            if uris.count(uri) > 1 and side.passage.locator
+            else uri
+            for side, uri in zip(sides, uris, strict=True)
+        }
+        chosen, *rejected = [names.get(side, side) for side in self.sides] or [""]
+        return Background(
+            sentences=sentences,
+            problem=self.item.problem if self.item else "",
+            chosen=chosen,
+            rejected=tuple(dict.fromkeys(rejected)),
+        )
+
 
 class DecisionUndone(BaseEvent):
     """The report goes back to how it stood before its last decision."""

@@ -15,6 +15,15 @@ ANSWERS = "p0"
 """The id of the part that opens a report with the user's own questions."""
 
 
+def part_id_for(number: int) -> str:
+    return f"p{number}"
+
+
+def part_number(part_id: str) -> int:
+    """The number that `part_id_for` made this id from."""
+    return int(part_id.removeprefix("p"))
+
+
 class Question(Contract):
     id: str
     text: Annotated[str, Field(min_length=1)]

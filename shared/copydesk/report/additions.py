@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from copydesk.contracts.events import SourcesIngested
 from copydesk.contracts.report import Addition, Fate
-from copydesk.runs.state import Intake, RunState
+from copydesk.runs.state import AddedSources, RunState
 
 
 def additions_of(state: RunState) -> Iterator[Addition]:
@@ -27,7 +27,7 @@ def additions_of(state: RunState) -> Iterator[Addition]:
         )
 
 
-def _why_nothing(intake: Intake, read: SourcesIngested) -> str:
+def _why_nothing(intake: AddedSources, read: SourcesIngested) -> str:
     if not read.sources:
         causes = "; ".join(dict.fromkeys(each.cause.rstrip(".") for each in read.problems))
         return f"It could not be read: {causes or 'it holds no document'}."

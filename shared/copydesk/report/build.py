@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from copydesk.contracts.draft import Block, Claim
+from copydesk.contracts.draft import Block, Claim, is_sound, part_of
 from copydesk.contracts.report import (
     Citation,
     Gap,
@@ -22,12 +22,12 @@ from copydesk.report.differences import changes_of
 from copydesk.report.headings import without_empty_sections
 from copydesk.runs.findings import finding_of
 from copydesk.runs.items import dropped_questions, gaps, open_items, waiting_items
-from copydesk.runs.standing import SOUND, ClaimStatuses
+from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
 
 def passages_needed(state: RunState) -> set[str]:
-    issues = [each.issue for part in state.parts.values() for each in part.raised]
+    issues = [each.issue for part in state.parts.values() for each in part.open_issues]
     cited = {each for claim in state.claims.values() for each in claim.citations}
     return cited | passages_chosen(state) | {issue.source for issue in issues if issue.source}
 
@@ -70,7 +70,7 @@ def build_report(
         for gap in gaps(part)
         if gap.question.id not in dropped & summarised
     ]
-    cited = {each.partition(":")[0] for each in excerpts}
+    cited = {excerpt.source.key for excerpt in excerpts.values()}
     return Report(
         run_id=state.run_id,
         status=state.status,
@@ -84,7 +84,7 @@ def build_report(
         as_of=state.started_at.date(),
         blocks=tuple(_block(each, state.request.language) for each in blocks),
         claims=tuple(
-            _claim(each, statuses, excerpts, latest, audited=bool(state.request.statements))
+            _claim(each, statuses, excerpts, latest, audited=state.request.is_check)
             for block in blocks
             for each in block.claims
         ),
@@ -112,11 +112,11 @@ def _gap(gap: Gap) -> str:
 def _shown(state: RunState, statuses: ClaimStatuses, items: Sequence[ReviewItem]) -> list[Block]:
     """The blocks to show, less headings with nothing under them. A checked document keeps all of its own."""
     blocks = list(_in_reading_order(state))
-    if state.request.statements:
+    if state.request.is_check:
         return blocks
-    needed = {*state.vouched, *(key for each in items for key in each.claims)}
+    needed = {*state.review.accepted_by, *(key for each in items for key in each.claims)}
     needed |= {key for each in statuses.claims.values() for key in each.basis}
-    needed |= {key for key in statuses.claims if statuses.status(key) not in SOUND}
+    needed |= {key for key in statuses.claims if not is_sound(statuses.status(key))}
     return without_empty_sections(blocks, needed)
 
 
@@ -153,7 +153,7 @@ def _claim(
     last = ruling or latest.get(statuses.fingerprints[claim.id])
     return ReportClaim(
         id=claim.id,
-        part=claim.id.partition(".")[0],
+        part=part_of(claim.id),
         kind=claim.kind,
         text=claim.text,
         status=status,

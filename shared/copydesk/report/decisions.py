@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from copydesk.contracts.events import Background, ReviewDecided
+from copydesk.contracts.events import ReviewDecided
 from copydesk.contracts.report import Decision, Fate, Outcome, Undone
 from copydesk.contracts.sources import Excerpt
 from copydesk.report.labels import Labels
@@ -13,9 +13,9 @@ from copydesk.runs.state import RunState
 def decisions_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Decision, ...]:
     """A sentence's fate is how the next decision on it found it, or else how it now reads."""
     texts = {key: claim.text for key, claim in state.claims.items()}
-    last = state.undoable[-1].decided if state.undoable else None
+    last = state.undo_points[-1].decided if state.undo_points else None
     found = []
-    for event in reversed(state.decisions):
+    for event in reversed(state.review.decisions):
         known = {"undoable": event is last, "cited": _cited(event, excerpts)}
         found.append(decision_of(event, texts).model_copy(update=known))
         texts |= event.background.sentences if event.background else {}
@@ -36,7 +36,7 @@ def undone_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Undone,
 
 def passages_chosen(state: RunState) -> set[str]:
     """By people for their edits, including those that have been undone or reworded since."""
-    decided = (*state.decisions, *(each.decided for each in state.undone))
+    decided = (*state.review.decisions, *(each.decided for each in state.undone))
     return {key for each in decided for key in each.decision.cites}
 
 
@@ -47,7 +47,7 @@ def _cited(event: ReviewDecided, excerpts: Mapping[str, Excerpt]) -> tuple[str, 
 
 
 def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) -> Decision:
-    decision, background = event.decision, event.background or Background(sentences={})
+    decision, background = event.decision, event.background or event.described({})
     outcome = _outcome(event)
 
     def fate(claim_id: str, old: str) -> Fate:

@@ -1,1 +1,1 @@
-"""Reading a run from its log. Pure: the orchestrator decides from it, and clients report from it."""
+"""A run's state, replayed from its log. It does no I/O: the orchestrator and the clients share it."""

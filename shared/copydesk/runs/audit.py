@@ -1,6 +1,7 @@
-"""An audit is a run whose draft is someone else's sentences, in parts of a fixed size."""
+"""The run behind `copydesk check`, whose draft is someone else's sentences, in parts of a fixed size."""
 
-from copydesk.contracts.plan import Part, Plan
+from copydesk.contracts.draft import claim_id_in
+from copydesk.contracts.plan import Part, Plan, part_id_for, part_number
 from copydesk.contracts.request import ResearchRequest, Statement
 from copydesk.contracts.sources import Excerpt, Passage, Source
 from copydesk.runs.part import RunPart
@@ -11,11 +12,12 @@ _NO_SNAPSHOT = "0" * 64
 
 
 def audit_plan(request: ResearchRequest) -> Plan:
+    """Split a request's statements into parts."""
     total = len(request.statements)
     return Plan(
         parts=tuple(
             Part(
-                id=f"p{start // PART_SIZE + 1}",
+                id=part_id_for(start // PART_SIZE + 1),
                 title=f"Claims {start + 1} to {min(start + PART_SIZE, total)}",
             )
             for start in range(0, total, PART_SIZE)
@@ -25,28 +27,31 @@ def audit_plan(request: ResearchRequest) -> Plan:
 
 
 def claim_id(position: int) -> str:
-    """The claim that a request's statement becomes."""
-    return f"p{position // PART_SIZE + 1}.c{position % PART_SIZE + 1}"
+    """The id of the claim that is made from the request's statement at this position."""
+    return claim_id_in(part_id_for(position // PART_SIZE + 1), position % PART_SIZE + 1)
 
 
 def inline_id(part: str, position: int) -> str:
+    """The passage id of evidence that came with a statement."""
     return f"given:{part}.{position}"
 
 
 def statements_of(state: RunState, part: RunPart) -> tuple[Statement, ...]:
-    if not state.request.statements:
+    """The request's statements that belong to this part."""
+    if not state.request.is_check:
         return ()
-    start = (int(part.id.removeprefix("p")) - 1) * PART_SIZE
+    start = (part_number(part.id) - 1) * PART_SIZE
     return state.request.statements[start : start + PART_SIZE]
 
 
 def citing(state: RunState, part: RunPart) -> dict[str, Statement]:
-    """By claim, the statements that have citations of their own."""
+    """The part's statements that have citations of their own, by claim id."""
     numbered = enumerate(statements_of(state, part), 1)
-    return {f"{part.id}.c{number}": each for number, each in numbered if each.links or each.broken}
+    return {claim_id_in(part.id, number): each for number, each in numbered if each.links or each.broken}
 
 
 def inline_evidence(state: RunState, part: RunPart) -> tuple[Excerpt, ...]:
+    """The evidence that came with the part's statements, as passages of a made-up source."""
     source = Source(sha256=_NO_SNAPSHOT, uri="the request", title="", retrieved_at=state.started_at)
     return tuple(
         Excerpt(id=inline_id(part.id, position), passage=Passage(text=statement.evidence), source=source)

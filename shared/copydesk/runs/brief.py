@@ -1,4 +1,4 @@
-"""What every stage is told of the request and the plan."""
+"""The brief: what every task is told of the request and the plan."""
 
 from copydesk.contracts.pipeline import Dimension
 from copydesk.contracts.plan import SUMMARY
@@ -7,6 +7,7 @@ from copydesk.runs.state import RunState
 
 
 def brief_of(state: RunState, part_id: str | None) -> Brief:
+    """The brief for a task on one part, or on the whole run if `part_id` is None."""
     request, plan = state.request, state.plan
     keywords = request.keywords
     if part_id == SUMMARY:
@@ -37,6 +38,7 @@ def brief_of(state: RunState, part_id: str | None) -> Brief:
 
 
 def _given(state: RunState, part_id: str | None) -> tuple[str, ...]:
+    """Everything that people wrote in the request, the pipeline and the plan. It needs no source."""
     request, pipeline = state.request, state.pipeline
     template = state.template(state.parts[part_id]) if part_id else None
     fixed = [template.title, *(f"{q.topic} {q.text}" for q in template.questions)] if template else []
@@ -45,5 +47,5 @@ def _given(state: RunState, part_id: str | None) -> tuple[str, ...]:
         *(f"{each.name} {each.unit}" for each in pipeline.dimensions),
         *(each.name for each in pipeline.grades),
         *fixed,
-        *state.given,
+        *state.user_wording,
     )

@@ -2,18 +2,19 @@
 
 from typing import get_args
 
+from copydesk.contracts.draft import is_sound
 from copydesk.contracts.verdict import AuditFinding, CheckerIssue
-from copydesk.runs.standing import SOUND, ClaimStatuses
+from copydesk.runs.standing import ClaimStatuses
 
 
 def finding_of(statuses: ClaimStatuses, claim_id: str) -> AuditFinding | None:
-    """The gravest that an issue gives it. A sentence that asserts nothing has none."""
+    """The most serious finding among the claim's issues. None for a sentence that asserts nothing."""
     found = {each for issue in statuses.issues(claim_id) if (each := _finding(issue))}
     if found:
         return min(found, key=get_args(AuditFinding).index)
     if statuses.claims[claim_id].kind == "prose":
         return None
-    return "supported" if statuses.status(claim_id) in SOUND else "could_not_check"
+    return "supported" if is_sound(statuses.status(claim_id)) else "could_not_check"
 
 
 def _finding(issue: CheckerIssue) -> AuditFinding | None:

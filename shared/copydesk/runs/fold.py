@@ -1,4 +1,7 @@
-"""Folding events into a run's state. It records what happened and decides nothing."""
+"""Applying events to a run's state. It records what happened and decides nothing.
+
+Use it through `copydesk.runs.log`, which also reads older logs.
+"""
 
 from dataclasses import replace
 from typing import assert_never
@@ -8,13 +11,14 @@ from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY, Answer, Part, Plan
 from copydesk.contracts.verdict import CheckReport, JudgeTest, Ruling
-from copydesk.runs import intake, rests, undoing
-from copydesk.runs.inherit import carry_over, inherit
-from copydesk.runs.part import Agenda, Attempt, Need, Raised, Round, RunPart
-from copydesk.runs.state import RunState, Step, Superseded, step_of
+from copydesk.runs import added_sources, checkpoints
+from copydesk.runs.carry_over import carry_over, inherit
+from copydesk.runs.part import Agenda, Attempt, Need, OpenIssue, Round, RunPart
+from copydesk.runs.state import ReviewState, RunState, Step, Superseded, step_of
 
 
 def start(event: e.RunAccepted) -> RunState:
+    """The state of a run whose request has just been accepted."""
     state = RunState(
         run_id=event.run_id,
         request=event.request,
@@ -34,6 +38,7 @@ def start(event: e.RunAccepted) -> RunState:
 
 
 def apply(state: RunState, event: e.Event) -> None:
+    """Apply one event, in place."""
     state.updated_at = event.at
     if event.command_id:
         state.commands.add(event.command_id)
@@ -48,7 +53,7 @@ def apply(state: RunState, event: e.Event) -> None:
 
 
 def _author(event: e.Event) -> str:
-    """Of whatever change the event makes to the text."""
+    """Who is named as the author of any change that the event makes to the text."""
     match event:
         case e.ReviewDecided():
             return event.decision.by or "A person"
@@ -65,15 +70,15 @@ def _record(state: RunState, event: e.Event) -> None:
             pass
         case e.RunStopped():
             state.status, state.reason, state.cause = event.status, event.reason, event.cause
-            if event.status in ("verified", "needs_review"):
-                state.composed, state.rest = True, rests.rest_of(state)
-                intake.rested(state)
+            if e.is_finished(event.status):
+                state.composed, state.cancel_point = True, checkpoints.checkpoint_of(state)
+                added_sources.on_finished(state)
         case e.RoundsCancelled():
-            state.status, state.reason, state.cause = "running", "", None
-            if state.rest:
-                rests.go_back(state, state.rest)
-            state.undoable = []
-            intake.cancelled(state)
+            state.set_running()
+            if state.cancel_point:
+                checkpoints.cancel(state, state.cancel_point)
+            state.undo_points = []
+            added_sources.on_cancelled(state)
         case e.RunResumed():
             _resume(state, event)
         case e.CommandRefused():
@@ -88,12 +93,12 @@ def _record(state: RunState, event: e.Event) -> None:
         case e.TaskDeferred():
             state.steps[event.step].status = "waiting"
         case e.SourcesAdded():
-            intake.added(state, event)
+            added_sources.on_added(state, event)
             _wake(state)
         case e.AnswerAdded():
             _add_answer(state, event)
         case e.SourcesIngested():
-            intake.ingested(state, event)
+            added_sources.on_ingested(state, event)
         case e.RunRefreshed():
             carry_over(state, event)
         case e.PlanMade():
@@ -129,47 +134,48 @@ def _record(state: RunState, event: e.Event) -> None:
         case e.RoundOpened():
             _open_round(state, state.parts[event.part], event)
         case e.PolishProposed():
-            state.polish[event.stage] = {draft.part: draft for draft in event.drafts}
+            state.optional_edits[event.stage] = {draft.part: draft for draft in event.drafts}
         case e.PolishApplied():
-            del state.polish[event.stage][event.part]
+            del state.optional_edits[event.stage][event.part]
             state.parts[event.part].draft = event.draft
             _record_rulings(state, state.parts[event.part], FACTS, event.rulings)
             _record_test(state, event.judge_test, event.voids)
         case e.ReviewOpened():
             state.item_ids[event.cause] = event.item
             state.items_opened += 1
-            intake.opened(state, event.item)
+            added_sources.on_item_opened(state, event.item)
         case e.EditProposed():
-            rests.keep_part(state, event.part)
+            checkpoints.keep_part_on_cancel(state, event.part)
             state.parts[event.part].proposal = event
             state.parts[event.part].edits += 1
             _wake(state)
         case e.ReviewDecided():
             _decide(state, event)
-            rests.keep_decision(state, event)
+            checkpoints.keep_decision_on_cancel(state, event)
         case e.DecisionUndone():
-            undoing.undo(state, event)
+            checkpoints.undo(state, event)
         case _:
             assert_never(event)
 
 
 def _wake(state: RunState) -> None:
-    if state.status in ("verified", "needs_review"):
-        state.status, state.reason = "running", ""
+    """Set a finished run going again, because there is new work."""
+    if e.is_finished(state.status):
+        state.set_running()
 
 
 def _resume(state: RunState, event: e.RunResumed) -> None:
-    state.status, state.reason, state.cause = "running", "", None
+    state.set_running()
     state.budget_usd = event.budget_usd
     state.approved |= event.approves
     if event.plan:
-        state.given = sorted(event.plan.wording - state.plan.wording) if state.plan else []
+        state.user_wording = sorted(event.plan.wording - state.plan.wording) if state.plan else []
         _adopt(state, event.plan)
     for step in state.steps.values():
         if step.status == "blocked":
             step.status = "waiting"
             # The stored replies are the ones that could not be used.
-            step.memo += step.failures[-1].kind == "logic"
+            step.journal_number += step.failures[-1].kind == "logic"
         step.failures = []
         step.resumed = step.status == "open"
 
@@ -182,10 +188,11 @@ def _schedule(state: RunState, event: e.TaskScheduled) -> None:
     else:
         state.steps[event.step] = Step(task_id, event.stage, event.part)
     if event.offered is not None:
-        state.offered = set(event.offered)
+        state.review = replace(state.review, summary_inputs=frozenset(event.offered))
 
 
 def _adopt(state: RunState, plan: Plan) -> None:
+    """Make this the run's plan, with an empty part for each of its parts and for the summary."""
     state.plan = plan
     state.parts = {part.id: RunPart(part) for part in plan.parts}
     if state.pipeline.stage("stitch"):
@@ -197,6 +204,7 @@ def _adopt(state: RunState, plan: Plan) -> None:
 
 
 def _merged(earlier: Answer | None, later: Answer) -> Answer:
+    """Add a follow-up round's findings and searches to the earlier answer."""
     if earlier is None:
         return later
     return (later if later.findings else earlier).model_copy(
@@ -212,16 +220,16 @@ def _merged(earlier: Answer | None, later: Answer) -> Answer:
 def _add_answer(state: RunState, event: e.AnswerAdded) -> None:
     part = RunPart(event.planned, answers={each.question: each for each in event.answers})
     _new_draft(part, event.draft, 1)
-    state.arrange([*state.body, part])
-    state.undoable = []
-    state.given += [each.text for each in event.planned.questions]
+    state.set_body([*state.body, part])
+    state.undo_points = []
+    state.user_wording += [each.text for each in event.planned.questions]
     if state.summary:
         state.summary.needs(Need.AFTER_REVIEW)
     _wake(state)
 
 
 def _close_unknowns(part: RunPart, revised: Draft) -> None:
-    """What a partial answer left open is closed by a new fact, in a round that was opened for that gap."""
+    """Mark a partial answer complete, if this round was opened for its gap and has added a fact on it."""
     new = [claim for key, claim in revised.claims.items() if claim.kind == "fact" and key not in part.claims]
     for question in part.answers.keys() & {each.question_id for each in part.current.agenda.guidance}:
         if any(question in claim.questions for claim in new):
@@ -234,41 +242,45 @@ def _new_draft(part: RunPart, draft: Draft, attempt: int) -> None:
 
 
 def _record_check(state: RunState, part: RunPart, report: CheckReport) -> None:
-    """A report replaces its domain's issues, except those on claims that it did not look at again.
+    """Store a checker's report. It replaces its domain's issues on the claims that it looked at.
 
-    A failure is never taken back: it stands again if the claim returns to that text.
+    A factual failure is kept even so: it applies again if the claim ever returns to that text.
     """
     seen = {ruling.claim_id: ruling.fingerprint for ruling in report.rulings}
     part.current.reports[report.domain] = report
-    part.raised = [
-        each
-        for each in part.raised
-        if each.issue.aged
-        or (each.issue.mark and each.issue.blocking and not each.issue.conflict)
-        or each.issue.domain != report.domain
-        or (each.issue.claim_id and each.issue.claim_id not in seen)
+    part.open_issues = [
+        OpenIssue(issue, claim_hash)
+        for issue, claim_hash in part.open_issues
+        if issue.aged
+        or (issue.mark and issue.blocking and not issue.conflict)
+        or issue.domain != report.domain
+        or (issue.claim_id and issue.claim_id not in seen)
     ]
-    part.raised += [
-        Raised(issue, issue.mark or seen.get(issue.claim_id or "")) for issue in report.verdict.issues
+    part.open_issues += [
+        OpenIssue(issue, issue.mark or seen.get(issue.claim_id or "")) for issue in report.verdict.issues
     ]
     _record_rulings(state, part, report.domain, report.rulings)
 
 
 def _record_test(state: RunState, test: JudgeTest | None, voids: str | None) -> None:
+    """Add to a judge's score on planted claims. If it has now failed, drop its passes."""
     if test:
         state.judge_tests[test.judge] = state.judge_tests.get(test.judge, JudgeTest()) + test
     if voids:
-        state.passed = {key: ruling for key, ruling in state.passed.items() if ruling.judge != voids}
+        passed = {key: ruling for key, ruling in state.review.passed.items() if ruling.judge != voids}
+        state.review = replace(state.review, passed=passed)
 
 
 def _record_rulings(state: RunState, part: RunPart, domain: str, rulings: tuple[Ruling, ...]) -> None:
+    passed = dict(state.review.passed)
     for ruling in rulings:
         if ruling.passed:
-            state.passed[domain, ruling.fingerprint] = ruling
+            passed[domain, ruling.fingerprint] = ruling
         else:
-            state.passed.pop((domain, ruling.fingerprint), None)
+            passed.pop((domain, ruling.fingerprint), None)
         if domain == FACTS:
             part.checked[ruling.claim_id] = ruling.fingerprint
+    state.review = replace(state.review, passed=passed)
 
 
 def _open_round(state: RunState, part: RunPart, event: e.RoundOpened) -> None:
@@ -282,12 +294,13 @@ def _open_round(state: RunState, part: RunPart, event: e.RoundOpened) -> None:
     )
     part.need, part.waiting = Need.NONE, Agenda()
     if event.offered is not None:
-        state.offered = set(event.offered)
+        state.review = replace(state.review, summary_inputs=frozenset(event.offered))
     if state.summary and part.id != SUMMARY:
         state.summary.needs(Need.AFTER_REVIEW)
 
 
 def _release(state: RunState, command_id: str | None) -> None:
+    """Free the part that was waiting for this command's edit to be checked."""
     for part in state.parts.values():
         if part.proposal and part.proposal.command_id == command_id:
             part.proposal = None
@@ -296,8 +309,7 @@ def _release(state: RunState, command_id: str | None) -> None:
 def _decide(state: RunState, event: e.ReviewDecided) -> None:
     _release(state, event.command_id)
     if event.background:
-        undoing.note(state, event)
-    state.decisions.append(event)
+        checkpoints.save_undo_point(state, event)
     for draft in event.drafts:
         state.parts[draft.part].draft = draft
         state.parts[draft.part].needs(Need.AFTER_REVIEW)
@@ -308,18 +320,23 @@ def _decide(state: RunState, event: e.ReviewDecided) -> None:
         state.part_of(claim_id).needs(Need.AFTER_REVIEW, Agenda(recheck=(claim_id,)))
     if state.summary:
         state.summary.needs(Need.AFTER_REVIEW)
-    fingerprints = state.fingerprints()
-    state.accepted |= {fingerprints[claim_id] for claim_id in event.accepted}
-    state.vouched |= dict.fromkeys(event.accepted, event.decision.by)
-    state.own_words |= set(event.own_words)
-    for claim_id in event.released:
-        state.accepted.discard(fingerprints[claim_id])
-        state.own_words.discard(claim_id)
-        state.vouched.pop(claim_id, None)
+    state.review = _with_decision(state.review, event, state.fingerprints())
     for part in state.parts.values() if event.cleared else ():
-        part.raised = [each for each in part.raised if each.issue not in event.cleared]
+        part.open_issues = [each for each in part.open_issues if each.issue not in event.cleared]
     if event.item:
         state.item_ids.pop(event.item.cause, None)
-        if event.dismisses:
-            state.dismissed.add(event.item.cause)
     _wake(state)
+
+
+def _with_decision(review: ReviewState, event: e.ReviewDecided, fingerprints: dict[str, str]) -> ReviewState:
+    """Add a decision: the claims that it accepts or hands back to the editor, and the item it dismisses."""
+    accepted = review.accepted.union(fingerprints[claim_id] for claim_id in event.accepted)
+    accepted_by = {**review.accepted_by, **dict.fromkeys(event.accepted, event.decision.by)}
+    return replace(
+        review,
+        decisions=(*review.decisions, event),
+        accepted=accepted.difference(fingerprints[claim_id] for claim_id in event.released),
+        accepted_by={claim_id: by for claim_id, by in accepted_by.items() if claim_id not in event.released},
+        human_written=review.human_written.union(event.own_words).difference(event.released),
+        dismissed=review.dismissed.union([event.item.cause] if event.item and event.dismisses else []),
+    )

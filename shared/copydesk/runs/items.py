@@ -25,10 +25,11 @@ class Gap(NamedTuple):
     searches: tuple[str, ...]
     had_findings: bool
     partial: bool = False
-    """The rest of it is answered, and `question` is worded as what is not."""
+    """The question is partly answered, and `question` is reworded to ask only for the rest."""
 
 
 def gaps(part: RunPart) -> list[Gap]:
+    """The part's researched questions that its draft leaves unanswered, wholly or in part."""
     answered = {each for claim in part.claims.values() if claim.kind == "fact" for each in claim.questions}
     found = []
     for question in part.part.questions:
@@ -43,7 +44,7 @@ def gaps(part: RunPart) -> list[Gap]:
 
 
 def dropped_questions(state: RunState) -> set[str]:
-    """Those that have no answer in the text only because a person dropped it."""
+    """The ids of questions that have no answer only because a person dropped it."""
     dropped = {question for each in state.drops for question in each.questions}
     return {
         gap.question.id for part in state.body if dropped for gap in gaps(part) if not gap.partial
@@ -51,7 +52,7 @@ def dropped_questions(state: RunState) -> set[str]:
 
 
 def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[ReviewItem]:
-    """With those that a person has dismissed, and with no ids."""
+    """All review items, including dismissed ones. None has its id yet."""
     statuses = statuses or ClaimStatuses(state)
     found = [*_conflicts(state, statuses), *_aged(state, statuses)]
     for part in state.parts.values():
@@ -60,12 +61,12 @@ def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[R
     return [*{each.cause: each for each in found}.values()]
 
 
-def open_items(state: RunState, standings: ClaimStatuses | None = None) -> list[ReviewItem]:
-    """An item has no id until the orchestrator has logged it."""
+def open_items(state: RunState, statuses: ClaimStatuses | None = None) -> list[ReviewItem]:
+    """The items that nobody has dismissed, most serious first. One that is not yet logged has no id."""
     items = [
         item.model_copy(update={"id": state.item_ids.get(item.cause, "")})
-        for item in every_item(state, standings)
-        if item.cause not in state.dismissed
+        for item in every_item(state, statuses)
+        if item.cause not in state.review.dismissed
     ]
     scores = {
         ruling.claim_id: ruling.score
@@ -88,7 +89,10 @@ def open_items(state: RunState, standings: ClaimStatuses | None = None) -> list[
 
 
 def waiting_items(state: RunState, besides: Sequence[ReviewItem]) -> list[ReviewItem]:
-    """Those that were open when their part's round began. Only its end tells which of them still are."""
+    """The items of parts that are in the middle of a round, other than those in `besides`.
+
+    They were open when the round began, and only its end tells whether they still are.
+    """
     shown = {each.id for each in besides}
     return [
         item.model_copy(update={"claims": claims})
@@ -101,7 +105,7 @@ def waiting_items(state: RunState, besides: Sequence[ReviewItem]) -> list[Review
 
 
 def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
-    """Every claim that is caught among the same passages is one decision."""
+    """One item for each set of passages that disagree, with every claim that is caught between them."""
     groups: dict[frozenset[str], list[CheckerIssue]] = {}
     for claim_id in statuses.claims:
         for issue in statuses.issues(claim_id):
@@ -118,7 +122,7 @@ def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]
         conflicts = [each.conflict for each in issues if each.conflict]
         cited, other, *more = {side.id: side for each in conflicts for side in each.sides}.values()
         widest = max(issues, key=lambda each: len(each.conflict.more) if each.conflict else 0)
-        part = state.parts[str(issues[0].claim_id).partition(".")[0]]
+        part = state.part_of(str(issues[0].claim_id))
         yield _item("conflict", _cause("conflict", *sorted(sides)), part, issues).model_copy(
             update={
                 "conflict": Conflict(cited=cited, other=other, more=tuple(more)),
@@ -128,22 +132,23 @@ def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]
 
 
 def _aged(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
-    """The claims of one source that has gone or grown old are one decision."""
+    """One item for each source that has gone or grown old, with all of its claims."""
     groups: dict[str, list[CheckerIssue]] = {}
     for claim_id in statuses.claims:
         for issue in statuses.issues(claim_id):
             if issue.aged and statuses.own(claim_id) == "unchecked":
                 groups.setdefault(_cause("stale", issue.problem), []).append(issue)
     for cause, issues in groups.items():
-        yield _item("stale", cause, state.parts[str(issues[0].claim_id).partition(".")[0]], issues)
+        yield _item("stale", cause, state.part_of(str(issues[0].claim_id)), issues)
 
 
 def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
+    """The items for a part's claims that failed, have a suggestion, or have no ruling."""
     unchecked = []
     awaiting_round = {*statuses.stale(part), *part.waiting.recheck} if part.need else set()
     for claim_id in part.claims:
         status, marks, issues = statuses.own(claim_id), statuses.marks[claim_id], statuses.issues(claim_id)
-        again = [_lapse(state.vouched[claim_id])] if statuses.lapsed(claim_id) else []
+        again = [_lapse(state.review.accepted_by[claim_id])] if statuses.lapsed(claim_id) else []
         if status == "unsupported":
             item = _item(
                 "unsupported", _cause("claim", marks.substance), part, [i for i in issues if i.blocking]
@@ -166,7 +171,9 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
         elif claim_id not in awaiting_round:
             unchecked.append(claim_id)
     if unchecked:
-        causes = [each.issue.problem for each in part.raised if each.issue.synthetic and each.issue.blocking]
+        causes = [
+            each.issue.problem for each in part.open_issues if each.issue.synthetic and each.issue.blocking
+        ]
         causes = causes or [voided(each) for each in state.judge_tests.values() if each.failed]
         yield ReviewItem(
             id="",
@@ -180,6 +187,7 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
 
 
 def _lapse(who: str) -> str:
+    """Explain why an accepted claim needs a new decision."""
     return (
         f"{who or 'A person'} accepted this. Since then the text before it, a heading over it or what it "
         "rests on has changed, so it needs a new decision."
@@ -187,6 +195,7 @@ def _lapse(who: str) -> str:
 
 
 def voided(test: JudgeTest) -> str:
+    """Explain that a judge failed its test."""
     missed = test.planted - test.caught
     return (
         f"The judge ({test.judge}) passed {missed} of {test.planted} false claims that were planted to test "
@@ -195,7 +204,8 @@ def voided(test: JudgeTest) -> str:
 
 
 def _whole_part(part: RunPart) -> Iterator[ReviewItem]:
-    for issue, _ in part.raised:
+    """The items for issues that are about a section or the whole part, and no one claim."""
+    for issue, _ in part.open_issues:
         if issue.claim_id or issue.rule == "coverage" or (issue.synthetic and issue.blocking):
             continue
         cause = _cause("part", part.id, str(part.current.number), issue.domain, issue.problem)
@@ -203,7 +213,7 @@ def _whole_part(part: RunPart) -> Iterator[ReviewItem]:
 
 
 def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
-    left_out = {each.issue.question_id for each in part.raised if each.issue.rule == "coverage"}
+    left_out = {each.issue.question_id for each in part.open_issues if each.issue.rule == "coverage"}
     for gap in gaps(part):
         if gap.question.required or gap.question.id in left_out or _presumes(state, gap):
             why = "The draft does not answer" if gap.had_findings else "The sources do not answer"
@@ -219,7 +229,10 @@ def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
 
 
 def _presumes(state: RunState, gap: Gap) -> bool:
-    """A gap is published in the planner's words, so a person must see any figure that they bring in."""
+    """Whether an unanswered question has a figure that no person or source gave.
+
+    A gap is published in the planner's words, so a person must see such a figure first.
+    """
     asked = set(_NUMBER.findall(gap.question.text))
     if gap.partial:
         # As in "amended since 2016?", by a researcher who has found that year.
@@ -246,4 +259,5 @@ def _item(kind: ItemKind, cause: str, part: RunPart, issues: Sequence[CheckerIss
 
 
 def _cause(kind: str, *identity: str) -> str:
+    """An item's key, which stays the same while the same text is open for the same reason."""
     return f"{kind}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"

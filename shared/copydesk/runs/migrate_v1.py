@@ -5,7 +5,7 @@ reader to work out. What they meant is fixed here, whatever the orchestrator wou
 """
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TypeVar
 
 from copydesk.contracts import events as e
@@ -14,10 +14,10 @@ from copydesk.contracts.draft import Draft, digest
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.review import ReviewItem
 from copydesk.runs import fold
+from copydesk.runs.carry_over import move_results
+from copydesk.runs.checkpoints import checkpoint_of
 from copydesk.runs.items import every_item, gaps
 from copydesk.runs.part import RunPart
-from copydesk.runs.rekeying import rekey
-from copydesk.runs.rests import rest_of
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
@@ -42,24 +42,27 @@ def start(event: e.RunAccepted) -> StateV1:
 def apply(state: StateV1, event: e.Event) -> None:
     fold.apply(state, event.model_copy(update=_missing_fields(state, event)))
     # An acceptance belonged to a hash alone, and was forgotten when the claim changed.
-    state.vouched, state.undoable = {}, []
+    state.review, state.undo_points = replace(state.review, accepted_by={}), []
 
 
 def upgrade(old: StateV1) -> RunState:
     """Convert the state, keeping every status. Each ruling now covers its claim's present context."""
     old_hashes, old_keys = old.marks(), {_identity(item): item.cause for item in every_item(old)}
     state = _convert(old, RunState)
-    rekey(state, old_hashes)
-    who = {key: event.decision.by for event in state.decisions for key in event.accepted}
-    fingerprints = state.fingerprints()
-    state.vouched = {key: who.get(key, "") for key in fingerprints if fingerprints[key] in state.accepted}
+    move_results(state, old_hashes)
+    review = state.review
+    who = {key: event.decision.by for event in review.decisions for key in event.accepted}
+    accepted = [key for key, fingerprint in state.fingerprints().items() if fingerprint in review.accepted]
+    state.review = review = replace(review, accepted_by={key: who.get(key, "") for key in accepted})
+    dismissed = set(review.dismissed)
     for item in every_item(state):
         old_key = old_keys.get(_identity(item))
         if old_key in state.item_ids:
             state.item_ids[item.cause] = state.item_ids.pop(old_key)
-        if old_key in state.dismissed:
-            state.dismissed.add(item.cause)
-    state.rest = rest_of(state) if e.is_finished(state.status) else None
+        if old_key in dismissed:
+            dismissed.add(item.cause)
+    state.review = replace(review, dismissed=frozenset(dismissed))
+    state.cancel_point = checkpoint_of(state) if e.is_finished(state.status) else None
     return state
 
 
@@ -80,26 +83,15 @@ def _missing_fields(state: StateV1, event: e.Event) -> dict[str, object]:
                 "offered": tuple(ClaimStatuses(state).usable()) if event.part == SUMMARY else None,
             }
         case e.ReviewDecided(item=item, decision=decision):
-            missing: dict[str, object] = {"background": _decision_context(state, event)}
+            claims, about = state.claims, [decision.claim] if decision.claim else item.claims if item else ()
+            sentences = {key: claims[key].text for key in about if key in claims}
+            missing: dict[str, object] = {"background": event.described(sentences)}
             if item:
                 has_no_claims = not (item.blocking and item.claims)
                 missing["dismisses"] = decision.action in ("accept", "drop") and has_no_claims
                 missing["cleared"] = item.issues if decision.action in ("choose", "send_back") else ()
             return missing
     return {}
-
-
-def _decision_context(state: StateV1, event: e.ReviewDecided) -> e.Background:
-    item, named, claims = event.item, event.decision.claim, state.claims
-    about = [named] if named else item.claims if item else ()
-    sides = {side.id: side.source.uri for side in item.conflict.sides} if item and item.conflict else {}
-    chosen, *rejected = [sides.get(side, "") for side in event.sides] or [""]
-    return e.Background(
-        sentences={key: claims[key].text for key in about if key in claims},
-        problem=item.problem if item else "",
-        chosen=chosen,
-        rejected=tuple(rejected),
-    )
 
 
 def _fingerprints(draft: Draft, elsewhere: Mapping[str, str]) -> dict[str, str]:

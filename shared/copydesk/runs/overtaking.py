@@ -1,10 +1,10 @@
-"""What has become of a sentence and its context since the draft that a person saw."""
+"""Finding what others changed in a sentence, or around it, since a reviewer last saw the draft."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from copydesk.contracts.context import InContext, in_context
-from copydesk.contracts.draft import Draft
+from copydesk.contracts.draft import Draft, part_of
 from copydesk.runs.state import RunState
 
 
@@ -24,8 +24,11 @@ class Change(NamedTuple):
 
 
 def changes_since(state: RunState, claim_id: str, version: str) -> list[Change] | None:
-    """None if the claim's part never had that version, or lacked the claim then."""
-    part = state.parts.get(claim_id.partition(".")[0])
+    """The changes to a claim and its context since that version of its draft.
+
+    None if the part never had that version, or lacked the claim then.
+    """
+    part = state.parts.get(part_of(claim_id))
     if part is None or part.draft is None:
         return None
     if part.draft.version == version:
@@ -48,6 +51,7 @@ def changes_since(state: RunState, claim_id: str, version: str) -> list[Change] 
 
 
 def _changes(by: str, drafts: list[Draft], contexts: list[InContext]) -> Iterator[Change]:
+    """The differences between two drafts that bear on a claim, given its context in each."""
     old, new = ({key: claim.text for key, claim in each.claims.items()} for each in drafts)
     near = {key for context in contexts for key in (context.claim.id, *context.claim.basis)}
     near |= {each.id for context in contexts for each in context.after}

@@ -20,15 +20,15 @@ class Phase(Enum):
 
     UNWRITTEN = auto()
     DIRECTED = auto()
-    """The editor is to act on what people asked for."""
+    """The editor is to revise it as a person asked."""
     CHECKING = auto()
     JUDGED = auto()
     """The attempt has its verdict."""
     SETTLED = auto()
     EDIT_HELD = auto()
-    """A person's edit waits for the rules."""
+    """A person's edit is being checked by the rules."""
     CHANGED = auto()
-    """It, or what it rests on, has changed. It is checked once its other items are closed."""
+    """The part, or what it rests on, has changed. It is checked once its other items are closed."""
     DUE = auto()
     """A round opens as soon as it can."""
 
@@ -47,11 +47,11 @@ class Attempt(NamedTuple):
     verdict: CheckerVerdict
 
 
-class Raised(NamedTuple):
-    """An issue, which stands for as long as its claim has this digest among its marks."""
+class OpenIssue(NamedTuple):
+    """An issue, which applies for as long as `claim_hash` is one of its claim's hashes."""
 
     issue: CheckerIssue
-    fingerprint: str | None
+    claim_hash: str | None
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,11 @@ class Agenda:
     """What a round is to do, beyond checking what has changed."""
 
     guidance: tuple[CheckerIssue, ...] = ()
-    """For its first revision."""
+    """What the editor is to change in the round's first revision."""
     sources: tuple[str, ...] = ()
-    """New sources and passages, to hold its claims against."""
+    """New sources and passages in which to look for conflicts with the part's claims."""
     recheck: tuple[str, ...] = ()
-    """Claims to hold against a person's choice of source."""
+    """Claims to compare with the source that a person chose."""
     retry_gaps: bool = False
 
     def __add__(self, more: "Agenda") -> "Agenda":
@@ -77,7 +77,7 @@ class Agenda:
 
 @dataclass
 class Round:
-    """Up to three attempts."""
+    """Up to three attempts at one part."""
 
     number: int = 1
     agenda: Agenda = Agenda()
@@ -94,6 +94,8 @@ class Round:
 
 @dataclass
 class RunPart:
+    """A planned part with its research, its draft and its checks."""
+
     part: Part
     answers: dict[str, Answer] = field(default_factory=dict)
     research_rounds: int = 0
@@ -101,15 +103,16 @@ class RunPart:
 
     draft: Draft | None = None
     history: list[Attempt] = field(default_factory=list)
-    raised: list[Raised] = field(default_factory=list)
+    open_issues: list[OpenIssue] = field(default_factory=list)
     checked: dict[str, str] = field(default_factory=dict)
     """Each claim's fingerprint when its facts were last checked, whatever the outcome."""
 
     current: Round = field(default_factory=Round)
     need: Need = Need.NONE
     waiting: Agenda = Agenda()
-    """For the next round."""
+    """What its next round is to do."""
     proposal: EditProposed | None = None
+    """A person's edit that the rules have not yet seen."""
     rounds: int = 1
     edits: int = 0
     """This and `rounds` count what was cancelled too, so that no step's name is used twice."""
@@ -138,20 +141,23 @@ class RunPart:
 
     @property
     def idle(self) -> bool:
+        """Whether it has no round under way and no edit being checked."""
         return self.phase in (Phase.SETTLED, Phase.CHANGED, Phase.DUE)
 
     def needs(self, need: Need, agenda: Agenda | None = None) -> None:
+        """Ask for another round, at least this soon, and add to what that round is to do."""
         self.need = max(self.need, need)
         self.waiting += agenda or Agenda()
 
     def copy(self) -> Self:
+        """A copy that later events will not change."""
         current = replace(self.current, reports=dict(self.current.reports))
         return replace(
             self,
             answers=dict(self.answers),
             notes=dict(self.notes),
             history=[*self.history],
-            raised=[*self.raised],
+            open_issues=[*self.open_issues],
             checked=dict(self.checked),
             current=current,
         )

@@ -1,4 +1,4 @@
-"""What a refreshed run takes over from the run before it, and which of that still holds. Pure."""
+"""Planning a refresh: what it takes from the earlier run, and which claims the changed sources affect."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from copydesk.contracts.draft import Claim, Draft
-from copydesk.contracts.events import Inheritance, InheritedPart
+from copydesk.contracts.events import Inheritance, InheritedPart, is_finished
 from copydesk.contracts.refresh import Comparison, Reread, Trace
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.state import RunState
@@ -27,10 +27,10 @@ class Effect(NamedTuple):
 
 
 def inheritance(state: RunState) -> Inheritance:
-    """Raises `ValueError` for a run that cannot be refreshed."""
-    if state.request.statements:
+    """All that a refresh needs from this run. Raises `ValueError` if the run cannot be refreshed."""
+    if state.request.is_check:
         raise ValueError(f"Run {state.run_id} is an audit. Run `copydesk check` again instead.")
-    if state.status not in ("verified", "needs_review") or state.plan is None:
+    if not is_finished(state.status) or state.plan is None:
         raise ValueError(f"Run {state.run_id} is {state.status}. Only a finished report can be refreshed.")
     current = {mark for marks in state.marks().values() for mark in marks}
     parts = [
@@ -40,7 +40,7 @@ def inheritance(state: RunState) -> Inheritance:
             draft=part.draft,
             outcome=part.current.outcome,
             answers=tuple(part.answers.values()),
-            raised=tuple((issue, fingerprint) for issue, fingerprint in part.raised if not issue.aged),
+            raised=tuple((issue, fingerprint) for issue, fingerprint in part.open_issues if not issue.aged),
             checked=part.checked,
         )
         for part in state.parts.values()
@@ -51,25 +51,35 @@ def inheritance(state: RunState) -> Inheritance:
         plan=state.plan,
         outline=state.outline,
         parts=tuple(parts),
-        passed=tuple((domain, each) for (domain, mark), each in state.passed.items() if mark in current),
-        accepted=tuple(sorted(state.accepted & current)),
-        dismissed=tuple(sorted(state.dismissed)),
-        offered=tuple(sorted(state.offered)),
-        decisions=tuple(each.model_copy(update={"drafts": (), "guidance": {}}) for each in state.decisions),
-        given=tuple(state.given),
-        vouched=state.vouched,
-        own_words=tuple(sorted(state.own_words)),
+        passed=tuple(
+            (domain, each) for (domain, mark), each in state.review.passed.items() if mark in current
+        ),
+        accepted=tuple(sorted(state.review.accepted & current)),
+        dismissed=tuple(sorted(state.review.dismissed)),
+        offered=tuple(sorted(state.review.summary_inputs)),
+        decisions=tuple(
+            each.model_copy(update={"drafts": (), "guidance": {}}) for each in state.review.decisions
+        ),
+        given=tuple(state.user_wording),
+        vouched=dict(state.review.accepted_by),
+        own_words=tuple(sorted(state.review.human_written)),
         judge_test=state.judge_test,
     )
 
 
 def reread(state: RunState, since_run: str, *, known_sources: bool) -> Reread:
+    """The librarian's task: which sources to read again, passages to look for and searches to repeat."""
     answers = [answer for part in state.body for answer in part.answers.values()]
     passages = [
         *(each for claim in state.claims.values() for each in claim.citations),
         *(each for answer in answers for finding in answer.findings for each in finding.citations),
-        *(each for decision in state.decisions for each in decision.sides),
-        *(each.issue.source for part in state.parts.values() for each in part.raised if each.issue.source),
+        *(each for decision in state.review.decisions for each in decision.sides),
+        *(
+            each.issue.source
+            for part in state.parts.values()
+            for each in part.open_issues
+            if each.issue.source
+        ),
     ]
     searches = dict.fromkeys(each for answer in answers for each in answer.searches)
     return Reread(
@@ -82,6 +92,7 @@ def reread(state: RunState, since_run: str, *, known_sources: bool) -> Reread:
 
 
 def effect(state: RunState, comparison: Comparison, today: date) -> Effect:
+    """Work out which claims must be checked again, and which have a source that is gone or too old."""
     traces = comparison.traces
     drafts = [part.draft for part in state.parts.values() if part.draft]
     claims = state.claims
@@ -99,6 +110,7 @@ def effect(state: RunState, comparison: Comparison, today: date) -> Effect:
 
 
 def traced(passage: str, traces: dict[str, Trace]) -> str:
+    """The id that a passage has now."""
     return traces[passage].id if passage in traces else passage
 
 
@@ -107,6 +119,7 @@ def unchanged(passage: str, traces: dict[str, Trace]) -> bool:
 
 
 def _cause(state: RunState, claim: Claim, traces: dict[str, Trace]) -> str:
+    """Why the claim must be checked again, or an empty string if it need not be."""
     for trace in (traces[each] for each in claim.citations if each in traces):
         if trace.fate in ("changed", "removed"):
             return (
@@ -114,13 +127,17 @@ def _cause(state: RunState, claim: Claim, traces: dict[str, Trace]) -> str:
             )
         if set(trace.lost_words).intersection(terms(claim.text)):
             return f"Its passage in {trace.uri} now stands under another heading."
-    for winner, loser in ((each.sides[0], lost) for each in state.decisions for lost in each.sides[1:]):
+    for winner, loser in (
+        (each.sides[0], lost) for each in state.review.decisions for lost in each.sides[1:]
+    ):
         if winner in claim.citations and loser in traces and traces[loser].fate == "changed":
             return f"The other side of its conflict, in {traces[loser].uri}, has changed."
     return ""
 
 
 def _moved(draft: Draft, traces: dict[str, Trace]) -> Draft:
+    """The draft with today's passage ids."""
+
     def moved(claim: Claim) -> Claim:
         return claim.model_copy(
             update={"citations": tuple(dict.fromkeys(traced(c, traces) for c in claim.citations))}
@@ -131,6 +148,7 @@ def _moved(draft: Draft, traces: dict[str, Trace]) -> Draft:
 
 
 def _flags(draft: Draft, traces: dict[str, Trace], today: date, limit_days: int) -> Iterator[CheckerIssue]:
+    """An issue for each claim whose source is gone, or is too old for a claim that can go out of date."""
     for placed in draft.placed():
         claim = placed.claim
         cited = [traces[each] for each in claim.citations if each in traces]

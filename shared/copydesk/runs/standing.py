@@ -1,30 +1,28 @@
-"""Where each claim stands. A claim is supported only by a passing ruling on its present fingerprint."""
+"""Each claim's status. A claim is supported only by a passing ruling on its present fingerprint."""
 
 from collections import defaultdict
 
-from copydesk.contracts.draft import BEARS_NOTHING, ClaimStatus
+from copydesk.contracts.draft import BEARS_NOTHING, ClaimStatus, is_sound
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.verdict import CheckerIssue, Ruling
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
 
-SOUND: tuple[ClaimStatus, ...] = ("supported", "accepted")
-
 
 class ClaimStatuses:
-    """A reading of one moment of a run."""
+    """The statuses, issues and rulings of a run's claims at one moment."""
 
     def __init__(self, state: RunState, about: RunPart | None = None) -> None:
-        """With `about`, only that part and what it can rest on are read."""
-        self._state = state
+        """With `about`, read only that part and the claims that it can rest on, which is quicker."""
+        self._state, self._review = state, state.review
         parts = [state.parts[about.id]] if about and about.id != SUMMARY else [*state.parts.values()]
         self.claims = {key: claim for part in parts for key, claim in part.claims.items()}
         self.marks = {key: marks for part in parts for key, marks in state.marks(part).items()}
         self.fingerprints = {key: each.fingerprint for key, each in self.marks.items()}
         self._issues: dict[str, list[CheckerIssue]] = defaultdict(list)
         for part in parts:
-            for issue, mark in part.raised:
+            for issue, mark in part.open_issues:
                 if issue.claim_id and mark in self.marks.get(issue.claim_id, ()):
                     self._issues[issue.claim_id].append(issue)
 
@@ -41,51 +39,63 @@ class ClaimStatuses:
         return [each for each in self.issues(claim_id) if each.domain == FACTS and not each.serious]
 
     def ruling(self, claim_id: str, domain: str = FACTS) -> Ruling | None:
+        """The passing ruling on the claim as it now stands, if there is one."""
         marks = self.marks[claim_id]
-        return self._state.passed.get((domain, marks.fingerprint if domain == FACTS else marks.wording))
+        return self._review.passed.get((domain, marks.fingerprint if domain == FACTS else marks.wording))
 
     def own(self, claim_id: str) -> ClaimStatus:
-        """Its status, whatever has become of the claims beneath it."""
+        """The claim's status by itself, ignoring the claims that it rests on."""
         faults = self.faults(claim_id)
         if any(each.conflict and each.conflict.reopens for each in faults):
             return "disputed"
-        if self.fingerprints[claim_id] in self._state.accepted:
+        if self.fingerprints[claim_id] in self._review.accepted:
             return "accepted"
         if faults:
             return "disputed" if all(issue.conflict for issue in faults) else "unsupported"
-        in_doubt = claim_id in self._state.vouched or any(each.blocking for each in self.issues(claim_id))
+        in_doubt = claim_id in self._review.accepted_by or any(
+            each.blocking for each in self.issues(claim_id)
+        )
         return "supported" if self.ruling(claim_id) and not in_doubt else "unchecked"
 
     def status(self, claim_id: str) -> ClaimStatus:
-        """A claim is in doubt while any claim beneath it is, and no better than a claim that it repeats."""
+        """The claim's status as it is reported.
+
+        It is in doubt while any claim that it rests on is, and only `accepted` if it repeats a person's
+        words.
+        """
         own = self.own(claim_id)
         if own != "supported":
             return own
         beneath = {self.own(each) for each in self.beneath(claim_id)}
         if "disputed" in beneath:
             return "disputed"
-        if not beneath <= set(SOUND):
+        if not all(map(is_sound, beneath)):
             return "unchecked"
         return "accepted" if "accepted" in beneath and self._repeats_a_person(claim_id) else "supported"
 
     def beneath(self, claim_id: str) -> list[str]:
-        """Everything that it rests on, at any depth."""
+        """The ids of all the claims that this one rests on, at any depth."""
         found = [claim_id]
         for each in found:
             found += [b for b in self.claims[each].basis if b in self.claims and b not in found]
         return found[1:]
 
     def unsourced(self, claim_id: str) -> bool:
-        """Whether it has a person's word for it, and no check has found its sources to agree."""
-        if claim_id not in self._state.vouched or self.ruling(claim_id):
+        """Whether a person accepted the claim and no check has found that its sources agree."""
+        if claim_id not in self._review.accepted_by or self.ruling(claim_id):
             return False
         # A disputed claim is true to its own source.
         faults = self.faults(claim_id)
-        return claim_id in self._state.own_words or not (faults and all(each.conflict for each in faults))
+        return claim_id in self._review.human_written or not (
+            faults and all(each.conflict for each in faults)
+        )
 
     def citations(self, claim_id: str) -> list[str]:
-        """Its own passages and those of the claims beneath it. A person's word or advice has none."""
-        unfounded = claim_id in self._state.own_words and self.unsourced(claim_id)
+        """The passages to show for a claim: its own and those of the claims that it rests on.
+
+        Advice has none, and nor has a person's wording that no check has matched to its sources.
+        """
+        unfounded = claim_id in self._review.human_written and self.unsourced(claim_id)
         if unfounded or self.claims[claim_id].kind == "judgement":
             return []
         chain = [claim_id]
@@ -95,42 +105,46 @@ class ClaimStatuses:
         return list(dict.fromkeys(passage for each in chain for passage in self.claims[each].citations))
 
     def usable(self) -> set[str]:
-        """The claims of the parts that a summary may build on."""
+        """The ids of the sound claims that a summary may build on."""
         return {
             claim.id
             for part in self._state.body
             for claim in part.claims.values()
-            if claim.kind not in BEARS_NOTHING and self.status(claim.id) in SOUND
+            if claim.kind not in BEARS_NOTHING and is_sound(self.status(claim.id))
         }
 
     def unsound(self) -> list[str]:
         """The claims that keep a run from `verified`."""
-        return [each for each in self.claims if self.status(each) not in SOUND]
+        return [each for each in self.claims if not is_sound(self.status(each))]
 
     def lapsed(self, claim_id: str) -> bool:
         """Whether a person accepted it in a context that has since changed."""
-        return claim_id in self._state.vouched and self.fingerprints[claim_id] not in self._state.accepted
+        return (
+            claim_id in self._review.accepted_by and self.fingerprints[claim_id] not in self._review.accepted
+        )
 
     def stale(self, part: RunPart) -> list[str]:
-        """Its claims that no checker has seen as they now stand, and that a check could move."""
+        """The part's claims that have changed since their last check, and that a check could settle."""
 
         def movable(claim_id: str) -> bool:
-            if claim_id not in self._state.vouched:
+            if claim_id not in self._review.accepted_by:
                 return self.own(claim_id) == "unchecked"
             # A person's wording needs no check, but its citations do.
             claim = self.claims[claim_id]
-            worded = claim_id in self._state.own_words and not self.lapsed(claim_id)
+            worded = claim_id in self._review.human_written and not self.lapsed(claim_id)
             return worded and bool(claim.citations or claim.basis)
 
         return [k for k in part.claims if part.checked.get(k) != self.fingerprints[k] and movable(k)]
 
     def locked(self, part: RunPart) -> set[str]:
-        """Its claims that only a person may change."""
-        return {k for k in part.claims if k in self._state.vouched or self.own(k) in ("accepted", "disputed")}
+        """The part's claims that only a person may change: the accepted and the disputed."""
+        return {
+            k for k in part.claims if k in self._review.accepted_by or self.own(k) in ("accepted", "disputed")
+        }
 
     def _repeats_a_person(self, claim_id: str) -> bool:
         chain = [claim_id]
         for each in chain:
             ruling = self.ruling(each)
             chain += [b for b in (ruling.restates if ruling else ()) if b in self.claims and b not in chain]
-        return any(each in self._state.vouched for each in chain)
+        return any(each in self._review.accepted_by for each in chain)

@@ -1,5 +1,6 @@
-"""What a run's log adds up to."""
+"""The state that a run's log adds up to."""
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -7,7 +8,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
 from copydesk.contracts.context import Ground, InContext, Marks, in_context
-from copydesk.contracts.draft import Claim, Draft
+from copydesk.contracts.draft import Claim, Draft, part_of
 from copydesk.contracts.events import (
     Background,
     DecisionUndone,
@@ -31,21 +32,22 @@ from copydesk.runs.part import RunPart
 
 @dataclass
 class Step:
-    """One piece of work, across its tries."""
+    """One piece of work, across all the tasks that have tried it."""
 
     task_id: str
     stage: str
     part: str | None
     status: Literal["open", "waiting", "blocked", "done"] = "open"
     tries: int = 1
-    memo: int = 1
+    journal_number: int = 1
+    """Tries with the same number share their stored model replies, so that none is paid for twice."""
     not_before: datetime | None = None
     failures: list[Failure] = field(default_factory=list)
-    """Since the run was last resumed."""
+    """Its failures since the run was last resumed."""
     resumed: bool = False
-    """The run was resumed while this try was out, so its news of a cap or a key may be old."""
+    """The run was resumed during this try, so a budget or key failure from it may be out of date."""
     undone: bool = False
-    """What it made was taken back, so it can be due again."""
+    """Its result was taken back by an undo, so it can be scheduled again."""
 
 
 def task_id_for(run_id: str, step: str, try_number: int) -> str:
@@ -57,59 +59,79 @@ def step_of(task_id: str) -> str:
     return task_id.partition(".")[2].rpartition(".")[0]
 
 
-@dataclass
-class Rest:
-    """The report as it last came to rest, with people's own changes since. A cancel goes back to it."""
-
-    parts: dict[str, RunPart]
-    passed: dict[tuple[str, str], Ruling]
-    accepted: set[str]
-    vouched: dict[str, str]
-    own_words: set[str]
-    item_ids: dict[str, str]
-    dismissed: set[str]
-    offered: set[str]
-    decisions: list[ReviewDecided]
-    added: list[str] = field(default_factory=list)
-    """The sources that have been read since."""
+def step_kind(step: str) -> str:
+    """What sort of work a step is: `write` for `write.p1`."""
+    return step.partition(".")[0]
 
 
-class Before(NamedTuple):
-    """What an undo of one decision goes back to."""
+@dataclass(frozen=True)
+class ReviewState:
+    """What checkers and people have ruled so far. It never changes in place, so saving it is free."""
+
+    passed: Mapping[tuple[str, str], Ruling] = field(default_factory=dict)
+    """Passing rulings, by domain and hash: the fingerprint for facts, and else the hash of the text."""
+    accepted: frozenset[str] = frozenset()
+    """The fingerprints of claims that a person has accepted."""
+    accepted_by: Mapping[str, str] = field(default_factory=dict)
+    """Who accepted or edited each claim, by id. Only a person may change it, whatever changes around it."""
+    human_written: frozenset[str] = frozenset()
+    """The ids of accepted claims that a person worded, or accepted against a rule."""
+    dismissed: frozenset[str] = frozenset()
+    """The keys of review items that a person has closed without changing the text."""
+    summary_inputs: frozenset[str] = frozenset()
+    """The ids of the claims that the summary could build on in its last round."""
+    decisions: tuple[ReviewDecided, ...] = ()
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A report at one moment: its text, its rulings and the ids of its review items."""
+
+    parts: Mapping[str, RunPart]
+    review: ReviewState
+    item_ids: Mapping[str, str]
+    sources_since: tuple[str, ...] = ()
+    """The sources that have been read since that moment."""
+
+
+class UndoPoint(NamedTuple):
+    """What undoing one decision goes back to."""
 
     decided: ReviewDecided
-    report: Rest
-    busy: frozenset[str]
-    """The parts that were in a round."""
-    rest: Rest | None
+    report: Checkpoint
+    busy_parts: frozenset[str]
+    """The parts that were in the middle of a round."""
+    cancel_point: Checkpoint | None
     paused: bool
 
 
 class Superseded(NamedTuple):
+    """A draft that has been replaced."""
+
     draft: Draft
     by: str
-    """Who changed it."""
+    """Who replaced it."""
 
 
 @dataclass
-class Intake:
-    """Sources that were added to the finished report."""
+class AddedSources:
+    """One batch of sources that was added to the finished report, and what came of it."""
 
     added: SourcesAdded
     read: SourcesIngested | None = None
     known: bool = False
-    """The run had them all already."""
+    """The run already had all of them."""
     decisions: int = 0
-    """How many had been made when they were read."""
+    """How many decisions had been made when they were read."""
     before: dict[str, str] = field(default_factory=dict)
-    """Each claim's text at that moment."""
+    """Each claim's text when they were read."""
     after: dict[str, str] | None = None
-    """And when the run next came to rest."""
+    """Each claim's text when the run next finished."""
     items: list[str] = field(default_factory=list)
     cancelled: bool = False
 
 
-class _Reading(NamedTuple):
+class _PartCache(NamedTuple):
     draft: Draft | None
     basis: tuple[Ground | None, ...]
     contexts: dict[str, InContext]
@@ -131,59 +153,53 @@ class RunState:
     reason: str = ""
     cause: PauseCause | None = None
     composed: bool = False
-    """The report has been whole once, so people can work on it."""
+    """The report has been complete at least once, so people can review it."""
     steps: dict[str, Step] = field(default_factory=dict)
     commands: set[str] = field(default_factory=set)
+    """The ids of the commands that have been answered."""
 
     intake: list[tuple[SourceRef, ...]] = field(default_factory=list)
     ingested: int = 0
+    """How many of those batches have been read."""
     source_count: int = 0
     problems: list[SourceProblem] = field(default_factory=list)
+    sources_read: set[str] = field(default_factory=set)
+    additions: list[AddedSources] = field(default_factory=list)
+    withdrawn: set[str] = field(default_factory=set)
+    """Sources that were added, and whose check was cancelled."""
 
     plan: Plan | None = None
     approved: bool = False
     outline: Outline | None = None
     parts: dict[str, RunPart] = field(default_factory=dict)
-    """In reading order, with the stitched part last."""
-    offered: set[str] = field(default_factory=set)
-    """The claims that stitch could build on in its last round."""
-    polish: dict[str, dict[str, Draft]] = field(default_factory=dict)
-    """By stage, once it has answered: the proposed drafts that are not yet settled."""
-
-    passed: dict[tuple[str, str], Ruling] = field(default_factory=dict)
-    """By domain, and by fingerprint for facts or by wording for the panel."""
-    accepted: set[str] = field(default_factory=set)
-    """Fingerprints of claims that a person has taken on themselves."""
-    item_ids: dict[str, str] = field(default_factory=dict)
-    """By cause."""
-    items_opened: int = 0
-    dismissed: set[str] = field(default_factory=set)
-    """Causes that a person has closed without a change to the text."""
-    decisions: list[ReviewDecided] = field(default_factory=list)
-
-    inheritance: Inheritance | None = None
-    refreshed: RunRefreshed | None = None
-
-    given: list[str] = field(default_factory=list)
-    """What a person wrote into the plan."""
-    vouched: dict[str, str] = field(default_factory=dict)
-    """By claim: who accepted or edited it. Only a person may change it, whatever changes around it."""
-    own_words: set[str] = field(default_factory=set)
-    """Those of them that a person worded, or accepted against a rule."""
+    """In reading order, with the summary last."""
+    optional_edits: dict[str, dict[str, Draft]] = field(default_factory=dict)
+    """Drafts proposed by a polish or a minor fix and not yet checked, by the proposal's name and by part."""
+    user_wording: list[str] = field(default_factory=list)
+    """What a person wrote into the plan. A claim may repeat it without a source."""
     judge_tests: dict[str, JudgeTest] = field(default_factory=dict)
     """By model."""
-    rest: Rest | None = None
-    withdrawn: set[str] = field(default_factory=set)
-    """Sources that were added, and whose check was cancelled."""
-    groundwork: Groundwork | None = None
-    undoable: list[Before] = field(default_factory=list)
-    """The last decision comes last."""
+
+    review: ReviewState = ReviewState()
+    item_ids: dict[str, str] = field(default_factory=dict)
+    """The id of each review item that has been announced, by its key."""
+    items_opened: int = 0
+    cancel_point: Checkpoint | None = None
+    """The report as it last finished, with people's own changes since. A cancel goes back to it."""
+    undo_points: list[UndoPoint] = field(default_factory=list)
+    """One for each decision that can be undone, oldest first."""
     undone: list[DecisionUndone] = field(default_factory=list)
     superseded: list[Superseded] = field(default_factory=list)
-    """The drafts that people may have seen since the report was whole, oldest first."""
-    additions: list[Intake] = field(default_factory=list)
-    sources_read: set[str] = field(default_factory=set)
-    _readings: dict[str, _Reading] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
+    """The earlier drafts that reviewers may have seen, oldest first."""
+
+    inheritance: Inheritance | None = None
+    """For a refresh: the run that it starts from."""
+    refreshed: RunRefreshed | None = None
+    """For a refresh: what reading the sources again found."""
+    groundwork: Groundwork | None = None
+    """For a further question: what the report that it follows has settled."""
+
+    _cache: dict[str, _PartCache] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
 
     @property
     def engine(self) -> Abilities:
@@ -191,7 +207,7 @@ class RunState:
 
     @property
     def judge_test(self) -> JudgeTest | None:
-        """A refresh that has needed no judge rests on the earlier run's."""
+        """All judges' results on planted claims. A refresh that needed no judge has the earlier run's."""
         earlier = self.inheritance.judge_test if self.inheritance else None
         if not self.judge_tests:
             return earlier
@@ -199,6 +215,7 @@ class RunState:
 
     @property
     def body(self) -> list[RunPart]:
+        """Every part but the summary."""
         return [part for part in self.parts.values() if part.id != SUMMARY]
 
     @property
@@ -212,54 +229,74 @@ class RunState:
     @property
     def drops(self) -> list[Background]:
         """What people have taken out of the text."""
-        dropped = (each for each in self.decisions if each.decision.action == "drop" and not each.dismisses)
-        return [each.background for each in dropped if each.background]
+        drops = (event for event in self.review.decisions if event.decision.action == "drop")
+        return [event.background for event in drops if event.background and not event.dismisses]
+
+    @property
+    def failed_judges(self) -> set[str]:
+        """The models that passed too many planted false claims."""
+        return {model for model, test in self.judge_tests.items() if test.failed}
+
+    def void_failed_judges(self) -> None:
+        """Drop every pass that one of those models gave."""
+        failed = self.failed_judges
+        passed = {key: ruling for key, ruling in self.review.passed.items() if ruling.judge not in failed}
+        self.review = replace(self.review, passed=passed)
+
+    def set_running(self) -> None:
+        self.status, self.reason, self.cause = "running", "", None
 
     def contexts(self) -> dict[str, InContext]:
-        return {key: each for part in self.parts.values() for key, each in self._read(part).contexts.items()}
+        """Every claim with its context, by id."""
+        return {
+            key: each for part in self.parts.values() for key, each in self._cached(part).contexts.items()
+        }
 
     def marks(self, part: RunPart | None = None) -> dict[str, Marks]:
         """The hashes of every claim, or of one part's, by claim id."""
         if part is None:
             return {key: each for one in self.parts.values() for key, each in self.marks(one).items()}
-        return self._read(part).marks
+        return self._cached(part).marks
 
     def fingerprints(self) -> dict[str, str]:
         return {key: each.fingerprint for key, each in self.marks().items()}
 
-    def arrange(self, body: list[RunPart]) -> None:
-        """Make these the report's parts, and so the plan's."""
+    def set_body(self, body: list[RunPart]) -> None:
+        """Make these the report's parts, and the plan's. The summary stays."""
         self.parts = {part.id: part for part in [*body, *filter(None, [self.summary])]}
         if self.plan:
             self.plan = self.plan.model_copy(update={"parts": tuple(each.part for each in body)})
 
     def part_of(self, claim_id: str) -> RunPart:
-        return self.parts[claim_id.partition(".")[0]]
+        return self.parts[part_of(claim_id)]
 
     def with_draft(self, draft: Draft) -> Self:
-        """The state as it would be with this draft, to read and not to change."""
+        """A read-only view of the state as it would be with this draft."""
         other = copy(self)
         other.parts = {**self.parts, draft.part: replace(self.parts[draft.part], draft=draft)}
-        other._readings = dict(self._readings)
+        other._cache = dict(self._cache)
         return other
 
-    def _read(self, part: RunPart) -> _Reading:
-        """A part's claims in context, worked out again only when it or its basis has changed."""
+    def _cached(self, part: RunPart) -> _PartCache:
+        """A part's claims in context, with their hashes. Worked out again only if it or its basis has
+        changed.
+        """
         if (draft := part.draft) is None:
-            return _Reading(None, (), {}, {})
+            return _PartCache(None, (), {}, {})
         basis: tuple[Ground | None, ...] = ()
         if part.id == SUMMARY:
-            body = {key: each for other in self.body for key, each in self._read(other).contexts.items()}
+            body = {key: each for other in self.body for key, each in self._cached(other).contexts.items()}
             named = (each for claim in draft.claims.values() for each in claim.basis)
             basis = tuple(body[each].as_ground() if each in body else None for each in named)
-        known = self._readings.get(part.id)
+        known = self._cache.get(part.id)
         if known is None or known.draft is not draft or known.basis != basis:
             contexts = in_context(draft, {each.id: each for each in basis if each})
             marks = {key: each.marks() for key, each in contexts.items()}
-            known = self._readings[part.id] = _Reading(draft, basis, contexts, marks)
+            known = self._cache[part.id] = _PartCache(draft, basis, contexts, marks)
         return known
 
     def template(self, part: RunPart) -> PartTemplate | None:
+        """The pipeline's definition of this part, unless the planner made it up."""
         return next((each for each in self.pipeline.parts if each.name == part.part.template), None)
 
     def domains_of(self, part: RunPart) -> list[str]:

@@ -7,6 +7,7 @@ from copydesk.runs.state import RunState, Step
 
 
 def view_of(state: RunState, sequence: int) -> RunView:
+    """Summarise a state that reflects the log up to `sequence`."""
     live = [step for step in state.steps.values() if step.status != "done"]
     items = open_items(state) if state.items_opened else []
     blocking = sum(item.blocking for item in (*items, *waiting_items(state, items)))

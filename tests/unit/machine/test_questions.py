@@ -9,7 +9,7 @@ from copydesk.contracts.draft import Claim, Edit, Patch
 from copydesk.contracts.plan import Answer, Finding, Question, Research
 from copydesk.contracts.tasks import Brief
 from copydesk.pipelines import Definitions
-from copydesk.runs.groundwork import groundwork
+from copydesk.runs.follow_up import groundwork
 from copydesk.runs.items import gaps, open_items
 from copydesk.runs.log import replay
 from copydesk.runs.standing import ClaimStatuses
@@ -194,7 +194,9 @@ class Doubting(World):
     def check(self, task, work):
         report = super().check(task, work)
         rulings = [each.model_copy(update={"passed": each.claim_id != "p1.c3"}) for each in report.rulings]
-        return report.model_copy(update={"rulings": tuple(rulings)}) if self.state.vouched else report
+        return (
+            report.model_copy(update={"rulings": tuple(rulings)}) if self.state.review.accepted_by else report
+        )
 
 
 @pytest.mark.parametrize(("kind", "shown"), [(World, ["b:7"]), (Doubting, [])])

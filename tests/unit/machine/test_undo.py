@@ -28,7 +28,7 @@ def doubted(parts=2):
 def standing(world):
     state, statuses = world.state, ClaimStatuses(world.state)
     claims = {key: (each, statuses.status(key), statuses.ruling(key)) for key, each in state.claims.items()}
-    return state.status, claims, open_items(state), [*state.decisions]
+    return state.status, claims, open_items(state), [*state.review.decisions]
 
 
 def decide(world, **fields):
@@ -101,10 +101,10 @@ def test_no_undo_goes_back_past_a_new_source_or_over_an_edit_that_is_being_check
     world.command(Undo(decision=made))
     assert "An edit by Ben" in refusal(world)
 
-    last = world.finish().state.decisions[-1].decision.id
+    last = world.finish().state.review.decisions[-1].decision.id
     world.command(AddSources(sources=[{"text": "More."}]))
     world.finish().command(Undo(decision=last))
-    assert "can no longer be undone" in refusal(world) and len(world.state.decisions) == 2
+    assert "can no longer be undone" in refusal(world) and len(world.state.review.decisions) == 2
 
 
 def test_undo_ends_the_pause_that_the_decision_caused_and_no_other():
@@ -146,14 +146,14 @@ def test_any_mix_of_decisions_work_and_undos_comes_to_a_true_rest_and_can_be_unw
             decide(world, item=chance.choice(items), action=action, text="Other words.")
         elif move == "claim":
             change(world, chance.choice([*state.claims]), chance.choice(["edit", "drop"]))
-        elif move == "undo" and state.decisions:
-            world.command(Undo(decision=state.decisions[-1].decision.id))
+        elif move == "undo" and state.review.decisions:
+            world.command(Undo(decision=state.review.decisions[-1].decision.id))
         elif world.out:
             world.deliver(chance.choice(world.out))
         assert world.state.status == "needs_review" or world.out or not ClaimStatuses(world.state).unsound()
 
     assert world.finish().state.status in ("verified", "needs_review")
-    for each in reversed([*world.state.decisions]):
+    for each in reversed([*world.state.review.decisions]):
         world.command(Undo(decision=each.decision.id))
     assert standing(world) == before
 

@@ -1,4 +1,4 @@
-"""What a finished report hands to a further question on it. Pure."""
+"""What a finished report hands on to a further question about it."""
 
 from copydesk.contracts.plan import Finding, Groundwork
 from copydesk.runs.standing import ClaimStatuses
@@ -6,7 +6,10 @@ from copydesk.runs.state import RunState
 
 
 def groundwork(state: RunState) -> Groundwork:
-    """A claim that stands on a person's word is left out, since a researcher would give it as a source's."""
+    """The report's sound claims with their passages, and its settled conflicts.
+
+    A claim that has only a person's word is left out, since a researcher would present it as a source's.
+    """
     statuses, decided = ClaimStatuses(state), choices(state)
     usable, lost = statuses.usable(), {loser for _, loser in decided}
     claims = [
@@ -20,9 +23,12 @@ def groundwork(state: RunState) -> Groundwork:
 
 
 def choices(state: RunState) -> tuple[tuple[str, str], ...]:
-    """Each chosen passage with one that lost. A later choice overrules one whose winner it rejects."""
+    """The conflicts that people have settled, as pairs of the chosen passage and one that lost.
+
+    A later choice overrules an earlier one whose winner it rejects.
+    """
     pairs = [*state.groundwork.decided] if state.groundwork else []
-    for chosen, *lost in (each.sides for each in state.decisions if each.ruling):
+    for chosen, *lost in (each.sides for each in state.review.decisions if each.ruling):
         lost += [loser for winner, loser in pairs if winner in lost and loser != chosen]
         pairs = [each for each in pairs if each[0] not in lost] + [(chosen, each) for each in lost]
     return tuple(dict.fromkeys(pairs))
