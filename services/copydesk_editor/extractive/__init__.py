@@ -1,13 +1,11 @@
-"""The extractive engine: no model, only whole sentences of the sources."""
+"""The extractive engine: a preview that needs no model, and quotes the passages closest to each question."""
 
 from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Patch
 from copydesk.contracts.plan import Notes, Outline, OutlineEntry
 from copydesk.service.job import Job, TaskFailure
-from copydesk.service.library import Library
 from copydesk.text import clip
-from copydesk_editor.extractive import planning, research, revising, stitching, writing
-from copydesk_editor.extractive.exhibits import exhibits
+from copydesk_editor.extractive import planning, research, revising, summary, writing
 
 
 async def perform(job: Job) -> t.Output:
@@ -25,9 +23,9 @@ async def perform(job: Job) -> t.Output:
             )
             return Outline(abstract="", entries=tuple(entries))
         case t.WriteWork():
-            return writing.write(work, job.task.brief, await exhibits(Library(job), work.answers))
+            return await writing.write(job, work)
         case t.StitchWork():
-            return await stitching.stitch(job, work)
+            return await summary.write_summary(job, work)
         case t.ReviseWork():
             return await revising.revise(job, work)
         case t.PolishWork():

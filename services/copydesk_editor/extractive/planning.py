@@ -1,10 +1,6 @@
-"""A plan from the request's own words."""
+"""Planning a report with no model, from the pipeline's parts and the request's own words."""
 
 import re
-from functools import cache
-from importlib.resources import files
-
-import yaml
 
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Part, Plan, Question
@@ -33,17 +29,6 @@ def plan(pipeline: Pipeline, brief: Brief) -> Plan:
         raise TaskFailure("logic", str(error)) from error
 
 
-def related(text: str) -> tuple[str, ...]:
-    """The glossary's words for whatever topics the text names."""
-    named = set(terms(text))
-    return tuple(word for key, words in _glossary().items() if named >= set(terms(key)) for word in words)
-
-
-@cache
-def _glossary() -> dict[str, list[str]]:
-    return dict(yaml.safe_load((files(__package__) / "glossary.yaml").read_bytes()))
-
-
 def _listed(question: str, subjects: tuple[str, ...]) -> list[str]:
     """The topics of a question such as "How do they compare on price, speed and support?"."""
     for match in _LIST.finditer(question):
@@ -56,12 +41,13 @@ def _listed(question: str, subjects: tuple[str, ...]) -> list[str]:
 
 
 def _described(name: str, pipeline: Pipeline) -> Dimension:
+    """The dimension, with the pipeline's keywords for it if it has any."""
     own = [word for each in pipeline.dimensions if terms(each.name) == terms(name) for word in each.terms]
-    return Dimension(name=name, terms=tuple(dict.fromkeys([*own, *related(name)])))
+    return Dimension(name=name, terms=tuple(own))
 
 
 def _split(brief: Brief, subjects: tuple[str, ...], dimensions: list[Dimension]) -> list[Weighted]:
-    """For a pipeline with no parts of its own: one for each dimension, or else for each subject."""
+    """Make parts for a pipeline that defines none: one for each dimension, or else for each subject."""
     own = own_questions(brief, subjects)
     if not dimensions and (len(subjects) < 2 or len(own) > 1 or own[0].subject):
         return [(Part(id="p0", title="Findings", questions=tuple(own)), 1)]

@@ -1,182 +1,132 @@
-"""Choosing the sentences that best answer a question."""
+"""Choosing the sentences and table rows that are closest to a question. Only words are compared."""
 
+import math
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from copydesk.contracts.plan import Question
-from copydesk.contracts.sources import Excerpt, Source
-from copydesk.text import count_words, german, mentions, terms
-from copydesk_editor.extractive.planning import related
-from copydesk_editor.extractive.quotable import quotable
-from copydesk_editor.extractive.values import PRICE
+from copydesk.contracts.sources import Excerpt, Passage
+from copydesk.text import count_words, german, mentions, sentences, terms
 
-_ASKING = frozenset(terms("compare versus vs best better suit choose tell explain describe say really many"))
-_CONDITIONAL = re.compile(
-    r"(if|when|once|to|for|in order|since|because|while|after|before|prior|with|as)\b", re.I
-)
-_SETTING = re.compile(r"\w[._]\w+[._]\w|[a-z]_[a-z]|\b[a-z]+[A-Z]\w+")
-_ADDRESSES_READER = re.compile(r"\b(you|your|should|must|recommend\w*|need to)\b", re.I)
-_GENERAL = re.compile(r"overview|introduction|what is|nutshell|concepts|basics|key |summary|features", re.I)
-_NOT_OF_CHARGE = re.compile(
-    r"(?<=\w[-–])free\b|\bfree(?= (?:to|from|of (?!charge)|up|space|disk|memory)\b|-)", re.I
-)
-_PRICING = frozenset(terms("price pricing cost plan"))
-_OF_PAYING = re.compile(r"\b(price[sd]?|pricing|billed|billing|fees?)\b", re.I)
-_A_TIER = re.compile(
-    r"\b(paid|free) (\w+ )?(plan|tier|edition|subscription)s?\b|[$€£] ?\d[\d.,]* ?(per|an?|/) ?\w", re.I
-)
-_INTRODUCES = re.compile(r"([A-Z]\w+) is an? ")
-_SHORTEST_HEAD = 5
-_SHARE_OF_BEST = 0.45
-_ALIKE = 0.55
+_MIN_WORDS, _MAX_WORDS = 3, 120
+_MARKUP = re.compile(r"[{}<>`|\\\ufffd]|\*\*|:::")
+_FULL_STOP = re.compile(r"[.!:;。！：।][\"”’)]?(?:\[\w+\])*$")
+
+_CONTEXT_WEIGHT = 0.5
+"""How much a word counts if it is only in the passage, headings or title around a sentence."""
+_SEARCH_WEIGHT = 0.3
+"""How much the librarian's score counts, beside the share of the question's words."""
+_SHARE_OF_BEST = 0.6
+_NEAR_COPY = 0.6
+_ALWAYS_ENOUGH = 3
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Quotation(NamedTuple):
     text: str
     excerpt: Excerpt
     score: float
-    words: frozenset[str]
 
 
-class Ranking:
+def quotable(passage: Passage) -> list[str]:
+    """The parts of a passage that can be quoted: a whole row, or each sentence that is free of markup."""
+    if passage.kind != "prose":
+        return [passage.text] if len(passage.fields) > 1 else []
+    found = (sentence for line in passage.text.splitlines() for sentence in sentences(line))
+    return [text for text in found if _MIN_WORDS <= count_words(text) <= _MAX_WORDS and is_clean(text)]
+
+
+def is_clean(text: str) -> bool:
+    return _MARKUP.search(text) is None
+
+
+class Ranker:
+    """Scores a sentence by the share of the question's words that it has. Rare words count for more."""
+
     def __init__(self, question: Question, subjects: Sequence[str]) -> None:
         self._subject = question.subject
-        self._rivals = [each for each in subjects if question.subject and each != question.subject]
-        names = {term for each in subjects for term in terms(each)}
-        self._defines = "is a" in question.terms
-        # A template's own wording says less about the answer than the terms that come with it.
-        wording = question.dimension or ("" if question.terms else question.text)
-        self._topic = set(terms(wording)) - names - _ASKING
-        self._is_a_cell = bool(question.dimension)
-        self._prices = bool(self._topic) and self._topic <= _PRICING
-        self._heads: set[str] = set()
+        self._rivals = [name for name in subjects if question.subject and name != question.subject]
+        # A pipeline's own question comes with keywords, which say more about the answer than it does.
+        self._by_keywords = not question.typed and bool(question.dimension or question.terms)
+        wording = question.dimension if self._by_keywords else question.text
+        ignored = set(terms(question.subject))
         if german.is_german(wording):
-            self._topic -= set(terms(" ".join(german.FUNCTION_WORDS)))
-            self._heads = {term for term in self._topic if len(term) >= _SHORTEST_HEAD}
-        hints = question.terms or related(wording)
-        self._hints = {
-            " ".join(stems) for phrase in hints if not self._topic.issuperset(stems := terms(phrase))
-        }
-        self.queries = [", ".join(filter(None, [wording, *hints]))]
-        if self._defines:
-            # A definition is short and uses one of the words, so a search for all of them would miss it.
-            self.queries += [f"{question.subject} {hint}" for hint in hints]
+            ignored |= set(terms(" ".join(german.FUNCTION_WORDS)))
+        words = [term for term in terms(wording) if term not in ignored]
+        phrases = question.terms if self._by_keywords else ()
+        keywords = [" ".join(terms(phrase)) or phrase for phrase in phrases]
+        # A keyword such as "is a" has only stop words, so it is matched as it is written.
+        self._literal = {phrase for phrase in phrases if not terms(phrase)}
+        self.words = [*dict.fromkeys(filter(None, [*words, *keywords]))] or terms(question.subject)
+        self.query = ", ".join(filter(None, [wording, *question.terms]))
 
-    def best(self, hits: Sequence[Excerpt], count: int, taken: Collection[str] = ()) -> list[Candidate]:
-        """Each pick makes those like it, and its neighbours, less worth having."""
-        pool = [each for rank, hit in enumerate(hits) for each in self._candidates(hit, rank / len(hits))]
-        pool = [each for each in pool if each.text not in taken] or pool
-        floor = max((each.score for each in pool), default=0) * _SHARE_OF_BEST
-        pool = [each for each in pool if each.score >= floor]
-        chosen: list[Candidate] = []
-        places: Counter[str] = Counter()
-        while pool and len(chosen) < count:
-            pick = max(pool, key=lambda each: each.score * 0.85 ** places[_place(each)])
-            chosen.append(pick)
-            places[_place(pick)] += 1
-            pool = [each for each in pool if not alike(each, pick)]
+    def best(self, hits: Sequence[Excerpt], count: int, taken: Collection[str] = ()) -> list[Quotation]:
+        """Up to `count` quotations, best first. Those in `taken` are used only if there is no other."""
+        pool = self._scored([hit for hit in hits if hit.owner not in self._rivals])
+        pool = [quotation for quotation in pool if quotation.text not in taken] or pool
+        chosen: list[Quotation] = []
+        for quotation in sorted(pool, key=lambda quotation: -quotation.score):
+            if len(chosen) == count or (chosen and quotation.score < chosen[0].score * _SHARE_OF_BEST):
+                break
+            if not any(_is_near_copy(quotation.text, other.text) for other in chosen):
+                chosen.append(quotation)
         return chosen
 
-    def definitions(self, hits: Sequence[Excerpt], count: int) -> list[Candidate]:
-        """For a question that names the subject and nothing else."""
-        found = {
-            text: Candidate(text, hit, 1, frozenset(terms(text)))
-            for hit in hits
-            for text in quotable(hit.passage)
-            if self._subject and self._is_definition(text) and self.about(text, hit)
+    def words_in(self, text: str) -> set[str]:
+        """Those of the question's words and keywords that the text has."""
+        stems = f" {' '.join(terms(text))} "
+        literal = {phrase for phrase in self._literal if mentions(text, phrase)}
+        return literal | {word for word in self.words if f" {word} " in stems}
+
+    def _scored(self, hits: Sequence[Excerpt]) -> list[Quotation]:
+        nearby = [self.words_in(f"{_surroundings(hit)} {hit.passage.text}") for hit in hits]
+        weights = {
+            word: math.log(2 + len(hits) / (1 + sum(word in words for words in nearby)))
+            for word in set().union(*nearby)
         }
-        return [*found.values()][:count]
+        top = max((hit.score for hit in hits), default=0) or 1
+        found = []
+        for hit, around in zip(hits, nearby, strict=True):
+            for text in quotable(hit.passage):
+                own = self.words_in(text)
+                if not (self._is_on_topic(own, around, hit) and self._is_about_subject(text, hit)):
+                    continue
+                weight = sum(weights[word] * (1 if word in own else _CONTEXT_WEIGHT) for word in around)
+                score = weight / sum(weights.values()) + _SEARCH_WEIGHT * hit.score / top
+                # A line with no full stop is often a link, a caption or a question.
+                is_statement = hit.passage.kind == "row" or _FULL_STOP.search(text)
+                found.append(Quotation(text, hit, score if is_statement else score * _CONTEXT_WEIGHT))
+        return found
 
-    def _candidates(self, hit: Excerpt, rank: float) -> Iterator[Candidate]:
-        *above, heading = [hit.source.title, *hit.passage.locator.split(" > ")]
-        # A section that is about the topic beats a mention in passing, and a general one beats a deep one.
-        section = min(self._relevance(heading), 1.5) + 0.7 * min(self._relevance(" ".join(above)), 1.2)
-        section += 0.6 * bool(_GENERAL.search(heading))
-        depth = 0.92 ** max(hit.passage.locator.count(" > ") - 1, 0)
-        for position, text in enumerate(quotable(hit.passage)):
-            about, relevance = self.about(text, hit), self._relevance(text)
-            if self._defines:
-                relevance = (
-                    3 + relevance if self._is_definition(text) else 0.5 * relevance * self._leads(text)
-                )
-            if not (self._defines or self._is_on_the_point(text, hit)):
-                continue
-            if not about or not relevance or (len(self._topic) > 3 and relevance + section < 1.5):
-                continue
-            score = (relevance + 0.7 * section + 0.6 * (1 - rank) + 0.2 * (position == 0)) * about * depth
-            score *= 0.8 ** (bool(_CONDITIONAL.match(text)) + bool(_ADDRESSES_READER.search(text)))
-            score *= 0.7 ** min(len(_SETTING.findall(text)), 3) * min(1, 32 / count_words(text)) ** 0.7
-            score *= (1.15 if self._leads(text) else 1) * (0.5 if hit.passage.kind == "row" else 1)
-            yield Candidate(text, hit, score, frozenset(terms(text)))
+    def _is_on_topic(self, own: set[str], around: set[str], hit: Excerpt) -> bool:
+        """Whether it has one of the keywords or, with its surroundings, half of a question's words."""
+        table = hit.passage.table
+        heading = " ".join([*hit.passage.place.headings[-1:], table.title if table else ""])
+        if self._by_keywords:
+            return bool(own or self.words_in(heading))
+        is_enough = len(around) >= min(len(self.words) / 2, _ALWAYS_ENOUGH)
+        return is_enough and bool(own or self.words_in(heading))
 
-    def _is_on_the_point(self, text: str, hit: Excerpt) -> bool:
-        """One of the search words alone may be there in another sense: "if you plan to" names no plan."""
-        headings = " ".join(hit.passage.locator.split(" > ")[-1 if self._is_a_cell else -2 :])
-        if not self._prices:
-            # A cell stands alone, where a paragraph under a heading on its topic can be read with others.
-            on_topic = not self._is_a_cell and self._relevance(headings) > 0
-            return on_topic or self._relevance(f"{text} {headings}") >= 1
-        placed = mentions(text, self._subject) or _OF_PAYING.search(f"{hit.source.uri} {hit.context}")
-        tier = _A_TIER.search(text)
-        return bool(tier or (placed and (PRICE.search(text) or _OF_PAYING.search(text))))
-
-    def _leads(self, text: str) -> bool:
-        """Whether the sentence opens with the subject, and so is a statement about it."""
-        return bool(self._subject) and mentions(" ".join(text.split()[:3]), self._subject)
-
-    def _relevance(self, text: str) -> float:
-        stems = terms(_NOT_OF_CHARGE.sub("", text))
-        # A German compound is a kind of its last part: `Jahresumsatz` answers a question on `Umsatz`.
-        stems = [next((head for head in self._heads if stem.endswith(head)), stem) for stem in stems]
-        spaced = f" {' '.join(stems)} "
-        hinted = sum(1.3 if " " in phrase else 0.9 for phrase in self._hints if f" {phrase} " in spaced)
-        return float((len(self._topic & set(stems)) + hinted) ** 0.8)
-
-    def _is_definition(self, text: str) -> bool:
-        pattern = rf"(\w+ )?{re.escape(self._subject)}\W? (is|are) (an?|the) "
-        return re.match(pattern, text, re.IGNORECASE) is not None
-
-    def about(self, text: str, hit: Excerpt) -> float:
-        """How surely the sentence is about the subject: 0 if it may be about another."""
-        if not self._subject:
-            return 1
+    def _is_about_subject(self, text: str, hit: Excerpt) -> bool:
+        """Whether it can be quoted under the subject's name with no risk that it describes a rival."""
         if any(mentions(text, rival) for rival in self._rivals):
-            return 0
-        owner = self._owner(hit.source)
-        compares = any(mentions(hit.source.title, rival) for rival in self._rivals)
-        if mentions(text, self._subject):
-            # A rival's words count only where they are plainly about the subject.
-            if owner not in (None, self._subject):
-                return 0.6 * self._leads(text)
-            return 0.8 if compares else 1.2
-        # It introduces something else, which the source only mentions in passing.
-        if (other := _INTRODUCES.match(text)) and not set(terms(other[1])) <= set(terms(hit.context)):
-            return 0
-        heading = hit.passage.locator.rpartition(" > ")[2]
-        around = f"{hit.context} {hit.passage.text}"
-        if any(mentions(around, rival) for rival in self._rivals):
-            alone = not any(mentions(f"{heading} {hit.passage.text}", rival) for rival in self._rivals)
-            return 0.8 if alone and mentions(heading, self._subject) else 0
-        return float(owner == self._subject or mentions(around, self._subject))
-
-    def _owner(self, source: Source) -> str | None:
-        """The subject that the source's address names first or, failing that, its title or its opening."""
-        names = [self._subject, *self._rivals]
-        for label in (*source.uri.split("/"), source.title, source.lead):
-            if named := [name for name in names if mentions(label, name)]:
-                return named[0] if len(named) == 1 else None
-        return None
-
-
-def _place(candidate: Candidate) -> str:
-    return f"{candidate.excerpt.source.key} {candidate.excerpt.passage.locator}"
-
-
-def alike(one: Candidate, other: Candidate) -> bool:
-    """Sentences that differ in a figure are both worth having, even if that is all they differ in."""
-    if any(map(str.isdigit, "".join(one.words ^ other.words))):
+            return False
+        if not self._subject or hit.owner == self._subject or mentions(text, self._subject):
+            return True
+        for scope in (hit.passage.text, *reversed(hit.passage.place.headings), hit.context, hit.source.lead):
+            if named := [name for name in (self._subject, *self._rivals) if mentions(scope, name)]:
+                return named == [self._subject]
         return False
-    return len(one.words & other.words) >= _ALIKE * len(one.words | other.words)
+
+
+def _surroundings(hit: Excerpt) -> str:
+    table = hit.passage.table
+    return f"{hit.source.uri} {hit.context} {table.title if table else ''}"
+
+
+def _is_near_copy(one: str, other: str) -> bool:
+    """Whether two texts share most of their words. Texts that differ in a figure are never copies."""
+    ours, theirs = set(terms(one)), set(terms(other))
+    if any(map(str.isdigit, "".join(ours ^ theirs))):
+        return False
+    return len(ours & theirs) >= _NEAR_COPY * len(ours | theirs)

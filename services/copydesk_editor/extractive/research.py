@@ -1,23 +1,23 @@
-"""Answering each question with the best whole sentences of the sources."""
+"""Finding the closest passages for each question."""
+
+import re
 
 from copydesk.contracts.plan import Answer, Finding, Groundwork, Question, Research
 from copydesk.contracts.tasks import ResearchWork
 from copydesk.service.job import Job
 from copydesk.service.library import Library
-from copydesk.text import clip
-from copydesk_editor.extractive.ranking import Ranking
-from copydesk_editor.extractive.typed import TypedQuestion
+from copydesk.text import clip, mentions
+from copydesk_editor.extractive.ranking import Quotation, Ranker, is_clean
 
-_HITS, _FEW_HITS = 200, 40
+_HITS = 200
 _WORDS_A_SENTENCE = 28
-_FEWEST, _MOST, _MOST_IF_ALONE = 3, 7, 20
+_FEWEST, _MOST = 3, 7
+_MOST_ITEMS = 15
+_ITEM_NUMBER = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\) ")
 
 
 async def research(job: Job, work: ResearchWork) -> Research:
-    asked = len(work.part.questions)
-    count = max(
-        _FEWEST, min(work.part.words // asked // _WORDS_A_SENTENCE, _MOST if asked > 2 else _MOST_IF_ALONE)
-    )
+    count = max(_FEWEST, min(work.part.words // len(work.part.questions) // _WORDS_A_SENTENCE, _MOST))
     taken: set[str] = set()
     answers = []
     for question in work.questions:
@@ -29,33 +29,48 @@ async def research(job: Job, work: ResearchWork) -> Research:
 async def answer(
     job: Job, question: Question, count: int, taken: set[str], report: Groundwork | None = None
 ) -> Answer:
-    """The findings come best first."""
-    library = Library(job)
-    asked = [clip(question.text, 300)] if library.services else []
+    """Ask the search services that the run allows, then quote the closest of all its sources."""
+    library, brief = Library(job), job.task.brief
+    searches = [clip(question.text, 300)] if library.services else []
     for service in library.services:
-        await library.discover(service, asked[0])
-    subjects = (*job.task.brief.subjects, *job.task.brief.left_out)
-    if question.typed:
-        direct = await TypedQuestion(library, question, subjects, report, job.task.brief.question).answer(
-            count
-        )
-        return direct.model_copy(update={"searches": (*asked, *direct.searches)})
-    ranking = Ranking(question, subjects)
-    found = {
-        hit.id: hit
-        for number, query in enumerate(ranking.queries)
-        for hit in await library.search(
-            query, limit=_FEW_HITS if number else _HITS, subject=question.subject, kinds=question.kinds
-        )
-    }
-    hits = [*found.values()]
-    findings = [
-        Finding(text=each.text, citations=(each.excerpt.id,)) for each in ranking.best(hits, count, taken)
-    ]
-    where = f" (in sources of the kind {' or '.join(question.kinds)})" if question.kinds else ""
+        await library.discover(service, searches[0])
+    subjects = (*brief.subjects, *brief.left_out)
+    named = [name for name in brief.subjects if question.typed and mentions(question.text, name)]
+    # A question on several subjects is asked of each, so that one with many pages does not fill the answer.
+    abouts = named if len(named) > 1 and not question.subject else [question.subject]
+    findings = []
+    for subject in abouts:
+        ranker = Ranker(question.model_copy(update={"subject": subject}), subjects)
+        hits = await library.search(ranker.query, limit=_HITS, subject=subject, kinds=question.kinds)
+        overruled = {loser for _, loser in report.decided} if report else set()
+        hits = tuple(hit for hit in hits if hit.id not in overruled)
+        for best in ranker.best(hits, max(1, count // len(abouts)), () if question.typed else taken):
+            findings.append(Finding(text=best.text, citations=(best.excerpt.id,)))
+            findings += await _list_after(best, library) if question.typed else []
+        where = f" (in sources of the kind {' or '.join(question.kinds)})" if question.kinds else ""
+        lead = "" if mentions(ranker.query, subject) else subject
+        searches.append(clip(f"{lead} {ranker.query}", 300) + where)
     return Answer(
         question=question.id,
-        findings=tuple(findings),
+        findings=tuple({(finding.text, finding.citations): finding for finding in findings}.values()),
         confidence="medium" if findings else "low",
-        searches=(*asked, clip(f"{question.subject} {ranking.queries[0]}".strip(), 300) + where),
+        searches=tuple(dict.fromkeys(searches)),
     )
+
+
+async def _list_after(lead_in: Quotation, library: Library) -> list[Finding]:
+    """The items that follow a sentence ending in a colon: all of them or none, as half a list misleads."""
+    first = lead_in.excerpt
+    if first.passage.kind != "prose" or not lead_in.text.endswith(":"):
+        return []
+    lines = [(line, first.id) for line in first.passage.text.partition(lead_in.text)[2].splitlines()]
+    ids = [first.source.passage_id(first.position + step) for step in range(1, _MOST_ITEMS + 2)]
+    following = await library.read(ids)
+    for excerpt in filter(None, map(following.get, ids)):
+        if excerpt.passage.locator != first.passage.locator or not _ITEM_NUMBER.match(excerpt.passage.text):
+            break
+        lines += [(line, excerpt.id) for line in excerpt.passage.text.splitlines()]
+    items = [
+        Finding(text=line.strip(), citations=(cited,), listed=True) for line, cited in lines if line.strip()
+    ]
+    return items if len(items) <= _MOST_ITEMS and all(is_clean(item.text) for item in items) else []

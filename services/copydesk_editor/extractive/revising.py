@@ -9,9 +9,9 @@ from copydesk.contracts.verdict import CheckerIssue
 from copydesk.service.job import Job
 from copydesk.service.library import Library
 from copydesk.text import best_sentence, mentions
-from copydesk_editor.extractive.quotable import quotable
+from copydesk_editor.extractive.ranking import quotable
 from copydesk_editor.extractive.research import answer
-from copydesk_editor.extractive.writing import quote, restated
+from copydesk_editor.extractive.writing import is_row, passages_near, quote, restated
 from copydesk_editor.layout import prose
 
 _CANDIDATES = 8
@@ -30,7 +30,7 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
 
 
 async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
-    """For the nearest sentence of the issue's passage, or for what the parts now say."""
+    """Replace a claim with the closest sentence of the issue's passage, or with what its basis now says."""
     old = work.draft.claims[str(issue.claim_id)]
     is_cell = any(each.claim.id == old.id and each.label for each in work.draft.placed())
     beneath = [each.claim for each in work.established if each.claim.id in old.basis]
@@ -43,6 +43,9 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
             return []
         new = restated(work.established, old.questions[0]) if is_cell else None
     elif issue.source and (chosen := (await Library(job).read([issue.source])).get(issue.source)):
+        if chosen.passage.kind != "prose":
+            # A row cannot stand in for a sentence, so the claim stays with the person.
+            return []
         text = best_sentence(old.text, "\n".join(quotable(chosen.passage)) or chosen.passage.text)
         new = quote(Finding(text=text, citations=(chosen.id,))) if is_cell or text not in taken else None
     elif beneath:
@@ -62,22 +65,20 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
 
 
 async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
-    """A sentence that answers the issue's question, or that has its keyword."""
+    """Insert a sentence on the issue's question, or one that has its keyword."""
     question = next((each for each in work.part.questions if each.id == issue.question_id), None)
-    if question and (
-        rest := [text for each in work.answers if each.question == question.id for text in each.unknown]
-    ):
-        # What is open stands in brackets after the question.
-        question = question.model_copy(update={"text": rest[0].removeprefix(question.text).strip(" ()")})
     if issue.rule == "keyword":
         question = Question(id="", text=issue.current_text, subject=work.part.subject)
     if question is None:
         return []
     source = (issue.source or "").partition(":")[0]
+    answered = await answer(job, question, _CANDIDATES, taken)
+    passages = await passages_near(job, [answered])
     found = [
         each
-        for each in (await answer(job, question, _CANDIDATES, taken)).findings
+        for each in answered.findings
         if each.text not in taken
+        and not is_row(each, passages)
         and each.citations[0].startswith(source)
         and (issue.rule != "keyword" or mentions(each.text, issue.current_text))
     ]

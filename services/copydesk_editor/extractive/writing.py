@@ -1,15 +1,32 @@
-"""Laying quoted sentences out as a part."""
+"""Laying out a part: under each question, its quoted sentences and then its rows as tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from copydesk.contracts.draft import Claim, Draft
+from copydesk.contracts.draft import Block, Claim, Draft
 from copydesk.contracts.plan import ANSWERS, Answer, Finding, Outline, Question
+from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tasks import Brief, Established, WriteWork
-from copydesk_editor.extractive.exhibits import Exhibit
+from copydesk.service.job import Job
+from copydesk.service.library import Library
+from copydesk_editor.extractive.tables import caption_of, in_same_table, series_in, table_of
 from copydesk_editor.layout import Layout
 
-_A_PARAGRAPH = 4
+_SENTENCES_A_PARAGRAPH = 4
+_NEIGHBOURS = 5
+
+Passages = Mapping[str, Excerpt]
+_Table = tuple[Claim | None, Block]
+
+
+async def passages_near(job: Job, answers: Sequence[Answer]) -> Passages:
+    """The passages that the answers cite, and their neighbours, by id."""
+    cited = (finding.citations[0] for answer in answers for finding in answer.findings)
+    return await Library(job).read(cited, around=_NEIGHBOURS)
+
+
+def is_row(finding: Finding, passages: Passages) -> bool:
+    return passages[finding.citations[0]].passage.kind == "row"
 
 
 def quote(finding: Finding, *questions: str) -> Claim:
@@ -19,84 +36,105 @@ def quote(finding: Finding, *questions: str) -> Claim:
 
 
 def restated(established: Sequence[Established], question: str) -> Claim:
-    """A table cell from the parts' first fact on the question."""
-    for each in established:
-        if each.claim.kind == "fact" and question in each.claim.questions:
-            return each.claim.model_copy(update={"id": "", "citations": (), "basis": (each.claim.id,)})
-    return Claim(id="", kind="absence", text="Not found", questions=(question,))
+    """A cell for the summary's table, which repeats the parts' first fact on the question."""
+    facts = [fact for fact in established if fact.claim.kind == "fact" and question in fact.claim.questions]
+    if not facts:
+        return Claim(id="", kind="absence", text="Not found", questions=(question,))
+    # A figure means nothing without its row and column.
+    sentence = next((fact.claim for fact in facts if not fact.label), None)
+    if sentence is None:
+        return Claim(id="", kind="prose", text="See the table below")
+    return sentence.model_copy(update={"id": "", "citations": (), "basis": (sentence.id,)})
 
 
-def headline(question: Question, found: Answer, brief: Brief, outline: Outline) -> Finding | None:
-    """The finding that is kept for the summary, so that the report says nothing twice.
+def headline(
+    question: Question, answer: Answer, brief: Brief, outline: Outline, passages: Passages
+) -> Finding | None:
+    """The sentence that goes in the summary and not in the part, so that the report says nothing twice.
 
-    The user's own questions are answered where they stand, and no key points come before them.
+    A user's own questions have none: they open the report themselves.
     """
-    if question.typed or (not question.dimension and any(each.part == ANSWERS for each in outline.entries)):
+    if question.typed or (not question.dimension and any(entry.part == ANSWERS for entry in outline.entries)):
         return None
-    if len(found.findings) < 2 or brief.grades or (brief.dimensions and not question.dimension):
+    if len(answer.findings) < 2 or brief.grades or (brief.dimensions and not question.dimension):
         return None
-    return found.findings[0]
+    return next((finding for finding in answer.findings if not is_row(finding, passages)), None)
 
 
-def write(work: WriteWork, brief: Brief, exhibits: Mapping[str, Exhibit] | None = None) -> Draft:
+async def write(job: Job, work: WriteWork) -> Draft:
+    brief, passages = job.task.brief, await passages_near(job, work.answers)
     layout = Layout(work.part.id)
     layout.heading(work.part.title, 2)
-    answers = {each.question: each for each in work.answers}
+    answers = {answer.question: answer for answer in work.answers}
     said: set[str] = set()
     for question in work.part.questions:
-        found, exhibit = answers[question.id], (exhibits or {}).get(question.id)
-        if question.typed:
-            _answer(
-                layout,
-                question,
-                found,
-                headed=len(work.part.questions) > 1 or question.text != brief.question,
-            )
-            if exhibit and exhibit.block.kind == "chart":
-                exhibit.add_to(layout)
+        answer = answers[question.id]
+        kept = headline(question, answer, brief, work.outline, passages) if work.stitched else None
+        findings = [
+            finding
+            for finding in answer.findings
+            if finding != kept and (question.typed or finding.text not in said or is_row(finding, passages))
+        ]
+        if answer.findings and not findings:
             continue
-        kept = headline(question, found, brief, work.outline) if work.stitched else None
-        findings = [each for each in found.findings if each != kept and each.text not in said]
-        if found.findings and not findings:
-            continue
-        if question.topic and len(work.part.questions) > 1:
+        said |= {finding.text for finding in findings}
+        is_reworded = question.typed and question.text != brief.question
+        if question.topic and (len(work.part.questions) > 1 or is_reworded):
             layout.heading(question.topic, 3)
         if not findings:
-            layout.add("paragraph", [_not_found(question, question.text)])
-        # A table takes the place of its rows, but some sentence must still answer the question.
-        apart = [each for each in findings if not (exhibit and exhibit.passages & set(each.citations))]
-        for paragraph in _paragraphs(apart or findings[:1]):
-            layout.add("paragraph", (quote(each, *_answered_by(each, work.answers)) for each in paragraph))
-        if exhibit:
-            exhibit.add_to(layout)
-        said |= {each.text for each in findings}
+            text = f"Nothing was found in the sources on “{question.text}”."
+            layout.add("paragraph", [Claim(id="", kind="absence", text=text, questions=(question.id,))])
+        sentences = [finding for finding in findings if not is_row(finding, passages)]
+        tables = [*_tables(question, findings, passages)]
+        rows_lead = bool(findings) and is_row(findings[0], passages)
+        _add_tables(layout, tables if rows_lead else [], question)
+        for group in _ranked(sentences) if question.typed else _paragraphs(sentences, passages):
+            claims = (quote(finding, *_questions_of(finding, work.answers)) for finding in group)
+            layout.add("list" if group[0].listed else "paragraph", claims)
+        _add_tables(layout, [] if rows_lead else tables, question)
     return layout.draft()
 
 
-def _answer(layout: Layout, question: Question, found: Answer, *, headed: bool) -> None:
-    """The best quotation comes first, and a list stays one."""
-    if headed and question.topic:
-        layout.heading(question.topic, 3)
-    for listed, findings in groupby(found.findings, key=lambda each: each.listed):
-        for group in [[*findings]] if listed else [[each] for each in findings]:
-            layout.add("list" if listed else "paragraph", (quote(each, question.id) for each in group))
-    open_points = found.unknown if found.findings else (question.text,)
-    layout.add("paragraph", (_not_found(question, each) for each in open_points))
+def _tables(question: Question, findings: Sequence[Finding], passages: Passages) -> Iterator[_Table]:
+    """Group the rows among the findings into captioned tables. A series gets its neighbouring periods too."""
+    rows = [passages[finding.citations[0]] for finding in findings if is_row(finding, passages)]
+    while rows:
+        first = rows[0]
+        nearby = [excerpt for excerpt in passages.values() if in_same_table(first, excerpt)]
+        own = [row for row in rows if in_same_table(first, row)]
+        yield caption_of(first), series_in(nearby, question) or table_of(own, question)
+        rows = [row for row in rows if row not in own]
 
 
-def _not_found(question: Question, asked: str) -> Claim:
-    text = f"Nothing was found in the sources on “{asked}”."
-    return Claim(id="", kind="absence", text=text, questions=(question.id,))
+def _add_tables(layout: Layout, tables: Sequence[_Table], question: Question) -> None:
+    for caption, table in tables:
+        layout.add("caption", filter(None, [caption]))
+        cells = (
+            cell.model_copy(update={"questions": (question.id,)}) if cell.quoted and table.label(at) else cell
+            for at, cell in enumerate(table.claims)
+        )
+        layout.add(table.kind, cells, table.columns, table.form)
 
 
-def _answered_by(finding: Finding, answers: Sequence[Answer]) -> list[str]:
-    return [each.question for each in answers if finding.text in (other.text for other in each.findings)]
+def _questions_of(finding: Finding, answers: Sequence[Answer]) -> list[str]:
+    return [
+        answer.question for answer in answers if any(finding.text == other.text for other in answer.findings)
+    ]
 
 
-def _paragraphs(findings: list[Finding]) -> list[list[Finding]]:
-    """Sentences of one source stay together and in its order, with the best source first."""
-    places = {each: each.citations[0].partition(":") for each in findings}
-    sources = list(dict.fromkeys(source for source, _, _ in places.values()))
-    ordered = sorted(findings, key=lambda each: (sources.index(places[each][0]), int(places[each][2])))
-    count = -(-len(ordered) // _A_PARAGRAPH)
+def _ranked(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
+    """Each sentence by itself, closest first. The items of a list stay together."""
+    for listed, group in groupby(findings, key=lambda finding: finding.listed):
+        run = list(group)
+        yield from [run] if listed else ([finding] for finding in run)
+
+
+def _paragraphs(findings: Sequence[Finding], passages: Passages) -> list[list[Finding]]:
+    """Paragraphs of even length. Each source's sentences are in its own order, the best source first."""
+    cited = {finding: passages[finding.citations[0]] for finding in findings}
+    sources = list(dict.fromkeys(excerpt.source.key for excerpt in cited.values()))
+    ordered = sorted(
+        cited, key=lambda finding: (sources.index(cited[finding].source.key), cited[finding].position)
+    )
+    count = -(-len(ordered) // _SENTENCES_A_PARAGRAPH)
     return [ordered[n * len(ordered) // count : (n + 1) * len(ordered) // count] for n in range(count)]

@@ -8,24 +8,14 @@ from copydesk.contracts.tasks import Brief
 from copydesk.pipelines import Definitions
 from copydesk_editor.claude.sentences import unmarked
 from copydesk_editor.extractive.planning import plan
-from copydesk_editor.extractive.quotable import quotable
-from copydesk_editor.extractive.ranking import Ranking
+from copydesk_editor.extractive.ranking import Ranker, quotable
 
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "This makes the queue durable on every node.",
-        "However, the queue is durable on every node.",
-        "The following settings make a queue durable.",
-        "See Clustering for how a queue is replicated.",
-        "Run the server with --durable to keep messages.",
-        "Set {{version}} before the queue is made durable.",
-        "Durable queues and replicated streams",
-        "Skip to the main content of the page.",
-    ],
+    ["Set {{version}} before the queue is made durable.", "A **durable** queue | stays.", "Durable queues"],
 )
-def test_debris_and_sentences_that_lean_on_others_are_not_quoted(text):
+def test_markup_and_labels_are_not_quoted(text):
     assert quotable(Passage(text=text)) == []
 
 
@@ -62,7 +52,7 @@ def test_the_dimensions_come_from_the_question_if_it_lists_any(question, dimensi
 def test_a_sentence_is_never_given_to_the_wrong_product():
     def hit(uri, text):
         source = Source(sha256="0" * 64, uri=uri, title="", retrieved_at=datetime.now(UTC))
-        return Excerpt(id=text, passage=Passage(text=text), source=source)
+        return Excerpt(id=text, passage=Passage(text=text), source=source, owner=uri[:3].title())
 
     own = hit("ash/guide.md", "Messages are persisted to a durable log.")
     rivals = [
@@ -70,7 +60,7 @@ def test_a_sentence_is_never_given_to_the_wrong_product():
         hit("elm/guide.md", "Quorum queues are more durable than anything in Ash."),
         hit("ash/guide.md", "Elm keeps durable messages in memory only."),
     ]
-    ranking = Ranking(Question(id="", text="Q", subject="Ash", dimension="Durability"), ["Ash", "Elm"])
+    ranking = Ranker(Question(id="", text="Q", subject="Ash", dimension="Durability"), ["Ash", "Elm"])
 
     assert [each.excerpt for each in ranking.best([*rivals, own], 5)] == [own]
 

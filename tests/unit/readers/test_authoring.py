@@ -186,3 +186,14 @@ def test_a_latex_cell_that_spans_rows_labels_each():
 def test_definitions_that_grow_without_end_are_refused(name, source):
     with pytest.raises(Unreadable, match="limit"):
         read(name, source)
+
+
+def test_latex_environments_that_a_document_defines_do_not_stall_the_parser():
+    defined = r"\newenvironment{lemma}{\begin{LEMMA} \hspace{-1em} {\bf :} }{\end{LEMMA}}" * 40
+
+    assert texts("a.tex", rf"{defined}\begin{{lemma}}Nine is odd.\end{{lemma}}") == ["Nine is odd."]
+
+
+def test_latex_that_takes_exponential_time_to_parse_is_refused():
+    with pytest.raises(Unreadable, match="never closed"):
+        read("a.tex", r"\textbf{\begin{A} \hspace{-1em} {\bf :} }{\end{A}} " * 40)

@@ -16,6 +16,7 @@ _DEFINITION = re.compile(
     r"\{?\\(?P<name>[A-Za-z@]+)\}?\s*(?:\[(?P<count>\d)\])?\s*(?:\[(?P<default>[^\]]*)\])?\s*(?=\{)"
     r"|\\[gex]?def\s*\\(?P<plain>[A-Za-z@]+)(?P<parameters>(?:#\d)*)\s*(?=\{)"
 )
+_ENVIRONMENT = re.compile(r"\\(?:re)?newenvironment\*?\s*\{[^{}]*\}\s*(?:\[[^\]]*\]\s*)*(?=\{)")
 _COMMAND = re.compile(r"\\\\|\\([A-Za-z@]+)")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _OPTIONAL = re.compile(r"\[([^\]]*)\]")
@@ -33,6 +34,7 @@ class _Command(NamedTuple):
 def expanded(source: str, fixed: frozenset[str]) -> str:
     """The source without comments, and with its commands put in place, except the `fixed` ones."""
     source = _VERBATIM_OR_COMMENT.sub(lambda found: found["kept"] or "", source)
+    source = _without_environment_definitions(source)
     commands: dict[str, _Command] = {}
     parts, at = [], 0
     while found := _DEFINITION.search(source, at):
@@ -48,6 +50,15 @@ def expanded(source: str, fixed: frozenset[str]) -> str:
     for _ in range(_DEEPEST if commands else 0):
         source = _replaced(source, commands, limit)
     return source
+
+
+def _without_environment_definitions(source: str) -> str:
+    """Remove each `\\newenvironment`. Its two halves are unbalanced, which the parser cannot recover from."""
+    parts, at = [], 0
+    while found := _ENVIRONMENT.search(source, at):
+        parts.append(source[at : found.start()])
+        _, at = _argument(source, _argument(source, found.end())[1])
+    return "".join(parts) + source[at:]
 
 
 def _replaced(source: str, commands: dict[str, _Command], limit: int) -> str:

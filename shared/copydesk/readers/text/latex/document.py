@@ -15,6 +15,7 @@ from copydesk.readers.original import Original
 from copydesk.readers.text.converted import NOT_INCLUDED, document_from, element, heading
 from copydesk.readers.text.latex import vocabulary as words
 from copydesk.readers.text.latex.definitions import expanded
+from copydesk.readers.unreadable import Unreadable
 
 _PARTIAL_RULE = re.compile(r"\\cmidrule\s*(?:\[[^\]]*\])?(?:\([^)]*\))?\s*\{[^}]*\}")
 _CODE = re.compile(
@@ -24,6 +25,7 @@ _SWITCH = re.compile(
     r"left|right|[bB]igg?[lr]?|.*(?:size|style|series|shape|family|skip|limits|fill|page)|no\w+"
     r"|[lL]arge|small|tiny|bf|it|em|rm|tt|sc|\W"
 )
+_READS_A_CHARACTER, _SPARE_READS = 10, 20_000
 _RULES = ("hline", "midrule")
 _TAG = re.compile(r"<[^<>]*>")
 
@@ -49,8 +51,25 @@ def formula_html(source: str) -> str:
     return _Page().html(_parsed(f"${source}$"))
 
 
+class _BoundedWalker(tex.LatexWalker):  # type: ignore[misc]
+    """A parser that gives up in linear time.
+
+    After an error pylatexenc parses the enclosing group again, so each unbalanced one doubles its work.
+    """
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source, latex_context=words.context())
+        self._tokens_left = _READS_A_CHARACTER * len(source) + _SPARE_READS
+
+    def get_token(self, *args: Any, **kwargs: Any) -> Any:
+        self._tokens_left -= 1
+        if self._tokens_left < 0:
+            raise Unreadable("The LaTeX is corrupt: too many of its groups or environments are never closed.")
+        return super().get_token(*args, **kwargs)
+
+
 def _parsed(source: str) -> list[Any]:
-    return list(tex.LatexWalker(source, latex_context=words.context()).get_latex_nodes()[0])
+    return list(_BoundedWalker(source).get_latex_nodes()[0])
 
 
 def _bare(html: str) -> str:

@@ -9,20 +9,22 @@ from copydesk.contracts.tasks import Brief, StitchWork
 from copydesk.service.job import Job
 from copydesk.service.library import Library
 from copydesk.text import mentions
-from copydesk_editor.extractive.writing import headline, quote, restated
+from copydesk_editor.extractive.writing import headline, passages_near, quote, restated
 from copydesk_editor.layout import Layout, prose
 
 
-async def stitch(job: Job, work: StitchWork) -> Draft:
+async def write_summary(job: Job, work: StitchWork) -> Draft:
     brief = job.task.brief
     layout = Layout(work.part.id)
     layout.heading(_title(brief), 1)
     # A table's cell may repeat the answer to one of the user's questions.
     said = {each.claim.text for each in work.established if not each.claim.id.startswith(f"{ANSWERS}.")}
     answers = {each.question: each for each in work.answers}
+    passages = await passages_near(job, work.answers)
     best: dict[str, Claim] = {}
     for question in work.questions:
-        if (kept := headline(question, answers[question.id], brief, work.outline)) and kept.text not in said:
+        kept = headline(question, answers[question.id], brief, work.outline, passages)
+        if kept and kept.text not in said:
             best[question.id] = quote(kept, question.id)
             said.add(kept.text)
     if work.table:
@@ -58,7 +60,7 @@ def _cells(work: StitchWork, brief: Brief, best: dict[str, Claim]) -> Iterator[C
 
 
 async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
-    """Each kind of source gets the strongest grade that one of its sentences earns."""
+    """Grade each kind of source by the strongest grade that one of its sentences earns."""
     grades = job.task.brief.grades
     facts = [
         each.claim
@@ -69,19 +71,21 @@ async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
     earned: dict[str, dict[int, list[str]]] = {}
     for claim in facts:
         kind = excerpts[claim.citations[0]].source.kind
-        earned.setdefault(kind, {}).setdefault(_rung(grades, kind, claim.text), []).append(claim.id)
-    ranked = sorted((min(rungs), kind, tuple(rungs[min(rungs)][:3])) for kind, rungs in earned.items())
+        earned.setdefault(kind, {}).setdefault(_grade_of(grades, kind, claim.text), []).append(claim.id)
+    ranked = sorted(
+        (min(by_grade), kind, tuple(by_grade[min(by_grade)][:3])) for kind, by_grade in earned.items()
+    )
     claims = [
         Claim(
             id="",
             kind="analysis",
-            text=f"The {kind} supports no more than the grade {grades[rung].name}."
+            text=f"The {kind} supports no more than the grade {grades[rank].name}."
             if position
-            else f"Graded by kind of source and wording alone, the verdict is {grades[rung].name}, "
+            else f"Graded by kind of source and wording alone, the verdict is {grades[rank].name}, "
             f"on the evidence of the {kind}.",
             basis=basis,
         )
-        for position, (rung, kind, basis) in enumerate(ranked)
+        for position, (rank, kind, basis) in enumerate(ranked)
     ]
     unanswered = {each.question for each in work.answers if not each.findings}
     return claims + [
@@ -96,14 +100,15 @@ async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
     ]
 
 
-def _rung(grades: Sequence[Grade], kind: str, text: str) -> int:
-    for rung, grade in enumerate(grades):
+def _grade_of(grades: Sequence[Grade], kind: str, text: str) -> int:
+    """The index of the first grade whose kinds of source and keywords fit the sentence."""
+    for rank, grade in enumerate(grades):
         worded = not grade.terms or any(mentions(text, each) for each in grade.terms)
         if (
             worded
             and kind in (grade.kinds or (kind,))
             and not any(mentions(text, each) for each in grade.unless)
         ):
-            return rung
+            return rank
     # Whatever a source says of the matter is at least a general claim.
     return len(grades) - 1
