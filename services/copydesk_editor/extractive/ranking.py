@@ -58,7 +58,10 @@ class Ranker:
         # A keyword such as "is a" has only stop words, so it is matched as it is written.
         self._literal = {phrase for phrase in phrases if not terms(phrase)}
         self.words = [*dict.fromkeys(filter(None, [*words, *keywords]))] or terms(question.subject)
-        self.query = ", ".join(filter(None, [wording, *question.terms]))
+        self.queries = [", ".join(filter(None, [wording, *question.terms]))]
+        if self._literal and question.subject:
+            # The index has no stop words, so such sentences are found by the subject's name.
+            self.queries.append(question.subject)
 
     def best(self, hits: Sequence[Excerpt], count: int, taken: Collection[str] = ()) -> list[Quotation]:
         """Up to `count` quotations, best first. Those in `taken` are used only if there is no other."""

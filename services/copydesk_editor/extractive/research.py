@@ -38,18 +38,22 @@ async def answer(
     named = [name for name in brief.subjects if question.typed and mentions(question.text, name)]
     # A question on several subjects is asked of each, so that one with many pages does not fill the answer.
     abouts = named if len(named) > 1 and not question.subject else [question.subject]
+    overruled = {loser for _, loser in report.decided} if report else set()
     findings = []
     for subject in abouts:
         ranker = Ranker(question.model_copy(update={"subject": subject}), subjects)
-        hits = await library.search(ranker.query, limit=_HITS, subject=subject, kinds=question.kinds)
-        overruled = {loser for _, loser in report.decided} if report else set()
-        hits = tuple(hit for hit in hits if hit.id not in overruled)
+        found = {
+            hit.id: hit
+            for query in ranker.queries
+            for hit in await library.search(query, limit=_HITS, subject=subject, kinds=question.kinds)
+        }
+        hits = [hit for hit in found.values() if hit.id not in overruled]
         for best in ranker.best(hits, max(1, count // len(abouts)), () if question.typed else taken):
             findings.append(Finding(text=best.text, citations=(best.excerpt.id,)))
             findings += await _list_after(best, library) if question.typed else []
         where = f" (in sources of the kind {' or '.join(question.kinds)})" if question.kinds else ""
-        lead = "" if mentions(ranker.query, subject) else subject
-        searches.append(clip(f"{lead} {ranker.query}", 300) + where)
+        lead = "" if mentions(ranker.queries[0], subject) else subject
+        searches.append(clip(f"{lead} {ranker.queries[0]}", 300) + where)
     return Answer(
         question=question.id,
         findings=tuple({(finding.text, finding.citations): finding for finding in findings}.values()),

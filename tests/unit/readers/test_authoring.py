@@ -196,4 +196,4 @@ def test_latex_environments_that_a_document_defines_do_not_stall_the_parser():
 
 def test_latex_that_takes_exponential_time_to_parse_is_refused():
     with pytest.raises(Unreadable, match="never closed"):
-        read("a.tex", r"\textbf{\begin{A} \hspace{-1em} {\bf :} }{\end{A}} " * 40)
+        read("a.tex", r"\newtheorem{\begin{A} x }{\end{A}}" * 40)
