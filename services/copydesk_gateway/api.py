@@ -100,8 +100,6 @@ async def submit(backend: TheBackend, request: ResearchRequest, response: Respon
         run_id = await backend.start(request)
     except IdTaken as taken:
         run_id = taken.run_id
-    except Refused as refusal:
-        raise HTTPException(422, str(refusal)) from refusal
     return await created(backend, run_id, response)
 
 

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
+import structlog
+
 from copydesk.client import Client, CopydeskError, Refused, new_run_id
 from copydesk.contracts.commands import Command
 from copydesk.contracts.events import Event
@@ -16,6 +18,9 @@ from copydesk.pipelines.definitions import AUDIT, Definitions
 from copydesk.pipelines.engines import best_engine
 from copydesk.report import files
 from copydesk.settings import Settings, has_credentials
+from copydesk.usecases import check
+
+log = structlog.get_logger()
 
 _PRICED_AT_ONCE = 50
 
@@ -47,6 +52,9 @@ class Backend:
         async with self._patience(f"The request is queued as run {run_id}"):
             return await self.client.start(request.model_copy(update={"id": run_id}))
 
+    async def start_check(self, order: check.CheckOrder) -> str:
+        return await self.start(await check.request_for_order(self.client, order, self.engine))
+
     async def send(self, run_id: str, command: Command) -> Event:
         await self.client.status(run_id)
         async with self._patience("The command is queued"):
@@ -76,8 +84,10 @@ class Backend:
         definitions = Definitions(self.settings.pipelines_dir)
         found = []
         for name in sorted(definitions.pipeline_files.keys() - {AUDIT}):
-            with contextlib.suppress(ValueError):
+            try:
                 found.append(definitions.pipeline(name))
+            except ValueError as error:
+                log.warning("pipeline.invalid", pipeline=name, error=str(error))
         return found
 
     async def _priced(self, view: RunView) -> Run:

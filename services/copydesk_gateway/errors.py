@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from copydesk.bus.connection import BUS_ERRORS
-from copydesk.client import NoServer, NoSuchRun, Refused
+from copydesk.bus.connection import BUS_ERRORS, MissingBlob
+from copydesk.client import BadInput, IdTaken, NoServer, NoSuchRun, Refused, Rejected
 from copydesk.contracts.base import Contract
 from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
@@ -20,6 +20,10 @@ from copydesk_gateway.roles import NotAllowed
 _STATUS: dict[type[Exception], int] = {
     NotAllowed: 403,
     NoSuchRun: 404,
+    IdTaken: 409,
+    BadInput: 422,
+    Rejected: 422,
+    MissingBlob: 410,
     Refused: 409,
     NoServer: 503,
     Unanswered: 504,

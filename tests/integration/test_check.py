@@ -94,7 +94,7 @@ def test_each_citation_is_audited_and_a_baseline_lets_only_new_findings_fail(sta
     accepting = ["--baseline", tmp_path / "accepted.json"]
 
     plain = stack.run(*check, "--comments", tmp_path / "out" / "memo.docx", "--out", tmp_path / "out")
-    first = stack.run(*check, *accepting, "--out", tmp_path / "out")
+    first = stack.run(*check, *accepting, "--update-baseline", "--out", tmp_path / "out")
     (tmp_path / "memo.md").write_text("\n\n".join(reversed(claims)) + listed)
     (tmp_path / "new.md").write_text("Norvane opened 15 depots in 2024.")
     later = stack.run(*check, *accepting, "--out", tmp_path / "out", "--format", "json")
@@ -106,7 +106,9 @@ def test_each_citation_is_audited_and_a_baseline_lets_only_new_findings_fail(sta
         ("1", "could_not_check"),
         ("3", "could_not_check"),
     ]
-    assert "1 contradicted, 1 miscited, 2 could_not_check, 0 not_found, 1 supported" in plain.stdout
+    assert (
+        "1 contradicted, 1 miscited, 2 could_not_check, 0 not_found, 0 unjudged, 1 supported" in plain.stdout
+    )
     assert len(docx.Document(tmp_path / "out" / "memo.docx").comments) == 4
     assert (plain.returncode, first.returncode, later.returncode) == (3, 0, 3)
     failing = [

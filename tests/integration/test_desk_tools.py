@@ -20,7 +20,7 @@ from tests.integration.test_roles import issue
 from tests.site import Reply, Site
 from tests.unit.readers.samples import pdf, put, saved, zipped
 from tests.unit.readers.test_pdf import grid
-from tests.unit.test_audit_output import commented
+from tests.unit.test_check_output import commented
 
 pytestmark, browser, http = desk.pytestmark, desk.browser, desk.http
 

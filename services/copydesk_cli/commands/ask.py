@@ -13,7 +13,6 @@ from copydesk.contracts.commands import AddAnswer
 from copydesk.report import files
 from copydesk_cli.commands.review import carry_out
 from copydesk_cli.commands.run import see_through
-from copydesk_cli.console.progress import conclude, prepare
 from copydesk_cli.console.terminal import (
     COLOURS,
     EXIT_CODES,
@@ -24,6 +23,7 @@ from copydesk_cli.console.terminal import (
     tell,
     user,
 )
+from copydesk_cli.following import conclude, prepare
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import attach
 

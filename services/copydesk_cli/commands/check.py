@@ -1,34 +1,36 @@
-"""`check`: an audit of someone else's sentences, through the same services as a report."""
+"""`check`: check someone else's sentences, through the same services as a report."""
 
 import os
+from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
-from copydesk.audit.findings import Checked, findings, with_no_source
+from copydesk.checking.findings import ClaimResult, results_with_no_source
+from copydesk.client import BadInput
+from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report
-from copydesk.contracts.request import ResearchRequest, Statement
+from copydesk.contracts.request import Engine, ResearchRequest, Statement
 from copydesk.pipelines.engines import best_engine
-from copydesk.settings import has_credentials
-from copydesk_cli.audit import claim_lines, documents, formats
-from copydesk_cli.audit.baseline import Baseline
-from copydesk_cli.audit.links import Links
-from copydesk_cli.audit.runs import Audits
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.progress import prepare
-from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, tell
+from copydesk.report import files
+from copydesk.runs.state import RunState
+from copydesk.settings import Settings, has_credentials
+from copydesk.sources.folders import as_text
+from copydesk.text import counted
+from copydesk.usecases.check import CheckOptions, request_for, result_of, with_closest_passages
+from copydesk_cli.checking import claim_lines, documents, output
+from copydesk_cli.checking.baseline import Baseline
+from copydesk_cli.checking.documents import DocumentFile
+from copydesk_cli.commands.run import see_through
+from copydesk_cli.console.terminal import EXIT_CODES, command, load_settings, tell
+from copydesk_cli.following import prepare, tell_unread
 from copydesk_cli.inputs import details
 from copydesk_cli.inputs import requests as r
-from copydesk_cli.launcher.stack import attach
+from copydesk_cli.launcher.stack import Stack, attach
 
-
-class _Prepared(NamedTuple):
-    manuscript: documents.Manuscript
-    statements: list[Statement]
-    sources: list[r.Local]
-    request: ResearchRequest | None
-    """None if the document's citations all lead nowhere, and it has no other source."""
+_PROBLEMS_FOUND = 3
 
 
 @command
@@ -47,92 +49,139 @@ async def check(
         str | None,
         typer.Option(metavar="claude|extractive", help="By default claude, or extractive with no key."),
     ] = None,
-    nli: Annotated[bool, typer.Option("--nli", help="Add the local entailment model to the score.")] = False,
+    nli: Annotated[bool, typer.Option("--nli", help="Let a free local model judge meaning.")] = False,
     budget: Annotated[
         str | None, typer.Option(metavar="USD", help="The most that all of it may cost.")
     ] = None,
     language: Annotated[str, typer.Option(metavar="CODE", help="The language of the claims.")] = "en",
     out: r.Out = None,
-    form: Annotated[formats.Format, typer.Option("--format", help="How to print the findings.")] = "text",
+    form: Annotated[output.Format, typer.Option("--format", help="How to print the findings.")] = "text",
+    fail_on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FINDING,...", help="The findings that fail. By default, all but supported."),
+    ] = None,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Accepted findings. It is written if it is missing.")
+        Path | None, typer.Option(metavar="FILE", help="Findings that you have accepted.")
     ] = None,
     update_baseline: Annotated[
-        bool, typer.Option("--update-baseline", help="Accept what these documents have now.")
+        bool, typer.Option("--update-baseline", help="Accept today's findings, creating the file if need be.")
     ] = False,
     comments: Annotated[
         Path | None, typer.Option(metavar="OUT.docx", help="A Word file with a comment on each problem.")
     ] = None,
 ) -> int:
     settings = load_settings()
-    engine = engine or best_engine(has_credentials=has_credentials())
-    audits = Audits(settings, {"engine": engine, "nli": nli, "budget_usd": budget, "language": language})
+    fields = {"engine": engine, "nli": nli, "budget_usd": budget, "language": language}
+    try:
+        options = CheckOptions.model_validate(fields | ({"fail_on": ",".join(fail_on)} if fail_on else {}))
+    except ValueError as error:
+        raise BadInput(explain(error).replace("fail_on", "--fail-on")) from error
     prepare(out)
-    if claims and not (paths or source or baseline or comments or form != "text"):
-        return await _check_lines(audits, claims, out)
-    if claims or not paths:
-        raise BadInput("Give documents with their sources, or --claims alone.")
     if update_baseline and not baseline:
         raise BadInput("--update-baseline needs --baseline FILE.")
+    if claims and not (paths or source or baseline or comments or form != "text"):
+        return await _check_lines(settings, options, claims, out)
+    if claims or not paths:
+        raise BadInput("Give documents with their sources, or --claims alone.")
     given = details.with_details(r.find_sources(source), source_title, source_date, source_url)
     found = documents.find_documents(paths, given, [*filter(None, [out, comments])])
     if comments:
         _check_destination(comments, found)
-    accepted = baseline and (Baseline.read(baseline) if baseline.exists() else Baseline(baseline))
-    prepared = await _prepare(audits, found, given)
-
-    checked: list[Checked] = []
-    async with attach(audits.settings) as stack:
-        for manuscript, statements, sources, request in prepared:
-            folder = out and (out / _within(manuscript.path, found) if found[1:] else out)
-            report = await audits.run(stack, request, sources, folder) if request else None
-            if report is None or (report.status == "no_evidence" and any(s.links for s in statements)):
-                checked += with_no_source(manuscript.layout, statements)
-            elif code := _trouble(report):
-                return code
-            else:
-                checked += findings(manuscript.layout, report)
-
-    if accepted and (update_baseline or not accepted.path.exists()):
-        accepted.record(found, checked)
-        recorded = counted(sum(bool(each.problem) for each in checked), "finding")
+    accepted = baseline and Baseline.read(baseline, may_be_new=update_baseline)
+    to_check = await _read_all(found, given)
+    results: list[ClaimResult] = []
+    async with attach(settings) as stack:
+        checks = _Checks(stack, options)
+        for file in to_check:
+            own = await checks.check(file, out and (out / _within(file.path, found) if found[1:] else out))
+            results += [result.model_copy(update={"document": str(file.path)}) for result in own]
+    if accepted and update_baseline:
+        accepted.record(found, results)
+        recorded = counted(sum(result.is_open for result in results), "finding")
         tell(f"Recorded {recorded} as accepted in {accepted.path}. Only new ones will fail.", "yellow")
-    checked = accepted.applied(checked) if accepted else checked
-    formats.show(form, checked, [*audits.notes])
+    results = accepted.applied(results) if accepted else results
+    output.show(form, results, [*checks.notes])
     if comments:
-        documents.write_comments(prepared[0].manuscript, checked, comments)
-    return 3 if any(each.fails for each in checked) else 0
+        documents.write_comments(to_check[0], results, comments)
+    return _PROBLEMS_FOUND if any(result.fails for result in results) else 0
 
 
-async def _check_lines(audits: Audits, path: Path, out: Path | None) -> int:
+@dataclass
+class _Checks:
+    """Runs one check after another, under one budget."""
+
+    stack: Stack
+    options: CheckOptions
+    notes: dict[str, None] = field(default_factory=dict)
+    _spent: Decimal = Decimal(0)
+
+    async def check(self, file: DocumentFile, out: Path | None) -> list[ClaimResult]:
+        if not file.sources:
+            return results_with_no_source(file.document.model_copy(update={"fail_on": self.options.fail_on}))
+        client = self.stack.client
+        sources = await r.upload(client, file.sources)
+        request = await request_for(
+            client, file.document, file.data, sources, self.options, _default_engine()
+        )
+        return (await self.run(request, out))[2]
+
+    async def run(
+        self, request: ResearchRequest, out: Path | None
+    ) -> tuple[RunState, Report, list[ClaimResult]]:
+        """Run one check to its end. If it stops early, the command exits with the code of its status."""
+        client = self.stack.client
+        if request.budget_usd is not None:
+            if request.budget_usd <= self._spent:
+                raise BadInput(f"The budget is spent. Still to do: {request.question}.")
+            request = request.model_copy(update={"budget_usd": request.budget_usd - self._spent})
+        state = await client.state(await see_through(self.stack, request, [], quiet=True))
+        report = await client.report_of(state)
+        self._spent += report.cost_usd
+        tell_unread(report)
+        _, results, notes = await result_of(client, state, report)
+        if out and report.claims:
+            files.write(with_closest_passages(report, results or ()), out)
+        cites_sources = any(statement.links for statement in request.statements)
+        if results is None or (report.status == "no_evidence" and not cites_sources):
+            tell(f"{report.run_id}: {report.status}. {report.reason}", "red")
+            raise typer.Exit(EXIT_CODES[report.status])
+        self.notes |= dict.fromkeys(notes)
+        return state, report, results
+
+
+def _default_engine() -> Engine:
+    return best_engine(has_credentials=has_credentials())
+
+
+async def _check_lines(settings: Settings, options: CheckOptions, path: Path, out: Path | None) -> int:
+    """Answer a file of claims. It is a measurement, so a finding fails it only with `--fail-on`."""
     rows = claim_lines.read_rows(path)
-    request = audits.request(path, [Statement(text=row.claim, evidence=row.source) for row in rows], [])
-    async with attach(audits.settings) as stack:
-        report = await audits.run(stack, request, [], out)
-        if code := _trouble(report):
-            return code
-        claim_lines.print_answers(rows, await stack.client.state(report.run_id))
-    for note in audits.notes:
+    fields = options.model_dump(exclude={"fail_on"}) | {
+        "question": f"Check {as_text(path.name)}",
+        "statements": [Statement(text=row.claim, evidence=row.source) for row in rows],
+        "engine": options.engine or _default_engine(),
+    }
+    request = r.make_request(settings, fields, [])
+    async with attach(settings) as stack:
+        checks = _Checks(stack, options)
+        state, report, _ = await checks.run(request, out)
+    found = claim_lines.print_answers(rows, state, report)
+    for note in checks.notes:
         tell(note)
-    return 0
+    return _PROBLEMS_FOUND if "fail_on" in options.model_fields_set and found & {*options.fail_on} else 0
 
 
-async def _prepare(audits: Audits, paths: list[Path], given: list[r.Local]) -> list[_Prepared]:
-    """All are read before any is checked, so that a bad one costs nothing."""
-    prepared = []
-    for path in paths:
-        manuscript, links = await documents.read(path), Links(path, given)
-        statements = [links.followed(each) for each in manuscript.statements]
-        if not statements and paths[1:]:
-            tell(f"{path} has no sentences to check.", "yellow")
-        elif not statements:
-            raise BadInput(f"{path} has no sentences to check.")
-        elif not links.sources and (paths[1:] or any(each.broken for each in statements)):
-            prepared.append(_Prepared(manuscript, statements, [], None))
-        else:
-            request = audits.request(path, statements, links.sources)
-            prepared.append(_Prepared(manuscript, statements, links.sources, request))
-    return prepared
+async def _read_all(paths: list[Path], given: list[r.Local]) -> list[DocumentFile]:
+    """Read every document before any is checked, so that a bad one costs nothing."""
+    found = [await documents.read(path, given) for path in paths]
+    for file in found:
+        if not file.document.claims:
+            if len(found) == 1:
+                raise BadInput(f"{file.path} has no sentences to check.")
+            tell(f"{file.path} has no sentences to check.", "yellow")
+        elif len(found) == 1 and not (file.sources or any(claim.broken for claim in file.document.claims)):
+            raise BadInput(f"There is nothing to read: give --source, to check {file.path} against.")
+    return [file for file in found if file.document.claims]
 
 
 def _check_destination(comments: Path, found: list[Path]) -> None:
@@ -146,11 +195,3 @@ def _check_destination(comments: Path, found: list[Path]) -> None:
 
 def _within(document: Path, found: list[Path]) -> Path:
     return document.resolve().relative_to(os.path.commonpath([each.resolve() for each in found]))
-
-
-def _trouble(report: Report) -> int:
-    """The exit code of a run that stopped before it had checked everything."""
-    if report.status in ("verified", "needs_review"):
-        return 0
-    tell(f"{report.run_id}: {report.status}. {report.reason}", "red")
-    return EXIT_CODES[report.status]

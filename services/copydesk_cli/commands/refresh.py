@@ -11,13 +11,13 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.budget import ZERO, CostStatement
 from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import ResearchRequest
-from copydesk.runs.refresh import effect, inheritance, reread
+from copydesk.runs.refresh import effect, reread
 from copydesk.runs.state import RunState
-from copydesk.usecases.refresh import request_for
+from copydesk.usecases.refresh import RefreshOrder, request_for, sources_of
 from copydesk_cli.commands.run import see_through
 from copydesk_cli.console.lines import counted
-from copydesk_cli.console.progress import conclude, prepare
 from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
+from copydesk_cli.following import conclude, prepare
 from copydesk_cli.inputs import details, origins
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
@@ -47,30 +47,29 @@ async def refresh(
     prepare(out)
     async with attach(settings) as stack:
         state = await stack.client.state(run_id)
-        earlier = [each for batch in state.intake for each in batch]
+        known = origins.recall(settings.data_dir, run_id)
         try:
-            inheritance(state)
-            sources = origins.sources_now(earlier, origins.recall(settings.data_dir, run_id), source or ())
-            sources = details.with_details(sources, source_title, source_date, source_url)
-            refs = [each.ref for each in sources]
-            request = request_for(state, refs, new_id, budget, known_sources=known_sources)
+            order = RefreshOrder.model_validate(
+                {"id": new_id, "budget_usd": budget, "known_sources": known_sources}
+            )
+            sources = origins.sources_now(sources_of(state), known, source or ())
         except ValueError as error:
             raise BadInput(explain(error)) from error
-        if new_id and any(each.run_id == new_id for each in await stack.client.runs()):
-            raise BadInput(f"There is already a run {new_id}. Choose another --id.")
+        sources = details.with_details(sources, source_title, source_date, source_url)
+        request = request_for(state, order, sources=[source.ref for source in sources])
         if unseen := [each for each in sources if each.ref.upload and not each.path]:
             tell(
                 f"{counted(len(unseen), 'file')} cannot be found. Give --source to read them again.",
                 "yellow",
             )
         if dry_run:
-            return await _rehearse(
+            return await _dry_run(
                 stack, state, await r.with_uploads(stack.client, request, sources), known_sources
             )
         return await conclude(stack.client, await see_through(stack, request, sources), out)
 
 
-async def _rehearse(stack: Stack, state: RunState, request: ResearchRequest, known_sources: bool) -> int:
+async def _dry_run(stack: Stack, state: RunState, request: ResearchRequest, known_sources: bool) -> int:
     await stack.need("librarian")
     again = reread(state, state.run_id, known_sources=True).model_copy(update={"sources": request.sources})
     answer = await stack.client.bus.ask(

@@ -15,8 +15,8 @@ from copydesk.report.bundle import manifest, signing
 from copydesk.report.publishing import private_sources
 from copydesk.usecases.bundle import bundle_of
 from copydesk_cli.console.lines import counted
-from copydesk_cli.console.progress import prepare
 from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell
+from copydesk_cli.following import prepare
 from copydesk_cli.inputs.requests import RunId
 from copydesk_cli.launcher.stack import attach
 

@@ -10,8 +10,8 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.commands import Resume
 from copydesk.contracts.plan import Plan
 from copydesk_cli.commands.run import need_workers
-from copydesk_cli.console.progress import conclude, prepare, watch
 from copydesk_cli.console.terminal import BadInput, command, load_settings, user
+from copydesk_cli.following import conclude, prepare, watch
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
 

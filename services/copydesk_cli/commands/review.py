@@ -27,9 +27,9 @@ from copydesk.text import clip
 from copydesk_cli.commands.resume import go_on
 from copydesk_cli.console.lines import counted, line
 from copydesk_cli.console.plans import edit_plan, show_plan
-from copydesk_cli.console.progress import conclude, prepare, watch
 from copydesk_cli.console.prompts import ask, choose
 from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell, user
+from copydesk_cli.following import conclude, prepare, watch
 from copydesk_cli.inputs import origins
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import SERVICES, Stack, attach

@@ -12,9 +12,8 @@ from copydesk.client.local import Address
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.pipelines.engines import abilities_of
 from copydesk.settings import NO_CREDENTIALS, has_credentials
-from copydesk.text import clip
-from copydesk_cli.console.progress import conclude, prepare, watch
 from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
+from copydesk_cli.following import conclude, prepare, watch
 from copydesk_cli.inputs import details, origins
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import SERVICES, Stack, attach
@@ -83,11 +82,11 @@ async def run(
     if waits and not (settings.nats_url or Address.read(settings.data_dir)):
         _require_credentials(asked.engine)
     async with attach(settings) as stack:
-        await _refuse_another_question(stack, asked)
         if not waits:
             return await _submit(stack, asked, sources)
         with contextlib.suppress(NoSuchRun):
             earlier = await stack.client.status(asked.id or "")
+            await stack.client.start(asked)
             tell(f"Run {earlier.run_id} already exists, so no new one is started.", "yellow")
             if earlier.status != "running":
                 return await conclude(stack.client, earlier.run_id, out)
@@ -108,18 +107,8 @@ async def see_through(
     return run_id
 
 
-async def _refuse_another_question(stack: Stack, request: ResearchRequest) -> None:
-    with contextlib.suppress(NoSuchRun):
-        earlier = (await stack.client.status(request.id or "")).question
-        if earlier != request.question:
-            raise BadInput(
-                f"Run {request.id} already exists, and asked another question: “{clip(earlier, 200)}”. "
-                "Nothing was started or written. Choose another --id."
-            )
-
-
 async def _send(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> str:
-    run_id = await stack.client.submit(await r.with_uploads(stack.client, request, sources))
+    run_id = await stack.client.start(await r.with_uploads(stack.client, request, sources))
     if not request.statements:
         origins.remember(stack.settings.data_dir, run_id, sources)
     return run_id

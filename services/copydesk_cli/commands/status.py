@@ -2,8 +2,8 @@
 
 import json
 
-from copydesk_cli.console.progress import progress
 from copydesk_cli.console.terminal import command, load_settings, out, say
+from copydesk_cli.following import progress
 from copydesk_cli.inputs.requests import AsJson, RunId
 from copydesk_cli.launcher.stack import attach
 

@@ -7,6 +7,7 @@ from copydesk.contracts.verdict import CheckerVerdict
 from copydesk.report.decisions import decision_of, in_words
 from copydesk.report.page import words
 from copydesk.text import clip, count_words
+from copydesk.text import counted as counted
 
 _ISSUES_SHOWN = 3
 
@@ -107,10 +108,6 @@ def describe(event: e.Event) -> str:
             return " ".join([f"{decision.item or decision.claim}: {what}", *overrode])
         case _:
             assert_never(event)
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def _verdict(verdict: CheckerVerdict) -> str:

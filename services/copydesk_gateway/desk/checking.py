@@ -1,20 +1,21 @@
 """The pages that take a document to check, and show it marked up."""
 
 import asyncio
+from itertools import pairwise
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import UploadFile
 
-from copydesk.audit.findings import counts
+from copydesk.checking.findings import counts, gravest_first, headline
 from copydesk.client import new_run_id
 from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.runs.audit import claim_id
-from copydesk_gateway import checks
+from copydesk.usecases import check
 from copydesk_gateway.access import TheBackend
 from copydesk_gateway.desk import languages, sending
 from copydesk_gateway.desk.forms import Form, checked
-from copydesk_gateway.desk.pages import Frame
+from copydesk_gateway.desk.pages import Frame, Log
 from copydesk_gateway.desk.proof import proof_of
 from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.desk.wording import NO_KEY
@@ -44,27 +45,33 @@ async def start_check(request: Request, backend: TheBackend, form: Form) -> Resp
     if (file.size or 0) > MAX_FILE_BYTES:
         raise HTTPException(413, too_large(file.filename, MAX_FILE_BYTES))
     order = checked(
-        checks.CheckOrder,
-        **form.given("id", "engine", "budget_usd"),
+        check.CheckOrder,
+        **form.given("id", "engine", "budget_usd", "fail_on"),
         language=languages.code_of(form.text("language") or "en"),
         sources=await form.sources(backend.client),
         document=await backend.client.upload(file.filename[-1_000:], await file.read()),
     )
     sending.require_key(backend, order.engine or backend.engine)
-    return RedirectResponse(f"/runs/{await checks.start(backend, order)}/document", 303)
+    return RedirectResponse(f"/runs/{await backend.start_check(order)}/document", 303)
 
 
 @router.get("/runs/{run_id}/document")
-async def document(request: Request, backend: TheBackend, frame: Frame) -> Response:
-    audit = await checks.audit_of(backend.client, frame["report"])
-    claims = audit.claims or []
+async def document(request: Request, backend: TheBackend, log: Log, frame: Frame) -> Response:
+    result = await check.result_of(backend.client, log.state, frame["report"])
+    claims = result.claims or []
+    problems = [claim for claim in claims if claim.is_open]
+    ranked = [claim.position for claim in gravest_first(problems)]
     return page(
         request,
         "document",
         **frame,
-        audit=audit,
-        passages=await asyncio.to_thread(proof_of, audit.layout, claims),
-        problems=[each for each in claims if each.is_open],
-        counts=counts(each for each in claims if not each.review),
+        result=result,
+        summary=headline(claims),
+        has_document=bool(log.state.request.audited),
+        passages=await asyncio.to_thread(proof_of, result.document, claims),
+        problems=problems,
+        ranked=ranked,
+        following=dict(pairwise(ranked)),
+        counts=counts(claim for claim in claims if not claim.review),
         claim_id=claim_id,
     )

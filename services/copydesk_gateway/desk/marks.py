@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
+from copydesk.checking.differences import FIGURE
 from copydesk.text import best_sentence
 
 # A figure is one token, so that 1,200 and 1,500 differ as wholes. Han and kana go by the character.
-_FIGURE = r"[$€£¥]?\d+(?:[.,]\d+)*%?"
-_TOKEN = re.compile(rf"{_FIGURE}|[^\W\d\u3040-\u9fff]+|\s+|.", re.DOTALL)
+_TOKEN = re.compile(rf"{FIGURE}|[^\W\d\u3040-\u9fff]+|\s+|.", re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -39,9 +39,9 @@ def relevant(passage: str, claim: str, rival: str = "") -> Iterator[Piece]:
         yield Piece("plain", passage)
         return
     before, sentence, after = passage.partition(best_sentence(claim, passage))
-    theirs = re.findall(_FIGURE, best_sentence(claim, rival)) if rival else None
+    theirs = re.findall(FIGURE, best_sentence(claim, rival)) if rival else None
     yield from _pieces(Piece("plain", before))
-    for at, text in enumerate(re.split(f"({_FIGURE})", sentence)):
+    for at, text in enumerate(re.split(f"({FIGURE})", sentence)):
         differs = at % 2 and theirs is not None and text not in theirs
         yield from _pieces(Piece("differs" if differs else "relevant", text))
     yield from _pieces(Piece("plain", after))

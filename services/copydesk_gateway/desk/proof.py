@@ -5,38 +5,37 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from copydesk.audit.findings import Checked
-from copydesk.audit.layout import Layout, Stretch
-from copydesk.audit.places import Place, places_of
+from copydesk.checking.document import CheckedDocument, Paragraph, Place, locate_claims
+from copydesk.checking.findings import ClaimResult
 
 _OPENING = re.compile(r"[^\w\s]*$")
 _CLOSING = re.compile(r"[^\w\s]*")
 
-Marked = list[tuple[str, Checked | None]]
+Marked = list[tuple[str, ClaimResult | None]]
 """A text in pieces, each with the claim that it is."""
 
 
 class Proofed(NamedTuple):
     """A paragraph, or a whole table."""
 
-    first: Stretch
+    first: Paragraph
     headings: list[tuple[int, str]]
     """Those that begin here and are no paragraphs themselves, each with its depth."""
     rows: list[list[Marked]]
     """A paragraph is one row of one cell."""
-    findings: list[Checked]
+    findings: list[ClaimResult]
 
 
-def proof_of(layout: Layout, claims: Sequence[Checked]) -> list[Proofed]:
-    texts = [text for each in layout.paragraphs for text in _texts(each)]
-    places = places_of([each.wording for each in layout.claims], texts)
-    within: dict[int, list[tuple[Place, Checked]]] = defaultdict(list)
+def proof_of(document: CheckedDocument, claims: Sequence[ClaimResult]) -> list[Proofed]:
+    texts = [text for each in document.paragraphs for text in _texts(each)]
+    places = locate_claims([each.wording for each in document.claims], texts)
+    within: dict[int, list[tuple[Place, ClaimResult]]] = defaultdict(list)
     for claim in claims:
         within[places[claim.position].paragraph].append((places[claim.position], claim))
     found: list[Proofed] = []
     end, above = 0, tuple[str, ...]()
-    has_headings = any(each.kind == "heading" for each in layout.paragraphs)
-    for each in layout.paragraphs:
+    has_headings = any(each.kind == "heading" for each in document.paragraphs)
+    for each in document.paragraphs:
         own = range(end, end := end + len(_texts(each)))
         if not (found and _continues(found[-1].first, each)):
             about = above if has_headings or each.kind == "note" else each.about
@@ -50,15 +49,17 @@ def proof_of(layout: Layout, claims: Sequence[Checked]) -> list[Proofed]:
     return found
 
 
-def _texts(paragraph: Stretch) -> list[str]:
+def _texts(paragraph: Paragraph) -> list[str]:
     return [paragraph.text, *(text for _, text in paragraph.cells)]
 
 
-def _continues(above: Stretch, row: Stretch) -> bool:
+def _continues(above: Paragraph, row: Paragraph) -> bool:
     return above.kind == row.kind == "row" and [n for n, _ in above.cells] == [n for n, _ in row.cells]
 
 
-def _pieces(text: str, claims: Sequence[tuple[Place, Checked]]) -> Iterator[tuple[str, Checked | None]]:
+def _pieces(
+    text: str, claims: Sequence[tuple[Place, ClaimResult]]
+) -> Iterator[tuple[str, ClaimResult | None]]:
     """A place runs from letter to letter, so it is widened to take in a currency's sign and the full stop."""
     done = 0
     for (_, start, end), claim in claims:

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from copydesk.client import new_run_id
-from copydesk_gateway import refreshes
+from copydesk.usecases import refresh
 from copydesk_gateway.access import TheBackend, ThePerson
 from copydesk_gateway.desk.forms import Form, checked
 from copydesk_gateway.desk.pages import Frame
@@ -20,8 +20,8 @@ async def refresh_form(request: Request, backend: TheBackend, run_id: str, frame
         request,
         "refresh",
         **frame,
-        obstacle=refreshes.obstacle(state),
-        given=refreshes.sources_of(state),
+        obstacle=refresh.obstacle(state),
+        given=refresh.sources_of(state),
         searches=state.request.web or state.request.mcp,
         default_budget=backend.settings.run_budget_usd,
         new_id=new_run_id(),
@@ -31,5 +31,7 @@ async def refresh_form(request: Request, backend: TheBackend, run_id: str, frame
 @router.post("/runs/{run_id}/refresh")
 async def start_refresh(backend: TheBackend, person: ThePerson, run_id: str, form: Form) -> Response:
     fields = form.given("id", "budget_usd", "known_sources")
-    order = checked(refreshes.RefreshOrder, **fields, sources=await form.sources(backend.client))
-    return RedirectResponse(f"/runs/{await refreshes.start(backend, person, run_id, order)}", 303)
+    order = checked(refresh.RefreshOrder, **fields, sources=await form.sources(backend.client))
+    earlier = await backend.client.state(run_id)
+    request = refresh.request_for(earlier, order, may_raise_budget=person.may_raise_budget)
+    return RedirectResponse(f"/runs/{await backend.start(request)}", 303)

@@ -12,7 +12,7 @@ from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.pipelines.definitions import AUDIT
 from copydesk.pipelines.engines import abilities_of
 from copydesk.report.references import caveats
-from copydesk.text import clip, printable
+from copydesk.text import clip, counted, printable
 from copydesk_gateway import limits
 from copydesk_gateway.desk import marks
 from copydesk_gateway.people import person_of
@@ -51,10 +51,6 @@ def _share(part: Decimal, whole: Decimal) -> str:
     return f"{min(part / whole, Decimal(1)) if whole else 0:.2%}"
 
 
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
 def _label(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
@@ -77,7 +73,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    dollars=_dollars, share=_share, counted=_counted, label=_label, moment=_moment, clip=clip
+    dollars=_dollars, share=_share, counted=counted, label=_label, moment=_moment, clip=clip
 )
 _TEMPLATES.globals.update(
     abilities_of=abilities_of,

@@ -2,7 +2,7 @@
 
 from fastapi import HTTPException
 
-from copydesk.client import NoSuchRun, Refused
+from copydesk.client import Refused
 from copydesk.contracts.base import is_name
 from copydesk.contracts.commands import Command
 from copydesk.contracts.draft import digest
@@ -15,15 +15,17 @@ from copydesk_gateway.desk.wording import NO_KEY, reworded
 
 
 async def start(backend: Backend, request: ResearchRequest, ticket: str) -> str:
-    """`ticket` is the id that the form was given for its run."""
+    """Start a report.
+
+    Without an id of the user's, the form's `ticket` and its contents make one, so that posting the same form
+    twice starts one run.
+    """
     require_key(backend, request.engine)
-    run_id = request.id or (ticket if is_name(ticket) else "")
-    if run_id and await _is_anothers(backend, run_id, request):
-        if request.id:
-            raise Refused(f"There is already a run {run_id}. Choose another id, or leave it empty.")
+    run_id = request.id
+    if not run_id and is_name(ticket):
         run_id = f"{ticket[:55]}-{digest(request.model_dump(mode='json'))[:8]}"
     try:
-        return await backend.start(request.model_copy(update={"id": run_id or None}))
+        return await backend.start(request.model_copy(update={"id": run_id}))
     except Refused as refusal:
         raise Refused(reworded(str(refusal))) from refusal
 
@@ -31,15 +33,6 @@ async def start(backend: Backend, request: ResearchRequest, ticket: str) -> str:
 def require_key(backend: Backend, engine: Engine) -> None:
     if abilities_of(engine).needs_credentials and backend.engine != engine:
         raise HTTPException(422, NO_KEY)
-
-
-async def _is_anothers(backend: Backend, run_id: str, request: ResearchRequest) -> bool:
-    try:
-        earlier = (await backend.client.state(run_id)).request
-    except NoSuchRun:
-        return False
-    unasked = {"id", "within_default_budget"}
-    return earlier.model_dump(exclude=unasked) != request.model_dump(exclude=unasked)
 
 
 async def send(backend: Backend, run_id: str, form: Filled, command: Command) -> None:

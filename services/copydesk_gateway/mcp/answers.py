@@ -1,14 +1,18 @@
 """What an agent is told about a run: small enough for its context, and plain about what comes next."""
 
-from collections.abc import Mapping
 from decimal import Decimal
 
+from pydantic import Field
+
+from copydesk.checking.findings import ClaimResult, counts, gravest_first, headline
 from copydesk.contracts.base import Contract
 from copydesk.contracts.events import RunStatus
 from copydesk.contracts.report import Report, ReportItem
+from copydesk.contracts.verdict import AuditFinding
 from copydesk.contracts.view import PartView
 from copydesk.pipelines.engines import abilities_of
 from copydesk.text import best_sentence, clip
+from copydesk.usecases import check
 from copydesk_gateway.backend import Backend, Run
 
 _ITEMS_SHOWN = 40
@@ -23,10 +27,12 @@ class Evidence(Contract):
 class Sentence(Contract):
     text: str
     line: int | None = None
-    """In the draft that was checked."""
+    """Its line in the draft that was checked."""
 
 
 class Finding(Contract):
+    """An open item of a report."""
+
     kind: str
     blocking: bool
     problem: str
@@ -34,7 +40,14 @@ class Finding(Contract):
     evidence: tuple[Evidence, ...]
 
 
-class Standing(Contract):
+class DraftFinding(ClaimResult):
+    """A checked claim, as `check --format json` gives it, plus the fields that every finding has here."""
+
+    kind: str
+    sentences: tuple[Sentence, ...]
+
+
+class RunSummary(Contract):
     run_id: str
     status: RunStatus
     next: str
@@ -45,16 +58,19 @@ class Standing(Contract):
     budget_usd: Decimal
     claims: int
     open_items: int
-    findings: tuple[Finding, ...]
+    findings: tuple[DraftFinding | Finding, ...]
     """The most serious first. The report has any that are left out here."""
     unread: tuple[str, ...]
     """Sources that could not be read in full."""
+    counts: dict[AuditFinding, int] = Field(default_factory=dict)
+    """For a checked draft: how many claims have each finding."""
+    notes: tuple[str, ...] = ()
 
 
-async def standing_of(backend: Backend, run_id: str, lines: Mapping[str, int] | None = None) -> Standing:
-    run, report = await backend.run(run_id), await backend.client.report(run_id)
-    items = [*report.review, *report.suggestions][:_ITEMS_SHOWN]
-    return Standing(
+async def summary_of(backend: Backend, run_id: str) -> RunSummary:
+    run, state = await backend.run(run_id), await backend.client.state(run_id)
+    report = await backend.client.report_of(state)
+    summary = RunSummary(
         run_id=run_id,
         status=run.status,
         next=_next(run),
@@ -64,9 +80,33 @@ async def standing_of(backend: Backend, run_id: str, lines: Mapping[str, int] | 
         budget_usd=run.budget_usd,
         claims=len(report.claims),
         open_items=len(report.review),
-        findings=tuple(_finding(report, item, lines or {}) for item in items),
-        unread=tuple(f"{each.uri}: {each.cause}" for each in report.unread[:_ITEMS_SHOWN]),
+        findings=tuple(
+            _finding(report, item) for item in [*report.review, *report.suggestions][:_ITEMS_SHOWN]
+        ),
+        unread=tuple(f"{problem.uri}: {problem.cause}" for problem in report.unread[:_ITEMS_SHOWN]),
     )
+    result = await check.result_of(backend.client, state, report) if state.request.statements else None
+    if result is None or result.claims is None:
+        return summary
+    shown = gravest_first(claim for claim in result.claims if claim.is_open)
+    rest = f" Only the first {_ITEMS_SHOWN} findings are listed." if len(shown) > _ITEMS_SHOWN else ""
+    advice = " Correct or source the blocking ones, then check again." if shown and shown[0].fails else ""
+    return summary.model_copy(
+        update={
+            "next": f"{headline(result.claims)}.{rest}{advice}",
+            "open_items": sum(claim.fails for claim in shown),
+            "findings": tuple(map(_draft_finding, shown[:_ITEMS_SHOWN])),
+            "counts": counts(result.claims),
+            "notes": tuple(result.notes),
+        }
+    )
+
+
+def _draft_finding(claim: ClaimResult) -> DraftFinding:
+    """Convert a claim's result. Whole passages are left out, to spare the agent's context."""
+    quotes = tuple(quote.model_copy(update={"context": ""}) for quote in claim.evidence)
+    sentence = Sentence(text=claim.text, line=claim.line)
+    return DraftFinding(**dict(claim) | {"evidence": quotes}, kind=claim.finding, sentences=(sentence,))
 
 
 def _next(run: Run) -> str:
@@ -86,8 +126,8 @@ def _next(run: Run) -> str:
             return f"The run is over. {run.reason}"
 
 
-def _finding(report: Report, item: ReportItem, lines: Mapping[str, int]) -> Finding:
-    sentences = tuple(Sentence(text=report.claim[each].text, line=lines.get(each)) for each in item.claims)
+def _finding(report: Report, item: ReportItem) -> Finding:
+    sentences = tuple(Sentence(text=report.claim[each].text) for each in item.claims)
     about = sentences[0].text if sentences else item.problem
     return Finding(
         kind=item.kind,

@@ -71,6 +71,10 @@ class Refused(CopydeskError):
         """The rules that an edit broke, for a decision's `override`."""
 
 
+class Rejected(Refused):
+    """The orchestrator found the request itself wrong."""
+
+
 class IdTaken(Refused):
     """The request's id belongs to a run on something else."""
 
@@ -168,7 +172,7 @@ class Client:
                 await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
                 sequence, event = await self._answer_to_request(run_id, follow=True, after=sequence)
             if isinstance(event, RequestRejected):
-                raise Refused(event.reason)
+                raise Rejected(event.reason)
             await self._view_from(run_id, sequence)
         if event and not request.repeats(event.request):
             raise IdTaken(run_id, event.request.question)
@@ -276,8 +280,7 @@ class Client:
     async def report_of(self, state: RunState) -> Report:
         """The report at one moment of a run."""
         catalogue = await self.catalogue(state.run_id)
-        excerpts = {each.id: each for part in state.body for each in inline_evidence(state, part)}
-        excerpts |= await self._excerpts(catalogue, passages_needed(state))
+        excerpts = await self.excerpts(state, passages_needed(state), catalogue)
         cost = (await self.cost(state.run_id)).spent_usd
         return build_report(state, catalogue.sources.values(), catalogue.problems, excerpts, cost)
 
@@ -309,10 +312,12 @@ class Client:
             raise Refused(shown.refused)
         return shown
 
-    async def _excerpts(self, catalogue: Catalogue, ids: Iterable[str]) -> dict[str, Excerpt]:
-        """Read from the snapshots themselves, so that no service need be up."""
-        wanted = set(ids)
-        found: dict[str, Excerpt] = {}
+    async def excerpts(
+        self, state: RunState, ids: Iterable[str], catalogue: Catalogue | None = None
+    ) -> dict[str, Excerpt]:
+        """Read a run's passages by id, from the stored snapshots, so that no service need be up."""
+        wanted, catalogue = set(ids), catalogue or await self.catalogue(state.run_id)
+        found = {excerpt.id: excerpt for part in state.body for excerpt in inline_evidence(state, part)}
         for key in {each.partition(":")[0] for each in wanted} & set(catalogue.sources):
             source = catalogue.sources[key]
             numbers = (each.removeprefix(f"{key}:") for each in wanted if each.startswith(f"{key}:"))

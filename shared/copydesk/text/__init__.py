@@ -109,3 +109,8 @@ def best_sentence(claim: str, passage: str) -> str:
     wanted = set(terms(claim))
     candidates = [each for line in passage.splitlines() for each in sentences(line)] or [passage]
     return max(candidates, key=lambda each: len(wanted.intersection(terms(each))))
+
+
+def counted(count: int, thing: str) -> str:
+    """Write a count with its noun, as in `1 claim` or `1,200 claims`."""
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"

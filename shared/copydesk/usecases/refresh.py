@@ -1,32 +1,71 @@
-"""The request that brings a report up to date. Pure."""
+"""Refreshing a report: the request that brings it up to date, as a new run."""
 
 from collections.abc import Sequence
-from decimal import Decimal
+from typing import Annotated
 
-from copydesk.contracts.request import Refresh, ResearchRequest, SourceRef
+from pydantic import Field
+
+from copydesk.client import BadInput, Refused
+from copydesk.contracts.base import Name, Strict, explain
+from copydesk.contracts.request import Budget, Refresh, ResearchRequest, SourceRef
+from copydesk.contracts.sources import MAX_FILES
+from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
+
+
+class RefreshOrder(Strict):
+    id: Name | None = None
+    """Of the new run. A repeated id starts nothing."""
+    sources: Annotated[tuple[SourceRef, ...], Field(max_length=MAX_FILES)] = ()
+    """New copies of its files, under the same names, and further sources."""
+    known_sources: bool = False
+    """Repeat no search, and add nothing new."""
+    budget_usd: Budget | None = None
+    """By default the earlier run's, or as much of that as the caller may give."""
 
 
 def request_for(
     earlier: RunState,
-    sources: Sequence[SourceRef],
-    run_id: str | None,
-    budget_usd: Decimal | str | None,
+    order: RefreshOrder,
     *,
-    known_sources: bool,
+    sources: Sequence[SourceRef] | None = None,
+    may_raise_budget: bool = True,
 ) -> ResearchRequest:
-    """Without a budget it has the earlier run's. Raises `ValueError`."""
-    changed = {
-        "id": run_id,
-        "sources": sources,
-        "budget_usd": budget_usd or earlier.budget_usd,
-        "within_default_budget": False,
-        "refresh": Refresh(of=earlier.run_id, known_sources=known_sources),
-    }
-    return ResearchRequest.model_validate(dict(earlier.request) | changed)
+    """Build the request that refreshes a run. Raises `Refused` or `BadInput`.
+
+    A caller that has read the run's files again gives the whole new list as `sources`.
+    """
+    if cause := obstacle(earlier):
+        raise Refused(cause)
+    try:
+        changed = {
+            "id": order.id,
+            "sources": _with_new_copies(sources_of(earlier), order.sources) if sources is None else sources,
+            "budget_usd": order.budget_usd or earlier.budget_usd,
+            "within_default_budget": order.budget_usd is None and not may_raise_budget,
+            "refresh": Refresh(of=earlier.run_id, known_sources=order.known_sources),
+        }
+        return ResearchRequest.model_validate(dict(earlier.request) | changed)
+    except ValueError as error:
+        raise BadInput(explain(error)) from error
 
 
-def with_new_copies(earlier: Sequence[SourceRef], given: Sequence[SourceRef]) -> list[SourceRef]:
+def obstacle(state: RunState) -> str:
+    """Why the run cannot be refreshed, if it cannot."""
+    if state.request.statements:
+        return f"Run {state.run_id} checks a document. Check the document again instead."
+    try:
+        inheritance(state)
+    except ValueError as error:
+        return str(error)
+    return ""
+
+
+def sources_of(state: RunState) -> list[SourceRef]:
+    return [each for batch in state.intake for each in batch]
+
+
+def _with_new_copies(earlier: Sequence[SourceRef], given: Sequence[SourceRef]) -> list[SourceRef]:
     """A given source takes the place of the one with its name, or else is added. Raises `ValueError`.
 
     A browser sends a file's name without its folder, so the end of one name is enough.

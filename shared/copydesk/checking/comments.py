@@ -12,30 +12,40 @@ from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
-from copydesk.audit.findings import Checked
-from copydesk.audit.layout import Layout
-from copydesk.audit.places import places_of
+from copydesk.checking.document import CheckedDocument, locate_claims
+from copydesk.checking.findings import ClaimResult
 from copydesk.text import printable
 
 
-def with_comments(layout: Layout, claims: Sequence[Checked], word_file: bytes | None) -> bytes:
+def with_comments(layout: CheckedDocument, claims: Sequence[ClaimResult], word_file: bytes | None) -> bytes:
     """A Word document keeps all that it had. Any other is set out plainly."""
     document = docx.Document(io.BytesIO(word_file)) if word_file else _set_out(layout)
     paragraphs = [Paragraph(each, document) for each in document.element.body.iter(qn("w:p"))]
     texts = ["".join(run.text for run in _runs(each)) for each in paragraphs]
-    places = places_of([each.wording for each in layout.claims], texts)
+    places = locate_claims([each.wording for each in layout.claims], texts)
     for claim in (each for each in claims if each.is_open):
         at, start, end = places[claim.position]
         # A note's own sentence is not in the body, so the comment says which is meant.
         meant = [] if end > start else [f"Claim: {claim.text}"]
-        lines = [f"{claim.label}: {claim.problem}", *meant, *(f"Evidence: {each}" for each in claim.evidence)]
+        lines = [f"{claim.label}: {claim.problem}", *meant, *claim.evidence_lines]
         runs = _isolate(paragraphs[at], start, end) or _runs(paragraphs[at]) or [paragraphs[at].add_run()]
-        document.add_comment(runs, printable("\n".join(lines)), author="Copydesk", initials="CD")
+        comment = document.add_comment(
+            runs,
+            printable("\n".join(" ".join(line.split()) for line in lines)),
+            author="Copydesk",
+            initials="CD",
+        )
+        if claim.differences:
+            closest = comment.paragraphs[-2].clear()
+            closest.add_run("Closest passage: ")
+            for piece in claim.marked[1]:
+                closest.add_run(printable(piece.text)).bold = piece.differs
+            closest.add_run(printable(f" ({claim.evidence[0].place})"))
     document.save(written := io.BytesIO())
     return written.getvalue()
 
 
-def _set_out(layout: Layout) -> Document:
+def _set_out(layout: CheckedDocument) -> Document:
     document, table = docx.Document(), None
     document.core_properties.author = document.core_properties.comments = ""
     for each in layout.paragraphs:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from copydesk.statements.manuscript import Paragraph, Words
+from copydesk.checking.blocks import Block, InlineText
 from copydesk.text import fold, mentions
 
 DESCRIBED = "described:"
@@ -42,9 +42,9 @@ class Bibliography:
         return min(named)[1] if named else None
 
 
-def set_apart(paragraphs: Sequence[Paragraph]) -> tuple[list[Paragraph], Bibliography]:
+def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], Bibliography]:
     """The paragraphs that say something, and the references, which do not."""
-    text: list[Paragraph] = []
+    text: list[Block] = []
     found = Bibliography()
     last: tuple[str, ...] = ()
     listing = False
@@ -68,7 +68,7 @@ def set_apart(paragraphs: Sequence[Paragraph]) -> tuple[list[Paragraph], Bibliog
     return text, found
 
 
-def targets_of(words: Words) -> tuple[str, ...]:
+def targets_of(words: InlineText) -> tuple[str, ...]:
     """A reference's addresses, else its files, else its words. A remark has none."""
     text = " ".join(words.text.split())
     addresses = [*(each.target for each in words.links), *URL.findall(text)]

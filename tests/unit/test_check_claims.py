@@ -1,8 +1,17 @@
 import pytest
 
+from copydesk.checking import blocks, markdown
+from copydesk.checking.claims import claims_in
+from copydesk.checking.links import SourceSummary, match_reference
 from copydesk.readers import read_document
-from copydesk.statements import in_document, in_markdown
-from copydesk.statements.described import Cover, meant_by
+
+
+def in_markdown(text):
+    return [(claim.where, claim.statement) for claim in claims_in(markdown.blocks_of(text))]
+
+
+def in_document(document, text=""):
+    return [(claim.where, claim.statement) for claim in claims_in(blocks.blocks_of(document, text))]
 
 
 def split(text):
@@ -175,12 +184,15 @@ It has 14 depots.[^a]
 )
 def test_a_reference_with_no_address_means_the_one_source_that_fits(reference, meant):
     covers = [
-        Cover("vans.pdf", ("vans", "Van fleets"), "By T. Ray, May 2021"),
-        Cover("okoro2020.pdf", ("okoro2020",)),
-        *(Cover(f"brindle-annual-report-{y}.pdf", (f"brindle-annual-report-{y}",)) for y in (2023, 2024)),
+        SourceSummary("vans.pdf", ("vans", "Van fleets"), "By T. Ray, May 2021"),
+        SourceSummary("okoro2020.pdf", ("okoro2020",)),
+        *(
+            SourceSummary(f"brindle-annual-report-{y}.pdf", (f"brindle-annual-report-{y}",))
+            for y in (2023, 2024)
+        ),
     ]
 
-    assert meant_by(reference, covers) == meant
+    assert match_reference(reference, covers) == meant
 
 
 def test_a_very_long_footnote_mark_is_refused_with_the_limit():

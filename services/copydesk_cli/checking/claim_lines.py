@@ -8,6 +8,8 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from copydesk.contracts.base import explain
+from copydesk.contracts.report import Report
+from copydesk.contracts.verdict import AuditFinding
 from copydesk.runs.audit import claim_id
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
@@ -33,24 +35,23 @@ def read_rows(path: Path) -> list[Row]:
     return rows
 
 
-def print_answers(rows: Sequence[Row], state: RunState) -> None:
-    statuses = ClaimStatuses(state)
-    rulings = {
-        ruling.claim_id: ruling
-        for part in state.body
-        for report in part.current.reports.values()
-        for ruling in report.rulings
-    }
+def print_answers(rows: Sequence[Row], state: RunState, report: Report) -> set[AuditFinding]:
+    """Print a JSON line for each row, and return the findings that occur."""
+    statuses, found = ClaimStatuses(state), set[AuditFinding]()
     for position, row in enumerate(rows):
-        ruling = rulings[claim_id(position)]
-        issues = statuses.issues(ruling.claim_id)
-        broken = list(dict.fromkeys(each.rule for each in issues if each.rule))
+        claim = report.claim[claim_id(position)]
+        issues = statuses.issues(claim.id)
+        broken = dict.fromkeys(issue.rule for issue in issues if issue.rule and issue.finding != "unjudged")
+        # A line that asserts nothing has no finding, and nothing has passed it.
+        found.add(finding := claim.finding or "unjudged")
         answer = {
             "id": row.id,
-            "supported": ruling.passed and not broken,
-            "score": ruling.score or 0.0,
-            "rules": [each for each in broken if each != "support"],
-            "status": statuses.status(ruling.claim_id),
-            "problems": [each.problem for each in issues],
+            "supported": finding == "supported",
+            "finding": finding,
+            "score": claim.score or 0.0,
+            "rules": [rule for rule in broken if rule != "support"],
+            "status": claim.status,
+            "problems": [issue.problem for issue in issues],
         }
         print(json.dumps(answer, ensure_ascii=False))
+    return found

@@ -7,24 +7,19 @@ from pathlib import Path
 from typing import Any, Literal, assert_never
 from urllib.parse import quote
 
-from copydesk.audit.findings import Checked, counts, gravest_first
+from rich.text import Text
+
+from copydesk.checking.differences import Piece
+from copydesk.checking.document import NOT_SUPPORTED
+from copydesk.checking.findings import MEANINGS, ClaimResult, counts, gravest_first, headline
 from copydesk.contracts.draft import digest
-from copydesk.contracts.verdict import AuditFinding
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.terminal import say
+from copydesk.text import printable
+from copydesk_cli.console.terminal import out, say
 
 Format = Literal["text", "json", "sarif"]
 
-_MEANINGS: dict[AuditFinding, str] = {
-    "contradicted": "A source says otherwise.",
-    "miscited": "Another source says it, and not the one that is cited.",
-    "could_not_check": "What it cites is missing or cannot be read.",
-    "not_found": "No source was found that says it.",
-    "supported": "A source says it.",
-}
 
-
-def show(form: Format, claims: Sequence[Checked], notes: Sequence[str]) -> None:
+def show(form: Format, claims: Sequence[ClaimResult], notes: Sequence[str]) -> None:
     match form:
         case "text":
             _as_text(claims, notes)
@@ -36,25 +31,42 @@ def show(form: Format, claims: Sequence[Checked], notes: Sequence[str]) -> None:
             assert_never(form)
 
 
-def _as_text(claims: Sequence[Checked], notes: Sequence[str]) -> None:
-    shown = gravest_first(each for each in claims if each.is_open)
-    for each in shown:
-        place = ":".join(filter(None, [each.document, str(each.line or each.locator)]))
-        say(f"{place}: {each.label}: {each.problem}", "red" if each.blocking else "yellow")
-        say(f"  claim:    {each.text}")
-        for evidence in each.evidence:
-            say(f"  evidence: {evidence}")
-        say()
-    problems, accepted = sum(each.fails for each in claims), sum(each.accepted for each in claims)
-    doubts = f" and {counted(len(shown) - problems, 'note')}" if len(shown) > problems else ""
-    known = f" The baseline accepts {accepted} more." if accepted else ""
-    say(f"{counted(len(claims), 'claim')} checked: {counted(problems, 'problem')}{doubts}.{known}", "bold")
+def _as_text(claims: Sequence[ClaimResult], notes: Sequence[str]) -> None:
+    for claim in gravest_first(claim for claim in claims if claim.is_open):
+        _show_claim(claim)
+    accepted = sum(claim.accepted for claim in claims)
+    say(f"{headline(claims)}." + (f" The baseline accepts {accepted} more." if accepted else ""), "bold")
     say(", ".join(f"{count} {finding}" for finding, count in counts(claims).items()))
     for note in notes:
         say(note)
+    if any(claim.fails and claim.finding == "unjudged" for claim in claims):
+        others = ",".join(finding for finding in NOT_SUPPORTED if finding != "unjudged")
+        say(f"To let unjudged claims pass, add --fail-on {others}")
 
 
-def _as_json(claims: Sequence[Checked], notes: Sequence[str]) -> dict[str, Any]:
+def _show_claim(claim: ClaimResult) -> None:
+    place = ":".join(filter(None, [claim.document, str(claim.line or claim.locator)]))
+    is_wrong = claim.blocking and claim.finding != "unjudged"
+    say(f"{place}: {claim.label}: {claim.problem}", "red" if is_wrong else "yellow")
+    if claim.differences:
+        written, closest = map(_highlighted, claim.marked)
+        out.print(Text.assemble("  claim:    ", written))
+        out.print(Text.assemble("  closest:  ", closest, printable(f" ({claim.evidence[0].place})")))
+        say(f"  differs:  {claim.differences}")
+    else:
+        say(f"  claim:    {claim.text}")
+        for passage in claim.evidence:
+            say(f"  evidence: {passage}")
+    say()
+
+
+def _highlighted(pieces: Sequence[Piece]) -> Text:
+    return Text.assemble(
+        *((printable(text), "bold underline" if differs else "") for text, differs in pieces)
+    )
+
+
+def _as_json(claims: Sequence[ClaimResult], notes: Sequence[str]) -> dict[str, Any]:
     return {
         "schema_version": 1,
         "problems": sum(each.fails for each in claims),
@@ -64,9 +76,9 @@ def _as_json(claims: Sequence[Checked], notes: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _as_sarif(claims: Sequence[Checked], notes: Sequence[str]) -> dict[str, Any]:
+def _as_sarif(claims: Sequence[ClaimResult], notes: Sequence[str]) -> dict[str, Any]:
     """What the baseline accepts is left out, since not every viewer heeds a suppression."""
-    rules = [{"id": name, "shortDescription": {"text": meaning}} for name, meaning in _MEANINGS.items()]
+    rules = [{"id": name, "shortDescription": {"text": meaning}} for name, meaning in MEANINGS.items()]
     told = [{"level": "note", "message": _message(each)} for each in notes]
     run = {
         "tool": {"driver": {"name": "Copydesk", "version": version("copydesk"), "rules": rules}},
@@ -76,12 +88,12 @@ def _as_sarif(claims: Sequence[Checked], notes: Sequence[str]) -> dict[str, Any]
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _result(claim: Checked) -> dict[str, Any]:
+def _result(claim: ClaimResult) -> dict[str, Any]:
     path = Path(claim.document).resolve()
     within = path.is_relative_to(here := Path.cwd().resolve())
     uri = quote(path.relative_to(here).as_posix(), errors="surrogateescape") if within else path.as_uri()
     region = {"startLine": claim.line or 1, "snippet": {"text": claim.text}}
-    lines = [claim.problem, f"Claim: {claim.text}", *(f"Evidence: {each}" for each in claim.evidence)]
+    lines = [claim.problem, f"Claim: {claim.text}", *claim.evidence_lines]
     return {
         "ruleId": claim.finding,
         "level": "error" if claim.blocking else "note",

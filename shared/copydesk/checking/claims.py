@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from copydesk.contracts.request import Statement
+from copydesk.checking.bibliography import URL, Bibliography, split_references, targets_of
+from copydesk.checking.blocks import Block, InlineText
+from copydesk.checking.citations import Citation, citations_in
+from copydesk.checking.document import DocumentClaim
 from copydesk.quantities.scales import without_note
-from copydesk.statements.bibliography import URL, Bibliography, set_apart, targets_of
-from copydesk.statements.citations import Citation, citations_in
-from copydesk.statements.manuscript import Claimed, Found, Paragraph, Words
 from copydesk.text import sentences
 
 _MAX_CHARS = 4_000
@@ -33,24 +33,24 @@ class _Sentence:
     cited: list[Citation]
 
 
-def claims_in(paragraphs: Sequence[Paragraph]) -> Iterator[Claimed]:
-    text, references = set_apart(paragraphs)
+def claims_in(paragraphs: Sequence[Block]) -> Iterator[DocumentClaim]:
+    text, references = split_references(paragraphs)
     found: list[_Sentence] = []
     block = 0
     for before, each in zip([None, *text], text, strict=False):
         if each.kind == "text" and (label := _SOURCE.match(each.words.text)):
             # A line of its own that names the source of the table or paragraph above it.
-            rest = Words(each.words.text[label.end() :], each.words.links)
+            rest = InlineText(each.words.text[label.end() :], each.words.links)
             marks = citations_in(each.words, references)
             _lend(marks or [Citation(0, 0, targets_of(rest))], found[block:])
             continue
         if not (before and before.kind == each.kind == "row"):
             block = len(found)
         found += _cells(each, references) if each.kind == "row" else _sentences(each, references)
-    return map(_claimed, found)
+    return map(_claim, found)
 
 
-def _sentences(paragraph: Paragraph, references: Bibliography) -> list[_Sentence]:
+def _sentences(paragraph: Block, references: Bibliography) -> list[_Sentence]:
     cited = citations_in(paragraph.words, references)
     text, origins = _without_marks(paragraph.words, cited)
     heading = paragraph.kind == "heading"
@@ -72,7 +72,7 @@ def _sentences(paragraph: Paragraph, references: Bibliography) -> list[_Sentence
     return [each for each in found if _asserts(each.text, paragraph)]
 
 
-def _cells(row: Paragraph, references: Bibliography) -> Iterator[_Sentence]:
+def _cells(row: Block, references: Bibliography) -> Iterator[_Sentence]:
     """Each cell is a claim of its own, about its row and its column."""
     shared = citations_in(row.words, references)
     label = _without_marks(row.words, shared)[0].strip()
@@ -80,14 +80,17 @@ def _cells(row: Paragraph, references: Bibliography) -> Iterator[_Sentence]:
         if _SOURCE.fullmatch(name):
             shared = shared + (citations_in(cell, references) or [Citation(0, 0, targets_of(cell))])
     for name, cell in row.cells:
-        cited, above = citations_in(cell, references), citations_in(Words(name), references)
-        said, column = _without_marks(cell, cited)[0].strip(), _without_marks(Words(name), above)[0].strip()
+        cited, above = citations_in(cell, references), citations_in(InlineText(name), references)
+        said, column = (
+            _without_marks(cell, cited)[0].strip(),
+            _without_marks(InlineText(name), above)[0].strip(),
+        )
         if any(map(str.isalnum, said)) and not _SOURCE.fullmatch(name) and not _only_points(said, cell):
             text = ": ".join(filter(None, [", ".join(filter(None, [label, column])), said]))
             yield _Sentence(row.where(0), text, said, " ".join(row.about), [*shared, *above, *cited])
 
 
-def _without_marks(words: Words, cited: Sequence[Citation]) -> tuple[str, list[int]]:
+def _without_marks(words: InlineText, cited: Sequence[Citation]) -> tuple[str, list[int]]:
     """The text on one line, and where each of its characters stood, with one more for its end."""
     text, gone = words.text.replace("\n", " "), set[int]()
     for start, end, *_ in (each for each in cited if each.end > each.start):
@@ -123,7 +126,7 @@ def _lend(cited: Sequence[Citation], before: Sequence[_Sentence]) -> None:
         each.cited = [*cited]
 
 
-def _asserts(sentence: str, paragraph: Paragraph) -> bool:
+def _asserts(sentence: str, paragraph: Block) -> bool:
     """A heading, a caption or a label does so only with a figure of its own."""
     if not any(map(str.isalnum, sentence)) or _LETTERHEAD.match(sentence):
         return False
@@ -133,7 +136,7 @@ def _asserts(sentence: str, paragraph: Paragraph) -> bool:
     return not _only_points(sentence, paragraph.words)
 
 
-def _only_points(text: str, words: Words) -> bool:
+def _only_points(text: str, words: InlineText) -> bool:
     """Whether it is an address or a link's name, at most with a label."""
     label, _, rest = text.rpartition(": ")
     names = {words.text[start:end] for start, end, _ in words.links}
@@ -143,14 +146,15 @@ def _only_points(text: str, words: Words) -> bool:
     return len(label.split()) <= _LABEL_WORDS and bool(named or URL.fullmatch(rest.rstrip(".")))
 
 
-def _claimed(sentence: _Sentence) -> Claimed:
+def _claim(sentence: _Sentence) -> DocumentClaim:
     if len(sentence.text) > _MAX_CHARS:
         limit = f"the limit of {_MAX_CHARS:,} characters"
         raise ValueError(f"the sentence at {sentence.where} is longer than {limit}")
-    statement = Statement(
+    return DocumentClaim(
+        where=sentence.where,
         text=sentence.text,
+        wording=sentence.wording,
         about=sentence.about,
-        links=tuple(dict.fromkeys(target for each in sentence.cited for target in each.targets)),
-        broken=tuple(dict.fromkeys(why for each in sentence.cited for why in each.broken)),
+        links=tuple(dict.fromkeys(target for citation in sentence.cited for target in citation.targets)),
+        broken=tuple(dict.fromkeys(why for citation in sentence.cited for why in citation.broken)),
     )
-    return Claimed(Found(sentence.where, statement), sentence.wording)

@@ -7,8 +7,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from copydesk.statements.manuscript import Link, Paragraph, Words
-from copydesk.statements.scales import with_scales
+from copydesk.checking.blocks import Block, InlineText, Link, with_scales
 
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _NOTE = re.compile(r"[ \t]{0,3}\[(?:\^([\w-]{1,60})|(\d{1,3}))\]:?[ \t]+(\S.*)")
@@ -16,13 +15,13 @@ _BOLD_LINE_CHARS = 100
 _PARSER = MarkdownIt("commonmark", {"html": True}).enable("table")
 
 
-def paragraphs(text: str) -> list[Paragraph]:
+def blocks_of(text: str) -> list[Block]:
     lines = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
     notes = list(_take_notes(lines))
     return [*with_scales([*_blocks(_PARSER.parse("\n".join(lines)))], text), *notes]
 
 
-def _take_notes(lines: list[str]) -> Iterator[Paragraph]:
+def _take_notes(lines: list[str]) -> Iterator[Block]:
     """Their lines are left blank. A mark that a wrapped line happens to start with defines nothing."""
     for at, line in enumerate(lines):
         before = lines[at - 1].strip() if at else ""
@@ -34,14 +33,14 @@ def _take_notes(lines: list[str]) -> Iterator[Paragraph]:
                 said, lines[following] = f"{said} {lines[following].strip()}", ""
                 following += 1
             words = _plain(_PARSER.parseInline(said)[0])
-            yield Paragraph("note", words, _lines(at + 1, words), name=note[1] or note[2])
+            yield Block("note", words, _lines(at + 1, words), name=note[1] or note[2])
 
 
-def _blocks(tokens: list[Token]) -> Iterator[Paragraph]:
+def _blocks(tokens: list[Token]) -> Iterator[Block]:
     headings: dict[int, str] = {}
     labels: dict[int, str] = {}
     header: list[str] = []
-    row: list[Words] = []
+    row: list[InlineText] = []
     number, line = "", 0
     for before, token in pairwise([Token("start", "", 0), *tokens]):
         if token.type == "list_item_open":
@@ -50,7 +49,7 @@ def _blocks(tokens: list[Token]) -> Iterator[Paragraph]:
             header = []
         elif token.type == "tr_close" and row:
             cells = tuple(zip(header[1:], row[1:], strict=False))
-            yield Paragraph("row", row[0], _lines(line, row[0]), tuple(headings.values()), cells=cells)
+            yield Block("row", row[0], _lines(line, row[0]), tuple(headings.values()), cells=cells)
             row = []
         if token.type != "inline":
             continue
@@ -61,13 +60,11 @@ def _blocks(tokens: list[Token]) -> Iterator[Paragraph]:
             row.append(words)
         elif level := _heading_level(before, token):
             headings, labels = {at: each for at, each in headings.items() if at < level}, {}
-            yield Paragraph("heading", words, _lines(line, words), tuple(headings.values()))
+            yield Block("heading", words, _lines(line, words), tuple(headings.values()))
             headings[level] = words.text
         else:
             labels = {depth: each for depth, each in labels.items() if depth < token.level}
-            yield Paragraph(
-                "text", words, _lines(line, words), (*headings.values(), *labels.values()), number
-            )
+            yield Block("text", words, _lines(line, words), (*headings.values(), *labels.values()), number)
             if words.text.endswith(":"):
                 labels[token.level] = words.text
         number = ""
@@ -81,11 +78,11 @@ def _heading_level(opening: Token, inline: Token) -> int:
     return 7 if bold and not opening.level else 0
 
 
-def _lines(first: int, words: Words) -> Callable[[int], str]:
+def _lines(first: int, words: InlineText) -> Callable[[int], str]:
     return lambda position: str(first + words.text.count("\n", 0, position))
 
 
-def _plain(inline: Token) -> Words:
+def _plain(inline: Token) -> InlineText:
     text, opened, target = "", 0, ""
     links: list[Link] = []
     code: list[tuple[int, int]] = []
@@ -99,4 +96,4 @@ def _plain(inline: Token) -> Words:
         elif child.type in ("text", "code_inline"):
             code += [(len(text), len(text) + len(child.content))] if child.type == "code_inline" else []
             text += child.content
-    return Words(text, tuple(links), tuple(code))
+    return InlineText(text, tuple(links), tuple(code))

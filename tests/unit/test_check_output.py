@@ -5,12 +5,12 @@ import json
 import docx
 import pytest
 
-from copydesk.audit.findings import Checked
+from copydesk.checking.document import CheckedDocument
+from copydesk.checking.findings import ClaimResult
 from copydesk.contracts.request import Statement
-from copydesk_cli.audit import documents, formats
-from copydesk_cli.audit.baseline import Baseline
-from copydesk_cli.audit.documents import write_comments
-from copydesk_cli.audit.links import Links
+from copydesk_cli.checking import documents, output
+from copydesk_cli.checking.baseline import Baseline
+from copydesk_cli.checking.documents import LocalLinks, write_comments
 from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs.details import with_details
 from copydesk_cli.inputs.requests import find_sources
@@ -19,7 +19,7 @@ from tests.unit.readers.samples import zipped
 
 def problem(text, position=0, document="memo.md", **fields):
     known = {"line": 3, "locator": "", "finding": "contradicted", "blocking": True, "problem": "It is 14."}
-    return Checked(document=str(document), position=position, text=text, **known | fields)
+    return ClaimResult(document=str(document), position=position, text=text, **known | fields)
 
 
 def furnish(folder, files):
@@ -48,7 +48,9 @@ def test_a_link_leads_to_its_source_or_says_why_not(tmp_path, link, names, why):
     furnish(tmp_path, dict.fromkeys(plain, "Text.") | {"site/paper.md": "# Van fleets of Europe\n\nText."})
     sources = with_details(find_sources([str(tmp_path / "site")]), None, None, ["https://b.example/"])
 
-    followed = Links(tmp_path / "own/memo.md", sources).followed(Statement(text="It is.", links=(link,)))
+    document = CheckedDocument.of_statements("memo.md", [Statement(text="It is.", links=(link,))])
+
+    [followed] = LocalLinks(tmp_path / "own/memo.md", sources).resolve(document).claims
 
     assert followed.links == names and [why in each for each in followed.broken] == [True] * bool(why)
 
@@ -92,7 +94,7 @@ def test_sarif_has_each_open_finding_with_its_place_and_no_link_of_the_documents
         problem("It is true.", finding="supported", blocking=False, problem=""),
     ]
 
-    formats.show("sarif", claims, [])
+    output.show("sarif", claims, [])
 
     [run] = json.loads(capsys.readouterr().out)["runs"]
     places = [each["locations"][0]["physicalLocation"] for each in run["results"]]
@@ -173,7 +175,7 @@ async def test_words_footnotes_are_citations_unless_they_only_remark(tmp_path):
 
     manuscript = await documents.read(tmp_path / "memo.docx")
 
-    assert [(s.text, *s.links, *s.broken) for s in manuscript.statements] == [
+    assert [(s.text, *s.links, *s.broken) for s in manuscript.document.claims] == [
         ("It has 14 depots.", "https://a.example/p"),
         ("It has vans.", "https://a.example/p"),
         ("It is old.",),

@@ -1,12 +1,12 @@
 """Findings that a person has accepted, so that only new ones fail a build."""
 
 import os
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-from copydesk.audit.findings import Checked
+from copydesk.checking.findings import ClaimResult
 from copydesk.contracts.base import Contract, Message, explain
 from copydesk.contracts.verdict import AuditFinding
 from copydesk_cli.console.terminal import BadInput
@@ -30,13 +30,17 @@ class Baseline:
         self._accepted = list(accepted)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, *, may_be_new: bool = False) -> Self:
+        if not path.exists():
+            if may_be_new:
+                return cls(path)
+            raise BadInput(f"There is no baseline {path}. Add --update-baseline to create it.")
         try:
             return cls(path, _File.model_validate_json(read_text(path)).accepted)
         except ValueError as error:
             raise BadInput(f"{path} is not a baseline. {explain(error)}") from error
 
-    def record(self, documents: Iterable[Path], claims: Sequence[Checked]) -> None:
+    def record(self, documents: Iterable[Path], claims: Sequence[ClaimResult]) -> None:
         """In place of what it had for these documents. Those of others stay."""
         names = set(map(self._name, documents))
         kept = [each for each in self._accepted if each.document not in names]
@@ -47,16 +51,26 @@ class Baseline:
         draft.write_text(_File(accepted=tuple(ordered)).model_dump_json(indent=2) + "\n", "utf-8")
         draft.replace(self.path)
 
-    def applied(self, claims: Sequence[Checked]) -> list[Checked]:
-        """An entry accepts one sentence, so a second copy of it is new."""
-        left, found = Counter(self._accepted), []
-        for each in claims:
-            accepted = bool(each.problem) and left[self._entry(each)] > 0
-            left[self._entry(each)] -= accepted
-            found.append(each.model_copy(update={"accepted": accepted}))
-        return found
+    def applied(self, claims: Sequence[ClaimResult]) -> list[ClaimResult]:
+        """Mark the findings that the baseline has. An entry accepts one sentence, so a second copy is new.
 
-    def _entry(self, claim: Checked) -> Accepted:
+        An entry with any finding accepts its sentence as `unjudged`, since that is the mildest.
+        """
+        unused: dict[tuple[str, str], list[AuditFinding]] = defaultdict(list)
+        for entry in self._accepted:
+            unused[entry.document, entry.text].append(entry.finding)
+        results = list(claims)
+        for exact in (True, False):
+            for at, claim in enumerate(results):
+                entry = self._entry(claim)
+                found = unused[entry.document, entry.text]
+                fits = claim.finding in found if exact else claim.finding == "unjudged" and bool(found)
+                if claim.is_open and fits:
+                    found.remove(claim.finding if exact else found[0])
+                    results[at] = claim.model_copy(update={"accepted": True})
+        return results
+
+    def _entry(self, claim: ClaimResult) -> Accepted:
         text = " ".join(claim.text.split())
         return Accepted(document=self._name(Path(claim.document)), text=text, finding=claim.finding)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from copydesk.statements.bibliography import DESCRIBED, URL, Bibliography
-from copydesk.statements.manuscript import Words
+from copydesk.checking.bibliography import DESCRIBED, URL, Bibliography
+from copydesk.checking.blocks import InlineText
 
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[-–] ?\d{1,3})?"
 _MARK = re.compile(
@@ -38,7 +38,7 @@ class Citation(NamedTuple):
     broken: tuple[str, ...] = ()
 
 
-def citations_in(words: Words, references: Bibliography) -> list[Citation]:
+def citations_in(words: InlineText, references: Bibliography) -> list[Citation]:
     """In order. A link on a sentence's own words is a citation with no mark."""
     text = words.text.replace("\n", " ")
     found = [*_links(words), *_marks(text, references), *_by_authors(text, references)]
@@ -51,7 +51,7 @@ def citations_in(words: Words, references: Bibliography) -> list[Citation]:
     return kept
 
 
-def _links(words: Words) -> Iterator[Citation]:
+def _links(words: InlineText) -> Iterator[Citation]:
     for start, end, target in words.links:
         if not target.startswith(("#", "mailto:", "tel:")):
             bracketed = words.text[start - 1 : start] + words.text[end : end + 1] == "[]"

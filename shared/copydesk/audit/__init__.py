@@ -1,1 +1,0 @@
-"""Checking a document: what the command and the gateway both do before and after its run."""
