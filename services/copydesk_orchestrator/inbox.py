@@ -1,4 +1,4 @@
-"""Requests, commands and results, as they arrive."""
+"""Handling the requests, commands and results that arrive for the orchestrator."""
 
 import contextlib
 import json
@@ -26,12 +26,12 @@ from copydesk.contracts.tasks import DeadLetter, TaskResult
 from copydesk.contracts.view import RunView
 from copydesk.pipelines import Definitions
 from copydesk.runs.follow_up import groundwork
-from copydesk.runs.log import Stamp, replay, stamp_of
+from copydesk.runs.log import EventHeader, event_header, replay
 from copydesk.runs.refresh import inheritance
 from copydesk.runs.state import RunState
 from copydesk.service.app import Service
 from copydesk_orchestrator.core import machine
-from copydesk_orchestrator.core.undo import UNDO_DEPTH
+from copydesk_orchestrator.core.commands import UNDO_DEPTH
 from copydesk_orchestrator.runs import Runs
 
 _MOST_PASSED_ON = 40
@@ -44,6 +44,7 @@ class Inbox:
         self._runs = Runs(service.bus)
 
     async def request(self, request: ResearchRequest, message: Msg) -> None:
+        """Start a run for a request, or reject it."""
         settings = self._service.settings
         if await self._is_for_another_group(request, message):
             raise NackMessage(delay=groups.delay_s(message.metadata.num_delivered))
@@ -65,7 +66,7 @@ class Inbox:
             if request.within_default_budget:
                 budget = min(budget, settings.run_budget_usd)
             return RunAccepted(
-                **stamp_of(run_id, now),
+                **event_header(run_id, now),
                 request=request,
                 pipeline=pipeline,
                 domains=domains,
@@ -82,7 +83,10 @@ class Inbox:
             await self._service.dead_letter(message, reason, announce=False)
 
     async def _is_for_another_group(self, request: ResearchRequest, message: Msg) -> bool:
-        """Its own orchestrator has its pipelines and its default budget, unless that one has gone."""
+        """Whether another group's orchestrator should take the request, since it has the sender's settings.
+
+        A request that has been passed on too often is taken anyway: that orchestrator may be gone.
+        """
         if not (self._bus.group and request.id) or message.metadata.num_delivered > _MOST_PASSED_ON:
             return False
         return await groups.group_of(self._bus, request.id) not in ("", self._bus.group)
@@ -90,6 +94,7 @@ class Inbox:
     async def _starting_point(
         self, request: ResearchRequest
     ) -> tuple[Pipeline, dict[str, Domain], Inheritance | None]:
+        """The pipeline and checker domains for a request and, for a refresh, what it takes over."""
         if request.refresh is None:
             return *Definitions(self._service.settings.pipelines_dir).for_request(request), None
         earlier = await self._state_of(request.refresh.of)
@@ -98,6 +103,7 @@ class Inbox:
         return earlier.pipeline, earlier.domains, inheritance(earlier)
 
     async def _followed(self, request: ResearchRequest) -> RunState | None:
+        """The run that a further question is about."""
         if request.follows is None or request.refresh:
             return None
         if SourceRef(run=request.follows) not in request.sources:
@@ -105,6 +111,7 @@ class Inbox:
         return await self._state_of(request.follows)
 
     async def _unknown_run(self, sources: Sequence[SourceRef]) -> str | None:
+        """Why these sources cannot be used, if one of them names a run that does not exist."""
         for run_id in (each.run for each in sources if each.run):
             if not (await self._bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1]:
                 return f"There is no run {run_id} to take sources from. `copydesk runs` lists them."
@@ -115,10 +122,10 @@ class Inbox:
         return replay([await self._bus.unpack(stored.data, TaggedEvent) async for stored in log])
 
     async def reject_request(self, message: Msg, error: ValueError) -> None:
-        """The reason goes where the sender will look for it, and the request is kept as a dead letter."""
+        """Log the reason under the request's id, and keep the request as a dead letter."""
         run_id, reason = _named_id(message.data) or _id_of(message), explain(error)
         await self._service.dead_letter(message, reason, run_id, announce=False)
-        rejected = RequestRejected(**stamp_of(run_id, datetime.now(UTC)), reason=reason)
+        rejected = RequestRejected(**event_header(run_id, datetime.now(UTC)), reason=reason)
         await self._bus.publish(subjects.events(run_id), rejected, dedupe_id=f"rejected.{_id_of(message)}")
 
     async def command(self, command: Command, message: Msg) -> None:
@@ -140,8 +147,8 @@ class Inbox:
     async def _refuse(self, run_id: str, message: Msg, reason: str) -> None:
         await self._service.dead_letter(message, reason, run_id, announce=False)
         command_id = _named_id(message.data) or _id_of(message)
-        stamp: Stamp = {**stamp_of(run_id, datetime.now(UTC)), "command_id": command_id}
-        refused = CommandRefused(**stamp, reason=reason)
+        header: EventHeader = {**event_header(run_id, datetime.now(UTC)), "command_id": command_id}
+        refused = CommandRefused(**header, reason=reason)
         await self._bus.publish(subjects.events(run_id), refused, dedupe_id=f"refused.{_id_of(message)}")
 
     async def result(self, result: TaskResult, message: Msg) -> None:
@@ -180,7 +187,7 @@ class Inbox:
     async def log_dead_letter(self, letter: DeadLetter, message: Msg) -> None:
         run_id = letter.run_id if letter.run_id and is_name(letter.run_id) else subjects.NO_RUN
         dead = MessageDead(
-            **stamp_of(run_id, datetime.now(UTC)), subject=letter.subject, reason=letter.reason
+            **event_header(run_id, datetime.now(UTC)), subject=letter.subject, reason=letter.reason
         )
         await self._bus.publish(subjects.events(run_id), dead, dedupe_id=f"dead.{_id_of(message)}")
 
@@ -190,10 +197,12 @@ def _run_of(message: Msg) -> str:
 
 
 def _id_of(message: Msg) -> str:
+    """An id for a message that gave none, the same on every delivery."""
     return subjects.implied_id(message.metadata.timestamp, message.metadata.sequence.stream)
 
 
 def _named_id(data: bytes) -> str | None:
+    """The id in a message's JSON, even if the rest of it is invalid."""
     with contextlib.suppress(ValueError, RecursionError):
         match json.loads(data):
             case {"id": str(name)} if is_name(name):

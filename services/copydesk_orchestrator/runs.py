@@ -1,4 +1,4 @@
-"""The shell around the core: load a run, record, append what is due, and publish its tasks."""
+"""The I/O around the state machine: load a run, append its events, and publish its view and tasks."""
 
 import asyncio
 from collections import OrderedDict
@@ -15,7 +15,7 @@ from copydesk.bus.connection import BUS_ERRORS, Bus, WriteConflict
 from copydesk.contracts.events import Event, RunStopped, TaggedEvent, TaskScheduled
 from copydesk.contracts.tasks import CheckWork, IngestWork, RereadWork, Task
 from copydesk.contracts.view import RunView
-from copydesk.runs.log import replay, stamp_of
+from copydesk.runs.log import event_header, replay
 from copydesk.runs.state import RunState
 from copydesk.runs.view import view_of
 from copydesk_orchestrator.core import machine
@@ -29,6 +29,8 @@ Record = Callable[[RunState | None, datetime], Event | None]
 
 @dataclass
 class _Loaded:
+    """A run's state in this replica's memory, and how far it has been stored and published."""
+
     state: RunState | None = None
     sequence: int = 0
     view_revision: int = 0
@@ -45,7 +47,7 @@ class Runs:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def advance(self, run_id: str, record: Record) -> RunState | None:
-        """Append what `record` makes of the state, and all that follows. Safe to repeat after any crash."""
+        """Append the event that `record` returns, and all that follow. Safe to repeat after a crash."""
         async with self._locks.setdefault(run_id, asyncio.Lock()):
             # Out of the cache while in use, so that a failure leaves nothing half-applied there.
             run = self._cache.pop(run_id, None) or await self._at_rest(run_id)
@@ -93,7 +95,9 @@ class Runs:
 
         def record(state: RunState | None, now: datetime) -> Event | None:
             running = state is not None and state.status == "running"
-            return RunStopped(**stamp_of(run_id, now), status="failed", reason=reason) if running else None
+            return (
+                RunStopped(**event_header(run_id, now), status="failed", reason=reason) if running else None
+            )
 
         try:
             await self.advance(run_id, record)
@@ -114,7 +118,7 @@ class Runs:
         try:
             stop = await self._bus.unpack(last.data or b"", RunStopped)
         except ValueError:
-            stop = RunStopped(**stamp_of(run_id, _now()), status="failed", reason=reason)
+            stop = RunStopped(**event_header(run_id, _now()), status="failed", reason=reason)
             sequence = await self._bus.append(subject, stop, after=sequence)
         if view:
             stopped = {"status": stop.status, "reason": stop.reason, "cause": stop.cause, "stage": ""}
@@ -122,12 +126,12 @@ class Runs:
             await self._bus.set(subjects.RUNS_BUCKET, run_id, view, revision=revision)
 
     async def _at_rest(self, run_id: str) -> _Loaded | None:
-        """A report that people are reviewing, unless it has been deleted since."""
+        """The cached state of a report that people are reviewing, unless it has been deleted since."""
         run = self._in_review.pop(run_id, None)
         return run if run and await self._is_still_logged(run_id, run) else None
 
     async def _is_still_logged(self, run_id: str, run: _Loaded) -> bool:
-        """Not once it has been deleted, though a new run may have its id."""
+        """Whether the log still has the last event that `run` saw. A deleted run's id may have been reused."""
         if not run.sequence:
             return True
         events = self._bus.read(subjects.EVENTS_STREAM, subjects.events(run_id), after=run.sequence - 1)
@@ -156,7 +160,7 @@ class Runs:
         log.info(event.type, run_id=event.run_id, **bound)
 
     async def _announce(self, run: _Loaded, state: RunState) -> None:
-        """The view goes first, since a worker reads the run's status and cap from it."""
+        """Store the run's view, then publish its tasks. Workers read the status and the cap from it."""
         view = view_of(state, run.sequence)
         while True:
             try:

@@ -23,6 +23,7 @@ _HISTORY = timedelta(hours=1)
 
 
 def observe(service: Service) -> None:
+    """Subscribe to every run's events, if metrics or tracing are turned on."""
     metrics, tracer = service.telemetry.metrics, service.telemetry.tracer
     if not (metrics or tracer):
         return

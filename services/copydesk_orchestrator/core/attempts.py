@@ -3,15 +3,16 @@
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import CheckRepeated, PartClosed, VerdictReached
 from copydesk.contracts.verdict import CheckerVerdict
-from copydesk.runs.log import Stamp
+from copydesk.runs.log import EventHeader
 from copydesk.runs.part import Phase, RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
-from copydesk_orchestrator.core import checks, drafting, mending
-from copydesk_orchestrator.core.moves import Move
+from copydesk_orchestrator.core import checks, drafting, optional_edits
+from copydesk_orchestrator.core.tasks import NextAction
 
 
-def advance(state: RunState, part: RunPart, stamp: Stamp) -> list[Move]:
+def advance(state: RunState, part: RunPart, header: EventHeader) -> list[NextAction]:
+    """The part's next step in its round: write, check, reach a verdict, or act on the verdict."""
     now = part.current
     match part.phase, part.draft, now.verdict:
         case Phase.UNWRITTEN, _, _:
@@ -21,13 +22,16 @@ def advance(state: RunState, part: RunPart, stamp: Stamp) -> list[Move]:
         case Phase.CHECKING, Draft() as draft, _:
             if silent := [domain for domain in state.domains_of(part) if domain not in now.reports]:
                 return [checks.check(state, part, draft, domain) for domain in silent]
-            return [VerdictReached(**stamp, part=part.id, verdict=_merged(state, part))]
+            return [VerdictReached(**header, part=part.id, verdict=_merged(state, part))]
         case Phase.JUDGED, Draft() as draft, CheckerVerdict() as verdict:
-            return _after(state, part, draft, verdict, stamp)
+            return _after(state, part, draft, verdict, header)
     return []
 
 
-def _after(state: RunState, part: RunPart, draft: Draft, verdict: CheckerVerdict, stamp: Stamp) -> list[Move]:
+def _after(
+    state: RunState, part: RunPart, draft: Draft, verdict: CheckerVerdict, header: EventHeader
+) -> list[NextAction]:
+    """Revise while attempts are left, with only the serious issues on the last. Otherwise close the part."""
     attempts_left = state.pipeline.attempts - part.current.attempt
     locked = ClaimStatuses(state, part).locked(part)
     fixable = [i for i in verdict.issues if not (i.synthetic or i.conflict or i.claim_id in locked)]
@@ -36,14 +40,14 @@ def _after(state: RunState, part: RunPart, draft: Draft, verdict: CheckerVerdict
     if attempts_left > 0 and serious:
         return [drafting.revise(state, part, draft, tuple(serious if attempts_left == 1 else fixable))]
     if attempts_left > 0 and unanswered:
-        return [CheckRepeated(**stamp, part=part.id, attempt=part.current.attempt + 1, domains=unanswered)]
+        return [CheckRepeated(**header, part=part.id, attempt=part.current.attempt + 1, domains=unanswered)]
     blocked = any(issue.blocking for issue in verdict.issues)
-    closed = PartClosed(**stamp, part=part.id, outcome="escalated" if blocked else "passed")
-    return mending.moves(state, part, draft, stamp) or [closed]
+    closed = PartClosed(**header, part=part.id, outcome="escalated" if blocked else "passed")
+    return optional_edits.fix_minor_issues(state, part, draft, header) or [closed]
 
 
 def _merged(state: RunState, part: RunPart) -> CheckerVerdict:
-    """A claim that failed and has not changed is still failed. One that a person accepted fails nothing."""
+    """One verdict from all domains. A failed claim fails until it changes or a person accepts it."""
     statuses = ClaimStatuses(state, part)
     reports = [part.current.reports[domain] for domain in state.domains_of(part)]
     issues = [issue for report in reports for issue in report.verdict.issues]

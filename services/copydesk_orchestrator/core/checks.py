@@ -1,4 +1,4 @@
-"""What a checker is told, and what is made of its answer."""
+"""The checkers' tasks, and how their reports go into the log."""
 
 from typing import NamedTuple
 
@@ -11,29 +11,31 @@ from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport
 from copydesk.runs.audit import citing, inline_evidence
 from copydesk.runs.follow_up import choices
 from copydesk.runs.items import voided
-from copydesk.runs.log import Stamp
+from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
-from copydesk_orchestrator.core import gate
-from copydesk_orchestrator.core.established import established
-from copydesk_orchestrator.core.moves import Due
+from copydesk_orchestrator.core import draft_changes
+from copydesk_orchestrator.core.tasks import PendingTask, checked_claims
 
 SHORTFALL_ALLOWED = 0.2
-PLANTED_A_RUN = 4
+PLANTED_PER_RUN = 4
 
 
-class Recorded(NamedTuple):
+class LoggedReport(NamedTuple):
     report: CheckReport
     voids: str | None
+    """A judge that has just failed its test, and whose passes no longer count."""
 
 
-def check(state: RunState, part: RunPart, draft: Draft, domain: str) -> Due:
-    def record(answer: CheckReport, stamp: Stamp) -> Event:
-        report, voids = recorded(state, draft, answer.model_copy(update={"domain": domain}))
-        return CheckFinished(**stamp, part=part.id, report=report, voids=voids)
+def check(state: RunState, part: RunPart, draft: Draft, domain: str) -> PendingTask:
+    """The task that checks a part's present attempt in one domain."""
 
-    return Due(
+    def record(answer: CheckReport, header: EventHeader) -> Event:
+        report, voids = to_log(state, draft, answer.model_copy(update={"domain": domain}))
+        return CheckFinished(**header, part=part.id, report=report, voids=voids)
+
+    return PendingTask(
         step=f"check.{part.id}.r{part.current.number}.a{part.current.attempt}.{domain}",
         stage="check",
         part=part.id,
@@ -52,7 +54,7 @@ def checker_options(state: RunState, name: str) -> AgentOptions:
 
 
 def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: set[str]) -> CheckWork:
-    """A check of these claims of a draft, and of nothing else in it."""
+    """The input for a check of just these claims of a draft."""
     statuses = ClaimStatuses(state, part)
     rested_on = {each for claim in draft.claims.values() for each in claim.basis}
     parts = state.body if part.id == SUMMARY else [part]
@@ -62,7 +64,7 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         domain=state.domains[domain],
         part=part.part,
         draft=draft,
-        established=established(state, part, rested_on),
+        established=checked_claims(state, part, rested_on),
         searches={answer.question: answer.searches for each in parts for answer in each.answers.values()},
         settled=tuple(each for each in draft.claims if each not in claims),
         decided=choices(state),
@@ -72,16 +74,16 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         stale_after_days=state.pipeline.stale_after_days,
         vouched=tuple(vouched),
         unsourced=tuple(filter(statuses.unsourced, vouched)),
-        plant=PLANTED_A_RUN if test.failed else max(0, PLANTED_A_RUN - test.planted),
+        plant=PLANTED_PER_RUN if test.failed else max(0, PLANTED_PER_RUN - test.planted),
         writers=tuple(each.model for each in (*state.pipeline.stages, *state.pipeline.parts) if each.model),
     )
 
 
-def recorded(state: RunState, draft: Draft, report: CheckReport) -> Recorded:
-    """The report as it goes into the log. A judge that has failed its test passes nothing."""
+def to_log(state: RunState, draft: Draft, report: CheckReport) -> LoggedReport:
+    """Adjust a checker's report for the log: keep standing issues, and void a judge that failed its test."""
     if report.domain != FACTS:
-        return Recorded(report, None)
-    issues = _with_what_stands(ClaimStatuses(state.with_draft(draft), state.parts[draft.part]), report)
+        return LoggedReport(report, None)
+    issues = _with_standing_issues(ClaimStatuses(state.with_draft(draft), state.parts[draft.part]), report)
     disputed = {each.claim_id for each in issues if each.conflict}
     rulings = tuple(
         r.model_copy(update={"passed": False}) if r.claim_id in disputed else r for r in report.rulings
@@ -103,11 +105,14 @@ def recorded(state: RunState, draft: Draft, report: CheckReport) -> Recorded:
             )
         )
     verdict = CheckerVerdict.of(report.verdict.attempt, summary, issues)
-    return Recorded(report.model_copy(update={"verdict": verdict, "rulings": rulings}), voids)
+    return LoggedReport(report.model_copy(update={"verdict": verdict, "rulings": rulings}), voids)
 
 
-def _with_what_stands(statuses: ClaimStatuses, report: CheckReport) -> list[CheckerIssue]:
-    """A claim that is judged again for a neighbour or a new source keeps its notes and disputes."""
+def _with_standing_issues(statuses: ClaimStatuses, report: CheckReport) -> list[CheckerIssue]:
+    """The report's issues, plus the minor issues and disputes that its claims already had.
+
+    A claim can be judged again only because a neighbour changed, and that must not clear them.
+    """
     issues = [*report.verdict.issues]
     remarked = {each.claim_id for each in issues}
     for claim_id in (each.claim_id for each in report.rulings if each.claim_id in statuses.claims):
@@ -124,8 +129,9 @@ def _with_what_stands(statuses: ClaimStatuses, report: CheckReport) -> list[Chec
 
 
 def _attempt_check(state: RunState, part: RunPart, draft: Draft, domain: str) -> CheckWork:
+    """The input for an attempt's check: unsettled claims, required answers and any new sources."""
     statuses, now = ClaimStatuses(state, part), part.current
-    unsettled = gate.to_check(statuses, part, domain)
+    unsettled = draft_changes.to_check(statuses, part, domain)
     if domain != FACTS and now.number > 1 and now.attempt == 1:
         # A suggestion that a person has left alone is not argued again.
         unsettled = {each for each in unsettled if all(i.domain != domain for i in statuses.issues(each))}

@@ -1,21 +1,25 @@
 """Turning a person's review decision into an event, or refusing it."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from copydesk.contracts.commands import AcceptSuggestions, Decide
-from copydesk.contracts.draft import GRIDS, Claim, Draft, Edit, Patch
-from copydesk.contracts.events import EditProposed, Event, ReviewDecided
+from copydesk.contracts.draft import GRIDS, Claim, Draft, Edit, Patch, part_of
+from copydesk.contracts.events import CommandRefused, EditProposed, Event, ReviewDecided
+from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.review import ReviewItem
-from copydesk.contracts.verdict import CheckerIssue
+from copydesk.contracts.verdict import CheckerIssue, CheckReport
 from copydesk.runs.items import open_items, waiting_items
-from copydesk.runs.log import Stamp
+from copydesk.runs.log import EventHeader
 from copydesk.runs.overtaking import changes_since
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
-from copydesk_orchestrator.core import edits, gate
-from copydesk_orchestrator.core.background import with_background
-from copydesk_orchestrator.core.dropped import BLANK
+from copydesk_orchestrator.core import checks, draft_changes
+from copydesk_orchestrator.core.draft_changes import BLANK
+from copydesk_orchestrator.core.guidance import instruction
 from copydesk_orchestrator.core.patches import Scope
-from copydesk_orchestrator.core.rounds import request
+from copydesk_orchestrator.core.tasks import PendingTask
 
 Guidance = dict[str, tuple[CheckerIssue, ...]]
 
@@ -24,18 +28,20 @@ class Refusal(Exception):
     """The command cannot be carried out, for this reason."""
 
 
-def decide(state: RunState, command: Decide, stamp: Stamp) -> Event:
+def decide(state: RunState, command: Decide, header: EventHeader) -> Event:
+    """The event for a decision on an item or a claim. An edit is only proposed until the rules pass it."""
     item = _item(state, command.item) if command.item else None
     claims = _claims(state, command, item)
-    for part_id in {*map(_part_of, claims), *([item.part] if item else [])}:
+    for part_id in {*map(part_of, claims), *([item.part] if item else [])}:
         _require_idle(state.parts[part_id])
     if command.action == "edit":
-        return _propose_edit(state, command, claims, stamp)
-    decided = _settle(state, claims, ReviewDecided(**stamp, decision=command, item=item))
-    return with_background(state, decided, claims)
+        return _propose_edit(state, command, claims, header)
+    decided = _settle(state, claims, ReviewDecided(**header, decision=command, item=item))
+    return _with_context(state, decided, claims)
 
 
 def _settle(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) -> ReviewDecided:
+    """Fill in what a decision other than an edit does."""
     command, item = decided.decision, decided.item
     if item and command.action in ("accept", "drop") and not (item.blocking and item.claims):
         guidance = _apply([item]) if command.action == "accept" and not item.blocking else {}
@@ -50,18 +56,20 @@ def _settle(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) ->
     return _send_back(state, item, command.text, decided)
 
 
-def accept_suggestions(state: RunState, command: AcceptSuggestions, stamp: Stamp) -> Event:
+def accept_suggestions(state: RunState, command: AcceptSuggestions, header: EventHeader) -> Event:
+    """One decision that has the editor apply every open suggestion."""
     items = [item for item in open_items(state) if not item.blocking]
     if not items:
         raise Refusal("There are no open suggestions.")
     for item in items:
         _require_idle(state.parts[item.part])
     decision = Decide(id=command.id, by=command.by, action="accept", item=" ".join(item.id for item in items))
-    decided = ReviewDecided(**stamp, decision=decision, guidance=_apply(items))
-    return with_background(state, decided, [key for item in items for key in item.claims], items)
+    decided = ReviewDecided(**header, decision=decision, guidance=_apply(items))
+    return _with_context(state, decided, [key for item in items for key in item.claims], items)
 
 
 def _item(state: RunState, item_id: str) -> ReviewItem:
+    """The open item with this id. Raises `Refusal`, which says who decided it if someone has."""
     items = open_items(state)
     if item := next((each for each in (*items, *waiting_items(state, items)) if each.id == item_id), None):
         return item
@@ -72,6 +80,7 @@ def _item(state: RunState, item_id: str) -> ReviewItem:
 
 
 def _claims(state: RunState, command: Decide, item: ReviewItem | None) -> tuple[str, ...]:
+    """The claims that a decision acts on. Raises `Refusal` if they have changed since the person saw them."""
     if command.claim and command.draft and command.claim not in state.claims:
         _require_unchanged(state, command.claim, command.draft)
     if command.claim is None:
@@ -84,16 +93,16 @@ def _claims(state: RunState, command: Decide, item: ReviewItem | None) -> tuple[
         # A person who has found the answer writes it over the sentence that says it was not found.
         own = state.parts[item.part].claims.values()
         claims = tuple(each.id for each in own if each.kind == "absence" and item.question in each.questions)
-    part_id = _part_of(claims[0]) if claims else item.part if item else ""
+    part_id = part_of(claims[0]) if claims else item.part if item else ""
     if command.draft and command.draft != _draft(state, part_id).version:
-        seen = [each for each in claims if _part_of(each) == part_id]
+        seen = [each for each in claims if part_of(each) == part_id]
         if not (seen and all(_require_unchanged(state, each, command.draft) for each in seen)):
             raise Refusal(f"Part {part_id} has changed since you saw it. Read it again and decide anew.")
     return claims
 
 
 def _require_unchanged(state: RunState, claim_id: str, version: str) -> bool:
-    """False if that version is unknown, so that nothing can be said."""
+    """Raise `Refusal` if the claim has changed since that version. Return False if the version is unknown."""
     if changes := changes_since(state, claim_id, version):
         said = "; ".join(map(str, changes))
         raise Refusal(f"This sentence or its context has changed since you saw it: {said}")
@@ -109,7 +118,7 @@ def _require_idle(part: RunPart) -> None:
         raise Refusal(f"Part {part.id} is in the middle of a round. Try again when it has been checked.")
 
 
-def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], stamp: Stamp) -> Event:
+def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], header: EventHeader) -> Event:
     if not claims:
         raise Refusal("This item has no sentence to edit. Accept it, or send it back with guidance.")
     if len(claims) > 1:
@@ -117,8 +126,8 @@ def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], sta
     old = state.claims[claims[0]]
     # The rules see the other sides of a conflict too, so that an edit can attribute them all.
     conflicts = [each.conflict for each in ClaimStatuses(state).issues(old.id) if each.conflict]
-    rivals = [side.id for each in conflicts for side in each.sides]
-    citations = tuple(dict.fromkeys(command.cites or [*old.citations, *rivals]))
+    other_sides = [side.id for each in conflicts for side in each.sides]
+    citations = tuple(dict.fromkeys(command.cites or [*old.citations, *other_sides]))
     is_code = state.contexts()[old.id].block == "code"
     text = "\n".join(command.text.strip().splitlines()) if is_code else " ".join(command.text.split())
     new = old.model_copy(update={"text": text, "quoted": False, "citations": citations})
@@ -126,18 +135,20 @@ def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], sta
         if state.contexts()[old.id].block == "heading":
             raise Refusal(f"{old.id} is a heading, which cites nothing.")
         new = new.model_copy(update={"kind": "fact", "basis": ()})
-    draft = _changed(state, _draft(state, _part_of(old.id)), Edit(op="replace", target=old.id, claims=(new,)))
+    draft = _changed(state, _draft(state, part_of(old.id)), Edit(op="replace", target=old.id, claims=(new,)))
     return EditProposed(
-        **stamp, part=draft.part, decision=command.model_copy(update={"claim": old.id}), draft=draft
+        **header, part=draft.part, decision=command.model_copy(update={"claim": old.id}), draft=draft
     )
 
 
 def _drop(state: RunState, claims: tuple[str, ...]) -> tuple[tuple[Draft, ...], tuple[str, ...]]:
-    """A table keeps its shape, so a dropped cell is left blank."""
-    drafts = {part_id: _draft(state, part_id) for part_id in map(_part_of, claims)}
+    """The drafts without these claims, and the ids of table cells that were blanked to keep their table's
+    shape.
+    """
+    drafts = {part_id: _draft(state, part_id) for part_id in map(part_of, claims)}
     blanked = []
     for claim_id in claims:
-        draft = drafts[_part_of(claim_id)]
+        draft = drafts[part_of(claim_id)]
         block = next(each for each in draft.blocks if claim_id in (claim.id for claim in each.claims))
         if block.kind == "heading" and block.level <= 2:
             raise Refusal(
@@ -152,21 +163,24 @@ def _drop(state: RunState, claims: tuple[str, ...]) -> tuple[tuple[Draft, ...], 
 
 
 def _accept(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) -> ReviewDecided:
-    """The item has shown the person what any rule said, so accepting it overrides that rule."""
+    """Accept claims as they stand. That overrides any rule they break, since the item showed the person each
+    one.
+    """
     statuses = ClaimStatuses(state)
     faults = [issue for each in claims for issue in statuses.faults(each)]
     broken = [each for each in faults if each.rule and not each.conflict]
     return decided.model_copy(
         update={
             "accepted": claims,
-            "cleared": edits.reopening(faults),
+            "cleared": _reopening(faults),
             "own_words": tuple(dict.fromkeys(each.claim_id for each in broken)),
-            **edits.overriding(broken),
+            **_overriding(broken),
         }
     )
 
 
 def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecided) -> ReviewDecided:
+    """Settle a conflict for one passage, and have the editor rewrite the claims that cite another."""
     if item.conflict is None:
         raise Refusal(f"Item {item.id} is not a conflict, so it has no sides to choose from.")
     sides = item.conflict.sides
@@ -189,7 +203,7 @@ def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecid
     problem = f"The sources disagreed, and a person chose {winner.source.uri}. {item.problem}"
     fix = "Say what the chosen passage says, and cite it in place of the other."
     guidance = [
-        (_part_of(each), request(_draft(state, _part_of(each)), problem, fix, claim=each, source=winner.id))
+        (part_of(each), instruction(_draft(state, part_of(each)), problem, fix, claim=each, source=winner.id))
         for each in beaten
     ]
     recheck = [
@@ -208,22 +222,23 @@ def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecid
 
 
 def _send_back(state: RunState, item: ReviewItem, text: str, decided: ReviewDecided) -> ReviewDecided:
-    """Its issues stand until the editor changes the claims, so doing nothing settles nothing."""
+    """Give the editor a person's guidance. The item's failures stand until its claims actually change."""
     problem = f"A person sent this back. {item.problem}"
     on_claims = [
-        request(_draft(state, _part_of(each)), problem, text, claim=each).model_copy(
+        instruction(_draft(state, part_of(each)), problem, text, claim=each).model_copy(
             update={"conflict": item.conflict}
         )
         for each in item.claims
     ]
-    on_part = request(_draft(state, item.part), problem, text, question=item.question)
-    guidance = _by_part([*((_part_of(str(each.claim_id)), each) for each in on_claims), (item.part, on_part)])
+    on_part = instruction(_draft(state, item.part), problem, text, question=item.question)
+    guidance = _by_part([*((part_of(str(each.claim_id)), each) for each in on_claims), (item.part, on_part)])
     released = tuple(each for each in item.claims if each in state.review.accepted_by)
     cleared = tuple(each for each in item.issues if each.aged or not (each.blocking and each.claim_id))
     return decided.model_copy(update={"guidance": guidance, "released": released, "cleared": cleared})
 
 
 def _apply(suggestions: list[ReviewItem]) -> Guidance:
+    """The suggestions' issues as guidance for the editor, by part."""
     return _by_part(
         [(item.part, issue) for item in suggestions for issue in item.issues if not issue.synthetic]
     )
@@ -235,7 +250,7 @@ def _by_part(issues: list[tuple[str, CheckerIssue]]) -> Guidance:
 
 def _changed(state: RunState, draft: Draft, edit: Edit) -> Draft:
     scope = Scope(replace={edit.target}, delete={edit.target})
-    return gate.change(state, draft, Patch(edits=(edit,)), scope, decided={edit.target}).draft
+    return draft_changes.change(state, draft, Patch(edits=(edit,)), scope, decided={edit.target}).draft
 
 
 def _draft(state: RunState, part_id: str) -> Draft:
@@ -244,5 +259,72 @@ def _draft(state: RunState, part_id: str) -> Draft:
     raise Refusal(f"Part {part_id} has no draft yet.")
 
 
-def _part_of(claim_id: str) -> str:
-    return claim_id.partition(".")[0]
+def check_edit(state: RunState, part: RunPart, proposal: EditProposed) -> PendingTask:
+    """The task that runs the rules on a person's edit.
+
+    An edit that breaks a rule is refused, unless its `override` names that rule and it gives a reason.
+    """
+    decision, claim_id = proposal.decision, str(proposal.decision.claim)
+
+    def record(report: CheckReport, header: EventHeader) -> Event:
+        header = {**header, "command_id": str(proposal.command_id)}
+        broken = [issue for issue in report.verdict.issues if issue.serious]
+        overridden = _overriding(broken)
+        rules = tuple(dict.fromkeys(overridden["rules"]))
+        named = set(rules) <= set(decision.override or ())
+        if broken and not (named and decision.reason):
+            which = f"the {' and '.join(rules)} rule{'s' if len(rules) > 1 else ''}"
+            problems = " ".join(overridden["overrode"])
+            advice = f"You can override {which}: name {'them' if len(rules) > 1 else 'it'} and give a reason."
+            return CommandRefused(**header, reason=f"{problems} {advice}", rules=rules)
+        decided = ReviewDecided(
+            **header,
+            decision=decision,
+            item=next((each for each in open_items(state) if each.id == decision.item), None),
+            drafts=(proposal.draft,),
+            accepted=(claim_id,),
+            own_words=(claim_id,),
+            cleared=_reopening(ClaimStatuses(state, part).faults(claim_id)),
+            **overridden,
+        )
+        return _with_context(state, decided, [claim_id])
+
+    return PendingTask(
+        step=f"edit.{part.id}.{part.edits}",
+        stage="review",
+        part=part.id,
+        work=lambda: checks.check_of(state, part, proposal.draft, FACTS, {claim_id}).model_copy(
+            update={"mode": "rules"}
+        ),
+        expects=CheckReport,
+        record=record,
+    )
+
+
+def _overriding(broken: Sequence[CheckerIssue]) -> dict[str, Any]:
+    """The fields of a decision that record the rules which it overrides."""
+    return {
+        "rules": tuple(str(each.rule) for each in broken),
+        "overrode": tuple(each.problem for each in broken),
+    }
+
+
+def _reopening(issues: Sequence[CheckerIssue]) -> tuple[CheckerIssue, ...]:
+    """The conflicts that came up after the claim was accepted, which a new decision settles."""
+    return tuple(each for each in issues if each.conflict and each.conflict.reopens)
+
+
+def _with_context(
+    state: RunState, decided: ReviewDecided, claims: Sequence[str], items: Sequence[ReviewItem] = ()
+) -> ReviewDecided:
+    """Add to a decision the text that it is about, so that the record can show it after the text changes."""
+    known = state.claims
+    dropped = claims if decided.decision.action == "drop" and not decided.dismisses else ()
+    questions = (
+        question for key in dropped if known[key].kind == "fact" for question in known[key].questions
+    )
+    more: dict[str, object] = {"questions": tuple(dict.fromkeys(questions))}
+    if items:
+        more["problem"] = " ".join(dict.fromkeys(item.problem for item in items))
+    background = decided.described({key: known[key].text for key in claims}).model_copy(update=more)
+    return decided.model_copy(update={"background": background})

@@ -14,20 +14,19 @@ from copydesk.contracts.tasks import (
 )
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.runs.audit import statements_of
-from copydesk.runs.log import Stamp
+from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
 from copydesk.text import mentions
-from copydesk_orchestrator.core import gate
-from copydesk_orchestrator.core.established import established
-from copydesk_orchestrator.core.handoff import editor_options, stage_name
-from copydesk_orchestrator.core.moves import Due
+from copydesk_orchestrator.core import draft_changes
 from copydesk_orchestrator.core.patches import flagged
+from copydesk_orchestrator.core.tasks import PendingTask, checked_claims, editor_options, stage_name
 
 
-def write(state: RunState, part: RunPart) -> Due:
+def write(state: RunState, part: RunPart) -> PendingTask:
+    """The task that writes a part's first draft."""
     kind = _kind(part)
-    return Due(
+    return PendingTask(
         step=f"write.{part.id}",
         stage=stage_name(state, kind),
         part=part.id,
@@ -35,23 +34,24 @@ def write(state: RunState, part: RunPart) -> Due:
         options=editor_options(state, state.pipeline.stage(kind), part),
         work=lambda: _first_draft(state, part),
         expects=Draft,
-        record=lambda draft, stamp: DraftWritten(**stamp, part=part.id, draft=draft),
+        record=lambda draft, header: DraftWritten(**header, part=part.id, draft=draft),
     )
 
 
-def revise(state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIssue, ...]) -> Due:
+def revise(state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIssue, ...]) -> PendingTask:
+    """The task that fixes these issues. Its patch may change only what they flag."""
     attempt = part.current.attempt + 1
     sent_back = {str(each.claim_id) for each in issues if each.conflict}
 
-    def record(patch: Patch, stamp: Stamp) -> Event:
-        revised, changed, refused = gate.change(
+    def record(patch: Patch, header: EventHeader) -> Event:
+        revised, changed, refused = draft_changes.change(
             state, draft, patch, flagged(draft, issues), sent_back=sent_back
         )
         return DraftRevised(
-            **stamp, part=part.id, attempt=attempt, draft=revised, changed=changed, refused=refused
+            **header, part=part.id, attempt=attempt, draft=revised, changed=changed, refused=refused
         )
 
-    return Due(
+    return PendingTask(
         step=f"revise.{part.id}.r{part.current.number}.a{attempt}",
         stage="revise",
         part=part.id,
@@ -64,7 +64,7 @@ def revise(state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIs
 
 
 def revision(state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIssue, ...]) -> ReviseWork:
-    """The editor gets the current draft and these issues. No earlier draft or verdict goes with them."""
+    """A revision's input: the current draft and these issues, with no earlier draft or verdict."""
     named = {issue.question_id for issue in issues}
     wants_more = any(issue.rule == "length" for issue in issues)
     return ReviseWork(
@@ -78,13 +78,13 @@ def revision(state: RunState, part: RunPart, draft: Draft, issues: tuple[Checker
 
 
 def reviser_options(state: RunState, part: RunPart) -> AgentOptions:
-    """The writer's model and time limit, but not its instructions, which ask for a whole part."""
+    """The writer's model and time limit, without its instructions, which ask for a whole part."""
     options = editor_options(state, state.pipeline.stage(_kind(part)), part)
     return options.model_copy(update={"prompt": state.pipeline.prompt})
 
 
-def assets(state: RunState, draft: Draft) -> set[str]:
-    """The answers and keywords that a draft has, which no optional change may cost it."""
+def coverage(state: RunState, draft: Draft) -> set[str]:
+    """The questions that a draft answers and the keywords that it uses. An optional edit must keep them."""
     claims = draft.claims.values()
     text = " ".join(claim.text for claim in claims)
     answers = {each for claim in claims if claim.kind == "fact" for each in claim.questions}
@@ -107,7 +107,7 @@ def _first_draft(state: RunState, part: RunPart) -> Work:
             part=part.part,
             outline=outline,
             questions=tuple(question for each in body for question in each.part.questions),
-            established=established(state, part),
+            established=checked_claims(state, part),
             answers=tuple(answer for each in body for answer in _own_answers(state, each)),
             table=bool(state.plan and state.plan.dimensions and state.pipeline.dimensions),
             weighing=state.pipeline.weighing,
@@ -126,9 +126,9 @@ def _first_draft(state: RunState, part: RunPart) -> Work:
 
 
 def _own_answers(state: RunState, part: RunPart) -> tuple[Answer, ...]:
-    """A part's findings, less those that an earlier part has word for word, unless they are all it has.
+    """A part's answers, without findings that an earlier part already has word for word.
 
-    A question that a person typed keeps its whole answer, and so does a cell that has the same one.
+    An answer is kept whole if a person typed its question, or if nothing would be left of it.
     """
     earlier = state.body[: state.body.index(part)]
     asked = {each.id: each for each in part.part.questions}
@@ -146,8 +146,11 @@ def _own_answers(state: RunState, part: RunPart) -> tuple[Answer, ...]:
 def _for_revision(
     state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIssue, ...]
 ) -> tuple[Established, ...]:
-    """Claims that passed in an earlier round get one try with only the answers that they rest on."""
-    offered = established(state, part)
+    """The claims that a revision of the summary may rest on.
+
+    The first revision of a later round gets only those on the same questions as the flagged claims.
+    """
+    offered = checked_claims(state, part)
     bases = [draft.claims[issue.claim_id].basis if issue.claim_id else () for issue in issues]
     beneath = {each for basis in bases for each in basis}
     found = [each.claim for each in offered if each.claim.id in beneath]

@@ -1,4 +1,4 @@
-"""The stages of a run, with a barrier after each."""
+"""The stages of a run, in order. Every part finishes one stage before any starts the next."""
 
 from copydesk.contracts.events import (
     NotesWritten,
@@ -11,53 +11,58 @@ from copydesk.contracts.pipeline import Stage
 from copydesk.contracts.plan import Notes, Outline, Plan, Question, Research
 from copydesk.contracts.tasks import NotesWork, PlanWork, ResearchWork, StructureWork
 from copydesk.runs.audit import audit_plan
-from copydesk.runs.log import Stamp
+from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import clip
-from copydesk_orchestrator.core import attempts, drafting, ingesting, polish, refreshing, rounds
-from copydesk_orchestrator.core.handoff import editor_options, stage_name
-from copydesk_orchestrator.core.moves import Due, Move
+from copydesk_orchestrator.core import attempts, drafting, optional_edits, rounds, sources
+from copydesk_orchestrator.core.tasks import NextAction, PendingTask, editor_options, stage_name
 
 
-def moves(state: RunState, stamp: Stamp) -> list[Move]:
-    """Everything that stands between the run and its next barrier. Nothing, once the run is done."""
+def next_actions(state: RunState, header: EventHeader) -> list[NextAction]:
+    """All the events and tasks that the run's present stage needs. Empty once the run is done."""
     if state.inheritance and not state.refreshed:
-        return [refreshing.compare(state, state.inheritance)]
+        return [sources.read_again(state, state.inheritance)]
     if state.composed:
-        return [*ingesting.moves(state), *rounds.moves(state, stamp)]
-    return ingesting.moves(state) or _plan(state, stamp) or _prepare(state, stamp) or _compose(state, stamp)
+        return [*sources.ingest(state), *rounds.next_actions(state, header)]
+    return sources.ingest(state) or _plan(state, header) or _prepare(state, header) or _compose(state, header)
 
 
-def _plan(state: RunState, stamp: Stamp) -> list[Move]:
+def _plan(state: RunState, header: EventHeader) -> list[NextAction]:
+    """Get a plan and its approval, or stop if no source could be read."""
     request = state.request
     if state.plan:
         if request.approve_plan and not state.approved:
             return [
-                RunStopped(**stamp, status="paused", cause="plan", reason="The plan is waiting for approval.")
+                RunStopped(
+                    **header, status="paused", cause="plan", reason="The plan is waiting for approval."
+                )
             ]
         return []
     # Where all of a document's links are dead, that is the audit's finding.
     cites = any(each.links for each in request.statements)
     if request.sources and not (state.source_count or request.web or request.mcp or cites):
         tried = "; ".join(f"{problem.uri}: {problem.cause}" for problem in state.problems[:10])
-        return [RunStopped(**stamp, status="no_evidence", reason=f"No source could be read. {tried}".strip())]
+        return [
+            RunStopped(**header, status="no_evidence", reason=f"No source could be read. {tried}".strip())
+        ]
     if request.statements:
-        return [PlanMade(**stamp, plan=audit_plan(request))]
+        return [PlanMade(**header, plan=audit_plan(request))]
     return [
-        Due(
+        PendingTask(
             step="plan",
             stage=stage_name(state, "plan"),
             options=editor_options(state, state.pipeline.stage("plan")),
             work=lambda: PlanWork(pipeline=state.pipeline),
             expects=Plan,
-            record=lambda plan, stamp: PlanMade(**stamp, plan=plan),
+            record=lambda plan, header: PlanMade(**header, plan=plan),
         )
     ]
 
 
-def _prepare(state: RunState, stamp: Stamp) -> list[Move]:
+def _prepare(state: RunState, header: EventHeader) -> list[NextAction]:
+    """Research each part, write its notes and fix the outline, or stop if nothing was found."""
     if state.request.is_check:
         return []
     if research := [
@@ -68,7 +73,7 @@ def _prepare(state: RunState, stamp: Stamp) -> list[Move]:
     if not any(answer.findings for answer in answers):
         tried = clip("; ".join(dict.fromkeys(each for answer in answers for each in answer.searches)), 1_500)
         reason = f"The sources answer none of the questions. Searched for: {tried}"
-        return [RunStopped(**stamp, status="no_evidence", reason=reason)]
+        return [RunStopped(**header, status="no_evidence", reason=reason)]
     for stage in state.pipeline.stages_of("summarize", "notes"):
         if notes := [_notes(state, part, stage) for part in state.body if stage.name not in part.notes]:
             return [*notes]
@@ -77,22 +82,27 @@ def _prepare(state: RunState, stamp: Stamp) -> list[Move]:
     return []
 
 
-def _compose(state: RunState, stamp: Stamp) -> list[Move]:
+def _compose(state: RunState, header: EventHeader) -> list[NextAction]:
+    """Write and check the parts, then the summary, and then polish the whole."""
     if state.pipeline.check == "final":
-        unwritten: list[Move] = [drafting.write(state, part) for part in state.body if part.draft is None]
-        if before_checking := unwritten or polish.moves(state, stamp):
+        unwritten: list[NextAction] = [
+            drafting.write(state, part) for part in state.body if part.draft is None
+        ]
+        if before_checking := unwritten or optional_edits.polish(state, header):
             return before_checking
-    if parts := [move for part in _in_hand(state) for move in attempts.advance(state, part, stamp)]:
+    if parts := [
+        action for part in _parts_to_work_on(state) for action in attempts.advance(state, part, header)
+    ]:
         return parts
     summary = state.summary
     can_stitch = summary and (summary.draft or ClaimStatuses(state).usable())
-    return (attempts.advance(state, summary, stamp) if summary and can_stitch else []) or polish.moves(
-        state, stamp
-    )
+    return (
+        attempts.advance(state, summary, header) if summary and can_stitch else []
+    ) or optional_edits.polish(state, header)
 
 
-def _in_hand(state: RunState) -> list[RunPart]:
-    """The unfinished parts, less those that could not be started yet, of which an audit has hundreds."""
+def _parts_to_work_on(state: RunState) -> list[RunPart]:
+    """The unfinished parts that have started or can start next. A long check has hundreds more."""
     unfinished = [part for part in state.body if not part.current.outcome]
     begun = {step.part for step in state.steps.values() if step.status != "done"}
     waiting = [part.id for part in unfinished if part.id not in begun and not part.draft]
@@ -101,7 +111,7 @@ def _in_hand(state: RunState) -> list[RunPart]:
 
 
 def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:
-    """All questions at first, then those that are unanswered, answered in part or weakly sourced."""
+    """The questions for the part's next research round: all at first, then those with weak or no answers."""
     if part.research_rounds == 0:
         return part.part.questions
     if part.research_rounds > state.pipeline.follow_ups:
@@ -116,9 +126,9 @@ def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:
     )
 
 
-def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -> Due:
+def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -> PendingTask:
     earlier = tuple(part.answers[each.id] for each in questions if each.id in part.answers)
-    return Due(
+    return PendingTask(
         step=f"research.{part.id}.{part.research_rounds + 1}",
         stage=stage_name(state, "research"),
         part=part.id,
@@ -127,12 +137,12 @@ def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -
             part=part.part, questions=questions, earlier=earlier, groundwork=state.groundwork
         ),
         expects=Research,
-        record=lambda research, stamp: ResearchFinished(**stamp, part=part.id, answers=research.answers),
+        record=lambda research, header: ResearchFinished(**header, part=part.id, answers=research.answers),
     )
 
 
-def _notes(state: RunState, part: RunPart, stage: Stage) -> Due:
-    return Due(
+def _notes(state: RunState, part: RunPart, stage: Stage) -> PendingTask:
+    return PendingTask(
         step=f"notes.{stage.name}.{part.id}",
         stage=stage.name,
         part=part.id,
@@ -143,16 +153,16 @@ def _notes(state: RunState, part: RunPart, stage: Stage) -> Due:
             answers=tuple(part.answers.values()),
         ),
         expects=Notes,
-        record=lambda notes, stamp: NotesWritten(**stamp, part=part.id, stage=stage.name, text=notes.text),
+        record=lambda notes, header: NotesWritten(**header, part=part.id, stage=stage.name, text=notes.text),
     )
 
 
-def _structure(state: RunState, stage: Stage) -> Due:
+def _structure(state: RunState, stage: Stage) -> PendingTask:
     def summary(part: RunPart) -> str:
         findings = (finding.text for answer in part.answers.values() for finding in answer.findings)
         return part.notes.get(stage_name(state, "summarize")) or clip(" ".join(findings), 2_000)
 
-    return Due(
+    return PendingTask(
         step="structure",
         stage=stage.name,
         options=editor_options(state, stage),
@@ -161,5 +171,5 @@ def _structure(state: RunState, stage: Stage) -> Due:
             summaries={part.id: summary(part) for part in state.body},
         ),
         expects=Outline,
-        record=lambda outline, stamp: OutlineFixed(**stamp, outline=outline),
+        record=lambda outline, header: OutlineFixed(**header, outline=outline),
     )

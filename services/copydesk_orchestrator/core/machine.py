@@ -1,156 +1,160 @@
-"""The state machine's face: what to record for an input, what is due next, and which tasks are out."""
+"""The state machine's entry points: the event for an input, the events that follow, and the open tasks."""
 
 from datetime import datetime
-from typing import assert_never
 
 from copydesk.contracts import commands as c
 from copydesk.contracts.events import (
     CommandRefused,
     Event,
     ReviewOpened,
-    RoundsCancelled,
-    RunResumed,
     RunStopped,
-    SourcesAdded,
     TaskDeferred,
     TaskScheduled,
+    is_abandoned,
 )
-from copydesk.contracts.pipeline import MAX_PARTS
-from copydesk.contracts.plan import ANSWERS, SUMMARY
+from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import Deferred, Failure, Task, TaskResult
 from copydesk.runs.items import open_items
-from copydesk.runs.log import Stamp, stamp_of
+from copydesk.runs.log import EventHeader, event_header
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState, step_of, task_id_for
 from copydesk.text import clip
-from copydesk_orchestrator.core import additions, decisions, failures, flow, steps, undo
-from copydesk_orchestrator.core.amendments import amended
+from copydesk_orchestrator.core import commands, failures, flow
 from copydesk_orchestrator.core.decisions import Refusal
-from copydesk_orchestrator.core.handoff import task_for
-from copydesk_orchestrator.core.moves import Due
-
-_OVER = ("cancelled", "failed", "no_evidence")
+from copydesk_orchestrator.core.tasks import PendingTask, task_for
 
 
 def on_result(state: RunState, result: TaskResult, now: datetime, retry_base_s: float) -> Event | None:
-    """A stale or repeated result gives nothing."""
+    """The event that records a worker's result, or None if the result is stale or repeated."""
     name = step_of(result.task_id)
     step = state.steps.get(name)
-    if state.status in _OVER or step is None or step.status != "open" or step.task_id != result.task_id:
+    if is_abandoned(state.status) or step is None or step.status != "open" or step.task_id != result.task_id:
         return None
-    stamp: Stamp = {**stamp_of(state.run_id, now), "task_id": result.task_id}
+    header: EventHeader = {**event_header(state.run_id, now), "task_id": result.task_id}
     output = result.result
     if isinstance(output, Deferred):
-        return TaskDeferred(**stamp, step=name)
+        return TaskDeferred(**header, step=name)
     if not isinstance(output, Failure):
-        due = next((each for each in _dues(state) if each.step == name), None)
-        if due is None:
-            return TaskDeferred(**stamp, step=name)
-        if isinstance(output, due.expects):
-            return due.record(output, stamp)
+        task = next((each for each in _pending_tasks(state) if each.step == name), None)
+        if task is None:
+            return TaskDeferred(**header, step=name)
+        if isinstance(output, task.expects):
+            return task.record(output, header)
         output = Failure(kind="logic", message=f"The worker answered {name} with a {output.output}.")
-    return failures.respond(name, step, output, retry_base_s, stamp)
+    return failures.respond(name, step, output, retry_base_s, header)
 
 
 def on_command(
     state: RunState, command: c.Command, now: datetime, asked: RunState | None = None
 ) -> Event | None:
-    """Every new command gets one event in answer. `asked` is the run whose answer it adds, if it adds one."""
+    """The event that answers a command, or None for a repeat. `asked` is the run an `AddAnswer` names."""
     if command.id in state.commands:
         return None
-    stamp: Stamp = {**stamp_of(state.run_id, now), "command_id": command.id}
+    header: EventHeader = {**event_header(state.run_id, now), "command_id": command.id}
     try:
-        return _obey(state, command, stamp, asked)
+        return commands.carry_out(state, command, header, asked)
     except Refusal as refusal:
-        return CommandRefused(**stamp, reason=str(refusal))
+        return CommandRefused(**header, reason=str(refusal))
 
 
 def next_events(state: RunState, now: datetime) -> list[Event]:
-    """What follows next from the state alone. A run that has stopped starts nothing.
+    """The next events to log, or none if the run is waiting for a worker or has stopped.
 
     New review items come all at once, since finding them reads every claim. Anything else comes singly.
     """
     if state.status != "running":
         return []
-    stamp = stamp_of(state.run_id, now)
+    header = event_header(state.run_id, now)
     blocked = {name: step.failures[-1] for name, step in state.steps.items() if step.status == "blocked"}
     for failure in blocked.values():
         if failure.kind == "budget" or failure.kind == "setup":
-            return [RunStopped(**stamp, status="paused", cause=failure.kind, reason=failure.message)]
-    moves = flow.moves(state, stamp)
-    dues = [move for move in moves if isinstance(move, Due)]
-    if opened := _new_items(state, stamp, at_rest=not moves):
+            return [RunStopped(**header, status="paused", cause=failure.kind, reason=failure.message)]
+    actions = flow.next_actions(state, header)
+    pending = [action for action in actions if isinstance(action, PendingTask)]
+    if opened := _new_items(state, header, idle=not actions):
         return opened
-    if event := next((move for move in moves if not isinstance(move, Due)), None) or _schedule(
-        state, dues, stamp
-    ):
+    events = [action for action in actions if not isinstance(action, PendingTask)]
+    if event := events[0] if events else _schedule(state, pending, header):
         return [event]
-    if any(_is_out(state, due) for due in dues):
+    if any(_is_out(state, task) for task in pending):
         return []
-    if dues:
+    return [_stop(state, blocked if pending else None, header)]
+
+
+def _stop(state: RunState, stuck_on: dict[str, Failure] | None, header: EventHeader) -> RunStopped:
+    """How a run with nothing left to start ends: paused on failed steps, in need of review, or verified."""
+    if stuck_on is not None:
         reason = " ".join(
             dict.fromkeys(
-                f"{steps.named(state, state.steps[name])} failed: {failure.message}"
-                for name, failure in blocked.items()
+                f"{failures.describe_step(state, state.steps[name])} failed: {failure.message}"
+                for name, failure in stuck_on.items()
             )
         )
-        return [RunStopped(**stamp, status="paused", cause="escalation", reason=reason)]
+        return RunStopped(**header, status="paused", cause="escalation", reason=reason)
     if blocking := sum(item.blocking for item in open_items(state)):
         reason = f"{blocking} {'item needs' if blocking == 1 else 'items need'} a person."
-        return [RunStopped(**stamp, status="needs_review", reason=reason)]
+        return RunStopped(**header, status="needs_review", reason=reason)
     if unsound := ClaimStatuses(state).unsound():
         reason = f"These claims have not been checked as they now stand: {clip(', '.join(unsound), 200)}."
-        return [RunStopped(**stamp, status="needs_review", reason=f"{reason} Edit or drop them.")]
-    return [RunStopped(**stamp, status="verified")]
+        return RunStopped(**header, status="needs_review", reason=f"{reason} Edit or drop them.")
+    return RunStopped(**header, status="verified")
 
 
 def tasks_out(state: RunState, but: set[str]) -> list[Task]:
-    """The tasks that are scheduled and unanswered, less those with these ids."""
+    """The tasks that are scheduled and unanswered, except those whose ids are in `but`."""
     if state.status != "running":
         return []
-    dues = [due for due in _dues(state) if _is_out(state, due) and state.steps[due.step].task_id not in but]
-    return [task_for(state, due) for due in dues]
+    pending = [
+        task
+        for task in _pending_tasks(state)
+        if _is_out(state, task) and state.steps[task.step].task_id not in but
+    ]
+    return [task_for(state, task) for task in pending]
 
 
-def _dues(state: RunState) -> list[Due]:
-    stamp = stamp_of(state.run_id, state.updated_at)
-    return [move for move in flow.moves(state, stamp) if isinstance(move, Due)]
+def _pending_tasks(state: RunState) -> list[PendingTask]:
+    header = event_header(state.run_id, state.updated_at)
+    return [action for action in flow.next_actions(state, header) if isinstance(action, PendingTask)]
 
 
-def _is_out(state: RunState, due: Due) -> bool:
-    return due.step in state.steps and state.steps[due.step].status == "open"
+def _is_out(state: RunState, task: PendingTask) -> bool:
+    return task.step in state.steps and state.steps[task.step].status == "open"
 
 
-def _schedule(state: RunState, dues: list[Due], stamp: Stamp) -> Event | None:
-    busy = {due.part for due in dues if due.part and _is_out(state, due)}
-    for due in dues:
-        step = state.steps.get(due.step)
-        has_room = due.part is None or due.part in busy or len(busy) < state.pipeline.parts_at_once
+def _schedule(state: RunState, pending: list[PendingTask], header: EventHeader) -> Event | None:
+    """Schedule the first pending task that has not started, within the limit on parts at once."""
+    busy = {task.part for task in pending if task.part and _is_out(state, task)}
+    for task in pending:
+        step = state.steps.get(task.step)
+        has_room = task.part is None or task.part in busy or len(busy) < state.pipeline.parts_at_once
         if has_room and (step is None or step.status == "waiting" or step.undone):
-            stamp = {**stamp, "task_id": task_id_for(state.run_id, due.step, step.tries + 1 if step else 1)}
-            first_stitch = (step is None or step.undone) and due.step == f"write.{SUMMARY}"
+            header = {
+                **header,
+                "task_id": task_id_for(state.run_id, task.step, step.tries + 1 if step else 1),
+            }
+            starts_summary = (step is None or step.undone) and task.step == f"write.{SUMMARY}"
             return TaskScheduled(
-                **stamp,
-                step=due.step,
-                stage=due.stage,
-                part=due.part,
-                attempt=due.attempt,
+                **header,
+                step=task.step,
+                stage=task.stage,
+                part=task.part,
+                attempt=task.attempt,
                 not_before=step.not_before if step else None,
-                offered=tuple(sorted(ClaimStatuses(state).usable())) if first_stitch else None,
+                offered=tuple(sorted(ClaimStatuses(state).usable())) if starts_summary else None,
             )
     return None
 
 
-def _new_items(state: RunState, stamp: Stamp, *, at_rest: bool) -> list[Event]:
-    """A conflict is announced at once. Other items wait until the text has stopped changing."""
-    if not at_rest and not any(
+def _new_items(state: RunState, header: EventHeader, *, idle: bool) -> list[Event]:
+    """Announce new review items: a conflict at once, and the others when the text has stopped changing."""
+    if not idle and not any(
         each.issue.conflict for part in state.parts.values() for each in part.open_issues
     ):
         return []
-    new = [item for item in open_items(state) if not item.id and (at_rest or item.conflict)]
+    new = [item for item in open_items(state) if not item.id and (idle or item.conflict)]
     return [
         ReviewOpened(
-            **stamp,
+            **header,
             item=f"r{number}",
             cause=item.cause,
             kind=item.kind,
@@ -160,52 +164,3 @@ def _new_items(state: RunState, stamp: Stamp, *, at_rest: bool) -> list[Event]:
         )
         for number, item in enumerate(new, state.items_opened + 1)
     ]
-
-
-def _obey(state: RunState, command: c.Command, stamp: Stamp, asked: RunState | None) -> Event:
-    at_rest = state.status in ("verified", "needs_review")
-    if state.status in _OVER or (at_rest and isinstance(command, c.Resume | c.Pause | c.Cancel)):
-        raise Refusal(f"The run has already ended as {state.status}.")
-    if (
-        isinstance(command, c.Decide | c.AcceptSuggestions | c.AddSources | c.AddAnswer)
-        and not state.composed
-    ):
-        raise Refusal("The report is still being written. Review can start once it is whole.")
-    match command:
-        case c.Resume():
-            if command.plan and state.cause != "plan":
-                raise Refusal("A plan can be changed only while it waits for approval.")
-            if command.plan and not (
-                sum(p.id != ANSWERS for p in command.plan.parts) <= MAX_PARTS
-                and all(p.questions for p in command.plan.parts)
-            ):
-                raise Refusal(f"A plan has at most {MAX_PARTS} parts, each with at least one question.")
-            budget = command.budget_usd or state.budget_usd
-            plan = amended(state.plan, command.plan) if state.plan and command.plan else None
-            return RunResumed(
-                **stamp, budget_usd=budget, plan=plan, by=command.by, approves=state.cause == "plan"
-            )
-        case c.Pause():
-            if state.status == "paused":
-                raise Refusal("The run is already paused.")
-            return RunStopped(
-                **stamp, status="paused", cause="interrupt", reason=f"Paused by {command.by}.", by=command.by
-            )
-        case c.Cancel() if state.cancel_point:
-            return RoundsCancelled(**stamp, by=command.by)
-        case c.Cancel():
-            return RunStopped(
-                **stamp, status="cancelled", reason=f"Cancelled by {command.by}.", by=command.by
-            )
-        case c.Decide():
-            return decisions.decide(state, command, stamp)
-        case c.Undo():
-            return undo.undo(state, command, stamp)
-        case c.AcceptSuggestions():
-            return decisions.accept_suggestions(state, command, stamp)
-        case c.AddSources():
-            return SourcesAdded(**stamp, sources=command.sources, by=command.by)
-        case c.AddAnswer():
-            return additions.add_answer(state, command, asked, stamp)
-        case _:
-            assert_never(command)

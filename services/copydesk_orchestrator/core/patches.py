@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
+from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch, claim_id_in
 from copydesk.contracts.verdict import CheckerIssue
 
+NEW_CLAIM = "new:"
+"""Starts the temporary id of a claim in a patch, by which the patch's other claims can rest on it."""
 _FLOWING = ("paragraph", "list")
 
 
@@ -32,7 +34,11 @@ class Patched(NamedTuple):
 
 
 def flagged(draft: Draft, issues: Iterable[CheckerIssue]) -> Scope:
-    """A claim's issue opens that claim. One on a section or question lets claims come, go and move there."""
+    """What a revision may change for these issues.
+
+    An issue on a claim lets it be replaced or deleted. One on a section or a question lets claims be added,
+    deleted and moved there.
+    """
     scope = Scope()
     placed = list(draft.placed())
     for issue in issues:
@@ -52,6 +58,7 @@ def flagged(draft: Draft, issues: Iterable[CheckerIssue]) -> Scope:
 
 
 def apply_patch(draft: Draft, patch: Patch, scope: Scope) -> Patched:
+    """Make the edits that the scope allows and that fit the draft, and list those that were refused."""
     editing = _Editing(draft)
     refused = []
     # Deletions come last, so that another edit can still be placed by a claim that goes.
@@ -80,6 +87,7 @@ class _Editing:
         self.moved: set[str] = set()
 
     def make(self, edit: Edit) -> bool:
+        """Make one edit. Returns False if it does not fit, such as a deletion from a table."""
         inserting = edit.op in ("insert", "insert_paragraph")
         found = self._find(self._last_inserted.get(edit.target, edit.target) if inserting else edit.target)
         if found is None or (edit.op not in ("delete", "move") and not edit.claims):
@@ -132,11 +140,12 @@ class _Editing:
             claims[at + 1 : at + 1] = new
 
     def _numbered(self, claim: Claim, keep: str | None = None) -> Claim:
+        """The claim with its lasting id: `keep`, or else the next unused one."""
         if keep is None:
             self._issued += 1
-        claim_id = keep or f"{self._part}.c{self._issued}"
+        claim_id = keep or claim_id_in(self._part, self._issued)
         # A label that looks like a claim's id would capture what rests on that claim.
-        if claim.id.startswith("new:"):
+        if claim.id.startswith(NEW_CLAIM):
             self._ids[claim.id] = claim_id
         return claim.model_copy(update={"id": claim_id})
 

@@ -15,7 +15,7 @@ from copydesk.runs.state import RunState
 LOG_VERSION = 2
 
 
-class Stamp(TypedDict):
+class EventHeader(TypedDict):
     """The fields that every new event starts with."""
 
     run_id: str
@@ -25,7 +25,7 @@ class Stamp(TypedDict):
     command_id: NotRequired[str]
 
 
-def stamp_of(run_id: str, at: datetime) -> Stamp:
+def event_header(run_id: str, at: datetime) -> EventHeader:
     return {"run_id": run_id, "at": at, "log_version": LOG_VERSION}
 
 

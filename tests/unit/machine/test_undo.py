@@ -12,7 +12,7 @@ from copydesk.contracts.tasks import Failure
 from copydesk.runs.items import open_items
 from copydesk.runs.log import replay
 from copydesk.runs.standing import ClaimStatuses
-from copydesk_orchestrator.core.undo import UNDO_DEPTH
+from copydesk_orchestrator.core.commands import UNDO_DEPTH
 from tests.unit.machine.world import World
 
 _numbers = itertools.count()

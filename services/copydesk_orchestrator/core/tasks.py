@@ -1,11 +1,41 @@
-"""Making up a task: the typed handoff, the brief and the agent's options."""
+"""Describing work that a run needs, and making the task message for it."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from copydesk.contracts.base import Contract
+from copydesk.contracts.draft import BEARS_NOTHING, is_sound
+from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import AgentOptions, Stage, StageKind
-from copydesk.contracts.tasks import Handoff, Task
+from copydesk.contracts.plan import SUMMARY
+from copydesk.contracts.tasks import Established, Handoff, Task, Work
 from copydesk.runs.brief import brief_of
+from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
+from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
-from copydesk_orchestrator.core.moves import Due
+
+
+@dataclass(frozen=True)
+class PendingTask:
+    """Work that a run needs done, and how to record its result."""
+
+    step: str
+    """Names the work. It stays the same across retries."""
+    stage: str
+    work: Callable[[], Work]
+    """Builds the task's input. It is called only when the task is published."""
+    expects: type[Contract]
+    record: Callable[[Any, EventHeader], Event]
+    """Turns the expected output into the event that ends the step."""
+    part: str | None = None
+    attempt: int | None = None
+    options: AgentOptions = field(default_factory=AgentOptions)
+
+
+NextAction = Event | PendingTask
+
 
 _SAY_SO = (
     "If the material does not support something, leave it out or say that it was not found. Never guess."
@@ -65,34 +95,36 @@ _HANDOFFS = {
 }
 
 
-def task_for(state: RunState, due: Due) -> Task:
-    step = state.steps[due.step]
-    work = due.work()
+def task_for(state: RunState, pending: PendingTask) -> Task:
+    """The message for a worker, once the step has been scheduled."""
+    step = state.steps[pending.step]
+    work = pending.work()
     goal, done_when, on_failure = _HANDOFFS[work.kind]
     return Task(
         id=step.task_id,
         run_id=state.run_id,
-        step=due.step,
-        memo=f"{state.run_id}.{due.step}.m{step.journal_number}",
-        stage=due.stage,
-        part=due.part,
-        attempt=due.attempt,
+        step=pending.step,
+        memo=f"{state.run_id}.{pending.step}.m{step.journal_number}",
+        stage=pending.stage,
+        part=pending.part,
+        attempt=pending.attempt,
         not_before=step.not_before,
         failed_before=next((each.message for each in reversed(step.failures) if each.kind == "tool"), ""),
-        options=due.options,
-        brief=brief_of(state, due.part),
+        options=pending.options,
+        brief=brief_of(state, pending.part),
         handoff=Handoff(goal=goal, done_when=done_when, on_failure=on_failure),
         work=work,
     )
 
 
 def stage_name(state: RunState, kind: StageKind) -> str:
+    """What the run's pipeline calls its stage of this kind."""
     stage = state.pipeline.stage(kind)
     return stage.name if stage else kind
 
 
 def editor_options(state: RunState, stage: Stage | None, part: RunPart | None = None) -> AgentOptions:
-    """The prompts of the pipeline, the stage and the part add up. The part's model and time limit win."""
+    """An editor's options. The pipeline's, stage's and part's prompts add up, and the part's limits win."""
     layers: list[AgentOptions] = [each for each in (stage, part and state.template(part)) if each]
     template = state.template(part) if part and stage and stage.kind == "write" else None
     prompts = [state.pipeline.prompt, *(each.prompt for each in layers), template.writing if template else ""]
@@ -101,3 +133,29 @@ def editor_options(state: RunState, stage: Stage | None, part: RunPart | None = 
         model=next((each.model for each in reversed(layers) if each.model), None),
         timeout_s=next((each.timeout_s for each in reversed(layers) if each.timeout_s), None),
     )
+
+
+def checked_claims(state: RunState, part: RunPart, named: set[str] | None = None) -> tuple[Established, ...]:
+    """The claims that the summary may rest on, or just those in `named`. Empty for any other part."""
+    if part.id != SUMMARY:
+        return ()
+    statuses, contexts = ClaimStatuses(state), state.contexts()
+    found = []
+    for key in (each for other in state.body for each in other.claims):
+        context, status = contexts[key], statuses.status(key)
+        offered = context.claim.kind not in BEARS_NOTHING and (is_sound(status) or status == "disputed")
+        if offered if named is None else key in named:
+            cited = () if statuses.unsourced(key) else tuple(statuses.citations(key))
+            disputes = [each.problem for each in statuses.issues(key) if each.conflict]
+            found.append(
+                Established(
+                    claim=context.claim.model_copy(update={"citations": cited}),
+                    status=status,
+                    section=" > ".join(context.headings),
+                    label=context.label,
+                    dispute=" ".join(disputes) if status == "disputed" else "",
+                    ground=context.as_ground(),
+                    caution=" ".join(each.problem for each in statuses.cautions(key)),
+                )
+            )
+    return tuple(found)
