@@ -14,7 +14,7 @@ _CLOSED_KEPT = 1_000
 
 
 class Totals(Message):
-    """What holds across all runs. Stored as the ledger's checkpoint."""
+    """The sums across all runs. They are stored as the ledger's checkpoint."""
 
     sequence: int = 0
     open: dict[str, Hold] = Field(default_factory=dict)
@@ -32,6 +32,7 @@ class Limits(NamedTuple):
 
 
 def add_to_totals(totals: Totals, entry: LedgerEntry, sequence: int) -> Totals:
+    """The totals after one more ledger entry."""
     hold, day = entry.hold, entry.hold.at.date()
     holds = {key: each for key, each in totals.open.items() if key != hold.id}
     charge = {
@@ -51,6 +52,7 @@ def add_to_totals(totals: Totals, entry: LedgerEntry, sequence: int) -> Totals:
 
 
 def add_to_statement(statement: CostStatement, entry: LedgerEntry, sequence: int) -> CostStatement:
+    """A run's statement after one more ledger entry."""
     hold = entry.hold
     still_open = tuple(each for each in statement.open if each.id != hold.id)
     unconfirmed = tuple(each for each in statement.unconfirmed if each.id != hold.id)
@@ -64,7 +66,7 @@ def add_to_statement(statement: CostStatement, entry: LedgerEntry, sequence: int
 
 
 def admit(hold: Hold, totals: Totals, statement: CostStatement, limits: Limits) -> Reservation:
-    """A hold that could fit once others settle waits. One that cannot is refused."""
+    """Grant a hold, make it wait if it could fit once others settle, or refuse it as over a cap."""
     day = hold.at.date()
     spent_today = totals.days.get(day, ZERO)
     held_today = sum((each.usd for each in totals.open.values() if each.at.date() == day), ZERO)

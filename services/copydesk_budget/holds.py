@@ -1,4 +1,4 @@
-"""Granting, settling and expiring holds."""
+"""Granting, settling and expiring holds. A hold sets money aside for one request until its cost is known."""
 
 import asyncio
 import contextlib
@@ -40,6 +40,7 @@ class Holds:
         self._turn = asyncio.Lock()
 
     async def reserve(self, request: Reserve) -> Reservation:
+        """Hold the most that a request could cost, if the run's cap and the daily cap allow it."""
         try:
             usd = self._prices.worst_case(request.spender.model, request.most)
         except Unpriced as error:
@@ -70,6 +71,8 @@ class Holds:
         return await self._in_turn(attempt)
 
     async def settle(self, request: Settle) -> Settled:
+        """Replace a hold with its real cost, or charge it in full if that is unknown."""
+
         async def attempt() -> Settled:
             hold = self._ledger.totals.open.get(request.hold_id)
             if request.usage is None:
@@ -93,12 +96,14 @@ class Holds:
         return await self._in_turn(attempt)
 
     async def quote(self, request: QuoteRequest) -> Quote:
+        """Price some usage without holding anything."""
         try:
             return Quote(usd=sum((self._prices.cost(model, usage) for model, usage in request.usage), ZERO))
         except Unpriced:
             return Quote(usd=None)
 
     async def expire_holds(self) -> None:
+        """Keep charging holds in full as their deadlines pass."""
         while True:
             await self._in_turn(lambda: self._charge_in_full(lambda hold: hold.deadline < datetime.now(UTC)))
             await asyncio.sleep(1)
@@ -114,6 +119,7 @@ class Holds:
         log.info(f"hold.{entry.type}", run_id=who.run_id, part=who.part, step=who.step, usd=str(usd))
 
     async def _in_turn(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Run one change against the up-to-date ledger, and again if another replica wrote first."""
         async with self._turn:
             while True:
                 await self._ledger.catch_up()

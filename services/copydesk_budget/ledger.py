@@ -12,7 +12,7 @@ _CHECKPOINT_EVERY = 200
 
 
 class Ledger:
-    """Statements are stored before a checkpoint passes them, so start-up replays only the tail."""
+    """The ledger with its running sums. Start-up replays only the entries after the last checkpoint."""
 
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
@@ -33,7 +33,7 @@ class Ledger:
         await self._store()
 
     async def append(self, entry: LedgerEntry) -> None:
-        """Raises `WriteConflict` if another replica has written since the last catch-up."""
+        """Add an entry. Raises `WriteConflict` if another replica has written since the last catch-up."""
         await self._apply(entry, await self._bus.append(subjects.LEDGER, entry, after=self.totals.sequence))
         await self._store()
 
@@ -51,6 +51,9 @@ class Ledger:
         self.totals = add_to_totals(self.totals, entry, sequence)
 
     async def _store(self) -> None:
+        """Store the changed statements and then, now and again, the checkpoint. That order makes a crash
+        safe.
+        """
         for run_id, statement in self._unstored.items():
             await self._store_if_newer(run_id, statement)
         self._unstored.clear()

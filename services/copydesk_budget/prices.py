@@ -25,7 +25,7 @@ class Prices:
         self._configured = configured
 
     def worst_case(self, model: str, most: Usage) -> Decimal:
-        """Whichever is dearer: all input read plainly, or all of it written to the cache."""
+        """The most that a request could cost, whether or not its input is written to the cache."""
         cached = most.model_copy(update={"input_tokens": 0, "cache_write_tokens": most.input_tokens})
         return max(self.cost(model, most), self.cost(model, cached))
 

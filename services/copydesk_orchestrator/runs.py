@@ -131,7 +131,7 @@ class Runs:
         return run if run and await self._is_still_logged(run_id, run) else None
 
     async def _is_still_logged(self, run_id: str, run: _Loaded) -> bool:
-        """Whether the log still has the last event that `run` saw. A deleted run's id may have been reused."""
+        """Whether the log still has the last event that `run` saw. A deleted run's id can be reused."""
         if not run.sequence:
             return True
         events = self._bus.read(subjects.EVENTS_STREAM, subjects.events(run_id), after=run.sequence - 1)

@@ -1,7 +1,10 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
+from copydesk import contracts
 from copydesk.contracts.commands import AddSources, Decide
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
 from copydesk.pipelines import Definitions
@@ -83,3 +86,13 @@ def test_what_services_pass_on_takes_a_newer_releases_fields_and_what_people_typ
         assert type(message).model_validate_json(newer) == message
     with pytest.raises(ValueError, match="from_the_future"):
         AddSources(sources=[{"text": "More.", "from_the_future": 1}])
+
+
+def test_the_package_has_every_name_that_the_manual_says_it_has():
+    manual = (Path(__file__).parents[2] / "docs" / "reference").glob("*.md")
+    tables = re.findall(
+        r"\| In `copydesk.contracts`.*\n((?:\|.*\n)+)", "".join(page.read_text("utf-8") for page in manual)
+    )
+    named = {"Document", "Passage", "Cell", "Period", *re.findall(r"(?m)^\| `(\w+)", "".join(tables))}
+
+    assert named <= set(contracts.__all__) and all(getattr(contracts, name) for name in contracts.__all__)

@@ -88,7 +88,7 @@ def _retry_gaps(state: RunState, part: RunPart) -> tuple[CheckerIssue, ...]:
 def _news(
     state: RunState, part: RunPart, summary: Draft, statuses: ClaimStatuses
 ) -> tuple[CheckerIssue, ...]:
-    """Guidance to bring the summary up to date with claims that were in doubt or unwritten in its last round."""
+    """Guidance to update the summary with claims that were in doubt or unwritten in its last round."""
     settled = statuses.usable() - state.review.summary_inputs
     if not settled:
         return ()

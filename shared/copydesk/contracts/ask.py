@@ -11,14 +11,14 @@ from copydesk.contracts.events import RunStatus
 from copydesk.contracts.request import Budget, Engine
 
 ASK = "ask"
-"""The pipeline that answers it."""
+"""The name of the pipeline that answers a further question."""
 ASK_BUDGET_USD = Decimal(1)
 
 
 class Ask(Strict):
     question: Annotated[str, StringConstraints(strip_whitespace=True, max_length=1_000)]
     id: Name | None = None
-    """Of the run that answers it. A repeated id asks nothing again."""
+    """The id of the run that answers it. A repeated id asks nothing again."""
     budget_usd: Budget | None = None
     """Its own cap, by default $1. Nothing comes out of the report's."""
     engine: Engine | None = None

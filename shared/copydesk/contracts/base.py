@@ -41,7 +41,7 @@ def _leniently(shape: type[Strict], schema_of: Any) -> core_schema.CoreSchema:
 
 _S = TypeVar("_S", bound=Strict)
 Relayed = Annotated[_S, GetPydanticSchema(_leniently)]
-"""What a person typed, as a service passes it on. An unknown field is then a newer release's."""
+"""Wraps a `Strict` type where a service passes it on or stores it. Unknown fields are then ignored."""
 
 
 def is_name(text: str) -> bool:
@@ -61,6 +61,7 @@ def explain(error: ValueError, limit: int = 5) -> str:
 
 
 def plainly(message: str) -> str:
+    """Reword one of Pydantic's messages for a user."""
     if NAME_PATTERN in message:
         return "use up to 64 letters, digits, hyphens and underscores, starting with a letter or digit"
     if message.endswith(r"pattern '\S'"):

@@ -38,6 +38,8 @@ class Spender(Contract):
 
 
 class Reserve(Message):
+    """Ask the budget service to hold the most that one request could cost."""
+
     hold_id: str
     spender: Spender
     most: Usage
@@ -51,6 +53,8 @@ class Reservation(Message):
 
 
 class Settle(Message):
+    """Tell the budget service what a request really used."""
+
     hold_id: str
     run_id: str
     usage: Usage | None
@@ -76,6 +80,8 @@ class Quote(Message):
 
 
 class Hold(Contract):
+    """Money that is set aside for one request."""
+
     id: str
     spender: Spender
     usd: Decimal
@@ -95,7 +101,7 @@ class CostLine(Contract):
 
 
 class CostStatement(Message):
-    """One run's account."""
+    """What one run has spent and holds."""
 
     model_config = ConfigDict(title="Statement")
 

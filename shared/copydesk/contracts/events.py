@@ -51,6 +51,8 @@ class RequestRejected(BaseEvent):
 
 
 class RunStopped(BaseEvent):
+    """The run has finished, paused or ended."""
+
     type: Literal["run.stopped"] = "run.stopped"
     status: RestStatus
     reason: str = ""
@@ -95,7 +97,7 @@ class TaskScheduled(BaseEvent):
     attempt: int | None = None
     not_before: datetime | None = None
     offered: tuple[str, ...] | None = None
-    """For the first stitch: the claims that it can build on."""
+    """For the summary's first draft: the claims that it can build on."""
 
 
 class TaskFailed(BaseEvent):
@@ -107,6 +109,8 @@ class TaskFailed(BaseEvent):
 
 
 class TaskDeferred(BaseEvent):
+    """A task was put off without failing, and will be scheduled again."""
+
     type: Literal["task.deferred"] = "task.deferred"
     step: str
 
@@ -133,7 +137,7 @@ class SourcesIngested(BaseEvent):
     sources: tuple[str, ...]
     problems: tuple[SourceProblem, ...] = ()
     guidance: dict[str, tuple[CheckerIssue, ...]] | None = sparse(None)
-    """Of sources added to a finished report, by part: what is new for the editor to take in."""
+    """For sources added to a finished report: what is new in them for the editor, by part."""
 
 
 class PlanMade(BaseEvent):
@@ -212,22 +216,26 @@ class RoundOpened(BaseEvent):
     guidance: tuple[CheckerIssue, ...] = ()
     """What to revise first. With none, the round starts by checking what changed."""
     left_open: tuple[str, ...] = ()
-    """Questions that have no answer. A person's cuts are not the editor's to undo."""
+    """Questions that had no answer when it opened. The editor is not failed for leaving them."""
     offered: tuple[str, ...] | None = None
-    """For the stitched part: the claims that it can build on."""
+    """For the summary: the claims that it can build on."""
     pending: tuple[ReviewItem, ...] = sparse(())
     """The part's open items, which wait for the round to end."""
 
 
 class PolishProposed(BaseEvent):
+    """The editor has proposed optional edits: a polish, or fixes for minor issues."""
+
     type: Literal["polish.proposed"] = "polish.proposed"
     stage: str
-    """Or, for the patch of a part's minor factual issues, `mend.<part>.r<round>`."""
+    """The polish stage's name or, for minor fixes, `mend.<part>.r<round>`."""
     drafts: tuple[Draft, ...]
     """The parts that it would change, as they would then read."""
 
 
 class PolishApplied(BaseEvent):
+    """The proposed edits to one part have been checked, and those that passed are kept."""
+
     type: Literal["polish.applied"] = "polish.applied"
     stage: str
     part: str
@@ -250,7 +258,7 @@ class ReviewOpened(BaseEvent):
 
 
 class EditProposed(BaseEvent):
-    """A person's edit holds its part until the rules have seen it."""
+    """A person has edited a claim. Its part takes no other decision until the rules have seen the edit."""
 
     type: Literal["review.proposed"] = "review.proposed"
     part: str
@@ -259,13 +267,13 @@ class EditProposed(BaseEvent):
 
 
 class Background(Contract):
-    """What a decision was about, in words that outlast the text."""
+    """What a decision was about, kept so that it can be shown after the text has changed."""
 
     sentences: dict[str, str]
-    """By claim, as they read before it."""
+    """Its claims' text before the decision, by id."""
     problem: str = ""
     questions: tuple[str, ...] = ()
-    """Those that a drop took an answer from."""
+    """For a drop: the questions that lost an answer."""
     chosen: str = ""
     """For a conflict: the source that won."""
     rejected: tuple[str, ...] = ()
@@ -281,7 +289,7 @@ class ReviewDecided(BaseEvent):
     ruling: tuple[str, str] | None = None
     """For a conflict: the passage that was chosen, and the one that lost."""
     overrode: tuple[str, ...] = ()
-    """What the rules said against an edit that was made all the same."""
+    """The message of each rule that the person overrode."""
     guidance: dict[str, tuple[CheckerIssue, ...]] = Field(default_factory=dict)
     """By part: what the editor is to change in a new round."""
     also_lost: tuple[str, ...] = ()
@@ -302,7 +310,7 @@ class ReviewDecided(BaseEvent):
 
     @property
     def sides(self) -> tuple[str, ...]:
-        """Of a conflict, with the chosen passage first."""
+        """A settled conflict's passages, with the chosen one first."""
         return (*self.ruling, *self.also_lost) if self.ruling else ()
 
     def described(self, sentences: dict[str, str]) -> Background:
@@ -342,12 +350,12 @@ class InheritedPart(Contract):
     outcome: Literal["passed", "escalated"] | None
     answers: tuple[Answer, ...]
     raised: tuple[tuple[CheckerIssue, str | None], ...]
-    """Its standing issues, each with the fingerprint of its claim."""
+    """Its open issues, each with the hash of its claim."""
     checked: dict[str, str]
 
 
 class Inheritance(Contract):
-    """The run that a refresh starts from, so that the new log stands alone."""
+    """A copy of all that a refresh needs from the earlier run, so that the new log stands alone."""
 
     run_id: str
     as_of: date
@@ -355,7 +363,7 @@ class Inheritance(Contract):
     outline: Outline | None
     parts: tuple[InheritedPart, ...]
     passed: tuple[tuple[str, Ruling], ...]
-    """Each with its domain."""
+    """The passing rulings, each with its domain. The other fields are as in `runs.state.ReviewState`."""
     accepted: tuple[str, ...]
     dismissed: tuple[str, ...]
     offered: tuple[str, ...]
@@ -367,6 +375,8 @@ class Inheritance(Contract):
 
 
 class RunAccepted(BaseEvent):
+    """The first event of a run. It fixes the request, the pipeline and the checker domains."""
+
     type: Literal["run.accepted"] = "run.accepted"
     request: Relayed[ResearchRequest]
     pipeline: Relayed[Pipeline]
@@ -379,13 +389,16 @@ class RunAccepted(BaseEvent):
 
 
 class RunRefreshed(BaseEvent):
+    """A refresh has read the sources again."""
+
     type: Literal["run.refreshed"] = "run.refreshed"
     comparison: Comparison
     drafts: tuple[Draft, ...]
-    """With every citation moved to where its passage now is."""
+    """The drafts, with every citation moved to where its passage now is."""
     affected: dict[str, str]
     """By claim: why its verdict no longer holds."""
     flags: tuple[CheckerIssue, ...]
+    """Issues on claims whose source is gone or too old."""
     guidance: dict[str, tuple[CheckerIssue, ...]]
     """By part: what is new for the editor to take in."""
 

@@ -10,7 +10,7 @@ from copydesk.contracts.pipeline import Dimension
 from copydesk.contracts.tables import sparse
 
 SUMMARY = "summary"
-"""The id of the part that stitch writes."""
+"""The id of the part that has the report's title, summary and conclusion. The `stitch` stage writes it."""
 ANSWERS = "p0"
 """The id of the part that opens a report with the user's own questions."""
 
@@ -34,9 +34,10 @@ class Question(Contract):
     terms: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
     queries: tuple[str, ...] = sparse(())
-    """One for each table or section that its answer needs, in the words that the source would use."""
+    """Searches for it: one for each table or section that it needs, in the words that the source would use.
+    """
     typed: bool = sparse(False)
-    """A person wrote it, so it is answered as it is put."""
+    """A person wrote it, so it is answered as it is worded."""
 
 
 class Part(Contract):
@@ -83,6 +84,8 @@ class Plan(Contract):
 
 
 class Finding(Contract):
+    """One thing that research found, with the ids of its passages."""
+
     text: str
     citations: tuple[str, ...]
     listed: bool = sparse(False)

@@ -16,6 +16,8 @@ class SourceChange(Contract):
 
 
 class Reread(Contract):
+    """The librarian's task in a refresh."""
+
     since_run: str
     sources: tuple[Relayed[SourceRef], ...]
     passages: tuple[str, ...]
@@ -31,15 +33,17 @@ class Trace(Contract):
 
     uri: str
     fate: Literal["same", "changed", "removed", "vanished"]
-    """`vanished` is said of its whole source, whose old snapshot is kept."""
+    """`vanished` means that its whole source can no longer be read. The old snapshot is kept."""
     id: str
-    """Its id now or, if it has changed, its successor's."""
+    """The passage's id now or, if it has changed, the id of the passage that replaced it."""
     lost_words: tuple[str, ...] = ()
     """Terms of the headings that it used to stand under, and no longer does."""
     published: date | None = None
 
 
 class Comparison(Contract):
+    """How the sources differ from those of the earlier run."""
+
     output: Literal["comparison"] = "comparison"
     sources: tuple[SourceChange, ...]
     traces: dict[str, Trace]

@@ -207,8 +207,10 @@ class Report(Message):
 
     @cached_property
     def claim(self) -> dict[str, ReportClaim]:
+        """The claims by id."""
         return {each.id: each for each in self.claims}
 
     @cached_property
     def source(self) -> dict[str, Source]:
+        """The sources by id."""
         return {each.id: each for each in self.sources}

@@ -9,11 +9,11 @@ ItemKind = Literal["conflict", "unsupported", "unchecked", "stale", "gap", "sugg
 
 
 class ReviewItem(Contract):
-    """One decision. Claims that are open for the same cause share an item."""
+    """One thing for a person to decide. Claims that are open for the same reason share an item."""
 
     id: str
     cause: str
-    """Stays the same for as long as the same text is open for the same reason."""
+    """The item's key, which stays the same while the same text is open for the same reason."""
     kind: ItemKind
     severity: Severity
     part: str
@@ -25,4 +25,5 @@ class ReviewItem(Contract):
 
     @property
     def blocking(self) -> bool:
+        """Whether it keeps the run from `verified`."""
         return self.kind != "suggestion"

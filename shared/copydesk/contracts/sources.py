@@ -41,6 +41,11 @@ class Place(NamedTuple):
         )
 
 
+def locator_steps(locator: str) -> list[str]:
+    """A locator as a reader follows it, outermost first. Unlike `Place`, it keeps page and row numbers."""
+    return locator.split(" > ")
+
+
 def split_passage_id(passage_id: str) -> tuple[str, int | None]:
     """The source's key and the passage's position, from an id such as `9f2c41d07be355a1:12`."""
     key, _, position = passage_id.partition(":")

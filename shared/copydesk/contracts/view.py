@@ -19,7 +19,7 @@ class PartView(Contract):
 class RunView(Message):
     run_id: str
     sequence: int
-    """The last event that it reflects."""
+    """The stream sequence of the last event that it reflects."""
     question: str
     pipeline: str
     engine: Engine

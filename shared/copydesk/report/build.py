@@ -1,6 +1,6 @@
-"""A run's state and its evidence, put together as a report. Pure."""
+"""Building a report's data from a run's state and its evidence. It does no I/O."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from copydesk.contracts.draft import Block, Claim, is_sound, part_of
@@ -16,10 +16,8 @@ from copydesk.contracts.report import (
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 from copydesk.contracts.verdict import Ruling
-from copydesk.report.additions import additions_of
+from copydesk.report.changes import additions_of, changes_of
 from copydesk.report.decisions import decisions_of, passages_chosen, undone_of
-from copydesk.report.differences import changes_of
-from copydesk.report.headings import without_empty_sections
 from copydesk.runs.findings import finding_of
 from copydesk.runs.items import dropped_questions, gaps, open_items, waiting_items
 from copydesk.runs.standing import ClaimStatuses
@@ -27,6 +25,7 @@ from copydesk.runs.state import RunState
 
 
 def passages_needed(state: RunState) -> set[str]:
+    """The ids of the passages that `build_report` needs in `excerpts`."""
     issues = [each.issue for part in state.parts.values() for each in part.open_issues]
     cited = {each for claim in state.claims.values() for each in claim.citations}
     return cited | passages_chosen(state) | {issue.source for issue in issues if issue.source}
@@ -39,6 +38,7 @@ def build_report(
     excerpts: Mapping[str, Excerpt],
     cost_usd: Decimal,
 ) -> Report:
+    """The report as the run now stands. `unread` are the sources that could not be read."""
     statuses = ClaimStatuses(state)
     ready = [each for each in open_items(state, statuses) if each.id]
     waiting = waiting_items(state, ready)
@@ -117,7 +117,7 @@ def _shown(state: RunState, statuses: ClaimStatuses, items: Sequence[ReviewItem]
     needed = {*state.review.accepted_by, *(key for each in items for key in each.claims)}
     needed |= {key for each in statuses.claims.values() for key in each.basis}
     needed |= {key for key in statuses.claims if not is_sound(statuses.status(key))}
-    return without_empty_sections(blocks, needed)
+    return _without_empty_sections(blocks, needed)
 
 
 def _in_reading_order(state: RunState) -> Iterator[Block]:
@@ -128,7 +128,9 @@ def _in_reading_order(state: RunState) -> Iterator[Block]:
 
 
 def _block(block: Block, language: str) -> ReportBlock:
-    """A chart whose cells are not on one footing, as a person's edit may leave them, is a plain table."""
+    """A block's layout. A chart whose cells do not share a unit and a basis, as after an edit, becomes a
+    table.
+    """
     claims = tuple(each.id for each in block.claims)
     made = ReportBlock(kind=block.kind, claims=claims, level=block.level, columns=block.columns)
     if block.kind != "chart":
@@ -211,3 +213,14 @@ def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt], wa
         tries=tuple(tries),
         waiting=waiting,
     )
+
+
+def _without_empty_sections(blocks: Sequence[Block], needed: Collection[str]) -> list[Block]:
+    """Drop each heading that has nothing under it, unless its claim is `needed`."""
+    kept: list[Block] = []
+    for block in reversed(blocks):
+        section = block.kind == "heading" and block.level > 1 and block.claims[0].id not in needed
+        ends_at_once = not kept or (kept[-1].kind == "heading" and kept[-1].level <= block.level)
+        if not (section and ends_at_once):
+            kept.append(block)
+    return kept[::-1] or [*blocks[:1]]

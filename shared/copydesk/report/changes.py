@@ -1,16 +1,21 @@
-"""The page of what a refresh changed, old beside new."""
+"""What a refresh or an added source changed in a report, and the page that shows old beside new."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from copydesk.contracts.report import ClaimChange, Report
+from copydesk.contracts.draft import Claim
+from copydesk.contracts.events import RunRefreshed, SourcesIngested
+from copydesk.contracts.report import Addition, Changes, ClaimChange, Fate, Report
 from copydesk.report.labels import Labels
 from copydesk.report.page import Block, CannotRender, Line, Page, Span, Style, line, plain, section
 from copydesk.report.references import status_line, status_tone
+from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.state import AddedSources, RunState
 
 
 def changes_page(report: Report) -> Page:
+    """The page behind `changes.md` and `changes.html`. Raises `CannotRender` if the run is no refresh."""
     if (changes := report.changes) is None:
         raise CannotRender(f"{report.run_id} is not a refresh of another run, so it has no changes to show.")
     say = Labels(report.language)
@@ -41,12 +46,78 @@ def _row(change: ClaimChange, say: Labels) -> tuple[Line, Line, Line]:
     what = Span(say(change.change).capitalize(), "flag" if change.change == "flagged" else "strong")
     return (
         line(what, Span(": ".join(filter(None, [change.claim, change.cause])), "quiet")),
-        _against(old, {at for each in same for at in range(each.a, each.a + each.size)}, "old"),
-        _against(new, {at for each in same for at in range(each.b, each.b + each.size)}, "new"),
+        _diff_cell(old, {at for each in same for at in range(each.a, each.a + each.size)}, "old"),
+        _diff_cell(new, {at for each in same for at in range(each.b, each.b + each.size)}, "new"),
     )
 
 
-def _against(words: Sequence[str], kept: set[int], style: Style) -> Line:
+def _diff_cell(words: Sequence[str], kept: set[int], style: Style) -> Line:
+    """A table cell of these words, with the style on those whose positions are not in `kept`."""
     runs = groupby(enumerate(words), key=lambda each: each[0] in kept)
     spans = [Span(" ".join(word for _, word in run), "" if same else style) for same, run in runs]
     return line(*spans) or line("—")
+
+
+def changes_of(state: RunState, statuses: ClaimStatuses) -> Changes | None:
+    """What a refresh has changed, claim by claim. None for any other run."""
+    if state.inheritance is None or state.refreshed is None:
+        return None
+    before = {key: claim for draft in state.refreshed.drafts for key, claim in draft.claims.items()}
+    claims = tuple(_claim_changes(before, statuses, state.refreshed))
+    return Changes(
+        since_run=state.inheritance.run_id,
+        since=state.inheritance.as_of,
+        sources=state.refreshed.comparison.sources,
+        claims=claims,
+        unchanged=len(before.keys() - {each.claim for each in claims}),
+    )
+
+
+def _claim_changes(
+    before: dict[str, Claim], statuses: ClaimStatuses, refreshed: RunRefreshed
+) -> Iterator[ClaimChange]:
+    now = statuses.claims
+    for key in {**now, **before}:
+        old, new = (each[key].text if key in each else "" for each in (before, now))
+        cause = refreshed.affected.get(key, "")
+        if old != new:
+            change = "changed" if old and new else "added" if new else "removed"
+            yield ClaimChange.model_validate(
+                {"claim": key, "change": change, "old": old, "new": new, "cause": cause}
+            )
+        elif statuses.own(key) != "accepted" and (
+            found := [each for each in statuses.issues(key) if each.blocking]
+        ):
+            yield ClaimChange(claim=key, change="flagged", old=old, new=new, cause=found[0].problem)
+
+
+def additions_of(state: RunState) -> Iterator[Addition]:
+    """What each batch of added sources changed, or why it changed nothing."""
+    for each in state.additions:
+        if each.read is None or (after := each.after) is None:
+            continue
+        changes = tuple(
+            Fate(claim=key, old=each.before.get(key, ""), new=after.get(key, ""))
+            for key in after | each.before
+            if each.before.get(key) != after.get(key)
+        )
+        refs = each.added.sources
+        yield Addition(
+            by=each.added.by,
+            at=each.added.at,
+            names=tuple(ref.url or ref.name or ref.collection or ref.run or "a text" for ref in refs),
+            changes=changes,
+            items=tuple(each.items),
+            why_nothing="" if changes or each.items else _why_nothing(each, each.read),
+        )
+
+
+def _why_nothing(added: AddedSources, read: SourcesIngested) -> str:
+    if not read.sources:
+        causes = "; ".join(dict.fromkeys(each.cause.rstrip(".") for each in read.problems))
+        return f"It could not be read: {causes or 'it holds no document'}."
+    if added.known:
+        return "It was already among the report's sources."
+    if read.guidance:
+        return "It bears on the report's questions, but the editor took nothing new from it."
+    return "It was among the best evidence for none of the report's questions, and it disputes no claim."

@@ -1,4 +1,4 @@
-"""A chart's picture, drawn from its checked cells. Its only words are theirs."""
+"""Drawing a chart from its checked cells. It shows no words but theirs."""
 
 import io
 import tempfile
@@ -15,7 +15,7 @@ from lxml import etree  # type: ignore[import-untyped]
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from copydesk.report.page import Chart, Mark
+from copydesk.report.page import Chart, DataPoint
 from copydesk.report.pdf import system_fonts
 
 SERIES_COLOURS = ("#2f6bd0", "#e08a1e", "#2a9d74", "#9262c9")
@@ -77,7 +77,7 @@ def _axes(figure: Figure, left: float, bottom_in: float, right: float) -> Axes:
 
 
 def _extent(chart: Chart, room: float) -> tuple[float, float]:
-    """It always holds zero, so that no difference looks larger than it is."""
+    """The range of the value axis. It always includes zero, so that no difference looks larger than it is."""
     values = [0.0, *(each.value for each in chart.marks)]
     span = (max(values) - min(values)) or 1.0
     return min(values) - room * span * (min(values) < 0), max(values) + room * span
@@ -126,7 +126,7 @@ def _lines(figure: Figure, chart: Chart) -> None:
             _label(axes, mark, (mark.row, mark.value), (0, -7 if below else 7), **place)
 
 
-def _is_crowded(chart: Chart, mark: Mark, span: float) -> bool:
+def _is_crowded(chart: Chart, mark: DataPoint, span: float) -> bool:
     """Whether another series' point stands just where its label would."""
     above = (
         each
@@ -136,13 +136,15 @@ def _is_crowded(chart: Chart, mark: Mark, span: float) -> bool:
     return any(each.value - mark.value < 0.12 * span for each in above)
 
 
-def _paint(mark: Mark) -> dict[str, Any]:
+def _paint(mark: DataPoint) -> dict[str, Any]:
     if mark.doubt:
         return {"facecolor": DOUBT_FILL, "edgecolor": DOUBT_COLOUR, "linestyle": "--"}
     return {"facecolor": SERIES_COLOURS[mark.series], "edgecolor": "none"}
 
 
-def _label(axes: Axes, mark: Mark, point: tuple[float, float], offset: tuple[int, int], **place: Any) -> None:
+def _label(
+    axes: Axes, mark: DataPoint, point: tuple[float, float], offset: tuple[int, int], **place: Any
+) -> None:
     text = "\n".join(filter(None, [_wrapped(mark.text, 24), mark.doubt]))
     colour = DOUBT_COLOUR if mark.doubt else _INK
     axes.annotate(text, point, offset, textcoords="offset points", color=colour, fontsize=8.5, **place)
@@ -161,7 +163,7 @@ def _wrapped(text: str, width: int) -> str:
 
 
 def _for_a_page(root: Any, chart: Chart) -> str:
-    """A report's policy allows no inline style, and each mark is to be a link to its evidence."""
+    """Fit Matplotlib's SVG for `report.html`: no inline styles, and each mark a link to its evidence."""
     etree.strip_elements(root, f"{_SVG}metadata", f"{_SVG}style")
     root.attrib.update({"stroke-linejoin": "round", "aria-hidden": "true"})
     by_id = {f"mark-{each.claim}": each for each in chart.marks}

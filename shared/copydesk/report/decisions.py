@@ -11,7 +11,7 @@ from copydesk.runs.state import RunState
 
 
 def decisions_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Decision, ...]:
-    """A sentence's fate is how the next decision on it found it, or else how it now reads."""
+    """Every decision in force, oldest first, with what became of its sentences."""
     texts = {key: claim.text for key, claim in state.claims.items()}
     last = state.undo_points[-1].decided if state.undo_points else None
     found = []
@@ -23,6 +23,7 @@ def decisions_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Deci
 
 
 def undone_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Undone, ...]:
+    """The decisions that were taken back."""
     return tuple(
         Undone(
             decision=decision_of(each.decided).model_copy(update={"cited": _cited(each.decided, excerpts)}),
@@ -35,7 +36,7 @@ def undone_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Undone,
 
 
 def passages_chosen(state: RunState) -> set[str]:
-    """By people for their edits, including those that have been undone or reworded since."""
+    """The passages that people cited in their edits, including edits that were undone or reworded since."""
     decided = (*state.review.decisions, *(each.decided for each in state.undone))
     return {key for each in decided for key in each.decision.cites}
 
@@ -47,6 +48,7 @@ def _cited(event: ReviewDecided, excerpts: Mapping[str, Excerpt]) -> tuple[str, 
 
 
 def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) -> Decision:
+    """A decision as the report shows it. `later` has its claims' text after the editor acted on it."""
     decision, background = event.decision, event.background or event.described({})
     outcome = _outcome(event)
 
@@ -89,18 +91,19 @@ def _outcome(event: ReviewDecided) -> Outcome:
 
 
 def headline(decision: Decision, say: Labels | None = None) -> str:
-    """Such as `Chose blog.md over prices.md`."""
+    """A decision in a few words, such as `Chose blog.md over prices.md`."""
     return (say or Labels())(f"did_{decision.outcome}", decision.chosen, ", ".join(decision.rejected))
 
 
 def in_words(decision: Decision, say: Labels | None = None) -> Line:
+    """A decision in one line: who made it, what they did to which sentences, and why."""
     say = say or Labels()
     said = [Span(f"{headline(decision, say)}.", "strong"), *_particulars(decision, say)]
     return line(f"{decision.by}:", *said, *(say("overrode", each) for each in decision.overrode))
 
 
 def record(decisions: tuple[Decision, ...], undone: tuple[Undone, ...], say: Labels) -> list[Line]:
-    """Oldest first, with those that were undone in their places."""
+    """One line for each decision, oldest first, including those that were undone."""
     entries: list[tuple[Decision, Line]] = [(each, ()) for each in decisions]
     for each in undone:
         why = f"{say('reason')}: {each.reason}" if each.reason else ""

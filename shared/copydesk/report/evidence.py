@@ -1,47 +1,48 @@
-"""Why each claim can be trusted: what `report.html` shows when one is selected."""
+"""The evidence panel that `report.html` shows when a claim is selected."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from copydesk.contracts.draft import is_sound
 from copydesk.contracts.report import Citation, ReportClaim
-from copydesk.report.edition import Edition
 from copydesk.report.highlights import highlighted
 from copydesk.report.page import Block, Span, line, with_code
 from copydesk.report.publishing import is_public
 from copydesk.report.references import cite, items_on, place_in
+from copydesk.report.view import ReportView
 
 _CHECKS = ("rules", "score", "judge", "person")
 
 
-def panels(edition: Edition) -> dict[str, list[Block]]:
-    """By claim. Words that assert nothing have none, nor has a published claim on private sources alone."""
-    make = _published if edition.publish else _working
-    return {each.id: blocks for each in edition.report.claims if (blocks := list(make(edition, each)))}
+def panels(view: ReportView) -> dict[str, list[Block]]:
+    """Each claim's panel, by id. Prose has none, nor has a published claim with only private sources."""
+    make = _published if view.publish else _working
+    return {each.id: blocks for each in view.report.claims if (blocks := list(make(view, each)))}
 
 
-def _published(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
-    sources = edition.report.source
+def _published(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
+    sources = view.report.source
     public = [each for each in claim.citations if each.source in sources and is_public(sources[each.source])]
     if public:
-        yield Block("paragraph", (line(edition.wording(claim)),))
-        yield from _passages(edition, claim, public)
+        yield Block("paragraph", (line(view.wording(claim)),))
+        yield from _passages(view, claim, public)
 
 
-def _working(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
-    report, say = edition.report, edition.labels
+def _working(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
+    report, say = view.report, view.labels
     if claim.kind == "prose" and claim.status == "supported":
         return
     advised = claim.kind == "judgement" and claim.status == "supported"
     standing = say("advice_checked") if advised else say(claim.status).capitalize()
     status = line(Span(standing, "strong"), Span(claim.id, "quiet"))
-    yield Block("notice", (status,), tone="good" if claim.status in ("supported", "accepted") else "bad")
-    said = Span(edition.wording(claim))
+    yield Block("notice", (status,), tone="good" if is_sound(claim.status) else "bad")
+    said = Span(view.wording(claim))
     yield Block("paragraph", (line(with_code(said)),))
     items = [*items_on(report, claim), *(each for each in report.suggestions if claim.id in each.claims)]
-    for item in map(edition.item, items):
+    for item in map(view.item, items):
         yield replace(item, lines=item.lines[:1], anchor="")
-    rivals = [side for item in items if claim.id in item.claims for side in item.evidence]
-    yield from _passages(edition, claim, list(dict.fromkeys([*claim.citations, *rivals])))
+    item_evidence = [side for item in items if claim.id in item.claims for side in item.evidence]
+    yield from _passages(view, claim, list(dict.fromkeys([*claim.citations, *item_evidence])))
     beneath = [report.claim[each] for each in claim.basis if each in report.claim]
     lists = {
         "rests_on": [line(Span(f"{each.id}:", "quiet", f"#claim-{each.id}"), each.text) for each in beneath],
@@ -56,10 +57,10 @@ def _working(edition: Edition, claim: ReportClaim) -> Iterator[Block]:
         yield Block("paragraph", (line(Span(say("not_judged"), "quiet")),))
 
 
-def _passages(edition: Edition, claim: ReportClaim, citations: list[Citation]) -> Iterator[Block]:
-    report = edition.report
+def _passages(view: ReportView, claim: ReportClaim, citations: list[Citation]) -> Iterator[Block]:
+    report = view.report
     if citations:
-        yield Block("heading", (line(edition.labels("evidence")),), level=3)
+        yield Block("heading", (line(view.labels("evidence")),), level=3)
     beneath = [report.claim[each] for each in claim.basis if each in report.claim]
     for citation in citations:
         # A claim that reasons from others shares few words with their passages; those others share more.
@@ -67,5 +68,5 @@ def _passages(edition: Edition, claim: ReportClaim, citations: list[Citation]) -
         lines = [highlighted(citation.quote, users)]
         if source := report.source.get(citation.source):
             place = place_in(source, citation.locator)
-            lines.append(cite(report, source, place, edition.labels, publish=edition.publish))
+            lines.append(cite(report, source, place, view.labels, publish=view.publish))
         yield Block("passage", tuple(lines))

@@ -1,4 +1,4 @@
-"""A report's files. Each is a function of the report alone."""
+"""Rendering a report as files. The same report always gives the same bytes."""
 
 import errno
 import json
@@ -9,11 +9,11 @@ from pathlib import Path
 from copydesk.contracts.report import Report
 from copydesk.report import evidence, html, markdown
 from copydesk.report.changes import changes_page
-from copydesk.report.edition import Edition
 from copydesk.report.page import Block, Page
 from copydesk.report.page import CannotRender as CannotRender
 from copydesk.report.publishing import PublishRefused as PublishRefused
 from copydesk.report.publishing import published_data
+from copydesk.report.view import ReportView
 
 FORMATS = ("md", "json", "html", "pdf", "docx")
 DEFAULT_FORMATS = ("md", "json", "html")
@@ -26,16 +26,16 @@ def file_name(format_name: str) -> str:
 
 def compose(report: Report, format_name: str, *, publish: bool) -> tuple[Page, dict[str, list[Block]]]:
     """All that a file says: its page and, in HTML, the evidence for each claim."""
-    edition = Edition(report, publish=publish)
+    view = ReportView(report, publish=publish)
     if format_name not in CHANGES:
-        return edition.page(), evidence.panels(edition) if format_name == "html" else {}
+        return view.page(), evidence.panels(view) if format_name == "html" else {}
     if publish:
         raise PublishRefused("The page of changes is a working paper, and has no published version.")
     return changes_page(report), {}
 
 
 def render(report: Report, format_name: str, *, publish: bool = False) -> bytes:
-    """Raises `CannotRender`, a `ValueError`; `PublishRefused` is one."""
+    """One file's bytes. Raises `CannotRender`, or its subclass `PublishRefused`; both are `ValueError`s."""
     if format_name not in (*FORMATS, *CHANGES):
         raise CannotRender(f"There is no format {format_name}. Choose from {', '.join(FORMATS)}.")
     if format_name == "json":
@@ -63,13 +63,15 @@ def _pictures(page: Page) -> list[bytes]:
 
 
 def render_all(report: Report, formats: Iterable[str], *, publish: bool = False) -> dict[str, bytes]:
-    """By file name, with the page of changes if the run is a refresh."""
+    """Each format's bytes by file name, with the page of changes if the run is a refresh."""
     names = dict.fromkeys([*formats, *(CHANGES if report.changes and not publish else ())])
     return {file_name(each): render(report, each, publish=publish) for each in names}
 
 
 def save(contents: dict[str, bytes], folder: Path) -> list[Path]:
-    """All are written beside their places before any is moved in, so a failure leaves earlier files whole."""
+    """Write files into a folder. Each is moved into place only once all are written, so a failure loses
+    nothing.
+    """
     drafts: dict[Path, Path] = {}
     path = folder
     try:
@@ -93,5 +95,5 @@ def save(contents: dict[str, bytes], folder: Path) -> list[Path]:
 def write(
     report: Report, folder: Path, formats: Iterable[str] = DEFAULT_FORMATS, *, publish: bool = False
 ) -> list[Path]:
-    """Nothing is written unless every format can be rendered."""
+    """Render a report into a folder, and return the paths. Nothing is written unless every format renders."""
     return save(render_all(report, formats, publish=publish), folder)

@@ -1,4 +1,4 @@
-"""Which words of a passage a claim draws on. It guides the eye; the checks do not rest on it."""
+"""Highlighting the words of a passage that a claim uses. It guides the eye, and no check rests on it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,6 +20,7 @@ Stretch = tuple[int, int]
 
 
 def highlighted(passage: str, claims: Sequence[str]) -> Line:
+    """The passage, with the words that these claims share with it marked."""
     text = plain(passage)
     lit = [False] * len(text)
     for claim in map(plain, claims):
@@ -33,7 +34,7 @@ def highlighted(passage: str, claims: Sequence[str]) -> Line:
 
 
 def _shared(text: str, claim: str) -> Iterator[Stretch]:
-    """The claim's words, in the fewest sentences that have them."""
+    """Where the claim's words are, in the fewest sentences of the text that have them."""
     wanted = {word for word, _ in _words(claim)}
     found, start = [], 0
     for sentence in sentences(text):

@@ -12,7 +12,7 @@ from copydesk.report.page import Block, Chart, Page, words
 
 
 def content_security_policy() -> str:
-    """The page carries it in a meta tag. A server that sends a policy of its own must allow as much."""
+    """The policy in the page's meta tag. A server that sends a policy of its own must allow as much."""
     style, script = (
         base64.b64encode(hashlib.sha256(asset(name).encode()).digest()).decode()
         for name in ("report.css", "report.js")

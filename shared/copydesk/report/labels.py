@@ -26,6 +26,8 @@ def _words_in(language: str, script: str) -> dict[str, str]:
 
 
 class Labels:
+    """A report's fixed words in one language. Call it with a label's name and any values to fill in."""
+
     def __init__(self, language: str = "en") -> None:
         self.tag = language.replace("_", "-") if _TAG.fullmatch(language) else "en"
         self.language, *subtags = self.tag.lower().split("-")
@@ -42,7 +44,7 @@ class Labels:
         return self._words[name].format(*values)
 
     def runs_right_to_left(self, text: str) -> bool:
-        """By most of its letters, since a sentence in Arabic may well open with a name in Latin ones."""
+        """Whether most of the text's letters do. The first is no guide: Arabic may open with a Latin name."""
         if text.isascii():
             return self.rtl and not any(map(str.isalpha, text))
         kinds = Counter(map(unicodedata.bidirectional, text))

@@ -1,4 +1,4 @@
-"""`report.md`."""
+"""Rendering a page as `report.md`."""
 
 import re
 from itertools import groupby

@@ -23,10 +23,12 @@ _NO_CHARACTER = re.compile("[\ud800-\uf8ff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
 
 class CannotRender(ValueError):
-    """Its message says why, and what to do."""
+    """A report cannot be rendered as asked. The message says why, and what to do."""
 
 
 class Span(NamedTuple):
+    """A stretch of text in one style."""
+
     text: str
     style: Style = ""
     link: str = ""
@@ -46,7 +48,7 @@ class Span(NamedTuple):
 Line = tuple[Span, ...]
 
 
-class Mark(NamedTuple):
+class DataPoint(NamedTuple):
     """One cell of a chart."""
 
     claim: str
@@ -55,6 +57,7 @@ class Mark(NamedTuple):
     value: float
     text: str
     doubt: str = ""
+    """The flag beside it, such as `DISPUTED: r1`, if it is in doubt."""
     opens: bool = True
     """Whether there is evidence for it to open."""
 
@@ -63,7 +66,7 @@ class Chart(NamedTuple):
     form: ChartForm
     rows: tuple[str, ...]
     series: tuple[str, ...]
-    marks: tuple[Mark, ...]
+    marks: tuple[DataPoint, ...]
     title: str = ""
 
 
@@ -77,7 +80,7 @@ class Block:
     anchor: str = ""
     tone: Tone = ""
     body: bool = False
-    """It is made of claims."""
+    """Whether it is part of the report's own text, and so made of claims."""
     chart: Chart | None = None
     """What is drawn above a table, in the formats that have pictures."""
 
@@ -113,7 +116,7 @@ class Page:
 
     @property
     def printed_contents(self) -> list[tuple[Block, str]]:
-        """Main headings only, and none for a report of a page or two."""
+        """The table of contents for print: main headings only, and none for a page or two."""
         length = sum(len(words(each)) for block in self.blocks for each in block.lines)
         return [each for each in self.contents if each[0].level <= 2] if length > _LONG_CHARS else []
 
@@ -130,12 +133,12 @@ class Page:
 
 
 def plain(text: str) -> str:
-    """Someone else's text, on one line and fit for any format."""
+    """Make untrusted text safe for every format: one line, with no control or invalid characters."""
     return " ".join(_NO_CHARACTER.sub("\ufffd", printable(" ".join(text.split()))).split())
 
 
 def with_code(span: Span) -> Span:
-    """What stands between backticks is code, and they go."""
+    """Turn the text between backticks into inline code."""
     text, code = "", []
     for at, piece in enumerate(re.split(r"`([^`\s](?:[^`]*[^`\s])?)`", plain(span.text))):
         code += [(len(text), len(text) + len(piece))] if at % 2 else []
@@ -149,7 +152,7 @@ def verbatim(code: str) -> str:
 
 
 def line(*parts: str | Span | Line) -> Line:
-    """The parts that are not empty, with a space between them."""
+    """Join the parts that are not empty, with a space between them."""
 
     def spans() -> Iterator[Span]:
         for part in parts:
@@ -162,10 +165,11 @@ def line(*parts: str | Span | Line) -> Line:
 
 
 def words(spans: Iterable[Span]) -> str:
+    """The plain text of some spans."""
     return "".join(each.text for each in spans)
 
 
 def section(heading: str, anchor: str, blocks: Iterable[Block]) -> list[Block]:
-    """Nothing, if there is nothing to put under the heading."""
+    """A heading and its blocks, or nothing if they are all empty."""
     filled = [each for each in blocks if each.lines]
     return [Block("heading", (line(heading),), level=2, anchor=anchor), *filled] if filled else []

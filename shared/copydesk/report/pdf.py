@@ -22,7 +22,7 @@ _SCRIPTS = ("Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Thai")
 
 
 def render(page: Page, as_of: date, pictures: Sequence[bytes] = ()) -> bytes:
-    """`pictures` has a PNG for each of the page's charts."""
+    """The page as a PDF. `pictures` has a PNG for each of its charts."""
     say = page.labels
     blocks = (*page.head, *page.blocks)
     anchors = {each.anchor for each in blocks}

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
+from copydesk.contracts.draft import is_sound
 from copydesk.contracts.report import Report
 from copydesk.contracts.sources import Source
 from copydesk.report.page import CannotRender
@@ -22,7 +23,8 @@ class PublishRefused(CannotRender):
 
 
 def ensure_publishable(report: Report) -> None:
-    doubted = [each.id for each in report.claims if each.status not in ("supported", "accepted")]
+    """Raise `PublishRefused` unless the run is verified and no claim is in doubt."""
+    doubted = [each.id for each in report.claims if not is_sound(each.status)]
     if report.review:
         names = ", ".join(f"{each.id} ({each.kind})" for each in report.review[:5])
         more = f" and {len(report.review) - 5} more" if len(report.review) > 5 else ""
@@ -37,7 +39,7 @@ def ensure_publishable(report: Report) -> None:
 
 
 def link_to(source: Source) -> str:
-    """Its address as a link that no format can misread, or nothing if it is not on the web."""
+    """A source's address as a link that no format can misread, or nothing if it is not on the web."""
     try:
         parts = urlsplit(source.address)
     except ValueError:
@@ -50,7 +52,7 @@ def link_to(source: Source) -> str:
 
 
 def is_public(source: Source) -> bool:
-    """Judged by the address alone: a page behind a sign-in on a public host counts as public."""
+    """Whether anyone could open the source, by its address. A page behind a sign-in counts as public."""
     if not link_to(source):
         return False
     parts = urlsplit(source.address)
@@ -65,13 +67,13 @@ def is_public(source: Source) -> bool:
 
 
 def has_title(source: Source) -> bool:
-    """The librarian names a document that has no title after its file."""
+    """Whether the source has a real title, and not just its file's name."""
     path = PurePosixPath(source.uri)
     return source.title not in ("", path.stem, path.name, source.uri)
 
 
 def public_name(source: Source) -> str:
-    """Its title, or else its file's name without the folders, host or query around it."""
+    """A source's title, or else its file's name without the folders, host or query around it."""
     if has_title(source):
         return source.title
     return PurePosixPath(

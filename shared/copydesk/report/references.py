@@ -2,27 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
-from copydesk.contracts.sources import Source
+from copydesk.contracts.draft import is_sound
+from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
+from copydesk.contracts.sources import Source, locator_steps
 from copydesk.pipelines.engines import abilities_of
-from copydesk.report.citing import marked
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, Tone, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
 from copydesk.text import fold
 
 _HEADINGS_SHOWN = 2
+_MOST_MARKS = 3
 _TITLE_PARTS = re.compile(r" [-–—|·] |: ")
 _WORD = re.compile(r"[^\W_]+")
+
+
+Headings = tuple[str, ...]
+CitedPlace = tuple[str, Headings]
+"""A source's id, and where in it."""
 
 
 class Reference(NamedTuple):
     number: int
     source: Source
-    locator: str
+    place: Headings
 
 
 class References:
@@ -30,7 +36,7 @@ class References:
 
     def __init__(self, report: Report) -> None:
         self._sources = report.source
-        self._marked = marked(report, self._places)
+        self._marked = _marked_places(report, self._places)
         sides = [each for item in report.review if item.kind == "conflict" for each in item.evidence]
         cited = [place for claim in report.claims for place in self._marked.get(claim.id, ())]
         places = list(dict.fromkeys([*cited, *self._places(sides)]))
@@ -42,48 +48,49 @@ class References:
         ]
 
     def numbers(self, citations: Iterable[Citation]) -> list[int]:
+        """The reference numbers of these citations."""
         return sorted(self._numbers[place] for place in self._places(citations) if place in self._numbers)
 
     def beside(self, claim: ReportClaim) -> list[int]:
+        """The reference numbers that are printed after a claim."""
         return sorted(self._numbers[place] for place in self._marked.get(claim.id, ()))
 
-    def _places(self, citations: Iterable[Citation]) -> list[tuple[str, str]]:
+    def _places(self, citations: Iterable[Citation]) -> list[CitedPlace]:
         known = dict.fromkeys(
             (each.source, each.locator) for each in citations if each.source in self._sources
         )
         return list(dict.fromkeys((key, place_in(self._sources[key], locator)) for key, locator in known))
 
 
-def place_in(source: Source, locator: str) -> str:
-    """The locator, less a first heading that only says the title again."""
-    headings = [each for each in locator.split(" > ") if _WORD.search(each)]
+def place_in(source: Source, locator: str) -> Headings:
+    """The headings of a locator, less a first one that only repeats the source's title."""
+    headings = [each for each in locator_steps(locator) if _WORD.search(each)]
     if headings and has_title(source):
         first, title = _bare(headings[0]), _bare(source.title)
         if first in (title, *map(_bare, _TITLE_PARTS.split(source.title))):
             del headings[0]
         elif title in map(_bare, _TITLE_PARTS.split(headings[0])[:1]):
             headings[0] = _TITLE_PARTS.split(headings[0], maxsplit=1)[-1]
-    return " › ".join(headings)
+    return tuple(headings)
 
 
-def short_place(place: str) -> str:
-    """Its last headings."""
-    return plain(" › ".join(place.split(" › ")[-_HEADINGS_SHOWN:]))
+def short_place(place: Headings) -> str:
+    """The last two headings of a place, as text."""
+    return plain(" › ".join(place[-_HEADINGS_SHOWN:]))
 
 
 def _bare(text: str) -> list[str]:
     return _WORD.findall(fold(re.sub("[®™©]", "", text)))
 
 
-def cite(report: Report, source: Source, place: str, labels: Labels, *, publish: bool) -> Line:
-    """Title, place, address and dates. A published version gives no address that is private."""
+def cite(report: Report, source: Source, place: Headings, labels: Labels, *, publish: bool) -> Line:
+    """A reference's text: title, place, address and dates. The published version hides a private address."""
     hidden = publish and not is_public(source)
     link = "" if hidden else link_to(source)
     titled = has_title(source)
     name = plain(public_name(source) if hidden or titled else "" if link else source.uri)
-    place = short_place(place)
     address = link or (source.uri if titled and not hidden else "")
-    said = ", ".join(filter(None, [name, place]))
+    said = ", ".join(filter(None, [name, short_place(place)]))
     stop = "." if address and said and said[-1] not in ".?!。？！" else ""
     # A file that came with the request was read on the report's own date.
     dated = bool(link) or source.retrieved_at.date() != report.as_of
@@ -96,7 +103,7 @@ def cite(report: Report, source: Source, place: str, labels: Labels, *, publish:
 
 
 def describe(source: Source, labels: Labels | None = None, *, retrieved: bool = True) -> str:
-    """Its kind and dates."""
+    """A source's kind and dates, in words."""
     labels = labels or Labels()
     notes = [
         "" if source.kind == "document" else source.kind,
@@ -108,8 +115,8 @@ def describe(source: Source, labels: Labels | None = None, *, retrieved: bool = 
 
 
 def items_on(report: Report, claim: ReportClaim) -> list[ReportItem]:
-    """The open items on a claim that is in doubt, or on anything beneath it."""
-    if claim.status in ("supported", "accepted"):
+    """The open items on a claim that is in doubt, or on any claim that it rests on."""
+    if is_sound(claim.status):
         return []
     chain = [claim.id]
     for each in chain:
@@ -118,20 +125,21 @@ def items_on(report: Report, claim: ReportClaim) -> list[ReportItem]:
 
 
 def mark(report: Report, claim: ReportClaim, labels: Labels | None = None) -> str:
-    """What must stand beside a claim that is in doubt, such as `DISPUTED: r1`."""
-    if claim.status in ("supported", "accepted"):
+    """The flag after a claim that is in doubt, such as `DISPUTED: r1`. Empty for any other claim."""
+    if is_sound(claim.status):
         return ""
     items = ", ".join(each.id for each in items_on(report, claim))
     return (labels or Labels())(claim.status).upper() + (f": {items}" if items else "")
 
 
 def tally(report: Report, labels: Labels | None = None) -> str:
+    """How many claims have each status, such as `9 supported, 1 accepted`."""
     say, counts = labels or Labels(), Counter(claim.status for claim in report.claims)
     return ", ".join(f"{count} {say(status)}" for status, count in counts.most_common()) or "0"
 
 
 def account(report: Report, labels: Labels | None = None) -> str:
-    """The run in figures."""
+    """The run in one line: its claims, sources, gaps and cost."""
     say = labels or Labels()
     originals = sum(not each.copy_of for each in report.sources)
     sources = [say("cited", len({each.copy_of or each.sha256 for each in cited_sources(report)}), originals)]
@@ -157,7 +165,7 @@ def status_tone(report: Report) -> Tone:
 
 
 def caveats(report: Report, labels: Labels | None = None) -> list[str]:
-    """What every form of a report says of how it was made, the published one too."""
+    """The notices on how a report was made, which every version of it must show."""
     say, test = labels or Labels(), report.judge_test
     said = [
         say("preview") if report.preview else "",
@@ -181,5 +189,46 @@ def _unjudged(report: Report, say: Labels) -> str:
 
 
 def judge_record(report: Report, labels: Labels | None = None) -> str:
+    """A sentence on how many planted false claims the judge caught, if it was tested."""
     test = report.judge_test
     return (labels or Labels())("judge_tested", test.caught, test.planted) if test and test.planted else ""
+
+
+def _marked_places(
+    report: Report, places: Callable[[Sequence[Citation]], list[CitedPlace]]
+) -> dict[str, list[CitedPlace]]:
+    """The places to mark after each claim, by id.
+
+    Only facts have marks. Consecutive facts from the same places are marked once, after the last.
+    """
+
+    def own(claim: ReportClaim) -> list[CitedPlace]:
+        return places(claim.citations)[:_MOST_MARKS] if claim.kind == "fact" else []
+
+    found: dict[str, list[CitedPlace]] = {}
+    for before, block in zip([None, *report.blocks], report.blocks, strict=False):
+        runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
+        marks = {claim.id: own(claim) for run in runs for claim in run}
+        alike = {frozenset(each) for each in marks.values() if each}
+        all_facts = all(report.claim[key].kind in ("fact", "prose") for key in marks)
+        if before and before.kind == "caption" and block.columns and len(alike) == 1 and all_facts:
+            # A whole table from one place is marked on its caption.
+            caption = [*next(filter(None, marks.values())), *found.get(before.claims[0], ())]
+            found[before.claims[0]] = list(dict.fromkeys(caption))[:_MOST_MARKS]
+            continue
+        for run in runs:
+            for claim, following in zip(run, [*run[1:], None], strict=True):
+                goes_on = following and set(marks[following.id]) == set(marks[claim.id])
+                found[claim.id] = [] if goes_on else marks[claim.id]
+    return found
+
+
+def _reading_groups(block: ReportBlock) -> Iterator[Sequence[str]]:
+    """A block's claims in the groups that are read together: a paragraph, a list item, or a row's cells."""
+    if block.columns:
+        rows = range(block.columns, len(block.claims), block.columns)
+        yield from (block.claims[at + 1 : at + block.columns] for at in rows)
+    elif block.kind == "paragraph":
+        yield block.claims
+    else:
+        yield from ([each] for each in block.claims)

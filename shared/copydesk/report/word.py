@@ -62,7 +62,7 @@ _AFTER_BIDI = ("w:spacing", "w:ind", "w:contextualSpacing", "w:jc", "w:outlineLv
 
 
 def render(page: Page, as_of: date, pictures: Sequence[bytes] = ()) -> bytes:
-    """`pictures` has a PNG for each of the page's charts."""
+    """The page as a Word file. `pictures` has a PNG for each of its charts."""
     writer = _Writer(page, dict(zip(page.charts, pictures, strict=False)))
     for block in page.head:
         writer.add(block)

@@ -11,7 +11,7 @@ from copydesk.report.bundle import manifest
 async def bundle_of(
     client: Client, report: Report, formats: Sequence[str], publish: bool
 ) -> dict[str, bytes]:
-    """Its files by name. Raises `Refused`, `CannotRender` or `MissingBlob`."""
+    """A run's bundle, by file name. Raises `Refused`, `CannotRender` or `MissingBlob`."""
     events = [each.event async for each in client.events(report.run_id)]
     # The report and the log must be of one moment.
     if report.status == "running" or await client.report(report.run_id) != report:

@@ -22,11 +22,11 @@ from copydesk.contracts.review import ItemKind
 from copydesk.contracts.verdict import Severity
 from copydesk.report import files, html, markdown, pdf
 from copydesk.report import word as word_file
-from copydesk.report.edition import Edition
 from copydesk.report.highlights import highlighted
 from copydesk.report.labels import Labels, asset
 from copydesk.report.page import plain
 from copydesk.report.publishing import is_public, private_sources
+from copydesk.report.view import ReportView
 from tests.rendered import read
 from tests.unit.report import samples
 from tests.unit.report.samples import report, source, unsettled
@@ -315,7 +315,7 @@ def test_every_status_kind_and_severity_has_a_label():
 
 
 def test_a_block_of_an_unknown_kind_is_rendered_by_no_format():
-    page = Edition(report()).page()
+    page = ReportView(report()).page()
     page = replace(page, blocks=(replace(page.blocks[-1], kind="chart"),))
     day = report().as_of
 

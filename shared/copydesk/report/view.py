@@ -1,15 +1,16 @@
-"""What the working and the published version of a report say."""
+"""Laying a report out as a page, in its working or its published version."""
 
 from collections.abc import Iterable, Iterator
 
+from copydesk.contracts.events import is_finished
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
 from copydesk.report.decisions import record
 from copydesk.report.labels import Labels
 from copydesk.report.page import (
     Block,
     Chart,
+    DataPoint,
     Line,
-    Mark,
     Page,
     Span,
     Style,
@@ -39,7 +40,9 @@ _CLAIMS_IN_AN_ITEM = 3
 _SEARCHES_SHOWN = 3
 
 
-class Edition:
+class ReportView:
+    """One version of a report. The published one raises `PublishRefused` unless the report is settled."""
+
     def __init__(self, report: Report, *, publish: bool = False) -> None:
         if publish:
             ensure_publishable(report)
@@ -60,15 +63,17 @@ class Edition:
             *body,
             *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps()))]),
             *section(say("references"), "references", self._listed()),
-            *(() if self.publish else self._workings()),
+            *(() if self.publish else self._working_sections()),
         ]
         warning = "" if report.status == "verified" else say(report.status)
         return Page(say, plain(report.title), (title, *self._head()), tuple(blocks), warning)
 
     def wording(self, claim: ReportClaim) -> str:
+        """A claim's text, in quotation marks if it is a source's own words."""
         return self.labels("quotation", plain(claim.text)) if claim.quoted else claim.text
 
     def item(self, item: ReportItem) -> Block:
+        """A review item with its claims, and the sides of its conflict or its suggested fix."""
         report, say = self.report, self.labels
         kind = Span(f"{item.id} ({say(item.kind)}, {say(item.severity)})", "strong")
         lines = [line(kind, item.problem)]
@@ -96,19 +101,20 @@ class Edition:
         )
 
     def _head(self) -> Iterator[Block]:
+        """The question, the date, and the notice of the report's status and caveats."""
         report, say = self.report, self.labels
         asked = [] if self.publish or report.title == report.question else [Span(report.question, "emphasis")]
         yield Block("subtitle", (*map(line, asked), line(Span(say("as_of", report.as_of), "quiet"))))
         lines = [line(each) for each in caveats(report, say)]
         if report.preview or not self.publish:
-            reason = "" if report.status in ("verified", "needs_review") else report.reason
+            reason = "" if is_finished(report.status) else report.reason
             status = line(Span(status_line(report, say), "strong"), reason)
             yield Block("notice", (status, *lines), tone=status_tone(report))
         elif lines:
             yield Block("notice", tuple(lines))
 
     def _listed(self) -> Iterator[Block]:
-        """A source is named once, and its further places follow it."""
+        """The list of references. A source is named once, and its further places follow it."""
         last = None
         for number, source, place in self._references.all:
             again = source == last
@@ -148,6 +154,7 @@ class Edition:
         return line(Span(self.labels("advice"), "strong")) if claim.kind == "judgement" else ()
 
     def _after(self, claim: ReportClaim) -> Line:
+        """What follows a claim: its reference numbers, and a flag if it is in doubt."""
         flag, items = mark(self.report, claim, self.labels), items_on(self.report, claim)
         return line(
             _marks(self._references.beside(claim)),
@@ -163,7 +170,7 @@ class Edition:
         cells = [(at, series, cell) for at, row in enumerate(rows) for series, cell in enumerate(row[1:])]
         public = {each.id for each in report.sources if is_public(each)}
         marks = tuple(
-            Mark(
+            DataPoint(
                 *(cell.id, at, series, value, plain(cell.text)),
                 # A figure is no surer than the labels that say what it is of.
                 doubt=next(
@@ -187,7 +194,8 @@ class Edition:
             tried = tried if gap.searches and not self.publish else ""
             yield line(gap.question, Span(f"({self.labels('dropped')})" if gap.dropped else tried, "quiet"))
 
-    def _workings(self) -> Iterator[Block]:
+    def _working_sections(self) -> Iterator[Block]:
+        """The sections that only the working version has."""
         report, say = self.report, self.labels
         unread = tuple(
             line(
