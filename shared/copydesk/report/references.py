@@ -227,7 +227,8 @@ def _reading_groups(block: ReportBlock) -> Iterator[Sequence[str]]:
     """A block's claims in the groups that are read together: a paragraph, a list item, or a row's cells."""
     if block.columns:
         rows = range(block.columns, len(block.claims), block.columns)
-        yield from (block.claims[at + 1 : at + block.columns] for at in rows)
+        labelled = block.columns > 1
+        yield from (block.claims[at + labelled : at + block.columns] for at in rows)
     elif block.kind == "paragraph":
         yield block.claims
     else:

@@ -25,7 +25,7 @@ class EventHeader(TypedDict):
     command_id: NotRequired[str]
 
 
-def event_header(run_id: str, at: datetime) -> EventHeader:
+def stamp_of(run_id: str, at: datetime) -> EventHeader:
     return {"run_id": run_id, "at": at, "log_version": LOG_VERSION}
 
 

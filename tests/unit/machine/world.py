@@ -10,7 +10,7 @@ from copydesk.contracts.events import RunAccepted
 from copydesk.contracts.plan import Answer, Finding, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.request import ResearchRequest
 from copydesk.pipelines import Definitions
-from copydesk.runs.log import event_header, replay
+from copydesk.runs.log import replay, stamp_of
 from copydesk_checker.case import Case
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.core.commands import UNDO_DEPTH
@@ -34,7 +34,7 @@ class World:
         self.tasks = {}
         pipeline, domains = _general()
         accepted = RunAccepted(
-            **event_header("r", NOW),
+            **stamp_of("r", NOW),
             request=request,
             pipeline=pipeline,
             domains=domains,

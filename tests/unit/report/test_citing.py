@@ -33,3 +33,11 @@ def test_a_doubtful_cell_is_marked_in_its_chart_and_a_label_stays_text():
     svg = charts.svg(chart)
     assert [each.doubt for each in chart.marks] == ["", "DISPUTED"]
     assert svg.count(charts.DOUBT_FILL) == 1 and ">DISPUTED<" in svg and "&lt;b&gt;$x$&lt;/b&gt;" in svg
+
+
+def test_a_table_of_one_column_is_rendered_with_its_marks():
+    cells = [claim(1, "Plan", kind="prose"), claim(2, "Team", citation()), claim(3, "Pro", citation(2))]
+
+    page = files.render(laid_out(cells, block("table", 1, 2, 3, columns=1)), "md").decode()
+
+    assert "| Plan |\n| --- |\n| Team [1] |\n| Pro [2] |\n" in page
