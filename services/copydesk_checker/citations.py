@@ -1,4 +1,4 @@
-"""The audit of a document's own citations: where they lead, and whether another source says it instead."""
+"""Audits a document's own citations: where they lead, and whether another source says it instead."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -8,14 +8,17 @@ from copydesk.contracts.draft import Claim
 from copydesk.contracts.request import Statement
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.rules import RuleResult
 from copydesk.rules.find_evidence import evidence_for
 from copydesk.service.library import Library
-from copydesk_checker.case import Case
+from copydesk_checker.context import CheckContext
 
-_UNBACKED = ("not_found", "contradicted")
+_UNRELATED_BELOW = 0.5
 
 
-def dead_ends(case: Case, claim: Claim, statement: Statement, catalogue: Catalogue) -> Iterator[CheckerIssue]:
+def dead_ends(
+    check: CheckContext, claim: Claim, statement: Statement, catalogue: Catalogue
+) -> Iterator[CheckerIssue]:
     causes = {each.uri: each.cause for each in catalogue.problems if not each.partial}
     unread = [
         f"It cites {link}, which could not be read: {causes.get(link, 'no reason is known').rstrip('.')}."
@@ -24,46 +27,54 @@ def dead_ends(case: Case, claim: Claim, statement: Statement, catalogue: Catalog
     ]
     for problem in (*statement.broken, *unread):
         fix = "Mend the citation, or give the source as a file."
-        yield case.on_claim(claim, "major", problem, fix, rule="citation", finding="could_not_check")
+        yield check.on_claim(claim, "major", problem, fix, rule="citation", finding="could_not_check")
 
 
-def is_unbacked(issues: Collection[CheckerIssue]) -> bool:
-    return any(each.finding in _UNBACKED and not each.conflict for each in issues)
+def is_unbacked(issues: Collection[CheckerIssue], rules: RuleResult, overlap: float | None) -> bool:
+    """Whether the cited source fails the claim. With no judge, it must lack a value or most of the words."""
+    findings = {issue.finding for issue in issues if not issue.conflict}
+    if "unjudged" in findings:
+        return bool(rules.breaches) or (overlap or 0) < _UNRELATED_BELOW
+    return not findings.isdisjoint(("not_found", "contradicted"))
 
 
-async def elsewhere(case: Case, claims: list[Claim], catalogue: Catalogue, library: Library) -> Case:
+async def elsewhere(
+    check: CheckContext, claims: list[Claim], catalogue: Catalogue, library: Library
+) -> CheckContext:
     """The same draft, in which these claims cite the best passages of the sources that they do not cite."""
     found: dict[str, list[Excerpt]] = {}
     for claim in claims:
-        statement = case.work.citing[claim.id]
+        statement = check.work.citing[claim.id]
         cited = catalogue.named(statement.links)
         if len(cited) < len(catalogue.sources):
             found[claim.id] = await evidence_for(library, claim.text, about=statement.about, without=cited)
-    return _recited(case, {key: each for key, each in found.items() if each})
+    return _citing(check, {key: each for key, each in found.items() if each})
 
 
-def _recited(case: Case, found: Mapping[str, list[Excerpt]]) -> Case:
-    def recited(claim: Claim) -> Claim:
+def _citing(check: CheckContext, found: Mapping[str, list[Excerpt]]) -> CheckContext:
+    def cited_anew(claim: Claim) -> Claim:
         passages = tuple(each.id for each in found.get(claim.id, ()))
         return claim.model_copy(update={"citations": passages or claim.citations})
 
-    draft = case.work.draft
+    draft = check.work.draft
     blocks = tuple(
-        each.model_copy(update={"claims": tuple(map(recited, each.claims))}) for each in draft.blocks
+        each.model_copy(update={"claims": tuple(map(cited_anew, each.claims))}) for each in draft.blocks
     )
     settled = tuple(each for each in draft.claims if each not in found)
-    work = case.work.model_copy(
+    work = check.work.model_copy(
         update={"draft": draft.model_copy(update={"blocks": blocks}), "settled": settled}
     )
-    excerpts = case.excerpts | {each.id: each for passages in found.values() for each in passages}
-    return replace(case, work=work, excerpts=excerpts)
+    excerpts = check.excerpts | {each.id: each for passages in found.values() for each in passages}
+    return replace(check, work=work, excerpts=excerpts)
 
 
-def miscited(case: Case, claim: Claim, own: list[CheckerIssue], backing: list[Excerpt]) -> CheckerIssue:
-    cited = ", ".join(case.work.citing[claim.id].links)
+def miscited(
+    check: CheckContext, claim: Claim, own: list[CheckerIssue], backing: list[Excerpt]
+) -> CheckerIssue:
+    cited = ", ".join(check.work.citing[claim.id].links)
     others = ", ".join(dict.fromkeys(each.source.uri for each in backing))
     differing = [each.problem for each in own if each.finding == "contradicted"]
     problem = " ".join([f"It cites {cited}, which does not support it; {others} does.", *differing])
-    return case.on_claim(
+    return check.on_claim(
         claim, "major", problem, f"Cite {others}.", rule="citation", source=backing[0].id, finding="miscited"
     )

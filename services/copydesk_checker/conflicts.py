@@ -1,44 +1,68 @@
-"""Sources that contradict a claim's own, as one issue with every side."""
+"""Turns sources that contradict a claim's own into one issue that has every side."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue, Conflict
-from copydesk.rules.conflicts.rivals import Disagreement, disagreements, told
+from copydesk.rules.conflicts import Disagreement, describe, disagreements
+from copydesk.service.library import Library
 from copydesk.text import terms
-from copydesk_checker.case import Case
+from copydesk_checker import other_sources
+from copydesk_checker.context import CheckContext
+from copydesk_checker.other_sources import OtherPassages
 
 
-def by_figures(case: Case, claim: Claim, rivals: Sequence[Excerpt]) -> list[CheckerIssue]:
+async def find(
+    check: CheckContext, claims: list[Claim], others: dict[str, OtherPassages], library: Library
+) -> dict[str, list[CheckerIssue]]:
+    """The conflicts that code can see. Once one source differs, the search widens to offer every value."""
+    nearest = {claim.id: [*others[claim.id].news, *others[claim.id].others] for claim in claims}
+    disputed = await asyncio.to_thread(lambda: [c for c in claims if _by_figures(check, c, nearest[c.id])])
+    found = {}
+    for claim in disputed:
+        wider = await other_sources.search(check, claim, library, other_sources.EVERY_SIDE)
+        found[claim.id] = await asyncio.to_thread(_by_figures, check, claim, nearest[claim.id] + wider)
+    return found
+
+
+def _by_figures(check: CheckContext, claim: Claim, others: Sequence[Excerpt]) -> list[CheckerIssue]:
     """An issue for each of the claim's values that another source disputes."""
     by_value: dict[str, dict[str, Disagreement]] = {}
-    for each in _disagreements(case, claim, rivals):
+    for each in _disagreements(check, claim, others):
         by_value.setdefault(each.ours, {}).setdefault(each.other.id, each)
     issues = (
-        dispute(case, claim, [each.other for each in found.values()], told([*found.values()]), "conflict")
+        dispute(
+            check, claim, [each.other for each in found.values()], describe([*found.values()]), "conflict"
+        )
         for found in by_value.values()
     )
     return [each for each in issues if each]
 
 
-def _disagreements(case: Case, claim: Claim, rivals: Sequence[Excerpt]) -> Iterator[Disagreement]:
-    cited, subjects = case.cited(claim), case.brief.subjects
+def _disagreements(check: CheckContext, claim: Claim, others: Sequence[Excerpt]) -> Iterator[Disagreement]:
+    cited, subjects = check.cited(claim), check.brief.subjects
     # To cite both sides and give one side's value settles nothing.
-    for other in (*rivals, *cited) if cited else ():
+    for other in (*others, *cited) if cited else ():
         if own := [each for each in cited if each is not other]:
             yield from disagreements(claim.text, own, other, subjects=subjects)
     # A person's wording can contradict a choice whatever it cites.
-    for won, lost in case.work.decided if claim.id in case.work.vouched else ():
-        if won in case.excerpts and lost in case.excerpts:
-            yield from disagreements(claim.text, [case.excerpts[lost]], case.excerpts[won], subjects=subjects)
+    for won, lost in check.work.decided if claim.id in check.work.vouched else ():
+        if won in check.excerpts and lost in check.excerpts:
+            yield from disagreements(
+                claim.text, [check.excerpts[lost]], check.excerpts[won], subjects=subjects
+            )
 
 
 def dispute(
-    case: Case, claim: Claim, others: Sequence[Excerpt], problem: str, rule: str | None = None
+    check: CheckContext, claim: Claim, others: Sequence[Excerpt], problem: str, rule: str | None = None
 ) -> CheckerIssue | None:
-    """A person's choice holds for every claim. Text that was written against it opens the conflict again."""
-    work, against = case.work, {each.id: each for each in others}
+    """The issue for passages that contradict the claim, unless a person has already ruled them out.
+
+    A person's choice of source holds for every claim. Text that goes against it opens the conflict again.
+    """
+    work, against = check.work, {each.id: each for each in others}
     met = {*claim.citations, *against}
     choices = [(won, lost) for won, lost in work.decided if won in met or lost in claim.citations]
     chosen, outvoted = {won for won, _ in choices}, {lost for _, lost in choices}
@@ -51,9 +75,9 @@ def dispute(
     if claim.id in work.passed and not vouched and all(each.id in chosen for each in live):
         fix = "Say what the chosen passage says, and cite it in place of the other."
         problem = f"{problem} A person chose {live[0].source.uri}."
-        return case.on_claim(claim, "major", problem, fix, source=live[0].id, rule=rule)
-    earlier = [case.excerpts[each] for each in sorted(outvoted) if each in case.excerpts]
-    own = [each for each in case.cited(claim) if each.id not in against] or earlier
+        return check.on_claim(claim, "major", problem, fix, source=live[0].id, rule=rule)
+    earlier = [check.excerpts[each] for each in sorted(outvoted) if each in check.excerpts]
+    own = [each for each in check.cited(claim) if each.id not in against] or earlier
     if not own:
         return None
     words = set(terms(claim.text))
@@ -64,7 +88,7 @@ def dispute(
         problem = f"{problem} A person chose {reopened[0].source.uri} before this was written."
     fix = "A person chooses a source, or words the claim to attribute each."
     conflict = Conflict(cited=cited, other=other, more=tuple(more), reopens=vouched)
-    return case.on_claim(claim, "major", problem, fix, source=other.id, rule=rule, conflict=conflict)
+    return check.on_claim(claim, "major", problem, fix, source=other.id, rule=rule, conflict=conflict)
 
 
 def joined(by_figures: list[CheckerIssue], judged: list[CheckerIssue]) -> list[CheckerIssue]:

@@ -1,4 +1,4 @@
-"""The facts domain: rules, then the support score and the search for conflicts, then the judge."""
+"""The fact check: the rules first, then the judge or an exact match, then conflicts and citations."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -9,188 +9,176 @@ from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckReport, JudgeTest
 from copydesk.llm.agent import Unusable
 from copydesk.llm.model import ModelJob
-from copydesk.rules import Examination
+from copydesk.rules import RuleResult
 from copydesk.rules.find_evidence import sole_evidence
 from copydesk.service.library import Library
-from copydesk_checker import citations, conflicts, rivals, rulebook
-from copydesk_checker.case import Case
+from copydesk_checker import citations, claim_rules, conflicts, other_sources
+from copydesk_checker.context import CheckContext
 from copydesk_checker.judge import Judge
-from copydesk_checker.scoring import Scores
-
-_CLEAR_LEAD = 0.25
+from copydesk_checker.other_sources import OtherPassages
+from copydesk_checker.without_judge import overlap, rule_without_judge
 
 
 @dataclass
-class _Findings:
-    examined: dict[str, Examination]
-    issues: dict[str, list[CheckerIssue]]
-    by: dict[str, list[str]]
-    general: list[CheckerIssue] = field(default_factory=list)
-    unruled: set[str] = field(default_factory=set)
-    test: JudgeTest | None = None
-    batches: int = 0
+class _Outcome:
+    """What has been found on one claim so far."""
+
+    rules: RuleResult
+    issues: list[CheckerIssue]
+    score: float | None
+    checked_by: list[str] = field(default_factory=lambda: ["rules"])
+    arithmetic: tuple[str, ...] = ()
+    unanswered: bool = False
+    """The judge gave no usable ruling on it."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.unanswered and not any(issue.serious for issue in self.issues)
 
 
-async def check(job: ModelJob, work: CheckWork) -> CheckReport:
-    library = Library(job)
-    case = Case(work, job.task.brief, {each.id: each for each in work.inline})
-    again = [case.claims[each] for each in work.passed if case.claims[each].citations]
-    needed = [each for claim in (*case.unsettled, *again) for each in case.contexts[claim.id].passages]
-    needed += [each for pair in work.decided for each in pair]
-    case.excerpts |= await library.read(each for each in needed if each not in case.excerpts)
-    others: dict[str, rivals.Rivals] = {}
-    for claim in (*case.unsettled, *again) if work.mode != "rules" else ():
-        others[claim.id] = await rivals.rivals_of(case, claim, library)
-    # A claim that has passed keeps its ruling unless a new source has something to say on it.
-    claims = [*case.unsettled, *(each for each in again if others[each.id].news)]
-    found = await asyncio.to_thread(_by_rules, case, claims)
-    scores = Scores(job, case)
-    if work.mode != "rules":
-        found.general += rulebook.part_issues(case)
-        await _weigh(job, case, claims, others, scores, found)
-    if work.mode == "full" and case.engine.judges:
-        await _offer_mends(case, claims, library, found)
-    if work.mode == "audit" and work.citing:
-        await _audit_citations(job, case, [c for c in claims if c.id in work.citing], scores, found)
-    rulings = [
-        case.ruling(
-            claim,
-            claim.id not in found.unruled and not any(each.serious for each in found.issues[claim.id]),
-            found.by[claim.id],
-            scores.known.get(claim.id),
-            judge=found.test.judge if found.test and "judge" in found.by[claim.id] else "",
-            arithmetic=() if claim.calculations else found.examined[claim.id].arithmetic,
-        )
-        for claim in claims
-    ]
-    issues = [*(each for own in found.issues.values() for each in own), *found.general]
-    return case.report(job.task.attempt, issues, rulings, found.test)
+class _FactCheck:
+    def __init__(self, job: ModelJob) -> None:
+        self.job = job
+        self.library = Library(job)
+        self.general: list[CheckerIssue] = []
+        """Issues that are on no single claim."""
+        self.test: JudgeTest | None = None
+        self._batches = 0
 
-
-def _by_rules(case: Case, claims: list[Claim]) -> _Findings:
-    examined = {claim.id: rulebook.examination(case, claim) for claim in claims}
-    issues = {claim.id: rulebook.claim_issues(case, claim, examined[claim.id]) for claim in claims}
-    return _Findings(examined, issues, {claim.id: ["rules"] for claim in claims})
-
-
-async def _weigh(
-    job: ModelJob,
-    case: Case,
-    claims: list[Claim],
-    others: dict[str, rivals.Rivals],
-    scores: Scores,
-    found: _Findings,
-) -> None:
-    # A person may have overridden a rule, and can contradict a choice of source all the same.
-    contestable = [each for each in claims if not found.issues[each.id] or each.id in case.work.vouched]
-    disputes = await _disputes(case, contestable, others, Library(job))
-    await _by_meaning(job, case, claims, others, scores, found)
-    for claim_id, by_figures in disputes.items():
-        own = found.issues[claim_id]
-        # What the editor can fix comes before what only a person can settle.
-        if claim_id in case.work.vouched or not any(each.serious and not each.conflict for each in own):
-            found.issues[claim_id] = conflicts.joined(by_figures, own)
-
-
-async def _by_meaning(
-    job: ModelJob,
-    case: Case,
-    claims: list[Claim],
-    others: dict[str, rivals.Rivals],
-    scores: Scores,
-    found: _Findings,
-) -> None:
-    """The judge on each claim that breaks no rule or, with no judge, the doubts and the score."""
-    await scores.of(claims)
-    sound = [claim for claim in claims if not found.issues[claim.id]]
-    if case.engine.judges:
-        doubts = {key: each.doubts for key, each in found.examined.items()}
-        await _judge(Judge(job, case, others, scores.of, doubts), sound, found)
-        return
-    for claim in sound:
-        examined = found.examined[claim.id]
-        found.issues[claim.id] = rulebook.notes(case, claim, examined)
-        # Shared words say less than a figure that is tied to its cell, or a doubt that names its cause.
-        if case.work.mode == "audit" and claim.id in scores.known and not (examined.bound or examined.doubts):
-            found.issues[claim.id] = scores.issues(claim)
-            found.by[claim.id].append("score")
-
-
-async def _offer_mends(case: Case, claims: list[Claim], library: Library, found: _Findings) -> None:
-    """A true figure may only cite the wrong passage. A person's words are never cited anew."""
-    for claim in claims:
-        breaches = found.examined[claim.id].breaches
-        plain = claim.kind == "fact" and not (
-            claim.basis or claim.calculations or claim.id in case.work.vouched
-        )
-        lacks_values = breaches and all(each.value for each in breaches)
-        if plain and lacks_values and (sole := await sole_evidence(library, claim.text)):
-            mend = {
-                "recite": tuple(each.id for each in sole),
-                "suggested_fix": "Cite the passage that states it.",
+    async def by_meaning(
+        self, check: CheckContext, outcomes: dict[str, _Outcome], others: dict[str, OtherPassages]
+    ) -> None:
+        """Has each claim that breaks no rule judged. With no judge, an audit needs exact matches."""
+        sound = [check.claims[claim_id] for claim_id, outcome in outcomes.items() if not outcome.issues]
+        if check.engine.judges:
+            lacking = {
+                claim.id: claim_rules.left_to_judge(check, outcomes[claim.id].rules) for claim in sound
             }
-            found.issues[claim.id] = [each.model_copy(update=mend) for each in found.issues[claim.id]]
+            await self._judge(Judge(self.job, check, others, lacking), sound, outcomes)
+        elif check.work.mode == "audit":
+            for claim in (claim for claim in sound if claim.kind == "fact"):
+                outcome = outcomes[claim.id]
+                ruled = await rule_without_judge(self.job, check, claim, outcome.rules)
+                outcome.issues, outcome.arithmetic = ruled.issues, ruled.arithmetic
+                outcome.score = outcome.score if ruled.score is None else ruled.score
+                outcome.checked_by += ruled.checked_by
+
+    async def _judge(self, judge: Judge, claims: list[Claim], outcomes: dict[str, _Outcome]) -> None:
+        for batch in judge.batches(claims):
+            self._batches += 1
+            so_far = self.test or JudgeTest()
+            try:
+                issues, test = await judge.rule(batch, self._batches, judge.check.work.plant - so_far.planted)
+            except Unusable as error:
+                self.general.append(judge.check.synthetic(f"The fact judge failed. {error}"))
+                for claim in batch:
+                    outcomes[claim.id].unanswered = True
+                continue
+            self.test = so_far + test
+            for claim in batch:
+                outcomes[claim.id].issues = issues[claim.id]
+                outcomes[claim.id].checked_by.append("judge")
+
+    async def with_conflicts(
+        self, check: CheckContext, outcomes: dict[str, _Outcome], others: dict[str, OtherPassages]
+    ) -> None:
+        # A person may have overridden a rule, and can contradict a choice of source all the same.
+        contestable = [
+            check.claims[claim_id]
+            for claim_id, outcome in outcomes.items()
+            if not outcome.issues or claim_id in check.work.vouched
+        ]
+        disputes = await conflicts.find(check, contestable, others, self.library)
+        await self.by_meaning(check, outcomes, others)
+        for claim_id, found_by_code in disputes.items():
+            own = outcomes[claim_id].issues
+            # What the editor can fix comes before what only a person can settle.
+            if claim_id in check.work.vouched or not any(
+                issue.serious and not issue.conflict for issue in own
+            ):
+                outcomes[claim_id].issues = conflicts.joined(found_by_code, own)
+
+    async def correct_citations(self, check: CheckContext, outcomes: dict[str, _Outcome]) -> None:
+        """Offers the right passage for a true figure that cites the wrong one, except in a person's words."""
+        for claim_id, outcome in outcomes.items():
+            claim, broken = check.claims[claim_id], outcome.rules.breaches
+            plain = claim.kind == "fact" and not (
+                claim.basis or claim.calculations or claim_id in check.work.vouched
+            )
+            only_lacks_values = broken and all(
+                violation.missing and not violation.in_words for violation in broken
+            )
+            if plain and only_lacks_values and (sole := await sole_evidence(self.library, claim.text)):
+                update = {"recite": (sole.id,), "suggested_fix": "Cite the passage that states it."}
+                outcome.issues = [issue.model_copy(update=update) for issue in outcome.issues]
+
+    async def audit_citations(self, check: CheckContext, outcomes: dict[str, _Outcome]) -> None:
+        """Finds a document's citations that lead nowhere, and those for which another source is right."""
+        catalogue = Catalogue(self.job.task.run_id)
+        await catalogue.catch_up(self.job.bus)
+        unbacked = []
+        for claim_id in (claim_id for claim_id in outcomes if claim_id in check.work.citing):
+            claim, outcome = check.claims[claim_id], outcomes[claim_id]
+            if dead := [*citations.dead_ends(check, claim, check.work.citing[claim_id], catalogue)]:
+                # What the other sources lack may well be in the one that could not be read.
+                outcome.issues = dead + [
+                    i for i in outcome.issues if i.finding not in ("not_found", "unjudged")
+                ]
+            elif citations.is_unbacked(outcome.issues, outcome.rules, outcome.score):
+                unbacked.append(claim)
+        other = await citations.elsewhere(check, unbacked, catalogue, self.library)
+        second = await asyncio.to_thread(_by_rules, other, other.unsettled)
+        await self.by_meaning(other, second, {claim_id: OtherPassages([], []) for claim_id in second})
+        for claim_id in (claim_id for claim_id, outcome in second.items() if outcome.passed):
+            own, backing = outcomes[claim_id].issues, other.cited(other.claims[claim_id])
+            outcomes[claim_id].issues = [citations.miscited(check, check.claims[claim_id], own, backing)]
 
 
-async def _audit_citations(
-    job: ModelJob, case: Case, claims: list[Claim], scores: Scores, found: _Findings
-) -> None:
-    catalogue = Catalogue(job.task.run_id)
-    await catalogue.catch_up(job.bus)
-    unbacked = []
-    for claim in claims:
-        own = found.issues[claim.id]
-        if dead := [*citations.dead_ends(case, claim, case.work.citing[claim.id], catalogue)]:
-            # What the other sources lack may well be in the one that could not be read.
-            found.issues[claim.id] = dead + [each for each in own if each.finding != "not_found"]
-        elif citations.is_unbacked(own):
-            unbacked.append(claim)
-    other = await citations.elsewhere(case, unbacked, catalogue, Library(job))
-    second, rescored = await asyncio.to_thread(_by_rules, other, other.unsettled), Scores(job, other)
-    second.test, second.batches = found.test, found.batches
-    alone = {each.id: rivals.Rivals([], []) for each in other.unsettled}
-    await _by_meaning(job, other, other.unsettled, alone, rescored, second)
-    found.test = second.test
-    for claim in other.unsettled:
-        own, theirs = found.issues[claim.id], second.issues[claim.id]
-        if claim.id in second.unruled or any(each.serious or each.finding for each in theirs):
-            continue
-        # The score is too rough to call a citation wrong for a small difference.
-        lead = rescored.known.get(claim.id, 1) - scores.known.get(claim.id, 0)
-        if any(each.serious for each in own) or second.examined[claim.id].bound or lead > _CLEAR_LEAD:
-            found.issues[claim.id] = [
-                citations.miscited(case, case.claims[claim.id], own, other.cited(claim))
-            ]
-
-
-async def _disputes(
-    case: Case, claims: list[Claim], others: dict[str, rivals.Rivals], library: Library
-) -> dict[str, list[CheckerIssue]]:
-    """Once one source differs, the search is widened, so that a person is offered every value."""
-    nearest = {each.id: [*others[each.id].news, *others[each.id].others] for each in claims}
-    disputed = await asyncio.to_thread(
-        lambda: [c for c in claims if conflicts.by_figures(case, c, nearest[c.id])]
-    )
-    found = {}
-    for claim in disputed:
-        wider = await rivals.search(case, claim, library, rivals.EVERY_SIDE)
-        found[claim.id] = await asyncio.to_thread(
-            conflicts.by_figures, case, claim, nearest[claim.id] + wider
+async def check_facts(job: ModelJob, work: CheckWork) -> CheckReport:
+    run = _FactCheck(job)
+    check = CheckContext(work, job.task.brief, {passage.id: passage for passage in work.inline})
+    again = [check.claims[claim_id] for claim_id in work.passed if check.claims[claim_id].citations]
+    needed = [
+        passage for claim in (*check.unsettled, *again) for passage in check.contexts[claim.id].passages
+    ]
+    needed += [passage for pair in work.decided for passage in pair]
+    check.excerpts |= await run.library.read(passage for passage in needed if passage not in check.excerpts)
+    others: dict[str, OtherPassages] = {}
+    for claim in (*check.unsettled, *again) if work.mode != "rules" else ():
+        others[claim.id] = await other_sources.other_passages(check, claim, run.library)
+    # A claim that has passed keeps its ruling unless a new source has something to say on it.
+    claims = [*check.unsettled, *(claim for claim in again if others[claim.id].news)]
+    outcomes = await asyncio.to_thread(_by_rules, check, claims)
+    if work.mode != "rules":
+        run.general += claim_rules.part_issues(check)
+        await run.with_conflicts(check, outcomes, others)
+    if work.mode == "full" and check.engine.judges:
+        await run.correct_citations(check, outcomes)
+    if work.mode == "audit" and work.citing:
+        await run.audit_citations(check, outcomes)
+    rulings = [
+        check.ruling(
+            check.claims[claim_id],
+            outcome.passed,
+            outcome.checked_by,
+            outcome.score,
+            judge=run.test.judge if run.test and "judge" in outcome.checked_by else "",
+            arithmetic=outcome.arithmetic,
         )
-    return found
+        for claim_id, outcome in outcomes.items()
+    ]
+    issues = [*(issue for outcome in outcomes.values() for issue in outcome.issues), *run.general]
+    return check.report(job.task.attempt, issues, rulings, run.test)
 
 
-async def _judge(judge: Judge, claims: list[Claim], found: _Findings) -> None:
-    for batch in judge.batches(claims):
-        found.batches += 1
-        so_far = found.test or JudgeTest()
-        try:
-            issues, test = await judge.rule(batch, found.batches, judge.case.work.plant - so_far.planted)
-        except Unusable as error:
-            found.general.append(judge.case.synthetic(f"The fact judge failed. {error}"))
-            found.unruled |= {claim.id for claim in batch}
-            continue
-        found.issues |= issues
-        found.test = so_far + test
-        for claim in batch:
-            found.by[claim.id].append("judge")
+def _by_rules(check: CheckContext, claims: list[Claim]) -> dict[str, _Outcome]:
+    outcomes = {}
+    for claim in claims:
+        result, cited = claim_rules.apply_rules(check, claim), check.cited(claim)
+        outcomes[claim.id] = _Outcome(
+            result,
+            claim_rules.claim_issues(check, claim, result),
+            overlap(claim.text, cited) if cited and not claim.quoted else None,
+            arithmetic=() if claim.calculations else result.arithmetic,
+        )
+    return outcomes

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -11,20 +11,21 @@ from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import AuditFinding, CheckerIssue, JudgeTest
 from copydesk.llm.agent import Agent, Form, prompt_file
 from copydesk.llm.briefing import briefing
+from copydesk.llm.cells import CellForm
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
 from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import exactly
-from copydesk.rules import Breach
+from copydesk.rules import Evidence, Violation
+from copydesk.rules.named_cells import check_named_cells
 from copydesk.service.library import Library
 from copydesk.text import clip
 from copydesk_checker import conflicts
-from copydesk_checker.case import Case
-from copydesk_checker.docket import Docket
-from copydesk_checker.planting import Planting, plant
-from copydesk_checker.rivals import Rivals, on_the_same_point
-from copydesk_checker.support import THRESHOLD
+from copydesk_checker.context import CheckContext
+from copydesk_checker.judge_batch import JudgeBatch
+from copydesk_checker.judge_test.inject import Planting, plant
+from copydesk_checker.other_sources import OtherPassages, worth_comparing
 
-_RIVALS_SHOWN = 2
+_COMPARED = 2
 _PASSAGE_ALIAS = re.compile(r"\bP\d+\b")
 
 
@@ -32,7 +33,7 @@ class Decision(Form):
     id: str
     """The claim's id."""
     verdict: Literal["pass", "minor", "major", "critical", "conflict"]
-    """A pass needs no other field."""
+    """A pass needs no other field, but for `cells`."""
     problem: str = ""
     """What the claim says, beside what the evidence says."""
     fix: str = ""
@@ -40,6 +41,8 @@ class Decision(Form):
     """The id of the passage that shows the problem. A conflict needs it."""
     also: list[str] = []
     """For a conflict: every further passage that differs from the claim on the same point."""
+    cells: list[CellForm] = []
+    """Only if `name_cells` is set: for a pass, the cell behind each figure that comes from a table."""
 
 
 class Decisions(Form):
@@ -54,18 +57,17 @@ class Judged(NamedTuple):
 @dataclass
 class Judge:
     job: ModelJob
-    case: Case
-    rivals: Mapping[str, Rivals]
-    score: Callable[[list[Claim]], Awaitable[dict[str, float]]]
-    doubts: Mapping[str, Sequence[Breach]]
-    """By claim: what code could not settle."""
+    check: CheckContext
+    others: Mapping[str, OtherPassages]
+    lacking: Mapping[str, Sequence[Violation]]
+    """By claim: the values that its passages lack."""
 
     @property
     def model(self) -> str:
         return self.job.task.options.model or self.job.settings.checker_model
 
     def batches(self, claims: list[Claim]) -> Iterator[list[Claim]]:
-        """Small enough that the passages which a batch must show fit one prompt."""
+        """Splits the claims into batches whose passages fit one prompt."""
         settings = self.job.settings
         batch: list[Claim] = []
         sizes: dict[str, int] = {}
@@ -82,8 +84,8 @@ class Judge:
             yield batch
 
     async def rule(self, claims: list[Claim], number: int, wanted: int) -> Judged:
-        """With `wanted` false claims among them, if possible. Raises `Unusable` rather than leave one out."""
-        job, case = self.job, self.case
+        """Judges a batch, with `wanted` false claims among it if possible. May raise `Unusable`."""
+        job, check = self.job, self.check
         journal = job.journal.within(f"docket{number}")
         pool = EvidencePool(Library(job), job.settings.evidence_chars)
         agent = Agent(
@@ -94,32 +96,31 @@ class Judge:
             instructions=prompt_file(__package__, "judge"),
             journal=journal,
             evidence=pool,
-            may_search=not case.work.inline,
+            may_search=not check.work.inline,
             second_chances=1,
         )
         compare = self._lay_out(claims, pool, agent.can_search)
-        batch = [case.contexts[each.id] for each in claims]
+        contexts = [check.contexts[claim.id] for claim in claims]
         shown = [each for alias in pool.visible() if (each := pool.excerpt(alias))]
 
         async def planting() -> Planting:
             if not job.settings.test_judge:
                 return Planting(claims=())
-            return await asyncio.to_thread(plant, case, batch, shown, wanted, f"{job.task.id}.{number}")
+            return await asyncio.to_thread(plant, check, contexts, shown, wanted, f"{job.task.id}.{number}")
 
-        docket = Docket(case, batch, await journal.once("planting", Planting, planting), self.doubts)
-        scores = await self.score([each.claim for each in docket.claims])
-        ids = [alias for each in docket.claims for alias in docket.to_rule_on(each.claim.id)]
+        batch = JudgeBatch(check, contexts, await journal.once("planting", Planting, planting), self.lacking)
+        ids = [batch.aliases[context.claim.id] for context in batch.claims]
 
         def accept(form: Decisions) -> Judged:
             rulings = {alias: [each for each in form.rulings if each.id == alias] for alias in ids}
             if missing := sum(not each for each in rulings.values()):
                 raise ValueError(f"there is no ruling on {missing} of the claims")
-            found = {c.id: [r for alias in docket.to_rule_on(c.id) for r in rulings[alias]] for c in claims}
-            planted = [rulings[docket.aliases[each]] for each in docket.hosts]
+            found = {claim.id: rulings[batch.aliases[claim.id]] for claim in claims}
+            planted = [rulings[batch.aliases[each]] for each in batch.hosts]
             caught = sum(any(each.verdict not in ("pass", "minor") for each in said) for said in planted)
             return Judged(
                 {
-                    c.id: [i for each in found[c.id] if (i := self._issue(c, each, docket, pool))]
+                    c.id: [i for each in found[c.id] if (i := self._issue(c, each, batch, pool))]
                     for c in claims
                 },
                 JudgeTest(
@@ -129,24 +130,23 @@ class Judge:
 
         known = {
             **briefing(job.task.brief),
-            "assignment": {"title": case.work.part.title, "goal": case.work.part.goal},
-            "stale_after_days": case.work.stale_after_days,
-            **docket.shown(pool, compare, {key for key, score in scores.items() if score < THRESHOLD}),
+            "assignment": {"title": check.work.part.title, "goal": check.work.part.goal},
+            "stale_after_days": check.work.stale_after_days,
+            **({"name_cells": True} if check.work.mode == "audit" else {}),
+            **batch.shown(pool, compare),
         }
         return await agent.run(known, Decisions, accept, {"id": ids, "rulings": exactly(len(ids))})
 
     def _evidence(self, claim: Claim) -> list[Excerpt]:
-        return [*self.case.passages(claim), *self.rivals[claim.id].news]
+        return [*self.check.passages(claim), *self.others[claim.id].news]
 
     def _lay_out(self, claims: list[Claim], pool: EvidencePool, can_search: bool) -> dict[str, list[str]]:
         """By claim, the aliases of the passages to compare it with."""
         pool.pin(each for claim in claims for each in self._evidence(claim))
         others = [
-            Lookup(
-                asked=claim.id, excerpts=(*news, *on_the_same_point(self.case, claim, more)[:_RIVALS_SHOWN])
-            )
+            Lookup(asked=claim.id, excerpts=(*news, *worth_comparing(self.check, claim, more)[:_COMPARED]))
             for claim in claims
-            for news, more in [self.rivals[claim.id]]
+            for news, more in [self.others[claim.id]]
         ]
         pool.lay_out(Lookups(lookups=tuple(others)))
         within_reach = set(pool.aliases if can_search else pool.visible())
@@ -154,18 +154,28 @@ class Judge:
         pool.history.clear()
         return compare
 
+    def _wrong_cell(self, claim: Claim, decision: Decision, pool: EvidencePool) -> CheckerIssue | None:
+        """Fails a claim that the judge passed, if a cell that the judge named does not have its figure."""
+        rows = [Evidence.of(row) for cell in decision.cells if (row := pool.excerpt(cell.row))]
+        named = [cell.named(pool) for cell in decision.cells]
+        for violation in check_named_cells(claim.text, named, rows, self.check.brief.language):
+            return self.check.broken_rule(claim, violation)
+        return None
+
     def _issue(
-        self, claim: Claim, decision: Decision, docket: Docket, pool: EvidencePool
+        self, claim: Claim, decision: Decision, batch: JudgeBatch, pool: EvidencePool
     ) -> CheckerIssue | None:
+        if decision.verdict in ("pass", "minor") and (wrong := self._wrong_cell(claim, decision, pool)):
+            return wrong
         if decision.verdict == "pass":
             return None
         if not decision.problem:
             raise ValueError(f"the ruling on {claim.id} fails it and names no problem")
-        case, shown = self.case, pool.excerpt(decision.passage)
+        check, shown = self.check, pool.excerpt(decision.passage)
         spoken_of: dict[str, None] = {}
 
         def by_its_place(alias: re.Match[str]) -> str:
-            """An alias holds only within this prompt. One that the claim itself has, such as P99, is none."""
+            """Puts a passage's place for its alias. What the claim itself has, such as P99, is no alias."""
             if alias[0] in claim.text or (excerpt := pool.excerpt(alias[0])) is None:
                 return alias[0]
             spoken_of[excerpt.id] = None
@@ -173,7 +183,7 @@ class Judge:
             return f"“{clip(', '.join(filter(None, place)), 120)}”"
 
         problem, fix = (
-            _PASSAGE_ALIAS.sub(by_its_place, docket.for_the_editor(each))
+            _PASSAGE_ALIAS.sub(by_its_place, batch.for_the_editor(each))
             for each in (decision.problem, decision.fix)
         )
         problem = problem or "The evidence does not support it."
@@ -182,9 +192,9 @@ class Judge:
                 raise ValueError(f"the conflict on {clip(claim.id, 40)} names no passage")
             sides = [shown, *filter(None, map(pool.excerpt, decision.also))]
             others = [each for each in sides if each.id not in claim.citations]
-            if case.cited(claim) and others:
-                return conflicts.dispute(case, claim, others, problem)
-        return case.on_claim(
+            if check.cited(claim) and others:
+                return conflicts.dispute(check, claim, others, problem)
+        return check.on_claim(
             claim,
             "major" if decision.verdict == "conflict" else decision.verdict,
             problem,
@@ -196,7 +206,7 @@ class Judge:
 
 
 def _finding(decision: Decision, shown: Excerpt | None) -> AuditFinding | None:
-    """Contradicted only where the judge can show the passage. A minor issue leaves it supported."""
+    """The finding for a failed claim. It is contradicted only where the judge shows the passage."""
     if decision.verdict == "minor":
         return None
     return "contradicted" if shown and decision.verdict in ("critical", "conflict") else "not_found"

@@ -16,7 +16,7 @@ from copydesk.pipelines import Definitions
 from copydesk.service.app import Service
 from copydesk.service.job import TaskFailure
 from copydesk.service.worker import Worker
-from copydesk_checker import facts, panel
+from copydesk_checker import facts, style_checks
 
 
 @asynccontextmanager
@@ -50,4 +50,4 @@ async def _perform(job: ModelJob) -> CheckReport:
     work = job.task.work
     if not isinstance(work, CheckWork):
         raise TaskFailure("logic", f"The checker cannot do {work.kind} work.")
-    return await (facts.check if work.domain.name == FACTS else panel.check)(job, work)
+    return await (facts.check_facts if work.domain.name == FACTS else style_checks.check_style)(job, work)

@@ -11,7 +11,6 @@ from copydesk.contracts.sources import Passage, Source
 from copydesk.contracts.tables import Cell, Table
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
-from copydesk.rules.comparison import asserted
 from copydesk.sources.snapshots import Picker
 from copydesk.text import mentions
 
@@ -82,7 +81,7 @@ def cells_meant(passage: Passage, claim: str) -> set[int]:
     A figure that stands only under another period is not marked, since that would look like support.
     """
     values = read_values(claim)
-    figures, cells = asserted(values), passage.row.cells if passage.row else ()
+    figures, cells = values.asserted, passage.row.cells if passage.row else ()
     named = _of_the_period(cells, claim, values.years)
     stated = [each for figure in figures for each in [*_stating(figure, named)] or _stating(figure, cells)]
     has_amount = any(not each.years for each in figures)

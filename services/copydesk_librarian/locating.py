@@ -1,82 +1,65 @@
-"""The rows that a sentence's figures are about, wherever in a long document they stand."""
+"""Finds the table rows that a sentence states exactly, wherever in a long source they stand."""
 
 import asyncio
 from collections import OrderedDict
 
 from copydesk.contracts.library import Excerpts, Locate, Search
 from copydesk.contracts.sources import Excerpt, Source
-from copydesk.rules.binding.assertions import Sentence, read_sentence
-from copydesk.rules.binding.outcomes import Binder
-from copydesk.rules.binding.periods import names_years_by_start
-from copydesk.rules.binding.rows import RowIndex
-from copydesk.rules.breach import Evidence
-from copydesk.rules.wording import without_references
+from copydesk.rules.row_index import RowIndex
 from copydesk_librarian.store import SourceStore, SourceStores
 
 _SOURCES = 8
 _HITS = 40
 _INDEXES_KEPT = 32
 _MOST_PASSAGES = 50_000
-"""A larger source is a data set, whose rows a search tells apart well enough."""
+"""Of a larger source, only the rows that a search finds are compared."""
 
 
-class Locator:
+class RowFinder:
     def __init__(self, stores: SourceStores) -> None:
         self._stores = stores
-        self._indexes: OrderedDict[tuple[str, str], RowIndex] = OrderedDict()
+        self._indexes: OrderedDict[str, RowIndex] = OrderedDict()
         self._turn = asyncio.Lock()
 
     async def locate(self, request: Locate) -> Excerpts:
-        sentence = read_sentence(without_references(request.text))
-        if not sentence.assertions:
-            return Excerpts()
+        """The rows that agree with the sentence or, if no source has any, those that have another value."""
         store = await self._stores.of(request.run_id)
-        found: list[Excerpt] = []
+        found: list[tuple[bool, list[Excerpt]]] = []
         for source in await self._sources(store, request):
-            passages = store.passages(source)
-            if len(passages) <= _MOST_PASSAGES:
-                positions = (await self._index(store, source)).candidates(sentence)
-                found += [
-                    Excerpt(id=source.passage_id(at), passage=passages[at], source=source) for at in positions
-                ]
-        return Excerpts(excerpts=await asyncio.to_thread(_deciding, sentence, found))
+            index = await self._index(store, source, request)
+            if matched := await asyncio.to_thread(index.match, request.text, source):
+                found.append(matched)
+        return Excerpts(excerpts=tuple(max(found, key=lambda matched: matched[0])[1]) if found else ())
+
+    async def _search(self, request: Locate, only: tuple[str, ...]) -> tuple[Excerpt, ...]:
+        search = Search(
+            run_id=request.run_id, query=request.text, limit=_HITS, only=only, without=request.without
+        )
+        return (await self._stores.search(search)).excerpts
 
     async def _sources(self, store: SourceStore, request: Locate) -> list[Source]:
-        """All that are allowed, or those of them that a search puts first."""
+        """All that are allowed or, if those are many, the ones that a search puts first."""
         allowed = [
-            each
-            for each in store.catalogue.sources.values()
-            if (not request.only or each.sha256 in request.only) and each.sha256 not in request.without
+            source
+            for source in store.catalogue.sources.values()
+            if (not request.only or source.sha256 in request.only) and source.sha256 not in request.without
         ]
         if len(allowed) <= _SOURCES:
             return allowed
-        hits = await self._stores.search(
-            Search(
-                run_id=request.run_id,
-                query=request.text,
-                limit=_HITS,
-                only=request.only,
-                without=request.without,
-            )
-        )
-        return [*{each.source.key: each.source for each in hits.excerpts}.values()][:_SOURCES]
+        hits = await self._search(request, request.only)
+        return [*{hit.source.key: hit.source for hit in hits}.values()][:_SOURCES]
 
-    async def _index(self, store: SourceStore, source: Source) -> RowIndex:
-        key = (source.sha256, source.uri)
+    async def _index(self, store: SourceStore, source: Source, request: Locate) -> RowIndex:
+        passages = store.passages(source)
+        if len(passages) > _MOST_PASSAGES:
+            hits = await self._search(request, (source.sha256,))
+            return RowIndex(passages, sorted(hit.position for hit in hits))
         async with self._turn:
-            if key not in self._indexes:
-                about = f"{source.title}\n{source.uri}"
-                self._indexes[key] = await asyncio.to_thread(RowIndex, store.passages(source), about)
-            self._indexes.move_to_end(key)
+            if source.sha256 not in self._indexes:
+                self._indexes[source.sha256] = await asyncio.to_thread(
+                    RowIndex, passages, range(len(passages))
+                )
+            self._indexes.move_to_end(source.sha256)
             if len(self._indexes) > _INDEXES_KEPT:
                 self._indexes.popitem(last=False)
-            return self._indexes[key]
-
-
-def _deciding(sentence: Sentence, candidates: list[Excerpt]) -> tuple[Excerpt, ...]:
-    outcomes = Binder(sentence, [Evidence.of(each) for each in candidates]).outcomes()
-    used = {fact.evidence.id for each in outcomes for fact in (*each.facts, *each.rivals)}
-    explaining = {
-        each.id for each in candidates if not each.passage.table or names_years_by_start(each.passage.text)
-    }
-    return tuple(each for each in candidates if each.id in used or (used and each.id in explaining))
+            return self._indexes[source.sha256]

@@ -27,7 +27,7 @@ from copydesk_librarian.connectors import Connectors, load_servers
 from copydesk_librarian.discovery import Discovery
 from copydesk_librarian.enquiries import Enquiries
 from copydesk_librarian.ingest import Ingester
-from copydesk_librarian.locating import Locator
+from copydesk_librarian.locating import RowFinder
 from copydesk_librarian.rereading import Rereader
 from copydesk_librarian.semantic import Semantic, model_for
 from copydesk_librarian.store import SourceStores
@@ -57,7 +57,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
         ingester = Ingester(service.bus, settings.collections, fetcher, shelf)
         enquiries = Enquiries(stores, ingester)
         rereader = Rereader(service.bus, stores, ingester, discovery)
-        locator = Locator(stores)
+        locator = RowFinder(stores)
 
         async def perform(job: Job) -> Output:
             work = job.task.work

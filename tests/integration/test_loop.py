@@ -176,7 +176,7 @@ async def test_an_analysis_may_compute_and_is_in_doubt_while_its_fact_is(researc
     run = await research(
         write=draft,
         revise={"result": {"edits": []}},
-        judge=judging(lambda claim: "$41" in claim["text"] or "“Contoso”" in claim.get("doubt", "")),
+        judge=judging(lambda claim: "$41" in claim["text"] or "Contoso" in claim["text"]),
     )
 
     assert [claim.status for claim in run.report.claims[1:]] == ["unsupported", "unchecked", "unsupported"]
@@ -202,11 +202,12 @@ async def test_a_finding_that_quotes_one_passage_and_names_another_gets_its_own(
 async def test_a_reviser_is_shown_the_passage_that_a_miscited_claim_needs(research):
     def write(call):
         return writing(
-            {"text": "Refunds take 10 days.", "cites": ["P1"]}, {"text": "It costs $41.", "cites": ["P1"]}
+            {"text": "Refunds need 10 days.", "cites": ["P1"]}, {"text": "It costs $41.", "cites": ["P1"]}
         )
 
     run = await research(
-        {"sources": [{"text": "The Team plan costs $41.\n\nRefunds take 10 days."}]}, write=write
+        {"sources": [{"text": "The Team plan costs $41.\n\nRefunds take 10 days.\n\nReturns take 10 days."}]},
+        write=write,
     )
 
     reviser = run.script.of("revise")[0]

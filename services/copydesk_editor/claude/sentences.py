@@ -9,6 +9,7 @@ from pydantic import Field
 from copydesk.contracts.draft import Claim, ClaimKind
 from copydesk.contracts.plan import Answer
 from copydesk.llm.agent import Form, Text
+from copydesk.llm.cells import CellForm
 from copydesk.llm.evidence import EvidencePool
 from copydesk.text import terms
 
@@ -35,6 +36,8 @@ class Sentence(Form):
     """Only if another sentence rests on this one."""
     calculations: list[str] = []
     """The arithmetic behind each computed figure, such as 49 * 12."""
+    cells: Annotated[list[CellForm], Field(max_length=12)] = []
+    """For each figure that is taken from a table: its cell."""
     question: str = ""
     """For an absence: the id of the question that is left open."""
 
@@ -95,6 +98,7 @@ class Claims:
             citations=citations,
             basis=() if citations and not (sentence.calculations or self._restates) else basis,
             calculations=tuple(sentence.calculations),
+            cells=tuple(cell.named(pool) for cell in sentence.cells) if pool and citations else (),
             questions=tuple(dict.fromkeys(questions)),
         )
 

@@ -7,7 +7,7 @@ from copydesk.contracts.plan import Question
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tables import RowField
 from copydesk.quantities.periods import is_whole_period, years_in
-from copydesk.rules.series import NotOneSeries, values_of
+from copydesk.rules.charts import NotOneSeries, values_of
 from copydesk_editor.extractive.ranking import Ranker
 from copydesk_editor.layout import prose
 

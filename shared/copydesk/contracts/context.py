@@ -84,7 +84,8 @@ class InContext(NamedTuple):
     def marks(self) -> Marks:
         claim = self.claim
         wording = digest([claim.id, claim.text])
-        own = [claim.kind, claim.quoted, claim.citations, claim.basis, claim.calculations]
+        own: list[object] = [claim.kind, claim.quoted, claim.citations, claim.basis, claim.calculations]
+        own += [cell.model_dump_json() for cell in claim.cells]
         searched = claim.questions if claim.kind == "absence" else ()
         basis = [[each.id, each.kind, each.text, each.under, each.citations] for each in self.basis]
         substance = digest([wording, own, searched, self.block, self.headings, self.label, basis])

@@ -33,6 +33,20 @@ def claim_id_in(part_id: str, number: int) -> str:
     return f"{part_id}.c{number}"
 
 
+class NamedCell(Contract):
+    """The table cell that a figure of a claim comes from, as a model named it."""
+
+    figure: str
+    """As the claim writes it."""
+    passage: str
+    """The id of the row."""
+    column: str
+    period: str = ""
+    """The claim's words for the figure's period."""
+    negative: bool = False
+    """The claim's words give the figure a minus sign, as "a loss of" does."""
+
+
 class Claim(Contract):
     """A sentence, a heading or a table cell."""
 
@@ -49,6 +63,7 @@ class Claim(Contract):
     """The planned questions that it answers or, for an absence, leaves open."""
     quoted: bool = False
     """The whole text is the source's own wording."""
+    cells: tuple[NamedCell, ...] = sparse(())
 
 
 class Block(Contract):

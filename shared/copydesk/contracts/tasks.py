@@ -179,7 +179,7 @@ class CheckWork(Contract):
     citing: dict[str, Relayed[Statement]] = Field(default_factory=dict)
     """By claim: a checked document's sentences that cite something themselves."""
     mode: Literal["full", "rules", "audit"] = "full"
-    """`rules` checks a person's edit. In an `audit` with no model, the support score decides."""
+    """`rules` checks a person's edit. An `audit` checks someone else's document."""
     stale_after_days: int = 365
     vouched: tuple[str, ...] = ()
     """Claims that a person has accepted, here or among the established."""

@@ -80,6 +80,11 @@ class CheckerIssue(Contract):
         return self.rule in ("stale", "vanished")
 
     @property
+    def unjudged(self) -> bool:
+        """Whether it only says that nothing was able to judge the claim."""
+        return self.finding == "unjudged"
+
+    @property
     def blocking(self) -> bool:
         """Whether it keeps a run from `verified` when it outlasts the attempts."""
         return self.serious and self.domain == FACTS and self.rule != "length"
@@ -117,7 +122,6 @@ class Ruling(Contract):
     score: float | None = None
     judge: str = ""
     """The model that ruled, if one did."""
-    rules_version: int = 1
     restates: tuple[str, ...] = ()
     """The claims beneath it whose words it repeats."""
     arithmetic: tuple[str, ...] = sparse(())

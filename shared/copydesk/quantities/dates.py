@@ -1,4 +1,4 @@
-"""Dates in their common spellings."""
+"""Finds dates, quarters and half-years in running text."""
 
 import re
 from collections.abc import Iterator
@@ -91,13 +91,13 @@ _NUMERIC = re.compile(
     rf"|(?P<a>{_DAY})(?P<t>[-/.])(?P<b>{_DAY})(?P=t)(?P<year>{_YEAR}|(?<=/)[0-9]{{2}})(?![.,]?[0-9])"
     rf"|(?P<month>{_MONTH})(?:/(?P<in>{_YEAR})(?![0-9])|[月월] ?(?P<day>{_DAY})[日일]))"
 )
-_PART = re.compile(
-    rf"(?:\b(?P<before>{_YEAR})[ -]?|\b)(?:(?P<letter>[QH])(?P<digit>[1-4])(?![0-9A-Za-z])|"
-    r"(?i:(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal )?"
-    r"(?P<part>quarter|half(?= of [12]))))"
-    rf"(?:,? (?:of )?(?:FY ?|fiscal (?:year )?)?(?P<after>{_YEAR})\b)?"
+PART_OF_YEAR = re.compile(
+    r"\b(?P<letter>[QH])(?P<digit>[1-4])(?=\b|[0-9]{2}\b|FY)"
+    r"|\b(?P<leading>[1-4])(?P<trailing>Q|(?-i:H))(?![a-eg-z])"
+    r"|\b(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal )?(?P<part>quarter|half)",
+    re.I,
 )
-_PART_HINT = re.compile("Q[1-4]|H[12]|uarter|half of")
+_YEAR_OF_PART = re.compile(rf",? (?:of )?(?:FY ?|fiscal (?:year )?)?({_YEAR})\b")
 
 
 def find_dates(text: str, language: str) -> list[Date]:
@@ -117,7 +117,7 @@ def _numeric(text: str) -> Iterator[Date]:
                 continue  # 2010-11 is a season.
             readings = [_day(year, month, int(match["d"] or 0))]
         elif match["a"]:
-            year, first, second = _full_year(match["year"]), int(match["a"]), int(match["b"])
+            year, first, second = full_year(match["year"]), int(match["a"]), int(match["b"])
             readings = [_day(year, second, first), _day(year, first, second)]
             readings = [each for each in readings if each.first_month <= 12][: 1 if match["t"] == "." else 2]
         else:
@@ -126,9 +126,10 @@ def _numeric(text: str) -> Iterator[Date]:
             yield Date(match[0].rstrip("T"), *match.span(), tuple(readings))
 
 
-def _full_year(digits: str) -> int:
+def full_year(digits: str) -> int:
+    """The year that two or four digits stand for. `55` is 2055, and `75` is 1975."""
     year = int(digits)
-    return year if year > 99 else year + (2000 if year < 50 else 1900)
+    return year if year > 99 else year + (2000 if year < 70 else 1900)
 
 
 def _named(text: str, language: str) -> Iterator[Date]:
@@ -155,17 +156,29 @@ def _named(text: str, language: str) -> Iterator[Date]:
             continue
         for day in days or ["0"]:
             span = _day(
-                _full_year(year) if year else 0,
+                full_year(year) if year else 0,
                 months[match[0]],
                 _DAY_WORDS.get(day.lower()) or int(day),
             )
             yield Date(text[start:end], start, end, (span,))
 
 
+def part_of_year(found: re.Match[str]) -> tuple[int, int] | None:
+    """The length in months and the number of the quarter or half that `PART_OF_YEAR` found."""
+    nth = found["nth"] or ""
+    number = int(found["digit"] or found["leading"] or ORDINALS.get(nth.lower()) or nth[0])
+    months = 3 if (found["letter"] or found["trailing"] or found["part"])[0] in "Qq" else 6
+    return (months, number) if months * number <= 12 else None
+
+
 def _parts_of_years(text: str) -> Iterator[Date]:
-    for match in _PART.finditer(text) if _PART_HINT.search(text) else ():
-        number = int(match["digit"] or ORDINALS.get(match["nth"].lower()) or match["nth"][0])
-        length = 3 if (match["letter"] or match["part"])[0] in "Qq" else 6
-        year = int(match["after"] or match["before"] or 0)
-        if number * length <= 12 and (year or length == 3):
-            yield Date(match[0], *match.span(), (Span(year, (number - 1) * length + 1, number * length),))
+    for match in PART_OF_YEAR.finditer(text):
+        if (part := part_of_year(match)) is None or text[match.end() : match.end() + 1].isalnum():
+            continue
+        (months, number), (start, end), year = part, match.span(), 0
+        if after := _YEAR_OF_PART.match(text, end):
+            year, end = int(after[1]), after.end()
+        elif before := _YEAR_BEFORE.search(text, max(0, start - 5), start):
+            year, start = int(before[1]), before.start()
+        if year or months == 3:
+            yield Date(text[start:end], start, end, (Span(year, (number - 1) * months + 1, number * months),))

@@ -1,11 +1,13 @@
-"""The periods that headers, labels and sentences name."""
+"""Reads the period that a table's header or a sentence names, and compares two periods."""
 
 import re
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
 from copydesk.contracts.tables import Period
+from copydesk.quantities.dates import PART_OF_YEAR, full_year, part_of_year
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -34,9 +36,6 @@ _LENGTH = re.compile(
     re.I,
 )
 _BARE_LENGTH = re.compile(r"\b(three|six|nine|twelve) months\b", re.I)
-_ORDINALS = ("first", "second", "third", "fourth", "1st", "2nd", "3rd", "4th")
-_QUARTER = re.compile(rf"\bQ([1-4])(?=\b|\d\d\b)|\b([1-4])Q|\b({'|'.join(_ORDINALS)})[ -]quarter", re.I)
-_HALF = re.compile(r"\b(?:H[12]|[12]H)(?=\b|\d\d\b)|\b(?:first|second) half", re.I)
 _FILLER = re.compile(
     rf"{_MONTH}|\b(?:for|the|fiscal|financial|calendar|full|years?|periods?|end(?:ed|ing)?|as|of|at|and|to|date"
     r"|months?|weeks?|quarters?|fy|ytd|unaudited|audited|restated)\b|\(\w\)|\[\w\]|[\W_]",
@@ -56,19 +55,31 @@ _DATED_LABEL = re.compile(
 )
 
 
+_CONNECTING = re.compile(
+    r"\b(?:in|for|during|as of|at|on|the|of|end(?:ed|ing)?|fiscal|financial|full|year|fy)\b|[ ,.-]", re.I
+)
+_WINTER = r"(?:January|February|Jan\.?|Feb\.?) [0-9]{1,2},? (?P<end>20[0-9]{2})"
+_NAMED = r"fiscal (?:year )?(?P<name>20[0-9]{2})\b"
+_YEAR_NAMES = (
+    re.compile(rf"{_NAMED}[^.0-9]{{0,60}}?(?:5[23][^.0-9]{{1,20}})?end\w+ (?:on )?{_WINTER}", re.I),
+    re.compile(rf"{_WINTER} \(\W?{_NAMED}", re.I),
+)
+_LONGEST_PHRASE = 12
+"""In words."""
+
+
 def years_in(text: str) -> list[int]:
     years = [_year(found) for found in _YEAR.finditer(_IN_DIGITS.sub(_only_year, text))]
     return list(dict.fromkeys(years))
 
 
 def _only_year(found: re.Match[str]) -> str:
-    year = found[1] or found[7]
-    return year if len(year) == 4 else f"{'20' if int(year) < 70 else '19'}{year}"
+    return str(full_year(found[1] or found[7]))
 
 
 def _year(found: re.Match[str]) -> int:
     if found["short"]:
-        return 2000 + int(found["short"])
+        return full_year(found["short"])
     year = int(found["full"])
     return year + 1 if found["until"] and int(found["until"]) == (year + 1) % 100 else year
 
@@ -79,7 +90,7 @@ def is_period(text: str) -> bool:
     if len(text) > 120:
         return False
     rest = text
-    for part in (_IN_DIGITS, _LENGTH, _BARE_LENGTH, _DAY, _YEAR, _QUARTER, _HALF):
+    for part in (_IN_DIGITS, _LENGTH, _BARE_LENGTH, _DAY, _YEAR, PART_OF_YEAR):
         rest = part.sub(" ", rest)
     is_named = rest != text or re.search(rf"(?i)\b(?:fiscal|years?|quarters?)\b|{_MONTH}", text)
     return bool(is_named) and not _FILLER.sub("", rest)
@@ -103,20 +114,16 @@ def period_of(text: str) -> Period | None:
     days = {_date(years[0], found) for found in _DAY.finditer(text)} | set(_dates_in_digits(text))
     lengths = [_months(found) for found in _LENGTH.finditer(text)]
     lengths += [_COUNTS[found.lower()] for found in _BARE_LENGTH.findall(text)]
-    quarter = None
-    if found := _QUARTER.search(text):
-        quarter = int(found[1] or found[2] or _ORDINALS.index(found[3].lower()) % 4 + 1)
-    months = (
-        3
-        if quarter
-        else 6
-        if _HALF.search(text)
-        else next(filter(None, lengths), 0 if 0 in lengths else None)
-    )
+    months, number = _part(text) or (next(filter(None, lengths), 0 if 0 in lengths else None), None)
+    quarter = number if months == 3 else None
     if not days and months is None and re.search(_MONTH, text, re.I):
         months = 1
     end = days.pop() if len(days) == 1 else None
     return Period(text=text.strip(" ,:"), year=years[0], end=end, months=months, quarter=quarter)
+
+
+def _part(text: str) -> tuple[int, int] | None:
+    return next(filter(None, map(part_of_year, PART_OF_YEAR.finditer(text))), None)
 
 
 def column_period(path: tuple[str, ...], stem: str) -> Period | None:
@@ -162,9 +169,7 @@ def periods_in(sentence: str) -> list[Period]:
         named = re.match(r" (?:\w+ )?(?:Notes?|Plan|Program|Act|Facility)\b", sentence[at:])
         if named or re.search(r"(?i)\b(?:due|through|until|act of)\s(?:in )?$", before):
             continue
-        part = re.search(
-            rf"(?i)(?:{_QUARTER.pattern}|{_HALF.pattern})(?: of)?(?: fiscal)?(?: year)? $", before
-        )
+        part = re.search(rf"(?i)(?:{PART_OF_YEAR.pattern})(?: of)?(?: fiscal)?(?: year)? $", before)
         text = " ".join(filter(None, [length, part[0].strip() if part else day, year[0]]))
         if period := period_of(text):
             periods.setdefault(f"{period.year} {period.end} {period.months}", period)
@@ -215,3 +220,82 @@ def ending(end: date, months: int) -> Period:
     day = f"{end:%B} {end.day}, {end.year}"
     length = "year" if months == 12 else f"{months} months"
     return Period(text=f"{length} ended {day}" if months else day, year=end.year, end=end, months=months)
+
+
+class Phrase(NamedTuple):
+    """Words of a sentence that name a period and say nothing else."""
+
+    start: int
+    end: int
+    period: Period
+
+
+def period_phrases(sentence: str) -> list[Phrase]:
+    """Each phrase such as `at the end of fiscal 2024`, with its preposition."""
+    words = [word.span() for word in re.finditer(r"[^\s,:;()]+", sentence)]
+    phrases: list[Phrase] = []
+    for first, (start, _) in enumerate(words):
+        if phrases and start < phrases[-1].end:
+            continue
+        for _, end in reversed(words[first : first + _LONGEST_PHRASE]):
+            # A phrase does not end on a word that leads to something else, as in "in 2024 of $5".
+            last = sentence[start:end].split()[-1].lower()
+            if last not in ("of", "the", "in", "for", "at", "on") and (period := _only(sentence[start:end])):
+                phrases.append(Phrase(start, end, period))
+                break
+    return phrases
+
+
+def _only(text: str) -> Period | None:
+    if len(re.findall(_MONTH, text, re.I)) > 1 or len(_YEAR.findall(text)) > 1 or not years_in(text):
+        return None
+    rest = text
+    for part in (_IN_DIGITS, _LENGTH, _BARE_LENGTH, _DAY, _YEAR, PART_OF_YEAR, re.compile(_MONTH, re.I)):
+        rest = part.sub(" ", rest)
+    return None if _CONNECTING.sub("", rest) else period_of(text)
+
+
+def _within_year(period: Period) -> tuple[object, ...]:
+    """Which part of its year a period is, by name. It is empty for a whole year."""
+    if part := _part(period.text):
+        return part
+    if period.months == 1 and not period.end and (month := re.search(_MONTH, period.text, re.I)):
+        return 1, month[0][:3].lower()
+    return ()
+
+
+def _spans_two_years(period: Period) -> bool:
+    return any(found["until"] for found in _YEAR.finditer(_IN_DIGITS.sub(_only_year, period.text)))
+
+
+def same_period(named: Period, stated: Period) -> bool | None:
+    """Whether a sentence names the period that a cell is for. None where code cannot tell.
+
+    It cannot tell whether `Q3 2023` is the `three months ended July 1, 2023`, or `2024` is `2023/24`.
+    """
+    if _spans_two_years(named) != _spans_two_years(stated):
+        return None if abs(named.year - stated.year) <= 1 else False
+    if named.end and stated.end:
+        if named.end != stated.end or (named.months and stated.months and named.months != stated.months):
+            return False
+        return (named.months or 0) == (stated.months or 0) or None
+    if named.year != stated.year:
+        # A fiscal year can be named for the year before its last day, or the one after.
+        return None if (named.end or stated.end) and abs(named.year - stated.year) == 1 else False
+    ours, theirs = _within_year(named), _within_year(stated)
+    if ours and theirs:
+        return ours == theirs and (not named.end or None)
+    return (not named.end and is_whole_year(named) and is_whole_year(stated)) or None
+
+
+def is_whole_year(period: Period) -> bool:
+    """Whether it is a year, or a balance on one day that may end one."""
+    to_date = re.search(r"(?i)ytd|to[ -]date|months|weeks|quarter", period.text) and not period.months
+    unread_day = not period.end and (_IN_DIGITS.search(period.text) or _DAY.search(period.text))
+    return period.months in (None, 0, 12) and not (to_date or unread_day or period.opening)
+
+
+def names_years_by_start(text: str) -> bool:
+    """Whether the text says that fiscal 2022, say, is the year that ended early in 2023."""
+    found = (match for pattern in _YEAR_NAMES for match in pattern.finditer(text))
+    return any(int(match["name"]) + 1 == int(match["end"]) for match in found)

@@ -9,10 +9,10 @@ from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 from copydesk.quantities.dates import Date, find_dates
 from copydesk.quantities.figures import Figure, read_figures
-from copydesk.quantities.headers import apply_headers, read_header
+from copydesk.quantities.headers import read_header
 from copydesk.quantities.numbers import Number, find_numbers
 from copydesk.quantities.spelling import cjk_to_digits, guess_language, shows_decimal_comma, tidy
-from copydesk.quantities.units import CURRENCY_SIGN, Unit, Vocabulary, vocabulary
+from copydesk.quantities.units import CURRENCY_SIGN, Vocabulary, vocabulary
 from copydesk.text import STOP_WORDS
 
 
@@ -44,9 +44,7 @@ _VERSION = re.compile(
 _LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]+|[A-Z][A-Za-z]*-|[A-Za-z]+[_^])$")
 _NOT_A_NAME = re.compile(rf"(?:{CURRENCY_SIGN}|FY|x|(?i:mid|pre|post|sub|top|under|over|early|late|to)-)")
 _NAME_BEFORE = re.compile(r"\b[A-Za-z]*[A-Z][\w.+#]* $")
-_CAPTION = re.compile(
-    r"\([^()\n]{1,40}\)|\bin (?:[$€£A-Z]{1,3} ?)?(?:thousands|millions|billions)\b|\bUnits?: [^|\n]{1,20}"
-)
+_CAPTION = re.compile(r"\([^()\n]{1,40}\)|\b(?i:thousands|millions|billions)\b|\bUnits?: [^|\n]{1,20}")
 _MAGNITUDE_WORD = re.compile(r"(\b(?i:mil+[ij]\w+|mil+[oóhõã]\w+|bil+[ijoóh]\w+)\b|[0-9][0-9.,]* \w+)")
 _FORM = re.compile(r"[0-9]{1,2}-[A-Z](?![\w-])")
 _FIRM = re.compile(
@@ -54,6 +52,7 @@ _FIRM = re.compile(
     r"|sales|revenues?|earnings|reports|expects|makes|sells)\b))"
 )
 _COUNTING_LANGUAGES = frozenset(["de", "fr", "es", "pt", "it", "nl"])
+_IN_BRACKETS = re.compile(r"^([$€£¥]?) ?\(([^()]+)\)")
 _BLANK = "\0"
 
 
@@ -78,16 +77,20 @@ class Values:
         )
 
     @cached_property
-    def dimensions(self) -> set[Unit]:
-        """The units named anywhere, any of which a figure without one may have."""
-        names = set(re.findall(r"[%$€£¥°]|[^\W\d_]{2,}|(?<=\()\w(?=\))", self.text))
-        return {unit for name in names for unit in self.words.unit(name)}
-
-    @cached_property
     def scales(self) -> set[float]:
         """The magnitudes that captions such as `in millions` announce."""
         captions = [each for each in _CAPTION.findall(self.text) if not re.search("[1-9]", each)]
         return {read_header(caption, self.words)[1] for caption in captions} - {1.0}
+
+    @cached_property
+    def asserted(self) -> list[Figure]:
+        """Its figures, less names such as `10-K` and words such as `both` that only imply a number."""
+        return [figure for figure in self.figures if not (figure.number.implied or self.is_name(figure))]
+
+    @property
+    def in_order(self) -> list[Figure | Date | Version]:
+        found: list[Figure | Date | Version] = [*self.asserted, *self.dates, *self.versions]
+        return sorted(found, key=lambda value: value.start)
 
     def is_name(self, figure: Figure) -> bool:
         """Whether it only looks like a figure, as the form `10-K` and the firm `3M` do."""
@@ -121,11 +124,7 @@ def read_values(text: str, language: str | None = None) -> Values:
     versions = [_version(match) for match in _VERSION.finditer(rest)]
     rest = _without(rest, versions)
     comma = words.decimal_comma
-    if (
-        guessed
-        and (comma or " | " in text or ": " in text[:60])
-        and (shown := shows_decimal_comma(rest)) is not None
-    ):
+    if guessed and (shown := shows_decimal_comma(rest)) is not None:
         comma = shown
     numbers, codes = [], []
     for number in find_numbers(rest, decimal_comma=comma, in_words=language not in _COUNTING_LANGUAGES):
@@ -134,7 +133,6 @@ def read_values(text: str, language: str | None = None) -> Values:
         else:
             numbers.append(number)
     figures = read_figures(rest, numbers, words)
-    apply_headers(rest, figures, words)
     return Values(text, words, dates, versions, codes, figures)
 
 
@@ -165,3 +163,15 @@ def _code(text: str, number: Number) -> Code | None:
         return None
     digits = re.split("[^0-9.]", digits)[0]
     return Code(letters[0] + digits, letters.start(), number.end, letters[0].rstrip("-_^").lower(), digits)
+
+
+def with_minus(text: str) -> str:
+    """The text with an accountant's `$(310)` at its start written as `-$310`."""
+    return _IN_BRACKETS.sub(r"-\1\2", text)
+
+
+def read_figure(text: str, language: str | None = None) -> Figure | None:
+    """The figure, if the text is one figure and nothing else. Brackets round it are a minus sign."""
+    values = read_values(with_minus(text.strip()), language)
+    whole = [figure for figure in values.figures if (figure.start, figure.end) == (0, len(values.text))]
+    return whole[0] if whole and not (values.dates or values.versions or whole[0].hedge) else None

@@ -135,7 +135,7 @@ def _block(block: Block, language: str) -> ReportBlock:
     made = ReportBlock(kind=block.kind, claims=claims, level=block.level, columns=block.columns)
     if block.kind != "chart":
         return made
-    from copydesk.rules.series import NotOneSeries, values_of  # Slow to load, and few reports need it.
+    from copydesk.rules.charts import NotOneSeries, values_of  # Slow to load, and few reports need it.
 
     try:
         return made.model_copy(update={"form": block.form, "values": values_of(block, language)})

@@ -1,8 +1,7 @@
-"""The checks that code makes on a claim. They are pure and free, and final where code is sure."""
+"""The checks that code makes on a claim. They decide only what needs no understanding of its meaning."""
 
-from copydesk.rules.breach import Breach, Evidence, Examination
 from copydesk.rules.check import breaches, examine
-from copydesk.rules.conflicts.rivals import figure_conflict
-from copydesk.rules.names import new_names
+from copydesk.rules.conflicts import figure_conflict
+from copydesk.rules.results import Evidence, RuleResult, Violation
 
-__all__ = ["Breach", "Evidence", "Examination", "breaches", "examine", "figure_conflict", "new_names"]
+__all__ = ["Evidence", "RuleResult", "Violation", "breaches", "examine", "figure_conflict"]

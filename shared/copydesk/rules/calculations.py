@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from copydesk.quantities.agreement import correctly_rounded, rounds, same, shows, significant_digits
 from copydesk.quantities.figures import Figure, Reading
 from copydesk.quantities.spelling import tidy
 from copydesk.quantities.units import PERCENT, is_money
-from copydesk.rules.agreement import correctly_rounded, rounds, same, shows, significant_digits
-from copydesk.rules.breach import Breach
+from copydesk.rules.results import Violation
 from copydesk.text import clip
 
 MAX_CALCULATIONS = 20
@@ -47,8 +47,8 @@ class Result(NamedTuple):
     """Whether its units cancel, as in a price divided by a price."""
     difference: bool = False
 
-    def licenses(self, figure: Figure, *, compares: bool) -> bool:
-        """`compares` tells that the claim gives the figure as a difference, as in "20% more"."""
+    def gives(self, figure: Figure) -> bool:
+        """Whether the figure is this result, in its unit and for its period."""
         if figure.per and self.periods and not self._fits_period(figure.per):
             return False
         value = abs(self.value)
@@ -59,7 +59,7 @@ class Result(NamedTuple):
             if dimension in ("percent", "points", "times"):
                 if not self.ratio:
                     continue
-                values = [value] if dimension == "times" else self._percentages(compares)
+                values = [value] if dimension == "times" else self._percentages()
             else:
                 stated = [each for each in self.operands if each.unit.dimension == dimension]
                 if dimension and (self.cancelled or not stated):
@@ -82,13 +82,13 @@ class Result(NamedTuple):
         timed = any(each.unit.dimension == "time" for each in self.operands)
         return per in self.periods or timed or bool(_PERIOD_FACTORS.intersection(self.constants))
 
-    def _percentages(self, compares: bool) -> list[float]:
+    def _percentages(self) -> list[float]:
         value = abs(self.value)
         if not self.cancelled:
             return [value, value * 100]
         share = value if 100 in self.constants else value * 100
-        # Twice the price is 200% of it, but 100% more.
-        return [abs(share - 100) if compares and not self.difference else share]
+        # Twice the price is 200% of it, and 100% more. Which the sentence says is for the judge.
+        return [share] if self.difference else [share, abs(share - 100)]
 
 
 def _gives(figure: Figure, value: float) -> bool:
@@ -100,18 +100,20 @@ class _Refused(Exception):
     pass
 
 
-def recompute(expressions: Sequence[str], stated: Sequence[Figure]) -> tuple[list[Result], list[Breach]]:
+def recompute(expressions: Sequence[str], stated: Sequence[Figure]) -> tuple[list[Result], list[Violation]]:
     """The result of each sound expression, and a breach for each other one."""
     if len(expressions) > MAX_CALCULATIONS:
         message = f"The claim has {len(expressions)} calculations; the limit is {MAX_CALCULATIONS}."
-        return [], [Breach("calculation", message, "Split the claim.")]
+        return [], [Violation("calculation", message, "Split the claim.")]
     results: list[Result] = []
     refused = []
     for expression in expressions:
         try:
             results.append(_Calculator(stated, results).run(expression))
         except _Refused as cause:
-            refused.append(Breach("calculation", f"The calculation “{clip(expression, 80)}” {cause}.", _FIX))
+            refused.append(
+                Violation("calculation", f"The calculation “{clip(expression, 80)}” {cause}.", _FIX)
+            )
     return results, refused
 
 

@@ -1,24 +1,21 @@
 """Every rule, applied to one claim."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 
-from copydesk.quantities.reading import Values, read_values
+from copydesk.contracts.draft import NamedCell
+from copydesk.quantities.reading import read_values
 from copydesk.quantities.spelling import guess_language, tidy
-from copydesk.quantities.units import language_code, vocabulary
-from copydesk.rules.breach import Breach, Evidence, Examination
-from copydesk.rules.calculations import Result, recompute
-from copydesk.rules.comparison import Comparison, Lack, asserted
+from copydesk.quantities.units import language_code
+from copydesk.rules.calculations import recompute
+from copydesk.rules.cell_match import match_cells
+from copydesk.rules.links import addresses, placeholders, without_references
+from copydesk.rules.named_cells import check_named_cells, check_unnamed_cells
 from copydesk.rules.quotations import quotations
-from copydesk.rules.weighing import unbound, weigh
-from copydesk.rules.wording import addresses, placeholders, without_addresses, without_references
-from copydesk.text import sentences
+from copydesk.rules.results import Evidence, RuleResult, Violation
+from copydesk.rules.sentence_match import is_copy
+from copydesk.rules.values import StatedValues, missing_values
 
-LONG_SOURCE = 3000
 MAX_FIGURES = 100
-
-_POSITION = re.compile(r"\b(?:page|row|slide|line|paragraph|table)s? [0-9]+(?:[-–][0-9]+)?")
 
 
 def breaches(
@@ -28,7 +25,7 @@ def breaches(
     given: str = "",
     calculations: Sequence[str] = (),
     language: str = "en",
-) -> list[Breach]:
+) -> list[Violation]:
     """The rules that a claim breaks.
 
     `given` is the user's request, whose figures the claim may repeat. `calculations` are the arithmetic
@@ -44,64 +41,33 @@ def examine(
     given: str = "",
     calculations: Sequence[str] = (),
     language: str = "en",
-    bind: bool = True,
-) -> Examination:
-    """The breaches, the doubts and the arithmetic. Without `bind`, a figure need only be in the evidence."""
-    text = tidy(claim)
-    contexts = [_POSITION.sub("", each.context) for each in evidence]
-    sources = list(dict.fromkeys(filter(None, [*(each.text for each in evidence), *contexts, given])))
-    found = [*placeholders(text, sources), *addresses(text, sources), *quotations(text, sources)]
+    cells: Sequence[NamedCell] = (),
+) -> RuleResult:
+    """The broken rules, with the doubts and the arithmetic. `cells` are those that its writer has named."""
+    stated = StatedValues(evidence, given)
+    results, refused = recompute(calculations, stated.figures) if calculations else ([], [])
+    if any(is_copy(claim, passage.text) for passage in evidence):
+        return RuleResult(tuple(refused))
+    text, sources = tidy(claim), stated.texts
+    found = [*refused, *placeholders(text, sources), *addresses(text, sources), *quotations(text, sources)]
     language = _language(text, sources, language)
     claimed = read_values(without_references(text), language)
-    refused: list[Breach] = []
-    values = Examination()
     if len(claimed.figures) > MAX_FIGURES:
         message = f"The claim has {len(claimed.figures)} figures; the limit is {MAX_FIGURES}."
-        found.append(Breach("figure", message, "Split the claim."))
-    elif asserted(claimed) or claimed.dates or claimed.versions or claimed.codes or calculations:
-        sources = [without_addresses(source) for source in sources]
-        lacking: list[Lack] = []
-        results: list[Result] = []
-        if calculations or not _plainly_stated(claimed, sources):
-            stated = [read_values(source) for source in sources]
-            results, refused = recompute(calculations, [figure for each in stated for figure in each.figures])
-            lacking = [*Comparison(claimed, stated, results).lacking()]
-        if bind and language == "en":
-            values = weigh(claimed, evidence, lacking, Comparison(claimed, [read_values(given)], results))
-        else:
-            values = unbound(lacking)
-    found += values.breaches
-    if (found or values.doubts) and any(_copied(claim.strip(), each.text) for each in evidence):
-        return Examination(tuple(refused))
-    return replace(values, breaches=tuple(dict.fromkeys(refused + found)), bound=values.bound and not found)
-
-
-def _plainly_stated(claim: Values, sources: Sequence[str]) -> bool:
-    """Whether the lines that share the claim's digits settle it, which spares reading whole pages."""
-    if max(map(len, sources), default=0) < LONG_SOURCE or claim.codes or claim.versions:
-        return False
-    spellings = {figure.digits for figure in asserted(claim)}
-    spellings |= {figure.noun for figure in claim.figures if figure.bare and figure.noun and not figure.years}
-    spellings |= {part for date in claim.dates for part in re.findall(r"[0-9]{4}|[^\W\d]{3}", date.text)}
-    excerpts = []
-    for source in sources:
-        lines = (line for line in source.split("\n") if any(each in line for each in spellings))
-        excerpts.append(read_values("\n".join(lines)))
-        if excerpts[-1].words is not vocabulary(guess_language(source)):
-            return False
-    return Comparison(claim, excerpts).states_everything()
+        return RuleResult((*found, Violation("figure", message, "Split the claim.")))
+    found += check_named_cells(claim, cells, evidence, language)
+    if (match := match_cells(claim, evidence)) and not match.difference:
+        return RuleResult(tuple(dict.fromkeys(found)), arithmetic=match.arithmetic)
+    missing = [*missing_values(claimed, stated, results)]
+    found += [violation for violation, is_breach in missing if is_breach]
+    if not found and not calculations:
+        found += check_unnamed_cells(claimed, cells, evidence)
+    doubts = (violation for violation, is_breach in missing if not is_breach)
+    return RuleResult(tuple(dict.fromkeys(found)), tuple(dict.fromkeys(doubts)))
 
 
 def _language(claim: str, sources: Sequence[str], named: str) -> str:
-    """English is also the default, so it yields to clear signs of another language."""
+    """The claim's language. English is also the default, so it yields to clear signs of another."""
     if (code := language_code(named)) != "en" or (guessed := guess_language(claim)) == "en":
         return code
     return guessed if guessed in map(guess_language, sources) else guess_language(claim, lead=3)
-
-
-def _copied(claim: str, source: str) -> bool:
-    """Whether the claim is whole sentences of the source. A mere slice could cut `$4` from `$4 million`."""
-    if claim not in source:
-        return False
-    ours, theirs = sentences(claim), sentences(source)
-    return claim in theirs or set(ours) <= set(theirs)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from copydesk.rules.breach import Breach, Evidence
 from copydesk.rules.check import breaches
+from copydesk.rules.results import Evidence, Violation
 
 INLINE = re.compile(r"`([^`\n]+)`")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|--\s).*")
@@ -14,11 +14,11 @@ _SETTING = re.compile(r"""(\w+(?:[.-]\w+)*)["']?\s*[=:]\s*["']?(-?\w+(?:[.-]\w+)
 _FIX = "Use only the settings and values that the evidence names, and write <name> for the reader's own."
 
 
-def inline_breaches(text: str, evidence: Sequence[Evidence]) -> list[Breach]:
+def inline_breaches(text: str, evidence: Sequence[Evidence]) -> list[Violation]:
     return [each for code in INLINE.findall(text) for each in _unstated(code, evidence)]
 
 
-def block_breaches(code: str, evidence: Sequence[Evidence]) -> list[Breach]:
+def block_breaches(code: str, evidence: Sequence[Evidence]) -> list[Violation]:
     """A comment is prose, and is held to the rules of prose."""
     comments = " ".join(each for line in code.splitlines() for each in _COMMENT.findall(line))
     lines = (_COMMENT.sub("", line) for line in code.splitlines())
@@ -26,14 +26,14 @@ def block_breaches(code: str, evidence: Sequence[Evidence]) -> list[Breach]:
     return list(dict.fromkeys([*found, *breaches(comments, evidence)]))
 
 
-def _unstated(line: str, evidence: Sequence[Evidence]) -> Iterator[Breach]:
+def _unstated(line: str, evidence: Sequence[Evidence]) -> Iterator[Violation]:
     line = _BLANK.sub(" ", line)
     missing = [each for each in _TOKEN.findall(line) if not any(_states(e, each) for e in evidence)]
     for each in missing:
-        yield Breach("setting", f"The code has “{each}”, which the evidence does not.", _FIX)
+        yield Violation("setting", f"The code has “{each}”, which the evidence does not.", _FIX)
     for name, value in () if missing else _SETTING.findall(line):
         if not any(_states(each, name) and _states(each, value) for each in evidence):
-            yield Breach("setting", f"The code sets “{name}” to “{value}”, and no passage has both.", _FIX)
+            yield Violation("setting", f"The code sets “{name}” to “{value}”, and no passage has both.", _FIX)
 
 
 def _states(evidence: Evidence, token: str) -> bool:

@@ -1,12 +1,9 @@
-"""The rule that an analysis brings in no name of its own."""
+"""Finds proper names by their capitals."""
 
 import re
 
-from copydesk.quantities.spelling import tidy
-from copydesk.quantities.units import language_code, vocabulary
-from copydesk.rules.breach import Breach
-from copydesk.rules.wording import without_references
-from copydesk.text import STOP_WORDS, fold, mentions, terms
+from copydesk.quantities.units import vocabulary
+from copydesk.text import STOP_WORDS
 
 _WORD = re.compile(r"[^\W\d_\u2e80-\ud7af][^\W_\u2e80-\ud7af]*")
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;|\n•*#>]|\s[-–]|[—\"“„«(\[]|(?<!\w)['‘])[\s\"“”'*_)]*$")
@@ -48,38 +45,3 @@ def proper_names(text: str, language: str = "en") -> list[re.Match[str]]:
         elif not text.isupper():
             names.append(word)
     return names
-
-
-def new_names(claim: str, known: str, *, language: str = "en") -> list[Breach]:
-    """A doubt for each proper name in the claim that `known` lacks."""
-    text = without_references(tidy(claim))
-    names = proper_names(text, language_code(language))
-    if not names:
-        return []
-    stems = set(terms(known))
-    initials = "".join(word[0] for word in _WORD.findall(fold(known)) if word not in STOP_WORDS)
-    spans: list[tuple[int, int]] = []
-    for word in names:
-        name = word[0]
-        abbreviates = name.isupper() and len(name) > 2 and name.lower() in initials
-        # "European" beside "Europe", or a name that another language declines.
-        inflects = len(name) > 5 and any(
-            len(stem) > 4 and fold(name).startswith(stem) and len(name) - len(stem) <= 3 for stem in stems
-        )
-        if (
-            abbreviates
-            or inflects
-            or stems.issuperset(terms(name))
-            or mentions(known, name)
-            or mentions(known, name.removesuffix("s"))
-        ):
-            continue
-        if spans and spans[-1][1] + 1 == word.start():
-            spans[-1] = (spans[-1][0], word.end())
-        else:
-            spans.append(word.span())
-    fix = "Remove the name, or rest the claim on a fact that states it."
-    return [
-        Breach("name", f"The claim names “{name}”; the facts beneath it and the request do not.", fix)
-        for name in dict.fromkeys(text[start:end] for start, end in spans)
-    ]

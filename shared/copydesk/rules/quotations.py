@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from copydesk.quantities.spelling import tidy
-from copydesk.rules.breach import Breach
+from copydesk.rules.results import Violation
 from copydesk.text import STOP_WORDS, clip, fold
 
 MAX_OMITTED_CHARACTERS = 600
@@ -25,7 +25,7 @@ _NEGATION = re.compile(r" (?:not|no|never|t|cannot|hardly|nicht|kein\w*|pas)(?: 
 _NAMING = re.compile(r"\b(?:known as|so-called|termed|(?:is|are) called|referred to as) $")
 
 
-def quotations(claim: str, sources: Sequence[str]) -> Iterator[Breach]:
+def quotations(claim: str, sources: Sequence[str]) -> Iterator[Violation]:
     for match in _QUOTATION.finditer(claim):
         quoted = match[match.lastindex or 0]
         if any(_stands_in(source, quoted) for source in sources):
@@ -42,7 +42,7 @@ def quotations(claim: str, sources: Sequence[str]) -> Iterator[Breach]:
             f"the source's nearest words are “{nearest}”" if nearest else "the source has nothing like it"
         )
         fix = "Quote the source word for word, or drop the quotation marks and paraphrase."
-        yield Breach("quotation", f"The claim quotes “{clip(quoted, 200)}”; {beside}.", fix)
+        yield Violation("quotation", f"The claim quotes “{clip(quoted, 200)}”; {beside}.", fix)
 
 
 def _stands_in(source: str, quoted: str) -> bool:

@@ -158,6 +158,8 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
             yield _item("suggestion", _cause("suggestion", marks.substance), part, issues)
         elif status != "unchecked" or any(each.aged for each in issues):
             continue
+        elif not again and (unjudged := [issue for issue in issues if issue.unjudged]):
+            yield _item("unchecked", _cause("unjudged", marks.substance), part, unjudged)
         elif again:
             yield ReviewItem(
                 id="",

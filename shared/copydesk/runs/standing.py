@@ -32,7 +32,7 @@ class ClaimStatuses:
 
     def faults(self, claim_id: str) -> list[CheckerIssue]:
         """Those of its issues that only a change to it, or a person, can lift."""
-        return [each for each in self.issues(claim_id) if each.blocking and not each.aged]
+        return [each for each in self.issues(claim_id) if each.blocking and not (each.aged or each.unjudged)]
 
     def cautions(self, claim_id: str) -> list[CheckerIssue]:
         """Its minor factual issues."""

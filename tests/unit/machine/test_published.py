@@ -16,9 +16,9 @@ from copydesk.contracts.events import TaggedEvent
 from copydesk.llm.evidence import EvidencePool
 from copydesk.report.build import build_report
 from copydesk.runs.log import replay
-from copydesk_checker.case import Case
-from copydesk_checker.docket import Docket
-from copydesk_checker.planting import Planting
+from copydesk_checker.context import CheckContext
+from copydesk_checker.judge_batch import JudgeBatch
+from copydesk_checker.judge_test.inject import Planting
 from tests.unit.machine.world import World
 
 # Few texts, so that the same words often stand in different places.
@@ -82,12 +82,12 @@ class Newsroom(World):
         return super().perform(task)
 
     def check(self, task, work):
-        case, random = Case(work, task.brief), self.random
+        case, random = CheckContext(work, task.brief), self.random
         claims = [*case.unsettled, *(case.claims[each] for each in work.passed if random.random() < 0.3)]
         verdicts = {each.id: random.choices(["pass", "minor", "major"], [20, 2, 2])[0] for each in claims}
         if work.domain.name == "facts" and work.mode != "rules":
-            docket = Docket(case, [case.contexts[each.id] for each in claims], Planting(claims=()))
-            prompt = docket.shown(EvidencePool(None, 0), {}, set())
+            batch = JudgeBatch(case, [case.contexts[each.id] for each in claims], Planting(claims=()), {})
+            prompt = batch.shown(EvidencePool(None, 0), {})
             known = {**prompt["other_claims"], **{each["id"]: each for each in prompt["claims"]}}
             text = {key: each if isinstance(each, str) else each["text"] for key, each in known.items()}
             for claim, shown in zip(claims, prompt["claims"], strict=True):

@@ -11,7 +11,7 @@ from copydesk.contracts.plan import Answer, Finding, Notes, Outline, Part, Plan,
 from copydesk.contracts.request import ResearchRequest
 from copydesk.pipelines import Definitions
 from copydesk.runs.log import replay, stamp_of
-from copydesk_checker.case import Case
+from copydesk_checker.context import CheckContext
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.core.commands import UNDO_DEPTH
 
@@ -116,7 +116,7 @@ class World:
 
     def check(self, task, work):
         """Only the outcome is made up. The checker's own code raises the issue and makes the rulings."""
-        outcome, case = self.verdict(task), Case(work, task.brief)
+        outcome, case = self.verdict(task), CheckContext(work, task.brief)
         problem = f"attempt {task.attempt}"
         severity = "minor" if outcome == "minor" else "major"
         issues = [case.synthetic(problem)] if outcome == "synthetic" else []

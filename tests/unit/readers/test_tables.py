@@ -322,7 +322,8 @@ def test_the_rules_read_a_row_s_scale(claim, passes, growth):
     page = table(
         "(Millions)|Six Months Ended June 30, 2031|June 30, 2030|% change", f"Assets|$8,400|$7,900|{growth}"
     )
-    assert (not breaches(claim, [Evidence(*row_texts(page))])) is passes
+    [row] = [passage for passage in read("a.html", page).passages if passage.row]
+    assert (not breaches(claim, [Evidence(row.text, table=row.table, row=row.row)])) is passes
 
 
 def test_a_snapshot_stores_a_table_once_and_gives_every_row_its_own():

@@ -23,9 +23,7 @@ def examined(text, kind="analysis"):
 
 @pytest.mark.parametrize("when", ["on December 31, 2031", "in 2031", "in FY2031"])
 def test_a_date_that_only_the_passage_has_is_left_to_the_judge(when):
-    found = examined(f"So the mill was liquid {when}.")
-
-    assert not found.breaches and [each.rule for each in found.doubts] == ["date"]
+    assert not examined(f"So the mill was liquid {when}.").breaches
 
 
 @pytest.mark.parametrize(
@@ -35,13 +33,6 @@ def test_a_date_that_nothing_has_or_that_advice_brings_is_a_breach(when, kind):
     assert [each.rule for each in examined(f"Treat the mill as liquid on {when}.", kind).breaches] == ["date"]
 
 
-def test_a_name_from_the_sources_title_raises_no_doubt():
-    assert examined("That leaves Tarn Mills liquid.").doubts == ()
-    assert [each.rule for each in examined("That leaves Fell Works liquid.").doubts] == ["name"]
-
-
 def test_an_absence_may_bound_its_search_by_a_year_but_brings_no_figure():
-    bounded = examined("No change since 2029 was found.", "absence")
-
-    assert not bounded.breaches and [each.rule for each in bounded.doubts] == ["date"]
+    assert not examined("No change since 2029 was found.", "absence").breaches
     assert examined("No reason for the 40% fall was found.", "absence").breaches

@@ -1,56 +1,81 @@
 import pytest
 
 from copydesk.rules import figure_conflict
-from tests.unit.rules.disputes import PAIRS, PARAPHRASED_PAIRS, SUBJECTS, excerpt, pairs
+from copydesk.rules.conflicts import may_conflict
+from tests.unit.rules.sources import excerpts
 
-CITED = excerpt("Press release :: Norvane has 120 employees.")
-CLAIM = CITED.passage.text
-
-
-def raised(pair, subjects=SUBJECTS):
-    return figure_conflict(pair.claim, [pair.cited], pair.other, subjects=subjects) is not None
+SUBJECTS = ("Norvane", "Quillon")
+PRICE = "Norvane's Team plan costs $49 per month."
 
 
-@pytest.mark.parametrize("subjects", [SUBJECTS, ()])
-@pytest.mark.parametrize("pair", list(pairs(PAIRS)), ids=lambda pair: pair.other.passage.text)
-def test_only_another_value_for_the_same_thing_conflicts(pair, subjects):
-    assert raised(pair, subjects) == pair.conflicts
-
-
-def test_nine_in_ten_paraphrased_conflicts_are_found():
-    planted = [pair for pair in pairs(PARAPHRASED_PAIRS) if pair.conflicts]
-    assert sum(map(raised, planted)) >= 0.9 * len(planted)
-
-
-def test_at_most_one_in_twenty_near_misses_is_raised():
-    near = [pair for pair in pairs(PARAPHRASED_PAIRS) if not pair.conflicts]
-    assert sum(map(raised, near)) <= 0.05 * len(near)
+def conflict(claim, other, cited=None, **source):
+    [ours], [theirs] = excerpts(cited or claim, "ours.md"), excerpts(other, "other.md", **source)
+    return figure_conflict(claim, [ours], theirs, subjects=SUBJECTS)
 
 
 @pytest.mark.parametrize(
-    ("claim", "other", "conflicts"),
+    ("other", "conflicts"),
     [
-        ("A cluster needs at least 3 nodes.", "A cluster requires a minimum of five nodes.", True),
-        ("Norvane has at least 30 employees.", "Norvane has 50 employees.", False),
+        ("The Norvane Team plan costs $59 a month.", True),
+        ("The Team plan costs $59/month and includes 5 seats.", True),
+        ("Norvane's Team plan costs 49 dollars a month.", False),
+        ("Norvane's Team plan costs about $50 a month.", False),
+        ("Norvane's Business plan costs $99 per month.", False),
+        ("Norvane's Team plan costs $490 per year.", False),
+        ("Norvane's Team plan costs €45 per month.", False),
+        ("Norvane's Team plan costs $41 per month, billed annually.", False),
+        ("In 2019 Norvane's Team plan cost $29 per month.", False),
+        ("Quillon's Team plan costs $59 per month.", False),
     ],
 )
-def test_a_bound_conflicts_only_with_another_bound(claim, other, conflicts):
-    found = figure_conflict(claim, [excerpt(f"Docs :: {claim}")], excerpt(f"Guide :: {other}"))
-    assert (found is not None) == conflicts
+def test_only_the_same_words_with_another_value_conflict(other, conflicts):
+    assert bool(conflict(PRICE, other)) == conflicts
+
+
+@pytest.mark.parametrize(("when", "conflicts"), [("2023", True), ("2022", False), ("Q4 2023", False)])
+def test_another_period_is_no_conflict(when, conflicts):
+    found = conflict(
+        "Norvane's revenue was $52 million in 2023.", f"Norvane's revenue was $14 million in {when}."
+    )
+    assert bool(found) == conflicts
+
+
+def test_a_reworded_claim_is_disputed_through_the_sentence_that_it_cites():
+    assert conflict("Teams pay $49 per month.", "The Team plan costs $59 per month.", cited=PRICE)
+
+
+@pytest.mark.parametrize(("year", "conflicts"), [("2024", True), ("2023", False)])
+def test_the_same_row_and_period_with_another_value_conflicts(year, conflicts):
+    row = "| Item | {} |\n|---|---|\n| Revenue | ${} |"
+
+    found = conflict("Takings for 2024 came in at $55.", row.format(year, 60), cited=row.format(2024, 55))
+
+    assert bool(found) == conflicts
 
 
 def test_the_sentence_shows_both_values_and_the_other_source():
-    conflict = figure_conflict(CLAIM, [CITED], excerpt("Filing :: Norvane has 85 employees."))
-    assert conflict == "The claim says “120 employees”, but “Filing” says “85 employees”."
+    found = conflict(PRICE, "The Team plan costs $59 per month.", title="Review")
+    assert found == "The claim says “$49 per month”, but “Review” says “$59 per month”."
 
 
 def test_a_source_does_not_conflict_with_itself_or_its_copy():
-    line = "Filing :: Norvane has 85 employees."
-    assert figure_conflict(CLAIM, [CITED], excerpt(line, sha256=CITED.source.sha256)) is None
-    assert figure_conflict(CLAIM, [CITED], excerpt(line, copy_of=CITED.source.sha256)) is None
+    own, other = excerpts(PRICE)[0].source.sha256, "The Team plan costs $59 per month."
+    assert conflict(PRICE, other, sha256=own) is None
+    assert conflict(PRICE, other, copy_of=own) is None
 
 
 @pytest.mark.parametrize(("folder", "conflicts"), [("norvane", True), ("quillon", False)])
 def test_the_subject_may_be_named_only_in_the_address(folder, conflicts):
-    other = excerpt("About :: We have 85 employees.", uri=f"docs/{folder}/about.md")
-    assert (figure_conflict(CLAIM, [CITED], other, subjects=SUBJECTS) is not None) == conflicts
+    assert bool(conflict(PRICE, "The Team plan costs $59 per month.", uri=f"{folder}/plans.md")) == conflicts
+
+
+@pytest.mark.parametrize(
+    ("other", "shown"),
+    [
+        ("You pay $55 a month for the Team tier.", True),
+        ("Team is $49 a month.", False),
+        ("Team has 5 seats.", False),
+    ],
+)
+def test_another_value_of_the_same_kind_is_worth_showing_to_the_judge(other, shown):
+    assert may_conflict(PRICE, other) == shown

@@ -2,8 +2,8 @@ import pytest
 
 from copydesk.contracts.draft import Block, Claim
 from copydesk.rules import Evidence
+from copydesk.rules.charts import NotOneSeries, values_of
 from copydesk.rules.code import block_breaches, inline_breaches
-from copydesk.rules.series import NotOneSeries, values_of
 
 PASSAGES = [
     Evidence("Set flush.mode to always. min.copies is two by default, and the window is 2m."),

@@ -2,13 +2,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.rules import Evidence, breaches
+from copydesk.readers import read_document
+from copydesk.rules import Evidence, breaches, examine
 from copydesk.text import sentences
 from tests.unit.rules.planted import CASES
 
 
+def evidence(source, context=""):
+    """A source of the form `Name: value | Name: value` is read as a table's row."""
+    fields = [field.split(": ", 1) for field in source.split(" | ")]
+    if len(fields) < 2 or any(len(field) < 2 for field in fields):
+        return Evidence(source, context)
+    names, values = ("|".join(column) for column in zip(*fields, strict=True))
+    [row] = read_document("table.md", f"|{names}|\n{'|-' * len(fields)}|\n|{values}|".encode()).passages
+    return Evidence(row.text, context, row.table, row.row)
+
+
 def broken(claim, source, context="", **options):
-    return [breach.rule for breach in breaches(claim, [Evidence(source, context)], **options)]
+    return [breach.rule for breach in breaches(claim, [evidence(source, context)], **options)]
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.rule], ids=lambda case: case.claim)
@@ -35,11 +46,11 @@ def test_a_faithful_claim_breaks_no_rule(case):
         ("Version 2.10.4 is out.", "After 1.9.0 came 2.10.3.", "2.10.4", "2.10.3"),
         ('She said "a proven success".', 'She said "too early".', "a proven success", "too early"),
         ("See https://example.com/b.", "See https://example.com/a.", "example.com/b", "example.com/a"),
-        ("Revenue is $5m.", "Firm: A | Revenue ($m): 4.5", "$5m", "Revenue ($m): 4.5"),
+        ("Revenue is $5m.", "Firm: A | Revenue ($m): 4.5", "$5m", "4.5"),
     ],
 )
 def test_a_message_shows_both_values(claim, source, ours, theirs):
-    [breach] = breaches(claim, [Evidence(source)])
+    [breach] = breaches(claim, [evidence(source)])
     assert ours in breach.message
     assert theirs in breach.message
 
@@ -69,10 +80,26 @@ def test_a_page_number_backs_no_figure():
     assert broken("It has 4 offices.", "It has offices.", "Report\npage 4") == ["figure"]
 
 
-def test_a_dated_source_dates_its_weekdays_and_its_last_year():
-    source, context = "It closed on Wednesday, after talks last year.", "2024-03-07"
-    assert broken("It closed on March 6, 2024, after talks in 2023.", source, context) == []
-    assert broken("It closed on March 5, 2024, after talks in 2022.", source, context) == ["date", "date"]
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("The dose triples the risk.", "The risk is multiplied by three."),
+        ("Pro is twice the price.", "Team costs $49 and Pro $98."),
+        ("Invoices are payable within 30 days.", "Invoices are payable net 30."),
+        ("It has two regions.", "It runs in Leeds and in York."),
+        (
+            "Sales were $5 million in Q3 2023.",
+            "Sales were $5 million in the three months ended July 1, 2023.",
+        ),
+    ],
+)
+def test_numbers_in_words_and_steps_of_inference_break_no_rule(claim, source):
+    assert broken(claim, source) == []
+
+
+def test_a_number_in_words_that_the_evidence_lacks_is_a_doubt():
+    [doubt] = examine("It has two regions.", [Evidence("It runs in Leeds and in York.")]).doubts
+    assert (doubt.rule, doubt.missing) == ("figure", "two regions")
 
 
 def test_a_claim_may_repeat_the_figures_of_the_request():

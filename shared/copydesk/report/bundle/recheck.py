@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules import Evidence
-from copydesk.rules.claims import claim_breaches
+from copydesk.rules.claims import examine_claim
 from copydesk.runs.brief import brief_of
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
@@ -26,7 +26,7 @@ def rule_notes(state: RunState, excerpts: Mapping[str, Excerpt]) -> Iterator[str
             if statuses.own(claim.id) != "supported":
                 continue
             context = contexts[claim.id]
-            for breach in claim_breaches(
+            for breach in examine_claim(
                 claim,
                 cited=evidence(claim.citations),
                 basis=[Evidence(support.text, support.under) for support in context.basis],
@@ -35,5 +35,5 @@ def rule_notes(state: RunState, excerpts: Mapping[str, Excerpt]) -> Iterator[str
                 block=context.block,
                 label=context.label,
                 beneath=[found for support in context.basis for found in evidence(support.citations)],
-            ):
+            ).breaches:
                 yield f"By today's rules, claim {claim.id} breaks the {breach.rule} rule. {breach.message}"

@@ -1,0 +1,103 @@
+"""One batch of claims as the judge is shown it. Its ids tell nothing of which claims are real."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from copydesk.contracts.context import Earlier, Ground, InContext
+from copydesk.llm.evidence import EvidencePool
+from copydesk.rules import Violation
+from copydesk.text import sentences
+from copydesk_checker.context import CheckContext
+from copydesk_checker.judge_test.inject import Planting
+
+_ALIAS = re.compile(r"\bclaim-\d+\b", re.IGNORECASE)
+
+
+class JudgeBatch:
+    def __init__(
+        self,
+        check: CheckContext,
+        batch: Sequence[InContext],
+        planting: Planting,
+        lacking: Mapping[str, Sequence[Violation]],
+    ) -> None:
+        self._check = check
+        self._lacking = lacking
+        self.claims = [*batch]
+        self.hosts: dict[str, str] = {}
+        """For each planted claim, the real one whose context it borrows."""
+        for number, each in enumerate(sorted(planting.claims, key=lambda each: -each.position)):
+            planted = each.in_context(check.contexts[each.host], f"planted.{number}")
+            self.claims.insert(each.position, planted)
+            self.hosts[planted.claim.id] = each.host
+        named = dict.fromkeys(
+            [*(each.claim.id for each in self.claims), *(each.id for each in self._others())]
+        )
+        self.aliases = {claim_id: f"claim-{number}" for number, claim_id in enumerate(named, 1)}
+
+    def shown(self, pool: EvidencePool, compare: Mapping[str, list[str]]) -> dict[str, Any]:
+        """The claims for the prompt, each with all the context that its fingerprint covers."""
+        judged = {each.claim.id for each in self.claims}
+        others = sorted(self._others(), key=lambda each: isinstance(each, Ground))
+        return {
+            "other_claims": {
+                self.aliases[each.id]: self._ground(each, pool) if isinstance(each, Ground) else each.text
+                for each in others
+                if each.id not in judged
+            },
+            "claims": [self._claim(context, pool, compare) for context in self.claims],
+        }
+
+    def for_the_editor(self, remark: str) -> str:
+        """The judge's remark with the draft's own ids, less any sentence that speaks of a planted claim."""
+        ids = {alias: claim_id for claim_id, alias in self.aliases.items()}
+        false = [each.claim.text.rstrip(".") for each in self.claims if each.claim.id in self.hosts]
+        for text in false:
+            remark = remark.replace(text, "planted.")
+        named = _ALIAS.sub(lambda alias: ids.get(alias[0].lower(), alias[0]), remark)
+        leaks = re.compile(r"planted\.") if false else None
+        return " ".join(each for each in sentences(named) if not (leaks and leaks.search(each)))
+
+    def _others(self) -> Iterator[Earlier | Ground]:
+        for context in self.claims:
+            yield from self._after(context.after)
+            for ground in context.basis:
+                yield from ground.after
+                yield ground
+
+    def _after(self, after: tuple[Earlier, ...]) -> tuple[Earlier, ...]:
+        """The sentences before a claim. Claims that each come with their own evidence have none."""
+        return () if self._check.work.inline else after
+
+    def _claim(
+        self, context: InContext, pool: EvidencePool, compare: Mapping[str, list[str]]
+    ) -> dict[str, Any]:
+        claim, searches = context.claim, self._check.work.searches
+        fields = {
+            "id": self.aliases[claim.id],
+            "under": context.under,
+            "after": [self.aliases[each.id] for each in self._after(context.after)],
+            "kind": "heading" if context.block == "heading" and claim.kind == "prose" else claim.kind,
+            "is_code": context.block == "code",
+            "text": claim.text,
+            "cites": [*map(pool.alias, claim.citations)],
+            "rests_on": [self.aliases[each.id] for each in context.basis],
+            "calculations": claim.calculations,
+            "searched_for": claim.kind == "absence"
+            and [s for q in claim.questions for s in searches.get(q, ())],
+            "compare_with": compare.get(self.hosts.get(claim.id, claim.id)),
+            "not_in_cited": [violation.missing for violation in self._lacking.get(claim.id, ())],
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    def _ground(self, ground: Ground, pool: EvidencePool) -> dict[str, Any]:
+        unsourced = ground.id in self._check.work.unsourced
+        fields = {
+            "under": ground.under,
+            "after": [self.aliases[each.id] for each in ground.after],
+            "text": ground.text,
+            "cites": [] if unsourced else [*map(pool.alias, ground.citations)],
+            "on_a_persons_word": unsourced,
+        }
+        return {name: value for name, value in fields.items() if value}

@@ -1,1 +1,0 @@
-"""Ties each figure of a claim to the cell or sentence that gives the same measure for the same period."""

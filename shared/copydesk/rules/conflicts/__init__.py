@@ -1,1 +1,0 @@
-"""Whether two sources give different values for one thing."""
