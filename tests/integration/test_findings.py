@@ -82,7 +82,8 @@ async def test_code_fails_a_claim_that_the_judge_passes_with_the_wrong_cell(api,
     def judge(call):
         [row] = [alias for alias, text in model.passages(call.prompt).items() if text.startswith("Net sales")]
         cell = {"figure": "$11.9 billion", "row": row, "column": "2023", "period": "2024"}
-        return {"rulings": [ruling | {"cells": [cell]} for ruling in model.judge(call.prompt)["rulings"]]}
+        rulings = [ruling | {"cells": [cell]} for ruling in model.judge(call.prompt)["rulings"]]
+        return {"result": {"rulings": rulings}}
 
     api.script("Check the cell", judge=judge)
     request = audit("Check the cell", [{"text": "Brindle took $11.9 billion in net sales during 2024."}])

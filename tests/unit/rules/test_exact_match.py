@@ -209,7 +209,7 @@ def altered(draw):
             swappable = [
                 at for at, word in enumerate(words) if word[0] in "$0123456789" or word in ("Brindle", "Tarn")
             ]
-            first, second = draw(st.permutations([*swappable, 1, 2]))[:2]
+            first, second = draw(st.permutations(swappable if len(swappable) > 1 else [1, -1]))[:2]
             words[first], words[second] = words[second], words[first]
         case "re-date":
             shift = draw(st.sampled_from([-2, -1, 1, 2]))
