@@ -1,4 +1,4 @@
-"""Following a run until it comes to rest, and saying how it ended."""
+"""Starting a run from a command, following it until it stops, and saying how it ended."""
 
 import asyncio
 import contextlib
@@ -15,37 +15,33 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
+from copydesk.bus import groups
 from copydesk.bus.cancellation import in_background
-from copydesk.client import Client, NoServer, Refused
+from copydesk.client import BadInput, Client, NoServer, Refused, new_run_id
+from copydesk.client.event_text import log_line
 from copydesk.client.waiting import announce_if_slow
 from copydesk.contracts import events as e
 from copydesk.contracts.budget import CostStatement
-from copydesk.contracts.commands import Pause
+from copydesk.contracts.commands import Command, Pause, Resume
 from copydesk.contracts.report import Report
+from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.contracts.view import RunView
+from copydesk.pipelines.engines import abilities_of
 from copydesk.report import files
 from copydesk.report.references import account, caveats, judge_record
+from copydesk.settings import NO_CREDENTIALS, has_credentials
 from copydesk.sources.skipped import lines_for
-from copydesk.text import clip
-from copydesk_cli.console import lines
-from copydesk_cli.console.terminal import (
-    COLOURS,
-    EXIT_CODES,
-    BadInput,
-    err,
-    say,
-    table,
-    tell,
-    tell_waiting,
-    user,
-)
-from copydesk_cli.launcher.stack import Stack
+from copydesk.text import clip, counted
+from copydesk_cli.console.terminal import COLOURS, EXIT_CODES, err, say, table, tell, tell_waiting, user
+from copydesk_cli.inputs import origins
+from copydesk_cli.inputs import requests as r
+from copydesk_cli.launcher.stack import SERVICES, Stack
 
 _WORTH_A_LINE = (e.TaskFailed, e.MessageDead, e.PlanMade, e.SourcesIngested, e.RunRefreshed)
 _ROUTINE = (e.TaskScheduled, e.CheckFinished, e.TaskDeferred)
 _FINISHING_S = 10
 _PAUSING_S = 10
-_NO_NEWS_S = 30
+_QUIET_S = 30
 
 
 class _Interrupted(Exception):
@@ -60,7 +56,7 @@ class _Log:
     quiet: bool
 
     async def tell_news(self) -> bool:
-        """Whether there was any."""
+        """Print the new events, and return whether there were any."""
         before = self.after
         async for logged in self.client.events(self.run_id, after=before):
             _report_event(logged.event, self.quiet)
@@ -69,15 +65,18 @@ class _Log:
 
 
 def prepare(out: Path | None) -> None:
-    """Find out now, not after the money is spent, that the report has nowhere to go."""
+    """Refuse an `--out` that cannot be a folder, before any money is spent."""
     if out and (blocker := next(each for each in (out, *out.absolute().parents) if each.exists())).is_file():
         raise BadInput(f"--out: {blocker} is a file, not a folder.")
 
 
 async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = False) -> None:
-    """Ctrl-C pauses the run. A second one stops waiting for the requests that are under way."""
+    """Show a run's progress until it stops.
+
+    Ctrl-C pauses it, and a second one stops waiting for paid requests.
+    """
     log = _Log(stack.client, run_id, after, quiet)
-    async with stack.in_charge_of(run_id):
+    async with stack.pausing_if_killed(run_id):
         with _interrupts() as interrupted:
             if await _unless(interrupted, _follow(log)):
                 await _unless(interrupted, _let_requests_finish(stack, run_id))
@@ -90,7 +89,7 @@ async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = Fals
 
 
 async def _unless(interrupted: asyncio.Event, work: Coroutine[Any, Any, None]) -> bool:
-    """Whether the work ended before an interrupt did. No outage can keep Ctrl-C from being heard."""
+    """Run `work` until it ends or Ctrl-C comes, and return whether it ended."""
     try:
         async with in_background(partial(_raise_on, interrupted)):
             await work
@@ -116,7 +115,7 @@ async def _follow(log: _Log) -> None:
                 return
             if err.is_terminal:
                 live.update(progress(view, spend), refresh=True)
-            if time.monotonic() - news_at > _NO_NEWS_S:
+            if time.monotonic() - news_at > _QUIET_S:
                 whom = "the model to answer" if spend.open else "the services to finish"
                 tell(f"Waiting for {whom}, in the stage {view.stage}. Ctrl-C pauses the run.", "yellow")
                 news_at = math.inf
@@ -137,7 +136,7 @@ async def _pause(log: _Log) -> None:
 
 
 async def _let_requests_finish(stack: Stack, run_id: str) -> None:
-    """Ending them would charge each in full."""
+    """Wait for the run's paid requests, since one that is cut off is charged in full."""
     settings = stack.settings
     patience_s = _FINISHING_S if stack.hurry else settings.time_for(settings.editor_max_tokens)
     stack.hurry, was_hurried = True, stack.hurry
@@ -162,8 +161,8 @@ def progress(view: RunView, spend: CostStatement) -> Group:
     return Group(*grid, Text(f"{view.run_id}: {doing or 'starting'}, {money}", "bold"))
 
 
-async def conclude(client: Client, run_id: str, out: Path | None, show: Callable[[Path], None] = say) -> int:
-    """Write what there is, `show` where, and say what to do next."""
+async def finish(client: Client, run_id: str, out: Path | None, show: Callable[[Path], None] = say) -> int:
+    """Write the report's files, print how the run ended and what to do next, and return the exit code."""
     report = await client.report(run_id)
     tell_unread(report)
     if report.claims:
@@ -196,7 +195,7 @@ def _advice(report: Report, view: RunView) -> str:
         )
     missing = sum(not each.dropped for each in report.gap_details)
     return (
-        f"Not found: {lines.counted(missing, 'question')}, listed in the report."
+        f"Not found: {counted(missing, 'question')}, listed in the report."
         if missing and report.claims
         else ""
     )
@@ -207,7 +206,7 @@ def _report_event(event: e.Event, quiet: bool) -> None:
         not quiet
         and (isinstance(event, _WORTH_A_LINE) if err.is_terminal else not isinstance(event, _ROUTINE))
     ):
-        tell(lines.line(event))
+        tell(log_line(event))
 
 
 @contextlib.contextmanager
@@ -222,3 +221,66 @@ def _interrupts() -> Iterator[asyncio.Event]:
     finally:
         for each in signals:
             loop.remove_signal_handler(each)
+
+
+async def run_to_rest(
+    stack: Stack, request: ResearchRequest, sources: list[r.LocalSource], *, quiet: bool = False
+) -> str:
+    """Start a run, follow it until it stops, and return its id."""
+    await need_workers(stack, request.engine)
+    run_id = request.id or new_run_id()
+    async with stack.pausing_if_killed(run_id):
+        await send_request(stack, request.model_copy(update={"id": run_id}), sources)
+        # A run that was waiting under this id is now this command's.
+        await groups.assign(stack.client.bus, run_id)
+        await watch(stack, run_id, quiet=quiet)
+    return run_id
+
+
+async def send_request(stack: Stack, request: ResearchRequest, sources: list[r.LocalSource]) -> str:
+    """Upload the local files and start the run. Where they came from is noted, for a refresh."""
+    run_id = await stack.client.start(await r.with_uploads(stack.client, request, sources))
+    if not request.statements:
+        origins.remember(stack.settings.data_dir, run_id, sources)
+    return run_id
+
+
+async def need_workers(stack: Stack, engine: Engine) -> None:
+    """Start any missing services. A key is needed only if the workers are to be this command's own."""
+    if not await stack.is_shared("editor"):
+        require_credentials(engine)
+    elif abilities_of(engine).needs_credentials and has_credentials():
+        tell("The services that are already up do the work, with their own key and endpoint.")
+    await stack.need(*SERVICES)
+
+
+def require_credentials(engine: Engine) -> None:
+    if abilities_of(engine).needs_credentials and not has_credentials():
+        raise BadInput(NO_CREDENTIALS)
+
+
+async def resume_run(stack: Stack, run_id: str, order: Resume, out: Path | None) -> int:
+    """Resume a run if it is paused, follow it, and return the exit code."""
+    view = await stack.client.status(run_id)
+    if view.status in ("running", "paused"):
+        await need_workers(stack, view.engine)
+        async with stack.pausing_if_killed(run_id):
+            try:
+                await stack.client.send(run_id, order)
+            except Refused:
+                # A run whose last result was waiting in the queue ends as soon as there is an orchestrator.
+                if (await stack.client.status(run_id)).status in ("running", "paused"):
+                    raise
+            await watch(stack, run_id, after=view.sequence)
+    return await finish(stack.client, run_id, out)
+
+
+async def send_and_follow(stack: Stack, run_id: str, order: Command) -> None:
+    """Send a review command and follow the work that it causes.
+
+    It needs no key: if that work needs a model and there is none, the run pauses.
+    """
+    after = (await stack.client.status(run_id)).sequence
+    await stack.need(*SERVICES)
+    tell(log_line(await stack.client.send(run_id, order)))
+    await watch(stack, run_id, after=after, quiet=True)

@@ -40,7 +40,7 @@ _COMMANDS = {
 
 
 def application(chosen: str) -> typer.Typer:
-    """Every command is listed, and only the chosen one can be run."""
+    """Build the application. It lists every command, and loads only the chosen one."""
     app = typer.Typer(
         name="copydesk",
         help="Research reports that are checked, claim by claim, against stored sources.",

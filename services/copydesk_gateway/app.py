@@ -7,23 +7,12 @@ from typing import Annotated
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from copydesk_gateway import (
-    api,
-    bundles,
-    checks,
-    listing,
-    originals,
-    questions,
-    refreshes,
-    searching,
-    undoing,
-)
-from copydesk_gateway.access import connected
+from copydesk_gateway.api import checks, questions, reports, review, runs, sources
+from copydesk_gateway.auth import People, connected
 from copydesk_gateway.backend import Backend
-from copydesk_gateway.desk import actions, asking, checking, evidence, pages, refreshing, signing_out
+from copydesk_gateway.desk import actions, asking, checking, evidence, pages, refreshing
 from copydesk_gateway.errors import Problem, handle_errors
 from copydesk_gateway.guard import Guard
-from copydesk_gateway.people import People
 
 
 def create_app(backend: Backend, token: str) -> FastAPI:
@@ -40,9 +29,9 @@ def create_app(backend: Backend, token: str) -> FastAPI:
     app.state.backend = backend
     app.state.people = People(backend.client.bus, token)
     app.add_api_route("/healthz", health, responses={503: {"model": Problem}})
-    for served in (api, listing, questions, searching, undoing, bundles, refreshes, checks, originals):
+    for served in (runs, review, reports, questions, checks, sources):
         app.include_router(served.router)
-    for shown in (pages, actions, asking, checking, evidence, refreshing, signing_out):
+    for shown in (pages, actions, asking, checking, evidence, refreshing):
         app.include_router(shown.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "desk" / "static"))
     app.add_middleware(Guard, people=app.state.people)

@@ -1,4 +1,4 @@
-"""What the API, the desk and the MCP server all ask of the bus. No caller is left waiting without end."""
+"""What the API, the desk and the MCP server all ask of the bus, with a time limit on each wait."""
 
 import asyncio
 import contextlib
@@ -8,11 +8,14 @@ from decimal import Decimal
 
 import structlog
 
-from copydesk.client import Client, CopydeskError, Refused, new_run_id
+from copydesk.client import BadInput, Client, CopydeskError, IdTaken, Refused, new_run_id
+from copydesk.contracts.ask import Ask
+from copydesk.contracts.base import explain
 from copydesk.contracts.commands import Command
 from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.request import Engine, ResearchRequest
+from copydesk.contracts.sources import Source
 from copydesk.contracts.view import RunView
 from copydesk.pipelines.definitions import AUDIT, Definitions
 from copydesk.pipelines.engines import best_engine
@@ -44,7 +47,7 @@ class Backend:
 
     @property
     def engine(self) -> Engine:
-        """The one to offer first."""
+        """The engine to offer by default."""
         return best_engine(has_credentials=has_credentials() or not self.launched)
 
     async def start(self, request: ResearchRequest) -> str:
@@ -55,6 +58,13 @@ class Backend:
     async def start_check(self, order: check.CheckOrder) -> str:
         return await self.start(await check.request_for_order(self.client, order, self.engine))
 
+    async def ask(self, run_id: str, question: Ask) -> str:
+        """Start the run that answers a further question."""
+        try:
+            return await self.start(await self.client.request_for(run_id, question))
+        except (ValueError, IdTaken) as error:
+            raise BadInput(explain(error) if isinstance(error, ValueError) else str(error)) from error
+
     async def send(self, run_id: str, command: Command) -> Event:
         await self.client.status(run_id)
         async with self._patience("The command is queued"):
@@ -64,7 +74,7 @@ class Backend:
         return await self._priced(await self.client.status(run_id))
 
     async def priced(self, views: Iterable[RunView]) -> list[Run]:
-        """Side by side, since each cost is a request, and a busy server answers each late."""
+        """Add each run's cost, asking for several at once."""
         waiting, runs = [*views], list[Run]()
         for start in range(0, len(waiting), _PRICED_AT_ONCE):
             runs += await asyncio.gather(*map(self._priced, waiting[start : start + _PRICED_AT_ONCE]))
@@ -79,8 +89,20 @@ class Backend:
         except files.CannotRender as error:
             raise Refused(str(error)) from error
 
+    async def original_of(self, run_id: str, source: Source) -> str | None:
+        """Find the SHA-256 of a source's own file, if that is stored.
+
+        Some runs name it only in the request.
+        """
+        found = source.original
+        if found is None:
+            intake = (await self.client.state(run_id)).intake
+            sent = {each.upload for batch in intake for each in batch if each.name == source.uri}
+            found = sent.pop() if len(sent) == 1 else None
+        return found if found and await self.client.bus.has_blob(found) else None
+
     def pipelines(self) -> list[Pipeline]:
-        """Those that can be asked for. One broken file does not hide the rest."""
+        """List the pipelines that a user can choose. An invalid file is logged and left out."""
         definitions = Definitions(self.settings.pipelines_dir)
         found = []
         for name in sorted(definitions.pipeline_files.keys() - {AUDIT}):

@@ -12,10 +12,9 @@ from starlette.responses import JSONResponse, Response
 from copydesk.bus.connection import BUS_ERRORS, MissingBlob
 from copydesk.client import BadInput, IdTaken, NoServer, NoSuchRun, Refused, Rejected
 from copydesk.contracts.base import Contract
+from copydesk_gateway.auth import BUS_DOWN, NotAllowed
 from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
-from copydesk_gateway.people import BUS_DOWN
-from copydesk_gateway.roles import NotAllowed
 
 _STATUS: dict[type[Exception], int] = {
     NotAllowed: 403,
@@ -45,7 +44,7 @@ def failure(request: Request, status: int, detail: str, rules: tuple[str, ...] =
 
 
 def _sign_in(request: Request, detail: str) -> Response:
-    """It leads on to the page that was wanted. The address that a form posts to is no page."""
+    """Show the sign-in page, which then leads on to the page that was wanted."""
     wanted = request.method == "GET"
     query = [pair for pair in request.query_params.multi_items() if wanted and pair[0] != "token"]
     back = "/" + quote(request.scope["path"].lstrip("/")) if wanted else "/"
@@ -53,7 +52,7 @@ def _sign_in(request: Request, detail: str) -> Response:
 
 
 def handle_errors(app: FastAPI) -> None:
-    """Starlette still logs whatever reaches the handler of `Exception`."""
+    """Register the error handlers. Starlette still logs whatever reaches the one for `Exception`."""
     expected = (*_STATUS, *BUS_ERRORS, HTTPException, RequestValidationError, ClientDisconnect)
     for kind in (*expected, PydanticSerializationError, Exception):
         app.add_exception_handler(kind, _answer)
@@ -78,7 +77,7 @@ async def _answer(request: Request, error: Exception) -> Response:
 
 
 def _mistakes(error: RequestValidationError) -> str:
-    """FastAPI's own answer echoes the input, which can be megabytes."""
+    """Describe an invalid body briefly. FastAPI's own answer echoes the input, which can be megabytes."""
     first = error.errors()[0]
     if first["type"] == "json_invalid":
         return f"The body is not JSON: {first['ctx']['error']} at character {first['loc'][1]}."

@@ -12,10 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import NoServer
 from copydesk.contracts.sources import MAX_FILE_BYTES
+from copydesk_gateway.auth import BUS_DOWN, ONLY_READS, People, Person
 from copydesk_gateway.errors import failure
 from copydesk_gateway.limits import MAX_FORM_BYTES, MAX_JSON_BYTES, too_large
-from copydesk_gateway.people import BUS_DOWN, People, Person
-from copydesk_gateway.roles import ONLY_READS
 
 _SIGNED_IN_S = 30 * 24 * 3600
 _POSTS_THAT_CHANGE_NOTHING = re.compile(r"/api/runs/[^/]+/search|/sign-out")
@@ -85,7 +84,10 @@ class Guard:
         return None
 
     def _sign_in(self, request: Request, person: Person) -> Response:
-        """The token leaves the address bar at once. A path that starts `//` would name another site."""
+        """Swap the token in a link for a cookie, and redirect to the same page without it.
+
+        Leading slashes are merged, since `//` would name another site.
+        """
         rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
         path = "/" + quote(request.scope["path"].lstrip("/"))
         response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
@@ -110,7 +112,7 @@ def _unknown(request: Request, cookie: str) -> Response:
 
 
 def _is_from_the_desk(request: Request) -> bool:
-    """`SameSite` is not enough: every other port of this host is the same site."""
+    """Whether a browser's request came from this origin. `SameSite` would also allow other ports."""
     if site := request.headers.get("sec-fetch-site"):
         return site == "same-origin"
     return request.headers.get("origin", "").partition("://")[2] == request.headers.get("host")

@@ -95,6 +95,8 @@ class Settings(BaseSettings):
 
     worker_group: str = ""
     """Set by a command for the services that it starts. See `bus.groups`."""
+    keep_replies: bool = False
+    """Keep a task's stored model replies and lookups after it has its result."""
     slots: PositiveInt = 4
     ack_wait_s: PositiveFloat = 10
     retry_base_s: PositiveFloat = 10
@@ -124,7 +126,7 @@ class Settings(BaseSettings):
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
     def fallback_of(self, role: str) -> str | None:
-        """For a refused request. The defaults go with the default models, and so with Anthropic's API."""
+        """The model to ask when this role's model refuses. There is a default only for the default models."""
         usual = self.editor_model == type(self).model_fields["editor_model"].default
         editors = self.editor_fallback_model or ("claude-sonnet-5" if usual else None)
         if role == "editor":
@@ -134,13 +136,16 @@ class Settings(BaseSettings):
         return None if judges in (self.editor_model, editors) else judges
 
     def time_for(self, max_tokens: int) -> float:
-        """For one request: what Anthropic's own client allows so long a reply, unless a limit is set."""
+        """The time limit for one request: the setting if given, or else what Anthropic's client would allow."""
         if "agent_timeout_s" in self.model_fields_set:
             return self.agent_timeout_s
         return max(self.agent_timeout_s, 3_600 * max_tokens / 128_000)
 
     @property
     def model_of_the_panel(self) -> str:
-        """A cheap one, unless the checker's is named, since that may be all that the endpoint serves."""
+        """The model for the style checks: a cheap one, or the checker's if that was changed.
+
+        An endpoint may serve only that one.
+        """
         named = self.checker_model != type(self).model_fields["checker_model"].default
         return self.panel_model or (self.checker_model if named else "claude-haiku-5-5")

@@ -112,6 +112,8 @@ class Rig:
             **QUICK,
             "COPYDESK_NATS_URL": self.url,
             "COPYDESK_NATS_REPLICAS": str(nodes),
+            # The audit compares the stored replies with what the API was asked.
+            "COPYDESK_KEEP_REPLIES": "true",
             "COPYDESK_DATA_DIR": str(self.folder),
             "COPYDESK_COLLECTIONS": json.dumps({"vendors": str(EXAMPLES / "vendors")}),
             "TMPDIR": str(self.folder),

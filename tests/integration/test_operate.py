@@ -10,13 +10,12 @@ import pytest
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import MAX_INLINE_BYTES, MissingBlob
-from copydesk.client import NoSuchRun
+from copydesk.client import BadInput, NoSuchRun
 from copydesk.contracts.budget import ZERO
 from copydesk.contracts.commands import Cancel
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter
 from copydesk_budget.ledger import Ledger
-from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.storage import backups, deletion, store
 from tests.fake_api import Status
 from tests.in_process import whole_stack

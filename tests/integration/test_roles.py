@@ -12,8 +12,8 @@ from fastapi.routing import iter_route_contexts
 from copydesk.client import tokens
 from copydesk.contracts.commands import Cancel, Resume
 from copydesk_cli.storage import store
-from copydesk_gateway.access import TheBackend
 from copydesk_gateway.app import create_app
+from copydesk_gateway.auth import CallersBackend
 from copydesk_gateway.backend import Backend
 from tests.integration.test_gateway_api import NEW, OLD, brief, caller, events_in, finish, link_in, rested
 
@@ -53,8 +53,10 @@ def issued(stack):
 
 @pytest.fixture(scope="module")
 def people(stack, issued):
-    with contextlib.ExitStack() as held:
-        yield {role: held.enter_context(holder(stack, token)) for role, token in issued.items()}
+    with contextlib.ExitStack() as blocked_decision_page:
+        yield {
+            role: blocked_decision_page.enter_context(holder(stack, token)) for role, token in issued.items()
+        }
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +118,7 @@ async def test_a_reader_who_tries_every_route_on_a_report_reads_it_and_changes_n
 
 async def test_a_route_that_knows_nothing_of_roles_is_bound_by_them(people, issued, app):
     @app.get("/careless/{run_id}")
-    async def careless(backend: TheBackend, run_id: str, usd: int = 0):
+    async def careless(backend: CallersBackend, run_id: str, usd: int = 0):
         return await backend.client.send(run_id, Resume(budget_usd=usd) if usd else Cancel(by="Mallory"))
 
     path = f"/careless/{finish(people['owner'], approve_plan=True)}"

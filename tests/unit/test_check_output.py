@@ -7,11 +7,11 @@ import pytest
 
 from copydesk.checking.document import CheckedDocument
 from copydesk.checking.findings import ClaimResult
+from copydesk.client import BadInput
 from copydesk.contracts.request import Statement
 from copydesk_cli.checking import documents, output
 from copydesk_cli.checking.baseline import Baseline
 from copydesk_cli.checking.documents import LocalLinks, write_comments
-from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs.details import with_details
 from copydesk_cli.inputs.requests import find_sources
 from tests.unit.readers.samples import zipped

@@ -1,1 +1,1 @@
-"""What `check` does before and after a run: reading documents, and telling what was found."""
+"""The parts of `check` that only the command has: local files, the baseline and the output formats."""

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from copydesk.checking.findings import ClaimResult
+from copydesk.client import BadInput
 from copydesk.contracts.base import Contract, Message, explain
 from copydesk.contracts.verdict import AuditFinding
-from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs.requests import read_text
 
 
@@ -41,7 +41,7 @@ class Baseline:
             raise BadInput(f"{path} is not a baseline. {explain(error)}") from error
 
     def record(self, documents: Iterable[Path], claims: Sequence[ClaimResult]) -> None:
-        """In place of what it had for these documents. Those of others stay."""
+        """Accept these documents' findings in place of their earlier ones, and write the file."""
         names = set(map(self._name, documents))
         kept = [each for each in self._accepted if each.document not in names]
         self._accepted = kept + [self._entry(each) for each in claims if each.problem]

@@ -7,13 +7,13 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from copydesk.client import BadInput
 from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report
 from copydesk.contracts.verdict import AuditFinding
 from copydesk.runs.audit import claim_id
 from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
-from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs.requests import read_text
 
 

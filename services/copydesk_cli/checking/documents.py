@@ -11,10 +11,10 @@ from copydesk.checking import links, reading
 from copydesk.checking.document import CheckedDocument
 from copydesk.checking.findings import ClaimResult
 from copydesk.checking.links import SourceSummary
+from copydesk.client import BadInput
 from copydesk.contracts.request import SourceRef
 from copydesk.readers import Unreadable
 from copydesk.sources.folders import as_text, files_in, obstacle
-from copydesk_cli.console.terminal import BadInput
 from copydesk_cli.inputs import requests as r
 
 _WRITTEN_IN = (*reading.MARKDOWN, *reading.WITH_LINES, ".docx", ".odt")
@@ -28,12 +28,14 @@ class DocumentFile(NamedTuple):
     data: bytes
     document: CheckedDocument
     """With its citations resolved."""
-    sources: list[r.Local]
+    sources: list[r.LocalSource]
     """Those that were given, and the pages and files that it cites."""
 
 
-def find_documents(given: Sequence[Path], sources: Sequence[r.Local], outputs: Sequence[Path]) -> list[Path]:
-    """A folder's own sources are left out, and so is what an earlier check wrote into it."""
+def find_documents(
+    given: Sequence[Path], sources: Sequence[r.LocalSource], outputs: Sequence[Path]
+) -> list[Path]:
+    """Expand files and folders into documents. A folder's sources and earlier output are left out."""
     found: dict[Path, Path] = {}
     for path in given:
         if path.is_dir():
@@ -61,7 +63,7 @@ def _files(folder: Path) -> list[Path]:
         raise BadInput(f"{folder}: {error}") from error
 
 
-async def read(path: Path, sources: Sequence[r.Local] = ()) -> DocumentFile:
+async def read(path: Path, sources: Sequence[r.LocalSource] = ()) -> DocumentFile:
     """Read a document, and resolve its citations among the sources and the files beside it."""
     try:
         if cause := obstacle(path, named=True):
@@ -86,9 +88,9 @@ def write_comments(file: DocumentFile, claims: Sequence[ClaimResult], path: Path
 
 
 class LocalLinks(links.Links):
-    """A document is no evidence for itself. What it links to is added to `sources`."""
+    """Resolves citations among the given sources and the files in the document's own folder."""
 
-    def __init__(self, document: Path, sources: Sequence[r.Local]) -> None:
+    def __init__(self, document: Path, sources: Sequence[r.LocalSource]) -> None:
         self._document = document.resolve()
         given = [each for each in sources if not (each.path and each.path.samefile(document))]
         self._by_path = {each.path.resolve(): each for each in given if each.path}
@@ -97,11 +99,11 @@ class LocalLinks(links.Links):
         super().__init__([each.ref for each in given], self._cover)
 
     @property
-    def sources(self) -> list[r.Local]:
-        return [self._locals.get(id(each)) or r.Local(each) for each in self.refs]
+    def sources(self) -> list[r.LocalSource]:
+        return [self._locals.get(id(each)) or r.LocalSource(each) for each in self.refs]
 
     def _file(self, written: str) -> str:
-        """Anyone may have written the link, so it opens no hidden file, and none outside the folder."""
+        """Resolve a link to a file. Anyone may have written it, so it opens no hidden or outside file."""
         folder = self._document.parent
         with contextlib.suppress(OSError):
             path = (folder / written).resolve()
@@ -124,7 +126,7 @@ class LocalLinks(links.Links):
 
 
 @cache
-def _opened(source: r.Local) -> SourceSummary:
+def _opened(source: r.LocalSource) -> SourceSummary:
     try:
         return links.summary_of(source.ref, source.path.read_bytes() if source.path else b"")
     except OSError:

@@ -77,7 +77,7 @@ def _as_json(claims: Sequence[ClaimResult], notes: Sequence[str]) -> dict[str, A
 
 
 def _as_sarif(claims: Sequence[ClaimResult], notes: Sequence[str]) -> dict[str, Any]:
-    """What the baseline accepts is left out, since not every viewer heeds a suppression."""
+    """Build a SARIF log. Accepted findings are left out, since not every viewer heeds a suppression."""
     rules = [{"id": name, "shortDescription": {"text": meaning}} for name, meaning in MEANINGS.items()]
     told = [{"level": "note", "message": _message(each)} for each in notes]
     run = {
@@ -104,5 +104,5 @@ def _result(claim: ClaimResult) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In a SARIF message, brackets can make a link and braces a placeholder."""
+    """Escape a text for SARIF, where brackets can make a link and braces a placeholder."""
     return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}

@@ -6,24 +6,14 @@ from typing import Annotated
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.client.ask import reply_of
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import explain
 from copydesk.contracts.commands import AddAnswer
 from copydesk.report import files
-from copydesk_cli.commands.review import carry_out
-from copydesk_cli.commands.run import see_through
-from copydesk_cli.console.terminal import (
-    COLOURS,
-    EXIT_CODES,
-    BadInput,
-    command,
-    load_settings,
-    say,
-    tell,
-    user,
-)
-from copydesk_cli.following import conclude, prepare
+from copydesk_cli.console.terminal import COLOURS, EXIT_CODES, command, load_settings, say, tell, user
+from copydesk_cli.following import finish, prepare, run_to_rest, send_and_follow
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import attach
 
@@ -55,7 +45,7 @@ async def ask(
             raise BadInput(explain(error)) from error
         if add and not (await client.state(run_id)).composed:
             raise BadInput(f"{run_id} has no finished report to add an answer to.")
-        answer_id = await see_through(stack, request, [], quiet=True)
+        answer_id = await run_to_rest(stack, request, [], quiet=True)
         report = await client.report(answer_id)
         reply = reply_of(report)
         if as_json:
@@ -64,8 +54,8 @@ async def ask(
             _show(reply)
         _sum_up(reply)
         if add and reply.status == "verified":
-            await carry_out(stack, run_id, AddAnswer(by=user(), answer=answer_id))
-            return await conclude(client, run_id, out, show=tell)
+            await send_and_follow(stack, run_id, AddAnswer(by=user(), answer=answer_id))
+            return await finish(client, run_id, out, show=tell)
         if out and report.claims and not add:
             for path in await asyncio.to_thread(files.write, report, out):
                 tell(path)

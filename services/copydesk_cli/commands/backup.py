@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.terminal import BadInput, command, load_settings, megabytes, say
+from copydesk.client import BadInput
+from copydesk.text import counted
+from copydesk_cli.console.terminal import command, load_settings, megabytes, say
 from copydesk_cli.launcher.stack import attach
 from copydesk_cli.storage import backups, store
 
@@ -23,7 +24,7 @@ async def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     with tempfile.NamedTemporaryFile(dir=file.parent, prefix=".backup-", delete=False) as partial:
         try:
             async with attach(load_settings()) as stack:
-                manifest = await backups.save(store.impatient(stack.client.bus), partial)
+                manifest = await backups.save(store.failing_fast(stack.client.bus), partial)
             partial.flush()
             os.fsync(partial.fileno())
             Path(partial.name).rename(file)

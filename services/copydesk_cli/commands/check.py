@@ -23,9 +23,8 @@ from copydesk.usecases.check import CheckOptions, request_for, result_of, with_c
 from copydesk_cli.checking import claim_lines, documents, output
 from copydesk_cli.checking.baseline import Baseline
 from copydesk_cli.checking.documents import DocumentFile
-from copydesk_cli.commands.run import see_through
 from copydesk_cli.console.terminal import EXIT_CODES, command, load_settings, tell
-from copydesk_cli.following import prepare, tell_unread
+from copydesk_cli.following import prepare, run_to_rest, tell_unread
 from copydesk_cli.inputs import details
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
@@ -134,7 +133,7 @@ class _Checks:
             if request.budget_usd <= self._spent:
                 raise BadInput(f"The budget is spent. Still to do: {request.question}.")
             request = request.model_copy(update={"budget_usd": request.budget_usd - self._spent})
-        state = await client.state(await see_through(self.stack, request, [], quiet=True))
+        state = await client.state(await run_to_rest(self.stack, request, [], quiet=True))
         report = await client.report_of(state)
         self._spent += report.cost_usd
         tell_unread(report)
@@ -171,7 +170,7 @@ async def _check_lines(settings: Settings, options: CheckOptions, path: Path, ou
     return _PROBLEMS_FOUND if "fail_on" in options.model_fields_set and found & {*options.fail_on} else 0
 
 
-async def _read_all(paths: list[Path], given: list[r.Local]) -> list[DocumentFile]:
+async def _read_all(paths: list[Path], given: list[r.LocalSource]) -> list[DocumentFile]:
     """Read every document before any is checked, so that a bad one costs nothing."""
     found = [await documents.read(path, given) for path in paths]
     for file in found:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from copydesk.contracts.budget import ZERO, CostLine, CostStatement
-from copydesk_cli.console import lines
+from copydesk.text import counted
 from copydesk_cli.console.terminal import command, load_settings, say, show, table
 from copydesk_cli.inputs.requests import AsJson, RunId
 from copydesk_cli.launcher.stack import attach
@@ -36,7 +36,7 @@ async def cost(run_id: RunId, as_json: AsJson = False) -> None:
         say("By stage: " + ", ".join(f"{stage} ${usd:.2f}" for stage, usd in _by(spend, "stage").items()))
     say(f"Total: ${spend.spent_usd:.4f} of ${view.budget_usd:.2f}")
     if spend.unconfirmed:
-        requests = lines.counted(len(spend.unconfirmed), "request")
+        requests = counted(len(spend.unconfirmed), "request")
         say(f"That includes ${spend.unconfirmed_usd:.4f}, the most that {requests} cut short could cost.")
     if spend.open:
         say(f"${spend.held_usd:.4f} more is reserved for requests under way.")

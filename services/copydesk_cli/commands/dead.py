@@ -8,11 +8,11 @@ import typer
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import MissingBlob
-from copydesk.client import Client
+from copydesk.client import BadInput, Client
 from copydesk.contracts.commands import Resume
 from copydesk.contracts.tasks import DeadLetter
 from copydesk.text import clip
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say, show, table, tell, user
+from copydesk_cli.console.terminal import command, load_settings, say, show, table, tell, user
 from copydesk_cli.inputs.requests import AsJson
 from copydesk_cli.launcher.stack import Stack, attach
 from copydesk_cli.storage import store
@@ -84,7 +84,7 @@ async def drop(numbers: Numbers = None, every: Every = False) -> None:
 async def _replay(stack: Stack, letter: DeadLetter, resumed: set[str]) -> str:
     client, run_id = stack.client, letter.run_id
     if run_id is None or not letter.subject.startswith("copydesk.tasks."):
-        await store.impatient(client.bus).js.publish(letter.subject, await _payload(client, letter))
+        await store.failing_fast(client.bus).js.publish(letter.subject, await _payload(client, letter))
         return f"sent again to {letter.subject}"
     # The run has recorded this task's failure, and would take no second answer to it.
     if run_id not in resumed:

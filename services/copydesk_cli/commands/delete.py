@@ -8,17 +8,16 @@ from typing import Annotated
 import typer
 
 from copydesk.bus.connection import Bus
-from copydesk.client import NoSuchRun
+from copydesk.client import BadInput, NoSuchRun
 from copydesk.contracts.base import is_name
-from copydesk.text import clip
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.terminal import BadInput, command, load_settings, megabytes, say, show, table, tell
+from copydesk.text import clip, counted
+from copydesk_cli.console.terminal import command, load_settings, megabytes, say, show, table, tell
 from copydesk_cli.launcher.stack import attach
-from copydesk_cli.storage import caches, deletion, erasure, store
-from copydesk_cli.storage.deletion import Found
+from copydesk_cli.storage import deletion, erasure, store
+from copydesk_cli.storage.deletion import StoredRun
 
-_REMEMBERED = timedelta(minutes=6)
-"""While services are up, someone may still be using a run that was active so lately."""
+_RECENTLY = timedelta(minutes=6)
+"""While services are up, a run that was active within this time may still be in use."""
 
 
 @command
@@ -42,8 +41,8 @@ async def delete(
     if bool(run_ids) == (older_than is not None):
         raise BadInput("Name the runs to delete, or give --older-than DAYS.")
     async with attach(load_settings()) as stack:
-        bus = store.impatient(stack.client.bus)
-        recent = datetime.now(UTC) - _REMEMBERED if not now and await stack.services_up() else None
+        bus = store.failing_fast(stack.client.bus)
+        recent = datetime.now(UTC) - _RECENTLY if not now and await stack.services_up() else None
         if older_than is None:
             chosen = [await _named(bus, each, recent) for each in dict.fromkeys(run_ids or ())]
         else:
@@ -56,7 +55,7 @@ async def delete(
         deleted, released = set(), set()
         silence_s = stack.settings.ack_wait_s / 2
         for run in chosen:
-            if not await deletion.is_left_alone(bus, run.run_id, silence_s):
+            if not await deletion.wait_for_workers(bus, run.run_id, silence_s):
                 tell(f"{run.run_id}: kept, since a worker is still at work on it. Try again.", "yellow")
             elif await deletion.find(bus, run.run_id) != run:
                 tell(f"{run.run_id}: kept, since it has just changed", "yellow")
@@ -65,7 +64,7 @@ async def delete(
         await deletion.dequeue(bus, deleted)
         for run_id in (run.run_id for run in chosen if run.run_id in deleted):
             # A worker may have taken a task just before it was dequeued.
-            await deletion.is_left_alone(bus, run_id, silence_s)
+            await deletion.wait_for_workers(bus, run_id, silence_s)
             released |= await deletion.blobs_of(bus, run_id)
             await deletion.delete_run(bus, run_id)
             say(f"{run_id}: deleted")
@@ -73,7 +72,7 @@ async def delete(
             await erasure.drop_handled(bus, queue)
         released |= await deletion.delete_letters(bus, deleted)
         count, size = await deletion.sweep(bus, released, deleted)
-        if deleted and (late := await caches.clear(bus, stack.settings)):
+        if deleted and (late := await erasure.clear_caches(bus, stack.settings)):
             tell(
                 f"{counted(late, 'librarian')} did not confirm clearing the cache, and will catch up.",
                 "yellow",
@@ -83,7 +82,7 @@ async def delete(
         return int(older_than is None and len(deleted) < len(chosen))
 
 
-async def _named(bus: Bus, run_id: str, recent: datetime | None) -> Found:
+async def _named(bus: Bus, run_id: str, recent: datetime | None) -> StoredRun:
     run = await deletion.find(bus, run_id) if is_name(run_id) else None
     if run is None:
         raise NoSuchRun(run_id)
@@ -92,7 +91,7 @@ async def _named(bus: Bus, run_id: str, recent: datetime | None) -> Found:
     return run
 
 
-async def _old(bus: Bus, days: int, recent: datetime | None, *, unfinished: bool) -> list[Found]:
+async def _old(bus: Bus, days: int, recent: datetime | None, *, unfinished: bool) -> list[StoredRun]:
     before = datetime.now(UTC) - timedelta(days=days)
     chosen = []
     for run_id in sorted(await store.logged_runs(bus)):
@@ -108,7 +107,7 @@ async def _old(bus: Bus, days: int, recent: datetime | None, *, unfinished: bool
     return chosen
 
 
-def _obstacle(run: Found, recent: datetime | None) -> str | None:
+def _obstacle(run: StoredRun, recent: datetime | None) -> str | None:
     if run.status == "running":
         return f"{run.run_id} is running. Let it finish, or end it with `copydesk cancel {run.run_id}`."
     if run.spending:
@@ -116,12 +115,12 @@ def _obstacle(run: Found, recent: datetime | None) -> str | None:
     if recent and run.last_active > recent and run.status != "rejected":
         return (
             f"{run.run_id} was active a moment ago, and someone may still be using it. Wait until "
-            f"{(run.last_active + _REMEMBERED).astimezone():%H:%M}, or add --now."
+            f"{(run.last_active + _RECENTLY).astimezone():%H:%M}, or add --now."
         )
     return None
 
 
-def _row(run: Found) -> tuple[str, ...]:
+def _row(run: StoredRun) -> tuple[str, ...]:
     return run.run_id, run.status, f"{run.last_active.astimezone():%Y-%m-%d %H:%M}", clip(run.question, 60)
 
 

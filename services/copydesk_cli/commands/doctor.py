@@ -2,8 +2,9 @@
 
 import json
 
+from copydesk.client import BadInput
 from copydesk.service.logs import redact
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say
+from copydesk_cli.console.terminal import command, load_settings, say
 from copydesk_cli.diagnosis import local, server
 from copydesk_cli.diagnosis.local import Finding
 from copydesk_cli.inputs.requests import AsJson

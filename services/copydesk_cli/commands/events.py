@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from copydesk.client import NoSuchRun
-from copydesk_cli.console import lines
+from copydesk.client.event_text import log_line
 from copydesk_cli.console.terminal import command, load_settings, say
 from copydesk_cli.launcher.stack import attach
 
@@ -24,6 +24,6 @@ async def events(
             if as_json:
                 print(json.dumps(event.model_dump(mode="json")))
             else:
-                say(lines.line(event, with_run=run_id is None))
+                say(log_line(event, with_run=run_id is None))
         if run_id and not seen:
             raise NoSuchRun(run_id)

@@ -12,11 +12,12 @@ import typer
 from nats.aio.msg import Msg
 from pydantic import TypeAdapter
 
+from copydesk.client import BadInput
 from copydesk.client.local import Launched
 from copydesk.contracts.request import Engine
 from copydesk.service import die_with_parent
-from copydesk_cli.commands.run import need_workers
-from copydesk_cli.console.terminal import BadInput, command, load_settings
+from copydesk_cli.console.terminal import command, load_settings
+from copydesk_cli.following import need_workers
 from copydesk_cli.launcher.stack import LAUNCHER, attach
 
 
@@ -35,7 +36,7 @@ async def mcp(
     async with attach(load_settings()) as stack:
 
         async def start_workers(message: Msg) -> None:
-            """Only once a tool needs them: a client starts this command in every session, used or not."""
+            """Start the services only when a tool needs them, since most sessions never use one."""
             try:
                 await need_workers(stack, TypeAdapter(Engine).validate_python(message.data.decode()))
             except BadInput as error:

@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 import yaml
 
+from copydesk.client import BadInput
 from copydesk.pipelines import Definitions
 from copydesk.pipelines.definitions import AUDIT
-from copydesk_cli.console.terminal import BAD_INPUT, BadInput, command, load_settings, say, show, table, tell
+from copydesk_cli.console.terminal import BAD_INPUT, command, load_settings, say, show, table, tell
 
 pipelines = typer.Typer()
 

@@ -7,17 +7,17 @@ from typing import Annotated
 import typer
 
 from copydesk.bus import subjects
+from copydesk.client import BadInput
 from copydesk.contracts.base import explain
 from copydesk.contracts.budget import ZERO, CostStatement
 from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import ResearchRequest
 from copydesk.runs.refresh import effect, reread
 from copydesk.runs.state import RunState
+from copydesk.text import counted
 from copydesk.usecases.refresh import RefreshOrder, request_for, sources_of
-from copydesk_cli.commands.run import see_through
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
-from copydesk_cli.following import conclude, prepare
+from copydesk_cli.console.terminal import command, load_settings, say, tell
+from copydesk_cli.following import finish, prepare, run_to_rest
 from copydesk_cli.inputs import details, origins
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
@@ -66,10 +66,11 @@ async def refresh(
             return await _dry_run(
                 stack, state, await r.with_uploads(stack.client, request, sources), known_sources
             )
-        return await conclude(stack.client, await see_through(stack, request, sources), out)
+        return await finish(stack.client, await run_to_rest(stack, request, sources), out)
 
 
 async def _dry_run(stack: Stack, state: RunState, request: ResearchRequest, known_sources: bool) -> int:
+    """Print which sources have changed, which claims that affects, and the likely cost."""
     await stack.need("librarian")
     again = reread(state, state.run_id, known_sources=True).model_copy(update={"sources": request.sources})
     answer = await stack.client.bus.ask(
@@ -98,7 +99,7 @@ async def _dry_run(stack: Stack, state: RunState, request: ResearchRequest, know
 
 
 def _likely_cost(earlier: CostStatement, parts: int, searches: bool) -> Decimal:
-    """At the earlier run's mean cost of a request."""
+    """Estimate a refresh's cost from the earlier run's mean cost of a request."""
     models = [line for line in earlier.lines if line.role != "librarian"]
     mean = sum((line.usd for line in models), ZERO) / max(sum(line.requests for line in models), 1)
     searching = sum((line.usd for line in earlier.lines if line.role == "librarian"), ZERO)

@@ -9,13 +9,14 @@ from typing import Annotated
 import typer
 
 from copydesk.bus.connection import MissingBlob
+from copydesk.client import BadInput
 from copydesk.contracts.report import Report
 from copydesk.report import files
 from copydesk.report.bundle import manifest, signing
 from copydesk.report.publishing import private_sources
+from copydesk.text import counted
 from copydesk.usecases.bundle import bundle_of
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell
+from copydesk_cli.console.terminal import EXIT_CODES, command, load_settings, say, tell
 from copydesk_cli.following import prepare
 from copydesk_cli.inputs.requests import RunId
 from copydesk_cli.launcher.stack import attach

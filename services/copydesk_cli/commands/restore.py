@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say
+from copydesk.client import BadInput
+from copydesk.text import counted
+from copydesk_cli.console.terminal import command, load_settings, say
 from copydesk_cli.launcher.stack import attach
 from copydesk_cli.storage import backups, store
 
@@ -16,7 +17,7 @@ async def restore(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None
     settings = load_settings()
     manifest = backups.inspect(file)
     async with attach(settings) as stack:
-        bus = store.impatient(stack.client.bus)
+        bus = store.failing_fast(stack.client.bus)
         if not await backups.is_empty(bus):
             raise BadInput(
                 "This server already holds Copydesk's data, and a restore overwrites none. "

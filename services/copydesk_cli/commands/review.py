@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from copydesk.client import NoSuchRun, Refused
+from copydesk.client import BadInput, NoSuchRun, Refused
 from copydesk.contracts.ask import ASK
 from copydesk.contracts.base import explain, is_name
 from copydesk.contracts.commands import (
@@ -23,16 +23,13 @@ from copydesk.report.decisions import in_words, record
 from copydesk.report.labels import Labels
 from copydesk.report.page import words
 from copydesk.report.references import describe
-from copydesk.text import clip
-from copydesk_cli.commands.resume import go_on
-from copydesk_cli.console.lines import counted, line
-from copydesk_cli.console.plans import edit_plan, show_plan
-from copydesk_cli.console.prompts import ask, choose
-from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, say, tell, user
-from copydesk_cli.following import conclude, prepare, watch
+from copydesk.text import clip, counted
+from copydesk_cli.console.prompts import ask, choose, edit_plan, show_plan
+from copydesk_cli.console.terminal import EXIT_CODES, command, load_settings, say, tell, user
+from copydesk_cli.following import finish, prepare, resume_run, send_and_follow
 from copydesk_cli.inputs import origins
 from copydesk_cli.inputs import requests as r
-from copydesk_cli.launcher.stack import SERVICES, Stack, attach
+from copydesk_cli.launcher.stack import Stack, attach
 
 
 def _text(metavar: str, description: str) -> Any:
@@ -134,11 +131,11 @@ async def review(
             return _list(report, as_json)
         else:
             await _walk(stack, run_id, who)
-            return await conclude(stack.client, run_id, out)
-        await carry_out(stack, report.run_id, order)
+            return await finish(stack.client, run_id, out)
+        await send_and_follow(stack, report.run_id, order)
         for each in (await stack.client.report(run_id)).additions[len(report.additions) :] if sources else ():
             _tell_addition(each)
-        return await conclude(stack.client, run_id, out)
+        return await finish(stack.client, run_id, out)
 
 
 def _checked(shape: type[Decide | Undo], **fields: Any) -> Command:
@@ -172,14 +169,6 @@ async def _newest_waiting(stack: Stack) -> str | None:
     reports = (each for each in await stack.client.runs() if each.pipeline != ASK)
     waiting = (each for each in reports if each.status == "needs_review" or each.cause == "plan")
     return next((each.run_id for each in waiting), None)
-
-
-async def carry_out(stack: Stack, run_id: str, order: Command) -> None:
-    """A decision needs no key. If what follows from it needs a model and there is none, the run pauses."""
-    after = (await stack.client.status(run_id)).sequence
-    await stack.need(*SERVICES)
-    tell(line(await stack.client.send(run_id, order)))
-    await watch(stack, run_id, after=after, quiet=True)
 
 
 def _list(report: Report, as_json: bool) -> int:
@@ -248,7 +237,7 @@ async def _walk(stack: Stack, run_id: str, who: str) -> None:
         for each in report.suggestions:
             _show(report, each)
         if await choose({"a": "apply all these suggestions", "q": "leave them"}) == "a":
-            await carry_out(stack, report.run_id, AcceptSuggestions(by=who))
+            await send_and_follow(stack, report.run_id, AcceptSuggestions(by=who))
 
 
 def _keys(report: Report, item: ReportItem) -> dict[str, str]:
@@ -274,7 +263,7 @@ async def _decide(stack: Stack, report: Report, item: ReportItem, key: str, who:
         fields["reason"] = await ask("Reason, for the record (optional)")
     while True:
         try:
-            await carry_out(stack, report.run_id, _checked(Decide, **fields))
+            await send_and_follow(stack, report.run_id, _checked(Decide, **fields))
             return
         except (Refused, BadInput) as refusal:
             tell(refusal, "red")
@@ -294,7 +283,7 @@ async def _review_plan(stack: Stack, run_id: str, who: str, out: Path | None, as
         show_plan(plan, state.budget_usd)
         key = await choose({"a": "approve", "e": "edit", "q": "quit"}) if sys.stdin.isatty() else "q"
         if key == "a":
-            return await go_on(stack, run_id, Resume(by=who, plan=plan), out)
+            return await resume_run(stack, run_id, Resume(by=who, plan=plan), out)
         if key == "q":
             break
         plan = edit_plan(plan)

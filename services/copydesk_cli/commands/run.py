@@ -6,17 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from copydesk.bus import groups
-from copydesk.client import NoSuchRun, new_run_id
+from copydesk.client import NoSuchRun
 from copydesk.client.local import Address
-from copydesk.contracts.request import Engine, ResearchRequest
-from copydesk.pipelines.engines import abilities_of
-from copydesk.settings import NO_CREDENTIALS, has_credentials
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
-from copydesk_cli.following import conclude, prepare, watch
-from copydesk_cli.inputs import details, origins
+from copydesk.contracts.request import ResearchRequest
+from copydesk_cli.console.terminal import command, load_settings, say, tell
+from copydesk_cli.following import finish, prepare, require_credentials, run_to_rest, send_request
+from copydesk_cli.inputs import details
 from copydesk_cli.inputs import requests as r
-from copydesk_cli.launcher.stack import SERVICES, Stack, attach
+from copydesk_cli.launcher.stack import Stack, attach
 
 
 def _texts(name: str, metavar: str, description: str) -> Any:
@@ -80,7 +77,7 @@ async def run(
     prepare(out)
     waits = context.info_name == "run"
     if waits and not (settings.nats_url or Address.read(settings.data_dir)):
-        _require_credentials(asked.engine)
+        require_credentials(asked.engine)
     async with attach(settings) as stack:
         if not waits:
             return await _submit(stack, asked, sources)
@@ -89,49 +86,14 @@ async def run(
             await stack.client.start(asked)
             tell(f"Run {earlier.run_id} already exists, so no new one is started.", "yellow")
             if earlier.status != "running":
-                return await conclude(stack.client, earlier.run_id, out)
-        return await conclude(stack.client, await see_through(stack, asked, sources), out)
+                return await finish(stack.client, earlier.run_id, out)
+        return await finish(stack.client, await run_to_rest(stack, asked, sources), out)
 
 
-async def see_through(
-    stack: Stack, request: ResearchRequest, sources: list[r.Local], *, quiet: bool = False
-) -> str:
-    """Start a run and follow it until it comes to rest. Gives its id."""
-    await need_workers(stack, request.engine)
-    run_id = request.id or new_run_id()
-    async with stack.in_charge_of(run_id):
-        await _send(stack, request.model_copy(update={"id": run_id}), sources)
-        # A run that was waiting under this id is now this command's.
-        await groups.assign(stack.client.bus, run_id)
-        await watch(stack, run_id, quiet=quiet)
-    return run_id
-
-
-async def _send(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> str:
-    run_id = await stack.client.start(await r.with_uploads(stack.client, request, sources))
-    if not request.statements:
-        origins.remember(stack.settings.data_dir, run_id, sources)
-    return run_id
-
-
-async def need_workers(stack: Stack, engine: Engine) -> None:
-    """Workers that are up for everyone have their own credentials."""
-    if not await stack.is_shared("editor"):
-        _require_credentials(engine)
-    elif abilities_of(engine).needs_credentials and has_credentials():
-        tell("The services that are already up do the work, with their own key and endpoint.")
-    await stack.need(*SERVICES)
-
-
-async def _submit(stack: Stack, request: ResearchRequest, sources: list[r.Local]) -> int:
+async def _submit(stack: Stack, request: ResearchRequest, sources: list[r.LocalSource]) -> int:
     await stack.need("orchestrator")
-    run_id = await _send(stack, request, sources)
+    run_id = await send_request(stack, request, sources)
     say(run_id)
     if not await stack.is_up("editor"):
         tell(f"No worker is running. The run waits for `copydesk up` or `copydesk resume {run_id}`.")
     return 0
-
-
-def _require_credentials(engine: Engine) -> None:
-    if abilities_of(engine).needs_credentials and not has_credentials():
-        raise BadInput(NO_CREDENTIALS)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.text import clip
-from copydesk_cli.console.terminal import EXIT_CODES, BadInput, command, load_settings, show, table, tell
+from copydesk_cli.console.terminal import EXIT_CODES, command, load_settings, show, table, tell
 from copydesk_cli.inputs.requests import AsJson
 from copydesk_cli.launcher.stack import attach
 

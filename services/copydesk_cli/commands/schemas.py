@@ -105,7 +105,7 @@ _PARAMETERS = {"run": "The run's id.", "domain": "A checker domain, such as fact
 
 
 class _Draft7(GenerateJsonSchema):
-    """AsyncAPI's schemas are draft 7, and give `discriminator` another meaning."""
+    """Generates draft 7 schemas without `discriminator`, to which AsyncAPI gives another meaning."""
 
     def tagged_union_schema(self, schema: core_schema.TaggedUnionSchema) -> JsonSchemaValue:
         return {"oneOf": super().tagged_union_schema(schema)["oneOf"], "required": [schema["discriminator"]]}

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.contracts.base import explain
 from copydesk.contracts.search import DEFAULT_CHARS, Extract, Wanted
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
+from copydesk_cli.console.terminal import command, load_settings, say, tell
 from copydesk_cli.inputs.requests import AsJson, Sources, find_sources, upload
 from copydesk_cli.launcher.stack import attach
 

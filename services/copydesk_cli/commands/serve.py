@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.client.local import Address
 from copydesk.contracts.base import is_name
-from copydesk_cli.console.terminal import BadInput, command, load_settings
+from copydesk_cli.console.terminal import command, load_settings
 from copydesk_cli.launcher.stack import SERVABLE
 
 

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from copydesk.bus import subjects
+from copydesk.client import BadInput
 from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.sources import Document
 from copydesk.readers import Unreadable, read_document
 from copydesk.settings import Settings
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say, tell
-from copydesk_cli.inputs.requests import AsJson, Local, find_sources
+from copydesk_cli.console.terminal import command, load_settings, say, tell
+from copydesk_cli.inputs.requests import AsJson, LocalSource, find_sources
 from copydesk_cli.launcher.stack import attach
 
 sources = typer.Typer(no_args_is_help=True)
@@ -47,8 +48,8 @@ async def collections() -> None:
         say(f"{name}: {folder}{'' if folder.is_dir() else ' (not a folder)'}")
 
 
-async def document_of(source: Local, settings: Settings) -> Document:
-    """A file is read here. Only the librarian reaches the web."""
+async def document_of(source: LocalSource, settings: Settings) -> Document:
+    """Read a file in this process, or have the librarian fetch a URL."""
     ref, path = source.ref, source.path
     try:
         if path:

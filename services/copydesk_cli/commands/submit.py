@@ -1,4 +1,4 @@
-"""`submit` takes the options of `run`, which tells by its name that it need not wait."""
+"""`submit` is the function `run`, which returns at once when it is called by this name."""
 
 from copydesk_cli.commands.run import run
 

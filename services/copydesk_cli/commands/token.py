@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.client.tokens import Tokens
 from copydesk.contracts.base import explain
 from copydesk.contracts.people import Role
 from copydesk.settings import Settings
-from copydesk_cli.console.terminal import BadInput, command, load_settings, say, show, table, tell
+from copydesk_cli.console.terminal import command, load_settings, say, show, table, tell
 from copydesk_cli.inputs.requests import AsJson
 from copydesk_cli.launcher.stack import attach
 from copydesk_cli.storage import store
@@ -63,6 +64,6 @@ async def revoke(name: Person) -> None:
 async def _tokens(settings: Settings) -> AsyncIterator[Tokens]:
     async with attach(settings) as stack:
         try:
-            yield Tokens(store.impatient(stack.client.bus))
+            yield Tokens(store.failing_fast(stack.client.bus))
         except ValueError as error:
             raise BadInput(explain(error)) from error

@@ -8,12 +8,13 @@ from urllib.parse import urlencode, urlsplit
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.client.local import Address, GatewaySettings
 from copydesk.client.waiting import announce_if_slow
 from copydesk.contracts.base import explain
 from copydesk.service.logs import redact
 from copydesk.settings import has_credentials
-from copydesk_cli.console.terminal import BadInput, command, load_settings, tell, tell_waiting
+from copydesk_cli.console.terminal import command, load_settings, tell, tell_waiting
 from copydesk_cli.launcher.stack import LAUNCHER, SERVABLE, Stack, attach
 
 
@@ -46,7 +47,7 @@ async def up(
 
 
 async def _start(stack: Stack, replicas: dict[str, int]) -> str:
-    """The address of this command's own gateway, since a ping can be answered by any on the server."""
+    """Start the services, and return the URL that this command's own gateway reports."""
     connection = stack.client.bus.client
     news = await connection.subscribe(connection.new_inbox())
     os.environ[LAUNCHER] = news.subject

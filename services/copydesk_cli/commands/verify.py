@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.report.bundle import signing
 from copydesk.report.bundle.verification import verify_bundle
 from copydesk.report.references import tally
-from copydesk_cli.console.lines import counted
-from copydesk_cli.console.terminal import BadInput, command, say
+from copydesk.text import counted
+from copydesk_cli.console.terminal import command, say
 
 
 @command

@@ -15,8 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.client import BadInput as BadInput
-from copydesk.client import CopydeskError
+from copydesk.client import BadInput, CopydeskError
 from copydesk.contracts.base import explain
 from copydesk.contracts.events import RunStatus
 from copydesk.service import logs
@@ -48,10 +47,12 @@ err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr
 
 
 def say(text: object = "", style: str | None = None) -> None:
+    """Print a result, to standard output."""
     out.print(Text(printable(str(text)), style or ""))
 
 
 def tell(text: object = "", style: str | None = None) -> None:
+    """Print a message, to standard error."""
     err.print(Text(printable(str(text)), style or ""))
 
 
@@ -69,7 +70,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
 
 
 def show(grid: Table) -> None:
-    """Piped, a row stays on one line however long it is."""
+    """Print a table. When piped, a row stays on one line however long it is."""
     Console(width=None if out.is_terminal else 10_000).print(grid)
 
 
@@ -85,7 +86,7 @@ def user() -> str:
 
 
 def load_settings() -> Settings:
-    """The `.env` file goes into the environment, where the SDK and child processes look too."""
+    """Read the settings. `.env` goes into the environment, for the SDK and child processes too."""
     load_dotenv(".env", encoding="utf-8-sig")
     try:
         return Settings()
@@ -94,7 +95,7 @@ def load_settings() -> Settings:
 
 
 def command(work: Callable[P, Coroutine[Any, Any, int | None]]) -> Callable[P, None]:
-    """Run a command to its exit code. What the user can mend ends it with one line."""
+    """Turn an async function into a command. An error that the user can fix ends it with one line."""
 
     @wraps(work)
     def run(*args: P.args, **kwargs: P.kwargs) -> None:

@@ -10,9 +10,9 @@ import httpx
 
 from copydesk.llm.providers import SEARXNG_HEADERS, can_search_the_web, cloud
 from copydesk.pipelines import Definitions
-from copydesk.service.health import Condition, models_of, readable_collections
+from copydesk.service.health import HealthReport, models_of, readable_collections
 from copydesk.settings import Settings, has_credentials
-from copydesk_cli.console.lines import counted
+from copydesk.text import counted
 
 _PATIENCE_S = 10
 
@@ -26,7 +26,7 @@ class Finding(NamedTuple):
 
 
 def misspelt_settings() -> Iterator[Finding]:
-    """An unknown name is ignored, so a slip in that of a cap leaves the default in force."""
+    """Warn of variables that are nearly a setting's name, since those are silently ignored."""
     known = [name.upper() for name in Settings.model_fields]
     for name in sorted(os.environ):
         short = name.removeprefix("COPYDESK_")
@@ -36,7 +36,7 @@ def misspelt_settings() -> Iterator[Finding]:
 
 
 def pipelines(settings: Settings) -> tuple[set[str], Finding]:
-    """Also the models that they name."""
+    """Validate the pipelines and domains, and collect the models that they name."""
     try:
         definitions = Definitions(settings.pipelines_dir)
         found = [definitions.pipeline(name) for name in definitions.pipeline_files]
@@ -61,8 +61,8 @@ def _models_in(fields: object) -> Iterator[str]:
             yield from _models_in(each)
 
 
-async def credentials(settings: Settings, conditions: Sequence[Condition]) -> list[Finding]:
-    """Workers that are up have their own. A key can be tried only where this command can see it."""
+async def credentials(settings: Settings, conditions: Sequence[HealthReport]) -> list[Finding]:
+    """Check that the workers have credentials, and try any key that this command can see."""
     workers = [each for each in conditions if each.service in ("editor", "checker")]
     found = []
     without = sorted({each.service for each in workers if not each.has_credentials})
@@ -93,7 +93,7 @@ async def credentials(settings: Settings, conditions: Sequence[Condition]) -> li
 
 
 async def _try_key(models: set[str]) -> list[Finding]:
-    """Looking a model up is free."""
+    """Try the key by looking up the models, which is free."""
     import anthropic  # Slow to load, and needed only with a key.
 
     async with anthropic.AsyncAnthropic(max_retries=0, timeout=_PATIENCE_S) as api:
@@ -125,7 +125,7 @@ async def _try_key(models: set[str]) -> list[Finding]:
         return found
 
 
-async def sources(settings: Settings, conditions: Sequence[Condition]) -> list[Finding]:
+async def sources(settings: Settings, conditions: Sequence[HealthReport]) -> list[Finding]:
     librarians = [each.collections for each in conditions if each.service == "librarian"]
     found = []
     for collections in librarians or [readable_collections(settings)]:

@@ -1,21 +1,19 @@
 """The doctor's checks of the server, and of what only the services know."""
 
 import asyncio
-import contextlib
 import shutil
 from collections.abc import Sequence
-
-import nats.errors
 
 from copydesk.bus import subjects
 from copydesk.bus.access import is_denial
 from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable
+from copydesk.bus.replicas import replies
 from copydesk.client import CopydeskError, NoServer, connect
 from copydesk.contracts.budget import Quote, QuoteRequest, Usage
-from copydesk.service.health import Condition, models_of
+from copydesk.service.health import HealthReport, models_of
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
-from copydesk_cli.console.lines import counted
+from copydesk.text import counted
 from copydesk_cli.diagnosis.local import Finding
 from copydesk_cli.launcher.stack import Stack, attach
 from copydesk_cli.storage import store
@@ -32,9 +30,9 @@ _CONNECTING = {
 }
 
 
-async def examine(settings: Settings, models: set[str]) -> tuple[list[Finding], list[Condition]]:
+async def examine(settings: Settings, models: set[str]) -> tuple[list[Finding], list[HealthReport]]:
     found: list[Finding] = []
-    conditions: list[Condition] = []
+    conditions: list[HealthReport] = []
     try:
         if settings.nats_url:
             # The launcher would wait for ever on a server without JetStream.
@@ -121,23 +119,13 @@ async def _server(stack: Stack) -> list[Finding]:
     return found
 
 
-async def _ask(bus: Bus, service: str) -> list[Condition]:
-    """Every replica answers."""
-    replies = await bus.client.subscribe(bus.client.new_inbox())
-    await bus.client.publish(subjects.health(service), reply=replies.subject)
-    await bus.client.flush()
-    found: list[Condition] = []
-    with contextlib.suppress(nats.errors.TimeoutError, nats.errors.NoRespondersError):
-        while not is_denial(bus.client.last_error):
-            # An empty reply is the server's word that nobody is listening.
-            if not (data := (await replies.next_msg(0.5 if found else _ANSWER_S)).data):
-                break
-            found.append(Condition.model_validate_json(data))
-    await replies.unsubscribe()
-    return found
+async def _ask(bus: Bus, service: str) -> list[HealthReport]:
+    """Collect the health report of each replica of a service."""
+    answers = replies(bus, subjects.health(service), first_s=_ANSWER_S, next_s=0.5)
+    return [HealthReport.model_validate_json(answer) async for answer in answers]
 
 
-def _services(conditions: Sequence[Condition]) -> list[Finding]:
+def _services(conditions: Sequence[HealthReport]) -> list[Finding]:
     found = []
     for service in _SERVICES:
         replicas = [each for each in conditions if each.service == service]
@@ -155,7 +143,7 @@ def _services(conditions: Sequence[Condition]) -> list[Finding]:
 
 
 async def _start_unpaid(stack: Stack) -> list[Finding]:
-    """The budget knows the prices, and a librarian does not start with a wrong list of MCP servers."""
+    """Start the services that can check settings at no cost: the budget for prices, the librarian for MCP."""
     await stack.need("budget")
     found = [Finding("ok", "services", "None is running; `copydesk run` starts them.")]
     if path := stack.settings.mcp_config:

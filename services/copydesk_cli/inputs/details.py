@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
+from copydesk.client import BadInput
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import SourceRef
-from copydesk_cli.console.terminal import BadInput
-from copydesk_cli.inputs.requests import Local
+from copydesk_cli.inputs.requests import LocalSource
 
 
 def _option(name: str, value: str, what: str) -> Any:
@@ -22,8 +22,10 @@ Dates = Annotated[list[str] | None, _option("--source-date", "YYYY-MM-DD", "When
 Urls = Annotated[list[str] | None, _option("--source-url", "URL", "Where readers can open a source")]
 
 
-def with_details(sources: Sequence[Local], titles: Titles, dates: Dates, urls: Urls) -> list[Local]:
-    """SOURCE is a file, a folder, a URL or a collection as it was given, or a file's name in the report."""
+def with_details(
+    sources: Sequence[LocalSource], titles: Titles, dates: Dates, urls: Urls
+) -> list[LocalSource]:
+    """Apply `--source-title`, `--source-date` and `--source-url` to the sources that they name."""
     found = list(sources)
     options = {"title": ("title", titles), "published": ("date", dates), "public_url": ("url", urls)}
     for field, (option, given) in options.items():
@@ -39,8 +41,8 @@ def with_details(sources: Sequence[Local], titles: Titles, dates: Dates, urls: U
     return found
 
 
-def _meant(sources: Sequence[Local], given: str) -> tuple[list[int], str]:
-    """The sources that it names, and its value. Either side may have an equals sign of its own."""
+def _meant(sources: Sequence[LocalSource], given: str) -> tuple[list[int], str]:
+    """Split `SOURCE=VALUE` into the indexes of the named sources, and the value. Either may contain `=`."""
     for cut in reversed([at for at, character in enumerate(given) if character == "=" and at]):
         if named := [at for at, each in enumerate(sources) if _is_named(each, given[:cut])]:
             return named, given[cut + 1 :]
@@ -50,7 +52,7 @@ def _meant(sources: Sequence[Local], given: str) -> tuple[list[int], str]:
     raise ValueError("it names none of the sources. Start it with a --source and an equals sign.")
 
 
-def _is_named(source: Local, name: str) -> bool:
+def _is_named(source: LocalSource, name: str) -> bool:
     ref, path = source.ref, Path(name).expanduser().absolute()
     is_collection = ref.collection is not None and name == f"collection:{ref.collection}"
     return (

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from copydesk.contracts.base import Contract
 from copydesk.contracts.request import SourceRef
 from copydesk.sources.folders import files_in
-from copydesk_cli.inputs.requests import Local, find_sources, local_file
+from copydesk_cli.inputs.requests import LocalSource, find_sources, local_file
 
 _GONE = "it is no longer where it was"
 
@@ -32,7 +32,7 @@ def recall(data_dir: Path, run_id: str) -> list[Origin]:
     return _ORIGINS.validate_json(file.read_bytes()) if file.exists() else []
 
 
-def remember(data_dir: Path, run_id: str, sources: Sequence[Local]) -> None:
+def remember(data_dir: Path, run_id: str, sources: Sequence[LocalSource]) -> None:
     runs = [*(each.ref.run for each in sources if each.ref.run), run_id]
     origins = {each.path: each for run in runs for each in recall(data_dir, run)}
     for root in dict.fromkeys(each.root for each in sources if each.root):
@@ -47,14 +47,16 @@ def remember(data_dir: Path, run_id: str, sources: Sequence[Local]) -> None:
         _file(data_dir, run_id).write_bytes(_ORIGINS.dump_json(list(origins.values())))
 
 
-def sources_now(earlier: Sequence[SourceRef], origins: Sequence[Origin], given: Sequence[str]) -> list[Local]:
-    """The earlier run's sources as they are now, with those that are given in their place or beside them.
+def sources_now(
+    earlier: Sequence[SourceRef], origins: Sequence[Origin], given: Sequence[str]
+) -> list[LocalSource]:
+    """List an earlier run's sources as they are on disk now, plus the `given` ones.
 
-    A given folder replaces the one with which it shares a file's name.
+    A given folder replaces the earlier folder with which it shares a file's name.
     """
     files = {str(each.name) for each in earlier if each.name}
     prefixes = {"", *(each.prefix for each in origins)}
-    found: dict[str, Local] = {}
+    found: dict[str, LocalSource] = {}
     replaced: set[str] = set()
     for argument in given:
         own = find_sources([argument])
@@ -73,7 +75,7 @@ def sources_now(earlier: Sequence[SourceRef], origins: Sequence[Origin], given: 
             } | found
             replaced |= set(origin.names)
     kept = [
-        Local(SourceRef(name=each.name, unreadable=_GONE) if each.name in replaced else each)
+        LocalSource(SourceRef(name=each.name, unreadable=_GONE) if each.name in replaced else each)
         for each in earlier
         if _name(each) not in found and not (each.unreadable and each.name in replaced)
     ]
@@ -82,7 +84,7 @@ def sources_now(earlier: Sequence[SourceRef], origins: Sequence[Origin], given: 
     return [*kept, *again]
 
 
-def _read(root: Path, prefix: str, name: str = "") -> list[Local]:
+def _read(root: Path, prefix: str, name: str = "") -> list[LocalSource]:
     if root.is_dir():
         named = [(path, prefix + path.relative_to(root).as_posix()) for path in files_in(root)]
     else:

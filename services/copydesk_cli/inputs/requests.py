@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from pydantic import TypeAdapter
 
-from copydesk.client import Client
+from copydesk.client import BadInput, Client
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES, MAX_FILES
@@ -17,7 +17,6 @@ from copydesk.readers import Unreadable
 from copydesk.readers.original import Original
 from copydesk.settings import Settings
 from copydesk.sources.folders import TooManyFiles, as_text, files_in, obstacle
-from copydesk_cli.console.terminal import BadInput
 
 Sources = Annotated[
     list[str] | None,
@@ -38,7 +37,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _PENDING = "0" * 64
 
 
-class Local(NamedTuple):
+class LocalSource(NamedTuple):
     """A source, with the file that is yet to be uploaded for it."""
 
     ref: SourceRef
@@ -69,8 +68,11 @@ def read_request(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is not a JSON object. {explain(error)}") from error
 
 
-def find_sources(given: Sequence[str] | None) -> list[Local]:
-    """A file is named as it is within the folder that was given, so that no report shows a local path."""
+def find_sources(given: Sequence[str] | None) -> list[LocalSource]:
+    """Expand `--source` arguments.
+
+    A file is named relative to its folder, so no report shows a local path.
+    """
     try:
         folders = sum(Path(each).expanduser().is_dir() for each in given or () if "://" not in each)
         found = [source for each in dict.fromkeys(given or ()) for source in _expand(each, folders > 1)]
@@ -81,8 +83,10 @@ def find_sources(given: Sequence[str] | None) -> list[Local]:
     return found
 
 
-def make_request(settings: Settings, fields: dict[str, Any], sources: Iterable[Local]) -> ResearchRequest:
-    """Its uploads are not there yet."""
+def make_request(
+    settings: Settings, fields: dict[str, Any], sources: Iterable[LocalSource]
+) -> ResearchRequest:
+    """Validate a request before its files are uploaded. Raises `BadInput`."""
     named = fields.get("sources", [])
     everything = [*named, *(each.ref for each in sources)] if isinstance(named, list) else named
     try:
@@ -95,7 +99,7 @@ def make_request(settings: Settings, fields: dict[str, Any], sources: Iterable[L
     return request
 
 
-async def upload(client: Client, sources: Iterable[Local]) -> tuple[SourceRef, ...]:
+async def upload(client: Client, sources: Iterable[LocalSource]) -> tuple[SourceRef, ...]:
     refs = []
     for ref, path, *_ in sources:
         try:
@@ -108,26 +112,28 @@ async def upload(client: Client, sources: Iterable[Local]) -> tuple[SourceRef, .
     return tuple(refs)
 
 
-async def with_uploads(client: Client, request: ResearchRequest, sources: list[Local]) -> ResearchRequest:
+async def with_uploads(
+    client: Client, request: ResearchRequest, sources: list[LocalSource]
+) -> ResearchRequest:
     named = request.sources[: len(request.sources) - len(sources)]
     return request.model_copy(update={"sources": (*named, *await upload(client, sources))})
 
 
-def local_file(path: Path, name: str, *, named: bool = False) -> Local:
+def local_file(path: Path, name: str, *, named: bool = False) -> LocalSource:
     name = as_text(name)
     if cause := obstacle(path, named=named):
-        return Local(SourceRef(name=name, unreadable=cause))
-    return Local(SourceRef(name=name, upload=_PENDING), path)
+        return LocalSource(SourceRef(name=name, unreadable=cause))
+    return LocalSource(SourceRef(name=name, upload=_PENDING), path)
 
 
-def _expand(given: str, name_folder: bool) -> Iterator[Local]:
+def _expand(given: str, name_folder: bool) -> Iterator[LocalSource]:
     path = Path(given).expanduser()
     if "://" in given:
-        yield Local(SourceRef(url=given))
+        yield LocalSource(SourceRef(url=given))
     elif given.startswith("collection:"):
-        yield Local(SourceRef(collection=given.removeprefix("collection:")))
+        yield LocalSource(SourceRef(collection=given.removeprefix("collection:")))
     elif given.startswith("run:"):
-        yield Local(SourceRef(run=given.removeprefix("run:")))
+        yield LocalSource(SourceRef(run=given.removeprefix("run:")))
     elif not given or not path.exists():
         raise ValueError(f"there is no file or folder {given}")
     elif not path.is_dir():

@@ -1,1 +1,1 @@
-"""Starting and stopping nats-server and the services."""
+"""Starting and stopping nats-server and the services. Begin with `stack.attach`."""

@@ -13,7 +13,7 @@ import sys
 import threading
 from pathlib import Path
 
-_HURRIED_S = 1.5
+HURRIED_S = 1.5
 
 
 def _keep(users: str, watchdog: str, program: list[str], fatal: int, stop: int, grace_s: float) -> None:
@@ -28,7 +28,7 @@ def _keep(users: str, watchdog: str, program: list[str], fatal: int, stop: int, 
         unused.set()
         child.send_signal(stop)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(_HURRIED_S if os.fstat(lock).st_size else grace_s)
+            child.wait(HURRIED_S if os.fstat(lock).st_size else grace_s)
         child.kill()
 
     unused = threading.Event()

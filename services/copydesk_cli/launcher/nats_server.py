@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
 
+from copydesk.client import BadInput
 from copydesk.client.local import Address
 from copydesk.service import die_with_parent
-from copydesk_cli.console.terminal import BadInput
-from copydesk_cli.launcher.shares import Program, Share
+from copydesk_cli.launcher.shared_process import Program, SharedProcess
 
 _OLDEST = (2, 9)
 _SYNCS_FROM = (2, 10)
@@ -28,7 +28,7 @@ INSTALL = "Install it (`apt install nats-server` or `brew install nats-server`),
 
 
 def find() -> tuple[str, tuple[int, ...]]:
-    """The program and its version."""
+    """Find nats-server, and return its path and version."""
     places = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_path("scripts"), "/usr/sbin"])
     program = shutil.which("nats-server", path=places)
     if program is None:
@@ -40,10 +40,10 @@ def find() -> tuple[str, tuple[int, ...]]:
     return program, version
 
 
-async def start(data_dir: Path, share: Share | None = None) -> subprocess.Popen[bytes] | None:
-    """None if another process has the folder. The server itself holds the lock, for as long as it lives.
+async def start(data_dir: Path, share: SharedProcess | None = None) -> subprocess.Popen[bytes] | None:
+    """Start the data folder's server, or return None if one is running.
 
-    It ends with the last user of the `share` or, with none, with this process.
+    It ends with the last user of `share` or, without one, with this process.
     """
     data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
     with (data_dir / "stack.lock").open("w") as lock:
@@ -78,7 +78,9 @@ async def start(data_dir: Path, share: Share | None = None) -> subprocess.Popen[
     )
 
 
-async def _spawn(words: list[str], log: IO[bytes], lock: int, share: Share | None) -> subprocess.Popen[bytes]:
+async def _spawn(
+    words: list[str], log: IO[bytes], lock: int, share: SharedProcess | None
+) -> subprocess.Popen[bytes]:
     if share is None:
         return subprocess.Popen(
             die_with_parent.command(signal.SIGINT, *words),
@@ -96,7 +98,7 @@ async def _spawn(words: list[str], log: IO[bytes], lock: int, share: Share | Non
 
 
 def _port_and_token(last: Address | None) -> tuple[int, str]:
-    """The same as last time if it can be, so that clients of a server that has stopped find this one."""
+    """Choose the last port and token again if possible, so that waiting clients find the new server."""
     before = urlsplit(last.url if last else "")
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

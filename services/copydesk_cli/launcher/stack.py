@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import signal
-import subprocess
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
@@ -14,22 +12,23 @@ from copydesk.bus import groups, streams
 from copydesk.bus.cancellation import in_background
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.bus.replicas import groups_up
-from copydesk.client import Client, NoServer, connect
+from copydesk.client import BadInput, Client, NoServer, connect
 from copydesk.client.local import Address
 from copydesk.client.waiting import announce_if_slow
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
-from copydesk_cli.console.terminal import BadInput, tell, tell_waiting, user
-from copydesk_cli.launcher import nats_server, orphans
-from copydesk_cli.launcher.services import GRACE_S, Child, Member, group_name, last_words
-from copydesk_cli.launcher.shares import Share
+from copydesk_cli.console.terminal import tell, tell_waiting, user
+from copydesk_cli.launcher import nats_server
+from copydesk_cli.launcher import run_guard as run_guard
+from copydesk_cli.launcher.services import GroupService, OwnService, ServiceProcess, group_name
+from copydesk_cli.launcher.shared_process import SharedProcess
 
 SERVICES = ("orchestrator", "budget", "librarian", "editor", "checker")
 SERVABLE = (*SERVICES, "gateway")
 LAUNCHER = "COPYDESK_GATEWAY_LAUNCHER"
 """The variable that tells a gateway on which subject the command that started it listens."""
 _LAST_TO_STOP = ("budget", "orchestrator")
-"""So that they can take the workers' last words."""
+"""So that they can still take the workers' last settlements and results."""
 _FINDING_S = 60
 _PROBE_S = 5
 _REFUSING = (
@@ -47,9 +46,8 @@ class Stack:
         self.hurry = False
         """Stop the services without waiting for their work."""
         self._group = group_name()
-        self._server = Share(settings.data_dir, "server")
-        self._children: list[Child] = []
-        self._members: dict[str, Member] = {}
+        self._server = SharedProcess(settings.data_dir, "server")
+        self._processes: list[ServiceProcess] = []
         self._needed: set[str] = set()
         self._runs: set[str] = set()
         self._starting = asyncio.Lock()
@@ -57,84 +55,100 @@ class Stack:
     @property
     def has_workers(self) -> bool:
         """Whether stopping this command could cut off work."""
-        return bool(self._children or self._members)
+        return bool(self._processes)
 
     async def is_shared(self, service: str) -> bool:
-        """Whether one is up that works for everyone, as `up`'s do."""
+        """Whether a replica is up that works for everyone, as `up`'s do."""
         return "" in await groups_up(self.client.bus, service, until="")
 
     async def is_up(self, service: str) -> bool:
-        """Whether one is up that would work for this command."""
+        """Whether a replica is up that would work for this command."""
         return not {"", self._group}.isdisjoint(await groups_up(self.client.bus, service, until=""))
 
     async def services_up(self) -> list[str]:
-        """Whoever they work for."""
+        """List the services that have any replica up."""
         answers = await asyncio.gather(*(groups_up(self.client.bus, each) for each in SERVICES))
         return [service for service, up in zip(SERVICES, answers, strict=True) if up]
 
     async def need(self, *services: str) -> None:
-        """See that one of each works for this command, now and for as long as it runs."""
+        """Make sure that each of these services is up, now and for as long as this command runs."""
         async with self._starting:
             self._needed |= set(services)
             await self._join(await self._missing())
 
     async def add(self, replicas: Mapping[str, int]) -> None:
-        """Start these for everyone, whatever else is running. They log to standard error."""
-        new = [Child(service, self.url) for service, count in replicas.items() for _ in range(count)]
+        """Start so many replicas of each service, to work for everyone, and wait until they answer."""
+        grace_s = self.settings.shutdown_grace_s + 10
+        new = [OwnService(name, self.url, grace_s) for name, count in replicas.items() for _ in range(count)]
         async with self._starting:
-            self._children += new
-            for service, count in Counter(child.service for child in new).items():
+            self._processes += new
+            for service, count in Counter(process.service for process in new).items():
                 with announce_if_slow(f"the {service} to start", tell_waiting):
                     while (await groups_up(self.client.bus, service, until="", times=count))[""] < count:
-                        for child in new:
-                            if child.process.poll() is not None:
-                                raise BadInput(f"The {child.service} has stopped; its log is above.")
+                        for process in new:
+                            if not process.is_running():
+                                raise BadInput(process.why_stopped())
                         await asyncio.sleep(0.05)
 
     @contextlib.asynccontextmanager
-    async def in_charge_of(self, run_id: str) -> AsyncIterator[None]:
-        """If this command is killed meanwhile, the run is paused."""
+    async def pausing_if_killed(self, run_id: str) -> AsyncIterator[None]:
+        """Have the run paused if this command is killed during the block."""
         if run_id in self._runs:
             yield
             return
         self._runs.add(run_id)
-        held = [each for member in self._members.values() for each in member.share.descriptors]
+        held = [lock for process in self._group_services.values() for lock in process.shared.descriptors]
         try:
-            with orphans.guarded(self.url, run_id, user(), held, self._server.descriptors):
+            with run_guard.guarded(self.url, run_id, user(), held, self._server.descriptors):
                 yield
         finally:
             self._runs.discard(run_id)
 
     async def _missing(self) -> list[str]:
-        others = sorted(self._needed - {*self._members, *(child.service for child in self._children)})
+        others = sorted(self._needed - {process.service for process in self._processes})
         shared = await asyncio.gather(*map(self.is_shared, others))
         return [each for each, is_shared in zip(others, shared, strict=True) if not is_shared]
 
     async def _join(self, services: list[str]) -> None:
+        """Use this group's process of each service, starting those that no other command has started."""
         if not services:
             return
         # Workers that serve everyone can ask only a budget and a librarian that do.
-        borrowed = {"editor", "checker"} & self._needed - {*services, *self._members}
+        borrows_workers = bool({"editor", "checker"} & self._needed - {*services, *self._group_services})
+        joined = []
         for service in services:
-            for_everyone = bool(borrowed) and service in ("budget", "librarian")
-            member = Member(self.settings.data_dir, service, self._group, for_everyone=for_everyone)
+            for_everyone = borrows_workers and service in ("budget", "librarian")
+            process = GroupService(
+                service,
+                self.url,
+                self.settings.data_dir,
+                self._server,
+                group=self._group,
+                for_everyone=for_everyone,
+            )
             with announce_if_slow(f"the last command's {service} to stop", tell_waiting):
-                await member.share.join()
-            self._members[service] = member
+                await process.shared.join()
+            self._processes.append(process)
+            joined.append(process)
         with announce_if_slow("the services to start", tell_waiting):
-            await asyncio.gather(*map(self._ready, services))
+            await asyncio.gather(*map(self._ready, joined))
         self.client.bus.group = self._group
         for run_id in [*self._runs]:
             await groups.assign(self.client.bus, run_id)
 
-    async def _ready(self, service: str) -> None:
-        member, tried = self._members[service], False
+    @property
+    def _group_services(self) -> dict[str, GroupService]:
+        return {process.service: process for process in self._processes if isinstance(process, GroupService)}
+
+    async def _ready(self, process: GroupService) -> None:
+        """Start a service if need be, and wait until it answers."""
+        started = False
         while True:
-            if not member.share.is_running():
-                if tried:
-                    raise BadInput(last_words(self.settings.data_dir, service))
-                tried = member.start(self.url, self._server)
-            elif member.group in await groups_up(self.client.bus, service, until=member.group):
+            if not process.is_running():
+                if started:
+                    raise BadInput(process.why_stopped())
+                started = process.start()
+            elif process.group in await groups_up(self.client.bus, process.service, until=process.group):
                 return
             await asyncio.sleep(0.05)
 
@@ -155,16 +169,17 @@ class Stack:
         while True:
             await asyncio.sleep(1)
             if not self.client.bus.client.is_connected:
-                await self._outwait()
+                await self._wait_for_server()
             async with self._starting:
-                self._restart()
+                for process in self._processes:
+                    process.restart_if_stopped()
             # Services that have only lost their connection need a moment to find it again.
             if await self._missing():
                 await asyncio.sleep(2)
                 if self.client.bus.client.is_connected:
                     await self.need()
 
-    async def _outwait(self) -> None:
+    async def _wait_for_server(self) -> None:
         with announce_if_slow(
             f"the NATS server at {redact(self.url).replace('[redacted]@', '')}", tell_waiting
         ):
@@ -173,19 +188,8 @@ class Stack:
                     raise NoServer("The stack stopped, and its port has been taken. Run the command again.")
                 await asyncio.sleep(0.5)
 
-    def _restart(self) -> None:
-        for child in self._children:
-            if child.process.poll() is not None:
-                if not child.restarts.one_more():
-                    raise BadInput(f"The {child.service} has stopped; its log is above.")
-                child.start()
-        for service, member in self._members.items():
-            stopped = not member.share.is_running()
-            if stopped and member.start(self.url, self._server) and not member.restarts.one_more():
-                raise BadInput(last_words(self.settings.data_dir, service))
-
     async def _watch_store(self) -> None:
-        """Services outwait a store that refuses writes, which from outside would look like a hang."""
+        """Warn when the store refuses writes. The services wait that out, which would look like a hang."""
         refused = False
         while not self.settings.nats_url:
             await asyncio.sleep(_PROBE_S)
@@ -201,33 +205,21 @@ class Stack:
                     refused = True
 
     async def _stop(self) -> None:
-        patience_s = 1.5 if self.hurry else self.settings.shutdown_grace_s + 10
         try:
             with announce_if_slow("the services to finish the requests that are under way", tell_waiting):
                 for last in (False, True):
-                    ours = [c.process for c in self._children if (c.service in _LAST_TO_STOP) == last]
-                    await _end(ours, signal.SIGTERM, patience_s)
-                    shares = [m.share for name, m in self._members.items() if (name in _LAST_TO_STOP) == last]
-                    for share in shares:
-                        share.leave(hurry=self.hurry)
-                    await asyncio.gather(*(share.ended(GRACE_S + 2) for share in shares))
+                    turn = [
+                        process for process in self._processes if (process.service in _LAST_TO_STOP) == last
+                    ]
+                    await asyncio.gather(*(process.stop(hurry=self.hurry) for process in turn))
         finally:
-            for member in self._members.values():
-                member.share.leave(hurry=True)
-            await _end([child.process for child in self._children], signal.SIGKILL, 5)
-
-
-async def _end(processes: list[subprocess.Popen[bytes]], how: signal.Signals, patience_s: float) -> None:
-    for process in processes:
-        process.send_signal(how)
-    give_up = time.monotonic() + patience_s
-    while any(process.poll() is None for process in processes) and time.monotonic() < give_up:
-        await asyncio.sleep(0.02)
+            for process in self._processes:
+                process.abandon()
 
 
 @contextlib.asynccontextmanager
 async def attach(settings: Settings) -> AsyncIterator[Stack]:
-    """A connected stack, with no service started yet. It keeps the data folder's server alive."""
+    """Connect to the server, starting the data folder's own if need be. No service is started yet."""
     stack, give_up = Stack(settings), time.monotonic() + _FINDING_S
     try:
         async with contextlib.AsyncExitStack() as exits:

@@ -1,14 +1,22 @@
 """A backup: every stream in one zip file. The logs are JetStream's own snapshots, which keep sequences."""
 
+import asyncio
+import base64
+import contextlib
+import json
 import zipfile
+import zlib
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
 
 from nats.aio.msg import Msg
+from nats.js.api import RawStreamMsg
+from nats.js.errors import NotFoundError
 
 from copydesk.bus import streams, subjects
 from copydesk.bus.connection import Bus
+from copydesk.client import BadInput
 from copydesk.client.tokens import Tokens
 from copydesk.contracts.base import Message
 from copydesk.contracts.commands import Pause
@@ -17,8 +25,7 @@ from copydesk.contracts.people import Grant
 from copydesk.contracts.view import RunView
 from copydesk.runs.log import replay
 from copydesk.runs.view import view_of
-from copydesk_cli.console.terminal import BadInput
-from copydesk_cli.storage import listing, store
+from copydesk_cli.storage import store
 
 _MANIFEST = "manifest.json"
 _CHUNK_BYTES = 128 * 1024
@@ -45,7 +52,7 @@ async def save(bus: Bus, file: IO[bytes]) -> Manifest:
     with zipfile.ZipFile(file, "w") as archive:
         for stream in _SAVED:
             with archive.open(stream, "w", force_zip64=True) as entry:
-                saved[stream] = await (listing.save if stream in _LISTED else _snapshot)(bus, stream, entry)
+                saved[stream] = await (_save_messages if stream in _LISTED else _snapshot)(bus, stream, entry)
         runs, tokens = saved[store.RUNS]["state"]["messages"], tuple(await Tokens(bus).all())
         manifest = Manifest(taken_at=taken_at, runs=runs, streams=saved, listed=_LISTED, tokens=tokens)
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
@@ -67,7 +74,7 @@ async def _snapshot(bus: Bus, stream: str, entry: IO[bytes]) -> dict[str, Any]:
 
 
 def inspect(path: Path) -> Manifest:
-    """Read the whole file, before anything on the server is touched."""
+    """Check a whole backup file and return its manifest, before anything on the server is touched."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = Manifest.model_validate_json(archive.read(_MANIFEST))
@@ -87,7 +94,10 @@ async def is_empty(bus: Bus) -> bool:
 
 
 async def load(bus: Bus, path: Path, manifest: Manifest, replicas: int) -> list[str]:
-    """Replace the empty streams, or leave them empty. Gives the runs that were under way."""
+    """Restore a backup into empty streams, and return the runs that were running.
+
+    A failure empties them again.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             for stream in reversed(_SAVED):
@@ -96,11 +106,11 @@ async def load(bus: Bus, path: Path, manifest: Manifest, replicas: int) -> list[
                 config = {**about["config"], "num_replicas": replicas}
                 with archive.open(stream) as entry:
                     if stream in manifest.listed:
-                        await listing.load(bus, config, entry)
+                        await _load_messages(bus, config, entry)
                     else:
                         await _restore(bus, stream, {"config": config, "state": about["state"]}, entry)
         await Tokens(bus).restore(manifest.tokens, replicas)
-        return await _take_up(bus)
+        return await _pause_unfinished(bus)
     except BaseException:
         if bus.client.is_connected:
             for stream in set((await store.api(bus, "STREAM.NAMES"))["streams"] or ()) & set(store.STREAMS):
@@ -122,8 +132,8 @@ def _check(stream: str, reply: Msg) -> None:
     store.answer(reply.data)
 
 
-async def _take_up(bus: Bus) -> list[str]:
-    """Bring each view up to its log, and pause what was running, so that a restore spends nothing."""
+async def _pause_unfinished(bus: Bus) -> list[str]:
+    """Bring each run's view up to its log, and pause those that were running, so that nothing is spent."""
     running = []
     for run_id in await store.logged_runs(bus):
         revision, view = await bus.get(subjects.RUNS_BUCKET, run_id, RunView)
@@ -138,9 +148,48 @@ async def _take_up(bus: Bus) -> list[str]:
         if view.status == "running":
             running.append(run_id)
             await bus.publish(subjects.commands(run_id), Pause(by="restore"))
-    # A claim names the one copy of a task that may run, and those copies were not saved.
+    # A lease names the one copy of a task that may run, and those copies were not saved.
     keys = set(await store.subjects_in(bus, store.WORK))
     for key in keys:
         if key.endswith(".claim") and f"{key.removesuffix('.claim')}.result" not in keys:
             await store.purge(bus, store.WORK, key)
     return running
+
+
+_AT_ONCE = 64
+
+
+async def _save_messages(bus: Bus, stream: str, entry: IO[bytes]) -> dict[str, Any]:
+    """Save a stream as its live messages, one JSON object a line, and return its `config` and `state`."""
+    about, sequence = await store.api(bus, f"STREAM.INFO.{stream}"), 0
+    with contextlib.suppress(NotFoundError):
+        while True:
+            query = {"seq": sequence + 1, "next_by_subj": ">"}
+            message = (await store.api(bus, f"STREAM.MSG.GET.{stream}", query))["message"]
+            sequence, data = message["seq"], base64.b64decode(message.get("data", ""))
+            if message["subject"] == subjects.REQUESTS or message["subject"].startswith(
+                subjects.commands("")
+            ):
+                data = _with_id(data, RawStreamMsg.from_response(message))
+            packed = base64.b64encode(zlib.compress(data)).decode()
+            entry.write(f"{json.dumps({'subject': message['subject'], 'data': packed})}\n".encode())
+    return {"config": about["config"], "state": about["state"]}
+
+
+async def _load_messages(bus: Bus, config: dict[str, Any], entry: IO[bytes]) -> None:
+    await store.api(bus, f"STREAM.CREATE.{config['name']}", {**config, "deny_delete": False})
+    lines = (json.loads(line) for line in entry)
+    # One connection keeps them in order.
+    while batch := [line for _, line in zip(range(_AT_ONCE), lines, strict=False)]:
+        messages = [(each["subject"], zlib.decompress(base64.b64decode(each["data"]))) for each in batch]
+        await asyncio.gather(*(bus.js.publish(*each, timeout=30) for each in messages))
+
+
+def _with_id(data: bytes, stored: RawStreamMsg) -> bytes:
+    """Give a queued request or command the id that its place in the stream implies, since that will change."""
+    with contextlib.suppress(ValueError, RecursionError):
+        fields = json.loads(data)
+        if isinstance(fields, dict) and not fields.get("id") and stored.time:
+            named = subjects.implied_id(stored.time, stored.seq or 0)
+            return json.dumps(fields | {"id": named}).encode()
+    return data

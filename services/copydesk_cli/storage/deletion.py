@@ -27,7 +27,7 @@ _UNCLAIMED_FOR = timedelta(days=1)
 """How long an upload may wait for the request that names it."""
 
 
-class Found(NamedTuple):
+class StoredRun(NamedTuple):
     run_id: str
     status: str
     last_active: datetime
@@ -43,19 +43,19 @@ class _Blob(NamedTuple):
     stored_at: datetime
 
 
-async def find(bus: Bus, run_id: str) -> Found | None:
-    """A run, or the log of a request that never became one."""
+async def find(bus: Bus, run_id: str) -> StoredRun | None:
+    """Look up a run, or the log of a request that was rejected."""
     if view := await store.view(bus, run_id):
         _, statement = await bus.get(subjects.COSTS_BUCKET, run_id, CostStatement)
         spending = statement is not None and any(each.deadline > datetime.now(UTC) for each in statement.open)
-        return Found(run_id, view.status, view.updated_at, view.question, spending)
+        return StoredRun(run_id, view.status, view.updated_at, view.question, spending)
     log = bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
     events = [await bus.unpack(each.data, TaggedEvent) async for each in log]
     if not events:
         return None
     # A run's view is stored a moment after its first event.
     accepted = any(each.type == "run.accepted" for each in events)
-    return Found(run_id, "running" if accepted else "rejected", events[-1].at, "", spending=False)
+    return StoredRun(run_id, "running" if accepted else "rejected", events[-1].at, "", spending=False)
 
 
 async def blobs_of(bus: Bus, run_id: str) -> set[str]:
@@ -66,8 +66,11 @@ async def blobs_of(bus: Bus, run_id: str) -> set[str]:
     return found
 
 
-async def is_left_alone(bus: Bus, run_id: str, silence_s: float) -> bool:
-    """Waits a little for workers to see that the run has stopped, since what they write would outlive it."""
+async def wait_for_workers(bus: Bus, run_id: str, silence_s: float) -> bool:
+    """Wait briefly for workers to let go of a run, and return whether they have.
+
+    What one wrote afterwards would outlive the run.
+    """
     prefix = f"$KV.{subjects.WORK_BUCKET}."
     give_up = time.monotonic() + _WINDING_DOWN_S
     keys = {
@@ -82,7 +85,7 @@ async def is_left_alone(bus: Bus, run_id: str, silence_s: float) -> bool:
 
 
 async def dequeue(bus: Bus, run_ids: set[str]) -> None:
-    """Their tasks, commands and results that nobody has taken, which a later run of that id would inherit."""
+    """Erase these runs' queued tasks, commands and results, which a new run of the same id would inherit."""
     for stream in QUEUES:
         async for stored in bus.read(stream, ">"):
             with contextlib.suppress(ValueError, RecursionError):
@@ -100,7 +103,7 @@ def _run_named_by(message: object) -> str | None:
 
 
 async def delete_run(bus: Bus, run_id: str) -> None:
-    """The view goes last, so that a deletion that is cut short can be repeated."""
+    """Erase a run's data. Its view goes last, so that an interrupted deletion can be repeated."""
     for stream, pattern in _places(run_id):
         await erase(bus, stream, pattern)
     # The ledger stays whole, and the day's spend with it. An empty statement keeps its place in the
@@ -116,7 +119,7 @@ async def delete_run(bus: Bus, run_id: str) -> None:
 
 
 async def delete_letters(bus: Bus, run_ids: set[str]) -> set[str]:
-    """The blobs that these runs' dead letters named."""
+    """Delete these runs' dead letters, and return the blobs that they referred to."""
     found: set[str] = set()
     for number, letter in (await store.dead_letters(bus)).items():
         if letter.run_id in run_ids:
@@ -162,7 +165,7 @@ async def _blobs(bus: Bus) -> AsyncIterator[_Blob]:
 
 
 async def _owner(bus: Bus, blob: _Blob) -> str | None:
-    """A large request, task or result outlives the queued message that named it, but says whose it is."""
+    """Find the run whose large request, task or result a blob holds, from the start of its JSON."""
     async with contextlib.aclosing(bus.read(store.BLOBS, blob.chunks)) as chunks:
         first = await anext(chunks, None)
     found = _OPENING.match(first.data) if first else None
@@ -178,7 +181,7 @@ def _places(run_id: str) -> list[tuple[str, str]]:
 
 
 async def _named_in(bus: Bus, data: bytes, *, letter: bool = False) -> set[str]:
-    """Any hash counts as a reference, so that no field that a contract gains can be overlooked."""
+    """Find the blobs that a message refers to. Any hash counts, so that no new field can be overlooked."""
     found = {each.decode() for each in _HASH.findall(data)}
     with contextlib.suppress(ValueError, RecursionError):
         whole = await bus.expand(data)

@@ -31,15 +31,17 @@ STREAMS = (
 )
 
 
-def impatient(bus: Bus) -> Bus:
-    """The same connection, for work that should fail with its cause instead of trying for ever."""
+def failing_fast(bus: Bus) -> Bus:
+    """Return a bus on the same connection that raises during an outage, instead of waiting for its end."""
     return Bus(bus.client)
 
 
 async def api(bus: Bus, call: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
     """One call of the JetStream API, such as `STREAM.INFO.<stream>`."""
     data = json.dumps(body).encode() if body else b""
-    return answer((await impatient(bus).retry(lambda: bus.client.request(f"$JS.API.{call}", data, 10))).data)
+    return answer(
+        (await failing_fast(bus).retry(lambda: bus.client.request(f"$JS.API.{call}", data, 10))).data
+    )
 
 
 def answer(data: bytes) -> dict[str, Any]:
@@ -63,7 +65,7 @@ async def purge(bus: Bus, stream: str, pattern: str) -> None:
 
 
 async def logged_runs(bus: Bus) -> list[str]:
-    """Every id that has a log, those of rejected requests included."""
+    """List every id that has a log, including those of rejected requests."""
     return [each.rpartition(".")[2] for each in await subjects_in(bus, subjects.EVENTS_STREAM)]
 
 

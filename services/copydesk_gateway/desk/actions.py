@@ -9,12 +9,11 @@ from copydesk.client import Refused
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume, Undo
 from copydesk.contracts.events import RunResumed
 from copydesk.contracts.request import ResearchRequest
-from copydesk_gateway.access import TheBackend
-from copydesk_gateway.desk import languages, sending
-from copydesk_gateway.desk.forms import Form, checked
-from copydesk_gateway.desk.holding import held
-from copydesk_gateway.desk.rendering import NAME_COOKIE, reviewer
-from copydesk_gateway.desk.sending import send
+from copydesk_gateway.auth import CallersBackend
+from copydesk_gateway.desk import sending
+from copydesk_gateway.desk.forms import Form, checked, language_code
+from copydesk_gateway.desk.rendering import NAME_COOKIE, page, reviewer
+from copydesk_gateway.desk.sending import blocked_decision_page, send
 
 router = APIRouter()
 
@@ -31,11 +30,11 @@ async def sign_as(request: Request, form: Form) -> RedirectResponse:
 
 
 @router.post("/new")
-async def start(backend: TheBackend, form: Form) -> RedirectResponse:
+async def start(backend: CallersBackend, form: Form) -> RedirectResponse:
     request = checked(
         ResearchRequest,
         question=form.text("question"),
-        language=languages.code_of(form.text("language") or "en"),
+        language=language_code(form.text("language") or "en"),
         **form.given("id", "pipeline", "engine", "budget_usd", "words", "audience", "voice"),
         **form.given("web", "approve_plan"),
         **{name: form.lines(name) for name in ("dimensions", "keywords")},
@@ -46,7 +45,7 @@ async def start(backend: TheBackend, form: Form) -> RedirectResponse:
 
 
 @router.post("/runs/{run_id}/decide")
-async def decide(request: Request, backend: TheBackend, run_id: str, form: Form) -> Response:
+async def decide(request: Request, backend: CallersBackend, run_id: str, form: Form) -> Response:
     fields = form.given("action", "item", "claim", "draft", "text", "reason")
     decision = checked(
         Decide, by=_by(request), override=form.all("override"), cites=form.all("cite"), **fields
@@ -56,10 +55,10 @@ async def decide(request: Request, backend: TheBackend, run_id: str, form: Form)
         raise HTTPException(422, "An answer needs its evidence. Find the passage that says so, and tick it.")
 
     async def obstacle() -> Response | None:
-        return held(request, await backend.client.state(run_id), decision, form.text("next"))
+        return blocked_decision_page(request, await backend.client.state(run_id), decision, form.text("next"))
 
     # Asked first, so that a decision which waits does not fill the log with refusals.
-    if (answer := await obstacle()) and not await sending.was_obeyed(backend, run_id, form):
+    if (answer := await obstacle()) and not await sending.was_applied(backend, run_id, form):
         return answer
     try:
         await send(backend, run_id, form, decision)
@@ -73,7 +72,7 @@ async def decide(request: Request, backend: TheBackend, run_id: str, form: Form)
 
 
 @router.post("/runs/{run_id}/undo")
-async def undo(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+async def undo(request: Request, backend: CallersBackend, run_id: str, form: Form) -> RedirectResponse:
     order = checked(Undo, by=_by(request), **form.given("decision", "reason"))
     await send(backend, run_id, form, order)
     undone = (await backend.client.state(run_id)).undone
@@ -85,14 +84,14 @@ async def undo(request: Request, backend: TheBackend, run_id: str, form: Form) -
 
 @router.post("/runs/{run_id}/suggestions")
 async def accept_suggestions(
-    request: Request, backend: TheBackend, run_id: str, form: Form
+    request: Request, backend: CallersBackend, run_id: str, form: Form
 ) -> RedirectResponse:
     await send(backend, run_id, form, AcceptSuggestions(by=_by(request)))
     return _to(f"/runs/{run_id}/review")
 
 
 @router.post("/runs/{run_id}/sources")
-async def add_sources(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+async def add_sources(request: Request, backend: CallersBackend, run_id: str, form: Form) -> RedirectResponse:
     sources = await form.sources(backend.client)
     if not sources:
         raise Refused("Choose a file or give a link to add.")
@@ -101,7 +100,7 @@ async def add_sources(request: Request, backend: TheBackend, run_id: str, form: 
 
 
 @router.post("/runs/{run_id}/plan")
-async def approve(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+async def approve(request: Request, backend: CallersBackend, run_id: str, form: Form) -> RedirectResponse:
     proposed = (await backend.client.state(run_id)).plan
     if proposed is None:
         raise Refused("There is no plan to approve yet.")
@@ -117,19 +116,19 @@ async def approve(request: Request, backend: TheBackend, run_id: str, form: Form
 
 
 @router.post("/runs/{run_id}/resume")
-async def resume(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+async def resume(request: Request, backend: CallersBackend, run_id: str, form: Form) -> RedirectResponse:
     await send(backend, run_id, form, checked(Resume, by=_by(request), **form.given("budget_usd")))
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/pause")
-async def pause(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+async def pause(request: Request, backend: CallersBackend, run_id: str, form: Form) -> RedirectResponse:
     await send(backend, run_id, form, Pause(by=_by(request)))
     return _to(f"/runs/{run_id}")
 
 
 @router.post("/runs/{run_id}/cancel")
-async def cancel(request: Request, backend: TheBackend, run_id: str, form: Form) -> RedirectResponse:
+async def cancel(request: Request, backend: CallersBackend, run_id: str, form: Form) -> RedirectResponse:
     await send(backend, run_id, form, Cancel(by=_by(request)))
     return _to(f"/runs/{run_id}")
 
@@ -141,3 +140,15 @@ def _by(request: Request) -> str:
 def _to(path: str, **query: str) -> RedirectResponse:
     given = urlencode({name: value for name, value in query.items() if value})
     return RedirectResponse(f"{path}?{given}" if given else path, 303)
+
+
+@router.post("/sign-out")
+async def sign_out(request: Request) -> Response:
+    response = RedirectResponse("/signed-out", 303)
+    response.delete_cookie(request.app.state.people.cookie)
+    return response
+
+
+@router.get("/signed-out")
+async def signed_out(request: Request) -> Response:
+    return page(request, "sign_in", detail="You are signed out.", back="/", query=())

@@ -1,18 +1,13 @@
 """The page on which further questions are asked, and their answers added to the report."""
 
-import contextlib
-
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from copydesk.client import Client, new_run_id
+from copydesk.client import new_run_id
 from copydesk.client.ask import reply_of
-from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask
+from copydesk.contracts.ask import ASK_BUDGET_USD, Ask
 from copydesk.contracts.commands import AddAnswer
-from copydesk.contracts.events import RunAccepted
-from copydesk.contracts.view import RunView
-from copydesk_gateway import questions
-from copydesk_gateway.access import TheBackend
+from copydesk_gateway.auth import CallersBackend
 from copydesk_gateway.desk.forms import Form, checked
 from copydesk_gateway.desk.pages import Frame
 from copydesk_gateway.desk.rendering import page, reviewer
@@ -23,15 +18,10 @@ router = APIRouter()
 
 @router.get("/runs/{run_id}/ask")
 async def questions_asked(
-    request: Request, backend: TheBackend, run_id: str, frame: Frame, answer: str = ""
+    request: Request, backend: CallersBackend, run_id: str, frame: Frame, answer: str = ""
 ) -> Response:
     client = backend.client
-    asked = [
-        each
-        for each in await client.runs()
-        if each.pipeline == ASK and each.started_at >= frame["run"].started_at
-        if await _follows(client, each) == run_id
-    ]
+    asked = await client.index.questions_on(frame["run"])
     chosen = next((each for each in asked if each.run_id == answer), None)
     if answer and chosen is None:
         raise HTTPException(404, f"There is no such answer to a question on {run_id}.")
@@ -50,23 +40,13 @@ async def questions_asked(
 
 
 @router.post("/runs/{run_id}/ask")
-async def ask_question(backend: TheBackend, run_id: str, form: Form) -> Response:
+async def ask_question(backend: CallersBackend, run_id: str, form: Form) -> Response:
     question = checked(Ask, question=form.text("question"), **form.given("id", "budget_usd"))
-    return RedirectResponse(
-        f"/runs/{run_id}/ask?answer={await questions.start(backend, run_id, question)}", 303
-    )
+    return RedirectResponse(f"/runs/{run_id}/ask?answer={await backend.ask(run_id, question)}", 303)
 
 
 @router.post("/runs/{run_id}/answers")
-async def take_answer(request: Request, backend: TheBackend, run_id: str, form: Form) -> Response:
+async def take_answer(request: Request, backend: CallersBackend, run_id: str, form: Form) -> Response:
     order = checked(AddAnswer, by=reviewer(request) or "anonymous", answer=form.text("answer"))
     await send(backend, run_id, form, order)
     return RedirectResponse(f"/runs/{run_id}/ask?answer={order.answer}", 303)
-
-
-async def _follows(client: Client, run: RunView) -> str | None:
-    async with contextlib.aclosing(client.events(run.run_id)) as log:
-        async for _, event in log:
-            if isinstance(event, RunAccepted):
-                return event.request.follows
-    return None

@@ -12,11 +12,11 @@ from copydesk.client import new_run_id
 from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.runs.audit import claim_id
 from copydesk.usecases import check
-from copydesk_gateway.access import TheBackend
-from copydesk_gateway.desk import languages, sending
-from copydesk_gateway.desk.forms import Form, checked
+from copydesk_gateway.auth import CallersBackend
+from copydesk_gateway.desk import sending
+from copydesk_gateway.desk.forms import Form, checked, language_code
+from copydesk_gateway.desk.marked_document import mark_up
 from copydesk_gateway.desk.pages import Frame, Log
-from copydesk_gateway.desk.proof import proof_of
 from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.desk.wording import NO_KEY
 from copydesk_gateway.limits import too_large
@@ -25,7 +25,7 @@ router = APIRouter()
 
 
 @router.get("/check")
-async def check_form(request: Request, backend: TheBackend) -> Response:
+async def check_form(request: Request, backend: CallersBackend) -> Response:
     return page(
         request,
         "check",
@@ -38,7 +38,7 @@ async def check_form(request: Request, backend: TheBackend) -> Response:
 
 
 @router.post("/check")
-async def start_check(request: Request, backend: TheBackend, form: Form) -> Response:
+async def start_check(request: Request, backend: CallersBackend, form: Form) -> Response:
     file = (await request.form()).get("document")
     if not (isinstance(file, UploadFile) and file.filename):
         raise HTTPException(422, "Choose the document to check.")
@@ -47,7 +47,7 @@ async def start_check(request: Request, backend: TheBackend, form: Form) -> Resp
     order = checked(
         check.CheckOrder,
         **form.given("id", "engine", "budget_usd", "fail_on"),
-        language=languages.code_of(form.text("language") or "en"),
+        language=language_code(form.text("language") or "en"),
         sources=await form.sources(backend.client),
         document=await backend.client.upload(file.filename[-1_000:], await file.read()),
     )
@@ -56,7 +56,7 @@ async def start_check(request: Request, backend: TheBackend, form: Form) -> Resp
 
 
 @router.get("/runs/{run_id}/document")
-async def document(request: Request, backend: TheBackend, log: Log, frame: Frame) -> Response:
+async def document(request: Request, backend: CallersBackend, log: Log, frame: Frame) -> Response:
     result = await check.result_of(backend.client, log.state, frame["report"])
     claims = result.claims or []
     problems = [claim for claim in claims if claim.is_open]
@@ -68,7 +68,7 @@ async def document(request: Request, backend: TheBackend, log: Log, frame: Frame
         result=result,
         summary=headline(claims),
         has_document=bool(log.state.request.audited),
-        passages=await asyncio.to_thread(proof_of, result.document, claims),
+        passages=await asyncio.to_thread(mark_up, result.document, claims),
         problems=problems,
         ranked=ranked,
         following=dict(pairwise(ranked)),

@@ -7,10 +7,9 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from copydesk.client import Refused
 from copydesk.contracts.search import Shown
 from copydesk.readers.formats import PICTURES
-from copydesk_gateway.access import TheBackend
+from copydesk_gateway.auth import CallersBackend
 from copydesk_gateway.desk.pages import Frame
 from copydesk_gateway.desk.rendering import page
-from copydesk_gateway.originals import original_of
 from copydesk_gateway.surroundings import cells_meant, pages_of, surroundings_of
 
 router = APIRouter()
@@ -21,7 +20,9 @@ _SCANS = (*PICTURES, ".tif", ".tiff")
 
 
 @router.get("/runs/{run_id}/search")
-async def search(request: Request, backend: TheBackend, run_id: str, frame: Frame, q: Words = "") -> Response:
+async def search(
+    request: Request, backend: CallersBackend, run_id: str, frame: Frame, q: Words = ""
+) -> Response:
     try:
         shown = await backend.client.search(q, run_id=run_id) if q.strip() else None
     except Refused as refusal:
@@ -31,7 +32,7 @@ async def search(request: Request, backend: TheBackend, run_id: str, frame: Fram
 
 @router.get("/runs/{run_id}/evidence/{passage_id}")
 async def evidence(
-    request: Request, backend: TheBackend, run_id: str, passage_id: str, frame: Frame, claim: Words = ""
+    request: Request, backend: CallersBackend, run_id: str, passage_id: str, frame: Frame, claim: Words = ""
 ) -> Response:
     key, _, number = passage_id.partition(":")
     source = next((each for each in frame["report"].sources if each.key == key), None)
@@ -54,5 +55,5 @@ async def evidence(
         around=around,
         meant=cells_meant(around.passage, claim),
         pages=pages,
-        has_original=bool(pages and await original_of(backend.client, run_id, source)),
+        has_original=bool(pages and await backend.original_of(run_id, source)),
     )

@@ -3,9 +3,11 @@
 import csv
 import re
 from collections.abc import AsyncIterator, Iterator
+from functools import cache
 from itertools import count, takewhile
 from typing import Annotated, Any, TypeVar
 
+from babel import Locale, localedata
 from fastapi import Depends, HTTPException, Request
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData, UploadFile
@@ -15,7 +17,7 @@ from copydesk.contracts.plan import Part, Plan, Question
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.runs.state import RunState
-from copydesk_gateway.desk.wording import mistakes
+from copydesk_gateway.desk.wording import form_errors
 from copydesk_gateway.limits import MAX_FORM_FILES, too_large
 
 T = TypeVar("T", bound=BaseModel)
@@ -23,7 +25,7 @@ T = TypeVar("T", bound=BaseModel)
 _LEGAL_FORM = re.compile(r"(inc|ltd|llc|llp|l\.?p|plc|co|corp|s\.?a|n\.?v|gmbh)\.?", re.IGNORECASE)
 
 
-class Filled:
+class SubmittedForm:
     """A submitted form. A field that was left empty was not given."""
 
     def __init__(self, form: FormData) -> None:
@@ -40,7 +42,7 @@ class Filled:
         return [stripped for line in self.text(name).splitlines() if (stripped := line.strip())]
 
     def names(self, name: str) -> list[str]:
-        """Set apart by lines or commas. A name keeps a comma that is in quotes, or comes before `Inc.`."""
+        """Read a list split by lines or commas. A comma in quotes, or before `Inc.`, stays in its name."""
         found: list[str] = []
         for line in self.lines(name):
             [pieces] = csv.reader([line[: csv.field_size_limit()]], skipinitialspace=True)
@@ -52,7 +54,7 @@ class Filled:
         return {name: text for name in names if (text := self.text(name))}
 
     async def sources(self, client: Client) -> list[SourceRef]:
-        """Its files are uploaded, once all else about its sources is known to be right."""
+        """Validate the form's sources, and then upload its files."""
         files = [
             each for each in self._form.getlist("files") if isinstance(each, UploadFile) and each.filename
         ]
@@ -64,14 +66,17 @@ class Filled:
         return [await client.upload(str(each.filename)[-1_000:], await each.read()) for each in files] + named
 
     async def kept_sources(self, client: Client) -> list[SourceRef]:
-        """Those that are ticked of the run which this one starts again."""
+        """List the ticked sources of the run that is being started again."""
         if not (kept := self.all("kept")):
             return []
         given = sources_given(await client.state(self.text("again")))
         return [each for at, each in enumerate(given) if "all" in kept or str(at) in kept]
 
     def plan(self, proposed: Plan) -> Plan:
-        """The proposed plan as it was edited. A part with no title is left out, like an empty question."""
+        """Apply the form's edits to the proposed plan.
+
+        A part with no title, or an empty question, is dropped.
+        """
         parts = [self._part(part.id, part) for part in proposed.parts if self.text(f"{part.id}.title")]
         if title := self.text("new.title"):
             number = max(int(part.id[1:]) for part in proposed.parts) + 1
@@ -115,15 +120,38 @@ def sources_given(state: RunState) -> list[SourceRef]:
 
 
 def checked(shape: type[T], /, **fields: Any) -> T:
+    """Validate a form's fields as a contract, or answer 422 with the fields' labels."""
     try:
         return shape.model_validate(fields)
     except ValidationError as error:
-        raise HTTPException(422, mistakes(error)) from error
+        raise HTTPException(422, form_errors(error)) from error
 
 
-async def _filled(request: Request) -> AsyncIterator[Filled]:
+async def _filled(request: Request) -> AsyncIterator[SubmittedForm]:
     async with request.form(max_files=MAX_FORM_FILES) as form:
-        yield Filled(form)
+        yield SubmittedForm(form)
 
 
-Form = Annotated[Filled, Depends(_filled)]
+Form = Annotated[SubmittedForm, Depends(_filled)]
+
+
+def language_code(typed: str) -> str:
+    """Find a language's code from that code, its English name or its own name."""
+    english = Locale("en").languages
+    by_name = {name.casefold(): code for code, name in english.items()}
+    if typed.casefold() in by_name and typed not in english:
+        return str(by_name[typed.casefold()]).replace("_", "-")
+    if typed.replace("_", "-").partition("-")[0].lower() in english:
+        return typed
+    if code := _by_own_name().get(typed.casefold()):
+        return code
+    raise HTTPException(
+        422,
+        f"Language: “{typed[:60]}” is not known. Give a name or a code, such as German or de.",
+    )
+
+
+@cache
+def _by_own_name() -> dict[str, str]:
+    codes = (each for each in localedata.locale_identifiers() if len(each) == 2)
+    return {name.casefold(): code for code in codes if (name := Locale(code).get_language_name())}

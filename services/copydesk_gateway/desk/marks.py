@@ -18,6 +18,7 @@ class Piece(NamedTuple):
 
 
 def changed(old: str, new: str) -> Iterator[Piece]:
+    """Split two versions of a text into unchanged, removed and added pieces."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     matcher = SequenceMatcher(lambda token: token.isspace(), before, after, autojunk=False)
     removed = added = ""
@@ -34,7 +35,7 @@ def changed(old: str, new: str) -> Iterator[Piece]:
 
 
 def relevant(passage: str, claim: str, rival: str = "") -> Iterator[Piece]:
-    """The passage with its sentence nearest to the claim, and in that the figures that a rival's lacks."""
+    """Mark a passage's sentence closest to the claim and, within it, the figures that `rival` lacks."""
     if not claim:
         yield Piece("plain", passage)
         return

@@ -2,28 +2,31 @@
 
 from collections import defaultdict
 from decimal import Decimal
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
 from copydesk.client import NoSuchRun, new_run_id
 from copydesk.contracts.ask import ASK
 from copydesk.contracts.budget import CostStatement
-from copydesk.contracts.events import Event, ReviewOpened
+from copydesk.contracts.events import Event, RestStatus, ReviewOpened, RunStatus
 from copydesk.contracts.report import Decision, Report
 from copydesk.report.decisions import headline
 from copydesk.report.publishing import private_sources
 from copydesk.runs.log import replay
 from copydesk.runs.state import RunState
 from copydesk.runs.view import view_of
-from copydesk_gateway.access import TheBackend
-from copydesk_gateway.desk import budgets, progress
+from copydesk_gateway.auth import CallersBackend
+from copydesk_gateway.desk import progress
 from copydesk_gateway.desk.forms import sources_given
 from copydesk_gateway.desk.rendering import page
-from copydesk_gateway.desk.wording import NO_KEY, reworded
+from copydesk_gateway.desk.wording import NO_KEY, for_the_desk
 from copydesk_gateway.revisions import revisions_of
 
 router = APIRouter()
+
+_RUNS_A_PAGE = 50
+_FOR_A_PERSON = ("needs_review", "paused")
 
 
 class _Log(NamedTuple):
@@ -32,12 +35,12 @@ class _Log(NamedTuple):
     sequence: int
 
 
-async def _log(backend: TheBackend, run_id: str) -> _Log:
-    """Read once for a page, so that all of the page is of one moment."""
+async def _log(backend: CallersBackend, run_id: str) -> _Log:
+    """Read the run's log once for a page, so that the whole page shows one moment."""
     try:
         await backend.client.status(run_id)
     except NoSuchRun as error:
-        raise HTTPException(404, reworded(str(error))) from error
+        raise HTTPException(404, for_the_desk(str(error))) from error
     logged = [each async for each in backend.client.events(run_id)]
     events = [each.event for each in logged]
     if (state := replay(events)) is None:
@@ -48,19 +51,19 @@ async def _log(backend: TheBackend, run_id: str) -> _Log:
 Log = Annotated[_Log, Depends(_log)]
 
 
-async def _frame(backend: TheBackend, run_id: str, log: Log) -> dict[str, Any]:
-    """What every page of a run shows."""
+async def _frame(backend: CallersBackend, run_id: str, log: Log) -> dict[str, Any]:
+    """Collect the values that every page of a run shows."""
     run, spend = view_of(log.state, log.sequence), await backend.client.cost(run_id)
     request = log.state.request
     return {
-        "run": run.model_copy(update={"reason": reworded(run.reason)}),
+        "run": run.model_copy(update={"reason": for_the_desk(run.reason)}),
         "spend": spend,
         "report": await backend.client.report_of(log.state),
         "composed": log.state.composed,
         "can_start_again": not (request.statements or request.follows),
         "follows": request.follows,
         "refreshes": request.refresh and request.refresh.of,
-        "suggested_usd": budgets.suggested(run, spend.spent_usd, backend.settings.run_budget_usd),
+        "suggested_usd": progress.suggested_budget(run, spend.spent_usd, backend.settings.run_budget_usd),
         "headline": headline,
     }
 
@@ -69,7 +72,7 @@ Frame = Annotated[dict[str, Any], Depends(_frame)]
 
 
 @router.get("/new")
-async def new(request: Request, backend: TheBackend, again: str = "") -> Response:
+async def new(request: Request, backend: CallersBackend, again: str = "") -> Response:
     earlier = (await _log(backend, again)).state if again else None
     return page(
         request,
@@ -108,7 +111,7 @@ async def plan(request: Request, log: Log, frame: Frame) -> Response:
 
 @router.get("/runs/{run_id}/review")
 async def review(request: Request, log: Log, frame: Frame, item: str = "", start: str = "") -> Response:
-    """An `item` stays on the page once it has closed. From `start`, the page goes on to one that is open."""
+    """Show an open item. A given `item` stays once it has closed; from `start`, go on to an open one."""
     queue = [*frame["report"].review, *frame["report"].suggestions]
     at = next((at for at, each in enumerate(queue) if each.id == (item or start)), None)
     opened = (each for each in log.events if isinstance(each, ReviewOpened) and each.item == item)
@@ -120,7 +123,7 @@ async def review(request: Request, log: Log, frame: Frame, item: str = "", start
 
 
 def _closer(report: Report, item: ReviewOpened) -> Decision | None:
-    """The decision on the item, or else the last on any of its sentences."""
+    """Find the decision that closed an item: on the item itself, or else the last on any of its claims."""
     since = [each for each in reversed(report.decisions) if each.at >= item.at]
     named = (each for each in since if item.item in (each.item or "").split())
     return next(named, None) or next((each for each in since if {*each.claims} & {*item.claims}), None)
@@ -138,7 +141,7 @@ async def revisions(request: Request, log: Log, frame: Frame) -> Response:
 
 
 @router.get("/runs/{run_id}/sources")
-async def sources(request: Request, backend: TheBackend, frame: Frame) -> Response:
+async def sources(request: Request, backend: CallersBackend, frame: Frame) -> Response:
     citing: dict[str, set[str]] = defaultdict(set)
     for claim in frame["report"].claims:
         for citation in claim.citations:
@@ -153,10 +156,35 @@ async def cost(request: Request, frame: Frame) -> Response:
 
 
 def _totals(spend: CostStatement, field: str) -> list[tuple[str | None, Decimal]]:
-    """Largest first. Requests that were cut short count too, so that each breakdown adds up to the total."""
+    """Add up the costs by one field, largest first, including requests that were cut short."""
     sums: dict[str | None, Decimal] = defaultdict(Decimal)
     for line in spend.lines:
         sums[getattr(line, field)] += line.usd
     for hold in spend.unconfirmed:
         sums[getattr(hold.spender, field)] += hold.usd
     return sorted(sums.items(), key=lambda pair: pair[1], reverse=True)
+
+
+@router.get("/")
+async def runs(
+    request: Request,
+    backend: CallersBackend,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    status: RunStatus | Literal[""] = "",
+    q: Annotated[str, Query(max_length=200)] = "",
+) -> Response:
+    found, counts = await backend.client.index.find(q, [status] if status else ())
+    ordered = sorted(found, key=lambda view: view.status not in _FOR_A_PERSON)
+    return page(
+        request,
+        "runs",
+        runs=await backend.priced(ordered[offset : offset + _RUNS_A_PAGE]),
+        total=len(found),
+        counts=counts,
+        statuses=sorted(("running", *get_args(RestStatus)), key=lambda each: each not in _FOR_A_PERSON),
+        for_a_person=_FOR_A_PERSON,
+        status=status,
+        q=q,
+        offset=offset,
+        older=offset + _RUNS_A_PAGE if len(found) > offset + _RUNS_A_PAGE else None,
+    )

@@ -1,33 +1,51 @@
 """A run's progress as the desk draws it: stages, attempts, and the events worth a line."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from copydesk.client.event_text import describe
 from copydesk.contracts import events as e
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.report import Report
-from copydesk.report.decisions import decision_of, in_words
-from copydesk.report.page import words
+from copydesk.contracts.view import RunView
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
-from copydesk_gateway.desk.wording import reworded
+from copydesk_gateway.desk.wording import for_the_desk
 
-Standing = Literal["waiting", "active", "halted", "done", "failed"]
+Progress = Literal["waiting", "active", "halted", "done", "failed"]
 _SOURCES = "ingest"
+_ROUTINE = (
+    e.TaskScheduled,
+    e.TaskDeferred,
+    e.NotesWritten,
+    e.OutlineFixed,
+    e.CheckFinished,
+    e.CheckRepeated,
+    e.PartClosed,
+    e.RoundOpened,
+    e.PolishProposed,
+    e.PolishApplied,
+    e.EditProposed,
+    e.CommandRefused,
+    e.RequestRejected,
+)
 
 
-class Mark(NamedTuple):
+class Step(NamedTuple):
     name: str
-    standing: Standing
+    standing: Progress
 
 
-class Track(NamedTuple):
+class PartProgress(NamedTuple):
     """One part's way through its stages and the attempts of its latest round."""
 
     part: RunPart
-    stages: list[Mark]
-    attempts: list[Mark]
+    stages: list[Step]
+    attempts: list[Step]
 
 
 class Entry(NamedTuple):
@@ -36,8 +54,8 @@ class Entry(NamedTuple):
     text: str
 
 
-def stages(state: RunState) -> list[Mark]:
-    """A stage is done only when nothing before it is still at work."""
+def stages(state: RunState) -> list[Step]:
+    """List the pipeline's stages, each with how far it has got."""
     names = [_SOURCES, *(stage.name for stage in state.pipeline.stages)]
     writing = next(stage.name for stage in state.pipeline.stages_of("write"))
     stitching = next((stage.name for stage in state.pipeline.stages_of("stitch")), writing)
@@ -49,17 +67,17 @@ def stages(state: RunState) -> list[Mark]:
     begun = {step.stage for step in state.steps.values()}
     reached = max((at for at, name in enumerate(names) if name in begun), default=-1)
 
-    def standing(at: int, name: str) -> Standing:
+    def standing(at: int, name: str) -> Progress:
         if name in live:
             return _at_work(state)
         # Stitch waits for the parts' open items, so a report can be whole without it.
         skipped = state.composed and not (state.summary and state.summary.draft is None)
         return "done" if at <= reached or skipped else "waiting"
 
-    return [Mark("sources" if at == 0 else name, standing(at, name)) for at, name in enumerate(names)]
+    return [Step("sources" if at == 0 else name, standing(at, name)) for at, name in enumerate(names)]
 
 
-def tracks(state: RunState) -> Iterator[Track]:
+def tracks(state: RunState) -> Iterator[PartProgress]:
     for part in state.parts.values():
         kinds = ("stitch",) if part.id == SUMMARY else ("research", "summarize", "notes", "write")
         own = [step for step in state.steps.values() if step.part == part.id]
@@ -67,80 +85,57 @@ def tracks(state: RunState) -> Iterator[Track]:
         for stage in (each for each in state.pipeline.stages if each.kind in kinds):
             statuses = {step.status for step in own if step.stage == stage.name}
             if statuses - {"done"}:
-                marks.append(Mark(stage.name, "failed" if "blocked" in statuses else _at_work(state)))
+                marks.append(Step(stage.name, "failed" if "blocked" in statuses else _at_work(state)))
             else:
-                marks.append(Mark(stage.name, "done" if statuses or part.draft else "waiting"))
-        yield Track(part, marks, list(_attempts(state, part)))
+                marks.append(Step(stage.name, "done" if statuses or part.draft else "waiting"))
+        yield PartProgress(part, marks, list(_attempts(state, part)))
 
 
 def parts_with_items(report: Report) -> set[str]:
-    """One conflict can hold sentences of several parts."""
+    """Find the parts that have open items. One conflict can involve several."""
     items = [each for each in report.review if not each.waiting]
     return {each.part for each in items} | {key.partition(".")[0] for each in items for key in each.claims}
 
 
-def _attempts(state: RunState, part: RunPart) -> Iterator[Mark]:
+def _attempts(state: RunState, part: RunPart) -> Iterator[Step]:
     verdicts = {
         each.verdict.attempt: each.verdict for each in part.history if each.round == part.current.number
     }
     current = max(verdicts, default=0) + 1 if part.draft and not part.current.outcome else None
     for number in range(1, state.pipeline.attempts + 1):
         if number in verdicts:
-            yield Mark(str(number), "done" if verdicts[number].status == "pass" else "failed")
+            yield Step(str(number), "done" if verdicts[number].status == "pass" else "failed")
         else:
-            yield Mark(str(number), _at_work(state) if number == current else "waiting")
+            yield Step(str(number), _at_work(state) if number == current else "waiting")
 
 
-def _at_work(state: RunState) -> Standing:
+def _at_work(state: RunState) -> Progress:
     return "active" if state.status == "running" else "halted"
 
 
 def activity(events: Iterable[e.Event]) -> list[Entry]:
-    """Newest first."""
-    told = ((event, reworded(_tell(event))) for event in events)
-    return [Entry(event.at, getattr(event, "part", None) or "", text) for event, text in told if text][::-1]
+    """List the events that a reader cares about, newest first."""
+    shown = (event for event in events if not isinstance(event, _ROUTINE))
+    return [
+        Entry(event.at, getattr(event, "part", None) or "", for_the_desk(describe(event))) for event in shown
+    ][::-1]
 
 
-def _tell(event: e.Event) -> str:
-    match event:
-        case e.RunAccepted():
-            return f"Accepted, with a cap of ${event.budget_usd:,.2f}."
-        case e.SourcesAdded():
-            return f"{event.by} added sources."
-        case e.AnswerAdded():
-            return f"{event.by} added the answer to: {event.planned.title}"
-        case e.SourcesIngested():
-            unread = sum(not each.partial for each in event.problems)
-            return f"Sources read: {len(event.sources)}." + (f" Unreadable: {unread}." if unread else "")
-        case e.PlanMade():
-            return f"Planned: {'; '.join(part.title for part in event.plan.parts)}."
-        case e.ResearchFinished(answers=answers):
-            return f"Questions answered: {sum(bool(each.findings) for each in answers)} of {len(answers)}."
-        case e.DraftWritten():
-            return "First draft written."
-        case e.DraftRevised():
-            return f"Revised for attempt {event.attempt}."
-        case e.VerdictReached(verdict=verdict) if verdict.status == "pass":
-            return f"Attempt {verdict.attempt} passed its check."
-        case e.VerdictReached(verdict=verdict):
-            return f"Attempt {verdict.attempt} failed its check. {verdict.issues[0].problem}"
-        case e.TaskFailed() if event.response != "pause":
-            return f"{'Will try again' if event.response == 'retry' else 'Stopped'}: {event.failure.message}"
-        case e.ReviewOpened():
-            return f"Opened {event.item} ({event.kind})."
-        case e.ReviewDecided():
-            return words(in_words(decision_of(event)))
-        case e.DecisionUndone():
-            return f"{event.by} undid a decision by {words(in_words(decision_of(event.decided)))}"
-        case e.RunResumed():
-            return f"{event.by} resumed it, with a cap of ${event.budget_usd:,.2f}."
-        case e.RoundsCancelled():
-            return f"{event.by} cancelled the work under way. The report is as it stood."
-        case e.RunStopped(by=str(by)):
-            return f"{event.status.capitalize()} by {by}."
-        case e.RunStopped():
-            return f"{event.status.replace('_', ' ').capitalize()}. {event.reason}"
-        case e.MessageDead():
-            return f"A message could not be handled: {event.reason}"
-        case _:
-            return ""
+_REFUSED = re.compile(r"The run's budget .* could cost \$(\d+\.\d+)")
+_MARGIN = Decimal("1.5")
+_ROOM_USD = Decimal(1)
+
+
+def suggested_budget(run: RunView, spent_usd: Decimal, default_usd: Decimal) -> int | None:
+    """Suggest a budget in whole dollars, if the run's own cap has stopped it or would.
+
+    A request reserves its worst case, so the cap must leave room for one beyond what is spent.
+    """
+    refused = _REFUSED.match(run.reason) if run.cause == "budget" else None
+    if not refused and not (run.cause == "plan" and (run.estimate_usd or 0) > run.budget_usd):
+        return None
+    if run.estimate_usd is None:
+        return math.ceil(max(default_usd, 2 * run.budget_usd))
+    to_come = max(run.estimate_usd - spent_usd, run.estimate_usd / 3)
+    room = max(_ROOM_USD, 2 * Decimal(refused[1]) if refused else 0)
+    return math.ceil(spent_usd + to_come * _MARGIN + room)

@@ -5,7 +5,7 @@ from fastapi.responses import RedirectResponse
 
 from copydesk.client import new_run_id
 from copydesk.usecases import refresh
-from copydesk_gateway.access import TheBackend, ThePerson
+from copydesk_gateway.auth import CallersBackend, CurrentPerson
 from copydesk_gateway.desk.forms import Form, checked
 from copydesk_gateway.desk.pages import Frame
 from copydesk_gateway.desk.rendering import page
@@ -14,7 +14,7 @@ router = APIRouter()
 
 
 @router.get("/runs/{run_id}/refresh")
-async def refresh_form(request: Request, backend: TheBackend, run_id: str, frame: Frame) -> Response:
+async def refresh_form(request: Request, backend: CallersBackend, run_id: str, frame: Frame) -> Response:
     state = await backend.client.state(run_id)
     return page(
         request,
@@ -29,7 +29,7 @@ async def refresh_form(request: Request, backend: TheBackend, run_id: str, frame
 
 
 @router.post("/runs/{run_id}/refresh")
-async def start_refresh(backend: TheBackend, person: ThePerson, run_id: str, form: Form) -> Response:
+async def start_refresh(backend: CallersBackend, person: CurrentPerson, run_id: str, form: Form) -> Response:
     fields = form.given("id", "budget_usd", "known_sources")
     order = checked(refresh.RefreshOrder, **fields, sources=await form.sources(backend.client))
     earlier = await backend.client.state(run_id)

@@ -14,8 +14,8 @@ from copydesk.pipelines.engines import abilities_of
 from copydesk.report.references import caveats
 from copydesk.text import clip, counted, printable
 from copydesk_gateway import limits
+from copydesk_gateway.auth import person_of
 from copydesk_gateway.desk import marks
-from copydesk_gateway.people import person_of
 
 NAME_COOKIE = "copydesk-name"
 
@@ -42,7 +42,7 @@ def reviewer(request: Request) -> str:
 
 
 def _dollars(usd: Decimal, places: int = 2) -> str:
-    """Money that was spent never shows as none."""
+    """Format money. A small amount shows as `<$0.01`, never as nothing."""
     least = Decimal(10) ** -places
     return f"<${least}" if 0 < usd < least / 2 else f"${usd:,.{places}f}"
 
@@ -60,7 +60,7 @@ def _moment(at: datetime) -> str:
 
 
 def _shown(value: object) -> object:
-    """An override of the text's direction could make a figure read backwards. Markup is a subclass."""
+    """Remove control characters from a template's text, since they could make a figure read backwards."""
     return printable(value) if type(value) is str else value
 
 

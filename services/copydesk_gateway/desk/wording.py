@@ -53,14 +53,15 @@ _WHOLE_FORM = {
 }
 
 
-def reworded(message: str) -> str:
+def for_the_desk(message: str) -> str:
+    """Reword a service's message so that it names the desk's controls, and no command-line option."""
     for phrase, plain in _PHRASES.items():
         message = re.sub(phrase, plain, message)
     return message
 
 
-def mistakes(error: ValidationError) -> str:
-    """Each by the label of its field."""
+def form_errors(error: ValidationError) -> str:
+    """Describe validation errors by the labels of the form's fields."""
     return " ".join(dict.fromkeys(f"{each[0].upper()}{each[1:]}." for each in _mistakes(error)))
 
 

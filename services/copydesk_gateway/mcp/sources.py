@@ -10,7 +10,7 @@ from copydesk.contracts.request import SourceRef
 from copydesk.sources.folders import files_in, obstacle
 
 
-class Given(Strict):
+class AgentSource(Strict):
     url: str | None = None
     text: str | None = None
     name: str | None = None
@@ -23,7 +23,7 @@ class Given(Strict):
     """An earlier run, for all its sources."""
 
 
-class Folders:
+class AllowedFolders:
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = [each.resolve() for each in folders]
 
@@ -33,7 +33,7 @@ class Folders:
             return "No path can be read: give the text, or have the user run `copydesk mcp --folder DIR`."
         return f"A path must be inside {' or '.join(map(str, self._folders))}, and not hidden."
 
-    async def refs(self, given: Given, client: Client) -> AsyncIterator[SourceRef]:
+    async def refs(self, given: AgentSource, client: Client) -> AsyncIterator[SourceRef]:
         if given.path is None:
             if [given.url, given.text, given.collection, given.run].count(None) != 3:
                 raise Refused("Each source needs exactly one of url, text, path, collection and run.")
@@ -54,7 +54,7 @@ class Folders:
                 yield await client.upload(name, await asyncio.to_thread(file.read_bytes))
 
     def _find(self, given: str) -> Path:
-        """A relative path is tried in each folder."""
+        """Resolve a path within the allowed folders. A relative one is tried in each."""
         allowed = [path for folder in self._folders if self._allows(path := folder / given)]
         if not allowed:
             raise Refused(f"{given} cannot be used. {self.rule}")

@@ -30,7 +30,7 @@ from copydesk.contracts.verdict import AuditFinding
 from copydesk.usecases import check
 from copydesk_gateway.backend import Backend, Run
 from copydesk_gateway.mcp.answers import RunSummary, summary_of
-from copydesk_gateway.mcp.sources import Folders, Given
+from copydesk_gateway.mcp.sources import AgentSource, AllowedFolders
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -46,7 +46,7 @@ _MOST_SEARCH_CHARS = 20_000
 _START_S = 90
 
 Sources = Annotated[
-    list[Given], Field(description="What to read. Each is one of url, text, path, collection or run.")
+    list[AgentSource], Field(description="What to read. Each is one of url, text, path, collection or run.")
 ]
 Budget = Annotated[
     Decimal | None,
@@ -61,7 +61,7 @@ Wait = Annotated[
 
 
 class Tools:
-    def __init__(self, backend: Backend, folders: Folders, launcher: str) -> None:
+    def __init__(self, backend: Backend, folders: AllowedFolders, launcher: str) -> None:
         self._backend = backend
         self._folders = folders
         self._launcher = launcher
@@ -186,7 +186,7 @@ class Tools:
         ] = (),
         run_id: Annotated[str | None, Field(description="The run whose sources to search.")] = None,
         sources: Annotated[
-            tuple[Given, ...],
+            tuple[AgentSource, ...],
             Field(description="In place of a run. Each is one of url, text, path or collection."),
         ] = (),
         subject: Annotated[str, Field(description="Its own documents come first.")] = "",
@@ -211,7 +211,7 @@ class Tools:
             raise Refused(f"The cap is ${settings.run_budget_usd} a run, and only a person can raise it.")
         return asked or (settings.run_budget_usd if "run_budget_usd" in settings.model_fields_set else None)
 
-    async def _refs(self, sources: Sequence[Given]) -> tuple[SourceRef, ...]:
+    async def _refs(self, sources: Sequence[AgentSource]) -> tuple[SourceRef, ...]:
         return tuple(
             [ref for source in sources async for ref in self._folders.refs(source, self._backend.client)]
         )
@@ -221,7 +221,7 @@ class Tools:
         return await self._backend.start(request.model_copy(update={"within_default_budget": True}))
 
     async def _need_workers(self, engine: Engine) -> None:
-        """The command that launched this server starts what is missing, or says why it cannot."""
+        """Ask the `copydesk mcp` command to start any missing services. Raises `Refused` if it cannot."""
         bus = self._backend.client.bus
         reply = await bus.client.request(self._launcher, engine.encode(), _START_S)
         answer = Launched.model_validate_json(reply.data)
@@ -241,7 +241,7 @@ class Tools:
 
 
 def create_server(backend: Backend, folders: Sequence[Path], launcher: str) -> MCPServer:
-    readable = Folders(folders)
+    readable = AllowedFolders(folders)
     tools = Tools(backend, readable, launcher)
     server = MCPServer(
         "copydesk",
@@ -269,7 +269,7 @@ def create_server(backend: Backend, folders: Sequence[Path], launcher: str) -> M
 
 
 def _explained(tool: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:
-    """The SDK hides the message of any error but its own."""
+    """Wrap a tool so that its errors reach the agent. The MCP SDK hides any message but its own."""
 
     @functools.wraps(tool)
     async def call(*args: P.args, **kwargs: P.kwargs) -> T:

@@ -1,1 +1,1 @@
-"""Subjects, streams, stores and the worker loop, on NATS JetStream."""
+"""The connection to NATS JetStream: subjects, streams, key-value entries and blobs."""

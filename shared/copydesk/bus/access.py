@@ -1,4 +1,4 @@
-"""Who a process is to the NATS server, and how it trusts that server."""
+"""The credentials and TLS settings for a NATS connection."""
 
 import ssl
 from typing import Any
@@ -23,7 +23,7 @@ def is_denial(error: Exception | None) -> bool:
 
 
 def credentials(url: str, settings: Settings) -> dict[str, Any]:
-    """Options for `nats.connect`. Credentials in the URL come before those of the settings."""
+    """Build the authentication options for `nats.connect`. Credentials in the URL win over the settings."""
     server = urlsplit(url.split(",")[0])
     options: dict[str, Any] = {}
     user = server.username if server.password else None

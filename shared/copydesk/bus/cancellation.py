@@ -18,7 +18,7 @@ _AGAIN_S = 0.1
 
 
 def cancellable(call: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
-    """`call` in a task of its own, so that its caller is cancelled whatever it does with a cancellation."""
+    """Wrap `call` to run in a task of its own, so that it cannot swallow its caller's cancellation."""
 
     @wraps(call)
     async def apart(*args: P.args, **kwargs: P.kwargs) -> T:

@@ -12,13 +12,14 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, cast, overload
 
 import nats.errors
 import structlog
 from nats.aio.client import Client
+from nats.js import JetStreamContext
 from nats.js.api import ObjectInfo
-from nats.js.errors import APIError, ObjectNotFoundError
+from nats.js.errors import APIError, NoStreamResponseError, ObjectNotFoundError
 from nats.js.object_store import ObjectStore
 from pydantic import BaseModel, TypeAdapter
 
@@ -30,11 +31,19 @@ log = structlog.get_logger()
 T = TypeVar("T")
 
 BUS_ERRORS = (nats.errors.Error, TimeoutError)
+_OUTAGES = (
+    TimeoutError,
+    nats.errors.NoRespondersError,
+    nats.errors.ConnectionReconnectingError,
+    nats.errors.StaleConnectionError,
+    nats.errors.OutboundBufferLimitError,
+    NoStreamResponseError,
+)
 MAX_INLINE_BYTES = 256 * 1024
 CHUNK_BYTES = 128 * 1024
 _WHOLE_BLOB_BYTES = 32 * 2**20
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
-_SPILLED = b'{"stored_as":'
+_BLOB_REFERENCE = b'{"stored_as":'
 _NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY = 10037, 10071, 10164
 
 trace_headers: ContextVar[dict[str, str] | None] = ContextVar("trace_headers", default=None)
@@ -66,31 +75,58 @@ def connection_options(url: str, settings: Settings) -> dict[str, Any]:
     return {"servers": url.split(","), **reconnecting, **pinging, **access.credentials(url, settings)}
 
 
+def is_transient(error: Exception) -> bool:
+    """Whether a failed request to NATS may succeed if it is sent again unchanged."""
+    if isinstance(error, APIError):
+        # JetStream answers 5xx when it has no leader or no room, and 4xx when the request is wrong.
+        return (error.code or 500) >= 500 or error.code in (408, 429)
+    return isinstance(error, _OUTAGES)
+
+
 @cache
 def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
+class _CancellableRequests:
+    """A view of a connection whose requests cannot swallow a cancellation. See `bus.cancellation`."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.request = cancellable(client.request)
+        self.flush = cancellable(client.flush)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._client, name)
+
+
 class Bus:
     def __init__(self, client: Client, *, retry_forever: bool = False) -> None:
-        """A patient bus outwaits any outage, so that a service never gives up on work it has paid for."""
-        # Every JetStream call is a request too, so this one place keeps all their callers cancellable.
-        client.request = cancellable(partial(Client.request, client))  # type: ignore[method-assign]
-        client.flush = cancellable(partial(Client.flush, client))  # type: ignore[method-assign]
-        self.client = client
-        self.js = client.jetstream(timeout=5)
+        """Wrap a connection.
+
+        With `retry_forever` it waits out any outage, so that a service never gives up on work that it has
+        paid for.
+        """
+        self.client = cast(Client, _CancellableRequests(client))
+        self.js = JetStreamContext(self.client, timeout=5)
         self.group = ""
         """The services that this connection's requests and runs go to. See `bus.groups`."""
         self._retry_forever = retry_forever
         self._blobs = ObjectStore(subjects.BLOBS_BUCKET, f"OBJ_{subjects.BLOBS_BUCKET}", self.js)
 
     async def reconnected(self) -> None:
-        """What is sent during an outage is buffered, and would arrive late and many times over."""
+        """Wait until the connection is back.
+
+        What is sent during an outage is buffered, and would arrive late and many times over.
+        """
         while self.client.is_reconnecting:
             await asyncio.sleep(0.05)
 
     async def retry(self, operation: Callable[[], Awaitable[T]]) -> T:
-        """Run an operation that is safe to repeat."""
+        """Run an operation that is safe to repeat.
+
+        With `retry_forever`, repeat it after each transient error.
+        """
         while True:
             if self._retry_forever:
                 await self.reconnected()
@@ -101,18 +137,21 @@ class Bus:
                 # The server reports a denial to the connection, and the request itself just times out.
                 if self.client.last_error is not earlier and access.is_denial(self.client.last_error):
                     raise access.Forbidden(self.client.last_error) from error
-                if not self._retry_forever or self.client.is_closed:
+                if not (self._retry_forever and is_transient(error)) or self.client.is_closed:
                     raise
                 log.warning("bus.retrying", error=str(error) or type(error).__name__)
                 await asyncio.sleep(0.5)
 
     async def probe(self, timeout_s: float | None = None) -> None:
-        """Raises if the store cannot grow. A full stream still takes a value in place of one as large."""
+        """Try a write, and raise if the store cannot grow.
+
+        It writes two sizes, since a full stream still takes a value in place of one as large.
+        """
         for size in (2, 1024):
             await self.js.publish(subjects.HEALTH_PROBE, b"{}".ljust(size), timeout=timeout_s)
 
     async def pack(self, message: BaseModel) -> bytes:
-        """A message's JSON or, if that is large, a reference to it in the object store."""
+        """Serialise a message as JSON. A large one is stored as a blob, and a reference is returned."""
         data = message.model_dump_json().encode()
         if len(data) <= MAX_INLINE_BYTES:
             return data
@@ -120,7 +159,12 @@ class Bus:
         return json.dumps({"stored_as": await self.put_blob(data), **envelope}).encode()
 
     async def expand(self, data: bytes) -> bytes:
-        return await self.get_blob(str(json.loads(data)["stored_as"])) if data.startswith(_SPILLED) else data
+        """Return a message's bytes, fetching the blob if `data` is only a reference to one."""
+        return (
+            await self.get_blob(str(json.loads(data)["stored_as"]))
+            if data.startswith(_BLOB_REFERENCE)
+            else data
+        )
 
     @overload
     async def unpack(self, data: bytes, shape: type[T]) -> T: ...
@@ -175,13 +219,16 @@ class Bus:
         return await self.retry(send)
 
     async def read(self, stream: str, subject: str, *, after: int = 0) -> AsyncGenerator[Stored, None]:
-        """A subject's messages so far. It needs no consumer, and the stream's leader answers."""
+        """Yield a subject's stored messages.
+
+        It asks the stream's leader for each, and so needs no consumer.
+        """
         while found := await self._fetch(stream, {"seq": after + 1, "next_by_subj": subject}):
             yield found
             after = found.sequence
 
     async def follow(self, stream: str, subject: str, *, after: int = 0) -> AsyncGenerator[Stored, None]:
-        """A subject's messages, without end or gap."""
+        """Yield a subject's stored messages and then each new one, without end or gap."""
         news = asyncio.Event()
 
         async def wake(_: object) -> None:
@@ -204,15 +251,19 @@ class Bus:
                 await subscription.unsubscribe()
 
     async def get(self, bucket: str, key: str, shape: type[T]) -> tuple[int, T | None]:
-        """An entry's revision and value; 0 and None if there is none."""
+        """Read a key-value entry as its revision and value. The value is None if there is none."""
         found = await self._fetch(f"KV_{bucket}", {"last_by_subj": f"$KV.{bucket}.{key}"})
         if found is None:
             return 0, None
         return found.sequence, await self.unpack(found.data, shape) if found.data else None
 
     async def set(self, bucket: str, key: str, value: BaseModel, *, revision: int) -> int:
-        """Compare and set; revision 0 creates."""
+        """Write a key-value entry if it still has this revision, or raise `WriteConflict`. 0 creates it."""
         return await self.append(f"$KV.{bucket}.{key}", value, after=revision)
+
+    async def clear(self, bucket: str, key: str) -> None:
+        """Replace an entry with an empty one, which reads as missing."""
+        await self.retry(lambda: self.js.publish(f"$KV.{bucket}.{key}", b""))
 
     async def values(self, bucket: str, shape: type[T]) -> list[T]:
         entries = self.read(f"KV_{bucket}", f"$KV.{bucket}.>")
@@ -229,11 +280,15 @@ class Bus:
         return await self.retry(exists)
 
     async def put_blob(self, data: bytes) -> str:
+        """Store bytes in the object store, and return their SHA-256."""
         pieces = (data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES))
         return await self.put_chunks(hashlib.sha256(data).hexdigest(), pieces)
 
     async def put_chunks(self, sha256: str, pieces: Iterable[bytes]) -> str:
-        """Written here, since the client's own writer deletes a stored object's chunks if its ack is lost."""
+        """Store a blob that comes in pieces.
+
+        nats-py's own writer is not used, since it deletes a stored object's chunks if its ack is lost.
+        """
         if await self.has_blob(sha256):
             return sha256
         bucket, nuid, last = subjects.BLOBS_BUCKET, uuid.uuid4().hex, 0
@@ -260,6 +315,8 @@ class Bus:
         return sha256
 
     async def get_blob(self, sha256: str) -> bytes:
+        """Fetch a blob and check its hash. Raises `MissingBlob`."""
+
         async def get() -> bytes:
             try:
                 info = await self._blobs.get_info(sha256)
@@ -281,7 +338,7 @@ class Bus:
         return await self.retry(get)
 
     async def blob_pieces(self, sha256: str) -> AsyncGenerator[bytes, None]:
-        """A blob that may be too large to hold. Trust none of it until it has ended without `MissingBlob`."""
+        """Yield a large blob piece by piece. Trust none of it until it has ended without `MissingBlob`."""
         info = (
             await self.retry(partial(self._blobs.get_info, sha256)) if await self.has_blob(sha256) else None
         )
@@ -298,7 +355,7 @@ class Bus:
     async def ask(
         self, subject: str, request: BaseModel, shape: type[T], *, patience_s: float, timeout_s: float = 10
     ) -> T:
-        """Ask a service something that is safe to ask twice."""
+        """Send a service a request that is safe to repeat. Raises `Unreachable` after `patience_s`."""
         data = await self.pack(request)
         give_up = time.monotonic() + patience_s
         while True:

@@ -1,7 +1,7 @@
-"""Whose workers a run is for.
+"""Worker groups, which keep commands with different keys from doing each other's work.
 
-The services that a command starts are a group, named after its key, endpoint and settings. They work only
-on runs that a command of their group has asked for. Services with no group, such as `up`'s, work on any.
+The services that a command starts are a group, named after its key, endpoint and settings. They work only on
+runs that a command of their group has asked for. Services with no group, such as `up`'s, work on any.
 """
 
 import contextlib
@@ -35,7 +35,7 @@ async def group_of(bus: Bus, run_id: str) -> str:
 
 
 def delay_s(deliveries: int) -> float:
-    """For another group's message: short at first, as that group is probably there, and longer later."""
+    """How long to put off a message that is for another group. It grows, in case that group has gone."""
     return min(_STEP_S * deliveries, _SLOWEST_S)
 
 

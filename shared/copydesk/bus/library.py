@@ -1,4 +1,4 @@
-"""The librarian, as other services call it, and the catalogue that it keeps."""
+"""Requests to the librarian, and the catalogue of a run's sources that it keeps."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -16,7 +16,7 @@ _Reply = TypeVar("_Reply", Excerpts, Shown)
 async def ask_librarian(
     bus: Bus, subject: str, request: Message, shape: type[_Reply], patience_s: float
 ) -> _Reply:
-    """For as long as a librarian says that it is still reading the sources."""
+    """Send the librarian a request, and repeat it while the librarian is still reading the sources."""
     while True:
         reply = await bus.ask(subject, request, shape, patience_s=patience_s)
         if not reply.pending:
@@ -35,7 +35,7 @@ class Catalogue:
         self._by_uri: dict[str, str] = {}
 
     def named(self, uris: Iterable[str]) -> list[str]:
-        """The SHA-256 of each that was read. A document that came twice is one source with both names."""
+        """Look up the SHA-256 of each source that was read. A file that came twice has both names."""
         return [*dict.fromkeys(self._by_uri[each] for each in uris if each in self._by_uri)]
 
     def add(self, source: Source) -> None:
@@ -43,6 +43,7 @@ class Catalogue:
         self._by_uri[source.uri] = source.sha256
 
     async def catch_up(self, bus: Bus) -> None:
+        """Read the sources that have been stored since the last call."""
         async for stored in bus.read(
             subjects.SOURCES_STREAM, subjects.sources(self.run_id), after=self.sequence
         ):

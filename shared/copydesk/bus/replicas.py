@@ -1,42 +1,56 @@
-"""Which replicas of a service are up."""
+"""Asking every replica of a service at once."""
 
 import asyncio
 import contextlib
 from collections import Counter
+from collections.abc import AsyncGenerator
 
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS, Bus
 
-_FIRST_S = 3
-_NEXT_S = 0.2
-
 
 def answer(group: str) -> bytes:
+    """A replica's reply to a ping."""
     return f"ready {group}".strip().encode()
 
 
-async def groups_up(bus: Bus, service: str, *, until: str | None = None, times: int = 1) -> Counter[str]:
-    """How many answer, by group. It stops once the group `until` has answered so many `times`."""
-    found: Counter[str] = Counter()
-    if not bus.client.is_connected:
-        return found
-    replies: asyncio.Queue[bytes] = asyncio.Queue()
+async def replies(
+    bus: Bus, subject: str, data: bytes = b"", *, first_s: float = 3, next_s: float = 0.2
+) -> AsyncGenerator[bytes, None]:
+    """Send one request and yield every reply, waiting `first_s` for the first and `next_s` for each other."""
+    heard: asyncio.Queue[bytes] = asyncio.Queue()
 
     async def hear(message: Msg) -> None:
-        replies.put_nowait(message.data)
+        heard.put_nowait(message.data)
 
-    with contextlib.suppress(*BUS_ERRORS):
-        inbox = await bus.client.subscribe(bus.client.new_inbox(), cb=hear)
-        try:
-            await bus.client.publish(subjects.ping(service), reply=inbox.subject)
-            while until is None or found[until] < times:
-                async with asyncio.timeout(_NEXT_S if found else _FIRST_S):
-                    # Where nobody listens, the server answers with an empty message.
-                    if not (data := await replies.get()):
+    inbox = await bus.client.subscribe(bus.client.new_inbox(), cb=hear)
+    try:
+        await bus.client.publish(subject, data, reply=inbox.subject)
+        patience_s = first_s
+        while True:
+            reply = b""
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(patience_s):
+                    reply = await heard.get()
+            # Where nobody listens, the server answers with an empty message.
+            if not reply:
+                return
+            yield reply
+            patience_s = next_s
+    finally:
+        await inbox.unsubscribe()
+
+
+async def groups_up(bus: Bus, service: str, *, until: str | None = None, times: int = 1) -> Counter[str]:
+    """Count a service's live replicas by worker group. Stop early once the group `until` has `times`."""
+    found: Counter[str] = Counter()
+    if bus.client.is_connected:
+        with contextlib.suppress(*BUS_ERRORS):
+            async with contextlib.aclosing(replies(bus, subjects.ping(service))) as answers:
+                async for reply in answers:
+                    found[reply.decode(errors="replace").partition(" ")[2]] += 1
+                    if until is not None and found[until] >= times:
                         break
-                found[data.decode(errors="replace").partition(" ")[2]] += 1
-        finally:
-            await inbox.unsubscribe()
     return found

@@ -75,7 +75,7 @@ async def _provision(js: JetStreamContext, replicas: int) -> None:
 
 
 def _bucket(name: str, replicas: int) -> StreamConfig:
-    """A key-value bucket's stream. The client's own forbids deleting a message, and so erasing one."""
+    """Configure a key-value bucket's stream. nats-py's own forbids deleting, and so erasing, a message."""
     return StreamConfig(
         name=f"KV_{name}",
         subjects=[f"$KV.{name}.>"],
@@ -87,7 +87,10 @@ def _bucket(name: str, replicas: int) -> StreamConfig:
 
 
 def consumer(durable: str, subject: str | None, ack_wait_s: float) -> ConsumerConfig:
-    """Deliveries are unlimited: workers count starts themselves, since waiting is a delivery too."""
+    """Configure a work queue's consumer.
+
+    Deliveries are unlimited, since putting a task off counts as one; workers count real starts themselves.
+    """
     return ConsumerConfig(
         durable_name=durable,
         filter_subject=subject,

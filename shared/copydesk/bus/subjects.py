@@ -65,12 +65,12 @@ def checker_queue(domain: str) -> str:
 
 
 def for_group(subject: str, group: str) -> str:
-    """Where a group's own services take the requests of a subject."""
+    """The subject on which a worker group's own services take these requests."""
     return f"{subject}.{group}" if group else subject
 
 
 def implied_id(stored_at: datetime, sequence: int) -> str:
-    """For a request or a command that has none. It is the same on every delivery."""
+    """Make an id for a request or command that has none. It is the same on every delivery."""
     return f"{stored_at.astimezone(UTC):%Y%m%d-%H%M%S}-{sequence}"
 
 

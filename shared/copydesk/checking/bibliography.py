@@ -8,7 +8,7 @@ from copydesk.checking.blocks import Block, InlineText
 from copydesk.text import fold, mentions
 
 DESCRIBED = "described:"
-"""Opens a link that has no address, and only the words with which a reference names its source."""
+"""Starts a link that has no address, only the words in which a reference describes its source."""
 URL = re.compile(r"https?://(?:[^\s<>()\[\]\"]|\([^\s<>()]*\))*(?:[^\s<>()\[\]\".,;:]|\([^\s<>()]*\))")
 
 _LIST_HEADING = re.compile(
@@ -33,7 +33,7 @@ class Bibliography:
     entries: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
 
     def by_author(self, author: str, year: str) -> tuple[str, ...] | None:
-        """Of the entries with the name and the year, the one that names the author soonest."""
+        """Find the entry with this author and year. Of several, take the one that names the author first."""
         named = [
             (fold(text).find(fold(author)), targets)
             for text, targets in self.entries
@@ -43,7 +43,7 @@ class Bibliography:
 
 
 def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], Bibliography]:
-    """The paragraphs that say something, and the references, which do not."""
+    """Separate a document's text from its notes and its list of references."""
     text: list[Block] = []
     found = Bibliography()
     last: tuple[str, ...] = ()
@@ -69,7 +69,7 @@ def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], Bibliogr
 
 
 def targets_of(words: InlineText) -> tuple[str, ...]:
-    """A reference's addresses, else its files, else its words. A remark has none."""
+    """Find what a reference leads to: its URLs, else its files, else its words. A mere remark has none."""
     text = " ".join(words.text.split())
     addresses = [*(each.target for each in words.links), *URL.findall(text)]
     found = addresses or [f"https://doi.org/{each}" for each in _DOI.findall(text)] or _FILE.findall(text)

@@ -46,11 +46,12 @@ _MAGNITUDES = {10**3: " thousand", 10**6: " million", 10**9: " billion"}
 
 
 def scaled(cell: Cell) -> str:
+    """Write a cell with the currency and scale that its table gives once, such as `in millions`."""
     return cell.text if cell.value is None else f"{_currency(cell)}{cell.text}{_magnitude(cell)}"
 
 
 def with_scales(paragraphs: Sequence[Block], markdown: str) -> list[Block]:
-    """The same paragraphs, with the scale that the reader of sources finds for each cell."""
+    """Add to each cell of a Markdown document the scale that the source reader finds for it."""
     if not any(each.cells for each in paragraphs):
         return [*paragraphs]
     read: dict[str, deque[Cell]] = defaultdict(deque)
@@ -83,7 +84,7 @@ _NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)])\s+")
 
 
 def blocks_of(document: Document, text: str = "") -> list[Block]:
-    """`text` is the file itself, if it has lines to point at."""
+    """List the blocks of a document in any format. `text` is the file itself, if it has line numbers."""
     return [each for passage in document.passages for each in _of_passage(passage, text)]
 
 

@@ -39,7 +39,7 @@ class Citation(NamedTuple):
 
 
 def citations_in(words: InlineText, references: Bibliography) -> list[Citation]:
-    """In order. A link on a sentence's own words is a citation with no mark."""
+    """Find the citations in a text, in order. A link on a sentence's own words counts, with no mark."""
     text = words.text.replace("\n", " ")
     found = [*_links(words), *_marks(text, references), *_by_authors(text, references)]
     found += [Citation(*each.span(), (each[1],)) for each in _BRACKETED_URL.finditer(text)]
@@ -93,7 +93,7 @@ def _by_authors(text: str, references: Bibliography) -> Iterator[Citation]:
 
 
 def _work(cited: re.Match[str], references: Bibliography, *, sure: bool) -> Citation | None:
-    """None if the name and the year may be no citation at all, as in "(March 2021)"."""
+    """Resolve an author and year to a citation. None if they may be no citation, as in "(March 2021)"."""
     author, others, year = cited["author"], cited["others"] or "", cited["year"]
     if not author[0].isupper() and " " not in author:
         return None

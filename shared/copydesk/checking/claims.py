@@ -34,6 +34,7 @@ class _Sentence:
 
 
 def claims_in(paragraphs: Sequence[Block]) -> Iterator[DocumentClaim]:
+    """Find a document's claims, each with its citations."""
     text, references = split_references(paragraphs)
     found: list[_Sentence] = []
     block = 0
@@ -73,7 +74,7 @@ def _sentences(paragraph: Block, references: Bibliography) -> list[_Sentence]:
 
 
 def _cells(row: Block, references: Bibliography) -> Iterator[_Sentence]:
-    """Each cell is a claim of its own, about its row and its column."""
+    """Make a claim of each cell, worded with its row and its column."""
     shared = citations_in(row.words, references)
     label = _without_marks(row.words, shared)[0].strip()
     for name, cell in row.cells:
@@ -91,7 +92,10 @@ def _cells(row: Block, references: Bibliography) -> Iterator[_Sentence]:
 
 
 def _without_marks(words: InlineText, cited: Sequence[Citation]) -> tuple[str, list[int]]:
-    """The text on one line, and where each of its characters stood, with one more for its end."""
+    """Remove the citation marks from a text.
+
+    Also returns each remaining character's original position, and one more for the end.
+    """
     text, gone = words.text.replace("\n", " "), set[int]()
     for start, end, *_ in (each for each in cited if each.end > each.start):
         # With what only set it off: the space or comma before it, and its own brackets.
@@ -107,7 +111,7 @@ def _without_marks(words: InlineText, cited: Sequence[Citation]) -> tuple[str, l
 
 
 def _closing(text: str, cited: Sequence[Citation]) -> list[Citation]:
-    """The marks after which a paragraph has no more words."""
+    """Find the citation marks that end a paragraph."""
     found: list[Citation] = []
     end = len(text)
     for each in reversed(cited):
@@ -119,7 +123,7 @@ def _closing(text: str, cited: Sequence[Citation]) -> list[Citation]:
 
 
 def _lend(cited: Sequence[Citation], before: Sequence[_Sentence]) -> None:
-    """To the sentences since the last one with a citation of its own."""
+    """Apply these citations to the sentences since the last one that has its own."""
     for each in reversed(before):
         if any(own.targets or own.broken for own in each.cited):
             break
@@ -127,7 +131,7 @@ def _lend(cited: Sequence[Citation], before: Sequence[_Sentence]) -> None:
 
 
 def _asserts(sentence: str, paragraph: Block) -> bool:
-    """A heading, a caption or a label does so only with a figure of its own."""
+    """Whether a sentence is a claim. A heading, caption or label is one only if it has a figure."""
     if not any(map(str.isalnum, sentence)) or _LETTERHEAD.match(sentence):
         return False
     introduces = sentence.endswith(":") and len(without_note(sentence).split()) <= _LABEL_WORDS
@@ -137,7 +141,7 @@ def _asserts(sentence: str, paragraph: Block) -> bool:
 
 
 def _only_points(text: str, words: InlineText) -> bool:
-    """Whether it is an address or a link's name, at most with a label."""
+    """Whether a text is only a URL or a link's name, perhaps with a label."""
     label, _, rest = text.rpartition(": ")
     names = {words.text[start:end] for start, end, _ in words.links}
     named = (

@@ -18,7 +18,10 @@ from copydesk.text import printable
 
 
 def with_comments(layout: CheckedDocument, claims: Sequence[ClaimResult], word_file: bytes | None) -> bytes:
-    """A Word document keeps all that it had. Any other is set out plainly."""
+    """Return a Word file with a comment on each open finding.
+
+    Given `word_file`, that keeps all that it had; any other document is set out plainly.
+    """
     document = docx.Document(io.BytesIO(word_file)) if word_file else _set_out(layout)
     paragraphs = [Paragraph(each, document) for each in document.element.body.iter(qn("w:p"))]
     texts = ["".join(run.text for run in _runs(each)) for each in paragraphs]
@@ -66,14 +69,14 @@ def _set_out(layout: CheckedDocument) -> Document:
 
 
 def _runs(paragraph: Paragraph) -> list[Run]:
-    """Those in links and tracked insertions too, and none of a text box within it."""
+    """List a paragraph's runs, including those in links and tracked insertions but not in text boxes."""
     element: Any = paragraph._p
     own = (each for each in element.iter(qn("w:r")) if next(each.iterancestors(qn("w:p"))) is element)
     return [Run(each, paragraph) for each in own]
 
 
 def _isolate(paragraph: Paragraph, start: int, end: int) -> list[Run]:
-    """The runs of this stretch, which are cut at its ends where they hold nothing but text."""
+    """Return the runs from `start` to `end`, splitting plain runs at those positions."""
     for cut in (start, end) if end > start else ():
         for run, stop in _with_ends(paragraph):
             text, element = run.text, run.element

@@ -29,10 +29,10 @@ class SourceSummary(NamedTuple):
 
 
 class Links:
-    """Among the sources that were given. The pages that the document links to are added to `refs`."""
+    """Resolves citations among the given sources. The web pages that they link to are added to `refs`."""
 
     def __init__(self, given: Sequence[SourceRef], opened: Callable[[SourceRef], SourceSummary]) -> None:
-        """`opened` gives a file's cover once it is read, as `summary_of` does."""
+        """`opened` reads a source and summarises it, as `summary_of` does."""
         self._given = given
         self._opened = cache(opened)
         self.refs = [*given]
@@ -77,7 +77,7 @@ class Links:
         return [url]
 
     def _copies(self, url: str) -> list[str]:
-        """A folder with a public address is a copy of that site, and its files are the pages."""
+        """Find local copies of a URL. A folder with a public address counts as a copy of that site."""
         whole, pages = [], []
         for each in (each for each in self._given if each.public_url):
             site, name = str(each.public_url).rstrip("/"), each.name or str(each.url)
@@ -95,7 +95,7 @@ class Links:
         return named[0]
 
     def _described(self, reference: str) -> list[str]:
-        """By names and given titles first, since reading every file takes long."""
+        """Find the source that a reference describes. Names and titles are tried before any file is read."""
         files = [each for each in self._given if each.upload or each.text is not None]
         for look in (summary_from_name, self._opened):
             if meant := match_reference(reference, [*map(look, files)]):
@@ -133,7 +133,7 @@ _SAYS_NOTHING = frozenset(terms("see et al form pdf final copy"))
 
 
 def match_reference(reference: str, covers: Sequence[SourceSummary]) -> list[str]:
-    """The name of the one source that fits best, or none: to guess would be to borrow evidence."""
+    """Name the one source that fits an author, year or title best. With a tie, name none."""
     said = _words(_PAGES.sub("", reference))
     fits = sorted(((_fit(said, each), each.name) for each in covers), reverse=True)
     is_clear = fits and fits[0][0] and (len(fits) == 1 or fits[0][0] > fits[1][0])
@@ -141,7 +141,7 @@ def match_reference(reference: str, covers: Sequence[SourceSummary]) -> list[str
 
 
 def _fit(said: set[str], cover: SourceSummary) -> int:
-    """The reference has most of a title, or the cover has most of the reference."""
+    """Score a source for a reference: 0 unless that has most of its title, or it has most of the reference."""
     titles = [*map(_words, cover.titles)]
     known = _words(cover.opening).union(*titles)
     years, titled_years = _years(said), _years(set().union(*titles))
@@ -153,7 +153,7 @@ def _fit(said: set[str], cover: SourceSummary) -> int:
 
 
 def _words(text: str) -> set[str]:
-    """`smith2021` and `10K` are two words each."""
+    """Split a text into search terms, taking `smith2021` and `10K` as two each."""
     return set(terms(re.sub(r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)", " ", text))) - _SAYS_NOTHING
 
 

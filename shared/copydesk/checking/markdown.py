@@ -1,4 +1,4 @@
-"""The paragraphs of Markdown or plain text."""
+"""The blocks of Markdown or plain text."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -22,7 +22,10 @@ def blocks_of(text: str) -> list[Block]:
 
 
 def _take_notes(lines: list[str]) -> Iterator[Block]:
-    """Their lines are left blank. A mark that a wrapped line happens to start with defines nothing."""
+    """Yield the footnotes and numbered references, and blank their lines.
+
+    A mark that a wrapped line happens to start with defines nothing.
+    """
     for at, line in enumerate(lines):
         before = lines[at - 1].strip() if at else ""
         if (note := _NOTE.fullmatch(line)) and (
@@ -71,7 +74,7 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
 
 
 def _heading_level(opening: Token, inline: Token) -> int:
-    """A short line in bold is a heading too, below all others."""
+    """A heading's level, or 0. A short line in bold counts as a heading below all others."""
     if opening.type == "heading_open":
         return int(opening.tag[1])
     bold = re.fullmatch(r"(\*\*|__)[^*_]*[^*_.!]\1:?", inline.content[: _BOLD_LINE_CHARS + 1])

@@ -16,6 +16,7 @@ from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable, connection_opt
 from copydesk.bus.library import Catalogue, ask_librarian
 from copydesk.client.ask import reply_of, request_for
 from copydesk.client.local import Address
+from copydesk.client.log_cache import LogCache
 from copydesk.client.run_index import RunIndex
 from copydesk.client.waiting import announce_if_slow, log_waiting
 from copydesk.contracts.ask import Ask, Reply
@@ -50,7 +51,7 @@ _LIBRARIAN_S = 10
 
 
 class CopydeskError(Exception):
-    """Its message says what happened and what to do."""
+    """The base of the client's errors. Each message says what happened and what to do."""
 
 
 class NoServer(CopydeskError):
@@ -104,9 +105,9 @@ def new_run_id() -> str:
 async def connect(
     url: str | None = None, *, settings: Settings | None = None, retry_forever: bool = False
 ) -> AsyncIterator["Client"]:
-    """To `url`, or else `COPYDESK_NATS_URL`, or else the stack that is up for the data folder.
+    """Connect to `url`, or else to `COPYDESK_NATS_URL`, or else to the data folder's stack.
 
-    A patient client outwaits an outage instead of raising.
+    With `retry_forever`, the client waits out an outage instead of raising.
     """
     settings = settings or Settings()
     if url is None and settings.nats_url:
@@ -139,9 +140,11 @@ async def _open(url: str, settings: Settings) -> Connection:
 
 
 class Client:
-    def __init__(self, bus: Bus) -> None:
+    def __init__(self, bus: Bus, shared: "Client | None" = None) -> None:
+        """Wrap a connection. With `shared`, use that client's caches instead of empty ones."""
         self.bus = bus
-        self.index = RunIndex(bus)
+        self.index: RunIndex = shared.index if shared else RunIndex(bus)
+        self._logs: LogCache = shared._logs if shared else LogCache(bus)
         self.on_wait: Callable[[str], None] = log_waiting
         """Told what a call is waiting for, once that has taken ten seconds."""
 
@@ -192,7 +195,7 @@ class Client:
         return answer
 
     async def ask(self, run_id: str, question: str | Ask) -> Reply:
-        """A short checked answer from a run's sources and claims. `AddAnswer` puts it into the report."""
+        """Answer a further question from a run's sources and claims. `AddAnswer` puts it into the report."""
         asked = await self.start(await self.request_for(run_id, question))
         await self.wait(asked)
         return await self.reply(asked)
@@ -207,7 +210,7 @@ class Client:
         return reply_of(await self.report(run_id))
 
     async def send(self, run_id: str, command: Command) -> Event:
-        """The event that answers a command. Raises `Refused`."""
+        """Send a command, and return the event that answers it. Raises `Refused`."""
         after = (await self.status(run_id)).sequence
         command = command.model_copy(update={"id": command.id or uuid.uuid4().hex})
         with announce_if_slow(f"the services to answer a command for run {run_id}", self.on_wait):
@@ -226,18 +229,20 @@ class Client:
     async def events(
         self, run_id: str | None = None, *, follow: bool = False, after: int = 0
     ) -> AsyncGenerator[Logged, None]:
-        """One run's log, or every run's."""
+        """Yield one run's events, or every run's. With `follow`, go on waiting for new ones."""
         if run_id is not None and not is_name(run_id):
             raise NoSuchRun(run_id)
-        read = self.bus.follow if follow else self.bus.read
-        async with contextlib.aclosing(
-            read(subjects.EVENTS_STREAM, subjects.events(run_id or "*"), after=after)
-        ) as log:
+        subject = subjects.events(run_id or "*")
+        if run_id and not (follow or after):
+            log = self._logs.read(subject)
+        else:
+            log = (self.bus.follow if follow else self.bus.read)(subjects.EVENTS_STREAM, subject, after=after)
+        async with contextlib.aclosing(log):
             async for stored in log:
                 yield Logged(stored.sequence, await self.bus.unpack(stored.data, TaggedEvent))
 
     async def wait(self, run_id: str) -> RunView:
-        """Until the run comes to rest."""
+        """Wait until the run is no longer running."""
         with announce_if_slow(f"run {run_id} to come to rest", self.on_wait):
             while (view := await self.status(run_id)).status == "running":
                 await asyncio.sleep(0.1)
@@ -250,19 +255,19 @@ class Client:
         return view
 
     async def runs(self, *, words: str = "", statuses: Collection[RunStatus] = ()) -> list[RunView]:
-        """Newest first: all, or those with each of the words and one of the statuses."""
+        """List the runs, newest first: all, or those with each of the words and one of the statuses."""
         return (await self.index.find(words, statuses)).runs
 
     async def cost(self, run_id: str) -> CostStatement:
         return await self.cost_of(await self.status(run_id))
 
     async def cost_of(self, view: RunView) -> CostStatement:
-        """For a list of runs, since looking each up again takes longer the more runs are stored."""
+        """Like `cost`, for a run whose view the caller already has."""
         _, statement = await self.bus.get(subjects.COSTS_BUCKET, view.run_id, CostStatement)
         return statement or CostStatement(run_id=view.run_id)
 
     async def state(self, run_id: str) -> RunState:
-        """All that the run's log adds up to."""
+        """Replay a run's log into its state."""
         state = replay([each.event async for each in self.events(run_id)])
         if state is None:
             raise NoSuchRun(run_id)
@@ -274,7 +279,7 @@ class Client:
         return catalogue
 
     async def report(self, run_id: str) -> Report:
-        """The report as it stands, finished or not."""
+        """Build the report as it stands, finished or not."""
         return await self.report_of(await self.state(run_id))
 
     async def report_of(self, state: RunState) -> Report:
@@ -294,7 +299,7 @@ class Client:
         read: Iterable[str] = (),
         chars: int = DEFAULT_CHARS,
     ) -> Shown:
-        """What an agent would be shown of a run's sources, or of these. No model is called."""
+        """Search a run's sources, or the given ones, as an agent would. No model is called."""
         wanted = Wanted(queries=queries, read=tuple(read), subject=subject, chars=chars)
         refs, named = tuple(sources), tuple(rivals)
         if bool(refs) == (run_id is not None):
@@ -332,7 +337,7 @@ class Client:
         return found
 
     async def _view_from(self, run_id: str, sequence: int) -> None:
-        """A view is stored a moment after its event, and what a caller reads next must not be older."""
+        """Wait until the run's view reflects this event. A view is stored a moment after its event."""
         while True:
             _, view = await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView)
             if view and view.sequence >= sequence:

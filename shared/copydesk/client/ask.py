@@ -1,4 +1,4 @@
-"""A further question is a small run of its own, on the sources of the run that it follows. Pure."""
+"""Further questions: each is a small run of its own, on the sources of the run that it follows."""
 
 from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask, Cited, Reply, Said
 from copydesk.contracts.report import Report
@@ -8,6 +8,7 @@ from copydesk.runs.state import RunState
 
 
 def request_for(followed: RunState, ask: Ask) -> ResearchRequest:
+    """Build the request that answers a further question on a run."""
     earlier = followed.request
     return ResearchRequest(
         id=ask.id,
@@ -27,6 +28,7 @@ def request_for(followed: RunState, ask: Ask) -> ResearchRequest:
 
 
 def reply_of(report: Report) -> Reply:
+    """Turn the report of a further question into its short answer."""
     claims = (report.claim[key] for block in report.blocks if block.level in (0, 3) for key in block.claims)
     return Reply(
         run_id=report.run_id,

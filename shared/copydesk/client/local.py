@@ -30,7 +30,7 @@ class Address(Contract):
 
 
 class Launched(Contract):
-    """What `mcp` answers when its server asks for workers."""
+    """The answer of `copydesk mcp` when its MCP server asks it to start workers."""
 
     refused: str = ""
     group: str = ""
@@ -50,7 +50,7 @@ class GatewaySettings(BaseSettings):
     """Set by `up` and `mcp` for their child: the subject on which that command listens to it."""
 
     def secret(self, data_dir: Path) -> str:
-        """The token that was set or else the data folder's own, which is made on first use."""
+        """Return the gateway's token: the one that was set, or else the data folder's, made on first use."""
         if self.token and (given := self.token.get_secret_value().strip()):
             return given
         path = data_dir / "gateway.token"

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
+from copydesk.contracts.ask import ASK
+from copydesk.contracts.events import RunAccepted, TaggedEvent
 from copydesk.contracts.view import RunView
 from copydesk.text import fold
 
@@ -32,9 +34,10 @@ class RunIndex:
         self._views: dict[str, RunView] = {}
         self._texts: dict[str, str] = {}
         self._newest_first: list[str] = []
+        self._followed: dict[tuple[str, datetime], str | None] = {}
 
     async def find(self, words: str = "", statuses: Collection[str] = ()) -> Listing:
-        """Newest first. Each word must be in the question, the id or the pipeline's name."""
+        """List the runs, newest first. Each word must be in the question, the id or the pipeline's name."""
         await self.catch_up()
         ids = self._newest_first
         for word in fold(words).split():
@@ -42,6 +45,25 @@ class RunIndex:
         views = [self._views[each] for each in ids]
         chosen = [each for each in views if each.status in statuses] if statuses else views
         return Listing(chosen, Counter(each.status for each in views))
+
+    async def questions_on(self, run: RunView) -> list[RunView]:
+        """List the further questions that were asked of a run, newest first."""
+        later = [
+            view
+            for view in (await self.find()).runs
+            if view.pipeline == ASK and view.started_at >= run.started_at
+        ]
+        return [view for view in later if await self._followed_by(view) == run.run_id]
+
+    async def _followed_by(self, view: RunView) -> str | None:
+        """The id of the run that a question was asked of. It never changes, so it is read only once."""
+        key = view.run_id, view.started_at
+        if key not in self._followed:
+            async for stored in self._bus.read(subjects.EVENTS_STREAM, subjects.events(view.run_id)):
+                if isinstance(event := await self._bus.unpack(stored.data, TaggedEvent), RunAccepted):
+                    self._followed[key] = event.request.follows
+                    break
+        return self._followed.get(key)
 
     async def catch_up(self) -> None:
         async with self._turn:
@@ -61,9 +83,10 @@ class RunIndex:
 
     def _forget(self) -> None:
         self._sequence, self._views, self._texts, self._newest_first = 0, {}, {}, []
+        self._followed = {}
 
     async def _read(self, after: int, last: int) -> None:
-        """Stretches of the stream side by side, since each entry is a request of its own."""
+        """Read the views in a range of sequence numbers, several stretches at once: each is a request."""
         if last <= after:
             return
         step = max((last - after) // _LANES, 100)

@@ -17,14 +17,14 @@ from copydesk.contracts.people import Grant, Role
 from copydesk.text import printable
 
 BUCKET = "copydesk-tokens"
-"""The first token makes it, so that no user of an older deployment waits for a stream it may not create."""
+"""Created with the first token, by the operator, who alone may write to it."""
 
 _TOKEN = re.compile(r"cdk_([0-9a-f]{16})_[0-9a-f]{40}")
 _KEY = re.compile(r"[0-9a-f]{16}")
 
 
 def key_of(name: str) -> str:
-    """Names that differ only in case or spacing are one person's."""
+    """Make the bucket key for a person. Names that differ only in case or spacing get the same one."""
     return _sha256(" ".join(unicodedata.normalize("NFKC", name).casefold().split()))[:16]
 
 
@@ -33,7 +33,7 @@ class Tokens:
         self._bus = bus
 
     async def issue(self, name: str, role: Role, replicas: int) -> str:
-        """The token itself, which cannot be had again. Raises `ValueError`."""
+        """Create a person's token and return it. Only its hash is stored. Raises `ValueError`."""
         name = " ".join(name.split())
         if not any(map(str.isalnum, name)) or printable(name) != name or name.casefold() == "anonymous":
             raise ValueError("Give the person's name, as their decisions should show it.")
@@ -49,7 +49,7 @@ class Tokens:
             await self._try_to_store(grant, revision)
 
     async def revoke(self, name: str) -> Grant:
-        """Raises `ValueError` if the name never had a token."""
+        """Revoke a person's token. Raises `ValueError` if they never had one."""
         while True:
             revision, grant = await self._entry(key_of(name))
             if grant is None:
@@ -59,7 +59,7 @@ class Tokens:
             await self._try_to_store(grant.model_copy(update={"revoked_at": datetime.now(UTC)}), revision)
 
     async def grant_of(self, token: str) -> Grant | None:
-        """None unless the token is valid now."""
+        """Look up whose token this is. None unless it is valid now."""
         shaped = _TOKEN.fullmatch(token)
         grant = await self.valid(shaped[1]) if shaped else None
         return grant if grant and hmac.compare_digest(grant.sha256, _sha256(token)) else None
@@ -69,14 +69,14 @@ class Tokens:
         return grant if grant and not grant.revoked_at else None
 
     async def all(self) -> list[Grant]:
-        """Each person's latest, revoked or not."""
+        """List each person's latest token, revoked or not."""
         try:
             return sorted(await self._bus.values(BUCKET, Grant), key=lambda each: each.name.casefold())
         except NotFoundError:
             return []
 
     async def restore(self, grants: Iterable[Grant], replicas: int) -> None:
-        """What the server already has for a name is newer than any backup, and stays."""
+        """Store the tokens of a backup. One that the server already has is newer, and stays."""
         for grant in grants:
             await self._prepare(replicas)
             await self._try_to_store(grant, 0)

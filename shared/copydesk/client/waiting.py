@@ -1,4 +1,4 @@
-"""A wait that has no limit says what it is for."""
+"""Telling the user what a long wait is for."""
 
 import asyncio
 import contextlib
@@ -17,7 +17,7 @@ def log_waiting(what: str) -> None:
 
 @contextlib.contextmanager
 def announce_if_slow(what: str, say: Callable[[str], None]) -> Iterator[None]:
-    """Calls `say` once, if the block takes long."""
+    """Call `say(what)` once if the block takes more than ten seconds."""
     timer = asyncio.get_running_loop().call_later(SILENT_S, say, what)
     try:
         yield

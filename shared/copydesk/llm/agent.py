@@ -72,13 +72,16 @@ class Agent:
 
     @property
     def can_search(self) -> bool:
-        """Its role may, and the operator has not turned lookups off."""
+        """Whether its role may search, and the operator has not turned lookups off."""
         return self.may_search and self.job.settings.agent_lookups
 
     async def run(
         self, known: dict[str, Any], form: type[F], accept: Callable[[F], R], bounds: Bounds | None = None
     ) -> R:
-        """`accept` turns a filled form into the result, or raises `ValueError` to say what is wrong."""
+        """Ask the model to fill in `form`, running its lookups between turns, and return `accept` of it.
+
+        `accept` raises `ValueError` to send an answer back. Raises `Unusable` if no answer is accepted.
+        """
         settings = self.job.settings
         refusal = ""
         chances, error = self.second_chances, ""
@@ -124,7 +127,10 @@ class Agent:
         raise Unusable(f"{self.model} gave no usable answer: {error}")
 
     def _fall_back(self) -> bool:
-        """A classifier can stop harmless work, which another model will often do."""
+        """Switch to the fallback model after a refusal, if there is one.
+
+        A judge never switches to a writer.
+        """
         other, work = self.job.settings.fallback_of(self.role), self.job.task.work
         if other in (None, self.model, *(work.writers if isinstance(work, CheckWork) else ())):
             return False
@@ -156,7 +162,7 @@ class Agent:
         evidence.keep(turn.keep)
 
     def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
-        """One JSON object, so that no text from a source or a user can leave its string."""
+        """Build a turn's prompt as one JSON object, so that no outside text can leave its string."""
         task = self.job.task
         sections = {
             "sources": self.evidence.shown() if self.evidence else None,

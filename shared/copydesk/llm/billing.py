@@ -47,13 +47,13 @@ class RequestFailed(TaskFailure):
 
 
 def seconds_to_wait(retry_after: str | None) -> float | None:
-    """From a `retry-after` header that is a number of seconds, as Anthropic's is."""
+    """Parse a `retry-after` header that is a number of seconds, as Anthropic's is."""
     said = (retry_after or "").strip()
     return min(float(said), _LONGEST_WAIT_S) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", said) else None
 
 
 def failure_kind(status: int | None, error_code: str = "") -> FailureKind:
-    """With no status, the request never got a whole answer."""
+    """Classify an API failure by its HTTP status. No status means that no whole answer came."""
     if error_code == SPEND_LIMIT:
         return "setup"
     return "transient" if status is None or status in (408, 409, 429) or status >= 500 else "setup"
@@ -92,7 +92,11 @@ class BudgetClient:
         most: Usage,
         timeout_s: float,
     ) -> R:
-        """The stored receipt of this name or, if there is none yet, a new one."""
+        """Make a paid request at most once, within the budget.
+
+        If the journal has a receipt under `name`, return that. Otherwise reserve `most`, make the request,
+        store its receipt and settle the real cost.
+        """
         stored = await journal.get(name, shape)
         if stored is None:
             wanted = Reserve(
@@ -134,10 +138,10 @@ class BudgetClient:
         return stored
 
     async def _reserve(self, wanted: Reserve) -> bool:
-        """False if the hold was closed before its grant was heard of, and so needs a new id.
+        """Wait until the budget service grants a hold.
 
-        The id stays the same through a wait, so that a request which a budget service answers late
-        cannot open a second hold.
+        Returns False if the hold was closed before its grant arrived, and so needs a new id. The id stays the
+        same during the wait, so that a late answer cannot open a second hold.
         """
         ask = partial(self._bus.ask, subjects.RESERVE, wanted, Reservation, timeout_s=3)
         pause_s, tell_at = 0.05, time.monotonic() + _QUIET_WAIT_S
@@ -170,7 +174,7 @@ class BudgetClient:
         wait_s: float | None = None,
         patience_s: float | None = None,
     ) -> None:
-        """A hold that cannot be settled is charged in full at its deadline, so the cap still holds."""
+        """Report a hold's real usage. One that cannot be settled is charged in full at its deadline."""
         request = Settle(
             hold_id=hold_id,
             run_id=self._spender.run_id,

@@ -1,4 +1,4 @@
-"""The request, as every agent is told it."""
+"""The part of every prompt that describes the user's request."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from copydesk.contracts.tasks import Brief
 
 
 def briefing(brief: Brief, *, voice: bool = False) -> dict[str, Any]:
-    """`voice` adds what only those who word the report need."""
+    """Describe the request to an agent. `voice` adds the style guide and keywords, for those that write."""
     request = {
         "question": brief.question,
         "today": brief.today,

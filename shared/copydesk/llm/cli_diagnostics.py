@@ -22,8 +22,12 @@ _NOT_CONNECTED = re.compile(
 
 
 @dataclass
-class Wire:
-    """If a later CLI words these otherwise, a request is charged in full and retried on the usual backoff."""
+class Diagnostics:
+    """The details of one failed request.
+
+    If a later CLI words its output differently, nothing is found. The request is then charged in full and
+    retried after the usual delay, so the cap still holds.
+    """
 
     retry_after_s: float | None = None
     unconnected: str = ""
@@ -33,13 +37,17 @@ class Wire:
     """The type of an error that came within the stream."""
 
     def hear(self, line: str) -> None:
-        """A line of standard error. Those with a request's headers hold its key, and go no further."""
+        """Read a line of the CLI's standard error.
+
+        Lines with HTTP headers hold the key, and are never logged.
+        """
         if found := _RETRY_AFTER.match(line):
             self.retry_after_s = seconds_to_wait(found[1])
         elif not line.lstrip().startswith((">", "<", "[fetch]")):
             log.debug("sdk.stderr", line=line)
 
     def read(self, folder: Path) -> None:
+        """Read the CLI's debug file, once the request has ended."""
         path = folder / DIAGNOSTICS
         said = path.read_text("utf-8", "replace") if path.exists() else ""
         codes = _CONNECTION.findall(said)

@@ -1,4 +1,4 @@
-"""The passages in front of an agent, under short aliases, and the lookups that bring more."""
+"""The passages that an agent sees, under short aliases such as `P3`, and the lookups that add to them."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from copydesk.service.library import Library
 from copydesk.text import clip
 
 READ = "read "
-"""Opens what a lookup asked, where that is a place and no query."""
+"""Starts a lookup's `asked` when it names a place to read, and is no query."""
 _HITS = 6
 _CHARS_A_HIT = 1_500
 _QUERY_CHARS = 2_000
@@ -31,7 +31,7 @@ class Lookup(Contract):
 
 
 class Lookups(Message):
-    """Stored, so that a redelivered task sees the same passages under the same aliases."""
+    """One turn's lookups. They are stored, so that a redelivered task gives passages the same aliases."""
 
     lookups: tuple[Lookup, ...]
 
@@ -53,11 +53,14 @@ class EvidencePool:
         """Each lookup so far, with the aliases that it found."""
 
     def pin(self, excerpts: Iterable[Excerpt]) -> None:
-        """Passages that the agent must see in every turn."""
+        """Add passages that the agent must see in every turn."""
         self._pinned = list(dict.fromkeys([*self._pinned, *map(self._add, excerpts)]))
 
     def lay_out(self, found: Lookups) -> None:
-        """The newest lookups come first, and each one's best hits before any one's worst."""
+        """Add the results of lookups.
+
+        The newest are shown first, and each one's best hits before its worst.
+        """
         groups = [self._take(lookup) for lookup in found.lookups]
         ranked = (group for turn in zip_longest(*groups) for group in turn if group)
         self._recent = list(dict.fromkeys([*ranked, *self._recent]))
@@ -70,7 +73,7 @@ class EvidencePool:
         self._outlines = outlines or self._outlines
 
     def keep(self, aliases: Iterable[str]) -> None:
-        """Put these before the newest lookups, as far as they leave a third of the limit to those."""
+        """Keep these passages in view, using at most two thirds of the limit."""
         room, kept = self._limit_chars * 2 // 3 - sum(map(self._size, self._pinned)), list[tuple[str, ...]]()
         self._kept = list(dict.fromkeys([*(each for each in aliases if each in self._excerpts), *self._kept]))
         for alias in self._kept:
@@ -79,7 +82,7 @@ class EvidencePool:
         self._recent = list(dict.fromkeys([*kept, *self._recent]))
 
     def _take(self, lookup: Lookup) -> list[tuple[str, ...]]:
-        """The aliases of what is to be shown together."""
+        """Record one lookup's passages, and return their aliases in groups that belong together."""
         excerpts = {each.id: each for each in lookup.excerpts}
         ids = [each.id for each in lookup.excerpts] if lookup.matches is None else lookup.matches
         hits = [self._add(excerpts[each]) for each in ids if each in excerpts]
@@ -99,7 +102,7 @@ class EvidencePool:
 
     @property
     def outlines(self) -> dict[str, str]:
-        """Those that were last asked for, by source."""
+        """The source outlines that the agent last asked for, by source."""
         return self._outlines
 
     @property
@@ -116,7 +119,10 @@ class EvidencePool:
         return self._excerpts.get(alias.strip().strip("[]").upper())
 
     def passage_id(self, alias: str) -> str:
-        """An alias that the model made up stays recognisable, so that a rule can fail it."""
+        """Translate an alias back to its passage's id.
+
+        An invented alias gives an id that a rule will fail.
+        """
         excerpt = self.excerpt(alias)
         return excerpt.id if excerpt else f"unknown:{clip(alias, 80)}"
 
@@ -173,7 +179,10 @@ class EvidencePool:
     async def search(
         self, query: str, *, subject: str = "", kinds: Sequence[str] = (), hints: str = "", limit: int = _HITS
     ) -> Lookup:
-        """Ask any outside service first, so that what it finds is stored and ranked with the rest."""
+        """Search the run's sources.
+
+        Web and MCP services are asked first, so that their finds are ranked too.
+        """
         notes = []
         for service in self.library.services:
             found = await self.library.discover(service, query)
@@ -186,7 +195,9 @@ class EvidencePool:
         return await self._lookup(query, await self.library.look(wanted, kinds=kinds), notes, limit, subject)
 
     async def read(self, target: str, goal: str) -> Lookup:
-        """A passage's surroundings, a part of a source by its name, or the best of a web page."""
+        """Read a passage's surroundings, a named part of a source, or the parts of a web page that fit
+        `goal`.
+        """
         asked = READ + target
         excerpt = self.excerpt(target)
         if not target.strip():
@@ -211,7 +222,10 @@ class EvidencePool:
     async def _lookup(
         self, asked: str, shown: Shown, notes: Sequence[str] = (), limit: int | None = None, subject: str = ""
     ) -> Lookup:
-        """With a `limit`, the hits are each extract's best passage and then the next best. Else all are."""
+        """Turn the librarian's answer into a `Lookup`.
+
+        `limit` caps the hits, but keeps each extract's best.
+        """
         ids = [line.id for each in shown.extracts for line in each.passages]
         excerpts = await self.library.read(ids)
         matching = [

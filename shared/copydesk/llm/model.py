@@ -28,7 +28,10 @@ class ModelRequest:
 
     @property
     def most(self) -> Usage:
-        """No token is shorter than a byte, so this bounds the bill without the provider's tokenizer."""
+        """The most that it can use.
+
+        No token is shorter than a byte, so this needs no provider's tokenizer.
+        """
         sent = json.dumps([self.system, self.prompt, self.schema], ensure_ascii=False).encode()
         return Usage(
             input_tokens=len(sent) + _OVERHEAD_TOKENS, output_tokens=self.max_tokens, surcharge=REGIONAL
@@ -47,10 +50,10 @@ class Model(Protocol):
     """Where a worker's model calls go. A service's wiring chooses one."""
 
     async def prepare(self) -> None:
-        """Before any money is reserved. Raises `TaskFailure` if no request could succeed."""
+        """Get ready, before any money is reserved. Raises `TaskFailure` if no request could succeed."""
 
     async def send(self, request: ModelRequest) -> ModelReply:
-        """Exactly one billed request. Raises `RequestFailed`. Cancelling it ends the request at once."""
+        """Make exactly one billed request. Raises `RequestFailed`. Cancelling it ends the request at once."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ SEARXNG_HEADERS = {"Accept": "text/html,application/json", "Accept-Language": "e
 
 
 def cloud(environ: Mapping[str, str] = os.environ) -> str:
-    """Bedrock, Vertex, or nothing for Anthropic's own API and any that speaks like it."""
+    """Name the cloud that serves the models: Bedrock, Vertex, or an empty string for any other API."""
     for name in ("Bedrock", "Vertex"):
         if environ.get(f"CLAUDE_CODE_USE_{name.upper()}", "").lower() not in ("", "0", "false", "no", "off"):
             return name
@@ -19,7 +19,7 @@ def cloud(environ: Mapping[str, str] = os.environ) -> str:
 
 
 def surcharge(model: str, inference_geo: str | None, environ: Mapping[str, str] = os.environ) -> Decimal:
-    """A workspace can ask for US-only inference, which only the reply shows."""
+    """The share that regional inference adds to a price. Only the reply shows that it was US-only."""
     regions = [each for name, each in environ.items() if name.startswith("VERTEX_REGION_") and each]
     regional = {
         # The SDK calls a region's profile unless the name is the global one's.
@@ -31,5 +31,5 @@ def surcharge(model: str, inference_geo: str | None, environ: Mapping[str, str] 
 
 
 def can_search_the_web(environ: Mapping[str, str] = os.environ) -> bool:
-    """Anthropic's search is asked of its own API, whichever cloud serves the models."""
+    """Whether there is a key for Anthropic's web search, which Bedrock and Vertex do not offer."""
     return bool(environ.get("ANTHROPIC_API_KEY") or environ.get("ANTHROPIC_AUTH_TOKEN"))

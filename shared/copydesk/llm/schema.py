@@ -14,7 +14,10 @@ _LEFT_OUT = ("title", "default", "$defs")
 
 
 def schema_of(form: type[BaseModel], bounds: Bounds) -> dict[str, Any]:
-    """A server that follows a schema then cannot give a wrong id. Code still validates every answer."""
+    """Build a form's JSON Schema, with fields limited by `bounds`.
+
+    A server that follows a schema then cannot give a wrong id, though code still validates every answer.
+    """
 
     def rebuilt(node: Any) -> Any:
         if isinstance(node, list):

@@ -15,7 +15,7 @@ import claude_agent_sdk as sdk
 
 from copydesk.contracts.budget import Usage
 from copydesk.llm.billing import SPEND_LIMIT, RequestFailed, failure_kind
-from copydesk.llm.cli_diagnostics import DIAGNOSTICS, Wire
+from copydesk.llm.cli_diagnostics import DIAGNOSTICS, Diagnostics
 from copydesk.llm.model import ModelReply, ModelRequest
 from copydesk.llm.providers import surcharge
 from copydesk.service import die_with_parent
@@ -44,15 +44,15 @@ class _Seen:
     result: sdk.ResultMessage | None = None
     refusal_category: str = ""
     inference_geo: str | None = None
-    wire: Wire = field(default_factory=Wire)
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
 
 
 async def send(request: ModelRequest) -> ModelReply:
-    """Raises `RequestFailed`. Cancelling it ends the request at once."""
+    """Make one request. Raises `RequestFailed`. Cancelling it ends the request at once."""
     seen = _Seen()
     with tempfile.TemporaryDirectory(prefix="copydesk-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        listening = asyncio.create_task(_listen(request, _options(request, folder, seen.wire), seen))
+        listening = asyncio.create_task(_listen(request, _options(request, folder, seen.diagnostics), seen))
         try:
             await asyncio.wait([listening], timeout=request.timeout_s)
         finally:
@@ -63,7 +63,7 @@ async def send(request: ModelRequest) -> ModelReply:
                     os.kill(int((folder / "pid").read_text()), signal.SIGKILL)
                 await asyncio.wait([listening], timeout=0.1)
         listening.result()
-        seen.wire.read(folder)
+        seen.diagnostics.read(folder)
     if timed_out and seen.result is None:
         fix = "COPYDESK_AGENT_TIMEOUT_S, or the stage's timeout_s, sets that limit."
         raise RequestFailed(
@@ -72,7 +72,7 @@ async def send(request: ModelRequest) -> ModelReply:
     return _reply(request, seen)
 
 
-def _options(request: ModelRequest, folder: Path, wire: Wire) -> sdk.ClaudeAgentOptions:
+def _options(request: ModelRequest, folder: Path, diagnostics: Diagnostics) -> sdk.ClaudeAgentOptions:
     return sdk.ClaudeAgentOptions(
         model=request.model,
         system_prompt=request.system,
@@ -91,7 +91,7 @@ def _options(request: ModelRequest, folder: Path, wire: Wire) -> sdk.ClaudeAgent
         max_buffer_size=32 * 2**20,
         cwd=folder,
         cli_path=_launcher(folder),
-        stderr=wire.hear,
+        stderr=diagnostics.hear,
         env={
             "CLAUDE_CONFIG_DIR": str(folder),
             "CLAUDE_CODE_MAX_RETRIES": "0",
@@ -113,7 +113,7 @@ def _options(request: ModelRequest, folder: Path, wire: Wire) -> sdk.ClaudeAgent
 
 
 def _launcher(folder: Path) -> Path:
-    """A script that notes the CLI's process id, and ties its life to ours."""
+    """Write a script that starts the CLI, notes its process id and makes it die with this process."""
     bundled = Path(sdk.__file__).parent / "_bundled" / "claude"
     cli = str(bundled) if bundled.exists() else shutil.which("claude")
     if cli is None:
@@ -161,22 +161,21 @@ def _note(message: sdk.Message, seen: _Seen) -> None:
 
 
 def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
-    status, wire = seen.result.api_error_status if seen.result else None, seen.wire
+    status, diagnostics = seen.result.api_error_status if seen.result else None, seen.diagnostics
     if not seen.started and status:
         fix = _FIXES.get(status, "")
-        if wire.error_code == SPEND_LIMIT:
+        if diagnostics.error_code == SPEND_LIMIT:
             fix = "The account has reached its monthly spend limit. Have it raised, then resume."
         message = f"The API refused {request.model} with status {status}. {fix} ({clip(seen.error, 300)})"
-        kind = failure_kind(status, wire.error_code)
-        raise RequestFailed(kind, " ".join(message.split()), Usage(), status, wire.retry_after_s)
-    if not seen.started and wire.unconnected:
-        cause = (
-            f"The API could not be reached ({wire.unconnected}). Check the network and ANTHROPIC_BASE_URL."
-        )
+        kind = failure_kind(status, diagnostics.error_code)
+        raise RequestFailed(kind, " ".join(message.split()), Usage(), status, diagnostics.retry_after_s)
+    if not seen.started and diagnostics.unconnected:
+        fix = "Check the network and ANTHROPIC_BASE_URL."
+        cause = f"The API could not be reached ({diagnostics.unconnected}). {fix}"
         raise RequestFailed("transient", cause, Usage())
-    if not seen.started and wire.error_event:
+    if not seen.started and diagnostics.error_event:
         raise RequestFailed(
-            "transient", f"The API did not start on {request.model}: {wire.error_event}.", Usage()
+            "transient", f"The API did not start on {request.model}: {diagnostics.error_event}.", Usage()
         )
     if not seen.started and seen.error_type in ("authentication_failed", "billing_error"):
         raise RequestFailed("setup", f"{clip(seen.error, 300)} {_FIXES[401]}", Usage())

@@ -17,15 +17,14 @@ from faststream.specification import AsyncAPI
 from nats.aio.msg import Msg
 from pydantic import BaseModel
 
-from copydesk.bus import replicas as roll_call
-from copydesk.bus import streams, subjects
+from copydesk.bus import replicas, streams, subjects
 from copydesk.bus.access import Forbidden
 from copydesk.bus.cancellation import Loop, in_background
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import DeadLetter
 from copydesk.service import logs
-from copydesk.service.middleware import Deliveries, GiveUp, Observed, Spilling
+from copydesk.service.middleware import Deliveries, GiveUp, LargeMessages, Observed
 from copydesk.service.queue import Queue
 from copydesk.service.state import ServiceState
 from copydesk.service.telemetry import Telemetry
@@ -39,7 +38,7 @@ _REQUESTS_AT_ONCE = 64
 
 
 def serve(name: str, wire: Wiring) -> None:
-    """Be one service. A wrong setting ends the process with one line."""
+    """Run this process as one service. A wrong setting ends it with a one-line message."""
     try:
         asyncio.run(Service(name, Settings()).run(wire))
     except (ValueError, Forbidden) as error:
@@ -53,7 +52,7 @@ async def _log_error(error: Exception) -> None:
 
 
 def _broker_options(url: str, settings: Settings) -> dict[str, Any]:
-    """FastStream takes credentials and TLS as one object."""
+    """Translate the connection options for FastStream, which takes credentials and TLS as one object."""
     options = connection_options(url, settings)
     tls = options.pop("tls", None)
     if "user" in options:
@@ -91,7 +90,7 @@ class Service(ServiceState):
         batch: int = 1,
         give_up: GiveUp | None = None,
     ) -> Queue:
-        """A work queue that replicas share. `give_up` gets a message whose handler keeps crashing."""
+        """Add a work queue that replicas share. `give_up` gets a message whose handler keeps crashing."""
         deliveries = Deliveries(durable, self.settings, self.telemetry, give_up)
         queue = Queue(self, deliveries, stream, subject, slots=slots, batch=batch)
         self.broker.include_router(queue.router)
@@ -105,7 +104,7 @@ class Service(ServiceState):
         FastStream validates a request as the handler's parameter, and replies with what the handler returns.
         """
         router = NatsRouter(
-            middlewares=[partial(Observed, self.telemetry, subject), partial(Spilling, self.bus)]
+            middlewares=[partial(Observed, self.telemetry, subject), partial(LargeMessages, self.bus)]
         )
         subscriber = router.subscriber(
             subject if every_replica else subjects.for_group(subject, self.settings.worker_group),
@@ -125,7 +124,7 @@ class Service(ServiceState):
         self._background.append(work)
 
     async def start_added(self) -> None:
-        """Start on the queues that were added since the last start."""
+        """Start consuming the queues that were added since the last start."""
         for queue in self._queues:
             await queue.start()
 
@@ -136,7 +135,7 @@ class Service(ServiceState):
     async def dead_letter(
         self, message: Msg, reason: str, run_id: str | None = None, *, announce: bool = True
     ) -> None:
-        """Keep a message that cannot be handled and, to announce it, have the orchestrator log it."""
+        """Store a message that cannot be handled. With `announce`, the orchestrator also logs an event."""
         log.error("message.dead", subject=message.subject, reason=reason)
         payload = await self.bus.put_blob(message.data)
         letter = DeadLetter(subject=message.subject, reason=reason, payload=payload, run_id=run_id)
@@ -190,7 +189,7 @@ class Service(ServiceState):
     async def _ready(self) -> None:
         async def pong(message: Msg) -> None:
             if not self.stopping.is_set():
-                await message.respond(roll_call.answer(self.bus.group))
+                await message.respond(replicas.answer(self.bus.group))
 
         await self.telemetry.announce()
         await self.bus.client.subscribe(subjects.ping(self.name), cb=pong)

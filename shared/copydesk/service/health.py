@@ -19,8 +19,8 @@ _STALLED_AFTER_ACK_WAITS = 3
 _NEEDS = {"editor": ("budget", "librarian"), "checker": ("budget", "librarian"), "librarian": ("budget",)}
 
 
-class Condition(Message):
-    """A service's account of itself, on `copydesk.health.<service>`. It holds no secret."""
+class HealthReport(Message):
+    """What a replica answers on `copydesk.health.<service>`. It holds no secret."""
 
     service: str
     problems: tuple[str, ...]
@@ -52,7 +52,7 @@ class Health:
         self._service = service
 
     async def problems(self) -> list[str]:
-        """All that keeps the service from working now."""
+        """List all that keeps the service from working now, for `/healthz`."""
         service = self._service
         if not service.ready.is_set():
             return ["It has not started yet: it needs the NATS server and its streams."]
@@ -67,7 +67,7 @@ class Health:
         )
 
     async def faults(self) -> list[str]:
-        """Only what a restart would mend. An outage elsewhere must not cut off calls that are paid for."""
+        """List what a restart would fix, for `/livez`. An outage elsewhere must not cut off paid calls."""
         service = self._service
         if not service.ready.is_set() or service.stopping.is_set():
             return []
@@ -77,7 +77,7 @@ class Health:
 
     async def answer(self, message: Msg) -> None:
         settings = self._service.settings
-        condition = Condition(
+        condition = HealthReport(
             service=self._service.name,
             problems=tuple(await self.problems()),
             has_credentials=has_credentials(),
@@ -87,7 +87,7 @@ class Health:
         await message.respond(condition.model_dump_json().encode())
 
     async def _store(self) -> str | None:
-        """A write shows a full disk and a cluster with no leader, which a ping does not."""
+        """Try a write, which shows a full disk or a cluster with no leader where a ping would not."""
         try:
             await self._service.bus.probe(_PATIENCE_S)
         except BUS_ERRORS as error:
@@ -108,7 +108,7 @@ class Health:
 
         def idle() -> bool:
             limit_s = _STALLED_AFTER_ACK_WAITS * service.settings.ack_wait_s
-            return not service.in_hand[queue] and time.monotonic() - service.last_handled[queue] > limit_s
+            return not service.active[queue] and time.monotonic() - service.last_handled[queue] > limit_s
 
         # Twice, since a message can arrive between two pulls.
         for pause_s in (0, 0.5):

@@ -1,4 +1,4 @@
-"""A task in a worker's hands, and the ways in which it can end early."""
+"""A task with what a worker needs to do it, and the errors that end it early."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -35,12 +35,9 @@ class Job:
     task: Task
     bus: Bus
     settings: Settings
+    journal: Journal
     ensure_lease: Callable[[], Awaitable[None]]
     """Raises `Superseded` or `ShuttingDown`."""
-
-    @property
-    def journal(self) -> Journal:
-        return Journal(self.bus, self.task.memo)
 
     def spender(self, role: str, model: str) -> Spender:
         task = self.task

@@ -1,4 +1,4 @@
-"""Which delivery of a task is at work on it, and how often it has been started."""
+"""Task leases: which delivery of a task is working on it, and how often it has been started."""
 
 import asyncio
 import contextlib
@@ -23,7 +23,7 @@ class LeaseRecord(Message):
 
 
 async def is_anyone_at_work(bus: Bus, task_id: str, silence_s: float) -> bool:
-    """Whether its lease is renewed, with no result stored. One that is silent so long has lost its holder."""
+    """Whether a worker renews the task's lease within `silence_s`, with no result stored yet."""
     before, lease = await bus.get(WORK_BUCKET, f"{task_id}.claim", LeaseRecord)
     give_up = time.monotonic() + silence_s
     while lease and lease.holder and time.monotonic() < give_up:
@@ -49,17 +49,21 @@ class TaskLease:
         """As it was before this delivery started."""
 
     async def read(self) -> bool:
-        """Whether the task has ever been leased."""
+        """Load the lease, and return whether the task has ever been leased."""
         self._revision, stored = await self._stored()
         self.found = stored or self.found
         return stored is not None
 
     async def is_renewed_within(self, seconds: float) -> bool:
-        """After an outage the server delivers every task again, though its worker may be alive and well."""
+        """Wait, and return whether the holder renewed the lease meanwhile.
+
+        After an outage the server delivers every task again, though its worker may be alive.
+        """
         await asyncio.sleep(seconds)
         return (await self._stored())[0] != self._revision
 
     async def take(self) -> None:
+        """Take or renew the lease. Raises `Superseded` if another delivery has written it."""
         began = time.monotonic()
         await self._write(starts=self.found.starts + 1, holder=self._me)
         self._renewed_at = began
@@ -75,23 +79,24 @@ class TaskLease:
         return stored is not None and stored.holder == self._me
 
     async def was_taken_over(self, takeover_s: float) -> bool:
-        """Nobody takes a task until it has gone unrenewed for that long, so a fresh renewal spares a read."""
+        """Whether another delivery has the lease. After a renewal within `takeover_s`, none can."""
         return time.monotonic() - self._renewed_at >= takeover_s and not await self.is_mine()
 
     async def is_deleted(self) -> bool:
-        """With its run."""
+        """Whether the lease has been deleted, along with its run."""
         return (await self._stored())[1] is None
 
     async def confirm(self) -> None:
-        """Raises `Superseded`."""
+        """Raise `Superseded` unless this delivery still holds the lease."""
         if not await self.is_mine():
             raise Superseded
 
     async def hand_back(self) -> None:
-        """The start does not count."""
+        """Release the lease, without counting this start."""
         await self._write(holder="")
 
     async def give_up(self, error: str) -> None:
+        """Release the lease after a crash, counting this start."""
         await self._write(starts=self.found.starts + 1, holder="", last_error=error)
 
     async def _stored(self) -> tuple[int, LeaseRecord | None]:

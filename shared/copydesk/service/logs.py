@@ -14,7 +14,7 @@ _URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+(?=@)")
 
 
 def redact(text: str) -> str:
-    """The text without this process's secrets or the credentials of any URL."""
+    """Remove this process's secrets, and the credentials of any URL, from a text."""
     for secret in _secrets(len(os.environ)):
         text = text.replace(secret, "[redacted]")
     return _URL_CREDENTIALS.sub("[redacted]", text)
@@ -22,7 +22,7 @@ def redact(text: str) -> str:
 
 @lru_cache(maxsize=1)
 def _secrets(variables: int) -> list[str]:
-    """Found again only when the number of variables changes, as it does when `.env` is loaded."""
+    """List the secret values in the environment. The count of variables is the cache's key."""
     return [value for name, value in os.environ.items() if len(value) >= 8 and _SECRET_NAME.search(name)]
 
 

@@ -22,7 +22,10 @@ MAX_CRASHES = 3
 
 
 class Observed(BaseMiddleware):
-    """FastStream's own metrics are labelled by subject, and so by run, and its traces end with a process."""
+    """Reports each handled message to the telemetry.
+
+    FastStream's own metrics are labelled by subject, and so by run, and its traces end with a process.
+    """
 
     def __init__(self, telemetry: Telemetry, name: str, msg: Msg, /, *, context: ContextRepo) -> None:
         super().__init__(msg, context=context)
@@ -34,8 +37,8 @@ class Observed(BaseMiddleware):
             return await call_next(msg)
 
 
-class Spilling(BaseMiddleware):
-    """A request or reply that is too large for NATS travels as a reference to the object store."""
+class LargeMessages(BaseMiddleware):
+    """Passes a request or reply that is too large for NATS through the object store."""
 
     def __init__(self, bus: Bus, msg: Msg, /, *, context: ContextRepo) -> None:
         super().__init__(msg, context=context)
@@ -58,14 +61,14 @@ class Deliveries:
     settings: Settings
     telemetry: Telemetry
     give_up: GiveUp | None
-    in_hand: dict[int, Msg] = field(default_factory=dict)
+    active: dict[int, Msg] = field(default_factory=dict)
     """These get heartbeats, which FastStream does not send."""
     crashes: Counter[int] = field(default_factory=Counter)
     """By stream sequence. The server's own count also includes deliveries that were only put off."""
 
 
 class Redelivery(BaseMiddleware):
-    """Gives each failure a delay. FastStream's policies would drop the message, or redeliver it at once."""
+    """Redelivers a failed message after a delay. FastStream would drop it, or redeliver it at once."""
 
     def __init__(self, deliveries: Deliveries, msg: Msg, /, *, context: ContextRepo) -> None:
         super().__init__(msg, context=context)
@@ -74,7 +77,7 @@ class Redelivery(BaseMiddleware):
     async def consume_scope(self, call_next: _Next, msg: StreamMessage[Msg]) -> None:
         shared, message = self._deliveries, msg.raw_message
         crashes = shared.crashes.pop(message.metadata.sequence.stream, 0) if shared.crashes else 0
-        shared.in_hand[id(message)] = message
+        shared.active[id(message)] = message
         try:
             await call_next(msg)
         except HandlerException:
@@ -90,7 +93,7 @@ class Redelivery(BaseMiddleware):
                 raise NackMessage(delay=0.6) from error
             await self._give_up(shared.give_up, message, error)
         finally:
-            del shared.in_hand[id(message)]
+            del shared.active[id(message)]
 
     async def _give_up(self, give_up: GiveUp, message: Msg, error: Exception) -> None:
         try:

@@ -1,5 +1,6 @@
 """A work queue: a durable consumer, and a FastStream subscriber for each of its slots."""
 
+import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -10,6 +11,7 @@ from faststream import AckPolicy, StreamMessage
 from faststream.exceptions import AckMessage
 from faststream.nats import JStream, NatsMessage, NatsRouter, PullSub
 from nats.aio.msg import Msg
+from nats.js import JetStreamContext
 from nats.js.errors import NotFoundError
 from pydantic import BaseModel
 
@@ -17,7 +19,6 @@ from copydesk.bus import streams
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.contracts.base import is_name
 from copydesk.service.middleware import Deliveries, Observed, Redelivery
-from copydesk.service.slot import PacedPulls
 from copydesk.service.state import ServiceState
 
 log = structlog.get_logger()
@@ -26,7 +27,7 @@ Malformed = Callable[[Msg, ValueError], Awaitable[None]]
 
 
 class Queue:
-    """FastStream acks a message when its handler returns. A handler can raise `NackMessage` instead."""
+    """A work queue. A message is acked when its handler returns, unless that raises `NackMessage`."""
 
     def __init__(
         self,
@@ -69,10 +70,10 @@ class Queue:
     def subscriber(
         self, subject: str | None = None, *, malformed: Malformed | None = None
     ) -> Callable[[H], H]:
-        """Registers a handler, whose first parameter's type is its contract, for what no earlier one takes.
+        """Register a handler for the messages that no earlier one takes.
 
-        A `*` at the end of `subject` stands for a name. A message that does not meet the contract goes to
-        `malformed`.
+        The type of its first parameter is its contract, and a message that does not meet it goes to
+        `malformed`. A `*` at the end of `subject` stands for a name.
         """
 
         def register(handler: H) -> H:
@@ -103,14 +104,17 @@ class Queue:
         return register
 
     async def start(self) -> None:
-        """However long the server takes. FastStream would give up if it were away just then."""
+        """Declare the consumer and start its subscribers, waiting out any outage.
+
+        FastStream would give up.
+        """
         if self._unstarted:
             await self._service.bus.retry(self._declare)
         while self._unstarted:
             await self._service.bus.retry(partial(self._start_slot, self._unstarted.pop()))
 
     async def restore(self) -> None:
-        """A deleted consumer leaves its subscribers waiting for ever, with no error."""
+        """Create the consumer again if it was deleted, which would leave its subscribers waiting silently."""
         with contextlib.suppress(*BUS_ERRORS):
             try:
                 await self._service.bus.js.consumer_info(self._stream, self._deliveries.queue)
@@ -119,12 +123,12 @@ class Queue:
                 await self._declare()
 
     async def send_heartbeats(self) -> None:
-        for message in [*self._deliveries.in_hand.values()]:
+        for message in [*self._deliveries.active.values()]:
             with contextlib.suppress(*BUS_ERRORS):
                 await message.in_progress()
 
     async def _declare(self) -> None:
-        """FastStream would not change the settings of a consumer that exists."""
+        """Create or update the consumer. FastStream would not change the settings of one that exists."""
         await self._service.bus.js.add_consumer(self._stream, self._consumer)
 
     async def _start_slot(self, subscriber: Any) -> None:
@@ -139,3 +143,32 @@ class Queue:
 def _matches(pattern: str, subject: str) -> bool:
     prefix, _, last = subject.rpartition(".")
     return is_name(last) if pattern == f"{prefix}.*" else pattern == subject
+
+
+_PAUSE_S = 0.1
+
+
+class PacedPulls:
+    """Stands in for a FastStream subscriber's subscription, and pulls only when a pull can be used.
+
+    Left alone, a subscriber spins for as long as its consumer is gone. Through an outage it buffers a pull a
+    second, and on its return is handed a message for each, which it then holds without heartbeats.
+    """
+
+    def __init__(self, subscription: JetStreamContext.PullSubscription, may_pull: Callable[[], bool]) -> None:
+        self._subscription = subscription
+        self._may_pull = may_pull
+
+    async def fetch(self, batch: int, timeout: float) -> list[Msg]:
+        if self._may_pull():
+            try:
+                return await self._subscription.fetch(batch, timeout)
+            except TimeoutError:
+                return []
+            except BUS_ERRORS:
+                pass
+        await asyncio.sleep(_PAUSE_S)
+        return []
+
+    async def unsubscribe(self) -> None:
+        await self._subscription.unsubscribe()

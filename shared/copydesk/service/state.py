@@ -17,6 +17,6 @@ class ServiceState:
         self.stopping = asyncio.Event()
         self.streams: dict[str, str] = {}
         """The stream of each queue that the service pulls from."""
-        self.in_hand: Counter[str] = Counter()
+        self.active: Counter[str] = Counter()
         """By queue: how many messages are being handled."""
         self.last_handled: dict[str, float] = {}

@@ -1,4 +1,4 @@
-"""Where a service meets its health checks, metrics and traces. What is not configured is not loaded."""
+"""Starts a service's health checks, metrics and traces. What is not configured is not loaded."""
 
 import contextlib
 import time
@@ -30,7 +30,7 @@ class Telemetry:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """From before the service connects, so that a health check can say that it has not."""
+        """Serve the monitoring pages and export traces during the block, which starts before NATS is up."""
         service = self._service
         with contextlib.ExitStack() as exits:
             if service.settings.otlp_url:
@@ -53,19 +53,20 @@ class Telemetry:
         await self._service.bus.client.subscribe(subjects.health(self._service.name), cb=self.health.answer)
 
     def pulls(self, stream: str, queue: str) -> None:
+        """Note a queue that the service consumes, for its health checks."""
         self._service.streams[queue] = stream
         self._service.last_handled[queue] = time.monotonic()
 
     @contextlib.contextmanager
     def handling(self, queue: str, message: Msg) -> Iterator[None]:
-        """Around the handling of each message, from a queue or as a request."""
+        """Count, time and trace the handling of one message."""
         began = time.monotonic()
-        self._service.in_hand[queue] += 1
+        self._service.active[queue] += 1
         try:
             with self.tracer.handling(message) if self.tracer else contextlib.nullcontext():
                 yield
         finally:
-            self._service.in_hand[queue] -= 1
+            self._service.active[queue] -= 1
             self._service.last_handled[queue] = time.monotonic()
             if self.metrics:
                 self.metrics.handled.labels(queue).observe(time.monotonic() - began)

@@ -38,7 +38,7 @@ def _under_root(run_id: str) -> Context:
 
 
 class _Ids(RandomIdGenerator):
-    """The SDK lets a span's own ids be chosen only here."""
+    """Generates ids, or gives the `chosen` ones. OpenTelemetry lets a span's ids be set only this way."""
 
     chosen: trace.SpanContext | None = None
 
@@ -50,7 +50,7 @@ class _Ids(RandomIdGenerator):
 
 
 class Tracer:
-    """Spans hold ids, counts and costs, and never the text of a question, source or draft."""
+    """Exports spans. They hold ids, counts and costs, and never the text of a question, source or draft."""
 
     def __init__(self, service: str, url: str) -> None:
         self._ids = _Ids()
@@ -100,7 +100,7 @@ class Tracer:
         root: bool = False,
         failed: bool = False,
     ) -> None:
-        """A span that is already over: under the one that is open for this run, or else under its root."""
+        """Export a span that is already over, under the run's open span or else under its root."""
         inside = trace.get_current_span().get_span_context().trace_id == _root(run_id).trace_id
         parent = Context() if root else None if inside else _under_root(run_id)
         start, end = (int(moment.timestamp() * 1e9) for moment in period)

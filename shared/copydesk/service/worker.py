@@ -38,6 +38,7 @@ class Worker:
         self._busy: set[str] = set()
 
     def take(self, durable: str, subject: str, *, slots: int | None = None) -> None:
+        """Start consuming the tasks on `subject`, through the durable consumer of that name."""
         slots = slots or self._service.settings.slots
         queue = self._service.queue(subjects.TASKS_STREAM, durable, subject, slots=slots)
 
@@ -65,7 +66,7 @@ class Worker:
             self._busy.discard(task.id)
 
     async def _handle(self, message: Msg, task: Task) -> None:
-        journal = Journal(self._bus, task.id)
+        journal, steps = Journal(self._bus, task.id), Journal(self._bus, task.memo)
         sequence = message.metadata.sequence.stream
         lease = TaskLease(self._bus, task.id, sequence)
         result = await journal.get("result", TaskResult) if await lease.read() else None
@@ -84,7 +85,7 @@ class Worker:
                 await self._service.dead_letter(message, reason.strip(), task.run_id)
                 output: Output | None = Failure(kind="dead", message=reason.strip())
             else:
-                output = await self._start(task, lease)
+                output = await self._start(task, lease, steps)
             if output is None:
                 raise NackMessage(delay=0.5)
             # A worker that had the task before, or took it while this one was frozen, may have died.
@@ -97,9 +98,12 @@ class Worker:
             )
         if result is not None:
             await self._bus.publish(subjects.results(task.run_id), result)
+            # A task that failed or was put off is tried again, and then reads its stored steps.
+            if not (isinstance(result.result, Failure | Deferred) or self._service.settings.keep_replies):
+                await steps.clear()
 
-    async def _start(self, task: Task, lease: TaskLease) -> Output | None:
-        """One recorded start. With no output, the task is to be delivered again."""
+    async def _start(self, task: Task, lease: TaskLease, steps: Journal) -> Output | None:
+        """Take the lease and do the task once. None means that it is to be delivered again."""
         settings = self._service.settings
         await lease.take()
 
@@ -110,7 +114,7 @@ class Worker:
 
         log.info("task.started", stage=task.stage, start=lease.found.starts + 1)
         began = time.monotonic()
-        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, ensure_lease)))
+        working = asyncio.create_task(self._attempt(Job(task, self._bus, settings, steps, ensure_lease)))
         shutdown = asyncio.create_task(self._grace_has_run_out())
         try:
             async with in_background(partial(lease.keep_renewing, settings.ack_wait_s / 4)):
@@ -150,7 +154,7 @@ class Worker:
         await asyncio.sleep(self._service.settings.shutdown_grace_s)
 
     async def _discard(self, message: Msg, error: ValueError) -> None:
-        """The orchestrator sends a task's id as a header, so its run can hear of it even so."""
+        """Make a dead letter of an unreadable task, and fail it in its run, whose id is in a header."""
         reason = f"The task cannot be read: {explain(error)}"
         task_id = (message.headers or {}).get("Nats-Msg-Id", "").partition("@")[0]
         prefix = task_id.partition(".")[0]
@@ -172,7 +176,7 @@ _EVERY_S = 0.5
 
 
 async def while_wanted(perform: Callable[[Job], Awaitable[Output]], job: Job) -> Output:
-    """Raises `RunHasStopped` soon after the run is cancelled or deleted. A pause lets the work finish."""
+    """Do a job, and raise `RunHasStopped` if its run is cancelled or deleted. A pause lets it finish."""
     await _confirm(job)
     async with in_background(partial(_keep_confirming, job)):
         return await perform(job)

@@ -62,11 +62,12 @@ def obstacle(state: RunState) -> str:
 
 
 def sources_of(state: RunState) -> list[SourceRef]:
+    """List every source that a run was given, at its start or later."""
     return [each for batch in state.intake for each in batch]
 
 
 def _with_new_copies(earlier: Sequence[SourceRef], given: Sequence[SourceRef]) -> list[SourceRef]:
-    """A given source takes the place of the one with its name, or else is added. Raises `ValueError`.
+    """Replace each earlier source by the given one of its name, and add the rest. Raises `ValueError`.
 
     A browser sends a file's name without its folder, so the end of one name is enough.
     """

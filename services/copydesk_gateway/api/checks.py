@@ -11,11 +11,11 @@ from copydesk.contracts.base import Contract
 from copydesk.contracts.events import RunStatus
 from copydesk.contracts.verdict import AuditFinding
 from copydesk.usecases import check
-from copydesk_gateway import api
-from copydesk_gateway.access import TheBackend
+from copydesk_gateway.api.common import A_FILE, created, download, new_router
+from copydesk_gateway.auth import CallersBackend
 from copydesk_gateway.backend import Run
 
-router = api.new_router()
+router = new_router()
 
 
 class Findings(Contract):
@@ -29,13 +29,13 @@ class Findings(Contract):
 
 
 @router.post("/checks", status_code=201)
-async def check_document(backend: TheBackend, order: check.CheckOrder, response: Response) -> Run:
+async def check_document(backend: CallersBackend, order: check.CheckOrder, response: Response) -> Run:
     """Check each sentence of a document against sources. It answers once the run is accepted."""
-    return await api.created(backend, await backend.start_check(order), response)
+    return await created(backend, await backend.start_check(order), response)
 
 
 @router.get("/runs/{run_id}/findings")
-async def read_findings(backend: TheBackend, run_id: str) -> Findings:
+async def read_findings(backend: CallersBackend, run_id: str) -> Findings:
     """The result of each claim of a checked document."""
     state = await backend.client.state(run_id)
     result = await check.result_of(backend.client, state, await backend.client.report_of(state))
@@ -50,8 +50,8 @@ async def read_findings(backend: TheBackend, run_id: str) -> Findings:
     )
 
 
-@router.get("/runs/{run_id}/comments.docx", response_class=Response, responses=api.A_FILE)
-async def download_comments(backend: TheBackend, run_id: str) -> Response:
+@router.get("/runs/{run_id}/comments.docx", response_class=Response, responses=A_FILE)
+async def download_comments(backend: CallersBackend, run_id: str) -> Response:
     """The checked document, with a margin comment on each problem and note."""
     # Imported here, since it loads a large library that most gateways never need.
     from copydesk.checking.comments import with_comments
@@ -63,4 +63,4 @@ async def download_comments(backend: TheBackend, run_id: str) -> Response:
     kept = state.request.audited and state.request.audited.word_file
     word_file = await backend.client.bus.get_blob(kept) if kept else None
     data = await asyncio.to_thread(with_comments, document, claims, word_file)
-    return api.download(data, f"{PurePosixPath(document.name).stem}-comments.docx", "docx")
+    return download(data, f"{PurePosixPath(document.name).stem}-comments.docx", "docx")

@@ -1,4 +1,4 @@
-"""A checked document as a proof: its own words, with each finding beside the paragraph that it is about."""
+"""A checked document in its own words, with each finding beside the paragraph that it is about."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ Marked = list[tuple[str, ClaimResult | None]]
 """A text in pieces, each with the claim that it is."""
 
 
-class Proofed(NamedTuple):
+class MarkedBlock(NamedTuple):
     """A paragraph, or a whole table."""
 
     first: Paragraph
@@ -26,13 +26,13 @@ class Proofed(NamedTuple):
     findings: list[ClaimResult]
 
 
-def proof_of(document: CheckedDocument, claims: Sequence[ClaimResult]) -> list[Proofed]:
+def mark_up(document: CheckedDocument, claims: Sequence[ClaimResult]) -> list[MarkedBlock]:
     texts = [text for each in document.paragraphs for text in _texts(each)]
     places = locate_claims([each.wording for each in document.claims], texts)
     within: dict[int, list[tuple[Place, ClaimResult]]] = defaultdict(list)
     for claim in claims:
         within[places[claim.position].paragraph].append((places[claim.position], claim))
-    found: list[Proofed] = []
+    found: list[MarkedBlock] = []
     end, above = 0, tuple[str, ...]()
     has_headings = any(each.kind == "heading" for each in document.paragraphs)
     for each in document.paragraphs:
@@ -42,7 +42,7 @@ def proof_of(document: CheckedDocument, claims: Sequence[ClaimResult]) -> list[P
             new = [
                 (depth, name) for depth, name in enumerate(about) if about[: depth + 1] != above[: depth + 1]
             ]
-            found.append(Proofed(each, new, [], []))
+            found.append(MarkedBlock(each, new, [], []))
             above = about
         found[-1].rows.append([[*_pieces(texts[at], within[at])] for at in own])
         found[-1].findings.extend(claim for at in own for _, claim in within[at])
@@ -60,7 +60,7 @@ def _continues(above: Paragraph, row: Paragraph) -> bool:
 def _pieces(
     text: str, claims: Sequence[tuple[Place, ClaimResult]]
 ) -> Iterator[tuple[str, ClaimResult | None]]:
-    """A place runs from letter to letter, so it is widened to take in a currency's sign and the full stop."""
+    """Split a text at its claims, widening each to take in a currency sign and the full stop."""
     done = 0
     for (_, start, end), claim in claims:
         if end > start >= done:

@@ -1,6 +1,6 @@
 """Pausing the run of a command that was killed, since the services may go on for other commands.
 
-Usage: python -m copydesk_cli.launcher.orphans RUN USER [DESCRIPTOR]...
+Usage: python -m copydesk_cli.launcher.run_guard RUN USER [DESCRIPTOR]...
 """
 
 import asyncio
@@ -23,7 +23,10 @@ _ACCEPTING_S = 3
 def guarded(
     url: str, run_id: str, user: str, services: Sequence[int], server: Sequence[int]
 ) -> Iterator[None]:
-    """A shell waits on a pipe, which closes unwritten if this process dies or is interrupted."""
+    """Have the run paused if this process dies or is interrupted during the block.
+
+    A shell waits on a pipe, and runs this module if the pipe closes with nothing written.
+    """
     pausing = [sys.executable, "-P", "-m", __name__, run_id, user, *map(str, services)]
     guard = subprocess.Popen(
         ["/bin/sh", "-c", 'read -r dismissed || exec "$@"', "guard", *pausing],
@@ -56,7 +59,7 @@ async def _pause(run_id: str, user: str) -> None:
 
 
 async def _is_running(client: Client, run_id: str) -> bool:
-    """Its request may still be on its way to an orchestrator."""
+    """Whether the run is running, after a short wait for an orchestrator to accept it."""
     for _ in range(_ACCEPTING_S * 10):
         with contextlib.suppress(NoSuchRun):
             return (await client.status(run_id)).status == "running"
@@ -66,6 +69,6 @@ async def _is_running(client: Client, run_id: str) -> bool:
 
 if __name__ == "__main__":
     asyncio.run(_pause(*sys.argv[1:3]))
-    # Paid requests have had their time, so the services need be given no more. See `Share.leave`.
+    # Paid requests have had their time, so the services need be given no more. See `SharedProcess.leave`.
     for descriptor in sys.argv[3:]:
         os.ftruncate(int(descriptor), 1)

@@ -14,11 +14,11 @@ _MARKER = (255, 205, 40, 80)
 _MARGIN = 2
 _SHORTEST_MATCH = 12
 _MOST_SKIPPED = 12
-"""Of the letters between a row's label and a cell, or two cells, which is room for a note's mark."""
+"""How many letters may stand between two cells of a row: room for a footnote's mark."""
 
 
 def picture_of(data: bytes, number: int, marked: Sequence[Passage]) -> bytes:
-    """As PNG. Raises `Unreadable`."""
+    """Render a PDF's page as PNG, with the passages highlighted. Raises `Unreadable`."""
     # Imported here, so that the gateway's own process never loads them.
     import pypdfium2  # type: ignore[import-untyped]
     from PIL import ImageDraw
@@ -44,7 +44,10 @@ def picture_of(data: bytes, number: int, marked: Sequence[Passage]) -> bytes:
 
 
 def _boxes(page: Any, passage: Passage) -> Iterator[tuple[float, float, float, float]]:
-    """Only letters and digits are compared, since the reader has joined lines and tidied signs."""
+    """Find the rectangles that a passage covers.
+
+    Only letters and digits are compared, since the reader has joined lines and tidied signs.
+    """
     text = page.get_textpage()
     printed = (text.get_text_range(at, 1) for at in range(text.count_chars()))
     kept = [(at, each) for at, each in enumerate(printed) if len(each) == 1 and each.isalnum()]
@@ -60,7 +63,7 @@ def _boxes(page: Any, passage: Passage) -> Iterator[tuple[float, float, float, f
 
 
 def _row(letters: str, fields: Sequence[str]) -> list[tuple[int, int]]:
-    """Nothing unless the whole row is found just once, since a mark on another row would mislead."""
+    """Find a table row among a page's letters. Nothing is returned unless it occurs exactly once."""
     wanted = [*filter(None, map(_letters, fields))]
     found, start = [], letters.find(wanted[0]) if wanted else -1
     while start >= 0:

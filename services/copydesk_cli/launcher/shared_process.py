@@ -1,4 +1,8 @@
-"""A command's share in a process that commands use together, and that ends when the last one leaves."""
+"""A process that several commands use together, and that ends when the last one leaves.
+
+Each user holds a shared lock on `NAME.users`. The process runs under `keeper.py`, which holds `NAME.keeper`
+and stops it on getting `NAME.users` to itself. A byte in that file asks for a quick stop.
+"""
 
 import asyncio
 import contextlib
@@ -27,7 +31,7 @@ class Program(NamedTuple):
     grace_s: float
 
 
-class Share:
+class SharedProcess:
     def __init__(self, data_dir: Path, name: str) -> None:
         self._users = data_dir.resolve() / "stack" / f"{name}.users"
         self._keeper = self._users.with_suffix(".keeper")
@@ -36,11 +40,11 @@ class Share:
 
     @property
     def descriptors(self) -> list[int]:
-        """A process that inherits them is a user too."""
+        """This command's open lock. A child process that inherits it counts as a user too."""
         return [] if self._lock is None else [self._lock]
 
     async def join(self) -> None:
-        """Waits while the process is being stopped for want of users."""
+        """Become a user. If the process is being stopped, wait until it has gone."""
         self._users.parent.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._users.parent.mkdir(exist_ok=True, mode=0o700)
         while self._lock is None:
@@ -60,7 +64,10 @@ class Share:
     def start(
         self, program: Program, log: IO[bytes], env: Mapping[str, str], needs: Sequence[int] = ()
     ) -> subprocess.Popen[bytes] | None:
-        """Its keeper, or None if another command is there first. It holds the locks that it `needs`."""
+        """Start the program and return its keeper, or None if another command was first.
+
+        The keeper inherits the locks in `needs`.
+        """
         with _locked(self._keeper, fcntl.LOCK_EX, create=True) as lock:
             if lock is None:
                 return None
@@ -79,14 +86,17 @@ class Share:
         return self._started
 
     def leave(self, *, hurry: bool = False) -> None:
-        """In a hurry, the last to leave does not give the process time to finish its work."""
+        """Stop being a user.
+
+        With `hurry`, the process gets no time to finish its work if this was the last.
+        """
         if self._lock is not None:
             os.ftruncate(self._lock, int(hurry))
             os.close(self._lock)
             self._lock = None
 
     async def ended(self, patience_s: float) -> None:
-        """After leaving: until the process has stopped, or is seen to have other users."""
+        """After `leave`, wait until the process has stopped or is seen to have other users."""
         give_up = time.monotonic() + patience_s
         while self.is_running() and not self._has_users() and time.monotonic() < give_up:
             await asyncio.sleep(_POLL_S)
@@ -99,7 +109,7 @@ class Share:
 
 @contextlib.contextmanager
 def _locked(path: Path, how: int, *, create: bool = False) -> Iterator[int | None]:
-    """The descriptor, or None if someone else's lock is in the way."""
+    """Try to lock a file, and give its descriptor, or None if another lock is in the way."""
     descriptor = os.open(path, os.O_RDWR | (os.O_CREAT if create else 0), 0o600)
     try:
         try:
