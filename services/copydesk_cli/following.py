@@ -169,6 +169,8 @@ async def finish(client: Client, run_id: str, out: Path | None, show: Callable[[
         for path in await asyncio.to_thread(files.write, report, out or Path("out", run_id)):
             show(path)
     tell(f"{run_id}: {report.status}. {report.reason}".strip(), COLOURS.get(report.status, "red"))
+    if report.preview and report.claims:
+        tell("Quoted: this is a preview. It offers the closest passages, not answers.", "yellow")
     if report.claims:
         tell(" ".join([account(report), judge_record(report)]).strip())
         for caveat in caveats(report) if report.judge_test else ():
@@ -240,7 +242,7 @@ async def run_to_rest(
 async def send_request(stack: Stack, request: ResearchRequest, sources: list[r.LocalSource]) -> str:
     """Upload the local files and start the run. Where they came from is noted, for a refresh."""
     run_id = await stack.client.start(await r.with_uploads(stack.client, request, sources))
-    if not request.statements:
+    if not request.is_check:
         origins.remember(stack.settings.data_dir, run_id, sources)
     return run_id
 

@@ -136,7 +136,7 @@ class Settings(BaseSettings):
         return None if judges in (self.editor_model, editors) else judges
 
     def time_for(self, max_tokens: int) -> float:
-        """The time limit for one request: the setting if given, or else what Anthropic's client would allow."""
+        """The time limit for one request: the setting, or else what Anthropic's client would allow."""
         if "agent_timeout_s" in self.model_fields_set:
             return self.agent_timeout_s
         return max(self.agent_timeout_s, 3_600 * max_tokens / 128_000)

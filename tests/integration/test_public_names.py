@@ -1,5 +1,7 @@
 """A program that uses the Python names which the manual shows."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from copydesk.client import CopydeskError, NoServer, NoSuchRun, Refused, connect
@@ -8,7 +10,7 @@ from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import AddAnswer, Undo
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest
-from copydesk.contracts.sources import Document, Passage
+from copydesk.contracts.sources import Document, Excerpt, Passage, Source
 from copydesk.contracts.tables import Cell, Period
 from copydesk.readers import read_document
 from copydesk.report import files
@@ -58,4 +60,13 @@ def test_a_document_is_read_and_a_claim_is_held_to_the_rules():
     assert (
         not examine(evidence[0].text, evidence).doubts and not examine(evidence[0].text, evidence).arithmetic
     )
-    assert figure_conflict
+    source = Source(sha256="0" * 64, uri="prices.md", title="Prices", retrieved_at=datetime.now(UTC))
+    cited, other = (
+        Excerpt(
+            id=f"prices:{at}",
+            passage=Passage(text=text),
+            source=source.model_copy(update={"sha256": f"{at}" * 64}),
+        )
+        for at, text in enumerate([wrong, evidence[0].text])
+    )
+    assert "$41" in figure_conflict(wrong, [cited], other)

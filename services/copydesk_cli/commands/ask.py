@@ -11,6 +11,7 @@ from copydesk.client.ask import reply_of
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import explain
 from copydesk.contracts.commands import AddAnswer
+from copydesk.contracts.draft import is_sound
 from copydesk.report import files
 from copydesk_cli.console.terminal import COLOURS, EXIT_CODES, command, load_settings, say, tell, user
 from copydesk_cli.following import finish, prepare, run_to_rest, send_and_follow
@@ -69,7 +70,7 @@ def _show(reply: Reply) -> None:
     for each in reply.sentences:
         cited = dict.fromkeys(", ".join(filter(None, [c.source, c.locator])) for c in each.citations)
         numbers = "".join(f"[{places.setdefault(place, len(places) + 1)}]" for place in cited)
-        doubt = "" if each.status in ("supported", "accepted") else f"[{each.status.upper()}]"
+        doubt = "" if is_sound(each.status) else f"[{each.status.upper()}]"
         say(" ".join(filter(None, [f"“{each.text}”" if each.quoted else each.text, numbers, doubt])))
     if places:
         say()

@@ -10,6 +10,7 @@ from copydesk.bus import subjects
 from copydesk.client import BadInput
 from copydesk.contracts.base import explain
 from copydesk.contracts.budget import ZERO, CostStatement
+from copydesk.contracts.draft import part_of
 from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import ResearchRequest
 from copydesk.runs.refresh import effect, reread
@@ -86,7 +87,7 @@ async def _dry_run(stack: Stack, state: RunState, request: ResearchRequest, know
         say(f"{claim.id}: {claim.text}")
         say(f"  {causes[claim.id]}", "dim")
     searches = not known_sources and bool(request.web or request.mcp)
-    parts = len({each.partition(".")[0] for each in affected})
+    parts = len({part_of(each) for each in affected})
     parts += any(each.change == "new" for each in answer.comparison.sources)
     usd = _likely_cost(await stack.client.cost(state.run_id), parts, searches)
     more = ", and more if the searches find something new" if searches else ""

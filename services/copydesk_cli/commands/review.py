@@ -18,6 +18,7 @@ from copydesk.contracts.commands import (
     Resume,
     Undo,
 )
+from copydesk.contracts.draft import part_of
 from copydesk.contracts.report import Addition, Report, ReportItem
 from copydesk.report.decisions import in_words, record
 from copydesk.report.labels import Labels
@@ -103,7 +104,7 @@ async def review(
         order: Command
         if chosen:
             [(action, text)] = chosen.items()
-            seen = draft or (None if item else report.drafts.get(str(claim).partition(".")[0], "unknown"))
+            seen = draft or (None if item else report.drafts.get(part_of(str(claim)), "unknown"))
             order = _checked(
                 Decide,
                 by=who,

@@ -186,7 +186,7 @@ async def _load_messages(bus: Bus, config: dict[str, Any], entry: IO[bytes]) -> 
 
 
 def _with_id(data: bytes, stored: RawStreamMsg) -> bytes:
-    """Give a queued request or command the id that its place in the stream implies, since that will change."""
+    """Give a queued request or command the id implied by its place in the stream, which will change."""
     with contextlib.suppress(ValueError, RecursionError):
         fields = json.loads(data)
         if isinstance(fields, dict) and not fields.get("id") and stored.time:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from copydesk.client import Refused
 from copydesk.contracts.search import Shown
+from copydesk.contracts.sources import split_passage_id
 from copydesk.readers.formats import PICTURES
 from copydesk_gateway.auth import CallersBackend
 from copydesk_gateway.desk.pages import Frame
@@ -34,9 +35,8 @@ async def search(
 async def evidence(
     request: Request, backend: CallersBackend, run_id: str, passage_id: str, frame: Frame, claim: Words = ""
 ) -> Response:
-    key, _, number = passage_id.partition(":")
+    key, position = split_passage_id(passage_id)
     source = next((each for each in frame["report"].sources if each.key == key), None)
-    position = int(number) if number.isdecimal() and len(number) < 10 else None
     around = (
         await surroundings_of(backend.client.bus, source, position)
         if source and position is not None

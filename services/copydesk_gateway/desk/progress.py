@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from copydesk.client.event_text import describe
 from copydesk.contracts import events as e
+from copydesk.contracts.draft import part_of
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.report import Report
 from copydesk.contracts.view import RunView
@@ -94,7 +95,7 @@ def tracks(state: RunState) -> Iterator[PartProgress]:
 def parts_with_items(report: Report) -> set[str]:
     """Find the parts that have open items. One conflict can involve several."""
     items = [each for each in report.review if not each.waiting]
-    return {each.part for each in items} | {key.partition(".")[0] for each in items for key in each.claims}
+    return {each.part for each in items} | {part_of(key) for each in items for key in each.claims}
 
 
 def _attempts(state: RunState, part: RunPart) -> Iterator[Step]:

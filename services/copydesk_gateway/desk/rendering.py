@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from copydesk.contracts.sources import MAX_FILE_BYTES
+from copydesk.contracts.view import RunView
 from copydesk.pipelines.definitions import AUDIT
 from copydesk.pipelines.engines import abilities_of
 from copydesk.report.references import caveats
@@ -59,6 +60,13 @@ def _moment(at: datetime) -> str:
     return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def _is_preview(run: RunView) -> bool:
+    """Whether a run has finished a report that only quotes its sources."""
+    return (
+        run.status == "verified" and run.pipeline != AUDIT and abilities_of(run.engine).writes == "quotations"
+    )
+
+
 def _shown(value: object) -> object:
     """Remove control characters from a template's text, since they could make a figure read backwards."""
     return printable(value) if type(value) is str else value
@@ -78,6 +86,7 @@ _TEMPLATES.filters.update(
 _TEMPLATES.globals.update(
     abilities_of=abilities_of,
     caveats=caveats,
+    is_preview=_is_preview,
     marks=marks,
     limits=limits,
     MAX_FILE_BYTES=MAX_FILE_BYTES,

@@ -5,7 +5,7 @@ from fastapi import HTTPException, Request, Response
 from copydesk.client import Refused
 from copydesk.contracts.base import is_name
 from copydesk.contracts.commands import Command, Decide
-from copydesk.contracts.draft import digest
+from copydesk.contracts.draft import digest, part_of
 from copydesk.contracts.events import CommandRefused, EditProposed
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.pipelines.engines import abilities_of
@@ -92,4 +92,4 @@ def _parts(state: RunState, decision: Decide) -> list[RunPart]:
             (each for each in (*items, *waiting_items(state, items)) if each.id == decision.item), None
         )
         named = [item.part, *(named if decision.claim else item.claims)] if item else []
-    return [part for each in named if (part := state.parts.get(each.partition(".")[0]))]
+    return [part for each in named if (part := state.parts.get(part_of(each)))]

@@ -85,7 +85,7 @@ async def summary_of(backend: Backend, run_id: str) -> RunSummary:
         ),
         unread=tuple(f"{problem.uri}: {problem.cause}" for problem in report.unread[:_ITEMS_SHOWN]),
     )
-    result = await check.result_of(backend.client, state, report) if state.request.statements else None
+    result = await check.result_of(backend.client, state, report) if state.request.is_check else None
     if result is None or result.claims is None:
         return summary
     shown = gravest_first(claim for claim in result.claims if claim.is_open)

@@ -89,7 +89,7 @@ def blocks_of(document: Document, text: str = "") -> list[Block]:
 
 
 def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
-    about = tuple(filter(None, re.sub(r"^pages? [\d-]+(?:, )?", "", passage.locator).split(" > ")))
+    about = passage.place.headings
     if note := _NOTE.search(passage.locator):
         words = _linked(passage.text, passage)
         yield Block("note", words, _place(passage, words.text, file), name=f"{note[1]}-{note[2]}")

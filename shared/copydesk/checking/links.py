@@ -141,7 +141,7 @@ def match_reference(reference: str, covers: Sequence[SourceSummary]) -> list[str
 
 
 def _fit(said: set[str], cover: SourceSummary) -> int:
-    """Score a source for a reference: 0 unless that has most of its title, or it has most of the reference."""
+    """Score a source: 0 unless the reference has most of its title, or it has most of the reference."""
     titles = [*map(_words, cover.titles)]
     known = _words(cover.opening).union(*titles)
     years, titled_years = _years(said), _years(set().union(*titles))

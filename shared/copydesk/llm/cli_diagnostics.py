@@ -4,11 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import structlog
-
 from copydesk.llm.billing import seconds_to_wait
-
-log = structlog.get_logger()
 
 DIAGNOSTICS = "debug.log"
 _RETRY_AFTER = re.compile(r"< retry-after: (.*)", re.IGNORECASE)
@@ -37,14 +33,9 @@ class Diagnostics:
     """The type of an error that came within the stream."""
 
     def hear(self, line: str) -> None:
-        """Read a line of the CLI's standard error.
-
-        Lines with HTTP headers hold the key, and are never logged.
-        """
+        """Read a line of the CLI's standard error. None is logged, since some hold the request's key."""
         if found := _RETRY_AFTER.match(line):
             self.retry_after_s = seconds_to_wait(found[1])
-        elif not line.lstrip().startswith((">", "<", "[fetch]")):
-            log.debug("sdk.stderr", line=line)
 
     def read(self, folder: Path) -> None:
         """Read the CLI's debug file, once the request has ended."""

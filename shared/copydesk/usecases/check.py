@@ -16,6 +16,7 @@ from copydesk.checking.findings import ClaimResult
 from copydesk.checking.links import Links, SourceSummary, summary_from_name, summary_of
 from copydesk.client import BadInput, Client, Refused
 from copydesk.contracts.base import Name, Strict, explain
+from copydesk.contracts.events import is_finished
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import AuditedFile, Budget, Engine, ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILES
@@ -130,12 +131,12 @@ async def request_for_order(client: Client, order: CheckOrder, default_engine: E
 
 async def result_of(client: Client, state: RunState, report: Report) -> CheckResult:
     """Read what a check has found. Raises `Refused` if the run is no check."""
-    if not state.request.statements:
+    if not state.request.is_check:
         raise Refused(f"{state.run_id} is a report, and checks no document.")
     document, notes = await _stored_document(client, state)
     if report.status == "no_evidence":
         return CheckResult(document, findings.results_with_no_source(document), notes)
-    if report.status not in ("verified", "needs_review"):
+    if not is_finished(report.status):
         return CheckResult(document, None, notes)
     statuses = ClaimStatuses(state)
     unjudged = {

@@ -52,7 +52,7 @@ def request_for(
 
 def obstacle(state: RunState) -> str:
     """Why the run cannot be refreshed, if it cannot."""
-    if state.request.statements:
+    if state.request.is_check:
         return f"Run {state.run_id} checks a document. Check the document again instead."
     try:
         inheritance(state)
