@@ -11,6 +11,7 @@ from typing import NamedTuple
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.quantities.reading import read_values
 from copydesk.rules import Evidence, RuleResult, examine
 from copydesk.rules.cell_match import match_cells
 from copydesk.rules.cell_statement import read_statements
@@ -25,6 +26,7 @@ from copydesk_checker.entailment import DEFAULT_NLI_MODEL, NliUnavailable, entai
 PASS_ABOVE = 0.9
 """The probability of entailment above which the local model passes a claim."""
 _WINDOWS = 2
+_DECOYS = 2
 _WINDOW_SENTENCES = 3
 _UNJUDGED = "Nothing has judged whether the source says this."
 
@@ -71,7 +73,10 @@ async def rule_without_judge(job: Job, check: CheckContext, claim: Claim, rules:
         return Ruled([check.broken_rule(claim, violation) for violation in rules.breaches])
     problem, score = _UNJUDGED, None
     if model := job.settings.nli_model or (DEFAULT_NLI_MODEL if job.task.brief.nli else None):
-        score, passed = await asyncio.to_thread(_by_entailment, model, claim.text, cited)
+        try:
+            score, passed = await asyncio.to_thread(_by_entailment, model, claim.text, cited)
+        except NliUnavailable as error:
+            raise TaskFailure("setup", str(error)) from error
         if passed:
             return Ruled([], ("nli",), score)
         problem = "The local model did not find that the source says this."
@@ -105,17 +110,33 @@ def _by_entailment(model: str, claim: str, cited: Sequence[Excerpt]) -> tuple[fl
     best = [max(_windows(passage), key=closeness) for passage in cited]
     score = 0.0
     for window in sorted(best, key=closeness, reverse=True)[:_WINDOWS]:
-        try:
-            likelihood = entailment(model, window.text, claim)
-        except NliUnavailable as error:
-            raise TaskFailure("setup", str(error)) from error
+        likelihood = entailment(model, window.text, claim)
         score = max(score, round(likelihood, 4))
         if (
-            likelihood > PASS_ABOVE
-            and not examine(claim, [Evidence(window.text, window.passage.context)]).breaches
+            likelihood <= PASS_ABOVE
+            or examine(claim, [Evidence(window.text, window.passage.context)]).breaches
         ):
+            continue
+        # A model that also passes the claim with a neighbouring figure has not read whose figure it is.
+        if all(entailment(model, window.text, decoy) <= PASS_ABOVE for decoy in _decoys(claim, window.text)):
             return score, True
     return score, False
+
+
+def _decoys(claim: str, window: str) -> Iterator[str]:
+    """The claim with one of its figures replaced by another of that kind from the window, nearest first."""
+    said, stated = read_values(claim), read_values(window).asserted
+    own = {figure.number.value for figure in said.asserted}
+    for figure in said.asserted:
+        alike = [
+            one for one in stated if (one.readings, bool(one.years)) == (figure.readings, bool(figure.years))
+        ]
+        place = next((one.start for one in alike if one.number.value == figure.number.value), 0)
+        others = sorted(
+            (one for one in alike if one.number.value not in own), key=lambda one: abs(one.start - place)
+        )
+        for other in others[:_DECOYS]:
+            yield said.text[: figure.number.start] + other.digits + said.text[figure.number.end :]
 
 
 def _windows(excerpt: Excerpt) -> Iterator[Window]:
