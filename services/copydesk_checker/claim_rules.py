@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import assert_never
 
-from copydesk.contracts.draft import BEARS_NOTHING, Claim
+from copydesk.contracts.draft import UNCITABLE_KINDS, Claim
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.rules import Evidence, RuleResult, Violation
 from copydesk.rules.charts import NotOneSeries, values_of
@@ -104,7 +104,7 @@ def _unfounded(check: CheckContext, claim: Claim) -> Iterator[Violation]:
         )
     yield from _needs_of_its_kind(check, claim)
     for each in claim.basis:
-        if each not in check.claims or check.claims[each].kind in BEARS_NOTHING:
+        if each not in check.claims or check.claims[each].kind in UNCITABLE_KINDS:
             yield Violation(
                 "basis",
                 f"It rests on {each.removeprefix('new:')}, which is not a fact of this report.",

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from copydesk.contracts.context import Ground, InContext, Marks, in_context
-from copydesk.contracts.draft import Claim, Placed
+from copydesk.contracts.context import ClaimContext, ClaimHashes, SupportingClaim, in_context
+from copydesk.contracts.draft import Claim, PlacedClaim
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tasks import Brief, CheckWork
@@ -25,7 +25,7 @@ class CheckContext:
     excerpts: dict[str, Excerpt] = field(default_factory=dict)
 
     @cached_property
-    def placed(self) -> dict[str, Placed]:
+    def placed(self) -> dict[str, PlacedClaim]:
         return {each.claim.id: each for each in self.work.draft.placed()}
 
     @cached_property
@@ -38,12 +38,12 @@ class CheckContext:
         return abilities_of(self.brief.engine)
 
     @cached_property
-    def contexts(self) -> dict[str, InContext]:
+    def contexts(self) -> dict[str, ClaimContext]:
         elsewhere = {each.claim.id: each.ground for each in self.work.established}
         return in_context(self.work.draft, elsewhere)
 
     @cached_property
-    def marks(self) -> dict[str, Marks]:
+    def marks(self) -> dict[str, ClaimHashes]:
         return {claim_id: context.marks() for claim_id, context in self.contexts.items()}
 
     @cached_property
@@ -64,7 +64,7 @@ class CheckContext:
         issue = self._issue(
             severity, problem, fix, section=section, current_text=claim.text, claim_id=claim.id, **more
         )
-        return issue.model_copy(update={"mark": issue.mark_among(self.marks[claim.id])})
+        return issue.model_copy(update={"mark": issue.hash_among(self.marks[claim.id])})
 
     def broken_rule(self, claim: Claim, violation: Violation) -> CheckerIssue:
         return self.on_claim(
@@ -102,7 +102,7 @@ class CheckContext:
         marks, on_facts = self.marks[claim.id], self.work.domain.name == FACTS
         return Ruling(
             claim_id=claim.id,
-            fingerprint=marks.fingerprint if on_facts else marks.wording,
+            fingerprint=marks.fingerprint if on_facts else marks.text_hash,
             passed=passed,
             checked_by=tuple(by),
             score=score,
@@ -131,7 +131,7 @@ class CheckContext:
         return CheckerIssue(severity=severity, problem=problem, suggested_fix=fix, domain=domain, **fields)
 
 
-def _restates(claim: Claim, ground: Ground) -> bool:
+def _restates(claim: Claim, ground: SupportingClaim) -> bool:
     """Whether the claim repeats the other: it is a fact, or shares a figure or most of its words."""
     ours, theirs = set(terms(claim.text)), set(terms(ground.text))
     shared = ours & theirs

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from copydesk.contracts.context import Earlier, Ground, InContext
+from copydesk.contracts.context import ClaimContext, PrecedingSentence, SupportingClaim
 from copydesk.llm.evidence import EvidencePool
 from copydesk.rules import Violation
 from copydesk.text import sentences
@@ -18,7 +18,7 @@ class JudgeBatch:
     def __init__(
         self,
         check: CheckContext,
-        batch: Sequence[InContext],
+        batch: Sequence[ClaimContext],
         planting: Planting,
         lacking: Mapping[str, Sequence[Violation]],
     ) -> None:
@@ -39,10 +39,12 @@ class JudgeBatch:
     def shown(self, pool: EvidencePool, compare: Mapping[str, list[str]]) -> dict[str, Any]:
         """The claims for the prompt, each with all the context that its fingerprint covers."""
         judged = {each.claim.id for each in self.claims}
-        others = sorted(self._others(), key=lambda each: isinstance(each, Ground))
+        others = sorted(self._others(), key=lambda each: isinstance(each, SupportingClaim))
         return {
             "other_claims": {
-                self.aliases[each.id]: self._ground(each, pool) if isinstance(each, Ground) else each.text
+                self.aliases[each.id]: self._ground(each, pool)
+                if isinstance(each, SupportingClaim)
+                else each.text
                 for each in others
                 if each.id not in judged
             },
@@ -59,19 +61,19 @@ class JudgeBatch:
         leaks = re.compile(r"planted\.") if false else None
         return " ".join(each for each in sentences(named) if not (leaks and leaks.search(each)))
 
-    def _others(self) -> Iterator[Earlier | Ground]:
+    def _others(self) -> Iterator[PrecedingSentence | SupportingClaim]:
         for context in self.claims:
             yield from self._after(context.after)
             for ground in context.basis:
                 yield from ground.after
                 yield ground
 
-    def _after(self, after: tuple[Earlier, ...]) -> tuple[Earlier, ...]:
+    def _after(self, after: tuple[PrecedingSentence, ...]) -> tuple[PrecedingSentence, ...]:
         """The sentences before a claim. Claims that each come with their own evidence have none."""
         return () if self._check.work.inline else after
 
     def _claim(
-        self, context: InContext, pool: EvidencePool, compare: Mapping[str, list[str]]
+        self, context: ClaimContext, pool: EvidencePool, compare: Mapping[str, list[str]]
     ) -> dict[str, Any]:
         claim, searches = context.claim, self._check.work.searches
         fields = {
@@ -91,7 +93,7 @@ class JudgeBatch:
         }
         return {name: value for name, value in fields.items() if value}
 
-    def _ground(self, ground: Ground, pool: EvidencePool) -> dict[str, Any]:
+    def _ground(self, ground: SupportingClaim, pool: EvidencePool) -> dict[str, Any]:
         unsourced = ground.id in self._check.work.unsourced
         fields = {
             "under": ground.under,

@@ -77,7 +77,7 @@ async def search(
     subject = _subject(check, claim)
     # Figures are left out of the search, since a conflicting passage has other ones.
     query = " ".join(word for word in said.split() if word[0].isalpha()) or said
-    referred = " ".join(_names(each.text) for each in context.as_ground().after[-1:])
+    referred = " ".join(_names(each.text) for each in context.as_support().after[-1:])
     origins = {sha for each in check.cited(claim) for sha in (each.source.sha256, each.source.copy_of) if sha}
     hits = await library.search(
         f"{subject} {referred} {query}", limit=limit, subject=subject, without=origins, only=only

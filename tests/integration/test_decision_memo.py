@@ -9,7 +9,8 @@ import zipfile
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from copydesk.report import files, pictures
+from copydesk.report import charts as drawing
+from copydesk.report import files
 from copydesk.report.bundle import manifest
 from copydesk.report.bundle.verification import verify_bundle
 from tests import fake_model as model
@@ -60,22 +61,22 @@ async def test_natural_prose_passes_the_rules_and_its_charts_are_drawn_linked_an
     files.save(manifest.assemble(run.report, run.events, snapshots, files.FORMATS, publish=False), tmp_path)
     await _a_mark_opens_its_evidence(tmp_path / "report.html", charts[1].claims[-1])
     assert forged(tmp_path) == []
-    [line, bars] = files.compose(run.report, "docx", publish=False)[0].charts
+    [_, bars] = files.compose(run.report, "docx", publish=False)[0].charts
     longer = bars._replace(marks=(bars.marks[0]._replace(value=9000), bars.marks[1]))
-    _swap_picture(tmp_path / "report.docx", pictures.png(bars), pictures.png(longer))
+    _swap_picture(tmp_path / "report.docx", drawing.png(bars), drawing.png(longer))
     html = (tmp_path / "report.html").read_text("utf-8")
     (tmp_path / "report.html").write_text(html.replace(">7,400</text>", ">1,400</text>"), "utf-8")
     assert forged(tmp_path) == [
-        f"report.html: the chart of claim {line.marks[0].claim} is not what its cells give.",
-        f"report.docx: the chart of claim {bars.marks[0].claim} is not what its cells give.",
+        "report.html: it is not the file that the log and the snapshots give.",
+        "report.docx: it is not the file that the log and the snapshots give.",
     ]
 
 
 def forged(bundle):
-    """Its problems, once its manifest has the files' hashes and says that another release made them."""
+    """Its problems, once its manifest has the files' hashes."""
     listing = json.loads((bundle / "manifest.json").read_bytes())
     hashes = {each: hashlib.sha256((bundle / each).read_bytes()).hexdigest() for each in listing["files"]}
-    (bundle / "manifest.json").write_text(json.dumps(listing | {"files": hashes, "renderers": {}}))
+    (bundle / "manifest.json").write_text(json.dumps(listing | {"files": hashes}))
     return verify_bundle(bundle).problems
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from copydesk.contracts.base import Contract, Message
-from copydesk.contracts.context import InContext
+from copydesk.contracts.context import ClaimContext
 from copydesk.contracts.sources import Excerpt, Passage
 from copydesk.text import sentences, terms
 from copydesk_checker.context import CheckContext
@@ -22,7 +22,7 @@ class Planted(Contract):
     """The real claim whose headings and neighbours it borrows."""
     position: int
 
-    def in_context(self, host: InContext, claim_id: str) -> InContext:
+    def in_context(self, host: ClaimContext, claim_id: str) -> ClaimContext:
         direct = bool(host.claim.citations)
         basis = () if direct else tuple(each for each in host.basis if self.passage in each.citations)[:1]
         claim = host.claim.model_copy(
@@ -45,14 +45,14 @@ class Planting(Message):
 
 
 def plant(
-    check: CheckContext, batch: Sequence[InContext], shown: Sequence[Excerpt], wanted: int, seed: str
+    check: CheckContext, batch: Sequence[ClaimContext], shown: Sequence[Excerpt], wanted: int, seed: str
 ) -> Planting:
     """Makes the batch's false claims: at least one if the passages allow, and best from unused sentences."""
     random = Random(seed)
     drafted = [set(terms(each.text)) for each in check.work.draft.claims.values()]
     stated = "\n".join([*(each.passage.text for each in shown), *(each.claim.text for each in batch)])
     hosts = [each for each in batch if each.block not in ("heading", "code")]
-    options: dict[str, tuple[tuple[bool, bool, int, float], str, InContext]] = {}
+    options: dict[str, tuple[tuple[bool, bool, int, float], str, ClaimContext]] = {}
     for excerpt in shown if hosts else ():
         citing = [each for each in hosts if excerpt.id in each.passages]
         for sentence, made in _falsified(excerpt.passage):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from copydesk.contracts.plan import Answer, Question
-from copydesk.contracts.tasks import Established
+from copydesk.contracts.tasks import CheckedClaim
 from copydesk.llm.agent import Agent, prompt_file
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
 from copydesk.llm.model import ModelJob
@@ -64,7 +64,7 @@ def show_findings(
     ]
 
 
-def show_established(established: Iterable[Established]) -> dict[str, list[dict[str, str]]]:
+def show_established(established: Iterable[CheckedClaim]) -> dict[str, list[dict[str, str]]]:
     """By section."""
     sections: dict[str, list[dict[str, str]]] = {}
     for each in established:

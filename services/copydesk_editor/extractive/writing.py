@@ -6,7 +6,7 @@ from itertools import groupby
 from copydesk.contracts.draft import Block, Claim, Draft
 from copydesk.contracts.plan import ANSWERS, Answer, Finding, Outline, Question
 from copydesk.contracts.sources import Excerpt
-from copydesk.contracts.tasks import Brief, Established, WriteWork
+from copydesk.contracts.tasks import Brief, CheckedClaim, WriteWork
 from copydesk.service.job import Job
 from copydesk.service.library import Library
 from copydesk_editor.extractive.tables import caption_of, in_same_table, series_in, table_of
@@ -35,7 +35,7 @@ def quote(finding: Finding, *questions: str) -> Claim:
     )
 
 
-def restated(established: Sequence[Established], question: str) -> Claim:
+def restated(established: Sequence[CheckedClaim], question: str) -> Claim:
     """A cell for the summary's table, which repeats the parts' first fact on the question."""
     facts = [fact for fact in established if fact.claim.kind == "fact" and question in fact.claim.questions]
     if not facts:

@@ -10,7 +10,7 @@ from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest
 from copydesk.runs.audit import citing, inline_evidence
 from copydesk.runs.follow_up import choices
-from copydesk.runs.items import voided
+from copydesk.runs.items import failed_judge_message
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
 from copydesk.runs.standing import ClaimStatuses
@@ -99,7 +99,7 @@ def to_log(state: RunState, draft: Draft, report: CheckReport) -> LoggedReport:
                 severity="major",
                 section=state.parts[draft.part].part.title,
                 current_text="",
-                problem=voided(tally),
+                problem=failed_judge_message(tally),
                 suggested_fix="Nothing in the draft: the check is repeated while attempts remain.",
                 synthetic=True,
             )
@@ -116,7 +116,7 @@ def _with_standing_issues(statuses: ClaimStatuses, report: CheckReport) -> list[
     issues = [*report.verdict.issues]
     remarked = {each.claim_id for each in issues}
     for claim_id in (each.claim_id for each in report.rulings if each.claim_id in statuses.claims):
-        issues += statuses.cautions(claim_id) if claim_id not in remarked else ()
+        issues += statuses.minor_issues(claim_id) if claim_id not in remarked else ()
         for old in statuses.issues(claim_id) if statuses.own(claim_id) == "disputed" else ():
             new = next((each for each in issues if each.claim_id == claim_id and each.conflict), None)
             if new and new.conflict and old.conflict:

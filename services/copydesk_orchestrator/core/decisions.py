@@ -233,7 +233,9 @@ def _send_back(state: RunState, item: ReviewItem, text: str, decided: ReviewDeci
     on_part = instruction(_draft(state, item.part), problem, text, question=item.question)
     guidance = _by_part([*((part_of(str(each.claim_id)), each) for each in on_claims), (item.part, on_part)])
     released = tuple(each for each in item.claims if each in state.review.accepted_by)
-    cleared = tuple(each for each in item.issues if each.aged or not (each.blocking and each.claim_id))
+    cleared = tuple(
+        each for each in item.issues if each.source_is_stale or not (each.blocking and each.claim_id)
+    )
     return decided.model_copy(update={"guidance": guidance, "released": released, "cleared": cleared})
 
 

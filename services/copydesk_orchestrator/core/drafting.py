@@ -5,8 +5,8 @@ from copydesk.contracts.events import DraftRevised, DraftWritten, Event
 from copydesk.contracts.pipeline import AgentOptions, StageKind
 from copydesk.contracts.plan import ANSWERS, SUMMARY, Answer, Outline, OutlineEntry
 from copydesk.contracts.tasks import (
+    CheckedClaim,
     CiteWork,
-    Established,
     ReviseWork,
     StitchWork,
     Work,
@@ -145,7 +145,7 @@ def _own_answers(state: RunState, part: RunPart) -> tuple[Answer, ...]:
 
 def _for_revision(
     state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIssue, ...]
-) -> tuple[Established, ...]:
+) -> tuple[CheckedClaim, ...]:
     """The claims that a revision of the summary may rest on.
 
     The first revision of a later round gets only those on the same questions as the flagged claims.

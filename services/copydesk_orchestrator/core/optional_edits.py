@@ -60,7 +60,7 @@ def _minor_issues(state: RunState, part: RunPart) -> tuple[CheckerIssue, ...]:
     new = {issue for number, issue in rounds if number == part.current.number}
     new -= {issue for number, issue in rounds if number < part.current.number}
     supported = (each for each in part.claims if statuses.own(each) == "supported")
-    return tuple(issue for each in supported for issue in statuses.cautions(each) if issue in new)
+    return tuple(issue for each in supported for issue in statuses.minor_issues(each) if issue in new)
 
 
 def polish(state: RunState, header: EventHeader) -> list[NextAction]:
@@ -134,7 +134,7 @@ def _polished(state: RunState, draft: Draft, patch: Patch, editable: set[str]) -
     def doubted_hashes(of: Draft) -> list[str]:
         marks = state.with_draft(of).marks()
         return [
-            marks[key].substance if part_of(key) == of.part else marks[key].fingerprint for key in in_doubt
+            marks[key].content_hash if part_of(key) == of.part else marks[key].fingerprint for key in in_doubt
         ]
 
     coverage, others = drafting.coverage(state, draft), doubted_hashes(draft)
@@ -160,7 +160,9 @@ def _check_proposal(
     def record(answer: CheckReport, header: EventHeader) -> Event:
         report, voids = checks.to_log(state, proposed, answer)
         statuses = ClaimStatuses(state, part)
-        known = {issue for each in part.claims if each not in changed for issue in statuses.cautions(each)}
+        known = {
+            issue for each in part.claims if each not in changed for issue in statuses.minor_issues(each)
+        }
         faulted = {each.claim_id for each in report.verdict.issues if each not in known}
         clean = {
             each.fingerprint: each for each in report.rulings if each.passed and each.claim_id not in faulted

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from copydesk.contracts.base import Contract
-from copydesk.contracts.draft import BEARS_NOTHING, is_sound
+from copydesk.contracts.draft import UNCITABLE_KINDS, is_sound
 from copydesk.contracts.events import Event
 from copydesk.contracts.pipeline import AgentOptions, Stage, StageKind
 from copydesk.contracts.plan import SUMMARY
-from copydesk.contracts.tasks import Established, Handoff, Task, Work
+from copydesk.contracts.tasks import CheckedClaim, Handoff, Task, Work
 from copydesk.runs.brief import brief_of
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
@@ -135,7 +135,7 @@ def editor_options(state: RunState, stage: Stage | None, part: RunPart | None = 
     )
 
 
-def checked_claims(state: RunState, part: RunPart, named: set[str] | None = None) -> tuple[Established, ...]:
+def checked_claims(state: RunState, part: RunPart, named: set[str] | None = None) -> tuple[CheckedClaim, ...]:
     """The claims that the summary may rest on, or just those in `named`. Empty for any other part."""
     if part.id != SUMMARY:
         return ()
@@ -143,19 +143,19 @@ def checked_claims(state: RunState, part: RunPart, named: set[str] | None = None
     found = []
     for key in (each for other in state.body for each in other.claims):
         context, status = contexts[key], statuses.status(key)
-        offered = context.claim.kind not in BEARS_NOTHING and (is_sound(status) or status == "disputed")
+        offered = context.claim.kind not in UNCITABLE_KINDS and (is_sound(status) or status == "disputed")
         if offered if named is None else key in named:
             cited = () if statuses.unsourced(key) else tuple(statuses.citations(key))
             disputes = [each.problem for each in statuses.issues(key) if each.conflict]
             found.append(
-                Established(
+                CheckedClaim(
                     claim=context.claim.model_copy(update={"citations": cited}),
                     status=status,
                     section=" > ".join(context.headings),
                     label=context.label,
                     dispute=" ".join(disputes) if status == "disputed" else "",
-                    ground=context.as_ground(),
-                    caution=" ".join(each.problem for each in statuses.cautions(key)),
+                    ground=context.as_support(),
+                    caution=" ".join(each.problem for each in statuses.minor_issues(key)),
                 )
             )
     return tuple(found)

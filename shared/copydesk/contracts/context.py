@@ -11,7 +11,7 @@ from typing import NamedTuple, assert_never
 from copydesk.contracts.base import Contract
 from copydesk.contracts.draft import Block, BlockKind, Claim, ClaimKind, Draft, digest
 
-_LEANING = frozenset(
+_REFERRING_WORDS = frozenset(
     """it its they their them he his she her this these that those both such former latter same
     er es sie dies diese dieser dieses deren dessen il ils elle elles ce cet cette ces celui celle ceux
     él ella ellos ellas este esta esto estos estas su sus""".split()  # noqa: SIM905
@@ -19,46 +19,50 @@ _LEANING = frozenset(
 _OPENING_WORDS = 5
 
 
-class Marks(NamedTuple):
-    """Digests of a claim, from the one that covers most to the one that covers least."""
+class ClaimHashes(NamedTuple):
+    """A claim's three hashes, from the one that covers most to the one that covers least."""
 
     fingerprint: str
-    """All of it. A pass or an acceptance lasts as long as this."""
-    substance: str
-    """All but the sentences before it. A factual issue lasts as long as this."""
-    wording: str
-    """Its text. A conflict, or what the panel said, lasts as long as this."""
+    """Of the claim with all its context. A pass or an acceptance lasts while this is the same."""
+    content_hash: str
+    """Of all but the sentences before it. A factual issue lasts while this is the same."""
+    text_hash: str
+    """Of its text alone. A conflict or a style result lasts while this is the same."""
 
 
-class Earlier(Contract):
+class PrecedingSentence(Contract):
     """A sentence that a later one could refer to."""
 
     id: str
     text: str
 
 
-class Ground(Contract):
-    """A claim as the judge sees it beneath another."""
+class SupportingClaim(Contract):
+    """A claim that another rests on, as the judge is shown it."""
 
     id: str
     kind: ClaimKind
     text: str
     under: str = ""
-    after: tuple[Earlier, ...] = ()
-    """Only if it opens by referring back."""
+    """The headings and table headers over it."""
+    after: tuple[PrecedingSentence, ...] = ()
+    """The sentences before it, if it opens by referring back to them."""
     citations: tuple[str, ...] = ()
-    """Its own, and those of the claims beneath it."""
+    """Its own passages, and those of the claims that it rests on."""
 
 
-class InContext(NamedTuple):
+class ClaimContext(NamedTuple):
+    """A claim with everything around it that can change its meaning."""
+
     claim: Claim
     block: BlockKind
     headings: tuple[str, ...]
-    """Outermost first."""
+    """The headings over it, outermost first."""
     label: str
     """The headers of a table's cell."""
-    after: tuple[Earlier, ...]
-    basis: tuple[Ground, ...]
+    after: tuple[PrecedingSentence, ...]
+    """The sentences before it that it could refer to."""
+    basis: tuple[SupportingClaim, ...]
 
     @property
     def under(self) -> str:
@@ -66,13 +70,15 @@ class InContext(NamedTuple):
 
     @property
     def passages(self) -> tuple[str, ...]:
+        """The ids of its own passages, and of those that its basis cites."""
         beneath = (each for ground in self.basis for each in ground.citations)
         return tuple(dict.fromkeys([*self.claim.citations, *beneath]))
 
-    def as_ground(self) -> Ground:
+    def as_support(self) -> SupportingClaim:
+        """This claim as it is shown to the judge of one that rests on it."""
         claim = self.claim
-        after = self.after if _leans_back(claim.text) else ()
-        return Ground(
+        after = self.after if _refers_back(claim.text) else ()
+        return SupportingClaim(
             id=claim.id,
             kind=claim.kind,
             text=claim.text,
@@ -81,24 +87,26 @@ class InContext(NamedTuple):
             citations=self.passages,
         )
 
-    def marks(self) -> Marks:
+    def marks(self) -> ClaimHashes:
         claim = self.claim
-        wording = digest([claim.id, claim.text])
+        text_hash = digest([claim.id, claim.text])
         own: list[object] = [claim.kind, claim.quoted, claim.citations, claim.basis, claim.calculations]
         own += [cell.model_dump_json() for cell in claim.cells]
         searched = claim.questions if claim.kind == "absence" else ()
         basis = [[each.id, each.kind, each.text, each.under, each.citations] for each in self.basis]
-        substance = digest([wording, own, searched, self.block, self.headings, self.label, basis])
+        content_hash = digest([text_hash, own, searched, self.block, self.headings, self.label, basis])
         before = [[each.text for each in after] for after in (self.after, *(b.after for b in self.basis))]
-        return Marks(digest([substance, before]), substance, wording)
+        return ClaimHashes(digest([content_hash, before]), content_hash, text_hash)
 
 
-def in_context(draft: Draft, elsewhere: Mapping[str, Ground] | None = None) -> dict[str, InContext]:
-    """By claim, in reading order. `elsewhere` has the claims of other parts that it may rest on."""
-    bare = {each.claim.id: each for each in _surroundings(draft)}
-    done: dict[str, InContext] = {}
+def in_context(
+    draft: Draft, elsewhere: Mapping[str, SupportingClaim] | None = None
+) -> dict[str, ClaimContext]:
+    """Each claim of a draft with its context, by id. `elsewhere` has other parts' claims for its basis."""
+    bare = {each.claim.id: each for each in _without_basis(draft)}
+    done: dict[str, ClaimContext] = {}
 
-    def whole(claim_id: str) -> InContext:
+    def whole(claim_id: str) -> ClaimContext:
         if claim_id not in done:
             # Entered first without its basis, so that a claim that rests on itself comes to an end.
             done[claim_id] = own = bare[claim_id]
@@ -106,47 +114,49 @@ def in_context(draft: Draft, elsewhere: Mapping[str, Ground] | None = None) -> d
                 done[claim_id] = own._replace(basis=tuple(filter(None, map(ground, own.claim.basis))))
         return done[claim_id]
 
-    def ground(claim_id: str) -> Ground | None:
-        return whole(claim_id).as_ground() if claim_id in bare else (elsewhere or {}).get(claim_id)
+    def ground(claim_id: str) -> SupportingClaim | None:
+        return whole(claim_id).as_support() if claim_id in bare else (elsewhere or {}).get(claim_id)
 
     return {claim_id: whole(claim_id) for claim_id in bare}
 
 
-def _surroundings(draft: Draft) -> Iterator[InContext]:
+def _without_basis(draft: Draft) -> Iterator[ClaimContext]:
+    """Each claim with its headings and the sentences before it, in reading order."""
     above: list[Block] = []
-    previous: tuple[Earlier, ...] = ()
-    announced = False
+    previous: tuple[PrecedingSentence, ...] = ()
+    signposted = False
     for last, block in zip([None, *draft.blocks], draft.blocks, strict=False):
         if block.kind == "heading":
             above = [each for each in above if each.level < block.level]
         headings = tuple(each.claims[0].text for each in above)
-        said = tuple(Earlier(id=claim.id, text=claim.text) for claim in block.claims)
+        said = tuple(PrecedingSentence(id=claim.id, text=claim.text) for claim in block.claims)
         match block.kind:
             case "heading":
                 above.append(block)
                 # A part is written to stand alone. A subheading does not stop a pronoun.
                 previous = previous if block.level > 2 else ()
-                afters = [previous if _leans_back(said[0].text) else ()]
+                preceding = [previous if _refers_back(said[0].text) else ()]
             case "table" | "chart":
                 headings += (
                     tuple(each.text for each in last.claims) if last and last.kind == "caption" else ()
                 )
-                afters = [previous if announced or _leans_back(each.text) else () for each in said]
+                preceding = [previous if signposted or _refers_back(each.text) else () for each in said]
             case "caption" | "code":
-                afters = [previous]
+                preceding = [previous]
             case "paragraph" | "list":
-                # "It is hosted. It has no audit log.": the second hangs on whatever the first does.
-                hangs = any(each.kind == "prose" or _leans_back(each.text) for each in block.claims[:1])
-                lead_in = previous if hangs or announced or block.kind == "list" else ()
-                afters = [(*(lead_in if at else previous), *said[:at]) for at in range(len(said))]
+                # "It is hosted. It has no audit log.": the second refers to whatever the first does.
+                continues = any(each.kind == "prose" or _refers_back(each.text) for each in block.claims[:1])
+                lead_in = previous if continues or signposted or block.kind == "list" else ()
+                preceding = [(*(lead_in if at else previous), *said[:at]) for at in range(len(said))]
                 previous = (*lead_in, *said)
             case _:
                 assert_never(block.kind)
         # "Now to the other product." sets the subject of all that comes next.
-        announced = block.kind == "paragraph" and any(each.kind == "prose" for each in block.claims[-1:])
+        signposted = block.kind == "paragraph" and any(each.kind == "prose" for each in block.claims[-1:])
         for at, claim in enumerate(block.claims):
-            yield InContext(claim, block.kind, headings, block.label(at), afters[at], ())
+            yield ClaimContext(claim, block.kind, headings, block.label(at), preceding[at], ())
 
 
-def _leans_back(text: str) -> bool:
-    return not _LEANING.isdisjoint(re.findall(r"\w+", text[:120].lower())[:_OPENING_WORDS])
+def _refers_back(text: str) -> bool:
+    """Whether a sentence has a pronoun or the like among its first words."""
+    return not _REFERRING_WORDS.isdisjoint(re.findall(r"\w+", text[:120].lower())[:_OPENING_WORDS])

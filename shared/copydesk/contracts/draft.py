@@ -14,8 +14,8 @@ ClaimKind = Literal["fact", "analysis", "absence", "prose", "judgement"]
 BlockKind = Literal["heading", "paragraph", "list", "table", "chart", "caption", "code"]
 ChartForm = Literal["bars", "line"]
 GRIDS: tuple[BlockKind, ...] = ("table", "chart")
-BEARS_NOTHING: tuple[ClaimKind, ...] = ("prose", "judgement")
-"""No claim may rest on one of these."""
+UNCITABLE_KINDS: tuple[ClaimKind, ...] = ("prose", "judgement")
+"""The kinds of claim that no other may rest on."""
 ClaimStatus = Literal["supported", "unsupported", "disputed", "unchecked", "accepted"]
 
 
@@ -74,7 +74,7 @@ class Block(Contract):
     """Of a heading: 1 is the report's title and 2 a part's."""
     columns: int = 0
     closing: bool = False
-    """In the stitched part: it follows the other parts, where the rest comes before them."""
+    """In the summary part: this block goes after the other parts, and not before them."""
     form: ChartForm | None = sparse(None)
     """Of a chart: bars for subjects, or a line for periods."""
 
@@ -90,15 +90,19 @@ class Block(Contract):
     def rows(self) -> list[tuple[Claim, ...]]:
         return [self.claims[at : at + self.columns] for at in range(0, len(self.claims), self.columns)]
 
-    def label(self, position: int) -> str:
-        """The row and column headers that give a table cell its meaning."""
+    def headers(self, position: int) -> tuple[Claim, ...]:
+        """The row and column headers that give a table cell its meaning. Any other claim has none."""
         if self.kind not in GRIDS or position < self.columns or position % self.columns == 0:
-            return ""
+            return ()
         column = position % self.columns
-        return f"{self.claims[position - column].text} / {self.claims[column].text}"
+        return self.claims[position - column], self.claims[column]
+
+    def label(self, position: int) -> str:
+        """Those headers as text, such as `Team / Price`."""
+        return " / ".join(header.text for header in self.headers(position))
 
 
-class Placed(Contract):
+class PlacedClaim(Contract):
     """A claim with its surroundings."""
 
     claim: Claim
@@ -125,17 +129,20 @@ class Draft(Contract):
 
     @property
     def version(self) -> str:
-        """What a person's decision names, to show which text they saw."""
+        """A hash of the text and citations. A decision names it to show which draft the person saw."""
         return digest([[claim.id, claim.text, claim.citations] for claim in self.claims.values()])
 
-    def placed(self) -> Iterator[Placed]:
+    def placed(self) -> Iterator[PlacedClaim]:
+        """Each claim with its headings, in reading order."""
         above: list[Block] = []
         for block in self.blocks:
             if block.kind == "heading":
                 above = [*(each for each in above if each.level < block.level), block]
             headings = tuple(each.claims[0] for each in above)
             for position, claim in enumerate(block.claims):
-                yield Placed(claim=claim, block=block.kind, headings=headings, label=block.label(position))
+                yield PlacedClaim(
+                    claim=claim, block=block.kind, headings=headings, label=block.label(position)
+                )
 
 
 class Edit(Contract):

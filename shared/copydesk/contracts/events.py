@@ -266,7 +266,7 @@ class EditProposed(BaseEvent):
     draft: Draft
 
 
-class Background(Contract):
+class DecisionContext(Contract):
     """What a decision was about, kept so that it can be shown after the text has changed."""
 
     sentences: dict[str, str]
@@ -306,14 +306,14 @@ class ReviewDecided(BaseEvent):
     """Claims to hold against the chosen passage."""
     dismisses: bool = False
     """The item is closed with no change to the text."""
-    background: Background | None = sparse(None)
+    background: DecisionContext | None = sparse(None)
 
     @property
     def sides(self) -> tuple[str, ...]:
         """A settled conflict's passages, with the chosen one first."""
         return (*self.ruling, *self.also_lost) if self.ruling else ()
 
-    def described(self, sentences: dict[str, str]) -> Background:
+    def described(self, sentences: dict[str, str]) -> DecisionContext:
         """What this decision is about, given its claims' text. Its item supplies the rest."""
         sides = self.item.conflict.sides if self.item and self.item.conflict else ()
         uris = [side.source.uri for side in sides]
@@ -325,7 +325,7 @@ class ReviewDecided(BaseEvent):
             for side, uri in zip(sides, uris, strict=True)
         }
         chosen, *rejected = [names.get(side, side) for side in self.sides] or [""]
-        return Background(
+        return DecisionContext(
             sentences=sentences,
             problem=self.item.problem if self.item else "",
             chosen=chosen,

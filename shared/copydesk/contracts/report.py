@@ -40,7 +40,7 @@ class ReportClaim(Contract):
     text: str
     status: ClaimStatus
     checked_by: tuple[str, ...]
-    """Of `rules`, `score`, `judge` and `person`."""
+    """Of `rules`, `exact`, `nli`, `judge` and `person`. Old runs also have `score`."""
     citations: tuple[Citation, ...]
     """Its own, and those of the claims that it rests on."""
     basis: tuple[str, ...] = ()
@@ -70,7 +70,7 @@ class Gap(Contract):
     """The sources answer it, and a person dropped the answer."""
 
 
-class Try(Contract):
+class AttemptRecord(Contract):
     """What one attempt said, and what its check found."""
 
     round: int
@@ -89,12 +89,12 @@ class ReportItem(Contract):
     fix: str = ""
     evidence: tuple[Citation, ...] = ()
     """For a conflict, every side."""
-    tries: tuple[Try, ...] = ()
+    tries: tuple[AttemptRecord, ...] = ()
     waiting: bool = sparse(False)
     """Its part is in a round. It can be decided when that ends, if it is still open."""
 
 
-class Fate(Contract):
+class SentenceChange(Contract):
     """What became of a sentence."""
 
     claim: str
@@ -119,7 +119,7 @@ class Decision(Contract):
     undoable: bool = sparse(False)
     outcome: Outcome
     problem: str = sparse("")
-    sentences: tuple[Fate, ...] = sparse(())
+    sentences: tuple[SentenceChange, ...] = sparse(())
     chosen: str = sparse("")
     """For a conflict: the source that won."""
     rejected: tuple[str, ...] = sparse(())
@@ -140,7 +140,7 @@ class Addition(Contract):
     by: str
     at: datetime
     names: tuple[str, ...]
-    changes: tuple[Fate, ...]
+    changes: tuple[SentenceChange, ...]
     items: tuple[str, ...]
     """The review items that it opened."""
     why_nothing: str

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from copydesk.contracts.base import Contract, Message, Relayed
-from copydesk.contracts.context import Ground
+from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
 from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Grade, Pipeline
 from copydesk.contracts.plan import Answer, Groundwork, Notes, Outline, Part, Plan, Question, Research
@@ -50,16 +50,16 @@ class Handoff(Contract):
     on_failure: str
 
 
-class Established(Contract):
-    """A claim of another part that this one can rest on."""
+class CheckedClaim(Contract):
+    """A checked claim of another part, which the summary can rest on."""
 
     claim: Claim
     status: ClaimStatus
     section: str = ""
     label: str = ""
     dispute: str = ""
-    ground: Ground
-    """The claim as a judge is shown it beneath another."""
+    ground: SupportingClaim
+    """The claim as it is shown to the judge of one that rests on it."""
     caution: str = ""
     """A minor factual issue that still stands against it."""
 
@@ -123,11 +123,13 @@ class CiteWork(Contract):
 
 
 class StitchWork(Contract):
+    """Write the summary part: the title, the answer first, any comparison table, and the conclusion."""
+
     kind: Literal["stitch"] = "stitch"
     part: Part
     outline: Outline
     questions: tuple[Question, ...]
-    established: tuple[Established, ...]
+    established: tuple[CheckedClaim, ...]
     answers: tuple[Answer, ...]
     table: bool
     weighing: str = ""
@@ -140,11 +142,11 @@ class ReviseWork(Contract):
     issues: tuple[CheckerIssue, ...]
     instructions: dict[str, str]
     """By domain, for the domains that have issues."""
-    established: tuple[Established, ...] = ()
+    established: tuple[CheckedClaim, ...] = ()
     answers: tuple[Answer, ...] = ()
     """The findings on the questions that the issues name."""
     mend: bool = False
-    """The draft has passed. Each flagged claim may be replaced by one other, and no answer is no failure."""
+    """These are minor fixes to a draft that has passed. Each claim may be replaced by one other, or left."""
 
 
 class PolishWork(Contract):
@@ -160,7 +162,7 @@ class CheckWork(Contract):
     domain: Relayed[Domain]
     part: Part
     draft: Draft
-    established: tuple[Established, ...] = ()
+    established: tuple[CheckedClaim, ...] = ()
     searches: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """By question: the searches that research ran."""
     answered: tuple[str, ...] = ()
@@ -173,7 +175,7 @@ class CheckWork(Contract):
     against: tuple[str, ...] = ()
     """New sources by SHA-256, and new passages by id, in which to look for conflicts with passed claims."""
     passed: tuple[str, ...] = ()
-    """Those of the settled claims that new sources, or a person's choice of source, can still dispute."""
+    """Settled claims that a new source, or a person's choice of source, can still dispute."""
     inline: tuple[Excerpt, ...] = ()
     """Evidence that came with the request instead of from the librarian."""
     citing: dict[str, Relayed[Statement]] = Field(default_factory=dict)
@@ -182,11 +184,11 @@ class CheckWork(Contract):
     """`rules` checks a person's edit. An `audit` checks someone else's document."""
     stale_after_days: int = 365
     vouched: tuple[str, ...] = ()
-    """Claims that a person has accepted, here or among the established."""
+    """The ids of claims that a person has accepted, in the draft or in `established`."""
     unsourced: tuple[str, ...] = ()
-    """Those of them that no passage has been found to support."""
+    """The ids of those accepted claims that no passage has been found to support."""
     plant: int = 0
-    """How many false claims the run still needs, to have tested its judge."""
+    """How many more false claims must be planted for the run's judge to have been tested."""
     writers: tuple[str, ...] = ()
     """The models that the pipeline names for its editors, to which no judge may fall back."""
 
@@ -199,17 +201,17 @@ Work = (
 
 class Task(Message):
     id: str
-    """New for every retry and resume."""
+    """It is new for every retry and resume."""
     run_id: str
     step: str
     memo: str
-    """Where its finished calls are stored. Tries that share it repeat none of them."""
+    """The key under which its model replies are stored. Tries that share it repeat no call."""
     stage: str
     part: str | None = None
     attempt: int | None = None
     not_before: datetime | None = None
     failed_before: str = ""
-    """After a source failed: what went wrong."""
+    """On a retry after a search service failed: what went wrong."""
     options: Relayed[AgentOptions]
     brief: Brief
     handoff: Handoff

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from copydesk.contracts.base import Contract
-from copydesk.contracts.context import Marks
+from copydesk.contracts.context import ClaimHashes
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tables import sparse
@@ -25,7 +25,7 @@ class Conflict(Contract):
     more: tuple[Excerpt, ...] = ()
     """Any further sides."""
     reopens: bool = False
-    """It is news to the person who accepted the claim, so their acceptance does not settle it."""
+    """It came up after a person accepted the claim, so their acceptance does not settle it."""
 
     @property
     def sides(self) -> tuple[Excerpt, ...]:
@@ -38,7 +38,7 @@ class Conflict(Contract):
 
 
 class CheckerIssue(Contract):
-    """Its target is a claim, a section or a planned question. A synthetic issue has none."""
+    """A problem with a claim, a section or a planned question. A synthetic issue is about none of them."""
 
     severity: Severity
     section: str
@@ -60,23 +60,23 @@ class CheckerIssue(Contract):
     """The checker gave no usable answer, so there is nothing for an editor to fix."""
     conflict: Conflict | None = None
     mark: str | None = None
-    """It stands for as long as its claim has this digest."""
+    """The hash of its claim. The issue applies for as long as the claim has it."""
     finding: AuditFinding | None = sparse(None)
-    """What it makes of a checked document's claim."""
+    """The finding that it gives a claim of a checked document."""
     recite: tuple[str, ...] = sparse(())
-    """The only passages that state the claim, which code cites in place of its own."""
+    """Passages that do state the claim. Code cites them in place of its present citations."""
 
-    def mark_among(self, marks: Marks) -> str:
-        """The digest that it stands by, of those that its claim has."""
-        return marks.wording if self.conflict or self.domain != FACTS else marks.substance
+    def hash_among(self, marks: ClaimHashes) -> str:
+        """Which of a claim's hashes this issue is tied to."""
+        return marks.text_hash if self.conflict or self.domain != FACTS else marks.content_hash
 
     @property
     def serious(self) -> bool:
         return self.severity != "minor"
 
     @property
-    def aged(self) -> bool:
-        """A refresh found its source gone or too old, which no editor can mend."""
+    def source_is_stale(self) -> bool:
+        """Whether a refresh found the claim's source gone or too old, which no editor can fix."""
         return self.rule in ("stale", "vanished")
 
     @property
@@ -113,7 +113,7 @@ class CheckerVerdict(Contract):
 
 
 class Ruling(Contract):
-    """The fact check of one claim, good for as long as the claim has this fingerprint."""
+    """The result of checking one claim. It holds for as long as the claim has this fingerprint."""
 
     claim_id: str
     fingerprint: str
@@ -123,7 +123,7 @@ class Ruling(Contract):
     judge: str = ""
     """The model that ruled, if one did."""
     restates: tuple[str, ...] = ()
-    """The claims beneath it whose words it repeats."""
+    """The ids of the claims in its basis whose words it repeats."""
     arithmetic: tuple[str, ...] = sparse(())
     """What code worked out for figures that no passage states."""
 

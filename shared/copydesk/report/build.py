@@ -5,13 +5,13 @@ from decimal import Decimal
 
 from copydesk.contracts.draft import Block, Claim, is_sound, part_of
 from copydesk.contracts.report import (
+    AttemptRecord,
     Citation,
     Gap,
     Report,
     ReportBlock,
     ReportClaim,
     ReportItem,
-    Try,
 )
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.sources import Excerpt, Source, SourceProblem
@@ -192,7 +192,7 @@ def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt], wa
         shown = [excerpts[each] for each in ids if each in excerpts]
     first = item.claims[0] if item.claims else ""
     tries = [
-        Try(
+        AttemptRecord(
             round=each.round,
             attempt=each.verdict.attempt,
             text=each.draft.claims[first].text,

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.events import RunRefreshed, SourcesIngested
-from copydesk.contracts.report import Addition, Changes, ClaimChange, Fate, Report
+from copydesk.contracts.report import Addition, Changes, ClaimChange, Report, SentenceChange
 from copydesk.report.labels import Labels
 from copydesk.report.page import Block, CannotRender, Line, Page, Span, Style, line, plain, section
 from copydesk.report.references import status_line, status_tone
@@ -97,7 +97,7 @@ def additions_of(state: RunState) -> Iterator[Addition]:
         if each.read is None or (after := each.after) is None:
             continue
         changes = tuple(
-            Fate(claim=key, old=each.before.get(key, ""), new=after.get(key, ""))
+            SentenceChange(claim=key, old=each.before.get(key, ""), new=after.get(key, ""))
             for key in after | each.before
             if each.before.get(key) != after.get(key)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from copydesk.contracts.events import ReviewDecided
-from copydesk.contracts.report import Decision, Fate, Outcome, Undone
+from copydesk.contracts.report import Decision, Outcome, SentenceChange, Undone
 from copydesk.contracts.sources import Excerpt
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, line, plain
@@ -52,10 +52,12 @@ def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) ->
     decision, background = event.decision, event.background or event.described({})
     outcome = _outcome(event)
 
-    def fate(claim_id: str, old: str) -> Fate:
+    def fate(claim_id: str, old: str) -> SentenceChange:
         by_the_editor = outcome in ("chose", "sent_back", "applied") and later is not None
         new = {"dropped": "", "edited": decision.text}.get(outcome, old)
-        return Fate(claim=claim_id, old=old, new=(later or {}).get(claim_id, "") if by_the_editor else new)
+        return SentenceChange(
+            claim=claim_id, old=old, new=(later or {}).get(claim_id, "") if by_the_editor else new
+        )
 
     return Decision(
         id=decision.id,

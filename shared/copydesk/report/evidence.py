@@ -11,7 +11,7 @@ from copydesk.report.publishing import is_public
 from copydesk.report.references import cite, items_on, place_in
 from copydesk.report.view import ReportView
 
-_CHECKS = ("rules", "score", "judge", "person")
+_CHECKS = ("rules", "exact", "score", "nli", "judge", "person")
 
 
 def panels(view: ReportView) -> dict[str, list[Block]]:
@@ -53,7 +53,7 @@ def _working(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
         if lines:
             yield Block("heading", (line(say(name)),), level=3)
             yield Block("list", tuple(lines), tone="good" if name == "checks" else "")
-    if claim.status == "supported" and "judge" not in claim.checked_by:
+    if claim.status == "supported" and not {"judge", "nli"} & set(claim.checked_by):
         yield Block("paragraph", (line(Span(say("not_judged"), "quiet")),))
 
 

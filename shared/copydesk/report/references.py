@@ -183,7 +183,9 @@ def caveats(report: Report, labels: Labels | None = None) -> list[str]:
 
 def _unjudged(report: Report, say: Labels) -> str:
     if not report.preview:
-        return say("no_model_audit")
+        return say(
+            "local_judge" if any("nli" in claim.checked_by for claim in report.claims) else "no_model_audit"
+        )
     reworded = any(claim.status == "accepted" and not claim.quoted for claim in report.claims)
     return " ".join([say("no_model"), *([say("not_all_quoted")] if reworded else [])])
 

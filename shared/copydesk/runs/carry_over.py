@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from copydesk.contracts.context import Marks
+from copydesk.contracts.context import ClaimHashes
 from copydesk.contracts.events import Inheritance, ReviewDecided, RunRefreshed
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import Answer
@@ -53,21 +53,21 @@ def carry_over(state: RunState, event: RunRefreshed) -> None:
     after = state.marks()
     for part in state.parts.values():
         flags = [flag for flag in event.flags if flag.claim_id in part.claims]
-        part.open_issues += [OpenIssue(flag, flag.mark_among(after[str(flag.claim_id)])) for flag in flags]
+        part.open_issues += [OpenIssue(flag, flag.hash_among(after[str(flag.claim_id)])) for flag in flags]
         agenda = Agenda(guidance=event.guidance.get(part.id, ()), sources=event.comparison.fresh)
         if agenda != Agenda() or any(key in event.affected for key in part.claims):
             part.needs(Need.NOW, agenda)
     state.refreshed, state.composed = event, True
 
 
-def move_results(state: RunState, before: Mapping[str, Marks], recheck: Collection[str] = ()) -> None:
+def move_results(state: RunState, before: Mapping[str, ClaimHashes], recheck: Collection[str] = ()) -> None:
     """Move stored check results and acceptances from each claim's old hashes to its new ones.
 
     Claims in `recheck` lose their fact check, because their evidence changed. They keep their style results.
     """
     after = state.marks()
     fingerprints = {before[key].fingerprint: after[key].fingerprint for key in after if key not in recheck}
-    text_hashes = {before[key].wording: after[key].wording for key in after}
+    text_hashes = {before[key].text_hash: after[key].text_hash for key in after}
     passed = {
         (domain, new): ruling.model_copy(update={"fingerprint": new})
         for (domain, old), ruling in state.review.passed.items()
@@ -78,7 +78,7 @@ def move_results(state: RunState, before: Mapping[str, Marks], recheck: Collecti
     for part in state.parts.values():
         part.checked = {key: fingerprints[old] for key, old in part.checked.items() if old in fingerprints}
         part.open_issues = [
-            OpenIssue(issue, old and issue.mark_among(after[key]))
+            OpenIssue(issue, old and issue.hash_among(after[key]))
             for issue, old in part.open_issues
             if (key := issue.claim_id or "") not in recheck and (old is None or old in before.get(key, ()))
         ]

@@ -251,7 +251,7 @@ def _record_check(state: RunState, part: RunPart, report: CheckReport) -> None:
     part.open_issues = [
         OpenIssue(issue, claim_hash)
         for issue, claim_hash in part.open_issues
-        if issue.aged
+        if issue.source_is_stale
         or (issue.mark and issue.blocking and not issue.conflict)
         or issue.domain != report.domain
         or (issue.claim_id and issue.claim_id not in seen)

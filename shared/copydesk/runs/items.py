@@ -17,7 +17,7 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
-class Gap(NamedTuple):
+class OpenQuestion(NamedTuple):
     """A planned question that the report does not answer."""
 
     part: str
@@ -28,7 +28,7 @@ class Gap(NamedTuple):
     """The question is partly answered, and `question` is reworded to ask only for the rest."""
 
 
-def gaps(part: RunPart) -> list[Gap]:
+def gaps(part: RunPart) -> list[OpenQuestion]:
     """The part's researched questions that its draft leaves unanswered, wholly or in part."""
     answered = {each for claim in part.claims.values() if claim.kind == "fact" for each in claim.questions}
     found = []
@@ -36,10 +36,10 @@ def gaps(part: RunPart) -> list[Gap]:
         if (answer := part.answers.get(question.id)) is None:
             continue
         if question.id not in answered and (part.draft or not answer.findings):
-            found.append(Gap(part.id, question, answer.searches, bool(answer.findings)))
+            found.append(OpenQuestion(part.id, question, answer.searches, bool(answer.findings)))
         elif answer.unknown:
             rest = question.model_copy(update={"text": " ".join(answer.unknown)})
-            found.append(Gap(part.id, rest, answer.searches, had_findings=False, partial=True))
+            found.append(OpenQuestion(part.id, rest, answer.searches, had_findings=False, partial=True))
     return found
 
 
@@ -54,7 +54,7 @@ def dropped_questions(state: RunState) -> set[str]:
 def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[ReviewItem]:
     """All review items, including dismissed ones. None has its id yet."""
     statuses = statuses or ClaimStatuses(state)
-    found = [*_conflicts(state, statuses), *_aged(state, statuses)]
+    found = [*_conflicts(state, statuses), *_stale_sources(state, statuses)]
     for part in state.parts.values():
         if part.current.outcome:
             found += [*_claims(state, part, statuses), *_whole_part(part), *_gaps(state, part)]
@@ -123,7 +123,7 @@ def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]
         cited, other, *more = {side.id: side for each in conflicts for side in each.sides}.values()
         widest = max(issues, key=lambda each: len(each.conflict.more) if each.conflict else 0)
         part = state.part_of(str(issues[0].claim_id))
-        yield _item("conflict", _cause("conflict", *sorted(sides)), part, issues).model_copy(
+        yield _item("conflict", _item_key("conflict", *sorted(sides)), part, issues).model_copy(
             update={
                 "conflict": Conflict(cited=cited, other=other, more=tuple(more)),
                 "problem": widest.problem,
@@ -131,13 +131,13 @@ def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]
         )
 
 
-def _aged(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
+def _stale_sources(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]:
     """One item for each source that has gone or grown old, with all of its claims."""
     groups: dict[str, list[CheckerIssue]] = {}
     for claim_id in statuses.claims:
         for issue in statuses.issues(claim_id):
-            if issue.aged and statuses.own(claim_id) == "unchecked":
-                groups.setdefault(_cause("stale", issue.problem), []).append(issue)
+            if issue.source_is_stale and statuses.own(claim_id) == "unchecked":
+                groups.setdefault(_item_key("stale", issue.problem), []).append(issue)
     for cause, issues in groups.items():
         yield _item("stale", cause, state.part_of(str(issues[0].claim_id)), issues)
 
@@ -148,22 +148,22 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
     awaiting_round = {*statuses.stale(part), *part.waiting.recheck} if part.need else set()
     for claim_id in part.claims:
         status, marks, issues = statuses.own(claim_id), statuses.marks[claim_id], statuses.issues(claim_id)
-        again = [_lapse(state.review.accepted_by[claim_id])] if statuses.lapsed(claim_id) else []
+        again = [_lapsed_message(state.review.accepted_by[claim_id])] if statuses.lapsed(claim_id) else []
         if status == "unsupported":
             item = _item(
-                "unsupported", _cause("claim", marks.substance), part, [i for i in issues if i.blocking]
+                "unsupported", _item_key("claim", marks.content_hash), part, [i for i in issues if i.blocking]
             )
             yield item.model_copy(update={"problem": " ".join([*again, item.problem])})
         elif status == "supported" and issues:
-            yield _item("suggestion", _cause("suggestion", marks.substance), part, issues)
-        elif status != "unchecked" or any(each.aged for each in issues):
+            yield _item("suggestion", _item_key("suggestion", marks.content_hash), part, issues)
+        elif status != "unchecked" or any(each.source_is_stale for each in issues):
             continue
         elif not again and (unjudged := [issue for issue in issues if issue.unjudged]):
-            yield _item("unchecked", _cause("unjudged", marks.substance), part, unjudged)
+            yield _item("unchecked", _item_key("unjudged", marks.content_hash), part, unjudged)
         elif again:
             yield ReviewItem(
                 id="",
-                cause=_cause("lapsed", marks.fingerprint),
+                cause=_item_key("lapsed", marks.fingerprint),
                 kind="unchecked",
                 severity="major",
                 part=part.id,
@@ -176,10 +176,10 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
         causes = [
             each.issue.problem for each in part.open_issues if each.issue.synthetic and each.issue.blocking
         ]
-        causes = causes or [voided(each) for each in state.judge_tests.values() if each.failed]
+        causes = causes or [failed_judge_message(each) for each in state.judge_tests.values() if each.failed]
         yield ReviewItem(
             id="",
-            cause=_cause("unchecked", *(statuses.fingerprints[each] for each in unchecked)),
+            cause=_item_key("unchecked", *(statuses.fingerprints[each] for each in unchecked)),
             kind="unchecked",
             severity="major",
             part=part.id,
@@ -188,7 +188,7 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
         )
 
 
-def _lapse(who: str) -> str:
+def _lapsed_message(who: str) -> str:
     """Explain why an accepted claim needs a new decision."""
     return (
         f"{who or 'A person'} accepted this. Since then the text before it, a heading over it or what it "
@@ -196,7 +196,7 @@ def _lapse(who: str) -> str:
     )
 
 
-def voided(test: JudgeTest) -> str:
+def failed_judge_message(test: JudgeTest) -> str:
     """Explain that a judge failed its test."""
     missed = test.planted - test.caught
     return (
@@ -210,18 +210,18 @@ def _whole_part(part: RunPart) -> Iterator[ReviewItem]:
     for issue, _ in part.open_issues:
         if issue.claim_id or issue.rule == "coverage" or (issue.synthetic and issue.blocking):
             continue
-        cause = _cause("part", part.id, str(part.current.number), issue.domain, issue.problem)
+        cause = _item_key("part", part.id, str(part.current.number), issue.domain, issue.problem)
         yield _item("unsupported" if issue.blocking else "suggestion", cause, part, [issue])
 
 
 def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
     left_out = {each.issue.question_id for each in part.open_issues if each.issue.rule == "coverage"}
     for gap in gaps(part):
-        if gap.question.required or gap.question.id in left_out or _presumes(state, gap):
+        if gap.question.required or gap.question.id in left_out or _has_unsourced_figure(state, gap):
             why = "The draft does not answer" if gap.had_findings else "The sources do not answer"
             yield ReviewItem(
                 id="",
-                cause=_cause("rest" if gap.partial else "gap", gap.question.id),
+                cause=_item_key("rest" if gap.partial else "gap", gap.question.id),
                 kind="gap",
                 severity="major",
                 part=part.id,
@@ -230,7 +230,7 @@ def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
             )
 
 
-def _presumes(state: RunState, gap: Gap) -> bool:
+def _has_unsourced_figure(state: RunState, gap: OpenQuestion) -> bool:
     """Whether an unanswered question has a figure that no person or source gave.
 
     A gap is published in the planner's words, so a person must see such a figure first.
@@ -260,6 +260,6 @@ def _item(kind: ItemKind, cause: str, part: RunPart, issues: Sequence[CheckerIss
     )
 
 
-def _cause(kind: str, *identity: str) -> str:
+def _item_key(kind: str, *identity: str) -> str:
     """An item's key, which stays the same while the same text is open for the same reason."""
     return f"{kind}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"

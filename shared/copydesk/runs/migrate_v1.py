@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 from typing import TypeVar
 
 from copydesk.contracts import events as e
-from copydesk.contracts.context import Marks
+from copydesk.contracts.context import ClaimHashes
 from copydesk.contracts.draft import Draft, digest
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.review import ReviewItem
@@ -27,12 +27,12 @@ _State = TypeVar("_State", bound=RunState)
 class StateV1(RunState):
     """A run whose log has had only events of format 1 so far. Its claims have that format's hashes."""
 
-    def marks(self, part: RunPart | None = None) -> dict[str, Marks]:
+    def marks(self, part: RunPart | None = None) -> dict[str, ClaimHashes]:
         hashes: dict[str, str] = {}
         for other in self.parts.values():
             if other.draft:
                 hashes |= _fingerprints(other.draft, hashes if other.id == SUMMARY else {})
-        return {key: Marks(hashes[key], hashes[key], hashes[key]) for key in (part or self).claims}
+        return {key: ClaimHashes(hashes[key], hashes[key], hashes[key]) for key in (part or self).claims}
 
 
 def start(event: e.RunAccepted) -> StateV1:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from copydesk.contracts.context import InContext, in_context
+from copydesk.contracts.context import ClaimContext, in_context
 from copydesk.contracts.draft import Draft, part_of
 from copydesk.runs.state import RunState
 
@@ -50,12 +50,15 @@ def changes_since(state: RunState, claim_id: str, version: str) -> list[Change] 
     ]
 
 
-def _changes(by: str, drafts: list[Draft], contexts: list[InContext]) -> Iterator[Change]:
+def _changes(by: str, drafts: list[Draft], contexts: list[ClaimContext]) -> Iterator[Change]:
     """The differences between two drafts that bear on a claim, given its context in each."""
     old, new = ({key: claim.text for key, claim in each.claims.items()} for each in drafts)
     near = {key for context in contexts for key in (context.claim.id, *context.claim.basis)}
     near |= {each.id for context in contexts for each in context.after}
-    above = {text for context in contexts for text in (*context.headings, *context.label.split(" / "))}
+    for block in (block for draft in drafts for block in draft.blocks):
+        at = next((at for at, claim in enumerate(block.claims) if claim.id == contexts[0].claim.id), 0)
+        near |= {header.id for header in block.headers(at)}
+    above = {heading for context in contexts for heading in context.headings}
     found = [
         Change(by, old.get(key, ""), new.get(key, ""))
         for key in old | new

@@ -9,13 +9,12 @@ from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import Inheritance, InheritedPart, is_finished
 from copydesk.contracts.refresh import Comparison, Reread, Trace
 from copydesk.contracts.verdict import CheckerIssue
+from copydesk.quantities.reading import read_values
+from copydesk.quantities.units import is_money
 from copydesk.runs.state import RunState
 from copydesk.text import terms
 
-_DATED = re.compile(
-    r"[$€£¥₹]\s?\d|\d\s?[$€£¥₹円元]|\b(USD|EUR|GBP|CHF|JPY|dollars?|euros?|currently|latest|today|as of)\b",
-    re.IGNORECASE,
-)
+_AS_OF_NOW = re.compile(r"\b(currently|latest|today|as of)\b", re.IGNORECASE)
 
 
 class Effect(NamedTuple):
@@ -40,7 +39,9 @@ def inheritance(state: RunState) -> Inheritance:
             draft=part.draft,
             outcome=part.current.outcome,
             answers=tuple(part.answers.values()),
-            raised=tuple((issue, fingerprint) for issue, fingerprint in part.open_issues if not issue.aged),
+            raised=tuple(
+                (issue, fingerprint) for issue, fingerprint in part.open_issues if not issue.source_is_stale
+            ),
             checked=part.checked,
         )
         for part in state.parts.values()
@@ -104,8 +105,7 @@ def effect(state: RunState, comparison: Comparison, today: date) -> Effect:
         if each in affected and key not in affected
     }:
         affected |= resting
-    limit = state.pipeline.stale_after_days
-    flags = (flag for draft in drafts for flag in _flags(draft, traces, today, limit))
+    flags = (flag for draft in drafts for flag in _flags(state, draft, traces, today))
     return Effect(tuple(_moved(draft, traces) for draft in drafts), affected, tuple(flags))
 
 
@@ -147,8 +147,9 @@ def _moved(draft: Draft, traces: dict[str, Trace]) -> Draft:
     return Draft(part=draft.part, blocks=tuple(blocks), issued=draft.issued)
 
 
-def _flags(draft: Draft, traces: dict[str, Trace], today: date, limit_days: int) -> Iterator[CheckerIssue]:
+def _flags(state: RunState, draft: Draft, traces: dict[str, Trace], today: date) -> Iterator[CheckerIssue]:
     """An issue for each claim whose source is gone, or is too old for a claim that can go out of date."""
+    limit_days = state.pipeline.stale_after_days
     for placed in draft.placed():
         claim = placed.claim
         cited = [traces[each] for each in claim.citations if each in traces]
@@ -156,7 +157,7 @@ def _flags(draft: Draft, traces: dict[str, Trace], today: date, limit_days: int)
         if gone := [each for each in cited if each.fate == "vanished"]:
             rule, shown = "vanished", gone[0]
             problem = f"Its source, {shown.uri}, can no longer be read."
-        elif cited and old == cited and _DATED.search(claim.text):
+        elif cited and old == cited and _goes_out_of_date(claim.text, state.request.language):
             rule, shown = "stale", old[0]
             problem = f"Its source, {shown.uri}, dates from {shown.published}, over {limit_days} days ago."
         else:
@@ -171,3 +172,9 @@ def _flags(draft: Draft, traces: dict[str, Trace], today: date, limit_days: int)
             claim_id=claim.id,
             rule=rule,
         )
+
+
+def _goes_out_of_date(text: str, language: str) -> bool:
+    """Whether a claim has a sum of money, or speaks of the present."""
+    readings = (reading for figure in read_values(text, language).figures for reading in figure.readings)
+    return any(is_money(reading.unit.dimension) for reading in readings) or bool(_AS_OF_NOW.search(text))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from copydesk.contracts.draft import BEARS_NOTHING, ClaimStatus, is_sound
+from copydesk.contracts.draft import UNCITABLE_KINDS, ClaimStatus, is_sound
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.verdict import CheckerIssue, Ruling
@@ -31,17 +31,21 @@ class ClaimStatuses:
         return self._issues.get(claim_id, [])
 
     def faults(self, claim_id: str) -> list[CheckerIssue]:
-        """Those of its issues that only a change to it, or a person, can lift."""
-        return [each for each in self.issues(claim_id) if each.blocking and not (each.aged or each.unjudged)]
+        """The claim's failures: blocking issues that only a change to it, or a person, can lift."""
+        return [
+            each
+            for each in self.issues(claim_id)
+            if each.blocking and not (each.source_is_stale or each.unjudged)
+        ]
 
-    def cautions(self, claim_id: str) -> list[CheckerIssue]:
-        """Its minor factual issues."""
+    def minor_issues(self, claim_id: str) -> list[CheckerIssue]:
+        """The claim's minor factual issues."""
         return [each for each in self.issues(claim_id) if each.domain == FACTS and not each.serious]
 
     def ruling(self, claim_id: str, domain: str = FACTS) -> Ruling | None:
         """The passing ruling on the claim as it now stands, if there is one."""
         marks = self.marks[claim_id]
-        return self._review.passed.get((domain, marks.fingerprint if domain == FACTS else marks.wording))
+        return self._review.passed.get((domain, marks.fingerprint if domain == FACTS else marks.text_hash))
 
     def own(self, claim_id: str) -> ClaimStatus:
         """The claim's status by itself, ignoring the claims that it rests on."""
@@ -66,14 +70,14 @@ class ClaimStatuses:
         own = self.own(claim_id)
         if own != "supported":
             return own
-        beneath = {self.own(each) for each in self.beneath(claim_id)}
-        if "disputed" in beneath:
+        support = {self.own(each) for each in self.supporting(claim_id)}
+        if "disputed" in support:
             return "disputed"
-        if not all(map(is_sound, beneath)):
+        if not all(map(is_sound, support)):
             return "unchecked"
-        return "accepted" if "accepted" in beneath and self._repeats_a_person(claim_id) else "supported"
+        return "accepted" if "accepted" in support and self._repeats_a_person(claim_id) else "supported"
 
-    def beneath(self, claim_id: str) -> list[str]:
+    def supporting(self, claim_id: str) -> list[str]:
         """The ids of all the claims that this one rests on, at any depth."""
         found = [claim_id]
         for each in found:
@@ -110,7 +114,7 @@ class ClaimStatuses:
             claim.id
             for part in self._state.body
             for claim in part.claims.values()
-            if claim.kind not in BEARS_NOTHING and is_sound(self.status(claim.id))
+            if claim.kind not in UNCITABLE_KINDS and is_sound(self.status(claim.id))
         }
 
     def unsound(self) -> list[str]:

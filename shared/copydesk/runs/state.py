@@ -7,10 +7,10 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
-from copydesk.contracts.context import Ground, InContext, Marks, in_context
+from copydesk.contracts.context import ClaimContext, ClaimHashes, SupportingClaim, in_context
 from copydesk.contracts.draft import Claim, Draft, part_of
 from copydesk.contracts.events import (
-    Background,
+    DecisionContext,
     DecisionUndone,
     Inheritance,
     PauseCause,
@@ -133,9 +133,9 @@ class AddedSources:
 
 class _PartCache(NamedTuple):
     draft: Draft | None
-    basis: tuple[Ground | None, ...]
-    contexts: dict[str, InContext]
-    marks: dict[str, Marks]
+    basis: tuple[SupportingClaim | None, ...]
+    contexts: dict[str, ClaimContext]
+    marks: dict[str, ClaimHashes]
 
 
 @dataclass
@@ -227,7 +227,7 @@ class RunState:
         return {key: claim for part in self.parts.values() for key, claim in part.claims.items()}
 
     @property
-    def drops(self) -> list[Background]:
+    def drops(self) -> list[DecisionContext]:
         """What people have taken out of the text."""
         drops = (event for event in self.review.decisions if event.decision.action == "drop")
         return [event.background for event in drops if event.background and not event.dismisses]
@@ -246,13 +246,13 @@ class RunState:
     def set_running(self) -> None:
         self.status, self.reason, self.cause = "running", "", None
 
-    def contexts(self) -> dict[str, InContext]:
+    def contexts(self) -> dict[str, ClaimContext]:
         """Every claim with its context, by id."""
         return {
             key: each for part in self.parts.values() for key, each in self._cached(part).contexts.items()
         }
 
-    def marks(self, part: RunPart | None = None) -> dict[str, Marks]:
+    def marks(self, part: RunPart | None = None) -> dict[str, ClaimHashes]:
         """The hashes of every claim, or of one part's, by claim id."""
         if part is None:
             return {key: each for one in self.parts.values() for key, each in self.marks(one).items()}
@@ -283,11 +283,11 @@ class RunState:
         """
         if (draft := part.draft) is None:
             return _PartCache(None, (), {}, {})
-        basis: tuple[Ground | None, ...] = ()
+        basis: tuple[SupportingClaim | None, ...] = ()
         if part.id == SUMMARY:
             body = {key: each for other in self.body for key, each in self._cached(other).contexts.items()}
             named = (each for claim in draft.claims.values() for each in claim.basis)
-            basis = tuple(body[each].as_ground() if each in body else None for each in named)
+            basis = tuple(body[each].as_support() if each in body else None for each in named)
         known = self._cache.get(part.id)
         if known is None or known.draft is not draft or known.basis != basis:
             contexts = in_context(draft, {each.id: each for each in basis if each})

@@ -87,3 +87,18 @@ def test_a_judged_report_is_verified_and_no_preview():
     text = shown(report(), "md")
 
     assert "Verified:" in text and "Quoted:" not in text and "preview" not in text
+
+
+@pytest.mark.parametrize(
+    ("check", "said"), [("exact", "No model judged"), ("nli", "passed by a small local model")]
+)
+def test_a_check_with_no_judge_says_what_passed_its_claims(check, said):
+    claims = [claim(1, "It is so.", citation()).model_copy(update={"checked_by": ("rules", check)})]
+    made = report(
+        engine="extractive", pipeline="audit", claims=claims, blocks=[block("paragraph", 1)], suggestions=[]
+    )
+
+    text = shown(made, "html")
+
+    assert bare(said) in text and bare(Labels()(f"by_{check}")) in text and "preview" not in text
+    assert (bare("Its meaning was not judged.") in text) is (check == "exact")

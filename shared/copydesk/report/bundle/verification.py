@@ -37,7 +37,18 @@ _MAX_FILE_BYTES = 1024 * 2**20
 _DATA = "report.json"
 
 # The fields of `report.json` that the log and the manifest fix, whichever release words the rest.
-_REPORT_FIELDS = ("run_id", "status", "title", "question", "pipeline", "engine", "language", "as_of")
+_REPORT_FIELDS = (
+    "run_id",
+    "status",
+    "title",
+    "question",
+    "pipeline",
+    "engine",
+    "language",
+    "as_of",
+    "judge_test",
+    "judge_tested",
+)
 _CLAIM_FIELDS = ("kind", "text", "status", "checked_by", "basis", "quoted")
 _ENTRY_FIELDS = {
     "sources": ("id", "sha256", "uri", "title", "published", "public_url", "retrieved_at"),

@@ -10,6 +10,7 @@ no_evidence: "Keine Belege: Es wurde nichts geschrieben."
 no_model: "Kein Modell hat diesen Bericht geschrieben oder beurteilt. Seine Sätze sind aus den Quellen zitiert; ein Programm hat den Wortlaut geprüft, der Sinn wurde nicht beurteilt."
 not_all_quoted: "Ausgenommen ist, was eine prüfende Person geschrieben oder freigegeben hat; es steht ohne Anführungszeichen."
 no_model_audit: "Kein Modell hat diese Aussagen beurteilt. Ein Programm hat Zahlen, Daten, Zitate und Wortlaut mit den Quellen verglichen; der Sinn wurde nicht beurteilt."
+local_judge: "Einige Aussagen hat ein kleines lokales Modell bestätigt, das weniger zuverlässig ist als ein vollwertiges Prüfmodell. Die übrigen hat ein Programm mit den Quellen verglichen."
 judge_tested: "Zur Prüfung des Prüfmodells eingestreute falsche Aussagen: Es erkannte {} von {}."
 judge_untested: "Das Prüfmodell wurde nicht getestet: Der Betreiber hat die falschen Testaussagen abgeschaltet."
 judge_untestable: "Das Prüfmodell wurde nicht getestet: Aus diesen Quellen ließ sich keine falsche Aussage bilden."
@@ -55,6 +56,8 @@ close: Schließen
 evidence: Belege
 checks: Bestandene Prüfungen
 by_rules: Ein Programm hat Zahlen, Daten und Zitate mit den Belegen verglichen.
+by_exact: "Ein Programm hat denselben Satz oder dieselbe Tabellenzelle in der Quelle gefunden."
+by_nli: "Ein kleines lokales Modell hat festgestellt, dass die Aussage aus der Quelle folgt."
 by_score: Der Wortlaut wurde anhand der Belege bewertet.
 by_judge: Ein unabhängiges Modell hat den Sinn beurteilt.
 by_person: Eine Person hat die Aussage in eigener Verantwortung freigegeben.

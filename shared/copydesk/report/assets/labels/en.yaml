@@ -11,6 +11,7 @@ no_evidence: "No evidence: nothing was written."
 no_model: "No model wrote or judged this report. Its sentences are quoted from the sources; code checked their wording, and their meaning was not judged."
 not_all_quoted: "The exception is wording that a reviewer wrote or accepted, which has no quotation marks."
 no_model_audit: "No model judged these claims. Code compared their figures, dates, quotations and wording with the sources; their meaning was not judged."
+local_judge: "Some claims were passed by a small local model, which is less reliable than a full judge. The others were compared with the sources by code."
 judge_tested: "False claims planted to test the judge: it caught {} of {}."
 judge_untested: "The judge was not tested: the operator turned off the false claims that test it."
 judge_untestable: "The judge was not tested: no false claim could be made from these sources."
@@ -56,6 +57,8 @@ close: Close
 evidence: Evidence
 checks: Checks passed
 by_rules: Code compared its figures, dates and quotations with the evidence.
+by_exact: "Code found the same sentence or table cell in the source."
+by_nli: "A small local model found that the source implies it."
 by_score: Its wording was scored against the evidence.
 by_judge: An independent model judged its meaning.
 by_person: A person accepted it on their own authority.

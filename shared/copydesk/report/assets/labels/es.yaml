@@ -10,6 +10,7 @@ no_evidence: "Sin pruebas: no se redactó nada."
 no_model: "Ningún modelo redactó ni evaluó este informe. Sus frases son citas de las fuentes; un programa comprobó su literalidad, pero su sentido no se evaluó."
 not_all_quoted: "La excepción es el texto que escribió o aceptó un revisor, que va sin comillas."
 no_model_audit: "Ningún modelo evaluó estas afirmaciones. Un programa comparó sus cifras, fechas, citas y redacción con las fuentes; su sentido no se evaluó."
+local_judge: "Algunas afirmaciones las aprobó un pequeño modelo local, menos fiable que un evaluador completo. Las demás las comparó un programa con las fuentes."
 judge_tested: "Afirmaciones falsas introducidas para probar al juez: detectó {} de {}."
 judge_untested: "No se probó al juez: el operador desactivó las afirmaciones falsas que lo prueban."
 judge_untestable: "No se probó al juez: con estas fuentes no se pudo formar ninguna afirmación falsa."
@@ -55,6 +56,8 @@ close: Cerrar
 evidence: Pruebas
 checks: Comprobaciones superadas
 by_rules: Un programa comparó sus cifras, fechas y citas con las pruebas.
+by_exact: "Un programa encontró la misma frase o celda en la fuente."
+by_nli: "Un pequeño modelo local determinó que se deduce de la fuente."
 by_score: Su redacción se puntuó frente a las pruebas.
 by_judge: Un modelo independiente evaluó su sentido.
 by_person: Una persona la aceptó bajo su responsabilidad.

@@ -10,6 +10,7 @@ no_evidence: "Aucune preuve : rien n’a été rédigé."
 no_model: "Aucun modèle n’a rédigé ni évalué ce rapport. Ses phrases sont citées des sources ; un programme en a vérifié le libellé, mais leur sens n’a pas été évalué."
 not_all_quoted: "Fait exception le texte qu’un relecteur a rédigé ou accepté, qui figure sans guillemets."
 no_model_audit: "Aucun modèle n’a évalué ces affirmations. Un programme a comparé leurs chiffres, dates, citations et libellé aux sources ; leur sens n’a pas été évalué."
+local_judge: "Certaines affirmations ont été validées par un petit modèle local, moins fiable qu’un évaluateur complet. Les autres ont été comparées aux sources par un programme."
 judge_tested: "Affirmations fausses glissées pour tester le juge : il en a relevé {} sur {}."
 judge_untested: "Le juge n’a pas été testé : l’opérateur a désactivé les affirmations fausses qui le testent."
 judge_untestable: "Le juge n’a pas été testé : ces sources n’ont permis de former aucune affirmation fausse."
@@ -55,6 +56,8 @@ close: Fermer
 evidence: Preuves
 checks: Contrôles réussis
 by_rules: Un programme a comparé ses chiffres, dates et citations aux preuves.
+by_exact: "Un programme a trouvé la même phrase ou cellule dans la source."
+by_nli: "Un petit modèle local a estimé qu’elle découle de la source."
 by_score: Son libellé a été noté au regard des preuves.
 by_judge: Un modèle indépendant en a évalué le sens.
 by_person: Une personne l’a acceptée sous sa propre responsabilité.
