@@ -43,8 +43,8 @@ class CheckContext:
         return in_context(self.work.draft, elsewhere)
 
     @cached_property
-    def marks(self) -> dict[str, ClaimHashes]:
-        return {claim_id: context.marks() for claim_id, context in self.contexts.items()}
+    def hashes(self) -> dict[str, ClaimHashes]:
+        return {claim_id: context.hashes() for claim_id, context in self.contexts.items()}
 
     @cached_property
     def unsettled(self) -> list[Claim]:
@@ -64,7 +64,7 @@ class CheckContext:
         issue = self._issue(
             severity, problem, fix, section=section, current_text=claim.text, claim_id=claim.id, **more
         )
-        return issue.model_copy(update={"mark": issue.hash_among(self.marks[claim.id])})
+        return issue.model_copy(update={"mark": issue.hash_among(self.hashes[claim.id])})
 
     def broken_rule(self, claim: Claim, violation: Violation) -> CheckerIssue:
         return self.on_claim(
@@ -99,10 +99,10 @@ class CheckContext:
         judge: str = "",
         arithmetic: tuple[str, ...] = (),
     ) -> Ruling:
-        marks, on_facts = self.marks[claim.id], self.work.domain.name == FACTS
+        hashes, on_facts = self.hashes[claim.id], self.work.domain.name == FACTS
         return Ruling(
             claim_id=claim.id,
-            fingerprint=marks.fingerprint if on_facts else marks.text_hash,
+            fingerprint=hashes.fingerprint if on_facts else hashes.text_hash,
             passed=passed,
             checked_by=tuple(by),
             score=score,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from copydesk.contracts.draft import Block, BlockKind, ChartForm, Claim, Draft
+from copydesk.contracts.draft import Block, BlockKind, ChartForm, Claim, Draft, claim_id_in
 
 
 def prose(text: str) -> Claim:
@@ -31,7 +31,7 @@ class Layout:
 
     def draft(self) -> Draft:
         claims = [claim for block in self._blocks for claim in block.claims]
-        ids = [f"{self._part}.c{number}" for number in range(1, len(claims) + 1)]
+        ids = [claim_id_in(self._part, number) for number in range(1, len(claims) + 1)]
         labelled = {claim.id: new for claim, new in zip(claims, ids, strict=True) if claim.id}
         numbered = (
             claim.model_copy(update={"id": new, "basis": tuple(labelled.get(b, b) for b in claim.basis)})

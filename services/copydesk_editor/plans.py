@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from copydesk.contracts.pipeline import MAX_PARTS, Dimension, PartTemplate, Pipeline
-from copydesk.contracts.plan import ANSWERS, Part, Plan, Question
+from copydesk.contracts.plan import ANSWERS, Part, Plan, Question, part_id_for
 from copydesk.contracts.tasks import Brief
 from copydesk.pipelines.engines import abilities_of
 from copydesk.pipelines.questions import typed_questions
@@ -75,7 +75,7 @@ def plan_of(
         words -= own
     total = sum(share for _, share in parts)
     for number, (part, share) in enumerate(parts, 1):
-        update = {"id": f"p{number}", "words": round(words * share / total)}
+        update = {"id": part_id_for(number), "words": round(words * share / total)}
         numbered.append(_numbered(part.model_copy(update=update), part.questions))
     return Plan(
         parts=tuple(numbered), subjects=tuple(subjects), dimensions=tuple(dimensions), scenario=scenario

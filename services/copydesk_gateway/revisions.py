@@ -66,7 +66,7 @@ def _title(event: e.Event, round_number: int) -> str:
     match event:
         case e.DraftWritten():
             return "First draft"
-        case e.RunAccepted(inheritance=e.Inheritance(run_id=earlier)):
+        case e.RunAccepted(inheritance=e.RefreshBaseline(run_id=earlier)):
             return f"As it stood in {earlier}"
         case e.AnswerAdded():
             return f"Added by {event.by}"

@@ -14,8 +14,8 @@ from copydesk.contracts.commands import AddAnswer, AddSources, Command
 from copydesk.contracts.events import (
     CommandRefused,
     Event,
-    Inheritance,
     MessageDead,
+    RefreshBaseline,
     RequestRejected,
     RunAccepted,
     TaggedEvent,
@@ -25,9 +25,9 @@ from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.tasks import DeadLetter, TaskResult
 from copydesk.contracts.view import RunView
 from copydesk.pipelines import Definitions
-from copydesk.runs.follow_up import groundwork
+from copydesk.runs.follow_up import follow_up_context
 from copydesk.runs.log import EventHeader, replay, stamp_of
-from copydesk.runs.refresh import inheritance
+from copydesk.runs.refresh import baseline_of
 from copydesk.runs.state import RunState
 from copydesk.service.app import Service
 from copydesk_orchestrator.core import machine
@@ -72,7 +72,7 @@ class Inbox:
                 domains=domains,
                 budget_usd=budget,
                 inheritance=earlier,
-                groundwork=groundwork(followed) if followed else None,
+                groundwork=follow_up_context(followed) if followed else None,
                 undo_depth=UNDO_DEPTH,
             )
 
@@ -93,14 +93,14 @@ class Inbox:
 
     async def _starting_point(
         self, request: ResearchRequest
-    ) -> tuple[Pipeline, dict[str, Domain], Inheritance | None]:
+    ) -> tuple[Pipeline, dict[str, Domain], RefreshBaseline | None]:
         """The pipeline and checker domains for a request and, for a refresh, what it takes over."""
         if request.refresh is None:
             return *Definitions(self._service.settings.pipelines_dir).for_request(request), None
         earlier = await self._state_of(request.refresh.of)
         if earlier is None:
             raise ValueError(f"There is no run {request.refresh.of} to refresh.")
-        return earlier.pipeline, earlier.domains, inheritance(earlier)
+        return earlier.pipeline, earlier.domains, baseline_of(earlier)
 
     async def _followed(self, request: ResearchRequest) -> RunState | None:
         """The run that a further question is about."""

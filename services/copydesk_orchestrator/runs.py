@@ -75,7 +75,7 @@ class Runs:
                 await self._announce(run, run.state)
             if run.state and run.state.status == "running":
                 _keep(self._cache, run_id, run, _CACHED_RUNS)
-            elif run.state and run.state.composed:
+            elif run.state and run.state.has_full_draft:
                 _keep(self._in_review, run_id, run, _CACHED_IN_REVIEW)
             return run.state
 

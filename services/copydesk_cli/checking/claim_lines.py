@@ -12,7 +12,7 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report
 from copydesk.contracts.verdict import AuditFinding
 from copydesk.runs.audit import claim_id
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_cli.inputs.requests import read_text
 

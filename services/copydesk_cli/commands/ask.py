@@ -44,7 +44,7 @@ async def ask(
             request = await client.request_for(run_id, asked)
         except ValueError as error:
             raise BadInput(explain(error)) from error
-        if add and not (await client.state(run_id)).composed:
+        if add and not (await client.state(run_id)).has_full_draft:
             raise BadInput(f"{run_id} has no finished report to add an answer to.")
         answer_id = await run_to_rest(stack, request, [], quiet=True)
         report = await client.report(answer_id)

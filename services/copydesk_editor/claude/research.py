@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from copydesk.contracts.plan import Answer, Finding, Groundwork, Notes, Question, Research
+from copydesk.contracts.plan import Answer, Finding, FollowUpContext, Notes, Question, Research
 from copydesk.contracts.tasks import Brief, NotesWork, ResearchWork
 from copydesk.llm.agent import Form
 from copydesk.llm.briefing import briefing
@@ -114,7 +114,7 @@ def _queries(question: Question, earlier: Answer | None) -> list[str]:
     return [clip(each, 300) for each in (earlier.next_actions or earlier.unknown)[:2] or [fallback]]
 
 
-async def _groundwork(pool: EvidencePool, report: Groundwork, brief: Brief) -> dict[str, Any]:
+async def _groundwork(pool: EvidencePool, report: FollowUpContext, brief: Brief) -> dict[str, Any]:
     """The report's claims that share most words with the question, and their passages."""
     wanted = {each for each in terms(brief.question) if not each.isdigit()} - set(
         terms(" ".join(brief.subjects))

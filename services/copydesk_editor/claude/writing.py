@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from copydesk.contracts.draft import Claim, Draft
+from copydesk.contracts.draft import Claim, Draft, part_of
 from copydesk.contracts.tasks import Brief, StitchWork, WriteWork
 from copydesk.llm.agent import Form, Text
 from copydesk.llm.briefing import briefing
@@ -138,7 +138,7 @@ async def _passages_beneath(job: ModelJob, work: StitchWork) -> EvidencePool:
     pool = new_pool(job)
     by_part: dict[str, list[str]] = {}
     for each in work.established:
-        by_part.setdefault(each.claim.id.partition(".")[0], []).extend(each.claim.citations)
+        by_part.setdefault(part_of(each.claim.id), []).extend(each.claim.citations)
     found = await pool.library.read(each for ids in by_part.values() for each in ids)
     lookups = (
         Lookup(asked=part, excerpts=tuple(found[each] for each in dict.fromkeys(ids) if each in found))

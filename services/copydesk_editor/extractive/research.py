@@ -2,7 +2,7 @@
 
 import re
 
-from copydesk.contracts.plan import Answer, Finding, Groundwork, Question, Research
+from copydesk.contracts.plan import Answer, Finding, FollowUpContext, Question, Research
 from copydesk.contracts.tasks import ResearchWork
 from copydesk.service.job import Job
 from copydesk.service.library import Library
@@ -27,7 +27,7 @@ async def research(job: Job, work: ResearchWork) -> Research:
 
 
 async def answer(
-    job: Job, question: Question, count: int, taken: set[str], report: Groundwork | None = None
+    job: Job, question: Question, count: int, taken: set[str], report: FollowUpContext | None = None
 ) -> Answer:
     """Ask the search services that the run allows, then quote the closest of all its sources."""
     library, brief = Library(job), job.task.brief

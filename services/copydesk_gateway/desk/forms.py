@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData, UploadFile
 
 from copydesk.client import Client
-from copydesk.contracts.plan import Part, Plan, Question
+from copydesk.contracts.plan import Part, Plan, Question, part_id_for
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.runs.state import RunState
@@ -80,7 +80,7 @@ class SubmittedForm:
         parts = [self._part(part.id, part) for part in proposed.parts if self.text(f"{part.id}.title")]
         if title := self.text("new.title"):
             number = max(int(part.id[1:]) for part in proposed.parts) + 1
-            parts.append(self._part("new", Part(id=f"p{number}", title=title)))
+            parts.append(self._part("new", Part(id=part_id_for(number), title=title)))
         elif self.text("new.goal") or any(self._added("new")):
             raise HTTPException(
                 422, "The part that you added needs a title. Give it one, or clear its fields."

@@ -72,7 +72,7 @@ def stages(state: RunState) -> list[Step]:
         if name in live:
             return _at_work(state)
         # Stitch waits for the parts' open items, so a report can be whole without it.
-        skipped = state.composed and not (state.summary and state.summary.draft is None)
+        skipped = state.has_full_draft and not (state.summary and state.summary.draft is None)
         return "done" if at <= reached or skipped else "waiting"
 
     return [Step("sources" if at == 0 else name, standing(at, name)) for at, name in enumerate(names)]

@@ -9,9 +9,9 @@ from copydesk.contracts.draft import digest, part_of
 from copydesk.contracts.events import CommandRefused, EditProposed
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.pipelines.engines import abilities_of
-from copydesk.runs.items import open_items, waiting_items
-from copydesk.runs.overtaking import changes_since
+from copydesk.runs.concurrent_edits import changes_since
 from copydesk.runs.part import RunPart
+from copydesk.runs.review_items import open_items, waiting_items
 from copydesk.runs.state import RunState
 from copydesk_gateway.backend import Backend
 from copydesk_gateway.desk.forms import SubmittedForm
@@ -83,7 +83,7 @@ def blocked_decision_page(
 
 
 def _parts(state: RunState, decision: Decide) -> list[RunPart]:
-    if not state.composed:
+    if not state.has_full_draft:
         return []
     named = [decision.claim or ""]
     if decision.item:

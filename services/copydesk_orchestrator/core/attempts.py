@@ -3,9 +3,9 @@
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import CheckRepeated, PartClosed, VerdictReached
 from copydesk.contracts.verdict import CheckerVerdict
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import Phase, RunPart
-from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import checks, drafting, optional_edits
 from copydesk_orchestrator.core.tasks import NextAction

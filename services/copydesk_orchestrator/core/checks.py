@@ -9,11 +9,11 @@ from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest
 from copydesk.runs.audit import citing, inline_evidence
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.follow_up import choices
-from copydesk.runs.items import failed_judge_message
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.review_items import failed_judge_message
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import draft_changes
 from copydesk_orchestrator.core.tasks import PendingTask, checked_claims

@@ -40,7 +40,7 @@ def carry_out(state: RunState, command: c.Command, header: EventHeader, asked: R
         raise Refusal(f"The run has already ended as {state.status}.")
     if (
         isinstance(command, c.Decide | c.AcceptSuggestions | c.AddSources | c.AddAnswer)
-        and not state.composed
+        and not state.has_full_draft
     ):
         raise Refusal("The report is still being written. Review can start once it is whole.")
     match command:

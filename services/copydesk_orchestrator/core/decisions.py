@@ -9,11 +9,11 @@ from copydesk.contracts.events import CommandRefused, EditProposed, Event, Revie
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
-from copydesk.runs.items import open_items, waiting_items
+from copydesk.runs.claim_status import ClaimStatuses
+from copydesk.runs.concurrent_edits import changes_since
 from copydesk.runs.log import EventHeader
-from copydesk.runs.overtaking import changes_since
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.review_items import open_items, waiting_items
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import checks, draft_changes
 from copydesk_orchestrator.core.draft_changes import BLANK

@@ -7,8 +7,8 @@ from collections.abc import Collection
 
 from copydesk.contracts.draft import GRIDS, Claim, Draft, Edit, Patch
 from copydesk.contracts.pipeline import FACTS
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import terms
 from copydesk_orchestrator.core.patches import Patched, Scope, apply_patch

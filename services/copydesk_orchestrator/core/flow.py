@@ -11,9 +11,9 @@ from copydesk.contracts.pipeline import Stage
 from copydesk.contracts.plan import Notes, Outline, Plan, Question, Research
 from copydesk.contracts.tasks import NotesWork, PlanWork, ResearchWork, StructureWork
 from copydesk.runs.audit import audit_plan
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import clip
 from copydesk_orchestrator.core import attempts, drafting, optional_edits, rounds, sources
@@ -22,9 +22,9 @@ from copydesk_orchestrator.core.tasks import NextAction, PendingTask, editor_opt
 
 def next_actions(state: RunState, header: EventHeader) -> list[NextAction]:
     """All the events and tasks that the run's present stage needs. Empty once the run is done."""
-    if state.inheritance and not state.refreshed:
-        return [sources.read_again(state, state.inheritance)]
-    if state.composed:
+    if state.baseline and not state.refreshed:
+        return [sources.read_again(state, state.baseline)]
+    if state.has_full_draft:
         return [*sources.ingest(state), *rounds.next_actions(state, header)]
     return sources.ingest(state) or _plan(state, header) or _prepare(state, header) or _compose(state, header)
 
@@ -47,7 +47,7 @@ def _plan(state: RunState, header: EventHeader) -> list[NextAction]:
         return [
             RunStopped(**header, status="no_evidence", reason=f"No source could be read. {tried}".strip())
         ]
-    if request.statements:
+    if request.is_check:
         return [PlanMade(**header, plan=audit_plan(request))]
     return [
         PendingTask(
@@ -134,7 +134,7 @@ def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -
         part=part.id,
         options=editor_options(state, state.pipeline.stage("research"), part),
         work=lambda: ResearchWork(
-            part=part.part, questions=questions, earlier=earlier, groundwork=state.groundwork
+            part=part.part, questions=questions, earlier=earlier, groundwork=state.follow_up
         ),
         expects=Research,
         record=lambda research, header: ResearchFinished(**header, part=part.id, answers=research.answers),

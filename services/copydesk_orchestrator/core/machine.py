@@ -14,9 +14,9 @@ from copydesk.contracts.events import (
 )
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import Deferred, Failure, Task, TaskResult
-from copydesk.runs.items import open_items
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import EventHeader, stamp_of
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.review_items import open_items
 from copydesk.runs.state import RunState, step_of, task_id_for
 from copydesk.text import clip
 from copydesk_orchestrator.core import commands, failures, flow

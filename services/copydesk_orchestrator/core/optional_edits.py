@@ -11,9 +11,9 @@ from copydesk.contracts.pipeline import FACTS, Stage
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import CheckWork, PolishWork
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import checks, draft_changes, drafting
 from copydesk_orchestrator.core.patches import Scope
@@ -132,9 +132,10 @@ def _polished(state: RunState, draft: Draft, patch: Patch, editable: set[str]) -
     scope = Scope(replace=editable, delete=editable - load_bearing)
 
     def doubted_hashes(of: Draft) -> list[str]:
-        marks = state.with_draft(of).marks()
+        hashes = state.with_draft(of).hashes()
         return [
-            marks[key].content_hash if part_of(key) == of.part else marks[key].fingerprint for key in in_doubt
+            hashes[key].content_hash if part_of(key) == of.part else hashes[key].fingerprint
+            for key in in_doubt
         ]
 
     coverage, others = drafting.coverage(state, draft), doubted_hashes(draft)
@@ -208,7 +209,7 @@ def _needing_recheck(state: RunState, part: RunPart, draft: Draft) -> set[str]:
     """The supported claims that would lose their pass with this draft, in its part or in the summary."""
     before, after = ClaimStatuses(state), ClaimStatuses(state.with_draft(draft))
     # A part that is mended after a review has its summary checked in that part's own next round.
-    above = state.summary.claims if state.summary and not state.composed else {}
+    above = state.summary.claims if state.summary and not state.has_full_draft else {}
     kept = (each for each in (*draft.claims, *above) if each in after.claims)
     return {each for each in kept if before.own(each) == "supported" and after.own(each) != "supported"}
 
@@ -223,14 +224,14 @@ def _changes_that_pass(
     kept = changed
     while kept:
         draft = _with_changes(state, part, proposed, kept)
-        marks = state.with_draft(draft).fingerprints()
-        unproven = {each for each in _needing_recheck(state, part, draft) if marks[each] not in passed}
+        hashes = state.with_draft(draft).fingerprints()
+        unproven = {each for each in _needing_recheck(state, part, draft) if hashes[each] not in passed}
         if not unproven:
             break
         blamed = unproven.intersection(kept)
         for key in () if blamed else kept:
             without = state.with_draft(_with_changes(state, part, proposed, set(kept) - {key})).fingerprints()
-            blamed |= {key} if any(without[each] != marks[each] for each in unproven) else set()
+            blamed |= {key} if any(without[each] != hashes[each] for each in unproven) else set()
         kept = [each for each in kept if blamed and each not in blamed]
     return kept
 

@@ -4,10 +4,10 @@ from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import RoundOpened
 from copydesk.contracts.review import ReviewItem
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.runs.items import dropped_questions, gaps, open_items
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import Phase, RunPart
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.review_items import dropped_questions, gaps, open_items
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import attempts, decisions
 from copydesk_orchestrator.core.guidance import instruction, retry_gap

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from copydesk.contracts.events import Event, Inheritance, RunRefreshed, SourcesIngested
+from copydesk.contracts.events import Event, RefreshBaseline, RunRefreshed, SourcesIngested
 from copydesk.contracts.refresh import Comparison
 from copydesk.contracts.sources import split_passage_id
 from copydesk.contracts.tasks import Ingested, IngestWork, RereadWork
 from copydesk.contracts.verdict import CheckerIssue
-from copydesk.runs.items import dropped_questions, gaps
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
 from copydesk.runs.refresh import effect, reread
+from copydesk.runs.review_items import dropped_questions, gaps
 from copydesk.runs.state import RunState
 from copydesk_orchestrator.core.guidance import retry_gap, take_in
 from copydesk_orchestrator.core.tasks import NextAction, PendingTask
@@ -22,7 +22,7 @@ def ingest(state: RunState) -> list[NextAction]:
         return []
 
     def record(done: Ingested, header: EventHeader) -> Event:
-        guidance = _news_in_added(state, done) if state.composed else None
+        guidance = _news_in_added(state, done) if state.has_full_draft else None
         return SourcesIngested(**header, sources=done.sources, problems=done.problems, guidance=guidance)
 
     questions = tuple(each for part in state.body for each in part.part.questions)
@@ -53,7 +53,7 @@ def _news_in_added(state: RunState, done: Ingested) -> dict[str, tuple[CheckerIs
     }
 
 
-def read_again(state: RunState, earlier: Inheritance) -> PendingTask:
+def read_again(state: RunState, earlier: RefreshBaseline) -> PendingTask:
     """A refresh's first task: read the sources again, and see what has become of each cited passage."""
 
     def record(comparison: Comparison, header: EventHeader) -> Event:

@@ -11,9 +11,9 @@ from copydesk.contracts.pipeline import AgentOptions, Stage, StageKind
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import CheckedClaim, Handoff, Task, Work
 from copydesk.runs.brief import brief_of
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
 

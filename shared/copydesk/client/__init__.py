@@ -35,7 +35,7 @@ from copydesk.contracts.events import (
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.search import DEFAULT_CHARS, Look, Shown, Wanted
-from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt
+from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt, split_passage_id
 from copydesk.contracts.view import RunView
 from copydesk.report.build import build_report, passages_needed
 from copydesk.runs.audit import inline_evidence
@@ -321,12 +321,11 @@ class Client:
         self, state: RunState, ids: Iterable[str], catalogue: Catalogue | None = None
     ) -> dict[str, Excerpt]:
         """Read a run's passages by id, from the stored snapshots, so that no service need be up."""
-        wanted, catalogue = set(ids), catalogue or await self.catalogue(state.run_id)
+        wanted, catalogue = set(map(split_passage_id, ids)), catalogue or await self.catalogue(state.run_id)
         found = {excerpt.id: excerpt for part in state.body for excerpt in inline_evidence(state, part)}
-        for key in {each.partition(":")[0] for each in wanted} & set(catalogue.sources):
+        for key in {key for key, _ in wanted} & set(catalogue.sources):
             source = catalogue.sources[key]
-            numbers = (each.removeprefix(f"{key}:") for each in wanted if each.startswith(f"{key}:"))
-            picker = Picker({int(each) for each in numbers if each.isdecimal()})
+            picker = Picker({position for of, position in wanted if of == key and position is not None})
             picked = [
                 each async for piece in self.bus.blob_pieces(source.sha256) for each in picker.feed(piece)
             ]

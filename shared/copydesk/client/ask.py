@@ -1,6 +1,6 @@
 """Further questions: each is a small run of its own, on the sources of the run that it follows."""
 
-from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask, Cited, Reply, Said
+from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask, Reply, ReplyCitation, ReplySentence
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.report.references import caveats
@@ -36,13 +36,13 @@ def reply_of(report: Report) -> Reply:
         status=report.status,
         reason=report.reason,
         sentences=tuple(
-            Said(
+            ReplySentence(
                 text=claim.text,
                 kind=claim.kind,
                 status=claim.status,
                 quoted=claim.quoted,
                 citations=tuple(
-                    Cited(
+                    ReplyCitation(
                         source=report.source[each.source].address,
                         locator=each.locator,
                         quote=each.quote,

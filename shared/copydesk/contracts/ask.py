@@ -25,7 +25,7 @@ class Ask(Strict):
     """By default the report's."""
 
 
-class Cited(Contract):
+class ReplyCitation(Contract):
     source: str
     """Its name or address."""
     locator: str
@@ -33,12 +33,12 @@ class Cited(Contract):
     passage: str
 
 
-class Said(Contract):
+class ReplySentence(Contract):
     text: str
     kind: ClaimKind
     status: ClaimStatus
     quoted: bool
-    citations: tuple[Cited, ...]
+    citations: tuple[ReplyCitation, ...]
 
 
 class Reply(Contract):
@@ -47,7 +47,7 @@ class Reply(Contract):
     question: str
     status: RunStatus
     reason: str
-    sentences: tuple[Said, ...]
+    sentences: tuple[ReplySentence, ...]
     gaps: tuple[str, ...]
     caveats: tuple[str, ...]
     cost_usd: Decimal

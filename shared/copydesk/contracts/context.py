@@ -87,7 +87,7 @@ class ClaimContext(NamedTuple):
             citations=self.passages,
         )
 
-    def marks(self) -> ClaimHashes:
+    def hashes(self) -> ClaimHashes:
         claim = self.claim
         text_hash = digest([claim.id, claim.text])
         own: list[object] = [claim.kind, claim.quoted, claim.citations, claim.basis, claim.calculations]

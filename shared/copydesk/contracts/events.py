@@ -10,7 +10,7 @@ from copydesk.contracts.base import Contract, Message, Relayed
 from copydesk.contracts.commands import Decide
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import Domain, Pipeline
-from copydesk.contracts.plan import Answer, Groundwork, Outline, Part, Plan
+from copydesk.contracts.plan import Answer, FollowUpContext, Outline, Part, Plan
 from copydesk.contracts.refresh import Comparison
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.review import ItemKind, ReviewItem
@@ -354,7 +354,7 @@ class InheritedPart(Contract):
     checked: dict[str, str]
 
 
-class Inheritance(Contract):
+class RefreshBaseline(Contract):
     """A copy of all that a refresh needs from the earlier run, so that the new log stands alone."""
 
     run_id: str
@@ -382,8 +382,8 @@ class RunAccepted(BaseEvent):
     pipeline: Relayed[Pipeline]
     domains: dict[str, Relayed[Domain]]
     budget_usd: Decimal
-    inheritance: Inheritance | None = None
-    groundwork: Groundwork | None = sparse(None)
+    inheritance: RefreshBaseline | None = None
+    groundwork: FollowUpContext | None = sparse(None)
     undo_depth: int = sparse(20)
     """How many decisions in a row can be undone. It is logged because replaying an undo depends on it."""
 

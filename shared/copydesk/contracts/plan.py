@@ -92,7 +92,7 @@ class Finding(Contract):
     """It is an item of a list that an earlier finding opens."""
 
 
-class Groundwork(Contract):
+class FollowUpContext(Contract):
     """What a report has settled, for a further question on it."""
 
     claims: tuple[Finding, ...] = ()

@@ -9,7 +9,7 @@ from copydesk.contracts.base import Contract, Message, Relayed
 from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
 from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Grade, Pipeline
-from copydesk.contracts.plan import Answer, Groundwork, Notes, Outline, Part, Plan, Question, Research
+from copydesk.contracts.plan import Answer, FollowUpContext, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.refresh import Comparison, Reread
 from copydesk.contracts.request import Engine, SourceRef, Statement
 from copydesk.contracts.sources import Excerpt, SourceProblem
@@ -87,7 +87,7 @@ class ResearchWork(Contract):
     questions: tuple[Question, ...]
     earlier: tuple[Answer, ...] = ()
     """In a follow-up round, what is already known of these questions."""
-    groundwork: Groundwork | None = None
+    groundwork: FollowUpContext | None = None
 
 
 class NotesWork(Contract):

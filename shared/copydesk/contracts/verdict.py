@@ -66,9 +66,9 @@ class CheckerIssue(Contract):
     recite: tuple[str, ...] = sparse(())
     """Passages that do state the claim. Code cites them in place of its present citations."""
 
-    def hash_among(self, marks: ClaimHashes) -> str:
+    def hash_among(self, hashes: ClaimHashes) -> str:
         """Which of a claim's hashes this issue is tied to."""
-        return marks.text_hash if self.conflict or self.domain != FACTS else marks.content_hash
+        return hashes.text_hash if self.conflict or self.domain != FACTS else hashes.content_hash
 
     @property
     def serious(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.search import DEFAULT_CHARS, Extract, Shown, Wanted
-from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Excerpt, Source
+from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Excerpt, Source, split_passage_id
 from copydesk.service.library import Library
 from copydesk.text import clip
 
@@ -152,8 +152,7 @@ class EvidencePool:
         return [self._source(sorted(aliases, key=self._position)) for aliases in sources.values()]
 
     def _position(self, alias: str) -> int:
-        number = self._excerpts[alias].id.rpartition(":")[2]
-        return int(number) if number.isdecimal() else 0
+        return split_passage_id(self._excerpts[alias].id)[1] or 0
 
     def _source(self, aliases: list[str]) -> dict[str, Any]:
         source = self._excerpts[aliases[0]].source

@@ -52,8 +52,8 @@ class Definitions:
 
     def for_request(self, request: ResearchRequest) -> tuple[Pipeline, dict[str, Domain]]:
         """All that is frozen into the run's log."""
-        pipeline = self.pipeline(AUDIT if request.statements else request.pipeline)
-        if pipeline.name == AUDIT and not request.statements:
+        pipeline = self.pipeline(AUDIT if request.is_check else request.pipeline)
+        if pipeline.name == AUDIT and not request.is_check:
             raise ValueError("The audit pipeline checks a document. Use `copydesk check`.")
         subjects = request.subjects
         if pipeline.min_subjects and not subjects:

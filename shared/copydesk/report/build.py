@@ -18,9 +18,8 @@ from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 from copydesk.contracts.verdict import Ruling
 from copydesk.report.changes import additions_of, changes_of
 from copydesk.report.decisions import decisions_of, passages_chosen, undone_of
-from copydesk.runs.findings import finding_of
-from copydesk.runs.items import dropped_questions, gaps, open_items, waiting_items
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.claim_status import ClaimStatuses, finding_of
+from copydesk.runs.review_items import dropped_questions, gaps, open_items, waiting_items
 from copydesk.runs.state import RunState
 
 

@@ -10,7 +10,7 @@ from copydesk.contracts.report import Addition, Changes, ClaimChange, Report, Se
 from copydesk.report.labels import Labels
 from copydesk.report.page import Block, CannotRender, Line, Page, Span, Style, line, plain, section
 from copydesk.report.references import status_line, status_tone
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.state import AddedSources, RunState
 
 
@@ -60,13 +60,13 @@ def _diff_cell(words: Sequence[str], kept: set[int], style: Style) -> Line:
 
 def changes_of(state: RunState, statuses: ClaimStatuses) -> Changes | None:
     """What a refresh has changed, claim by claim. None for any other run."""
-    if state.inheritance is None or state.refreshed is None:
+    if state.baseline is None or state.refreshed is None:
         return None
     before = {key: claim for draft in state.refreshed.drafts for key, claim in draft.claims.items()}
     claims = tuple(_claim_changes(before, statuses, state.refreshed))
     return Changes(
-        since_run=state.inheritance.run_id,
-        since=state.inheritance.as_of,
+        since_run=state.baseline.run_id,
+        since=state.baseline.as_of,
         sources=state.refreshed.comparison.sources,
         claims=claims,
         unchanged=len(before.keys() - {each.claim for each in claims}),

@@ -32,7 +32,7 @@ def on_ingested(state: RunState, event: SourcesIngested) -> None:
     state.withdrawn -= set(event.sources)
     if saved := state.cancel_point:
         state.cancel_point = replace(saved, sources_since=saved.sources_since + event.sources)
-    for part in state.parts.values() if state.composed and event.sources else ():
+    for part in state.parts.values() if state.has_full_draft and event.sources else ():
         guidance = (event.guidance or {}).get(part.id, ())
         part.needs(Need.NOW, Agenda(guidance=guidance, sources=event.sources, retry_gaps=True))
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from copydesk.contracts.context import ClaimHashes
-from copydesk.contracts.events import Inheritance, ReviewDecided, RunRefreshed
+from copydesk.contracts.events import RefreshBaseline, ReviewDecided, RunRefreshed
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import Answer
 from copydesk.contracts.refresh import Trace
@@ -13,9 +13,9 @@ from copydesk.runs.refresh import traced, unchanged
 from copydesk.runs.state import ReviewState, RunState
 
 
-def inherit(state: RunState, earlier: Inheritance) -> None:
+def inherit(state: RunState, earlier: RefreshBaseline) -> None:
     """Fill a new state from the earlier run. Its parts must already exist, from the inherited plan."""
-    state.inheritance, state.outline = earlier, earlier.outline
+    state.baseline, state.outline = earlier, earlier.outline
     state.ingested, state.approved = len(state.intake), True
     state.review = ReviewState(
         passed={(domain, ruling.fingerprint): ruling for domain, ruling in earlier.passed},
@@ -38,7 +38,7 @@ def inherit(state: RunState, earlier: Inheritance) -> None:
 def carry_over(state: RunState, event: RunRefreshed) -> None:
     """Apply what reading the sources again found. Unaffected claims keep their results."""
     traces = event.comparison.traces
-    before = state.marks()
+    before = state.hashes()
     vanished = {before[str(flag.claim_id)].fingerprint for flag in event.flags if flag.rule == "vanished"}
     state.review = replace(
         state.review,
@@ -50,14 +50,14 @@ def carry_over(state: RunState, event: RunRefreshed) -> None:
     for part in state.parts.values():
         _trace(part, traces)
     move_results(state, before, recheck=event.affected)
-    after = state.marks()
+    after = state.hashes()
     for part in state.parts.values():
         flags = [flag for flag in event.flags if flag.claim_id in part.claims]
         part.open_issues += [OpenIssue(flag, flag.hash_among(after[str(flag.claim_id)])) for flag in flags]
         agenda = Agenda(guidance=event.guidance.get(part.id, ()), sources=event.comparison.fresh)
         if agenda != Agenda() or any(key in event.affected for key in part.claims):
             part.needs(Need.NOW, agenda)
-    state.refreshed, state.composed = event, True
+    state.refreshed, state.has_full_draft = event, True
 
 
 def move_results(state: RunState, before: Mapping[str, ClaimHashes], recheck: Collection[str] = ()) -> None:
@@ -65,7 +65,7 @@ def move_results(state: RunState, before: Mapping[str, ClaimHashes], recheck: Co
 
     Claims in `recheck` lose their fact check, because their evidence changed. They keep their style results.
     """
-    after = state.marks()
+    after = state.hashes()
     fingerprints = {before[key].fingerprint: after[key].fingerprint for key in after if key not in recheck}
     text_hashes = {before[key].text_hash: after[key].text_hash for key in after}
     passed = {

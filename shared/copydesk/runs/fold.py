@@ -29,7 +29,7 @@ def start(event: e.RunAccepted) -> RunState:
         updated_at=event.at,
         intake=[event.request.sources],
         undo_depth=event.undo_depth,
-        groundwork=event.groundwork,
+        follow_up=event.groundwork,
     )
     if event.inheritance:
         _adopt(state, event.inheritance.plan)
@@ -44,7 +44,7 @@ def apply(state: RunState, event: e.Event) -> None:
         state.commands.add(event.command_id)
     if event.task_id and (step := state.steps.get(step_of(event.task_id))):
         step.status = "done"
-    author = _author(event) if state.composed else ""
+    author = _author(event) if state.has_full_draft else ""
     drafts = [part.draft for part in state.parts.values() if part.draft] if author else []
     _record(state, event)
     for draft in drafts:
@@ -71,7 +71,7 @@ def _record(state: RunState, event: e.Event) -> None:
         case e.RunStopped():
             state.status, state.reason, state.cause = event.status, event.reason, event.cause
             if e.is_finished(event.status):
-                state.composed, state.cancel_point = True, checkpoints.checkpoint_of(state)
+                state.has_full_draft, state.cancel_point = True, checkpoints.checkpoint_of(state)
                 added_sources.on_finished(state)
         case e.RoundsCancelled():
             state.set_running()

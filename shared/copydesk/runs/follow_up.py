@@ -1,11 +1,11 @@
 """What a finished report hands on to a further question about it."""
 
-from copydesk.contracts.plan import Finding, Groundwork
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.contracts.plan import Finding, FollowUpContext
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.state import RunState
 
 
-def groundwork(state: RunState) -> Groundwork:
+def follow_up_context(state: RunState) -> FollowUpContext:
     """The report's sound claims with their passages, and its settled conflicts.
 
     A claim that has only a person's word is left out, since a researcher would present it as a source's.
@@ -19,7 +19,7 @@ def groundwork(state: RunState) -> Groundwork:
         and claim.citations
         and not (statuses.unsourced(claim.id) or lost.intersection(claim.citations))
     ]
-    return Groundwork(claims=tuple(claims), decided=decided)
+    return FollowUpContext(claims=tuple(claims), decided=decided)
 
 
 def choices(state: RunState) -> tuple[tuple[str, str], ...]:
@@ -27,7 +27,7 @@ def choices(state: RunState) -> tuple[tuple[str, str], ...]:
 
     A later choice overrules an earlier one whose winner it rejects.
     """
-    pairs = [*state.groundwork.decided] if state.groundwork else []
+    pairs = [*state.follow_up.decided] if state.follow_up else []
     for chosen, *lost in (each.sides for each in state.review.decisions if each.ruling):
         lost += [loser for winner, loser in pairs if winner in lost and loser != chosen]
         pairs = [each for each in pairs if each[0] not in lost] + [(chosen, each) for each in lost]

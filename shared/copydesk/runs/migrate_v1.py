@@ -16,9 +16,9 @@ from copydesk.contracts.review import ReviewItem
 from copydesk.runs import fold
 from copydesk.runs.carry_over import move_results
 from copydesk.runs.checkpoints import checkpoint_of
-from copydesk.runs.items import every_item, gaps
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.review_items import every_item, gaps
 from copydesk.runs.state import RunState
 
 _State = TypeVar("_State", bound=RunState)
@@ -27,7 +27,7 @@ _State = TypeVar("_State", bound=RunState)
 class StateV1(RunState):
     """A run whose log has had only events of format 1 so far. Its claims have that format's hashes."""
 
-    def marks(self, part: RunPart | None = None) -> dict[str, ClaimHashes]:
+    def hashes(self, part: RunPart | None = None) -> dict[str, ClaimHashes]:
         hashes: dict[str, str] = {}
         for other in self.parts.values():
             if other.draft:
@@ -47,7 +47,7 @@ def apply(state: StateV1, event: e.Event) -> None:
 
 def upgrade(old: StateV1) -> RunState:
     """Convert the state, keeping every status. Each ruling now covers its claim's present context."""
-    old_hashes, old_keys = old.marks(), {_identity(item): item.cause for item in every_item(old)}
+    old_hashes, old_keys = old.hashes(), {_identity(item): item.cause for item in every_item(old)}
     state = _convert(old, RunState)
     move_results(state, old_hashes)
     review = state.review

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from copydesk.contracts.draft import Claim, Draft
-from copydesk.contracts.events import Inheritance, InheritedPart, is_finished
+from copydesk.contracts.events import InheritedPart, RefreshBaseline, is_finished
 from copydesk.contracts.refresh import Comparison, Reread, Trace
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.quantities.reading import read_values
@@ -25,13 +25,13 @@ class Effect(NamedTuple):
     flags: tuple[CheckerIssue, ...]
 
 
-def inheritance(state: RunState) -> Inheritance:
+def baseline_of(state: RunState) -> RefreshBaseline:
     """All that a refresh needs from this run. Raises `ValueError` if the run cannot be refreshed."""
     if state.request.is_check:
         raise ValueError(f"Run {state.run_id} is an audit. Run `copydesk check` again instead.")
     if not is_finished(state.status) or state.plan is None:
         raise ValueError(f"Run {state.run_id} is {state.status}. Only a finished report can be refreshed.")
-    current = {mark for marks in state.marks().values() for mark in marks}
+    current = {value for hashes in state.hashes().values() for value in hashes}
     parts = [
         InheritedPart(
             id=part.id,
@@ -46,14 +46,14 @@ def inheritance(state: RunState) -> Inheritance:
         )
         for part in state.parts.values()
     ]
-    return Inheritance(
+    return RefreshBaseline(
         run_id=state.run_id,
         as_of=state.started_at.date(),
         plan=state.plan,
         outline=state.outline,
         parts=tuple(parts),
         passed=tuple(
-            (domain, each) for (domain, mark), each in state.review.passed.items() if mark in current
+            (domain, ruling) for (domain, key), ruling in state.review.passed.items() if key in current
         ),
         accepted=tuple(sorted(state.review.accepted & current)),
         dismissed=tuple(sorted(state.review.dismissed)),

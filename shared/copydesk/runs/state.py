@@ -12,8 +12,8 @@ from copydesk.contracts.draft import Claim, Draft, part_of
 from copydesk.contracts.events import (
     DecisionContext,
     DecisionUndone,
-    Inheritance,
     PauseCause,
+    RefreshBaseline,
     ReviewDecided,
     RunRefreshed,
     RunStatus,
@@ -21,7 +21,7 @@ from copydesk.contracts.events import (
     SourcesIngested,
 )
 from copydesk.contracts.pipeline import FACTS, Domain, PartTemplate, Pipeline
-from copydesk.contracts.plan import SUMMARY, Groundwork, Outline, Plan
+from copydesk.contracts.plan import SUMMARY, FollowUpContext, Outline, Plan
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
@@ -135,7 +135,7 @@ class _PartCache(NamedTuple):
     draft: Draft | None
     basis: tuple[SupportingClaim | None, ...]
     contexts: dict[str, ClaimContext]
-    marks: dict[str, ClaimHashes]
+    hashes: dict[str, ClaimHashes]
 
 
 @dataclass
@@ -152,7 +152,7 @@ class RunState:
     status: RunStatus = "running"
     reason: str = ""
     cause: PauseCause | None = None
-    composed: bool = False
+    has_full_draft: bool = False
     """The report has been complete at least once, so people can review it."""
     steps: dict[str, Step] = field(default_factory=dict)
     commands: set[str] = field(default_factory=set)
@@ -192,11 +192,11 @@ class RunState:
     superseded: list[Superseded] = field(default_factory=list)
     """The earlier drafts that reviewers may have seen, oldest first."""
 
-    inheritance: Inheritance | None = None
+    baseline: RefreshBaseline | None = None
     """For a refresh: the run that it starts from."""
     refreshed: RunRefreshed | None = None
     """For a refresh: what reading the sources again found."""
-    groundwork: Groundwork | None = None
+    follow_up: FollowUpContext | None = None
     """For a further question: what the report that it follows has settled."""
 
     _cache: dict[str, _PartCache] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
@@ -208,7 +208,7 @@ class RunState:
     @property
     def judge_test(self) -> JudgeTest | None:
         """All judges' results on planted claims. A refresh that needed no judge has the earlier run's."""
-        earlier = self.inheritance.judge_test if self.inheritance else None
+        earlier = self.baseline.judge_test if self.baseline else None
         if not self.judge_tests:
             return earlier
         return sum(self.judge_tests.values(), JudgeTest(off=bool(earlier and earlier.off)))
@@ -252,14 +252,14 @@ class RunState:
             key: each for part in self.parts.values() for key, each in self._cached(part).contexts.items()
         }
 
-    def marks(self, part: RunPart | None = None) -> dict[str, ClaimHashes]:
+    def hashes(self, part: RunPart | None = None) -> dict[str, ClaimHashes]:
         """The hashes of every claim, or of one part's, by claim id."""
         if part is None:
-            return {key: each for one in self.parts.values() for key, each in self.marks(one).items()}
-        return self._cached(part).marks
+            return {key: each for one in self.parts.values() for key, each in self.hashes(one).items()}
+        return self._cached(part).hashes
 
     def fingerprints(self) -> dict[str, str]:
-        return {key: each.fingerprint for key, each in self.marks().items()}
+        return {key: each.fingerprint for key, each in self.hashes().items()}
 
     def set_body(self, body: list[RunPart]) -> None:
         """Make these the report's parts, and the plan's. The summary stays."""
@@ -291,8 +291,8 @@ class RunState:
         known = self._cache.get(part.id)
         if known is None or known.draft is not draft or known.basis != basis:
             contexts = in_context(draft, {each.id: each for each in basis if each})
-            marks = {key: each.marks() for key, each in contexts.items()}
-            known = self._cache[part.id] = _PartCache(draft, basis, contexts, marks)
+            hashes = {key: each.hashes() for key, each in contexts.items()}
+            known = self._cache[part.id] = _PartCache(draft, basis, contexts, hashes)
         return known
 
     def template(self, part: RunPart) -> PartTemplate | None:

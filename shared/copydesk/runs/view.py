@@ -1,8 +1,8 @@
 """A run's state, cut down to what shows its progress."""
 
 from copydesk.contracts.view import PartView, RunView
-from copydesk.runs.items import open_items, waiting_items
 from copydesk.runs.part import RunPart
+from copydesk.runs.review_items import open_items, waiting_items
 from copydesk.runs.state import RunState, Step
 
 

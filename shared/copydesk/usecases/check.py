@@ -26,7 +26,7 @@ from copydesk.readers import Unreadable
 from copydesk.readers.sandbox import in_a_reader
 from copydesk.report.references import caveats, judge_record
 from copydesk.runs.audit import claim_id
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.state import RunState
 
 log = structlog.get_logger()

@@ -9,7 +9,7 @@ from copydesk.client import BadInput, Refused
 from copydesk.contracts.base import Name, Strict, explain
 from copydesk.contracts.request import Budget, Refresh, ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILES
-from copydesk.runs.refresh import inheritance
+from copydesk.runs.refresh import baseline_of
 from copydesk.runs.state import RunState
 
 
@@ -55,7 +55,7 @@ def obstacle(state: RunState) -> str:
     if state.request.is_check:
         return f"Run {state.run_id} checks a document. Check the document again instead."
     try:
-        inheritance(state)
+        baseline_of(state)
     except ValueError as error:
         return str(error)
     return ""

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from copydesk.contracts.plan import Answer, Finding, Groundwork, Outline, Part, Question
+from copydesk.contracts.plan import Answer, Finding, FollowUpContext, Outline, Part, Question
 from copydesk.contracts.sources import Source
 from copydesk.contracts.tasks import Brief, WriteWork
 from copydesk.pipelines import Definitions
@@ -228,7 +228,7 @@ async def test_a_series_down_or_across_a_table_is_a_chart_from_the_earliest_peri
 async def test_a_passage_that_a_person_ruled_against_is_not_quoted():
     [finding] = (await answered("Which port does Ash listen on?")).findings
 
-    decided = Groundwork(decided=[("other:1", *finding.citations)])
+    decided = FollowUpContext(decided=[("other:1", *finding.citations)])
 
     assert (await answered("Which port does Ash listen on?", decided)).findings == ()
 

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 from copydesk.contracts.commands import Cancel, Decide, Pause, Resume
 from copydesk.contracts.events import TaggedEvent
 from copydesk.contracts.tasks import Failure
-from copydesk.runs.items import open_items
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import replay
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.review_items import open_items
 from copydesk_orchestrator.core import machine
 from tests.unit.machine.world import NOW, World
 

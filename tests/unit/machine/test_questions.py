@@ -9,10 +9,10 @@ from copydesk.contracts.draft import Claim, Edit, Patch
 from copydesk.contracts.plan import Answer, Finding, Question, Research
 from copydesk.contracts.tasks import Brief
 from copydesk.pipelines import Definitions
-from copydesk.runs.follow_up import groundwork
-from copydesk.runs.items import gaps, open_items
+from copydesk.runs.claim_status import ClaimStatuses
+from copydesk.runs.follow_up import follow_up_context
 from copydesk.runs.log import replay
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.review_items import gaps, open_items
 from copydesk_editor.extractive.planning import plan
 from copydesk_orchestrator.core import machine
 from tests.unit.machine.world import NOW, REQUEST, World
@@ -206,4 +206,4 @@ def test_an_edit_keeps_its_new_citation_only_if_it_passes_against_it(kind, shown
     statuses = ClaimStatuses(world.state)
     assert (world.state.claims["p1.c3"].text, statuses.status("p1.c3")) == ("Mine.", "accepted")
     assert statuses.citations("p1.c3") == shown
-    assert [each.text for each in groundwork(world.state).claims] == ["Mine."] * len(shown)
+    assert [each.text for each in follow_up_context(world.state).claims] == ["Mine."] * len(shown)

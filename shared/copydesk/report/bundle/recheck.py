@@ -6,7 +6,7 @@ from copydesk.contracts.sources import Excerpt
 from copydesk.rules import Evidence
 from copydesk.rules.claims import examine_claim
 from copydesk.runs.brief import brief_of
-from copydesk.runs.standing import ClaimStatuses
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.state import RunState
 
 

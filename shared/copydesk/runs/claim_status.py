@@ -1,11 +1,12 @@
 """Each claim's status. A claim is supported only by a passing ruling on its present fingerprint."""
 
 from collections import defaultdict
+from typing import get_args
 
 from copydesk.contracts.draft import UNCITABLE_KINDS, ClaimStatus, is_sound
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import SUMMARY
-from copydesk.contracts.verdict import CheckerIssue, Ruling
+from copydesk.contracts.verdict import AuditFinding, CheckerIssue, Ruling
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
 
@@ -18,12 +19,12 @@ class ClaimStatuses:
         self._state, self._review = state, state.review
         parts = [state.parts[about.id]] if about and about.id != SUMMARY else [*state.parts.values()]
         self.claims = {key: claim for part in parts for key, claim in part.claims.items()}
-        self.marks = {key: marks for part in parts for key, marks in state.marks(part).items()}
-        self.fingerprints = {key: each.fingerprint for key, each in self.marks.items()}
+        self.hashes = {key: hashes for part in parts for key, hashes in state.hashes(part).items()}
+        self.fingerprints = {key: each.fingerprint for key, each in self.hashes.items()}
         self._issues: dict[str, list[CheckerIssue]] = defaultdict(list)
         for part in parts:
             for issue, mark in part.open_issues:
-                if issue.claim_id and mark in self.marks.get(issue.claim_id, ()):
+                if issue.claim_id and mark in self.hashes.get(issue.claim_id, ()):
                     self._issues[issue.claim_id].append(issue)
 
     def issues(self, claim_id: str) -> list[CheckerIssue]:
@@ -44,8 +45,8 @@ class ClaimStatuses:
 
     def ruling(self, claim_id: str, domain: str = FACTS) -> Ruling | None:
         """The passing ruling on the claim as it now stands, if there is one."""
-        marks = self.marks[claim_id]
-        return self._review.passed.get((domain, marks.fingerprint if domain == FACTS else marks.text_hash))
+        hashes = self.hashes[claim_id]
+        return self._review.passed.get((domain, hashes.fingerprint if domain == FACTS else hashes.text_hash))
 
     def own(self, claim_id: str) -> ClaimStatus:
         """The claim's status by itself, ignoring the claims that it rests on."""
@@ -152,3 +153,21 @@ class ClaimStatuses:
             ruling = self.ruling(each)
             chain += [b for b in (ruling.restates if ruling else ()) if b in self.claims and b not in chain]
         return any(each in self._review.accepted_by for each in chain)
+
+
+def finding_of(statuses: ClaimStatuses, claim_id: str) -> AuditFinding | None:
+    """The most serious finding among the claim's issues. None for a sentence that asserts nothing."""
+    found = {each for issue in statuses.issues(claim_id) if (each := _finding(issue))}
+    if found:
+        return min(found, key=get_args(AuditFinding).index)
+    if statuses.claims[claim_id].kind == "prose":
+        return None
+    return "supported" if is_sound(statuses.status(claim_id)) else "could_not_check"
+
+
+def _finding(issue: CheckerIssue) -> AuditFinding | None:
+    if issue.finding:
+        return issue.finding
+    if issue.conflict:
+        return "contradicted"
+    return "not_found" if issue.blocking or issue.rule == "support" else None

@@ -9,8 +9,8 @@ from copydesk.contracts.plan import Question
 from copydesk.contracts.review import ItemKind, ReviewItem
 from copydesk.contracts.verdict import SEVERITIES, CheckerIssue, Conflict, JudgeTest, Severity
 from copydesk.runs.brief import brief_of
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.part import RunPart
-from copydesk.runs.standing import ClaimStatuses
 from copydesk.runs.state import RunState
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
@@ -147,23 +147,26 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
     unchecked = []
     awaiting_round = {*statuses.stale(part), *part.waiting.recheck} if part.need else set()
     for claim_id in part.claims:
-        status, marks, issues = statuses.own(claim_id), statuses.marks[claim_id], statuses.issues(claim_id)
+        status, hashes, issues = statuses.own(claim_id), statuses.hashes[claim_id], statuses.issues(claim_id)
         again = [_lapsed_message(state.review.accepted_by[claim_id])] if statuses.lapsed(claim_id) else []
         if status == "unsupported":
             item = _item(
-                "unsupported", _item_key("claim", marks.content_hash), part, [i for i in issues if i.blocking]
+                "unsupported",
+                _item_key("claim", hashes.content_hash),
+                part,
+                [i for i in issues if i.blocking],
             )
             yield item.model_copy(update={"problem": " ".join([*again, item.problem])})
         elif status == "supported" and issues:
-            yield _item("suggestion", _item_key("suggestion", marks.content_hash), part, issues)
+            yield _item("suggestion", _item_key("suggestion", hashes.content_hash), part, issues)
         elif status != "unchecked" or any(each.source_is_stale for each in issues):
             continue
         elif not again and (unjudged := [issue for issue in issues if issue.unjudged]):
-            yield _item("unchecked", _item_key("unjudged", marks.content_hash), part, unjudged)
+            yield _item("unchecked", _item_key("unjudged", hashes.content_hash), part, unjudged)
         elif again:
             yield ReviewItem(
                 id="",
-                cause=_item_key("lapsed", marks.fingerprint),
+                cause=_item_key("lapsed", hashes.fingerprint),
                 kind="unchecked",
                 severity="major",
                 part=part.id,

@@ -39,13 +39,13 @@ def changes_since(state: RunState, claim_id: str, version: str) -> list[Change] 
         return None
     drafts = [*(each.draft for each in earlier[seen:]), part.draft]
     contexts = [in_context(each).get(claim_id) for each in drafts]
-    marks = [each and each.marks() for each in contexts]
-    if marks[0] == marks[-1]:
+    hashes = [each and each.hashes() for each in contexts]
+    if hashes[0] == hashes[-1]:
         return []
     return [
         change
         for at, step in enumerate(earlier[seen:])
-        if marks[at] != marks[at + 1]
+        if hashes[at] != hashes[at + 1]
         for change in _changes(step.by, drafts[at : at + 2], [*filter(None, contexts[at : at + 2])])
     ]
 
