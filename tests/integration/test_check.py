@@ -115,3 +115,60 @@ def test_each_citation_is_audited_and_a_baseline_lets_only_new_findings_fail(sta
         each for each in json.loads(later.stdout)["claims"] if each["blocking"] and not each["accepted"]
     ]
     assert [(each["document"], each["line"]) for each in failing] == [(str(tmp_path / "new.md"), 1)]
+
+
+TERMS = (
+    "Norvane may suspend an account that is overdue. Customers on the Fleet plan can export their trips. "
+    "Norvane leases its vans. The delay was not caused by the new depot. Parcels are insured up to $500."
+)
+FALSE = "The delay was caused by the new depot."
+
+
+@pytest.fixture
+def memo(tmp_path):
+    """The arguments that check a memo with one copied sentence and one that lost its `not`."""
+    (tmp_path / "terms.md").write_text(f"{TERMS}\n\nThe new depot opened in May.\n\nA delay is refunded.")
+    (tmp_path / "memo.md").write_text(f"Norvane leases its vans.\n\n{FALSE}")
+    return ["check", tmp_path / "memo.md", "--source", tmp_path / "terms.md", "--engine", "extractive"]
+
+
+def test_an_unjudged_claim_fails_and_stands_beside_its_closest_sentence_in_every_output(
+    stack, memo, tmp_path
+):
+    closest = "The delay was not caused by the new depot."
+
+    text = stack.run(*memo, "--out", tmp_path / "out", "--comments", tmp_path / "memo.docx")
+    data = json.loads(stack.run(*memo, "--format", "json").stdout)
+    [sarif] = json.loads(stack.run(*memo, "--format", "sarif").stdout)["runs"][0]["results"]
+
+    [comment] = docx.Document(tmp_path / "memo.docx").comments
+    report = (tmp_path / "out" / "report.md").read_text()
+    for shown in (text.stdout, sarif["message"]["text"], comment.text, report):
+        assert f"{closest} (terms.md" in shown and "the source has “not”" in shown
+    assert [run.text for paragraph in comment.paragraphs for run in paragraph.runs if run.bold] == ["not"]
+    assert (text.returncode, sarif["ruleId"], sarif["level"]) == (3, "unjudged", "error")
+    assert "ANTHROPIC_API_KEY" in text.stdout and "--nli" in text.stdout
+    copied, unjudged = data["claims"]
+    assert (copied["finding"], unjudged["differences"]) == ("supported", {"claim": [], "source": ["not"]})
+    assert len(unjudged["evidence"]) == 3 and unjudged["evidence"][0]["context"] == TERMS
+
+
+def test_fail_on_makes_the_other_findings_notes(stack, memo):
+    narrowed = stack.run(*memo, "--fail-on", "contradicted,miscited", "--format", "sarif")
+    named = stack.run(*memo, "--fail-on", "contradicted", "--fail-on", "unjudged")
+    wrong = stack.run(*memo, "--fail-on", "contradiction")
+
+    assert [result["level"] for result in json.loads(narrowed.stdout)["runs"][0]["results"]] == ["note"]
+    assert (narrowed.returncode, named.returncode, wrong.returncode) == (0, 3, 2)
+    assert "--fail-on: choose one or more of contradicted" in wrong.stderr
+
+
+def test_a_missing_baseline_is_an_error_and_one_of_the_last_release_still_accepts(stack, memo, tmp_path):
+    path = tmp_path / "accepted.json"
+
+    missing = stack.run(*memo, "--baseline", path)
+    assert missing.returncode == 2 and "--update-baseline" in missing.stderr and not path.exists()
+
+    entry = {"document": "memo.md", "text": FALSE, "finding": "not_found"}
+    path.write_text(json.dumps({"schema_version": 1, "accepted": [entry]}))
+    assert stack.run(*memo, "--baseline", path).returncode == 0

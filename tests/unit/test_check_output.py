@@ -5,8 +5,9 @@ import json
 import docx
 import pytest
 
+from copydesk.checking.differences import closest_sentences, compare
 from copydesk.checking.document import CheckedDocument
-from copydesk.checking.findings import ClaimResult
+from copydesk.checking.findings import ClaimResult, gravest_first
 from copydesk.client import BadInput
 from copydesk.contracts.request import Statement
 from copydesk_cli.checking import documents, output
@@ -181,3 +182,34 @@ async def test_words_footnotes_are_citations_unless_they_only_remark(tmp_path):
         ("It is old.",),
         ("Two of them were closed in May.",),
     ]
+
+
+def test_unjudged_claims_come_after_graver_ones_and_lowest_score_first():
+    claims = [problem(f"{score}", finding="unjudged", score=score) for score in (0.9, 0.1, 0.5)]
+
+    ordered = gravest_first([*claims, problem("missing", finding="not_found", score=1)])
+
+    assert [claim.text for claim in ordered] == ["missing", "0.1", "0.5", "0.9"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote", "differing"),
+    [
+        ("It costs $1,200.", "it costs $1,500", [["$1,200"], ["$1,500"]]),
+        ("It can fly.", "It can't fly.", [["can"], ["can't"]]),
+        ("It grew 4%.", "It grew -4%.", [[], ["-"]]),
+        ("製品は安全です", "製品は安全ではない", [["す"], ["はない"]]),
+    ],
+)
+def test_the_words_that_differ_are_marked_and_no_text_is_lost(claim, quote, differing):
+    sides = compare(claim, quote)
+
+    assert [[text for text, differs in side if differs] for side in sides] == differing
+    assert ["".join(text for text, _ in side) for side in sides] == [claim, quote]
+
+
+def test_a_long_passage_is_cut_to_the_sentences_that_the_claim_draws_on():
+    wanted = "Norvane opened a depot in Leeds. It employs forty drivers."
+    passage = f"{'Pears ripen best on a south wall. ' * 4}{wanted} Plums need less sun."
+
+    assert closest_sentences("Norvane's Leeds depot employs forty drivers.", passage) == wanted

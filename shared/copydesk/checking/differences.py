@@ -50,12 +50,10 @@ def compare(claim: str, quote: str) -> tuple[list[Piece], list[Piece]]:
     )
 
 
-def compare_with_row(claim: str, row: str) -> tuple[list[Piece], list[Piece]]:
-    """Mark only the claim's words that the row lacks, since a row has other cells and no word order."""
+def missing_from(claim: str, row: str) -> list[Piece]:
+    """Mark the claim's words that a table row lacks. A row has no word order to compare."""
     in_row = set(_words(row))
-    return _pieces(claim, {at for at, word in enumerate(_words(claim)) if word in in_row}), [
-        Piece(row, False)
-    ]
+    return _pieces(claim, {at for at, word in enumerate(_words(claim)) if word in in_row})
 
 
 def _words(text: str) -> list[str]:

@@ -107,9 +107,10 @@ class ClaimResult(Contract):
     def marked(self) -> tuple[list[Piece], list[Piece]]:
         """The claim and its first quote, each split where it differs from the other."""
         closest = self.evidence[0]
-        return (differences.compare_with_row if closest.cells else differences.compare)(
-            self.text, closest.quote
-        )
+        if not closest.cells:
+            return differences.compare(self.text, closest.quote)
+        row = " ".join([closest.quote, *(cell for _, cell in closest.cells)])
+        return differences.missing_from(self.text, row), [Piece(closest.quote, differs=False)]
 
     @property
     def evidence_lines(self) -> list[str]:
@@ -122,12 +123,12 @@ class ClaimResult(Contract):
 def results_of(
     document: CheckedDocument,
     report: Report,
-    unjudged: Mapping[str, CheckerIssue],
+    issues: Mapping[str, Sequence[CheckerIssue]],
     excerpts: Mapping[str, Excerpt],
 ) -> list[ClaimResult]:
     """List the result of each claim, in reading order. A sentence that asserts nothing has none.
 
-    `unjudged` has the checker's issue for each unjudged claim, by the claim's id.
+    `issues` has what the checker said of each claim, by the claim's id.
     """
     items = {key: item for item in (*report.suggestions, *report.review) for key in item.claims}
     results = []
@@ -138,7 +139,7 @@ def results_of(
             dropped = _result(document, position, "could_not_check", problem="It was dropped in review.")
             results.append(dropped.model_copy(update={"review": "dropped", "blocking": False}))
         elif claim.finding or item:
-            problem, passages = _explanation(claim, item, unjudged.get(key))
+            problem, passages = _explanation(claim, item, issues.get(key, ()))
             result = _result(
                 document,
                 position,
@@ -165,12 +166,15 @@ def results_with_no_source(document: CheckedDocument) -> list[ClaimResult]:
 
 
 def _explanation(
-    claim: ReportClaim, item: ReportItem | None, unjudged: CheckerIssue | None
+    claim: ReportClaim, item: ReportItem | None, issues: Sequence[CheckerIssue]
 ) -> tuple[str, list[str]]:
-    """What is wrong with a claim, and the ids of the passages to show beside it."""
-    if unjudged and claim.finding == "unjudged":
-        return unjudged.problem, [*filter(None, [unjudged.source, *unjudged.passages])]
-    passages = [citation.passage for citation in (item and item.evidence) or claim.citations]
+    """Say what is wrong with a claim, and choose the passages to show beside it."""
+    deciding = [issue for issue in issues if issue.finding and issue.finding == claim.finding]
+    named = [name for issue in deciding for name in (issue.source, *issue.passages) if name]
+    cited = [citation.passage for citation in (item and item.evidence) or claim.citations]
+    passages = cited if (item and item.kind == "conflict") or not named else [*dict.fromkeys(named)]
+    if deciding and claim.finding == "unjudged":
+        return deciding[0].problem, passages
     if item:
         return item.problem, passages
     return "" if claim.finding in (None, "supported") else MEANINGS[claim.finding], passages

@@ -139,16 +139,20 @@ async def result_of(client: Client, state: RunState, report: Report) -> CheckRes
     if not is_finished(report.status):
         return CheckResult(document, None, notes)
     statuses = ClaimStatuses(state)
-    unjudged = {
-        key: issue for key in state.claims for issue in statuses.issues(key) if issue.finding == "unjudged"
-    }
+    issues = {key: statuses.issues(key) for key in state.claims}
     passages = [
-        *(name for issue in unjudged.values() for name in (issue.source, *issue.passages) if name),
+        *(
+            name
+            for own in issues.values()
+            for issue in own
+            for name in (issue.source, *issue.passages)
+            if name
+        ),
         *(citation.passage for claim in report.claims for citation in claim.citations),
         *(citation.passage for item in (*report.review, *report.suggestions) for citation in item.evidence),
     ]
     excerpts = await client.excerpts(state, passages)
-    claims = await asyncio.to_thread(findings.results_of, document, report, unjudged, excerpts)
+    claims = await asyncio.to_thread(findings.results_of, document, report, issues, excerpts)
     if abilities_of(report.engine).judges:
         notes += filter(None, [*caveats(report), judge_record(report)])
     elif any(claim.finding != "supported" for claim in claims):
