@@ -15,18 +15,26 @@ from copydesk.bus.library import Catalogue
 from copydesk.contracts.library import Excerpts, Read, Search, Shelved
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.search import Look, Shown
-from copydesk.contracts.sources import Document, Excerpt, Passage, Snapshot, Source, SourceProblem, Stated
-from copydesk.readers.formats import EDITION
+from copydesk.contracts.sources import (
+    Document,
+    Excerpt,
+    Passage,
+    Snapshot,
+    Source,
+    SourceProblem,
+    Stated,
+    split_passage_id,
+)
 from copydesk.text import clip
-from copydesk_librarian.borrowing import on_offer
-from copydesk_librarian.kinds import kind_of
+from copydesk_librarian.index.cache import IndexCache
+from copydesk_librarian.index.source_index import SourceIndex
+from copydesk_librarian.ingest.kinds import kind_of
+from copydesk_librarian.ingest.other_runs import sources_of_runs
 from copydesk_librarian.search.owners import Owners
-from copydesk_librarian.semantic import Semantic, is_sentence
-from copydesk_librarian.volumes.shelf import Shelf
-from copydesk_librarian.volumes.volume import Volume
+from copydesk_librarian.search.semantic import Semantic, is_sentence
 
 if TYPE_CHECKING:
-    from copydesk_librarian.search.finder import Finder
+    from copydesk_librarian.search.searcher import Searcher
 
 _STORES_KEPT = 128
 _IDLE_S = 300
@@ -35,7 +43,7 @@ _ALL_COMPARED = 200_000
 _SAMPLING = 64
 
 
-class Arrival(NamedTuple):
+class ParsedSource(NamedTuple):
     """A document that has been read and is yet to be stored."""
 
     uri: str
@@ -45,118 +53,117 @@ class Arrival(NamedTuple):
     stated: Stated | None = None
     original: str | None = None
     """The SHA-256 of the file."""
-    touched: datetime | None = None
-    """When a collection's file last changed."""
-    edition: int = EDITION
     stored: bytes | None = None
-    """The snapshot that an earlier run made of it, which keeps its name and so its passages' ids."""
+    """An earlier run's snapshot of the same file. Reusing its bytes keeps the passages' ids."""
     pdf: bytes = b""
     """Kept beside the snapshot, so that a reviewer can see the page itself."""
 
-    def keeping(self, data: bytes) -> "Arrival":
-        """With the file that was read, if that is a PDF."""
+    def with_pdf(self, data: bytes) -> "ParsedSource":
+        """A copy that also holds the file's bytes, if it is a PDF."""
         if b"%PDF-" not in data[:1024]:
             return self
         return self._replace(pdf=data, original=self.original or hashlib.sha256(data).hexdigest())
 
 
-async def snapshot_of(arrival: Arrival, shelf: Shelf) -> tuple[Source, Volume]:
-    uri, document, kind, via, *_ = arrival
-    volume = await shelf.of_document(document)
+async def snapshot_of(parsed: ParsedSource, indexes: IndexCache) -> tuple[Source, SourceIndex]:
+    """Index a document, and make its entry for a run's catalogue."""
+    uri, document, kind, via, *_ = parsed
+    index = await indexes.of_document(document)
 
     def name() -> str:
         digest = hashlib.sha256()
-        for piece in _pieces(arrival, volume):
+        for piece in _pieces(parsed, index):
             digest.update(piece)
         return digest.hexdigest()
 
-    details = Snapshot(**dict(volume.shell), stated=arrival.stated).details
+    details = Snapshot(**dict(index.shell), stated=parsed.stated).details
     source = Source(
-        sha256=await asyncio.to_thread(name) if arrival.stored or arrival.stated else volume.digest,
+        sha256=await asyncio.to_thread(name) if parsed.stored or parsed.stated else index.digest,
         uri=uri,
         title=clip(details.title or PurePosixPath(uri).stem or uri, 200),
         lead=clip(" ".join(each.text for each in document.passages[:3]), 240),
         kind=kind or kind_of(details.public_url or uri, document),
         published=details.published,
         public_url=details.public_url,
-        original=arrival.original,
-        edition=arrival.edition,
+        original=parsed.original,
         retrieved_at=datetime.now(UTC),
         via=via,
     )
-    return source, volume
+    return source, index
 
 
-def _pieces(arrival: Arrival, volume: Volume) -> Iterator[bytes]:
-    if data := arrival.stored:
+def _pieces(parsed: ParsedSource, index: SourceIndex) -> Iterator[bytes]:
+    if data := parsed.stored:
         return (data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES))
-    return volume.snapshot(arrival.stated)
+    return index.snapshot(parsed.stated)
 
 
 class SourceStore:
-    def __init__(self, bus: Bus, run_id: str, shelf: Shelf, semantic: Semantic) -> None:
+    def __init__(self, bus: Bus, run_id: str, indexes: IndexCache, semantic: Semantic) -> None:
         self._bus = bus
-        self._shelf = shelf
+        self._indexes = indexes
         self._semantic = semantic
         self.catalogue = Catalogue(run_id)
         self.used_at = time.monotonic()
-        self._volumes: dict[str, Volume] = {}
-        self._awaited: dict[str, Volume] = {}
+        self._contents: dict[str, SourceIndex] = {}
+        self._awaited: dict[str, SourceIndex] = {}
         self._first_seen_in: dict[int, str] = {}
         self._owners = Owners()
-        self._finder: Finder | None = None
+        self._searcher: Searcher | None = None
         self._turn, self._indexing, self._embedding = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
 
     async def catch_up(self) -> None:
-        """Take in whatever any librarian has added to the run."""
+        """Load the sources that any librarian has added to the run."""
         self.used_at = time.monotonic()
         async with self._turn:
             await self.catalogue.catch_up(self._bus)
-            if len(self._volumes) == len(self.catalogue.sources):
+            if len(self._contents) == len(self.catalogue.sources):
                 return
             for source in self.catalogue.sources.values():
-                if source.key in self._volumes:
+                if source.key in self._contents:
                     continue
-                volume = self._awaited.pop(source.key, None)
-                if volume is None:
-                    volume = await self._shelf.of_snapshot(self._bus, source.sha256)
-                    self._original_of(source.sha256, volume)
-                self._volumes[source.key] = volume
+                index = self._awaited.pop(source.key, None)
+                if index is None:
+                    index = await self._indexes.of_snapshot(self._bus, source.sha256)
+                    self._original_of(source.sha256, index)
+                self._contents[source.key] = index
                 self.used_at = time.monotonic()
 
-    async def add(self, arrivals: Sequence[Arrival], problems: Sequence[SourceProblem] = ()) -> Shelved:
+    async def add(
+        self, parsed_sources: Sequence[ParsedSource], problems: Sequence[SourceProblem] = ()
+    ) -> Shelved:
         """Store snapshots, then record them as the run's. Identical documents are one source."""
         sources = []
-        for arrival in arrivals:
-            source, volume = await self._described(arrival)
-            await self._bus.put_chunks(source.sha256, _pieces(arrival, volume))
-            if arrival.pdf:
-                await self._bus.put_blob(arrival.pdf)
-            self._shelf.note_use(source.sha256, volume)
-            if source.key not in self._volumes:
-                self._awaited[source.key] = volume
+        for parsed in parsed_sources:
+            source, index = await self._described(parsed)
+            await self._bus.put_chunks(source.sha256, _pieces(parsed, index))
+            if parsed.pdf:
+                await self._bus.put_blob(parsed.pdf)
+            await self._indexes.link_snapshot(source.sha256, index)
+            if source.key not in self._contents:
+                self._awaited[source.key] = index
             sources.append(source)
-        entry = Shelved(sources=tuple(sources), problems=(*problems, *_partly_read(arrivals)))
+        entry = Shelved(sources=tuple(sources), problems=(*problems, *_partly_read(parsed_sources)))
         if entry.sources or entry.problems:
             await self._bus.publish(subjects.sources(self.catalogue.run_id), entry)
         return entry
 
-    async def add_unstored(self, arrivals: Sequence[Arrival]) -> list[SourceProblem]:
-        """For a search that belongs to no run. It gives what was left out of them."""
-        for arrival in arrivals:
-            self._hold(*await self._described(arrival))
-        return _partly_read(arrivals)
+    async def add_unstored(self, parsed_sources: Sequence[ParsedSource]) -> list[SourceProblem]:
+        """Add documents in memory only, for a search that belongs to no run. Returns their warnings."""
+        for parsed in parsed_sources:
+            self._hold(*await self._described(parsed))
+        return _partly_read(parsed_sources)
 
-    async def borrow_unstored(self, refs: Sequence[SourceRef]) -> list[SourceProblem]:
-        """Likewise, the sources of the runs that these name. It gives what could not be read."""
-        offered = await on_offer(self._bus, refs)
+    async def reuse_unstored(self, refs: Sequence[SourceRef]) -> list[SourceProblem]:
+        """Add other runs' sources in memory only. Returns what those runs could not read."""
+        offered = await sources_of_runs(self._bus, refs)
         for source in offered.sources:
-            self._hold(source, await self._shelf.of_snapshot(self._bus, source.sha256))
+            self._hold(source, await self._indexes.of_snapshot(self._bus, source.sha256))
         return [*offered.problems]
 
-    def _hold(self, source: Source, volume: Volume) -> None:
+    def _hold(self, source: Source, index: SourceIndex) -> None:
         self.catalogue.add(source)
-        self._volumes.setdefault(source.key, volume)
+        self._contents.setdefault(source.key, index)
 
     async def search(self, request: Search) -> Excerpts:
         found = await asyncio.to_thread((await self._ready(by_meaning=True)).search, request)
@@ -180,79 +187,77 @@ class SourceStore:
         )
 
     def passages(self, source: Source) -> Sequence[Passage]:
-        return self._volumes[source.key]
+        return self._contents[source.key]
 
     def links_to(self, url: str) -> bool:
-        return any(url in each.links for each in self._volumes.values())
+        return any(url in each.links for each in self._contents.values())
 
-    async def _ready(self, *, by_meaning: bool) -> "Finder":
+    async def _ready(self, *, by_meaning: bool) -> "Searcher":
         async with self._indexing:
-            if self._finder is None or len(self._finder.index.held) != len(self._volumes):
-                held = [(self.catalogue.sources[key], volume) for key, volume in self._volumes.items()]
-                self._finder = await asyncio.to_thread(_finder_of, held)
-            finder = self._finder
+            if self._searcher is None or len(self._searcher.index.held) != len(self._contents):
+                held = [(self.catalogue.sources[key], index) for key, index in self._contents.items()]
+                self._searcher = await asyncio.to_thread(_searcher_of, held, self._searcher)
+            searcher = self._searcher
         if by_meaning:
             async with self._embedding:
-                finder.meaning = finder.meaning or await self._semantic.meaning_of(finder.index)
-        return finder
+                searcher.meaning = searcher.meaning or await self._semantic.vectors_of_run(searcher.index)
+        return searcher
 
-    async def _described(self, arrival: Arrival) -> tuple[Source, Volume]:
-        source, volume = await snapshot_of(arrival, self._shelf)
+    async def _described(self, parsed: ParsedSource) -> tuple[Source, SourceIndex]:
+        source, index = await snapshot_of(parsed, self._indexes)
         self.used_at = time.monotonic()
-        return source.model_copy(update={"copy_of": self._original_of(source.sha256, volume)}), volume
+        return source.model_copy(update={"copy_of": self._original_of(source.sha256, index)}), index
 
     def _around(self, passage_id: str, reach: int) -> list[Excerpt]:
-        key, _, number = passage_id.partition(":")
-        passages: Sequence[Passage] = self._volumes.get(key, ())
-        if not number.isdecimal() or int(number) >= len(passages):
+        key, position = split_passage_id(passage_id)
+        passages: Sequence[Passage] = self._contents.get(key, ())
+        if position is None or position >= len(passages):
             return []
         source = self.catalogue.sources[key]
-        positions = range(max(0, int(number) - reach), min(len(passages), int(number) + reach + 1))
+        positions = range(max(0, position - reach), min(len(passages), position + reach + 1))
         return [Excerpt(id=source.passage_id(at), passage=passages[at], source=source) for at in positions]
 
-    def _original_of(self, sha256: str, volume: Volume) -> str | None:
-        """The earlier source that has most of this text word for word, if there is one."""
+    def _original_of(self, sha256: str, index: SourceIndex) -> str | None:
+        """The earlier source of which this is mostly a word-for-word copy, if there is one."""
         shared: Counter[str] = Counter()
-        # Of a very long table, the same sample of the texts is taken in every source.
-        step = _SAMPLING if len(volume) > _ALL_COMPARED else 1
-        for text, size in zip(volume.column("prints"), volume.column("chars"), strict=True):
-            if not text % step:
-                shared[self._first_seen_in.setdefault(text, sha256)] += size
+        step = _SAMPLING if len(index) > _ALL_COMPARED else 1
+        for text_hash, size in index.text_hashes(step):
+            shared[self._first_seen_in.setdefault(text_hash, sha256)] += size
         for origin, size in shared.most_common(1):
             if origin != sha256 and size >= _COPY_SHARE * shared.total():
                 return origin
         return None
 
 
-def _partly_read(arrivals: Sequence[Arrival]) -> list[SourceProblem]:
+def _partly_read(parsed_sources: Sequence[ParsedSource]) -> list[SourceProblem]:
     return [
         SourceProblem(uri=uri, cause=each, partial=True, summed=True)
-        for uri, read, *_ in arrivals
+        for uri, read, *_ in parsed_sources
         for each in read.warnings
     ]
 
 
-def _finder_of(held: Sequence[tuple[Source, Volume]]) -> "Finder":
+def _searcher_of(held: Sequence[tuple[Source, SourceIndex]], earlier: "Searcher | None") -> "Searcher":
     # NumPy is loaded for the first search, so that the service starts as quickly without it.
-    from copydesk_librarian.search.finder import Finder
-    from copydesk_librarian.search.index import Held
+    from copydesk_librarian.search.run_index import IndexedSource
+    from copydesk_librarian.search.searcher import Searcher
 
-    return Finder([Held(*each) for each in held])
+    return Searcher([IndexedSource(*each) for each in held], earlier)
 
 
 class SourceStores:
     """The stores of the runs that were asked about lately."""
 
-    def __init__(self, bus: Bus, shelf: Shelf, semantic: Semantic) -> None:
+    def __init__(self, bus: Bus, indexes: IndexCache, semantic: Semantic) -> None:
         self._bus = bus
-        self.shelf = shelf
+        self.indexes = indexes
         self._semantic = semantic
         self._stores: OrderedDict[str, SourceStore] = OrderedDict()
         self._clearing = asyncio.Lock()
 
     def scratch(self, run_id: str = "") -> SourceStore:
-        """One that is not remembered."""
-        return SourceStore(self._bus, run_id, self.shelf, self._semantic)
+        """A new store that is not remembered."""
+        return SourceStore(self._bus, run_id, self.indexes, self._semantic)
 
     async def of(self, run_id: str) -> SourceStore:
         store = self._stores[run_id] = self._stores.get(run_id) or self.scratch(run_id)
@@ -269,12 +274,13 @@ class SourceStores:
         return (await self.of(request.run_id)).read(request)
 
     async def forget_deleted(self) -> None:
-        """A run that remains is taken up again from the cache."""
+        """After runs were deleted, clear the cache and drop every store. Those still needed are reloaded."""
         async with self._clearing:
-            if await self.shelf.cache.catch_up(self._bus):
+            if await self.indexes.cache.catch_up(self._bus):
                 self._stores.clear()
 
     async def forget_idle(self) -> None:
+        """Drop stores that are no longer used, until cancelled."""
         while True:
             # This librarian may have been down, or cut off, when it was told of a deletion.
             await self.forget_deleted()

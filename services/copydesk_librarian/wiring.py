@@ -23,15 +23,15 @@ from copydesk.service.app import Service
 from copydesk.service.job import Job, TaskFailure
 from copydesk.service.worker import Worker, while_wanted
 from copydesk.sources.cache import cache_of
-from copydesk_librarian.connectors import Connectors, load_servers
-from copydesk_librarian.discovery import Discovery
-from copydesk_librarian.enquiries import Enquiries
-from copydesk_librarian.ingest import Ingester
+from copydesk_librarian.index.cache import IndexCache
+from copydesk_librarian.ingest.discovery import Discovery
+from copydesk_librarian.ingest.task import Ingester
 from copydesk_librarian.locating import RowFinder
-from copydesk_librarian.rereading import Rereader
-from copydesk_librarian.semantic import Semantic, model_for
+from copydesk_librarian.mcp import Connectors, load_servers
+from copydesk_librarian.refresh.task import Refresher
+from copydesk_librarian.search.pending import PendingSearches
+from copydesk_librarian.search.semantic import Semantic, model_for
 from copydesk_librarian.store import SourceStores
-from copydesk_librarian.volumes.shelf import Shelf
 from copydesk_librarian.web import Fetcher
 
 _RUNS_A_SLOT = 4
@@ -43,41 +43,41 @@ async def wire(service: Service) -> AsyncIterator[None]:
     servers = load_servers(settings.mcp_config) if settings.mcp_config else {}
     model = model_for(settings.semantic_model)
     async with AsyncExitStack() as held:
-        shelf = Shelf(held.enter_context(cache_of(settings)))
+        indexes = IndexCache(held.enter_context(cache_of(settings)))
         fetching = Fetcher(
-            shelf.parse,
+            indexes.parse,
             allow_hosts=settings.allow_hosts,
             host_interval_s=settings.host_interval_s,
             chromium=settings.chromium,
         )
         fetcher = await held.enter_async_context(fetching)
         connectors = await held.enter_async_context(Connectors(servers))
-        stores = SourceStores(service.bus, shelf, Semantic(model, shelf.cache))
+        stores = SourceStores(service.bus, indexes, Semantic(model, indexes.cache))
         discovery = Discovery(service.bus, settings, stores, fetcher, servers, connectors)
-        ingester = Ingester(service.bus, settings.collections, fetcher, shelf)
-        enquiries = Enquiries(stores, ingester)
-        rereader = Rereader(service.bus, stores, ingester, discovery)
+        ingester = Ingester(service.bus, settings.collections, fetcher, indexes)
+        searches = PendingSearches(stores, ingester)
+        refresher = Refresher(service.bus, stores, ingester, discovery)
         locator = RowFinder(stores)
 
         async def perform(job: Job) -> Output:
             work = job.task.work
             if isinstance(work, IngestWork):
-                return await rereader.take_in(job, work)
+                return await refresher.ingest(job, work)
             if isinstance(work, RereadWork):
-                return await rereader.refresh(job, work.reread)
+                return await refresher.refresh(job, work.reread)
             raise TaskFailure("logic", f"The librarian cannot do {work.kind} work.")
 
         @service.responder(subjects.SEARCH)
         async def search(request: Search) -> Excerpts:
-            return await enquiries.search(request)
+            return await searches.search(request)
 
         @service.responder(subjects.READ)
         async def read(request: Read) -> Excerpts:
-            return await enquiries.read(request)
+            return await searches.read(request)
 
         @service.responder(subjects.LOOK)
         async def look(request: Look) -> Shown:
-            return await enquiries.look(request)
+            return await searches.look(request)
 
         @service.responder(subjects.FORGET, every_replica=True)
         async def forget(request: Deleted) -> Deleted:
@@ -95,7 +95,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
         @service.responder(subjects.PREVIEW)
         async def preview(request: Preview) -> Previewed:
             return await (
-                rereader.rehearse(request.again) if request.again else discovery.preview(request.url)
+                refresher.dry_run(request.again) if request.again else discovery.preview(request.url)
             )
 
         # Ingestion is mostly waiting, and a small run must find a slot beside several large ones.

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import jsonschema
 
-from copydesk_librarian.connectors import ConnectorFailed, Connectors, Found, load_servers
-from copydesk_librarian.connectors.connection import Connection
+from copydesk_librarian.mcp import ConnectorFailed, Connectors, Found, load_servers
+from copydesk_librarian.mcp.connection import Connection
 from tests.site import Reply, Site, as_json
 
 PAGE = "https://docs.example/retention"

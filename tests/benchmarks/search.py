@@ -15,8 +15,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from copydesk.contracts.sources import Place
 from copydesk.sources.folders import files_in
-from copydesk_librarian.search.extracts import pages_of
 from tests.workspace import Workspace
 
 CHARS = 12_000
@@ -29,7 +29,9 @@ def words(text):
 def has_evidence(question, extracts):
     """Whether what is returned of each excerpt's page holds half of its words and numbers."""
     for excerpt in question["evidence"]:
-        shown = words(" ".join(each.text for each in extracts if excerpt["page"] in pages_of(each.locator)))
+        shown = words(
+            " ".join(each.text for each in extracts if excerpt["page"] in Place.of(each.locator).pages)
+        )
         if 2 * len(words(excerpt["text"]) & shown) < len(words(excerpt["text"])):
             return False
     return True

@@ -37,11 +37,16 @@ def test_only_a_file_that_has_changed_is_called_changed(recorded, tmp_path):
             assert read_document(file.name, file.read_bytes()).passages[-1].text not in stored
 
         same = report("refresh", "ferries", "--source", uploads)
+        if "format1" in recorded.name:
+            # That release kept no hash of a file, so one that now reads differently is checked once more.
+            assert {each["change"] for each in same["changes"]["sources"]} == {"changed"}
+            assert same["status"] == old["status"]
+            old, same = same, report("refresh", same["run_id"], "--source", uploads)
         assert same["changes"]["sources"] == []
         assert cited(same) == cited(old) != []
 
         for file, price in ((uploads / "tern.md", "$29"), (kept / "skua.html", "$18")):
             file.write_text(file.read_text().replace(price, "$75"))
-        new = report("refresh", "ferries", "--source", uploads)
+        new = report("refresh", same["run_id"], "--source", uploads)
         changes = {each["uri"]: each["change"] for each in new["changes"]["sources"]}
         assert changes == {"tern.md": "changed", "kept/skua.html": "changed"}

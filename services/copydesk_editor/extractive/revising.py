@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from copydesk.contracts.draft import Claim, Edit, Patch
 from copydesk.contracts.plan import SUMMARY, Finding, Question
+from copydesk.contracts.sources import split_passage_id
 from copydesk.contracts.tasks import ReviseWork
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.service.job import Job
@@ -71,7 +72,7 @@ async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str])
         question = Question(id="", text=issue.current_text, subject=work.part.subject)
     if question is None:
         return []
-    source = (issue.source or "").partition(":")[0]
+    source = split_passage_id(issue.source or "")[0]
     answered = await answer(job, question, _CANDIDATES, taken)
     passages = await passages_near(job, [answered])
     found = [

@@ -8,10 +8,9 @@ from pathlib import PurePosixPath
 
 from copydesk.contracts.search import Extract
 from copydesk.text import clip, fold, terms
-from copydesk_librarian.search.extracts import Page, Piece, pages_of, runs_of
-from copydesk_librarian.search.index import Held
-from copydesk_librarian.volumes.keys import without_place
-from copydesk_librarian.volumes.volume import RECORD, Volume
+from copydesk_librarian.index.source_index import RECORD, SourceIndex
+from copydesk_librarian.search.results import PassageGroup, ResultPage, runs_of
+from copydesk_librarian.search.run_index import IndexedSource
 
 _PASSAGE_ID = re.compile(r"([0-9a-f]{16}):(\d{1,9})")
 _PAGES = re.compile(r"(?:pages?|pp?\.) ?(\d{1,6})(?: ?[-–] ?(\d{1,6}))?")
@@ -33,8 +32,8 @@ class _Stretch:
     is_table: bool
 
 
-class Browser:
-    def __init__(self, held: Sequence[Held], page: Page) -> None:
+class SourceReader:
+    def __init__(self, held: Sequence[IndexedSource], page: ResultPage) -> None:
         self._held = held
         self._page = page
         self.outlines: list[Extract] = []
@@ -53,7 +52,7 @@ class Browser:
             self.notes.append(f"{clip(target, 80)}: start with a source's id. `sources` lists them.")
 
     def _source_in(self, target: str) -> tuple[int, str] | None:
-        """The source whose id or name is the longest start of the target, and the rest of that."""
+        """Split a target into the source whose id or name starts it, and what to read there."""
         folded = fold(target)
         named = [
             (len(name), -at)
@@ -67,38 +66,38 @@ class Browser:
         return (0, folded) if len(self._held) == 1 else None
 
     def _read_around(self, key: str, position: int, chars: int) -> None:
-        """A row's table, or the rows nearest to it, and the passages on either side."""
-        for at, (source, volume) in enumerate(self._held):
-            if source.key == key and position < len(volume):
-                unit = volume.unit(volume.unit_at(position))
-                reach = 10 if volume.kind_at(position) == RECORD else _NEIGHBOURS
-                span = unit if volume.tables[position] >= 0 else range(position, position + 1)
-                positions = range(max(0, span.start - reach), min(len(volume), span.stop + reach))
-                size = sum(volume.column("chars")[positions.start : positions.stop])
+        """Show a passage with its neighbours. A row comes with its table, or with the nearest rows."""
+        for at, (source, contents) in enumerate(self._held):
+            if source.key == key and position < len(contents):
+                unit = contents.unit(contents.unit_at(position))
+                reach = 10 if contents.kind_at(position) == RECORD else _NEIGHBOURS
+                span = unit if contents.tables[position] >= 0 else range(position, position + 1)
+                positions = range(max(0, span.start - reach), min(len(contents), span.stop + reach))
+                size = sum(contents.chars[positions.start : positions.stop])
                 self._show(at, "", positions if size < chars else range(position, positions.stop), chars)
                 return
         self.notes.append("There is no such passage.")
 
     def _read_in(self, at: int, name: str, chars: int) -> None:
-        source, volume = self._held[at]
+        source, contents = self._held[at]
         name, first = (resumed[1], int(resumed[2])) if (resumed := _FROM.fullmatch(name)) else (name, 0)
-        if name == "outline" or not (name or resumed or sum(volume.column("chars")) + len(volume) <= chars):
+        if name == "outline" or not (name or resumed or sum(contents.chars) + len(contents) <= chars):
             outline = Extract(
                 source=source.uri, source_id=source.id, locator="outline", kind="outline", text=""
             )
-            self._list(outline, _outline(_stretches(volume), chars), chars)
-        elif positions := _named(volume, name, first):
+            self._list(outline, _outline(_stretches(contents), chars), chars)
+        elif positions := _named(contents, name, first):
             self._show(at, name, positions, chars)
         else:
             self.notes.append(f"{source.id} has nothing called {clip(name, 80)}. See `{source.id} outline`.")
 
     def _show(self, at: int, name: str, positions: Sequence[int], chars: int) -> None:
-        source, volume = self._held[at]
+        source, contents = self._held[at]
         page, until = self._page, self._page.room - chars
-        for run in runs_of(volume, positions[: chars // 4 + 1]):
+        for run in runs_of(contents, positions[: chars // 4 + 1]):
             onto = None
             for position in page.new(at, run):
-                piece = Piece(at, [position])
+                piece = PassageGroup(at, [position])
                 if not page.put(piece, page.room - until, onto=onto):
                     self._more(source.id, name, position)
                     return
@@ -119,18 +118,18 @@ class Browser:
         self.outlines.append(extract.model_copy(update={"text": text}))
 
 
-def _stretches(volume: Volume) -> list[_Stretch]:
-    """A long list of records is one stretch, whose rows are not read for this."""
+def _stretches(contents: SourceIndex) -> list[_Stretch]:
+    """Group passages by heading and page. The rows of a long table are skipped over, not read."""
     found: list[_Stretch] = []
     at = 0
-    while at < len(volume):
-        passage, end = volume[at], at + 1
-        pages = pages_of(passage.locator)
+    while at < len(contents):
+        passage, end = contents[at], at + 1
+        pages = passage.place.pages
         if passage.table and not pages:
             end = bisect_right(
-                range(len(volume)), False, lo=at, key=lambda p: volume.tables[p] != volume.tables[at]
+                range(len(contents)), False, lo=at, key=lambda p: contents.tables[p] != contents.tables[at]
             )
-        names = [*without_place(passage.locator).split(" > "), passage.table.title if passage.table else ""]
+        names = [*passage.place.headings, passage.table.title if passage.table else ""]
         path, is_table = tuple(dict.fromkeys(filter(None, names))), passage.table is not None
         if found and (found[-1].pages, found[-1].path, found[-1].is_table) == (pages, path, is_table):
             found[-1].end = end
@@ -141,7 +140,7 @@ def _stretches(volume: Volume) -> list[_Stretch]:
 
 
 def _outline(stretches: list[_Stretch], chars: int) -> list[str]:
-    """The deepest headings give way until it fits, and the tables' titles last of all."""
+    """An outline that fits. The deepest headings are dropped first, and tables' titles last."""
     deepest = max((len(each.path) for each in stretches), default=0)
     lines: list[str] = []
     for width, depth, tables in [
@@ -175,33 +174,35 @@ def _lines(stretches: list[_Stretch], width: int, depth: int, *, tables: bool) -
     return lines
 
 
-def _named(volume: Volume, name: str, first: int) -> Sequence[int]:
+def _named(contents: SourceIndex, name: str, first: int) -> Sequence[int]:
     """The positions, from `first` on, of a range of pages or rows, or of what has that heading or title."""
     if not name:
-        return range(first, len(volume))
-    stretches = _stretches(volume)
+        return range(first, len(contents))
+    stretches = _stretches(contents)
     if pages := _PAGES.fullmatch(name):
         low, high = int(pages[1]), int(pages[2] or pages[1])
         found = [each for each in stretches if each.pages and each.pages[0] <= high and each.pages[-1] >= low]
     elif rows := _ROWS.fullmatch(name):
         low, high = int(rows[1]), int(rows[2] or rows[1])
-        return [at for each in stretches for at in _rows(volume, each, low, high) if at >= first]
+        return [at for each in stretches for at in _rows(contents, each, low, high) if at >= first]
     else:
         found = _under(stretches, name) or _under(stretches, _KIND.sub("", name))
     return [at for each in found for at in range(max(first, each.start), each.end)]
 
 
-def _rows(volume: Volume, stretch: _Stretch, low: int, high: int) -> range:
+def _rows(contents: SourceIndex, stretch: _Stretch, low: int, high: int) -> range:
     def number(at: int) -> int:
-        found = _ROWS.search(volume[at].locator)
-        return int(found[1]) if found else -1
+        return contents[at].place.row or -1
 
     span = range(stretch.start, stretch.end)
     return span[bisect_right(span, low - 1, key=number) : bisect_right(span, high, key=number)]
 
 
 def _under(stretches: list[_Stretch], name: str) -> list[_Stretch]:
-    """Under the heading that has all of the name's words and the fewest others. A name may be a path."""
+    """The stretches under the heading that has all of the name's words and the fewest others.
+
+    The name may be a path, such as `Part II > Item 8`.
+    """
     *outer, wanted = [_words(each) for each in re.sub(r"\(page \d+\)$|\w*…", "", name).split(" > ")]
 
     def extra_words(stretch: _Stretch) -> int | None:
@@ -217,7 +218,7 @@ def _under(stretches: list[_Stretch], name: str) -> list[_Stretch]:
 
 
 def _words(text: str) -> set[str]:
-    """`Part A` and `Item 1` differ from their neighbours by what is otherwise a stop word."""
+    """A heading's terms. Single letters are kept, since `Part A` differs from `Part B` by a stop word."""
     return {
         term for word in re.findall(r"\w+", fold(text)) for term in terms(word) or [word][: len(word) == 1]
     }

@@ -3,8 +3,7 @@
 from copydesk_librarian.web.addresses import FetchFailed
 from copydesk_librarian.web.anthropic_search import AnthropicSearch
 from copydesk_librarian.web.fetcher import Fetcher, Page, Read
-from copydesk_librarian.web.leads import Lead, SearchFailed, SearchReply
-from copydesk_librarian.web.searxng import Searxng
+from copydesk_librarian.web.search import Lead, SearchFailed, SearchReply, Searxng
 
 __all__ = [
     "AnthropicSearch",

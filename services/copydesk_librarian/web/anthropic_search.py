@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from copydesk.llm.billing import seconds_to_wait
-from copydesk_librarian.web.leads import SearchFailed, SearchReply, web_leads
+from copydesk_librarian.web.search import SearchFailed, SearchReply, web_leads
 
 if TYPE_CHECKING:
     from anthropic.types import Message

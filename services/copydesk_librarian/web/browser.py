@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING
 import httpx
 import structlog
 
-from copydesk_librarian.web import signs
+from copydesk_librarian.web import page_checks as page_checks
 from copydesk_librarian.web.addresses import FetchFailed, Policy, web_url
 from copydesk_librarian.web.downloads import USER_AGENT, BadStatus, Downloader
-from copydesk_librarian.web.gate import Gate
+from copydesk_librarian.web.proxy import Proxy
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page, Request, Response, Route
@@ -82,8 +82,12 @@ class Renderer:
         from playwright.async_api import Error
 
         await self._downloader.admit(url)
-        async with self._slots, Gate(self._policy, self._max_bytes) as gate, self._browser(gate) as browser:
-            visit = _Visit(url, gate, self._downloader, self._max_bytes)
+        async with (
+            self._slots,
+            Proxy(self._policy, self._max_bytes) as proxy,
+            self._browser(proxy) as browser,
+        ):
+            visit = _Visit(url, proxy, self._downloader, self._max_bytes)
             try:
                 async with asyncio.timeout(self._timeout_s):
                     return await visit.read(browser, settle_by=time.monotonic() + self._timeout_s * 2 / 3)
@@ -93,7 +97,7 @@ class Renderer:
                 raise visit.failure or FetchFailed(f"the browser failed: {_first_line(error)}") from None
 
     @asynccontextmanager
-    async def _browser(self, gate: Gate) -> AsyncIterator["Browser"]:
+    async def _browser(self, proxy: Proxy) -> AsyncIterator["Browser"]:
         from playwright.async_api import Error, async_playwright
 
         async with async_playwright() as playwright:
@@ -111,7 +115,7 @@ class Renderer:
                         args=_FLAGS,
                         env={name: os.environ[name] for name in _INHERITED if name in os.environ},
                         # Without this rule Chromium reaches loopback and link-local addresses directly.
-                        proxy={"server": gate.url, "bypass": "<-loopback>"},
+                        proxy={"server": proxy.url, "bypass": "<-loopback>"},
                         chromium_sandbox=sandbox,
                         handle_sigint=False,
                     )
@@ -129,9 +133,9 @@ class Renderer:
 
 
 class _Visit:
-    def __init__(self, url: httpx.URL, gate: Gate, downloader: Downloader, max_bytes: int) -> None:
+    def __init__(self, url: httpx.URL, proxy: Proxy, downloader: Downloader, max_bytes: int) -> None:
         self._url = url
-        self._gate = gate
+        self._proxy = proxy
         self._downloader = downloader
         self._max_bytes = max_bytes
         self._open: set[Request] = set()
@@ -148,13 +152,13 @@ class _Visit:
         context.on("response", self._answered)
         context.on("requestfinished", lambda request: self._open.discard(request))
         context.on("requestfailed", self._failed)
-        page.on("websocket", lambda socket: self._gate.announce(socket.url))
+        page.on("websocket", lambda socket: self._proxy.announce(socket.url))
         await context.route("**/*", self._route)
         await page.goto(str(self._url), wait_until="domcontentloaded", timeout=0)
         html, settled = await self._settle(page, settle_by)
         if self.failure:
             raise self.failure
-        if self._gate.overflowed or len(html) > self._max_bytes:
+        if self._proxy.overflowed or len(html) > self._max_bytes:
             raise FetchFailed(f"it loads more than the limit of {self._max_bytes / 2**20:g} MB")
         if self._status >= 400:
             raise BadStatus(self._status)
@@ -163,8 +167,8 @@ class _Visit:
         url = web_url(page.url)
         await self._downloader.check_robots(url)
         warnings = []
-        if self._gate.refused:
-            hosts = ", ".join(sorted(self._gate.refused)[:5])
+        if self._proxy.refused:
+            hosts = ", ".join(sorted(self._proxy.refused)[:5])
             warnings.append(f"the page's requests to private or local addresses were refused: {hosts}")
         elif self._data_failed:
             warnings.append("some of the page's own scripts or data did not load, so parts may be missing")
@@ -196,7 +200,7 @@ class _Visit:
                 if "context was destroyed" not in str(error):
                     raise
                 continue
-            unfilled = (await asyncio.to_thread(signs.inspect, html, "")).unfilled
+            unfilled = (await asyncio.to_thread(page_checks.inspect, html, "")).unfilled
             # A shared worker's script is never reported as finished, so only data is waited for.
             waiting = any(self._is_own_data(each) and each.resource_type != "script" for each in self._open)
             if (
@@ -204,7 +208,7 @@ class _Visit:
                 or (quiet and not unfilled)
                 or (patient and not waiting and not (unfilled and self._open))
             ):
-                return html, not (signs.shows_placeholder(seen) or (late and (unfilled or waiting)))
+                return html, not (page_checks.shows_placeholder(seen) or (late and (unfilled or waiting)))
 
     async def _route(self, route: "Route") -> None:
         from playwright.async_api import Error
@@ -233,7 +237,7 @@ class _Visit:
         return own and request.resource_type in ("script", "xhr", "fetch")
 
     def _started(self, request: "Request") -> None:
-        self._gate.announce(request.url)
+        self._proxy.announce(request.url)
         if request.resource_type in ("document", "script", "xhr", "fetch"):
             self._open.add(request)
 

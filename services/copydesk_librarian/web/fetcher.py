@@ -12,7 +12,7 @@ import httpx
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
 from copydesk.readers import Unreadable
-from copydesk_librarian.web import signs
+from copydesk_librarian.web import page_checks as page_checks
 from copydesk_librarian.web.addresses import FetchFailed, Policy, Resolve, system_resolve, web_url
 from copydesk_librarian.web.browser import Renderer
 from copydesk_librarian.web.downloads import Download, Downloader
@@ -70,7 +70,7 @@ class Fetcher:
             download = await self._downloader.download(address)
             if not _is_html(download):
                 return await self._file(download)
-            markup = await asyncio.to_thread(signs.inspect, download.data, download.url.path)
+            markup = await asyncio.to_thread(page_checks.inspect, download.data, download.url.path)
             address = web_url(markup.refresh, download.url) if markup.refresh else download.url
             if address == download.url:
                 return await self._page(download, markup)
@@ -84,11 +84,11 @@ class Fetcher:
             raise FetchFailed(str(error)) from None
         if not document.passages:
             raise FetchFailed("the file is empty")
-        if (media_type or "").startswith("text/plain") and (cause := signs.wall(document)):
+        if (media_type or "").startswith("text/plain") and (cause := page_checks.wall(document)):
             raise FetchFailed(cause)
         return Page(str(download.url), document, download.data)
 
-    async def _page(self, download: Download, markup: signs.Markup) -> Page:
+    async def _page(self, download: Download, markup: page_checks.Markup) -> Page:
         content_type = download.headers.get("content-type", "").partition(";")
         media_type = "text/html" + "".join(content_type[1:])
         document, emptiness = await self._html(download.url, download.data, media_type, markup.title)
@@ -113,13 +113,13 @@ class Fetcher:
         """The document, and the cause if it is empty. A block page raises, and is never rendered."""
         try:
             document = await self._read(f"{url.host}.html", data, media_type, str(url))
-            emptiness = "the page is empty" if signs.is_empty(document) else ""
+            emptiness = "the page is empty" if page_checks.is_empty(document) else ""
         except Unreadable as error:
             document, emptiness = (
                 Document(title=title, passages=()),
                 f"the page is empty or unreadable: {error}",
             )
-        if cause := signs.wall(document):
+        if cause := page_checks.wall(document):
             raise FetchFailed(cause)
         return document, emptiness
 

@@ -187,7 +187,7 @@ class Source(Message):
     original: Sha256 | None = sparse(None)
     """The SHA-256 of the file that was read, where that is known."""
     edition: int = sparse(0)
-    """The version of the readers that made the snapshot."""
+    """No longer set. Stored catalogues have it."""
     from_run: str = sparse("")
     """The earlier run from which it was taken over, if it was."""
 

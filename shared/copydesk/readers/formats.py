@@ -16,9 +16,6 @@ from copydesk.readers.original import Original, charset_of
 from copydesk.readers.tables.rows import table_warnings
 from copydesk.readers.unreadable import Unreadable
 
-EDITION = 2
-"""Raise it when a file that has not changed may be read differently."""
-
 PICTURES = frozenset({".png", ".jpg", ".jpeg"})
 """Far more of these are illustrations than scans, so one is read only when it is asked for by name."""
 

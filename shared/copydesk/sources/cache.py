@@ -1,13 +1,15 @@
 """The folder in which a librarian keeps what it has read. Any file in it can be lost at no cost but time.
 
-A file's name starts with the digest of the text that it was made from. A link gives that digest for a
-reading's key, or for the name of a snapshot in the object store.
+A file's name starts with the digest of the text that it was made from. Small link files map a parsed file,
+or a snapshot in the object store, to that digest. The command line clears the folder when no librarian is up.
 """
 
+import asyncio
 import contextlib
 import os
 import re
 import tempfile
+import threading
 import time
 import uuid
 from collections.abc import Iterator
@@ -22,7 +24,10 @@ from copydesk.settings import Settings
 
 log = structlog.get_logger()
 
-_OURS = re.compile(r"(?P<digest>[0-9a-f]{64})\.[0-9a-f.]*(?P<kind>volume|vectors|reading|snapshot|partial)")
+_OURS = re.compile(
+    r"(?P<digest>[0-9a-f]{64})\.[0-9a-f.]*(?P<kind>sqlite|volume|vectors|reading|snapshot|partial)"
+)
+"""Nothing writes a `volume` now, but one that is left over still holds text that a deletion must erase."""
 _LINKS = ("reading", "snapshot")
 _BLOCK_BYTES = 4096
 _ABANDONED_S = 3600
@@ -31,7 +36,7 @@ _AFTER_TRIMMING = 0.9
 
 @contextlib.contextmanager
 def cache_of(settings: Settings) -> Iterator["Cache"]:
-    """In a temporary folder, if the one that is set cannot be written."""
+    """Open the cache. It is a temporary folder if the one that is set cannot be written."""
     folder, limit_bytes = settings.cache_folder, settings.cache_mb * 2**20
     with contextlib.suppress(OSError):
         folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -50,9 +55,10 @@ class Cache:
         self._limit_bytes = limit_bytes
         self._used_bytes: int | None = None
         self._deletion = ""
+        self._counting = threading.Lock()
 
     def find(self, name: str) -> Path | None:
-        """The file, which now counts as just used."""
+        """The path of a cached file, if there is one. This marks it as just used."""
         try:
             os.utime(self.folder / name)
         except OSError:
@@ -61,7 +67,7 @@ class Cache:
 
     @contextlib.contextmanager
     def draft(self) -> Iterator[Path]:
-        """Where to write a file, so that no other process sees it before `keep`."""
+        """A temporary path to write a file to, so that no other process sees it before `keep`."""
         self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         path = self.folder / f"{uuid.uuid4().hex * 2}.partial"
         try:
@@ -70,8 +76,9 @@ class Cache:
             path.unlink(missing_ok=True)
 
     def keep(self, draft: Path, name: str) -> None:
+        """Put a finished draft in place. This may scan the whole folder, so call it in a thread."""
         # A deletion may have cleared the draft away.
-        with contextlib.suppress(FileNotFoundError):
+        with self._counting, contextlib.suppress(FileNotFoundError):
             size = max(draft.stat().st_size, _BLOCK_BYTES)
             if size > self._limit_bytes:
                 return
@@ -93,11 +100,12 @@ class Cache:
         return b""
 
     def follow(self, link: str) -> str | None:
+        """The digest that a link file holds."""
         digest = self.read(link).decode(errors="replace")
         return digest if re.fullmatch("[0-9a-f]{64}", digest) else None
 
     def trim(self) -> None:
-        """Over the limit, what was used longest ago goes first."""
+        """If the folder is over its limit, delete the files that were used longest ago."""
         files = []
         for path, _, kind in self._files():
             with contextlib.suppress(FileNotFoundError):
@@ -116,20 +124,21 @@ class Cache:
         self._used_bytes = used
 
     async def catch_up(self, bus: Bus) -> bool:
-        """If runs were deleted since the last time, keep only what a stored snapshot uses. Says if so."""
+        """If runs were deleted since the last call, erase what only they used. Returns whether any were."""
         _, latest = await bus.get(subjects.WORK_BUCKET, subjects.LAST_DELETION, Deleted)
         mark = self.folder / "last-deletion"
         if latest is None or latest.id == self._deletion:
             return False
         # Processes that share the folder need clear it only once.
         if self.folder.is_dir() and not (mark.exists() and mark.read_text() == latest.id):
-            snapshots = [name for _, name, kind in self._files() if kind == "snapshot"]
-            self.keep_only({each for each in snapshots if await bus.has_blob(each)})
+            snapshots = [name for _, name, kind in await asyncio.to_thread(self._files) if kind == "snapshot"]
+            await asyncio.to_thread(self.keep_only, {name for name in snapshots if await bus.has_blob(name)})
             mark.write_text(latest.id)
         self._deletion = latest.id
         return True
 
     def keep_only(self, snapshots: set[str]) -> None:
+        """Delete every file that none of these snapshots uses."""
         used = {digest for each in snapshots if (digest := self.follow(f"{each}.snapshot"))}
         for path, name, kind in self._files():
             is_used = (self.follow(path.name) if kind in _LINKS else name) in used
@@ -138,7 +147,7 @@ class Cache:
         self.trim()
 
     def _files(self) -> list[tuple[Path, str, str]]:
-        """Only those named as ours are, in case the folder holds anything else."""
+        """The cache's own files. Anything else in the folder is left alone."""
         paths = self.folder.iterdir() if self.folder.is_dir() else ()
         return [
             (path, ours["digest"], ours["kind"]) for path in paths if (ours := _OURS.fullmatch(path.name))

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from copydesk_librarian.connectors import BadServerConfig, load_servers
+from copydesk_librarian.mcp import BadServerConfig, load_servers
 
 SECRET = "s3cret-value"
 STDIO = {"command": "server", "allowedTools": ["search"]}

@@ -3,9 +3,9 @@ import json
 import pytest
 from mcp.types import CallToolResult, Tool
 
-from copydesk_librarian.connectors import ConnectorFailed, Found, ServerConfig, Text
-from copydesk_librarian.connectors.results import found_in
-from copydesk_librarian.connectors.searches import query_argument, search_tool
+from copydesk_librarian.mcp import ConnectorFailed, Found, ServerConfig, Text
+from copydesk_librarian.mcp.results import found_in
+from copydesk_librarian.mcp.searches import query_argument, search_tool
 
 TEXT = {"type": "string"}
 

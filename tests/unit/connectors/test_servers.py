@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from copydesk_librarian.connectors import ConnectorFailed, Connectors, Found, ServerConfig, Text
+from copydesk_librarian.mcp import ConnectorFailed, Connectors, Found, ServerConfig, Text
 from tests.mcp_server import calls, serving, stdio_entry
 
 pytestmark = pytest.mark.system
@@ -130,7 +130,7 @@ async def test_a_lookup_feeds_the_search(documents, log):
 async def test_a_server_does_not_outlive_a_killed_librarian(documents, log):
     librarian = """if True:
         import asyncio, sys
-        from copydesk_librarian.connectors import Connectors, ServerConfig
+        from copydesk_librarian.mcp import Connectors, ServerConfig
         async def main():
             await Connectors({"docs": ServerConfig.model_validate_json(sys.argv[1])}).search("docs", "!hang")
         asyncio.run(main())"""

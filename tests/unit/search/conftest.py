@@ -3,9 +3,9 @@ import pytest
 from copydesk.contracts.search import Look, Wanted
 from copydesk.readers import read_document
 from copydesk.sources.cache import Cache
-from copydesk_librarian.semantic import Semantic
-from copydesk_librarian.store import Arrival, SourceStore
-from copydesk_librarian.volumes.shelf import Shelf
+from copydesk_librarian.index.cache import IndexCache
+from copydesk_librarian.search.semantic import Semantic
+from copydesk_librarian.store import ParsedSource, SourceStore
 
 
 class Stocked(SourceStore):
@@ -14,21 +14,21 @@ class Stocked(SourceStore):
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    return Shelf(Cache(tmp_path / "cache", 2**30))
+def indexes(tmp_path):
+    return IndexCache(Cache(tmp_path / "cache", 2**30))
 
 
 @pytest.fixture
-def stock(shelf):
+def stock(indexes):
     """A store of these files, each a text or a document, that belongs to no run."""
 
     async def store_of(files, embedder=None, model=None):
-        semantic = Semantic(model, shelf.cache)
+        semantic = Semantic(model, indexes.cache)
         semantic.embedder = embedder
-        store = Stocked(None, "", shelf, semantic)
+        store = Stocked(None, "", indexes, semantic)
         await store.add_unstored(
             [
-                Arrival(
+                ParsedSource(
                     name, read_document(name, each.encode("utf-8-sig")) if isinstance(each, str) else each
                 )
                 for name, each in files.items()

@@ -10,8 +10,8 @@ from copydesk.contracts.library import Read, Search
 from copydesk.contracts.search import Look
 from copydesk.contracts.sources import Document, Passage, Source
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
-from copydesk_librarian.semantic import model_for
-from copydesk_librarian.volumes.keys import ids_in
+from copydesk_librarian.index.terms import ids_in
+from copydesk_librarian.search.semantic import model_for
 
 FILLER = "".join(
     f"## Note {n}\n\nThe mill at site {n} ground barley for the total village.\n\n" for n in range(300)
@@ -254,3 +254,25 @@ def test_passages_that_an_agent_keeps_outlast_later_lookups():
         pool.keep(keep)
 
     assert pool.visible() == ["P2", "P7", "P8"]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("月額料金", "基本プランの月額料金は千円です。"),
+        ("요금", "요금은 천 원."),
+        ('fee" OR NEAR(x*', "The fee is low."),
+    ],
+)
+async def test_any_script_is_found_and_a_query_is_never_search_syntax(stock, query, found):
+    text = "基本プランの月額料金は千円です。\n\n本社は東京。\n\n요금은 천 원.\n\nThe fee is low."
+
+    hits = (await (await stock({"a.md": text})).search(Search(run_id="", query=query))).excerpts
+
+    assert [hit.passage.text for hit in hits] == [found]
+
+
+async def test_a_figure_in_any_row_finds_its_table(stock):
+    shown = await (await stock({"accounts.md": ACCOUNTS})).shown("720", chars=1_000)
+
+    assert shown.extracts[0].heading == "Balance sheet"

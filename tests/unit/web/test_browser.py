@@ -10,7 +10,7 @@ import pytest
 
 from copydesk_librarian.web import FetchFailed
 from copydesk_librarian.web.addresses import Policy, system_resolve
-from copydesk_librarian.web.gate import Gate
+from copydesk_librarian.web.proxy import Proxy
 from tests.site import Reply, article, pricing_pages, redirect, robots
 
 pytestmark = pytest.mark.system
@@ -156,12 +156,12 @@ async def test_a_cancelled_fetch_leaves_no_browser(site, fetch):
 
 
 async def test_the_gate_stays_shut_until_the_page_asks_for_the_host(site):
-    async with Gate(Policy([site.host], system_resolve), 1000) as gate:
-        reader, writer = await asyncio.open_connection("127.0.0.1", gate.url.rpartition(":")[2])
+    async with Proxy(Policy([site.host], system_resolve), 1000) as proxy:
+        reader, writer = await asyncio.open_connection("127.0.0.1", proxy.url.rpartition(":")[2])
         writer.write(b"\x05\x01\x00" + b"\x05\x01\x00\x03\x09127.0.0.1" + site.port.to_bytes(2))
         await reader.readexactly(2)
         await asyncio.sleep(0.2)
         assert site.connections == 0
-        gate.announce(site.url())
+        proxy.announce(site.url())
         assert (await reader.readexactly(10))[1] == 0
         writer.close()

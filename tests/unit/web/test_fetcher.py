@@ -196,7 +196,7 @@ async def test_without_a_browser_a_frame_warns_and_a_shell_fails(site, fetch, tm
 
 def test_heavy_libraries_wait_until_they_are_used():
     check = (
-        "import sys, copydesk_librarian.web, copydesk_librarian.connectors;"
+        "import sys, copydesk_librarian.web, copydesk_librarian.mcp;"
         "print({'playwright', 'mcp', 'anthropic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"

@@ -1,0 +1,1 @@
+"""Reading an earlier run's sources again, and finding what changed."""

@@ -1,0 +1,114 @@
+"""Web search results, and the SearXNG client. A result is only an address to fetch, never evidence."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import httpx
+from pydantic import ValidationError
+
+from copydesk.contracts.base import Contract
+from copydesk.llm.providers import SEARXNG_HEADERS
+from copydesk.text import clip
+
+
+@dataclass(frozen=True)
+class Lead:
+    url: str
+    title: str
+
+
+@dataclass(frozen=True)
+class SearchReply:
+    """The leads of a paid search, and what it used."""
+
+    leads: list[Lead]
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    searches: int
+    inference_geo: str | None = None
+
+
+class SearchFailed(Exception):
+    """The search did not happen, which is not the same as finding nothing."""
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        status: int | None = None,
+        maybe_billed: bool = False,
+        usage: SearchReply | None = None,
+        error_code: str = "",
+        retry_after_s: float | None = None,
+    ) -> None:
+        self.cause = clip(cause, 400)
+        super().__init__(self.cause)
+        self.status = status
+        """The HTTP status that refused the request."""
+        self.maybe_billed = maybe_billed
+        self.error_code = error_code
+        self.retry_after_s = retry_after_s
+        self.usage = usage
+        """What was billed, if the reply arrived whole."""
+
+
+def web_leads(found: Iterable[tuple[str, str]]) -> list[Lead]:
+    """The http(s) addresses among pairs of address and title, each once and in order."""
+    leads: dict[str, Lead] = {}
+    for url, title in found:
+        if url.lower().startswith(("http://", "https://")):
+            leads.setdefault(url, Lead(url, title or url))
+    return list(leads.values())
+
+
+class _Result(Contract):
+    url: str | None = None
+    title: str | None = None
+
+
+class _Answer(Contract):
+    results: list[_Result]
+    unresponsive_engines: list[list[str]] = []  # noqa: RUF012
+
+
+class Searxng:
+    def __init__(self, url: str, *, timeout_s: float = 30.0) -> None:
+        self._url = url.rstrip("/").removesuffix("/search") + "/search"
+        self._timeout_s = timeout_s
+
+    async def search(self, query: str, limit: int) -> list[Lead]:
+        # To SearXNG a word that starts with one of these picks an engine, a language or a time-out.
+        words = " ".join(filter(None, (word.lstrip("!:<") for word in query.split())))
+        try:
+            async with (
+                asyncio.timeout(self._timeout_s),
+                httpx.AsyncClient(trust_env=False, timeout=None) as http,
+            ):
+                response = await http.get(
+                    self._url, params={"q": words, "format": "json"}, headers=SEARXNG_HEADERS
+                )
+        except TimeoutError:
+            raise SearchFailed(f"SearXNG did not answer in {self._timeout_s:g} s") from None
+        except (httpx.HTTPError, httpx.InvalidURL):
+            raise SearchFailed("SearXNG could not be reached; check COPYDESK_SEARXNG_URL") from None
+        if (status := response.status_code) != 200:
+            fix = (
+                "add json to search.formats in its settings.yml"
+                if status == 403
+                else "check COPYDESK_SEARXNG_URL"
+            )
+            raise SearchFailed(f"SearXNG answered HTTP {status}; {fix}", status=status)
+        try:
+            answer = _Answer.model_validate_json(response.content)
+        except ValidationError:
+            raise SearchFailed("the answer is not SearXNG's JSON; check COPYDESK_SEARXNG_URL") from None
+        leads = web_leads((each.url or "", each.title or "") for each in answer.results)
+        # An engine that failed earlier is listed as suspended on every query, and was not asked this one.
+        failed = [each for each in answer.unresponsive_engines if not each[-1].startswith("Suspended")]
+        if not leads and failed:
+            engines = ", ".join(sorted(": ".join(each) for each in failed))
+            raise SearchFailed(f"SearXNG's engines failed ({engines})")
+        return leads[:limit]

@@ -1,0 +1,36 @@
+"""Comparing two versions of a run's sources."""
+
+import threading
+from types import SimpleNamespace
+
+from copydesk.contracts.refresh import Reread
+from copydesk_librarian.refresh import task
+from copydesk_librarian.refresh.source_diff import SourceVersion, compare
+from copydesk_librarian.store import ParsedSource, snapshot_of
+
+
+async def test_sources_are_compared_off_the_event_loop(indexes, monkeypatch):
+    old = await indexes.parse("a.md", b"The fare is $9 for adults.\n\nDogs ride free.\n\nWe close in May.")
+    new = await indexes.parse("a.md", b"Dogs ride free.\n\nThe fare is $12 for adults.")
+    before = SourceVersion(*await snapshot_of(ParsedSource("a.md", old), indexes))
+    cited = [before.source.passage_id(at) for at in range(3)]
+    threads = []
+
+    async def earlier(reread):
+        return {"a.md": before}
+
+    async def read(refs, revise):
+        yield [ParsedSource("a.md", new)]
+
+    def watched(*versions):
+        threads.append(threading.current_thread())
+        return compare(*versions)
+
+    refresher = task.Refresher(None, SimpleNamespace(indexes=indexes), SimpleNamespace(read=read), None)
+    monkeypatch.setattr(refresher, "_earlier", earlier)
+    monkeypatch.setattr(task, "compare", watched)
+
+    previewed = await refresher.dry_run(Reread(since_run="earlier", sources=(), passages=cited))
+
+    assert [previewed.comparison.traces[each].fate for each in cited] == ["changed", "same", "removed"]
+    assert threads and threading.main_thread() not in threads
