@@ -76,7 +76,7 @@ async def test_delete_clears_every_replicas_cache_of_what_no_other_run_uses(
         return Services(stack.settings().model_copy(update={"cache_dir": folder}), librarian=librarian.wire)
 
     def holds(folder, word):
-        return any(word in each.read_bytes() for each in folder.glob("*.volume"))
+        return any(word in each.read_bytes() for each in folder.glob("*.sqlite"))
 
     async def warm(folder):
         while not holds(folder, b"Sloe"):
