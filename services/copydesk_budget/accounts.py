@@ -95,6 +95,7 @@ def admit(hold: Hold, totals: Totals, statement: CostStatement, limits: Limits) 
 
 
 def _with_line(lines: tuple[CostLine, ...], entry: LedgerEntry) -> tuple[CostLine, ...]:
+    """The cost lines with an entry's usage added to the line for its stage, part, role and model."""
     usage, who = entry.usage, entry.hold.spender
     if usage is None or not any(usage.model_dump().values()):
         return lines

@@ -30,6 +30,7 @@ class Prices:
         return max(self.cost(model, most), self.cost(model, cached))
 
     def cost(self, model: str, usage: Usage) -> Decimal:
+        """What this usage costs in dollars. A price in the settings wins over the listed one."""
         if usage == Usage(fee_usd=usage.fee_usd):
             return usage.fee_usd
         if price := self._configured.get(model):
@@ -47,6 +48,7 @@ class Prices:
 
 
 def _listed(model: str, usage: Usage) -> Decimal:
+    """The price that genai-prices lists for this usage. Raises `Unpriced`."""
     import genai_prices  # Slow to load, and a stack that calls no model never needs it.
 
     counted = genai_prices.Usage(

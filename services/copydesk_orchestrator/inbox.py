@@ -26,7 +26,7 @@ from copydesk.contracts.tasks import DeadLetter, TaskResult
 from copydesk.contracts.view import RunView
 from copydesk.pipelines import Definitions
 from copydesk.runs.follow_up import follow_up_context
-from copydesk.runs.log import EventHeader, replay, stamp_of
+from copydesk.runs.log import EventHeader, event_header, replay
 from copydesk.runs.refresh import baseline_of
 from copydesk.runs.state import RunState
 from copydesk.service.app import Service
@@ -66,7 +66,7 @@ class Inbox:
             if request.within_default_budget:
                 budget = min(budget, settings.run_budget_usd)
             return RunAccepted(
-                **stamp_of(run_id, now),
+                **event_header(run_id, now),
                 request=request,
                 pipeline=pipeline,
                 domains=domains,
@@ -125,10 +125,11 @@ class Inbox:
         """Log the reason under the request's id, and keep the request as a dead letter."""
         run_id, reason = _named_id(message.data) or _id_of(message), explain(error)
         await self._service.dead_letter(message, reason, run_id, announce=False)
-        rejected = RequestRejected(**stamp_of(run_id, datetime.now(UTC)), reason=reason)
+        rejected = RequestRejected(**event_header(run_id, datetime.now(UTC)), reason=reason)
         await self._bus.publish(subjects.events(run_id), rejected, dedupe_id=f"rejected.{_id_of(message)}")
 
     async def command(self, command: Command, message: Msg) -> None:
+        """Carry out a command for a run, or refuse it."""
         run_id = _run_of(message)
         command = command.model_copy(update={"id": command.id or _id_of(message)})
         if isinstance(command, AddSources) and (unknown := await self._unknown_run(command.sources)):
@@ -147,7 +148,7 @@ class Inbox:
     async def _refuse(self, run_id: str, message: Msg, reason: str) -> None:
         await self._service.dead_letter(message, reason, run_id, announce=False)
         command_id = _named_id(message.data) or _id_of(message)
-        header: EventHeader = {**stamp_of(run_id, datetime.now(UTC)), "command_id": command_id}
+        header: EventHeader = {**event_header(run_id, datetime.now(UTC)), "command_id": command_id}
         refused = CommandRefused(**header, reason=reason)
         await self._bus.publish(subjects.events(run_id), refused, dedupe_id=f"refused.{_id_of(message)}")
 
@@ -187,7 +188,7 @@ class Inbox:
     async def log_dead_letter(self, letter: DeadLetter, message: Msg) -> None:
         run_id = letter.run_id if letter.run_id and is_name(letter.run_id) else subjects.NO_RUN
         dead = MessageDead(
-            **stamp_of(run_id, datetime.now(UTC)), subject=letter.subject, reason=letter.reason
+            **event_header(run_id, datetime.now(UTC)), subject=letter.subject, reason=letter.reason
         )
         await self._bus.publish(subjects.events(run_id), dead, dedupe_id=f"dead.{_id_of(message)}")
 

@@ -15,7 +15,7 @@ from copydesk.bus.connection import BUS_ERRORS, Bus, WriteConflict
 from copydesk.contracts.events import Event, RunStopped, TaggedEvent, TaskScheduled
 from copydesk.contracts.tasks import CheckWork, IngestWork, RereadWork, Task
 from copydesk.contracts.view import RunView
-from copydesk.runs.log import replay, stamp_of
+from copydesk.runs.log import event_header, replay
 from copydesk.runs.state import RunState
 from copydesk.runs.view import view_of
 from copydesk_orchestrator.core import machine
@@ -95,7 +95,9 @@ class Runs:
 
         def record(state: RunState | None, now: datetime) -> Event | None:
             running = state is not None and state.status == "running"
-            return RunStopped(**stamp_of(run_id, now), status="failed", reason=reason) if running else None
+            return (
+                RunStopped(**event_header(run_id, now), status="failed", reason=reason) if running else None
+            )
 
         try:
             await self.advance(run_id, record)
@@ -116,7 +118,7 @@ class Runs:
         try:
             stop = await self._bus.unpack(last.data or b"", RunStopped)
         except ValueError:
-            stop = RunStopped(**stamp_of(run_id, _now()), status="failed", reason=reason)
+            stop = RunStopped(**event_header(run_id, _now()), status="failed", reason=reason)
             sequence = await self._bus.append(subject, stop, after=sequence)
         if view:
             stopped = {"status": stop.status, "reason": stop.reason, "cause": stop.cause, "stage": ""}

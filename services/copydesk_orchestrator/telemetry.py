@@ -57,6 +57,7 @@ async def _skip(message: Msg, error: Exception) -> None:
 
 
 async def _trace(tracer: "Tracer", bus: Bus, event: e.Event, sequence: int) -> None:
+    """Record a span for a verdict, a failure or the end of a stretch of work."""
     moment = (event.at, event.at)
     about: Attributes
     match event:

@@ -7,6 +7,7 @@ import pytest
 from copydesk.client import Refused
 from copydesk.contracts.commands import Decide
 from copydesk.contracts.request import ResearchRequest
+from copydesk.pipelines import Definitions
 from copydesk.runs import fold
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.runs import Runs
@@ -87,3 +88,11 @@ async def test_a_command_that_crashes_is_refused_and_its_run_is_unharmed(client,
             await client.send(run_id, Decide(item="r1", action="accept"))
 
     assert await ending(client, run_id) == ("verified", False, ["verified"])
+
+
+async def test_a_request_that_crashes_is_rejected(client, monkeypatch):
+    break_on(monkeypatch, Definitions, "for_request")
+
+    with pytest.raises(Refused, match="a bug"):
+        async with asyncio.timeout(60):
+            await client.submit(REQUEST)

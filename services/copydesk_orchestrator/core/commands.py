@@ -73,6 +73,7 @@ def carry_out(state: RunState, command: c.Command, header: EventHeader, asked: R
 
 
 def _resume(state: RunState, command: c.Resume, header: EventHeader) -> RunResumed:
+    """Continue a paused run, with a new budget or an edited plan if the command has one."""
     if command.plan and state.cause != "plan":
         raise Refusal("A plan can be changed only while it waits for approval.")
     if command.plan and not (

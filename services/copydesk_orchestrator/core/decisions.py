@@ -119,6 +119,7 @@ def _require_idle(part: RunPart) -> None:
 
 
 def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], header: EventHeader) -> Event:
+    """Put a person's wording into a copy of the draft, for the rules to check."""
     if not claims:
         raise Refusal("This item has no sentence to edit. Accept it, or send it back with guidance.")
     if len(claims) > 1:

@@ -96,6 +96,7 @@ def _kind(part: RunPart) -> StageKind:
 
 
 def _first_draft(state: RunState, part: RunPart) -> Work:
+    """The input for a part's first draft: sentences to find evidence for, a summary, or an ordinary part."""
     if state.request.is_check:
         return CiteWork(part=part.part, statements=statements_of(state, part))
     body = state.body

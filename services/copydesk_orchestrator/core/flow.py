@@ -127,6 +127,7 @@ def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:
 
 
 def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -> PendingTask:
+    """The task that researches these questions, told what earlier rounds found."""
     earlier = tuple(part.answers[each.id] for each in questions if each.id in part.answers)
     return PendingTask(
         step=f"research.{part.id}.{part.research_rounds + 1}",
@@ -142,6 +143,7 @@ def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -
 
 
 def _notes(state: RunState, part: RunPart, stage: Stage) -> PendingTask:
+    """The task that summarises a part's findings, or writes notes for its writer."""
     return PendingTask(
         step=f"notes.{stage.name}.{part.id}",
         stage=stage.name,
@@ -158,6 +160,8 @@ def _notes(state: RunState, part: RunPart, stage: Stage) -> PendingTask:
 
 
 def _structure(state: RunState, stage: Stage) -> PendingTask:
+    """The task that fixes the report's outline from the parts' summaries."""
+
     def summary(part: RunPart) -> str:
         findings = (finding.text for answer in part.answers.values() for finding in answer.findings)
         return part.notes.get(stage_name(state, "summarize")) or clip(" ".join(findings), 2_000)

@@ -15,7 +15,7 @@ from copydesk.contracts.events import (
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import Deferred, Failure, Task, TaskResult
 from copydesk.runs.claim_status import ClaimStatuses
-from copydesk.runs.log import EventHeader, stamp_of
+from copydesk.runs.log import EventHeader, event_header
 from copydesk.runs.review_items import open_items
 from copydesk.runs.state import RunState, step_of, task_id_for
 from copydesk.text import clip
@@ -30,7 +30,7 @@ def on_result(state: RunState, result: TaskResult, now: datetime, retry_base_s: 
     step = state.steps.get(name)
     if is_abandoned(state.status) or step is None or step.status != "open" or step.task_id != result.task_id:
         return None
-    header: EventHeader = {**stamp_of(state.run_id, now), "task_id": result.task_id}
+    header: EventHeader = {**event_header(state.run_id, now), "task_id": result.task_id}
     output = result.result
     if isinstance(output, Deferred):
         return TaskDeferred(**header, step=name)
@@ -50,7 +50,7 @@ def on_command(
     """The event that answers a command, or None for a repeat. `asked` is the run an `AddAnswer` names."""
     if command.id in state.commands:
         return None
-    header: EventHeader = {**stamp_of(state.run_id, now), "command_id": command.id}
+    header: EventHeader = {**event_header(state.run_id, now), "command_id": command.id}
     try:
         return commands.carry_out(state, command, header, asked)
     except Refusal as refusal:
@@ -64,7 +64,7 @@ def next_events(state: RunState, now: datetime) -> list[Event]:
     """
     if state.status != "running":
         return []
-    header = stamp_of(state.run_id, now)
+    header = event_header(state.run_id, now)
     blocked = {name: step.failures[-1] for name, step in state.steps.items() if step.status == "blocked"}
     for failure in blocked.values():
         if failure.kind == "budget" or failure.kind == "setup":
@@ -113,7 +113,7 @@ def tasks_out(state: RunState, but: set[str]) -> list[Task]:
 
 
 def _pending_tasks(state: RunState) -> list[PendingTask]:
-    header = stamp_of(state.run_id, state.updated_at)
+    header = event_header(state.run_id, state.updated_at)
     return [action for action in flow.next_actions(state, header) if isinstance(action, PendingTask)]
 
 

@@ -94,6 +94,8 @@ def _editable(state: RunState) -> list[str]:
 
 
 def _polish_task(state: RunState, stage: Stage) -> PendingTask:
+    """The task that reads the whole report and proposes changes of wording."""
+
     def record(patch: Patch, header: EventHeader) -> Event:
         editable = set(_editable(state))
         proposed = [

@@ -118,6 +118,8 @@ class _Editing:
         return True
 
     def draft(self) -> Draft:
+        """The edited draft, without empty blocks, and with temporary ids replaced in each claim's basis."""
+
         def resolved(claim: Claim) -> Claim:
             return claim.model_copy(
                 update={"basis": tuple(self._ids.get(each, each) for each in claim.basis)}

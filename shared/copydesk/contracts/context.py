@@ -88,6 +88,7 @@ class ClaimContext(NamedTuple):
         )
 
     def hashes(self) -> ClaimHashes:
+        """Hash the claim three ways. What goes into these is part of the log's format."""
         claim = self.claim
         text_hash = digest([claim.id, claim.text])
         own: list[object] = [claim.kind, claim.quoted, claim.citations, claim.basis, claim.calculations]

@@ -150,6 +150,7 @@ def _claim(
     *,
     audited: bool,
 ) -> ReportClaim:
+    """A claim with its status and evidence. `latest` has the newest scored rulings, passed or not."""
     status, ruling = statuses.status(claim.id), statuses.ruling(claim.id)
     last = ruling or latest.get(statuses.fingerprints[claim.id])
     return ReportClaim(
@@ -182,6 +183,7 @@ def _citations(excerpts: Iterable[Excerpt]) -> tuple[Citation, ...]:
 
 
 def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt], waiting: bool) -> ReportItem:
+    """A review item with its evidence, and with what each attempt said and was told."""
     shown: Sequence[Excerpt]
     if item.conflict:
         shown = item.conflict.sides

@@ -76,6 +76,7 @@ def changes_of(state: RunState, statuses: ClaimStatuses) -> Changes | None:
 def _claim_changes(
     before: dict[str, Claim], statuses: ClaimStatuses, refreshed: RunRefreshed
 ) -> Iterator[ClaimChange]:
+    """The claims whose text differs from `before`, or that the refresh has put in doubt."""
     now = statuses.claims
     for key in {**now, **before}:
         old, new = (each[key].text if key in each else "" for each in (before, now))

@@ -78,6 +78,7 @@ def decision_of(event: ReviewDecided, later: Mapping[str, str] | None = None) ->
 
 
 def _outcome(event: ReviewDecided) -> Outcome:
+    """What a decision's action meant for its kind of item: accepting a suggestion applies it."""
     suggestion = event.item is None or not event.item.blocking
     match event.decision.action:
         case "accept":
@@ -117,6 +118,8 @@ def record(decisions: tuple[Decision, ...], undone: tuple[Undone, ...], say: Lab
 
 
 def _particulars(decision: Decision, say: Labels) -> Iterator[Span]:
+    """The details after a decision's headline: its sentences before and after, citations and reason."""
+
     def labelled(label: str, text: str) -> tuple[Span, Span]:
         return Span(f"{say(label)}:", "quiet"), Span(text)
 

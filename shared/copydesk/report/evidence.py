@@ -21,6 +21,7 @@ def panels(view: ReportView) -> dict[str, list[Block]]:
 
 
 def _published(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
+    """A claim's panel in the published version: only its passages from public sources."""
     sources = view.report.source
     public = [each for each in claim.citations if each.source in sources and is_public(sources[each.source])]
     if public:
@@ -29,6 +30,7 @@ def _published(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
 
 
 def _working(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
+    """A claim's panel in the working version: status, open items, passages, basis and checks."""
     report, say = view.report, view.labels
     if claim.kind == "prose" and claim.status == "supported":
         return
@@ -58,6 +60,7 @@ def _working(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
 
 
 def _passages(view: ReportView, claim: ReportClaim, citations: list[Citation]) -> Iterator[Block]:
+    """The cited passages, each with the claim's words highlighted and with its reference."""
     report = view.report
     if citations:
         yield Block("heading", (line(view.labels("evidence")),), level=3)

@@ -24,6 +24,7 @@ def content_security_policy() -> str:
 
 
 def render(page: Page, panels: Mapping[str, Sequence[Block]]) -> bytes:
+    """The page as HTML, with each claim's evidence panel."""
     spans = (span for block in (*page.head, *page.blocks) for line in block.lines for span in line)
     doubted, claim = set(), ""
     for span in spans:

@@ -58,6 +58,7 @@ def render(page: Page, as_of: date, pictures: Sequence[bytes] = ()) -> bytes:
 
 
 def _compile(data: dict[str, Any], as_of: date, standards: Any, pictures: Sequence[bytes]) -> bytes:
+    """Run Typst on the page's data, under the given PDF standards."""
     # The template imports nothing, and its root holds only the charts.
     with tempfile.TemporaryDirectory() as folder:
         template = Path(folder, "report.typ")
@@ -88,6 +89,8 @@ def system_fonts() -> typst.Fonts:
 
 
 def _block(page: Page, block: Block, anchors: set[str]) -> dict[str, Any]:
+    """A block as the JSON that `report.typ` reads."""
+
     def line(spans: Line) -> dict[str, Any]:
         return {
             "rtl": page.rtl(spans[:4] if block.kind == "reference" else spans),

@@ -52,6 +52,7 @@ class ReportView:
         self._references = References(report)
 
     def page(self) -> Page:
+        """The whole report in order: heading, open items, text, gaps, references and working sections."""
         report, say = self.report, self.labels
         body = [self._block(each, at) for at, each in enumerate(report.blocks) if each.claims]
         titled = bool(body) and body[0].level == 1

@@ -42,7 +42,7 @@ def undo(state: RunState, event: DecisionUndone) -> None:
     passed |= {key: ruling for key, ruling in now.passed.items() if part_of(ruling.claim_id) in busy}
     summary_inputs = (now if SUMMARY in busy else saved.review).summary_inputs
     state.review = replace(saved.review, passed=passed, summary_inputs=summary_inputs)
-    state.void_failed_judges()
+    state.void_passes(state.failed_judges)
     state.item_ids |= saved.item_ids
     state.cancel_point = point.cancel_point
     state.undone.append(event)
@@ -103,7 +103,8 @@ def cancel(state: RunState, saved: Checkpoint) -> None:
             saved.parts[key].copy(), proposal=part.proposal, rounds=part.rounds, edits=part.edits
         )
     now, then = state.review, saved.review
-    trusted = {key: ruling for key, ruling in then.passed.items() if ruling.judge not in state.failed_judges}
+    failed = state.failed_judges
+    trusted = {key: ruling for key, ruling in then.passed.items() if ruling.judge not in failed}
     state.review = replace(
         then,
         passed={**now.passed, **trusted},

@@ -65,6 +65,7 @@ def _author(event: e.Event) -> str:
 
 
 def _record(state: RunState, event: e.Event) -> None:
+    """Make the change that is particular to the event's type."""
     match event:
         case e.RunAccepted() | e.RequestRejected() | e.MessageDead():
             pass
@@ -165,6 +166,7 @@ def _wake(state: RunState) -> None:
 
 
 def _resume(state: RunState, event: e.RunResumed) -> None:
+    """Set a paused run going, with its new budget or plan, and give its failed steps fresh retries."""
     state.set_running()
     state.budget_usd = event.budget_usd
     state.approved |= event.approves
@@ -267,11 +269,11 @@ def _record_test(state: RunState, test: JudgeTest | None, voids: str | None) -> 
     if test:
         state.judge_tests[test.judge] = state.judge_tests.get(test.judge, JudgeTest()) + test
     if voids:
-        passed = {key: ruling for key, ruling in state.review.passed.items() if ruling.judge != voids}
-        state.review = replace(state.review, passed=passed)
+        state.void_passes({voids})
 
 
 def _record_rulings(state: RunState, part: RunPart, domain: str, rulings: tuple[Ruling, ...]) -> None:
+    """Store the passes among these rulings, and drop any earlier pass that one of them now fails."""
     passed = dict(state.review.passed)
     for ruling in rulings:
         if ruling.passed:
@@ -284,6 +286,7 @@ def _record_rulings(state: RunState, part: RunPart, domain: str, rulings: tuple[
 
 
 def _open_round(state: RunState, part: RunPart, event: e.RoundOpened) -> None:
+    """Start a part's next round, with all that was waiting for it."""
     part.rounds += 1
     part.current = Round(
         number=part.rounds,
@@ -307,6 +310,7 @@ def _release(state: RunState, command_id: str | None) -> None:
 
 
 def _decide(state: RunState, event: e.ReviewDecided) -> None:
+    """Apply a person's decision, and note which parts now need another round."""
     _release(state, event.command_id)
     if event.background:
         checkpoints.save_undo_point(state, event)

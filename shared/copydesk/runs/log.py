@@ -25,7 +25,8 @@ class EventHeader(TypedDict):
     command_id: NotRequired[str]
 
 
-def stamp_of(run_id: str, at: datetime) -> EventHeader:
+def event_header(run_id: str, at: datetime) -> EventHeader:
+    """Build every new event from this, so that it is marked with today's format."""
     return {"run_id": run_id, "at": at, "log_version": LOG_VERSION}
 
 
@@ -51,6 +52,7 @@ def history(events: Iterable[Event]) -> Iterator[tuple[Event, RunState]]:
 
 
 def _advance(state: RunState | None, event: Event) -> RunState | None:
+    """Apply one event in its own format. The state is upgraded at the first event of a newer one."""
     if state is None:
         if not isinstance(event, RunAccepted):
             return None

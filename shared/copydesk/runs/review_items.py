@@ -218,6 +218,7 @@ def _whole_part(part: RunPart) -> Iterator[ReviewItem]:
 
 
 def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
+    """The items for unanswered questions that a person must see before the report is published."""
     left_out = {each.issue.question_id for each in part.open_issues if each.issue.rule == "coverage"}
     for gap in gaps(part):
         if gap.question.required or gap.question.id in left_out or _has_unsourced_figure(state, gap):
@@ -249,6 +250,7 @@ def _has_unsourced_figure(state: RunState, gap: OpenQuestion) -> bool:
 
 
 def _item(kind: ItemKind, cause: str, part: RunPart, issues: Sequence[CheckerIssue]) -> ReviewItem:
+    """One review item for these issues, as severe as the worst of them."""
     worst: Severity = min((issue.severity for issue in issues), key=SEVERITIES.index)
     return ReviewItem(
         id="",

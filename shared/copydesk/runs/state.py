@@ -159,6 +159,7 @@ class RunState:
     """The ids of the commands that have been answered."""
 
     intake: list[tuple[SourceRef, ...]] = field(default_factory=list)
+    """The sources that it was given, in batches: the request's, and then each addition."""
     ingested: int = 0
     """How many of those batches have been read."""
     source_count: int = 0
@@ -237,10 +238,9 @@ class RunState:
         """The models that passed too many planted false claims."""
         return {model for model, test in self.judge_tests.items() if test.failed}
 
-    def void_failed_judges(self) -> None:
-        """Drop every pass that one of those models gave."""
-        failed = self.failed_judges
-        passed = {key: ruling for key, ruling in self.review.passed.items() if ruling.judge not in failed}
+    def void_passes(self, judges: set[str]) -> None:
+        """Drop every pass that one of these models gave."""
+        passed = {key: ruling for key, ruling in self.review.passed.items() if ruling.judge not in judges}
         self.review = replace(self.review, passed=passed)
 
     def set_running(self) -> None:
@@ -278,9 +278,7 @@ class RunState:
         return other
 
     def _cached(self, part: RunPart) -> _PartCache:
-        """A part's claims in context, with their hashes. Worked out again only if it or its basis has
-        changed.
-        """
+        """A part's claims in context, with their hashes. Recomputed only if it or its basis has changed."""
         if (draft := part.draft) is None:
             return _PartCache(None, (), {}, {})
         basis: tuple[SupportingClaim | None, ...] = ()

@@ -10,7 +10,7 @@ from copydesk.contracts.events import RunAccepted
 from copydesk.contracts.plan import Answer, Finding, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.request import ResearchRequest
 from copydesk.pipelines import Definitions
-from copydesk.runs.log import replay, stamp_of
+from copydesk.runs.log import event_header, replay
 from copydesk_checker.context import CheckContext
 from copydesk_orchestrator.core import machine
 from copydesk_orchestrator.core.commands import UNDO_DEPTH
@@ -34,7 +34,7 @@ class World:
         self.tasks = {}
         pipeline, domains = _general()
         accepted = RunAccepted(
-            **stamp_of("r", NOW),
+            **event_header("r", NOW),
             request=request,
             pipeline=pipeline,
             domains=domains,
