@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from copydesk.bus import subjects
 from copydesk.bus.connection import CHUNK_BYTES, Bus
 from copydesk.bus.library import Catalogue
-from copydesk.contracts.library import Excerpts, Read, Search, Shelved
+from copydesk.contracts.library import Excerpts, Read, Search, SourcesStored
 from copydesk.contracts.request import SourceRef
-from copydesk.contracts.search import Look, Shown
+from copydesk.contracts.search import SearchRequest, SearchResult
 from copydesk.contracts.sources import (
     Document,
     Excerpt,
     Passage,
     Snapshot,
     Source,
+    SourceDetails,
     SourceProblem,
-    Stated,
     split_passage_id,
 )
 from copydesk.text import clip
@@ -50,7 +50,7 @@ class ParsedSource(NamedTuple):
     document: Document
     kind: str | None = None
     via: str = ""
-    stated: Stated | None = None
+    stated: SourceDetails | None = None
     original: str | None = None
     """The SHA-256 of the file."""
     stored: bytes | None = None
@@ -131,7 +131,7 @@ class SourceStore:
 
     async def add(
         self, parsed_sources: Sequence[ParsedSource], problems: Sequence[SourceProblem] = ()
-    ) -> Shelved:
+    ) -> SourcesStored:
         """Store snapshots, then record them as the run's. Identical documents are one source."""
         sources = []
         for parsed in parsed_sources:
@@ -143,7 +143,7 @@ class SourceStore:
             if source.key not in self._contents:
                 self._awaited[source.key] = index
             sources.append(source)
-        entry = Shelved(sources=tuple(sources), problems=(*problems, *_partly_read(parsed_sources)))
+        entry = SourcesStored(sources=tuple(sources), problems=(*problems, *_partly_read(parsed_sources)))
         if entry.sources or entry.problems:
             await self._bus.publish(subjects.sources(self.catalogue.run_id), entry)
         return entry
@@ -169,7 +169,7 @@ class SourceStore:
         found = await asyncio.to_thread((await self._ready(by_meaning=True)).search, request)
         return self._with_owners(found.excerpts, [*request.subjects, request.subject])
 
-    async def look(self, request: Look) -> Shown:
+    async def look(self, request: SearchRequest) -> SearchResult:
         by_meaning = any(map(is_sentence, request.wanted.queries))
         shown = await asyncio.to_thread((await self._ready(by_meaning=by_meaning)).look, request)
         problem = self._semantic.problem if by_meaning else ""

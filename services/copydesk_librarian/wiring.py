@@ -16,7 +16,7 @@ from copydesk.contracts.library import (
     Read,
     Search,
 )
-from copydesk.contracts.search import Look, Shown
+from copydesk.contracts.search import SearchRequest, SearchResult
 from copydesk.contracts.tasks import IngestWork, Output, RereadWork
 from copydesk.readers.sandbox import retire_idle
 from copydesk.service.app import Service
@@ -76,7 +76,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
             return await searches.read(request)
 
         @service.responder(subjects.LOOK)
-        async def look(request: Look) -> Shown:
+        async def look(request: SearchRequest) -> SearchResult:
             return await searches.look(request)
 
         @service.responder(subjects.FORGET, every_replica=True)

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from copydesk.bus import subjects
-from copydesk.contracts.library import Shelved
+from copydesk.contracts.library import SourcesStored
 from copydesk_cli.storage import store
 from tests.integration import test_gateway_desk as desk
 from tests.integration.test_gateway_api import NEW, OLD, finish, rested
@@ -311,7 +311,7 @@ def test_a_run_from_before_pdfs_were_kept_shows_an_uploads_page_and_else_says_so
         async with stack.connect() as client:
             sources = (await client.catalogue(run_id)).sources.values()
             await store.purge(client.bus, subjects.SOURCES_STREAM, subjects.sources(run_id))
-            entry = Shelved(sources=[each.model_copy(update={"original": None}) for each in sources])
+            entry = SourcesStored(sources=[each.model_copy(update={"original": None}) for each in sources])
             await client.bus.publish(subjects.sources(run_id), entry)
 
     shown = []

@@ -6,7 +6,7 @@ import typer
 
 from copydesk.client import BadInput
 from copydesk.contracts.base import explain
-from copydesk.contracts.search import DEFAULT_CHARS, Extract, Wanted
+from copydesk.contracts.search import DEFAULT_CHARS, Extract, SearchQuery
 from copydesk_cli.console.terminal import command, load_settings, say, tell
 from copydesk_cli.inputs.requests import AsJson, Sources, find_sources, upload
 from copydesk_cli.launcher.stack import attach
@@ -36,7 +36,7 @@ async def search(
         raise BadInput("Give either --source or --run.")
     first, *rivals = subject or [""]
     try:
-        wanted = Wanted(queries=tuple(queries or ()), read=tuple(read or ()), subject=first, chars=chars)
+        wanted = SearchQuery(queries=tuple(queries or ()), read=tuple(read or ()), subject=first, chars=chars)
     except ValueError as error:
         raise BadInput(explain(error)) from error
     found = find_sources(source)

@@ -10,7 +10,7 @@ from pydantic import Field
 from copydesk.bus.connection import MissingBlob
 from copydesk.client import Refused
 from copydesk.contracts.request import SourceRef
-from copydesk.contracts.search import Shown, Subject, Wanted
+from copydesk.contracts.search import SearchQuery, SearchResult, Subject
 from copydesk.contracts.sources import MAX_FILES, Source
 from copydesk.readers import Unreadable
 from copydesk.readers.sandbox import in_a_reader
@@ -68,7 +68,7 @@ async def _pdf(backend: Backend, run_id: str, source_id: str) -> tuple[Source, b
     return source, data
 
 
-class WantedFrom(Wanted):
+class SourcesQuery(SearchQuery):
     """What to search for, or to read, in sources that belong to no run."""
 
     sources: Annotated[tuple[SourceRef, ...], Field(min_length=1, max_length=MAX_FILES)]
@@ -77,7 +77,7 @@ class WantedFrom(Wanted):
 
 
 @router.post("/runs/{run_id}/search")
-async def search_run(backend: CallersBackend, run_id: str, wanted: Wanted) -> Shown:
+async def search_run(backend: CallersBackend, run_id: str, wanted: SearchQuery) -> SearchResult:
     """What an agent would be shown of the run's sources. No model is called."""
     return await backend.client.search(
         *wanted.queries, run_id=run_id, subject=wanted.subject, read=wanted.read, chars=wanted.chars
@@ -85,7 +85,7 @@ async def search_run(backend: CallersBackend, run_id: str, wanted: Wanted) -> Sh
 
 
 @router.post("/search")
-async def search_sources(backend: CallersBackend, wanted: WantedFrom) -> Shown:
+async def search_sources(backend: CallersBackend, wanted: SourcesQuery) -> SearchResult:
     """Search these sources, without starting a run."""
     try:
         return await backend.client.search(

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from copydesk.client import Refused
-from copydesk.contracts.search import Shown
+from copydesk.contracts.search import SearchResult
 from copydesk.contracts.sources import split_passage_id
 from copydesk.readers.formats import PICTURES
 from copydesk_gateway.auth import CallersBackend
@@ -27,7 +27,7 @@ async def search(
     try:
         shown = await backend.client.search(q, run_id=run_id) if q.strip() else None
     except Refused as refusal:
-        shown = Shown(notes=(str(refusal),))
+        shown = SearchResult(notes=(str(refusal),))
     return page(request, "search", **frame, query=q, shown=shown)
 
 

@@ -116,7 +116,9 @@ class SubmittedForm:
 
 
 def sources_given(state: RunState) -> list[SourceRef]:
-    return [*dict.fromkeys(each for batch in state.intake for each in batch if each.unreadable is None)]
+    return [
+        *dict.fromkeys(each for batch in state.source_batches for each in batch if each.unreadable is None)
+    ]
 
 
 def checked(shape: type[T], /, **fields: Any) -> T:

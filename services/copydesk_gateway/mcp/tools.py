@@ -25,7 +25,7 @@ from copydesk.client.local import Launched
 from copydesk.contracts.ask import ASK_BUDGET_USD, Ask, Reply
 from copydesk.contracts.base import explain
 from copydesk.contracts.request import Engine, ResearchRequest, SourceRef
-from copydesk.contracts.search import DEFAULT_CHARS, Shown
+from copydesk.contracts.search import DEFAULT_CHARS, SearchResult
 from copydesk.contracts.verdict import AuditFinding
 from copydesk.usecases import check
 from copydesk_gateway.backend import Backend, Run
@@ -196,7 +196,7 @@ class Tools:
         chars: Annotated[
             int, Field(ge=1, le=_MOST_SEARCH_CHARS, description="The most text to return.")
         ] = DEFAULT_CHARS,
-    ) -> Shown:
+    ) -> SearchResult:
         """Find whole tables and passages in a run's sources, or in given ones. It calls no model."""
         refs = await self._refs(sources)
         await self._need_workers("extractive")

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import overload
 
-from copydesk.contracts.sources import Document, Passage, Snapshot, Stated
+from copydesk.contracts.sources import Document, Passage, Snapshot, SourceDetails
 from copydesk_librarian.index.full_text import Database, FullText, Terms
 
 SCHEMA = """
@@ -85,7 +85,7 @@ class SourceIndex(Sequence[Passage]):
         """The hash and the length of the texts. Of two sources, `one_in` samples the same ones."""
         return self._database.rows("SELECT text_hash, chars FROM passages WHERE text_hash % ? = 0", one_in)
 
-    def snapshot(self, stated: Stated | None = None) -> Iterator[bytes]:
+    def snapshot(self, stated: SourceDetails | None = None) -> Iterator[bytes]:
         """The snapshot's JSON, in pieces."""
         return snapshot_pieces(self._database, self.shell, stated)
 
@@ -128,7 +128,9 @@ class SourceIndex(Sequence[Passage]):
         return [array("i", json.loads(column)) for column in columns]
 
 
-def snapshot_pieces(database: Database, shell: Document, stated: Stated | None = None) -> Iterator[bytes]:
+def snapshot_pieces(
+    database: Database, shell: Document, stated: SourceDetails | None = None
+) -> Iterator[bytes]:
     """The bytes that `Snapshot.model_dump_json` would give, without holding them all."""
     empty = Snapshot(**dict(shell) | {"passages": (), "stated": stated}).model_dump_json().encode()
     # A quotation mark inside a JSON string is escaped, so no title can imitate this.

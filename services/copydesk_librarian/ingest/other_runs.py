@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.library import Catalogue
-from copydesk.contracts.library import Shelved
+from copydesk.contracts.library import SourcesStored
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILES, Source, SourceProblem
 
 
-async def reuse_sources(bus: Bus, run_id: str, refs: Sequence[SourceRef]) -> Shelved:
+async def reuse_sources(bus: Bus, run_id: str, refs: Sequence[SourceRef]) -> SourcesStored:
     """Add the sources of the runs that `refs` name to this run, with the same names and dates."""
     entry = await sources_of_runs(bus, refs)
     if entry.sources or entry.problems:
@@ -18,7 +18,7 @@ async def reuse_sources(bus: Bus, run_id: str, refs: Sequence[SourceRef]) -> She
     return entry
 
 
-async def sources_of_runs(bus: Bus, refs: Sequence[SourceRef]) -> Shelved:
+async def sources_of_runs(bus: Bus, refs: Sequence[SourceRef]) -> SourcesStored:
     """The sources of the runs that `refs` name, and what those runs could not read."""
     sources: list[Source] = []
     problems: list[SourceProblem] = []
@@ -33,4 +33,4 @@ async def sources_of_runs(bus: Bus, refs: Sequence[SourceRef]) -> Shelved:
         else:
             sources += (each.model_copy(update={"from_run": run_id}) for each in catalogue.sources.values())
             problems += catalogue.problems
-    return Shelved(sources=tuple(sources), problems=tuple(problems))
+    return SourcesStored(sources=tuple(sources), problems=tuple(problems))

@@ -12,7 +12,7 @@ import structlog
 
 from copydesk.bus.connection import Bus, MissingBlob
 from copydesk.contracts.request import SourceRef
-from copydesk.contracts.sources import MAX_FILES, SourceProblem, Stated
+from copydesk.contracts.sources import MAX_FILES, SourceDetails, SourceProblem
 from copydesk.contracts.tasks import Ingested
 from copydesk.readers import SUFFIXES, Unreadable
 from copydesk.readers.containers.members import Allowance
@@ -182,9 +182,11 @@ def _read_in_collection(folder: Path, path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _stated(file: _File, own_title: str) -> Stated | None:
+def _stated(file: _File, own_title: str) -> SourceDetails | None:
     ref = file.ref
     if not (ref.title or ref.published or ref.public_url):
         return None
     title = f"{ref.title}: {own_title or file.part}" if ref.title and file.part else ref.title
-    return Stated(title=clip(title or "", 200), published=ref.published, public_url=ref.public_url or "")
+    return SourceDetails(
+        title=clip(title or "", 200), published=ref.published, public_url=ref.public_url or ""
+    )

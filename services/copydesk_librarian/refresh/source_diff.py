@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from copydesk.contracts.refresh import Comparison, SourceChange, Trace
+from copydesk.contracts.refresh import PassageTrace, SourceChange, SourceComparison
 from copydesk.contracts.sources import Passage, Source, split_passage_id
 from copydesk.text import terms
 
@@ -29,7 +29,7 @@ def by_name(versions: Iterable[SourceVersion]) -> dict[str, SourceVersion]:
 
 def compare(
     before: Mapping[str, SourceVersion], now: Mapping[str, SourceVersion], passages: Iterable[str]
-) -> Comparison:
+) -> SourceComparison:
     """Find which sources changed, and where each of the cited `passages` went.
 
     Both versions are by URI. A source that was only renamed is the same source.
@@ -59,7 +59,7 @@ def compare(
         if key in tracers and position is not None:
             traces[passage_id] = tracers[key].trace(position)
     changes += [SourceChange(uri=source.uri, change="new") for source in added]
-    return Comparison(sources=tuple(changes), traces=traces, fresh=tuple(fresh))
+    return SourceComparison(sources=tuple(changes), traces=traces, fresh=tuple(fresh))
 
 
 def _differs(old: Source, new: Source) -> bool:
@@ -86,11 +86,11 @@ class _Tracer:
             for passage in (self._new.passages if self._new else ())
         ]
 
-    def trace(self, position: int) -> Trace:
+    def trace(self, position: int) -> PassageTrace:
         old, new = self._old, self._new
         uri, was, old_id = old.source.uri, old.passages[position], old.source.passage_id(position)
         if new is None or new.source.key == old.source.key:
-            return Trace(
+            return PassageTrace(
                 uri=uri, fate="same" if new else "vanished", id=old_id, published=old.source.published
             )
         words, headings = set(terms(was.text)), set(terms(f"{old.source.title} {was.locator}"))
@@ -103,10 +103,10 @@ class _Tracer:
 
         best = max(range(len(new.passages)), key=likeness, default=None)
         if best is None or likeness(best)[0] < _ALIKE:
-            return Trace(uri=uri, fate="removed", id=old_id)
+            return PassageTrace(uri=uri, fate="removed", id=old_id)
         passage = new.passages[best]
         lost = headings - set(terms(f"{new.source.title} {passage.locator} {passage.text}"))
-        return Trace(
+        return PassageTrace(
             uri=uri,
             fate="same" if passage.text == was.text else "changed",
             id=new.source.passage_id(best),

@@ -5,9 +5,9 @@ import asyncio
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.library import Catalogue
-from copydesk.contracts.library import Discover, Previewed, Search, Shelved
+from copydesk.contracts.library import Discover, Previewed, Search, SourcesStored
 from copydesk.contracts.plan import Question
-from copydesk.contracts.refresh import Comparison, Reread
+from copydesk.contracts.refresh import Reread, SourceComparison
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import Source
 from copydesk.contracts.tasks import Ingested, IngestWork
@@ -31,7 +31,7 @@ class Refresher:
         self._ingester = ingester
         self._discovery = discovery
 
-    async def refresh(self, job: Job, reread: Reread) -> Comparison:
+    async def refresh(self, job: Job, reread: Reread) -> SourceComparison:
         """Read the sources again, repeat the searches, and compare the result with the earlier run's."""
         before = await self._earlier(reread)
         store = await self._stores.of(job.task.run_id)
@@ -57,7 +57,7 @@ class Refresher:
         comparison = await asyncio.to_thread(compare, before, now, reread.passages)
         kept = [old.source for uri, old in before.items() if now.get(uri, old) is old]
         if kept:
-            await self._bus.publish(subjects.sources(job.task.run_id), Shelved(sources=tuple(kept)))
+            await self._bus.publish(subjects.sources(job.task.run_id), SourcesStored(sources=tuple(kept)))
             await store.catch_up()
         news = {
             each.id: hit for each in reread.questions if (hit := await _new_evidence(store, each, comparison))
@@ -68,7 +68,7 @@ class Refresher:
         """Read sources, and find what they have to say on a finished report's questions."""
         store = await self._stores.of(job.task.run_id)
         read = await self._ingester.ingest(store, work.sources, confirm=job.ensure_lease)
-        added = Comparison(sources=(), traces={}, fresh=read.sources)
+        added = SourceComparison(sources=(), traces={}, fresh=read.sources)
         news = {each.id: hit for each in work.questions if (hit := await _new_evidence(store, each, added))}
         return read.model_copy(update={"news": news})
 
@@ -136,7 +136,7 @@ def _unfetchable(before: dict[str, SourceVersion]) -> dict[str, SourceVersion]:
     }
 
 
-async def _new_evidence(store: SourceStore, question: Question, comparison: Comparison) -> str | None:
+async def _new_evidence(store: SourceStore, question: Question, comparison: SourceComparison) -> str | None:
     """A new passage among the question's best hits, unless it only replaces one that is cited."""
     query = " ".join([question.text, *question.terms])
     wanted = set(terms(query)) - set(terms(question.subject))

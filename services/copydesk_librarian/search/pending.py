@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from copydesk.contracts.base import Message
 from copydesk.contracts.library import Excerpts, Read, Search
-from copydesk.contracts.search import Look, Shown
+from copydesk.contracts.search import SearchRequest, SearchResult
 from copydesk.contracts.sources import SourceProblem
 from copydesk.service.job import TaskFailure
 from copydesk_librarian.ingest.task import Ingester
@@ -31,26 +31,26 @@ class PendingSearches:
     async def read(self, request: Read) -> Excerpts:
         return await self._in_time(request, self._stores.read, Excerpts(pending=True))
 
-    async def look(self, request: Look) -> Shown:
-        return await self._in_time(request, self._look, Shown(pending=True))
+    async def look(self, request: SearchRequest) -> SearchResult:
+        return await self._in_time(request, self._look, SearchResult(pending=True))
 
-    async def _look(self, request: Look) -> Shown:
+    async def _look(self, request: SearchRequest) -> SearchResult:
         if request.run_id:
             return await (await self._stores.of(request.run_id)).look(request)
         store = self._stores.scratch()
         try:
             problems = await self._read_into(store, request)
         except TaskFailure as error:
-            return Shown(refused=error.failure.message)
+            return SearchResult(refused=error.failure.message)
         notes = [f"{each.uri}: {each.cause}" for each in problems[:_PROBLEMS_NAMED]]
         if len(problems) > len(notes):
             notes.append(f"{len(problems) - len(notes):,} more sources were not read in full.")
         if not store.catalogue.sources:
-            return Shown(refused=" ".join(["No source could be read.", *notes[:3]]))
+            return SearchResult(refused=" ".join(["No source could be read.", *notes[:3]]))
         shown = await store.look(request)
         return shown.model_copy(update={"notes": (*notes, *shown.notes)})
 
-    async def _read_into(self, store: SourceStore, request: Look) -> list[SourceProblem]:
+    async def _read_into(self, store: SourceStore, request: SearchRequest) -> list[SourceProblem]:
         problems = await store.reuse_unstored(request.sources)
         async for loaded in self._ingester.read(request.sources):
             problems += [each for each in loaded if isinstance(each, SourceProblem)]

@@ -6,7 +6,7 @@ from itertools import zip_longest
 import numpy as np
 
 from copydesk.contracts.library import Excerpts, Search
-from copydesk.contracts.search import Look, Shown
+from copydesk.contracts.search import SearchRequest, SearchResult
 from copydesk.contracts.sources import Excerpt, Passage
 from copydesk_librarian.index.source_index import RECORD
 from copydesk_librarian.search.browsing import SourceReader
@@ -53,7 +53,7 @@ class Searcher:
             found = sorted(chosen, key=lambda each: (each not in exact, not ranking.own[each], order[each]))
         return Excerpts(excerpts=tuple(self._excerpt(each, ranking.words) for each in found))
 
-    def look(self, request: Look) -> Shown:
+    def look(self, request: SearchRequest) -> SearchResult:
         """Whole tables and stretches of prose, found by query or read by name, within a size."""
         wanted = request.wanted
         page = ResultPage(self._held, wanted.chars)
@@ -64,9 +64,9 @@ class Searcher:
         if wanted.queries and self.index.offsets[-1]:
             self._fill(page, request, reader.notes)
         extracts = page.extracts(self._scope(request, "", wanted.subject, about=request.about).owners)
-        return Shown(extracts=(*reader.outlines, *extracts), notes=tuple(reader.notes))
+        return SearchResult(extracts=(*reader.outlines, *extracts), notes=tuple(reader.notes))
 
-    def _fill(self, page: ResultPage, request: Look, notes: list[str]) -> None:
+    def _fill(self, page: ResultPage, request: SearchRequest, notes: list[str]) -> None:
         """Fill the page with hits. The queries take turns, so each one's best comes before any second."""
         wanted = request.wanted
         share = page.room // len(wanted.queries)
@@ -173,7 +173,7 @@ class Searcher:
 
     def _scope(
         self,
-        request: Search | Look,
+        request: Search | SearchRequest,
         query: str,
         subject: str,
         *,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from copydesk.contracts.events import Event, RefreshBaseline, RunRefreshed, SourcesIngested
-from copydesk.contracts.refresh import Comparison
+from copydesk.contracts.refresh import SourceComparison
 from copydesk.contracts.sources import split_passage_id
 from copydesk.contracts.tasks import Ingested, IngestWork, RereadWork
 from copydesk.contracts.verdict import CheckerIssue
@@ -18,7 +18,7 @@ from copydesk_orchestrator.core.tasks import NextAction, PendingTask
 
 def ingest(state: RunState) -> list[NextAction]:
     """The task that reads the next batch of sources, if one is waiting."""
-    if state.ingested == len(state.intake):
+    if state.ingested == len(state.source_batches):
         return []
 
     def record(done: Ingested, header: EventHeader) -> Event:
@@ -30,7 +30,7 @@ def ingest(state: RunState) -> list[NextAction]:
         PendingTask(
             step=f"ingest.{state.ingested + 1}",
             stage="ingest",
-            work=lambda: IngestWork(sources=state.intake[state.ingested], questions=questions),
+            work=lambda: IngestWork(sources=state.source_batches[state.ingested], questions=questions),
             expects=Ingested,
             record=record,
         )
@@ -56,7 +56,7 @@ def _news_in_added(state: RunState, done: Ingested) -> dict[str, tuple[CheckerIs
 def read_again(state: RunState, earlier: RefreshBaseline) -> PendingTask:
     """A refresh's first task: read the sources again, and see what has become of each cited passage."""
 
-    def record(comparison: Comparison, header: EventHeader) -> Event:
+    def record(comparison: SourceComparison, header: EventHeader) -> Event:
         drafts, affected, flags = effect(state, comparison, state.started_at.date())
         guidance = {part.id: tuple(_news_in_refresh(part, comparison)) for part in state.body}
         return RunRefreshed(
@@ -68,12 +68,12 @@ def read_again(state: RunState, earlier: RefreshBaseline) -> PendingTask:
         step="refresh",
         stage="refresh",
         work=lambda: RereadWork(reread=reread(state, earlier.run_id, known_sources=known_sources)),
-        expects=Comparison,
+        expects=SourceComparison,
         record=record,
     )
 
 
-def _news_in_refresh(part: RunPart, comparison: Comparison) -> Iterator[CheckerIssue]:
+def _news_in_refresh(part: RunPart, comparison: SourceComparison) -> Iterator[CheckerIssue]:
     """Guidance to use the new passages that bear on a part's questions."""
     unanswered = {gap.question.id for gap in gaps(part)}
     for question in part.part.questions:

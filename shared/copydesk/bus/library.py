@@ -6,11 +6,11 @@ from typing import TypeVar
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.contracts.base import Message
-from copydesk.contracts.library import Excerpts, Shelved
-from copydesk.contracts.search import Shown
+from copydesk.contracts.library import Excerpts, SourcesStored
+from copydesk.contracts.search import SearchResult
 from copydesk.contracts.sources import Source, SourceProblem
 
-_Reply = TypeVar("_Reply", Excerpts, Shown)
+_Reply = TypeVar("_Reply", Excerpts, SearchResult)
 
 
 async def ask_librarian(
@@ -47,7 +47,7 @@ class Catalogue:
         async for stored in bus.read(
             subjects.SOURCES_STREAM, subjects.sources(self.run_id), after=self.sequence
         ):
-            entry = await bus.unpack(stored.data, Shelved)
+            entry = await bus.unpack(stored.data, SourcesStored)
             for source in entry.sources:
                 self.add(source)
             self.problems = list(dict.fromkeys([*self.problems, *entry.problems]))

@@ -34,7 +34,7 @@ from copydesk.contracts.events import (
 )
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk.contracts.search import DEFAULT_CHARS, Look, Shown, Wanted
+from copydesk.contracts.search import DEFAULT_CHARS, SearchQuery, SearchRequest, SearchResult
 from copydesk.contracts.sources import MAX_FILE_BYTES, Excerpt, split_passage_id
 from copydesk.contracts.view import RunView
 from copydesk.report.build import build_report, passages_needed
@@ -298,19 +298,19 @@ class Client:
         rivals: Iterable[str] = (),
         read: Iterable[str] = (),
         chars: int = DEFAULT_CHARS,
-    ) -> Shown:
+    ) -> SearchResult:
         """Search a run's sources, or the given ones, as an agent would. No model is called."""
-        wanted = Wanted(queries=queries, read=tuple(read), subject=subject, chars=chars)
+        wanted = SearchQuery(queries=queries, read=tuple(read), subject=subject, chars=chars)
         refs, named = tuple(sources), tuple(rivals)
         if bool(refs) == (run_id is not None):
             raise Refused("Search either a run or some sources.")
         if run_id is not None:
             state = await self.state(run_id)
             named += (state.plan.subjects if state.plan else ()) or state.request.subjects
-        request = Look(wanted=wanted, run_id=run_id, sources=refs, subjects=named)
+        request = SearchRequest(wanted=wanted, run_id=run_id, sources=refs, subjects=named)
         try:
             with announce_if_slow("the librarian to read the sources", self.on_wait):
-                shown = await ask_librarian(self.bus, subjects.LOOK, request, Shown, _LIBRARIAN_S)
+                shown = await ask_librarian(self.bus, subjects.LOOK, request, SearchResult, _LIBRARIAN_S)
         except Unreachable as error:
             raise NoServer("No librarian is answering. Start one with `copydesk up`.") from error
         if shown.refused:

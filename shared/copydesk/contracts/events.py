@@ -11,7 +11,7 @@ from copydesk.contracts.commands import Decide
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.pipeline import Domain, Pipeline
 from copydesk.contracts.plan import Answer, FollowUpContext, Outline, Part, Plan
-from copydesk.contracts.refresh import Comparison
+from copydesk.contracts.refresh import SourceComparison
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.review import ItemKind, ReviewItem
 from copydesk.contracts.sources import SourceProblem
@@ -392,7 +392,7 @@ class RunRefreshed(BaseEvent):
     """A refresh has read the sources again."""
 
     type: Literal["run.refreshed"] = "run.refreshed"
-    comparison: Comparison
+    comparison: SourceComparison
     drafts: tuple[Draft, ...]
     """The drafts, with every citation moved to where its passage now is."""
     affected: dict[str, str]

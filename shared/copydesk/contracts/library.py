@@ -6,7 +6,7 @@ from pydantic import Field
 
 from copydesk.contracts.base import Message
 from copydesk.contracts.budget import Spender
-from copydesk.contracts.refresh import Comparison, Reread
+from copydesk.contracts.refresh import Reread, SourceComparison
 from copydesk.contracts.sources import Document, Excerpt, Source, SourceProblem
 from copydesk.contracts.tasks import Failure
 
@@ -64,7 +64,7 @@ class Preview(Message):
 
 class Previewed(Message):
     document: Document | None = None
-    comparison: Comparison | None = None
+    comparison: SourceComparison | None = None
     cause: str = ""
 
 
@@ -83,7 +83,7 @@ class Discovered(Message):
     """After a search that could not be made: whether the run has evidence without it."""
 
 
-class Shelved(Message):
+class SourcesStored(Message):
     """An entry of a run's catalogue, on `copydesk.sources.<run>`."""
 
     sources: tuple[Source, ...] = ()

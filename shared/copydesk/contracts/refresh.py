@@ -28,7 +28,7 @@ class Reread(Contract):
     """Those to match against whatever is new."""
 
 
-class Trace(Contract):
+class PassageTrace(Contract):
     """What has become of a passage."""
 
     uri: str
@@ -41,12 +41,12 @@ class Trace(Contract):
     published: date | None = None
 
 
-class Comparison(Contract):
+class SourceComparison(Contract):
     """How the sources differ from those of the earlier run."""
 
     output: Literal["comparison"] = "comparison"
     sources: tuple[SourceChange, ...]
-    traces: dict[str, Trace]
+    traces: dict[str, PassageTrace]
     fresh: tuple[str, ...]
     """What was not there before: the SHA-256 of each new source, and the id of each new passage of others."""
     news: dict[str, str] = Field(default_factory=dict)

@@ -15,7 +15,7 @@ Query = Annotated[str, StringConstraints(pattern=r"\S", max_length=4_000)]
 Subject = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
 
-class Wanted(Strict):
+class SearchQuery(Strict):
     """What to search for, or to read."""
 
     queries: Annotated[tuple[Query, ...], Field(max_length=32)] = ()
@@ -34,10 +34,10 @@ class Wanted(Strict):
         return self
 
 
-class Look(Message):
+class SearchRequest(Message):
     """Search or read a run's sources, or sources that belong to no run."""
 
-    wanted: Relayed[Wanted]
+    wanted: Relayed[SearchQuery]
     run_id: Name | None = None
     sources: Annotated[tuple[Relayed[SourceRef], ...], Field(max_length=MAX_FILES)] = ()
     subjects: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class Extract(Contract):
     """The subject whose own document this is."""
 
 
-class Shown(Message):
+class SearchResult(Message):
     extracts: tuple[Extract, ...] = ()
     """Best first."""
     notes: tuple[str, ...] = ()

@@ -139,7 +139,7 @@ def _with_each_table_once(passages: Iterable[Passage]) -> Iterator[Passage]:
             yield passage
 
 
-class Stated(Contract):
+class SourceDetails(Contract):
     """The title, date and address that a user gave for a source. They override the document's own."""
 
     title: str = ""
@@ -150,13 +150,13 @@ class Stated(Contract):
 class Snapshot(Document, Message):
     """A document as stored: immutable, under the SHA-256 of its JSON."""
 
-    stated: Stated | None = sparse(None)
+    stated: SourceDetails | None = sparse(None)
 
     @property
-    def details(self) -> Stated:
+    def details(self) -> SourceDetails:
         """The title, date and address that references give."""
-        stated = self.stated or Stated()
-        return Stated(
+        stated = self.stated or SourceDetails()
+        return SourceDetails(
             title=stated.title or self.title,
             published=stated.published or self.published,
             public_url=stated.public_url,

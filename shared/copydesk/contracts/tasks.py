@@ -10,7 +10,7 @@ from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import Claim, ClaimStatus, Draft, Patch
 from copydesk.contracts.pipeline import AgentOptions, Dimension, Domain, Grade, Pipeline
 from copydesk.contracts.plan import Answer, FollowUpContext, Notes, Outline, Part, Plan, Question, Research
-from copydesk.contracts.refresh import Comparison, Reread
+from copydesk.contracts.refresh import Reread, SourceComparison
 from copydesk.contracts.request import Engine, SourceRef, Statement
 from copydesk.contracts.sources import Excerpt, SourceProblem
 from copydesk.contracts.tables import sparse
@@ -246,7 +246,7 @@ class Deferred(Contract):
 
 Output = (
     Ingested
-    | Comparison
+    | SourceComparison
     | Plan
     | Research
     | Notes

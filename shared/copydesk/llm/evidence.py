@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from copydesk.contracts.base import Contract, Message
-from copydesk.contracts.search import DEFAULT_CHARS, Extract, Shown, Wanted
+from copydesk.contracts.search import DEFAULT_CHARS, Extract, SearchQuery, SearchResult
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Excerpt, Source, split_passage_id
 from copydesk.service.library import Library
 from copydesk.text import clip
@@ -190,7 +190,7 @@ class EvidencePool:
         if not asked:
             return Lookup(asked=query, note="The search has no words.")
         chars = min(limit * _CHARS_A_HIT, self._chars_a_lookup)
-        wanted = Wanted(queries=(asked,), subject=clip(subject, 200), chars=chars)
+        wanted = SearchQuery(queries=(asked,), subject=clip(subject, 200), chars=chars)
         return await self._lookup(query, await self.library.look(wanted, kinds=kinds), notes, limit, subject)
 
     async def read(self, target: str, goal: str) -> Lookup:
@@ -202,16 +202,20 @@ class EvidencePool:
         if not target.strip():
             return Lookup(asked=asked, note="That names nothing to read.")
         if not target.startswith(("http://", "https://")):
-            wanted = Wanted(read=(excerpt.id if excerpt else clip(target, 300),), chars=self._chars_a_lookup)
+            wanted = SearchQuery(
+                read=(excerpt.id if excerpt else clip(target, 300),), chars=self._chars_a_lookup
+            )
             return await self._lookup(asked, await self.library.look(wanted))
         found = await self.library.discover("url" if "web" in self.library.services else "link", target)
         if not found.sources:
             cause = found.problems[0].cause if found.problems else "No source links to that page."
             return Lookup(asked=asked, note=cause)
-        wanted = Wanted(queries=(clip(goal, _QUERY_CHARS) or target,), chars=self._chars_a_lookup)
+        wanted = SearchQuery(queries=(clip(goal, _QUERY_CHARS) or target,), chars=self._chars_a_lookup)
         shown = await self.library.look(wanted, only=found.sources)
         if not shown.extracts:
-            shown = await self.library.look(Wanted(read=(f"{found.sources[0][:16]}:2",), chars=wanted.chars))
+            shown = await self.library.look(
+                SearchQuery(read=(f"{found.sources[0][:16]}:2",), chars=wanted.chars)
+            )
         return await self._lookup(asked, shown)
 
     @property
@@ -219,7 +223,12 @@ class EvidencePool:
         return max(min(DEFAULT_CHARS, self._limit_chars // 2), MAX_PASSAGE_CHARS + 200)
 
     async def _lookup(
-        self, asked: str, shown: Shown, notes: Sequence[str] = (), limit: int | None = None, subject: str = ""
+        self,
+        asked: str,
+        shown: SearchResult,
+        notes: Sequence[str] = (),
+        limit: int | None = None,
+        subject: str = "",
     ) -> Lookup:
         """Turn the librarian's answer into a `Lookup`.
 

@@ -8,7 +8,7 @@ from copydesk.runs.state import AddedSources, RunState
 
 
 def on_added(state: RunState, event: SourcesAdded) -> None:
-    state.intake.append(event.sources)
+    state.source_batches.append(event.sources)
     state.additions.append(AddedSources(event))
     state.undo_points = []
 

@@ -7,7 +7,7 @@ from copydesk.contracts.context import ClaimHashes
 from copydesk.contracts.events import RefreshBaseline, ReviewDecided, RunRefreshed
 from copydesk.contracts.pipeline import FACTS
 from copydesk.contracts.plan import Answer
-from copydesk.contracts.refresh import Trace
+from copydesk.contracts.refresh import PassageTrace
 from copydesk.runs.part import Agenda, Need, OpenIssue, Round, RunPart
 from copydesk.runs.refresh import traced, unchanged
 from copydesk.runs.state import ReviewState, RunState
@@ -16,7 +16,7 @@ from copydesk.runs.state import ReviewState, RunState
 def inherit(state: RunState, earlier: RefreshBaseline) -> None:
     """Fill a new state from the earlier run. Its parts must already exist, from the inherited plan."""
     state.baseline, state.outline = earlier, earlier.outline
-    state.ingested, state.approved = len(state.intake), True
+    state.ingested, state.approved = len(state.source_batches), True
     state.review = ReviewState(
         passed={(domain, ruling.fingerprint): ruling for domain, ruling in earlier.passed},
         accepted=frozenset(earlier.accepted),
@@ -84,7 +84,7 @@ def move_results(state: RunState, before: Mapping[str, ClaimHashes], recheck: Co
         ]
 
 
-def _trace(part: RunPart, traces: dict[str, Trace]) -> None:
+def _trace(part: RunPart, traces: dict[str, PassageTrace]) -> None:
     """Point a part's findings and issues at today's passages. A conflict whose passages changed is checked
     anew.
     """
@@ -99,7 +99,7 @@ def _trace(part: RunPart, traces: dict[str, Trace]) -> None:
             part.open_issues.append(OpenIssue(moved, mark))
 
 
-def _answer(answer: Answer, traces: dict[str, Trace]) -> Answer:
+def _answer(answer: Answer, traces: dict[str, PassageTrace]) -> Answer:
     """The answer with today's passage ids, less the findings whose passages have changed."""
     findings = [
         finding.model_copy(update={"citations": tuple(traced(each, traces) for each in finding.citations)})
@@ -109,7 +109,7 @@ def _answer(answer: Answer, traces: dict[str, Trace]) -> Answer:
     return answer.model_copy(update={"findings": tuple(findings)})
 
 
-def _decision(decision: ReviewDecided, traces: dict[str, Trace]) -> ReviewDecided:
+def _decision(decision: ReviewDecided, traces: dict[str, PassageTrace]) -> ReviewDecided:
     """The decision with today's passage ids. A choice between passages lapses if any of them has changed."""
     if decision.ruling is None:
         return decision

@@ -114,7 +114,7 @@ def cancel(state: RunState, saved: Checkpoint) -> None:
     )
     state.item_ids |= saved.item_ids
     state.withdrawn |= set(saved.sources_since)
-    state.ingested = len(state.intake)
+    state.ingested = len(state.source_batches)
     for name, step in state.steps.items():
         # An edit that is being checked is still owed its answer, and a first summary has to be written.
         if step_kind(name) not in ("edit", "write"):

@@ -27,7 +27,7 @@ def start(event: e.RunAccepted) -> RunState:
         budget_usd=event.budget_usd,
         started_at=event.at,
         updated_at=event.at,
-        intake=[event.request.sources],
+        source_batches=[event.request.sources],
         undo_depth=event.undo_depth,
         follow_up=event.groundwork,
     )

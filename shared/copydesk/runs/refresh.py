@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.contracts.events import InheritedPart, RefreshBaseline, is_finished
-from copydesk.contracts.refresh import Comparison, Reread, Trace
+from copydesk.contracts.refresh import PassageTrace, Reread, SourceComparison
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.quantities.reading import read_values
 from copydesk.quantities.units import is_money
@@ -92,7 +92,7 @@ def reread(state: RunState, since_run: str, *, known_sources: bool) -> Reread:
     )
 
 
-def effect(state: RunState, comparison: Comparison, today: date) -> Effect:
+def effect(state: RunState, comparison: SourceComparison, today: date) -> Effect:
     """Work out which claims must be checked again, and which have a source that is gone or too old."""
     traces = comparison.traces
     drafts = [part.draft for part in state.parts.values() if part.draft]
@@ -109,16 +109,16 @@ def effect(state: RunState, comparison: Comparison, today: date) -> Effect:
     return Effect(tuple(_moved(draft, traces) for draft in drafts), affected, tuple(flags))
 
 
-def traced(passage: str, traces: dict[str, Trace]) -> str:
+def traced(passage: str, traces: dict[str, PassageTrace]) -> str:
     """The id that a passage has now."""
     return traces[passage].id if passage in traces else passage
 
 
-def unchanged(passage: str, traces: dict[str, Trace]) -> bool:
+def unchanged(passage: str, traces: dict[str, PassageTrace]) -> bool:
     return passage not in traces or traces[passage].fate in ("same", "vanished")
 
 
-def _cause(state: RunState, claim: Claim, traces: dict[str, Trace]) -> str:
+def _cause(state: RunState, claim: Claim, traces: dict[str, PassageTrace]) -> str:
     """Why the claim must be checked again, or an empty string if it need not be."""
     for trace in (traces[each] for each in claim.citations if each in traces):
         if trace.fate in ("changed", "removed"):
@@ -135,7 +135,7 @@ def _cause(state: RunState, claim: Claim, traces: dict[str, Trace]) -> str:
     return ""
 
 
-def _moved(draft: Draft, traces: dict[str, Trace]) -> Draft:
+def _moved(draft: Draft, traces: dict[str, PassageTrace]) -> Draft:
     """The draft with today's passage ids."""
 
     def moved(claim: Claim) -> Claim:
@@ -147,7 +147,9 @@ def _moved(draft: Draft, traces: dict[str, Trace]) -> Draft:
     return Draft(part=draft.part, blocks=tuple(blocks), issued=draft.issued)
 
 
-def _flags(state: RunState, draft: Draft, traces: dict[str, Trace], today: date) -> Iterator[CheckerIssue]:
+def _flags(
+    state: RunState, draft: Draft, traces: dict[str, PassageTrace], today: date
+) -> Iterator[CheckerIssue]:
     """An issue for each claim whose source is gone, or is too old for a claim that can go out of date."""
     limit_days = state.pipeline.stale_after_days
     for placed in draft.placed():

@@ -158,7 +158,7 @@ class RunState:
     commands: set[str] = field(default_factory=set)
     """The ids of the commands that have been answered."""
 
-    intake: list[tuple[SourceRef, ...]] = field(default_factory=list)
+    source_batches: list[tuple[SourceRef, ...]] = field(default_factory=list)
     """The sources that it was given, in batches: the request's, and then each addition."""
     ingested: int = 0
     """How many of those batches have been read."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from copydesk.bus import subjects
 from copydesk.bus.library import ask_librarian
 from copydesk.contracts.library import Discover, Discovered, Excerpts, Locate, Read, Search
-from copydesk.contracts.search import Look, Shown, Wanted
+from copydesk.contracts.search import SearchQuery, SearchRequest, SearchResult
 from copydesk.contracts.sources import Excerpt
 from copydesk.service.job import Job, RunHasStopped, TaskFailure
 
@@ -52,10 +52,12 @@ class Library:
         )
         return await self._excerpts(subjects.SEARCH, request)
 
-    async def look(self, wanted: Wanted, *, only: Iterable[str] = (), kinds: Iterable[str] = ()) -> Shown:
+    async def look(
+        self, wanted: SearchQuery, *, only: Iterable[str] = (), kinds: Iterable[str] = ()
+    ) -> SearchResult:
         """Whole tables and stretches of prose, found by a query or read by name."""
         part = getattr(self._job.task.work, "part", None)
-        request = Look(
+        request = SearchRequest(
             run_id=self._run_id,
             wanted=wanted,
             subjects=self.subjects,
@@ -64,7 +66,7 @@ class Library:
             kinds=tuple(kinds),
         )
         return await ask_librarian(
-            self._job.bus, subjects.LOOK, request, Shown, self._job.settings.service_patience_s
+            self._job.bus, subjects.LOOK, request, SearchResult, self._job.settings.service_patience_s
         )
 
     async def read(self, ids: Iterable[str], *, around: int = 0) -> dict[str, Excerpt]:

@@ -63,7 +63,7 @@ def obstacle(state: RunState) -> str:
 
 def sources_of(state: RunState) -> list[SourceRef]:
     """List every source that a run was given, at its start or later."""
-    return [each for batch in state.intake for each in batch]
+    return [each for batch in state.source_batches for each in batch]
 
 
 def _with_new_copies(earlier: Sequence[SourceRef], given: Sequence[SourceRef]) -> list[SourceRef]:

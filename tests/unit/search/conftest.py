@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.contracts.search import Look, Wanted
+from copydesk.contracts.search import SearchQuery, SearchRequest
 from copydesk.readers import read_document
 from copydesk.sources.cache import Cache
 from copydesk_librarian.index.cache import IndexCache
@@ -10,7 +10,9 @@ from copydesk_librarian.store import ParsedSource, SourceStore
 
 class Stocked(SourceStore):
     async def shown(self, *queries, subjects=(), about="", **wanted):
-        return await self.look(Look(wanted=Wanted(queries=queries, **wanted), subjects=subjects, about=about))
+        return await self.look(
+            SearchRequest(wanted=SearchQuery(queries=queries, **wanted), subjects=subjects, about=about)
+        )
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from datetime import date
 import pytest
 
 from copydesk.contracts.library import Search
-from copydesk.contracts.sources import Snapshot, Stated
+from copydesk.contracts.sources import Snapshot, SourceDetails
 from copydesk.readers import read_document
 from copydesk.sources.cache import Cache
 from copydesk.sources.snapshots import Picker, passages_in
@@ -31,7 +31,7 @@ def files(indexes, kind):
     return sorted(indexes.cache.folder.glob(f"*.{kind}"))
 
 
-@pytest.mark.parametrize("stated", [None, Stated(title="Ours", published=date(2024, 5, 1))])
+@pytest.mark.parametrize("stated", [None, SourceDetails(title="Ours", published=date(2024, 5, 1))])
 async def test_an_index_gives_back_the_snapshot_byte_for_byte(indexes, stated):
     document = read_document("a.md", PAGE)
     data = Snapshot(**dict(document), stated=stated).model_dump_json().encode()

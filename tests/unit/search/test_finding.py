@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from copydesk.contracts.library import Read, Search
-from copydesk.contracts.search import Look
+from copydesk.contracts.search import SearchRequest
 from copydesk.contracts.sources import Document, Passage, Source
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
 from copydesk_librarian.index.terms import ids_in
@@ -172,7 +172,7 @@ async def test_an_agents_pool_shows_whole_tables_whose_words_they_are_and_an_out
     store = await stock(VENDORS)
 
     async def look(wanted, **_):
-        return await store.look(Look(wanted=wanted, subjects=library.subjects))
+        return await store.look(SearchRequest(wanted=wanted, subjects=library.subjects))
 
     async def read(ids):
         return {each.id: each for each in store.read(Read(run_id="", ids=ids)).excerpts}
