@@ -16,6 +16,7 @@ _PHRASES = {
         "Claude has no key. Ask whoever runs Copydesk to set ANTHROPIC_API_KEY and then resume, "
         "or start again with Extractive."
     ),
+    r"You can override (the [^.:]*): name (?:it|them) and give a reason": r"Give a reason to override \1",
     r" Resume with a larger --budget\.": "",
     r"Raise (COPYDESK_DAILY_BUDGET_USD)": r"Ask whoever runs Copydesk to raise \1",
     r"Name them as the subjects \(--subject\)": "Name them under Subjects",

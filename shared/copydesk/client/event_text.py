@@ -16,6 +16,8 @@ def log_line(event: e.Event, *, with_run: bool = False) -> str:
     run = f" {event.run_id}" if with_run else ""
     part = getattr(event, "part", None) or ""
     what = " ".join(describe(event).split())
+    if isinstance(event, e.TaskFailed):
+        what += f" ({event.step}, {event.failure.kind})"
     return f"{event.at.astimezone():%H:%M:%S}{run} {event.type:<17} {part:<7} {what}"
 
 
@@ -46,11 +48,11 @@ def describe(event: e.Event) -> str:
         case e.TaskFailed(failure=failure):
             when = f" at {event.retry_at.astimezone():%H:%M:%S %Z}" if event.retry_at else ""
             outcome = f"Will try again{when}" if event.response == "retry" else "Stopped"
-            return f"{outcome}: {failure.message} ({event.step}, {failure.kind})"
+            return f"{outcome}: {failure.message}"
         case e.TaskDeferred():
             return f"{event.step} waits for the run to go on."
         case e.SourcesAdded():
-            return f"{event.by} added {counted(len(event.sources), 'source')}."
+            return f"{event.by} added sources: {len(event.sources)}."
         case e.AnswerAdded():
             return f"{event.by} added the answer to: {clip(event.planned.title, 120)}"
         case e.SourcesIngested():
