@@ -38,6 +38,7 @@ async def test_a_bus_that_outwaits_outages_still_raises_a_permanent_error(client
 
 async def test_it_retries_what_may_pass(client):
     errors = [TimeoutError(), nats.errors.NoRespondersError(), ServiceUnavailableError(code=503)]
+    errors.append(APIError(code=400, err_code=10002, description="resource limits exceeded for account"))
 
     async def operation():
         if errors:

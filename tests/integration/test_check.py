@@ -23,12 +23,14 @@ def test_each_planted_error_is_printed_with_its_line_its_claim_and_its_evidence(
     result = stack.run("check", MEMO, "--source", EXAMPLES / "vendors", ANTHROPIC_API_KEY="")
 
     assert result.returncode == 3
-    places = [line.split(": ")[0] for line in result.stdout.splitlines() if line.startswith(str(MEMO))]
-    assert places == [f"{MEMO}:{number}" for number in (3, 6, 9)]
+    printed = [line.split(": ")[:2] for line in result.stdout.splitlines() if line.startswith(str(MEMO))]
+    findings = {3: "contradicted", 9: "not_found", 6: "unjudged", 7: "unjudged", 10: "unjudged"}
+    assert printed == [[f"{MEMO}:{number}", finding] for number, finding in findings.items()]
+    assert "differs:  the claim has “45,000”" in result.stdout
     assert (
         "“$59 per month”" in result.stdout and "evidence: The Larkspur Team plan costs $49" in result.stdout
     )
-    assert "6 claims checked: 3 problems." in result.stdout and "Meaning was not judged" in result.stdout
+    assert "6 claims checked: 5 problems." in result.stdout and "Meaning was not judged" in result.stdout
 
 
 def test_a_documents_own_links_decide_its_evidence_and_open_no_file_outside_its_folder(stack, tmp_path):
@@ -52,7 +54,8 @@ def test_claims_are_answered_line_by_line_by_the_rules_and_then_the_score_or_the
     rows = [{"id": f"c{n}", "claim": claim, "source": PRICE, "other": 1} for n, claim in enumerate(claims)]
     (tmp_path / "set.jsonl").write_text("\r\n".join(map(json.dumps, rows)) + "\r\n\r\n", "utf-8-sig")
     api.script(
-        "Check set.jsonl", judge=lambda call: model.judge(call.prompt, lambda claim: claim["text"] == PRICE)
+        "Check set.jsonl",
+        judge=lambda call: model.judge(call.prompt, lambda claim: claim["text"] in claims[:2]),
     )
 
     plain = stack.run("check", "--claims", tmp_path / "set.jsonl", "--engine", "extractive")
@@ -64,6 +67,7 @@ def test_claims_are_answered_line_by_line_by_the_rules_and_then_the_score_or_the
         ("c1", False, ["figure"]),
         ("c2", False, []),
     ]
+    assert [each["finding"] for each in lines(plain)] == ["supported", "contradicted", "unjudged"]
     assert lines(plain)[0]["score"] > 0.5 > lines(plain)[2]["score"]
     assert [each["supported"] for each in lines(judged)] == [False, False, True]
 

@@ -195,10 +195,12 @@ def test_with_no_model_the_editor_leaves_a_checked_documents_own_sentences(http)
     said = ["The Team plan costs $47 per month.", "The Team plan comes with a yacht."]
     run_id = check(http, " ".join(said), OLD)
     waiting = http.get(f"/api/runs/{run_id}/review").json()
-    back = {"item": waiting["review"][0]["id"], "action": "send_back", "text": "Mend it.", "by": "Ana"}
 
-    for route, order in (("suggestions", {"by": "Ana"}), ("review", back)):
-        assert http.post(f"/api/runs/{run_id}/{route}", json=order).status_code == 200
+    assert len(waiting["review"]) == 2
+    for at in range(2):
+        item = http.get(f"/api/runs/{run_id}/review").json()["review"][at]
+        back = {"item": item["id"], "action": "send_back", "text": "Mend it.", "by": "Ana"}
+        assert http.post(f"/api/runs/{run_id}/review", json=back).status_code == 200
         rested(http, run_id)
 
     report = http.get(f"/api/runs/{run_id}/report").json()

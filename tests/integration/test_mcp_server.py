@@ -106,6 +106,13 @@ async def test_an_agent_checks_a_draft_but_cannot_decide_spend_more_or_read_outs
         [finding] = checked["findings"]
         assert "$41" in finding["sentences"][0]["text"] and "gone.md" in finding["problem"]
 
+        hedged = {"draft": "The Team plan may have 5 seats.", "sources": [PRICE], "engine": "extractive"}
+        for fail_on, blocking in ((["unjudged"], True), (["contradicted"], False)):
+            checked = await call(client, "check_draft", **hedged, fail_on=fail_on, wait_s=120)
+            [finding] = checked["findings"]
+            assert (finding["finding"], finding["blocking"]) == ("unjudged", blocking)
+            assert finding["differences"]["claim"] == ["may have"] and "--nli" in checked["notes"][0]
+
         for tool, arguments in (("start_research", ASKED), ("check_draft", {"draft": draft})):
             assert "cap is $2" in await refusal(client, tool, **arguments, sources=[PRICE], budget_usd=2.01)
         for path in ("../outside.md", str(tmp_path / "outside.md"), ".hidden.md", "notes/link.md"):

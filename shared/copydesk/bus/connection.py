@@ -44,7 +44,7 @@ CHUNK_BYTES = 128 * 1024
 _WHOLE_BLOB_BYTES = 32 * 2**20
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _BLOB_REFERENCE = b'{"stored_as":'
-_NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY = 10037, 10071, 10164
+_NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY, _ACCOUNT_FULL = 10037, 10071, 10164, 10002
 
 trace_headers: ContextVar[dict[str, str] | None] = ContextVar("trace_headers", default=None)
 """What a request to another service carries, so that its span joins the caller's."""
@@ -79,7 +79,7 @@ def is_transient(error: Exception) -> bool:
     """Whether a failed request to NATS may succeed if it is sent again unchanged."""
     if isinstance(error, APIError):
         # JetStream answers 5xx when it has no leader or no room, and 4xx when the request is wrong.
-        return (error.code or 500) >= 500 or error.code in (408, 429)
+        return (error.code or 500) >= 500 or error.code in (408, 429) or error.err_code == _ACCOUNT_FULL
     return isinstance(error, _OUTAGES)
 
 
