@@ -28,10 +28,10 @@ from copydesk.contracts.sources import (
 from copydesk.text import clip
 from copydesk_librarian.index.cache import IndexCache
 from copydesk_librarian.index.source_index import SourceIndex
-from copydesk_librarian.ingest.kinds import kind_of
-from copydesk_librarian.ingest.other_runs import sources_of_runs
+from copydesk_librarian.other_runs import sources_of_runs
 from copydesk_librarian.search.owners import Owners
 from copydesk_librarian.search.semantic import Semantic, is_sentence
+from copydesk_librarian.source_kinds import kind_of
 
 if TYPE_CHECKING:
     from copydesk_librarian.search.searcher import Searcher

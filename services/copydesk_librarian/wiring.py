@@ -26,10 +26,10 @@ from copydesk.sources.cache import cache_of
 from copydesk_librarian.index.cache import IndexCache
 from copydesk_librarian.ingest.discovery import Discovery
 from copydesk_librarian.ingest.task import Ingester
-from copydesk_librarian.locating import RowFinder
 from copydesk_librarian.mcp import Connectors, load_servers
+from copydesk_librarian.pending_searches import PendingSearches
 from copydesk_librarian.refresh.task import Refresher
-from copydesk_librarian.search.pending import PendingSearches
+from copydesk_librarian.row_finder import RowFinder
 from copydesk_librarian.search.semantic import Semantic, model_for
 from copydesk_librarian.store import SourceStores
 from copydesk_librarian.web import Fetcher

@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from copydesk.contracts.sources import Place
-from copydesk.sources.folders import files_in
+from copydesk.readers.folders import files_in
 from tests.workspace import Workspace
 
 CHARS = 12_000

@@ -8,7 +8,7 @@ from copydesk import contracts
 from copydesk.contracts.commands import AddSources, Decide
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
 from copydesk.pipelines import Definitions
-from copydesk.pipelines.subjects import subjects_of
+from copydesk.pipelines.questions import subjects_of
 from tests.unit.machine.world import World
 
 

@@ -14,7 +14,7 @@ from copydesk.checking.links import SourceSummary
 from copydesk.client import BadInput
 from copydesk.contracts.request import SourceRef
 from copydesk.readers import Unreadable
-from copydesk.sources.folders import as_text, files_in, obstacle
+from copydesk.readers.folders import as_text, files_in, obstacle
 from copydesk_cli.inputs import requests as r
 
 _WRITTEN_IN = (*reading.MARKDOWN, *reading.WITH_LINES, ".docx", ".odt")

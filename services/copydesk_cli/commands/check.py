@@ -14,10 +14,10 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import Engine, ResearchRequest, Statement
 from copydesk.pipelines.engines import best_engine
+from copydesk.readers.folders import as_text
 from copydesk.report import files
 from copydesk.runs.state import RunState
 from copydesk.settings import Settings, has_credentials
-from copydesk.sources.folders import as_text
 from copydesk.text import counted
 from copydesk.usecases.check import CheckOptions, request_for, result_of, with_closest_passages
 from copydesk_cli.checking import claim_lines, documents, output

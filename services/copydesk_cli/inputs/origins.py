@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from copydesk.contracts.base import Contract
 from copydesk.contracts.request import SourceRef
-from copydesk.sources.folders import files_in
+from copydesk.readers.folders import files_in
 from copydesk_cli.inputs.requests import LocalSource, find_sources, local_file
 
 _GONE = "it is no longer where it was"

@@ -14,9 +14,9 @@ from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES, MAX_FILES
 from copydesk.pipelines import Definitions
 from copydesk.readers import Unreadable
-from copydesk.readers.original import Original
+from copydesk.readers.files import InputFile
+from copydesk.readers.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.settings import Settings
-from copydesk.sources.folders import TooManyFiles, as_text, files_in, obstacle
 
 Sources = Annotated[
     list[str] | None,
@@ -54,7 +54,7 @@ def read_text(path: Path) -> str:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise BadInput(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB a file.")
-        return Original(data).text()
+        return InputFile(data).text()
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
     except Unreadable as error:

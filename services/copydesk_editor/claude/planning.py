@@ -11,8 +11,7 @@ from copydesk.llm.agent import Form, Text
 from copydesk.llm.briefing import briefing
 from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import Bounds, exactly
-from copydesk.pipelines.questions import typed_questions
-from copydesk.pipelines.subjects import subjects_of
+from copydesk.pipelines.questions import subjects_of, typed_questions
 from copydesk.service.job import TaskFailure
 from copydesk.text import mentions
 from copydesk_editor.claude.editor import editor, new_pool

@@ -5,7 +5,7 @@ import re
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Part, Plan, Question
 from copydesk.contracts.tasks import Brief
-from copydesk.pipelines.subjects import subjects_of
+from copydesk.pipelines.questions import subjects_of
 from copydesk.service.job import TaskFailure
 from copydesk.text import mentions, terms
 from copydesk_editor.plans import Weighted, plan_of, templated

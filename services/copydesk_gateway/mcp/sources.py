@@ -7,7 +7,7 @@ from pathlib import Path
 from copydesk.client import Client, Refused
 from copydesk.contracts.base import Strict
 from copydesk.contracts.request import SourceRef
-from copydesk.sources.folders import files_in, obstacle
+from copydesk.readers.folders import files_in, obstacle
 
 
 class AgentSource(Strict):

@@ -16,7 +16,7 @@ import structlog
 import copydesk
 from copydesk.bus.connection import Bus
 from copydesk.contracts.sources import Document, Snapshot
-from copydesk.readers.formats import circumstances
+from copydesk.readers.formats import ocr_version
 from copydesk.readers.sandbox import in_a_reader
 from copydesk.sources.cache import Cache
 from copydesk_librarian.index import writing
@@ -64,7 +64,7 @@ class IndexCache:
         """Read a file, or find that it was read before. The document's passages are a `SourceIndex`."""
 
         def link() -> str:
-            inputs = [hashlib.sha256(data).hexdigest(), name, media_type, base_url, circumstances()]
+            inputs = [hashlib.sha256(data).hexdigest(), name, media_type, base_url, ocr_version()]
             return (
                 hashlib.sha256(json.dumps([*inputs, code_hash("reading")]).encode()).hexdigest() + ".reading"
             )

@@ -1,1 +1,1 @@
-"""Adding sources to a run: from its request, from other runs, and from searches."""
+"""Adding sources to a run, from its request and from searches."""

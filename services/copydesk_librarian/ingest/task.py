@@ -15,14 +15,14 @@ from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILES, SourceDetails, SourceProblem
 from copydesk.contracts.tasks import Ingested
 from copydesk.readers import SUFFIXES, Unreadable
-from copydesk.readers.containers.members import Allowance
-from copydesk.readers.containers.zipped import members
+from copydesk.readers.containers.zip_archive import members
+from copydesk.readers.files import UnpackLimits
+from copydesk.readers.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.readers.formats import suffix_of
 from copydesk.service.job import TaskFailure
-from copydesk.sources.folders import TooManyFiles, as_text, files_in, obstacle
 from copydesk.text import clip
 from copydesk_librarian.index.cache import IndexCache
-from copydesk_librarian.ingest.other_runs import reuse_sources
+from copydesk_librarian.other_runs import reuse_sources
 from copydesk_librarian.store import ParsedSource, SourceStore
 from copydesk_librarian.web import Fetcher, FetchFailed
 
@@ -160,7 +160,7 @@ async def _with_archives_opened(files: Sequence[_File]) -> AsyncIterator[_File]:
             yield file
             continue
         try:
-            inside = await asyncio.to_thread(members, await file.load(), Allowance())
+            inside = await asyncio.to_thread(members, await file.load(), UnpackLimits())
             if count + len(inside) - 1 > MAX_FILES:
                 raise Unreadable(f"With its files the run would have more than {MAX_FILES:,}, the limit.")
         except (Unreadable, MissingBlob) as error:

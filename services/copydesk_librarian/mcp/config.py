@@ -101,7 +101,7 @@ class ServerConfig(_Entry):
 
 
 def load_servers(path: str | Path, environ: Mapping[str, str] = os.environ) -> dict[str, ServerConfig]:
-    """Raises `BadServerConfig`."""
+    """Read the operator's file of servers. Raises `BadServerConfig`."""
     try:
         content = json.loads(Path(path).read_bytes())
     except OSError as error:

@@ -28,7 +28,7 @@ _CLIENT_ERRORS = (MCPError, ValueError, RuntimeError, anyio.ClosedResourceError,
 
 
 class Connection:
-    """The client must be entered and left in one task, so a task of its own holds it for all callers."""
+    """A session, held by a task of its own, since the client must be entered and left in one task."""
 
     def __init__(self, config: ServerConfig) -> None:
         self._config = config
@@ -62,7 +62,7 @@ class Connection:
         await asyncio.shield(asyncio.gather(self._holder, return_exceptions=True))
 
     async def answers(self) -> bool:
-        """Asks for the list of tools, which is free and changes nothing."""
+        """Whether the server still responds. This lists its tools, which is free and changes nothing."""
         if self._holder.done() or not self._ready.done():
             return False
         try:

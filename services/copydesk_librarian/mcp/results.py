@@ -80,7 +80,10 @@ def found_in(
     topic: str | None = None,
     closed_world: bool = False,
 ) -> Found:
-    """`topic` is what a lookup found. A `closed_world` tool declares that it searches only its own data."""
+    """Sort a tool's result into documents and addresses to fetch.
+
+    `topic` is what a lookup found. A `closed_world` tool declares that it searches only its own data.
+    """
     hits = [hit for hit in _hits(result) if hit.place or not says_nothing(hit.text, config)]
     if sum(len(hit.text) for hit in hits) > MAX_RESULT_BYTES:
         raise ConnectorFailed(f"returned more than {MAX_RESULT_BYTES // 2**20} MB", maybe_billed=True)

@@ -36,7 +36,10 @@ class Connectors:
         await asyncio.gather(*(server.close() for server in self._servers.values()))
 
     async def search(self, server_name: str, query: str) -> Found:
-        """Raises `ConnectorFailed`. A call is never repeated, since it may be paid for."""
+        """Search one server, or raise `ConnectorFailed`.
+
+        A call is never repeated, since it may be paid for.
+        """
         server = self._servers.get(server_name)
         if server is None:
             known = ", ".join(sorted(self._servers)) or "none"

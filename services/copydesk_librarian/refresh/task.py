@@ -16,8 +16,8 @@ from copydesk.service.library import Library
 from copydesk.sources.snapshots import without_passages
 from copydesk.text import terms
 from copydesk_librarian.ingest.discovery import Discovery
-from copydesk_librarian.ingest.other_runs import sources_of_runs
 from copydesk_librarian.ingest.task import Ingester, Reviser
+from copydesk_librarian.other_runs import sources_of_runs
 from copydesk_librarian.refresh.source_diff import SourceVersion, by_name, compare
 from copydesk_librarian.store import ParsedSource, SourceStore, SourceStores, snapshot_of
 

@@ -76,7 +76,7 @@ class AnthropicSearch:
         return replace(used, leads=web_leads((hit.url, hit.title) for hits in answered for hit in hits))
 
     def _not_begun(self, error: dict[str, Any], read: int, seen: set[str]) -> SearchFailed:
-        """Before the search, at most the query can have been billed, and any words that came back."""
+        """The failure for a search that never began. At most the query and a short reply were billed."""
         written = self.max_tokens if seen - {"message_start"} else 0
         used = SearchReply([], read, written, cache_read_tokens=0, cache_write_tokens=0, searches=0)
         cause = f"Anthropic did not start the web search: {error.get('type')}"

@@ -112,14 +112,14 @@ def shows_placeholder(visible_text: str) -> bool:
 
 
 def wall(document: Document) -> str | None:
-    """The cause, if the page is a block page or an error page that was sent as a success."""
+    """Why a page is no evidence, if it is a block page or an error page that was sent as a success."""
     if len(document.text) > WALL_CHARS:
         return None
     # "Access denied | Example" is a wall, and "Access denied errors explained" is not.
     parts = re.split(r"\s+[|·–—-]\s+", document.title.strip())
     if _MISSING_TITLE.fullmatch(parts[0]) or _MISSING_TITLE.fullmatch(parts[-1]):
         return "the site says that the page was not found"
-    headings = [heading for each in document.passages for heading in each.locator.split(" > ")]
+    headings = [heading for each in document.passages for heading in each.place.headings]
     text = "\n".join([document.title, *headings, document.text])
     if _WALL_TITLE.fullmatch(parts[0]) or _WALL_TITLE.fullmatch(parts[-1]) or _WALL_SENTENCE.search(text):
         return "the site showed a block page (a bot check or a sign-in) instead of its content"

@@ -19,7 +19,7 @@ _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
 
 
 class Proxy:
-    """Opens only towards hosts that the page asked for, so the browser's own traffic never leaves."""
+    """Connects only to hosts that the page asked for, so the browser's own traffic never leaves."""
 
     def __init__(self, policy: Policy, max_bytes: int) -> None:
         self._policy = policy

@@ -19,8 +19,7 @@ from copydesk.contracts.events import (
 )
 from copydesk.contracts.pipeline import MAX_PARTS
 from copydesk.contracts.plan import ANSWERS, SUMMARY, Part, Plan, Question, part_id_for, part_number
-from copydesk.pipelines.questions import subject_named
-from copydesk.pipelines.subjects import subjects_of
+from copydesk.pipelines.questions import subject_named, subjects_of
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState

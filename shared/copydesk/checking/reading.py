@@ -6,7 +6,7 @@ from copydesk.checking import blocks, markdown
 from copydesk.checking.claims import claims_in
 from copydesk.checking.document import CheckedDocument, Paragraph
 from copydesk.readers import read_document
-from copydesk.readers.original import Original
+from copydesk.readers.files import InputFile
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".txt")
 WITH_LINES = (".html", ".htm", ".rst", ".adoc", ".tex")
@@ -23,7 +23,7 @@ def read(name: str, data: bytes) -> CheckedDocument:
     """
     path, warnings = PurePosixPath(name), tuple[str, ...]()
     if path.suffix.lower() in ("", *MARKDOWN):
-        found = markdown.blocks_of(Original(data).text())
+        found = markdown.blocks_of(InputFile(data).text())
     else:
         document = read_document(path.name, data)
         warnings = document.warnings
@@ -31,8 +31,10 @@ def read(name: str, data: bytes) -> CheckedDocument:
             # Imported here, since it takes longer than most documents take to read.
             from copydesk.readers.office import word
 
-            document = word.read(Original(data), note_marks=True)
-        found = blocks.blocks_of(document, Original(data).text() if path.suffix.lower() in WITH_LINES else "")
+            document = word.read(InputFile(data), note_marks=True)
+        found = blocks.blocks_of(
+            document, InputFile(data).text() if path.suffix.lower() in WITH_LINES else ""
+        )
     return CheckedDocument(
         name=name, paragraphs=tuple(map(_paragraph, found)), claims=tuple(claims_in(found)), warnings=warnings
     )

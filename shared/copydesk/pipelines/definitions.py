@@ -10,7 +10,7 @@ from copydesk.contracts.base import explain
 from copydesk.contracts.pipeline import MAX_PARTS, Domain, Pipeline
 from copydesk.contracts.request import ResearchRequest
 from copydesk.pipelines.engines import abilities_of
-from copydesk.pipelines.subjects import subjects_of
+from copydesk.pipelines.questions import subjects_of
 
 T = TypeVar("T", Pipeline, Domain)
 
@@ -20,7 +20,7 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 
 
 class Definitions:
-    """A file in the user's folder replaces the built-in one of its name. Errors are `ValueError`s."""
+    """The built-in pipelines and domains, and the user's, which replace them by name. Raises `ValueError`."""
 
     def __init__(self, folder: Path | None = None) -> None:
         if folder is not None and not folder.is_dir():
@@ -51,7 +51,7 @@ class Definitions:
         return _validated(Domain, path, _fields(path))
 
     def for_request(self, request: ResearchRequest) -> tuple[Pipeline, dict[str, Domain]]:
-        """All that is frozen into the run's log."""
+        """The pipeline and the checker domains that a request will run with."""
         pipeline = self.pipeline(AUDIT if request.is_check else request.pipeline)
         if pipeline.name == AUDIT and not request.is_check:
             raise ValueError("The audit pipeline checks a document. Use `copydesk check`.")

@@ -1,4 +1,4 @@
-"""The questions that a user typed, told apart from what only sets the scene."""
+"""Finding the questions in what a user typed, and the subjects that they name."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _NO_TOPIC = frozenset(terms("explain please tell describe many exactly not give 
 
 
 def typed_questions(text: str) -> tuple[str, ...]:
-    """Each as it was typed. A text with nothing that looks like a question is one."""
+    """Split a request into its questions, each as it was typed. If it has none, all of it is one."""
     found: list[str] = []
     for line in _lines(text):
         listed = _BULLET.match(line)
@@ -49,10 +49,26 @@ def _orders(sentence: str) -> bool:
 
 
 def _lines(text: str) -> list[str]:
-    """A line that was only wrapped goes on with the next."""
+    """The text's lines, with those that were only wrapped joined again."""
     lines: list[str] = []
     for line in filter(None, map(str.strip, text.splitlines())):
         if lines and not (_BULLET.match(line) or (line[0].isupper() and _ASKS.match(line))):
             line = f"{lines.pop()} {line}"
         lines.append(line)
     return lines
+
+
+_OPENS_WITH_A_SUBJECT = re.compile(r"\w+(,|'s|\s+(and|or|vs|versus)\b)")
+
+
+def subjects_of(question: str) -> tuple[str, ...]:
+    """The proper names in a question, for a request that lists no subjects and has no model."""
+    from copydesk.rules.names import proper_names  # Slow to load, and few requests need it.
+
+    # A capital that opens a sentence marks no name, so the question is moved off that place.
+    text = f"about {question}." if _OPENS_WITH_A_SUBJECT.match(question) else f"{question}."
+    spans: list[tuple[int, int]] = []
+    for word in proper_names(text):
+        joins = spans and text[spans[-1][1] : word.start()] == " "
+        spans.append((spans.pop()[0] if joins else word.start(), word.end()))
+    return tuple(dict.fromkeys(text[start:end] for start, end in spans))[:8]

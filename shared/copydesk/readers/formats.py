@@ -11,10 +11,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document, Passage
-from copydesk.readers.containers.members import Allowance, Member
-from copydesk.readers.original import Original, charset_of
-from copydesk.readers.tables.rows import table_warnings
-from copydesk.readers.unreadable import Unreadable
+from copydesk.readers.files import InputFile, Member, UnpackLimits, Unreadable, charset_of
+from copydesk.readers.tables.blocks import table_warnings
 
 PICTURES = frozenset({".png", ".jpg", ".jpeg"})
 """Far more of these are illustrations than scans, so one is read only when it is asked for by name."""
@@ -23,24 +21,24 @@ _READERS = {
     **dict.fromkeys([".txt", ".text", ".log"], "text.plain"),
     **dict.fromkeys([".md", ".markdown", ".mdx"], "text.markdown"),
     **dict.fromkeys([".rst", ".rest"], "text.rst"),
-    **dict.fromkeys([".adoc", ".asciidoc"], "text.asciidoc.document"),
+    **dict.fromkeys([".adoc", ".asciidoc"], "text.asciidoc"),
     **dict.fromkeys([".tex", ".latex", ".ltx"], "text.latex.document"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html.page"),
     **dict.fromkeys([".csv", ".tsv"], "text.delimited"),
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], "text.records"),
-    **dict.fromkeys([".yaml", ".yml"], "text.yaml_records"),
+    **dict.fromkeys([".yaml", ".yml"], "text.records"),
     **dict.fromkeys([".xlsx", ".xlsm"], "office.workbook"),
-    **dict.fromkeys([".odt", ".ods", ".odp"], "office.opendocument.document"),
-    **dict.fromkeys([".tif", ".tiff", *PICTURES], "pdf.picture"),
-    ".xml": "text.xml_records",
+    **dict.fromkeys([".odt", ".ods", ".odp"], "office.opendocument"),
+    **dict.fromkeys([".tif", ".tiff", *PICTURES], "pdf.images"),
+    ".xml": "text.xml_documents",
     ".ipynb": "text.notebook",
     ".pdf": "pdf.document",
     ".docx": "office.word",
     ".pptx": "office.slides",
-    ".xls": "office.old_workbook",
+    ".xls": "office.xls",
     ".epub": "containers.epub",
     ".eml": "containers.mail",
-    ".zip": "containers.zipped",
+    ".zip": "containers.zip_archive",
 }
 SUFFIXES = frozenset(_READERS)
 
@@ -108,18 +106,18 @@ def read_document(
 def read_in_parts(
     name: str, data: bytes, *, media_type: str | None = None, base_url: str | None = None
 ) -> Iterator[Document]:
-    """As `read_document`, a stretch of a long table at a time. The last part has all the warnings."""
+    """Like `read_document`, but a long table comes in several parts. The last has all the warnings."""
     doubtful: dict[int, Passage] = {}
-    for part in _parts(name, data, media_type, base_url, Allowance()):
+    for part in _parts(name, data, media_type, base_url, UnpackLimits()):
         for passage in part.passages:
             if passage.table and passage.table.doubts:
                 doubtful.setdefault(id(passage.table), passage)
         yield part.model_copy(update={"warnings": (*part.warnings, *table_warnings(doubtful.values()))})
 
 
-def read_member(allowance: Allowance, member: Member) -> Document:
-    """A file inside another, whose limits it shares."""
-    return _joined(_parts(member.name, member.load(), member.media_type, None, allowance))
+def read_member(limits: UnpackLimits, member: Member) -> Document:
+    """Read a file inside another, under the outer file's unpacking limits."""
+    return _joined(_parts(member.name, member.load(), member.media_type, None, limits))
 
 
 @cache
@@ -128,8 +126,8 @@ def _tesseract(program: str) -> str:
     return b"".join(each.stdout for each in asked).decode(errors="replace")
 
 
-def circumstances() -> str:
-    """What a reading depends on besides the file, the code and its libraries: the OCR program."""
+def ocr_version() -> str:
+    """Tesseract's version and languages, on which a reading depends besides the file and the code."""
     program = shutil.which("tesseract")
     return _tesseract(program) if program else ""
 
@@ -141,7 +139,7 @@ def _joined(parts: Iterable[Document]) -> Document:
 
 
 def suffix_of(name: str) -> str:
-    """In lower case. The end of `LICENSE-2.0` or `Minutes 3. May` is none."""
+    """A name's extension, in lower case. `LICENSE-2.0` and `Minutes 3. May` have none."""
     suffix = PurePosixPath(name).suffix.lower()
     return "" if suffix[1:].isdecimal() or " " in suffix else suffix
 
@@ -159,7 +157,7 @@ def unsupported(name: str, *, named: bool = False) -> str | None:
 
 
 def _parts(
-    name: str, data: bytes, media_type: str | None, base_url: str | None, allowance: Allowance
+    name: str, data: bytes, media_type: str | None, base_url: str | None, limits: UnpackLimits
 ) -> Iterator[Document]:
     if len(data) > MAX_FILE_BYTES:
         raise Unreadable(f"The file is too large: the limit is {MAX_FILE_BYTES >> 20} MB. Split it.")
@@ -169,7 +167,7 @@ def _parts(
     header["Content-Type"] = " ".join((media_type or "application/octet-stream").split())
     suffix = _format(name, data, header.get_content_type())
     reader = import_module(f"copydesk.readers.{_READERS[suffix]}")
-    original = Original(data, suffix, charset_of(header), base_url, allowance=allowance)
+    original = InputFile(data, suffix, charset_of(header), base_url, limits=limits)
     count = lost = 0
     try:
         for part in reader.read_in_parts(original) if suffix in (".csv", ".tsv") else [reader.read(original)]:
@@ -207,7 +205,7 @@ def _format(name: str, data: bytes, media_type: str) -> str:
 
 
 def _exported_as(data: bytes) -> str:
-    """Programs name a page or tab-separated text `.xls`, since Excel opens it all the same."""
+    """The real format of an `.xls` file, which may be HTML or tab-separated text."""
     if data.startswith(b"PK"):
         return ".xlsx"
     if data.startswith((b"\xd0\xcf", b"\x09\x00", b"\x09\x02", b"\x09\x04", b"\x09\x08")):

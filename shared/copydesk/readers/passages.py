@@ -8,7 +8,7 @@ from typing import Literal
 
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Link, Passage, PassageKind
 from copydesk.contracts.tables import Table, TableRow
-from copydesk.readers.figures import is_price, spell_exponents, states_amount
+from copydesk.readers.typography import is_price, spell_exponents, states_amount
 from copydesk.text import clip, sentences
 
 _INVISIBLE = re.compile(
@@ -59,15 +59,17 @@ def ends_sentence(text: str) -> bool:
 
 
 def is_fragment(text: str) -> bool:
+    """Whether a text is short and ends no sentence, like a label."""
     return len(text) <= _FRAGMENT_CHARS and not ends_sentence(text)
 
 
 def locate(*parts: str) -> str:
+    """Join the parts of a locator."""
     return " > ".join(filter(None, parts))
 
 
 def pieces(text: str, limit: int = MAX_PASSAGE_CHARS) -> Iterator[str]:
-    """Slices within the limit, cut at a line's end, else a sentence's, else a word's."""
+    """Cut a text into pieces within the limit, at the end of a line, or else of a sentence or a word."""
     start = 0
     while len(text) - start > limit:
         # The window looks past the limit, so that the segmenter sees what follows a full stop.
@@ -133,7 +135,7 @@ def _links_by_piece(texts: list[str], links: tuple[Link, ...]) -> list[tuple[Lin
 
 
 def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
-    """Each block with its headings. A heading that says something by itself becomes text too."""
+    """Pair each block with the headings above it. A heading with nothing under it also becomes text."""
     above: list[Block] = []
     path = ""
     bare: Block | None = None
@@ -211,7 +213,7 @@ def _belongs(held: Block, block: Block) -> bool:
 
 
 def first_title(declared: str, blocks: list[Block]) -> str:
-    """The declared title, else a first heading that is of level one or heads the whole document."""
+    """The declared title, or else the first heading if it is of level one or heads the whole document."""
     headings = [block for block in blocks if block.kind == "heading"]
     if not declared and headings:
         first, *others = headings

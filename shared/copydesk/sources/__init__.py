@@ -1,1 +1,1 @@
-"""Sources outside any one service: finding their files, their stored snapshots, and whose they are."""
+"""What several services need of stored sources: snapshots, the cache folder and unread files."""

@@ -1,4 +1,4 @@
-"""Files that are not read: those that go unmentioned, and a line for each cause of the others."""
+"""Which files are skipped silently, and how the problems of the others are summed up."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,7 +14,7 @@ def is_clutter(name: str) -> bool:
 
 
 def summed_up(problems: Iterable[SourceProblem]) -> list[SourceProblem]:
-    """One for each cause, whose `uri` counts its sources and names the first few."""
+    """Merge problems that have the same cause into one, whose `uri` names the first few sources."""
     alike: dict[tuple[str, bool], list[SourceProblem]] = {}
     for problem in problems:
         alike.setdefault((problem.cause, problem.partial), []).append(problem)
@@ -24,7 +24,7 @@ def summed_up(problems: Iterable[SourceProblem]) -> list[SourceProblem]:
 
 
 def lines_for(problems: Sequence[SourceProblem]) -> list[SourceProblem]:
-    """What a report lists. A page keeps a line of its own, as does any source in a run of release 0.1.0."""
+    """The problems as a report lists them: files with one cause share a line, and each page has its own."""
     return [
         *summed_up(each for each in problems if each.summed),
         *(each for each in problems if not each.summed),

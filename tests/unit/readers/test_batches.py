@@ -2,7 +2,7 @@
 
 import pytest
 
-from copydesk.readers.original import Original
+from copydesk.readers.files import InputFile
 from copydesk.readers.text.delimited import read_in_parts
 
 
@@ -38,7 +38,7 @@ SHEETS = {
 
 @pytest.mark.parametrize("lines", SHEETS.values(), ids=SHEETS)
 def test_batches_give_the_passages_and_tables_of_one_reading(lines):
-    original = Original("\n".join(lines).encode(), ".csv", "utf-8")
+    original = InputFile("\n".join(lines).encode(), ".csv", "utf-8")
 
     [whole] = read_in_parts(original, batch_cells=10**9)
     parts = list(read_in_parts(original, batch_cells=1))

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from copydesk_librarian.ingest.kinds import kind_of
+from copydesk_librarian.source_kinds import kind_of
 from tests.unit.readers.samples import located, pdf, put, read
 
 

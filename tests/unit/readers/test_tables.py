@@ -15,7 +15,7 @@ from copydesk.contracts.sources import Passage, Snapshot
 from copydesk.contracts.tables import MAX_TABLE_COLUMNS, signed_value
 from copydesk.quantities.periods import period_of, periods_in
 from copydesk.quantities.scales import note_in
-from copydesk.readers.tables.meaning import LONG_TABLE_ROWS
+from copydesk.readers.tables.cells import LONG_TABLE_ROWS
 from copydesk.rules import Evidence, breaches
 from tests.unit.readers.samples import read, saved, texts
 

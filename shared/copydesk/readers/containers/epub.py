@@ -6,16 +6,15 @@ from urllib.parse import unquote
 from lxml import etree  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document, Passage
-from copydesk.readers.html.dates import stated_date
-from copydesk.readers.mathml import spell_formulas
+from copydesk.readers.files import InputFile, Unreadable
+from copydesk.readers.formulas import spell_formulas
+from copydesk.readers.html.converted import document_from
+from copydesk.readers.metadata import stated_date
 from copydesk.readers.office.archive import declared_title, opened, xml_part
-from copydesk.readers.original import Original
-from copydesk.readers.text.converted import document_from
-from copydesk.readers.text.xml_records import xml_tree
-from copydesk.readers.unreadable import Unreadable
+from copydesk.readers.text.xml_documents import xml_tree
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     passages: list[Passage] = []
     with opened(original.data, "EPUB") as archive:
         names = set(archive.namelist())
@@ -46,12 +45,12 @@ def read(original: Original) -> Document:
 
 
 def _html(data: bytes) -> str:
-    """As XHTML if it is well-formed, since an HTML parser takes `<title/>` to run to the end."""
+    """A chapter as HTML. It is parsed as XML first, since an HTML parser never closes `<title/>`."""
     try:
-        root = xml_tree(Original(data))
+        root = xml_tree(InputFile(data))
         spell_formulas(root)
         for mark in root.xpath("//*[@*[local-name()='type']='noteref' or @role='doc-backlink']"):
             mark.clear(keep_tail=True)
         return str(etree.tostring(root, method="c14n").decode())
     except (Unreadable, etree.C14NError):
-        return Original(data).text()
+        return InputFile(data).text()

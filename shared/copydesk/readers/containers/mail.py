@@ -11,20 +11,18 @@ from functools import partial
 from itertools import groupby
 
 from copydesk.contracts.sources import Document, Passage
-from copydesk.readers.containers.members import Member, with_members
+from copydesk.readers.files import InputFile, Member, Unreadable, charset_of, with_members
 from copydesk.readers.formats import read_member
-from copydesk.readers.original import Original, charset_of
+from copydesk.readers.html.converted import document_from
 from copydesk.readers.passages import Block, assemble, one_line
-from copydesk.readers.text.converted import document_from
 from copydesk.readers.text.plain import split_passages
-from copydesk.readers.unreadable import Unreadable
 
 _SHOWN = ("From", "To", "Cc", "Date", "Subject")
 _QUOTE = re.compile(r"(?:> ?)+")
 _SOFT_BREAK = re.compile(r"(?<!^--) \n(?=[^>\n])", re.MULTILINE)
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     # Each part names its own character set, so the bytes are parsed as they are unless an editor saved them.
     resaved = original.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
     data = original.text().encode() if resaved else original.data
@@ -51,15 +49,15 @@ def read(original: Original) -> Document:
         passages=tuple(passages),
         published=sent.date() if sent else None,
     )
-    original.allowance.enter()
+    original.limits.enter()
     try:
-        return with_members(own, attachments, partial(read_member, original.allowance), "attachment ")
+        return with_members(own, attachments, partial(read_member, original.limits), "attachment ")
     finally:
-        original.allowance.leave()
+        original.limits.leave()
 
 
 def _policy() -> "email.policy.EmailPolicy[EmailMessage]":
-    """Addresses are only shown, and the standard parser crashes on some that are malformed."""
+    """A parsing policy that leaves addresses as text, since the standard one crashes on malformed ones."""
     headers = HeaderRegistry()
     for name in ("from", "to", "cc"):
         headers.map_to_type(name, UnstructuredHeader)  # type: ignore[arg-type]
@@ -67,7 +65,7 @@ def _policy() -> "email.policy.EmailPolicy[EmailMessage]":
 
 
 def _parts(part: EmailMessage) -> Iterator[EmailMessage]:
-    """The leaves of the message. Of alternatives the HTML one counts, since it keeps tables."""
+    """The message's parts that hold content. Of alternatives the HTML one is taken, since it keeps tables."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         if not part.get_content_type().endswith("-signature"):
             yield part
@@ -98,12 +96,12 @@ def _attachment(part: EmailMessage) -> Member:
     return Member(name, partial(_payload, part), kind if _is_message(part) else charset)
 
 
-def _body(part: EmailMessage, original: Original, charset: str | None) -> Iterator[Passage]:
+def _body(part: EmailMessage, original: InputFile, charset: str | None) -> Iterator[Passage]:
     if not (data := _payload(part)).strip():
         return
     is_encoded = part.get("Content-Transfer-Encoding", "").lower() in ("base64", "quoted-printable")
     charset = charset_of(part) if is_encoded else charset or charset_of(part)
-    text = Original(data, charset=charset, warnings=original.warnings).text()
+    text = InputFile(data, charset=charset, warnings=original.warnings).text()
     if part.get_content_subtype() == "html":
         yield from document_from(
             text.replace("<blockquote", '<blockquote data-copydesk-label="quoted"'), None

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS
-from copydesk.readers.figures import is_price, own_words
 from copydesk.readers.passages import Block, is_fragment
+from copydesk.readers.typography import is_price, own_words
 
 _MOST_BLOCKS = 60
 _MOST_CHARS = 2_500

@@ -10,17 +10,24 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 from lxml import etree  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Link
-from copydesk.readers.figures import subscript, superscript
+from copydesk.readers.files import Unreadable
+from copydesk.readers.formulas import spell_formulas
 from copydesk.readers.html.cards import Box, with_cards
-from copydesk.readers.html.styles import breaks_page, is_bold, is_large, is_raised
+from copydesk.readers.html.styles import (
+    Element,
+    Visibility,
+    breaks_page,
+    icon_name,
+    is_bold,
+    is_large,
+    is_raised,
+)
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
-from copydesk.readers.html.visibility import Element, Visibility, icon_name
 from copydesk.readers.html.xbrl import Tags
-from copydesk.readers.mathml import spell_formulas
 from copydesk.readers.passages import Block, one_line, visible
-from copydesk.readers.tables.rows import table_blocks
-from copydesk.readers.tables.surroundings import Surroundings
-from copydesk.readers.unreadable import Unreadable
+from copydesk.readers.tables.blocks import table_blocks
+from copydesk.readers.tables.context import TextAboveTracker
+from copydesk.readers.typography import subscript, superscript
 from copydesk.text import clip
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -58,8 +65,8 @@ def markup_blocks(root: Element, base_url: str | None) -> list[Block]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Setting:
-    """What the enclosing elements make of a piece of text."""
+class _Enclosing:
+    """What the enclosing elements make of a text: a heading, a list item, code, a link or bold type."""
 
     level: int = 0
     item: bool = False
@@ -77,12 +84,12 @@ class _Walk:
     def __init__(
         self, visibility: Visibility, base_url: str | None, tables_deep: int = 0, tags: Tags | None = None
     ) -> None:
-        self._tags, self._surroundings = tags, Surroundings()
+        self._tags, self._surroundings = tags, TextAboveTracker()
         self._all_bold = True
         self.blocks: list[Block] = []
         self.boxes = [Box(0)]
         self._visibility, self._base_url, self._tables_deep = visibility, base_url, tables_deep
-        self._settings = [_Setting()]
+        self._enclosings = [_Enclosing()]
         self._runs: list[tuple[str, str | None]] = []
         self._boundary = False
         self._term = ""
@@ -109,7 +116,7 @@ class _Walk:
         if not isinstance(tag, str) or not self._visibility.shows(element, in_cell=self._tables_deep > 0):
             self._boundary = True
             return False
-        if (tag in ("sup", "sub") or is_raised(element)) and not self._settings[-1].code:
+        if (tag in ("sup", "sub") or is_raised(element)) and not self._enclosings[-1].code:
             self._add_shifted(element)
             return False
         if tag in ("img", "svg") or (tag == "i" and not element.text and not len(element)):
@@ -126,22 +133,22 @@ class _Walk:
                 # Emptied and not removed, since boxes count blocks.
                 self.blocks[-1] = Block("text", "")
         if tag == "br":
-            self._add("\n" if self._settings[-1].code else _BREAK)
+            self._add("\n" if self._enclosings[-1].code else _BREAK)
         if tag == "table" and self._tables_deep < _MOST_NESTED_TABLES and is_data_table(element):
             self._flush()
             self._add_table(element)
             return False
-        if tag in _BLOCKS and not (self._settings[-1].code or self._settings[-1].level):
+        if tag in _BLOCKS and not (self._enclosings[-1].code or self._enclosings[-1].level):
             self._flush()
             self.boxes.append(Box(len(self.blocks), frozenset(element.get("class", "").split())))
-        setting = self._setting(element)
-        bold = is_bold(element, inherited=setting.bold) or is_large(element)
-        self._settings.append(setting if bold == setting.bold else replace(setting, bold=bold))
+        enclosing = self._enclosing(element)
+        bold = is_bold(element, inherited=enclosing.bold) or is_large(element)
+        self._enclosings.append(enclosing if bold == enclosing.bold else replace(enclosing, bold=bold))
         self._add(element.text)
         return True
 
-    def _setting(self, element: Element) -> _Setting:
-        outer, tag = self._settings[-1], element.tag
+    def _enclosing(self, element: Element) -> _Enclosing:
+        outer, tag = self._enclosings[-1], element.tag
         if label := element.get("data-copydesk-label"):
             return replace(outer, label=label)
         if tag in _HEADINGS and not outer.code:
@@ -166,7 +173,7 @@ class _Walk:
         return replace(outer, margin=True) if is_margin and not outer.content else outer
 
     def _close(self, element: Element) -> None:
-        outer = self._settings[-2]
+        outer = self._enclosings[-2]
         if element.tag in _BLOCKS and not (outer.code or outer.level):
             self._flush()
             box = self.boxes.pop()
@@ -176,32 +183,32 @@ class _Walk:
             box.close(self.blocks)
             self.boxes[-1].children.append(box)
         elif element.tag in _BLOCKS:
-            if outer.level and not self._settings[-1].level:
+            if outer.level and not self._enclosings[-1].level:
                 self._flush()
             self._add("\n")
         self._boundary = self._boundary or (element.tag in _BOXED_INLINE and not element.tail)
-        self._settings.pop()
+        self._enclosings.pop()
 
     def _add(self, text: str | None) -> None:
         if not text:
             return
-        setting = self._settings[-1]
+        enclosing = self._enclosings[-1]
         # Styles set neighbouring spans apart, so `$29` and `10 users` must not become `$2910 users`.
         if (
             self._boundary
             and self._runs
-            and not setting.code
+            and not enclosing.code
             and _WOULD_FUSE.match(self._runs[-1][0][-1] + text[0])
         ):
             text = f" {text}"
         self._boundary = False
-        self._all_bold = self._all_bold and (setting.bold or not any(map(str.isalnum, text)))
-        self._runs.append((text, setting.href))
+        self._all_bold = self._all_bold and (enclosing.bold or not any(map(str.isalnum, text)))
+        self._runs.append((text, enclosing.href))
 
     def _add_shifted(self, element: Element) -> None:
         text = "".join(element.itertext())
         before = "".join(run[-30:] for run, _ in self._runs[-4:]).rpartition(_BREAK)[2]
-        linked = self._settings[-1].href or element.find(".//a[@href]") is not None
+        linked = self._enclosings[-1].href or element.find(".//a[@href]") is not None
         if element.tag == "sub":
             self._add(subscript(before, text))
         elif (element.tail or "").strip() in ("/", "⁄") and element.xpath(
@@ -214,7 +221,7 @@ class _Walk:
         self._boundary = not text.strip() or (text.strip()[-1].isdigit() and not in_formula)
 
     def _is_note_link(self, element: Element) -> bool:
-        return element.find(".//a[@href]") is not None or (self._settings[-1].href or "").startswith("#")
+        return element.find(".//a[@href]") is not None or (self._enclosings[-1].href or "").startswith("#")
 
     def _add_table(self, table: Element) -> None:
         def shows(element: Element) -> bool:
@@ -249,13 +256,13 @@ class _Walk:
         whole = "".join(text for text, _ in runs)
         if not whole.strip():
             return
-        setting = self._settings[-1]
-        if setting.code:
-            self.blocks.append(Block("code", whole.strip("\n").rstrip(), label=setting.label))
+        enclosing = self._enclosings[-1]
+        if enclosing.code:
+            self.blocks.append(Block("code", whole.strip("\n").rstrip(), label=enclosing.label))
             return
-        if not setting.level and not self._tables_deep and _is_furniture(runs, whole, setting):
+        if not enclosing.level and not self._tables_deep and _is_boilerplate(runs, whole, enclosing):
             return
-        text = _lines(whole, setting)
+        text = _lines(whole, enclosing)
         if not text:
             return
         last = self.blocks[-1] if self.blocks else None
@@ -269,12 +276,16 @@ class _Walk:
             self.blocks[-1] = replace(last, text=last.text + text)
             return
         links = tuple(self._links(runs))
-        if setting.level:
-            self.blocks.append(Block("heading", text, setting.level, links=links))
+        if enclosing.level:
+            self.blocks.append(Block("heading", text, enclosing.level, links=links))
         else:
             self.blocks.append(
                 Block(
-                    "item" if setting.item else "text", text, label=setting.label, links=links, is_bold=bold
+                    "item" if enclosing.item else "text",
+                    text,
+                    label=enclosing.label,
+                    links=links,
+                    is_bold=bold,
                 )
             )
 
@@ -291,18 +302,18 @@ class _Walk:
                     yield Link(text=text, url=url)
 
 
-def _is_furniture(runs: list[tuple[str, str | None]], whole: str, setting: _Setting) -> bool:
-    """A table of contents, or the links and the copyright line of a page's header and footer."""
+def _is_boilerplate(runs: list[tuple[str, str | None]], whole: str, enclosing: _Enclosing) -> bool:
+    """Whether a block is a table of contents, or the links or copyright line of a header or footer."""
     worded = [href for text, href in runs if any(map(str.isalnum, text))]
-    if setting.margin:
+    if enclosing.margin:
         return all(worded) or _COPYRIGHT.match(whole.strip()) is not None
     return bool(worded) and all(href and len(href) > 1 and href[0] == "#" for href in worded)
 
 
-def _lines(whole: str, setting: _Setting) -> str:
+def _lines(whole: str, enclosing: _Enclosing) -> str:
     """The block's text. A line break stays unless a sentence runs on across it."""
     lines = [line for each in whole.split(_BREAK) if (line := one_line(each))]
-    if setting.level:
+    if enclosing.level:
         return " ".join(lines).strip(" ¶🔗")
     return "".join(
         line if not at else (" " if line[0].islower() and len(lines[at - 1]) > 40 else "\n") + line

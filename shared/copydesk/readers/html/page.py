@@ -7,13 +7,12 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 from copydesk.contracts.sources import Document
-from copydesk.readers.cover import date_of, is_filing, is_machine_name, styled_title, title_of
-from copydesk.readers.divisions import with_divisions
-from copydesk.readers.html.dates import stated_date
+from copydesk.readers.files import InputFile
+from copydesk.readers.headings import with_headings
 from copydesk.readers.html.markup import markup_blocks, parse
-from copydesk.readers.html.visibility import Element
+from copydesk.readers.html.styles import Element
 from copydesk.readers.html.xbrl import cover_facts
-from copydesk.readers.original import Original
+from copydesk.readers.metadata import date_of, is_filing, is_machine_name, stated_date, styled_title, title_of
 from copydesk.readers.passages import assemble, first_title, one_line
 
 _DATE_TAGS = """article:published_time og:published_time datepublished citation_publication_date citation_date
@@ -23,7 +22,7 @@ _UPDATED = re.compile("updat|modif|edited|expir|deadline|event", re.IGNORECASE)
 _PUBLISHED = re.compile("pubdate|publish|posted|byline|entry-date|post-date", re.IGNORECASE)
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     root = parse(original.text())
     meta = {
         (tag.get("property") or tag.get("name") or tag.get("itemprop") or "").lower(): tag.get("content", "")
@@ -42,13 +41,13 @@ def read(original: Original) -> Document:
     published = next(filter(None, map(stated_date, _dates(root, meta))), None)
     return Document(
         title=title or (styled_title(blocks) if declared else "") or first_title(declared, []),
-        passages=tuple(assemble(with_divisions(blocks))),
+        passages=tuple(assemble(with_headings(blocks))),
         published=published or (date_of(blocks) if has_cover else None),
     )
 
 
 def _dates(root: Element, meta: dict[str, str]) -> Iterator[str]:
-    """What may be the page's own date, the most explicit first."""
+    """Texts that may be the page's publication date, the most explicit first."""
     yield from (meta[name] for name in _DATE_TAGS if name in meta)
     for script in root.iterfind(".//script[@type='application/ld+json']"):
         with suppress(ValueError, RecursionError):

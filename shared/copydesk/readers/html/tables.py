@@ -7,11 +7,10 @@ from itertools import groupby
 from copydesk.contracts.sources import Link
 from copydesk.quantities.periods import is_period
 from copydesk.quantities.scales import note_in
-from copydesk.readers.html.styles import indent_of, is_all_bold
-from copydesk.readers.html.visibility import Element
+from copydesk.readers.files import Unreadable
+from copydesk.readers.html.styles import Element, indent_of, is_all_bold
 from copydesk.readers.html.xbrl import Tags
 from copydesk.readers.tables.grid import Row, Tag, is_number
-from copydesk.readers.unreadable import Unreadable
 
 _ReadCell = Callable[[Element], tuple[str, tuple[Link, ...]]]
 
@@ -42,7 +41,7 @@ def adopt_aria_tables(root: Element) -> None:
 
 
 def is_data_table(table: Element) -> bool:
-    """False for a table that only lays the page out, or whose text stands outside its cells."""
+    """Whether a table holds data, and does not only lay out the page."""
     if table.get("role") in ("presentation", "none"):
         return False
     rows = _rows(table)
@@ -125,7 +124,7 @@ def _first_run(cells: list[Element], read: _ReadCell) -> int:
 
 
 def _unstacked(grid: list[str], first_run: int, *, is_header: bool) -> list[list[str]]:
-    """The row, or several where an author stacked labels in one cell and their figures in the next."""
+    """Split a row in which one cell stacks several labels, and the next their figures, into several rows."""
     if not any("\n" in cell for cell in grid):
         return [grid]
     stacks = [_RUN_ON.sub(_rejoined, cell).split("\n") if cell else [] for cell in grid]

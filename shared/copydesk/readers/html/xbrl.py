@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from copydesk.contracts.tables import Period
 from copydesk.quantities.periods import ending, months_between
-from copydesk.readers.html.visibility import Element
+from copydesk.readers.html.styles import Element
 from copydesk.readers.passages import one_line
 from copydesk.readers.tables.grid import Tag
 

@@ -9,9 +9,9 @@ from xml.parsers.expat import ExpatError
 
 from lxml import etree  # type: ignore[import-untyped]
 
-from copydesk.readers.html.visibility import Element
+from copydesk.readers.files import Unreadable
+from copydesk.readers.html.styles import Element
 from copydesk.readers.passages import one_line
-from copydesk.readers.unreadable import Unreadable
 
 MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
 MAX_PARTS = 50_000

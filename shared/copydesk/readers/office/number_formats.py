@@ -1,5 +1,6 @@
 """A cell's value as a spreadsheet shows it."""
 
+import calendar
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -13,7 +14,6 @@ _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|General|[eE][-+]|.', re.IGNOR
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+(?:\.\d+)?)\]")
 _COMPARE = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
 _DIGITS = ("0", "#", "?")
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -136,7 +136,7 @@ def _moment(value: date | time | timedelta, code: str) -> str:
         clock += (" AM" if value.hour < 12 else " PM") if twelve else ""
     if isinstance(value, time) or (clock and "d" not in code and "y" not in code):
         return clock
-    month = _MONTHS[value.month - 1][: None if "mmmm" in code else 3]
+    month = calendar.month_name[value.month][: None if "mmmm" in code else 3]
     if "y" in code and "d" not in code:
         day = f"{month} {value.year}" if "m" in code else str(value.year)
     elif "mmm" in code:

@@ -1,4 +1,4 @@
-"""PowerPoint presentations."""
+"""PowerPoint presentations, and the data that is saved with their charts."""
 
 import io
 from collections.abc import Iterator
@@ -10,20 +10,21 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
 from copydesk.contracts.sources import Document, Passage
-from copydesk.readers.figures import is_price, subscript, superscript
+from copydesk.readers.files import InputFile
+from copydesk.readers.formulas import M, linear
+from copydesk.readers.html.styles import Element
 from copydesk.readers.office.archive import declared_title, opened
-from copydesk.readers.office.charts import chart_blocks
-from copydesk.readers.office.equations import M, linear
-from copydesk.readers.original import Original
+from copydesk.readers.office.number_formats import shown
 from copydesk.readers.passages import Block, assemble, one_line
-from copydesk.readers.tables.rows import Row, table_blocks
-from copydesk.readers.tables.surroundings import Surroundings
+from copydesk.readers.tables.blocks import Row, table_blocks
+from copydesk.readers.tables.context import TextAboveTracker
+from copydesk.readers.typography import is_price, subscript, superscript
 
-_FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
+_BOILERPLATE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
 _SAME_LINE_EMU = 180_000
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     passages: list[Passage] = []
     warnings: list[str] = []
     with opened(original.data, "PowerPoint"):
@@ -57,7 +58,7 @@ def read(original: Original) -> Document:
 
 
 def _unwrap_alternatives(slide: Any) -> None:
-    """An equation or a newer chart is stored beside a picture of it, and python-pptx sees neither."""
+    """Move equations and newer charts out of `AlternateContent`, where python-pptx cannot see them."""
     for choice in slide.findall(".//{*}AlternateContent/{*}Choice"):
         for shape in [each for each in choice if each.tag.endswith(("}sp", "}graphicFrame"))]:
             choice.getparent().addprevious(shape)
@@ -73,7 +74,7 @@ def _shapes(shapes: list[Any], before: list[Block]) -> Iterator[Block]:
 
 
 def _stacks(shapes: list[Any]) -> list[list[Any]]:
-    """The shapes in reading order: a short label takes the boxes that are lined up under it."""
+    """Put shapes in reading order, grouping a label with the boxes that are lined up under it."""
     stacks: list[list[Any]] = []
     columns: dict[int, list[Any]] = {}
     for shape in sorted(shapes, key=lambda shape: ((shape.top or 0) // _SAME_LINE_EMU, shape.left or 0)):
@@ -103,7 +104,7 @@ def _is_left_of(label: Any, shape: Any) -> bool:
 def _shape(shape: Any, before: list[Block]) -> Iterator[Block]:
     if shape.element.xpath("./*/p:cNvPr[@hidden='1' or @hidden='true']"):
         return
-    if shape.is_placeholder and shape.placeholder_format.type in _FURNITURE:
+    if shape.is_placeholder and shape.placeholder_format.type in _BOILERPLATE:
         return
     if isinstance(shape, GroupShape):
         yield from _shapes(list(shape.shapes), before)
@@ -111,7 +112,7 @@ def _shape(shape: Any, before: list[Block]) -> Iterator[Block]:
         blocks = [Block("item", text) for text in _paragraphs(shape.text_frame)]
         yield from (replace(block, kind="text") if not at else block for at, block in enumerate(blocks))
     elif getattr(shape, "has_table", False):
-        yield from table_blocks(_table_rows(shape.table), above=Surroundings().above(before))
+        yield from table_blocks(_table_rows(shape.table), above=TextAboveTracker().above(before))
     elif getattr(shape, "has_chart", False):
         yield from chart_blocks(shape.chart.part._element)
 
@@ -150,3 +151,50 @@ def _table_rows(table: Any) -> list[Row]:
         subheader = len(rows) == 1 and rows[0].spans and not any(cell[:1].isdigit() for cell in cells)
         rows.append(Row(cells, is_header=table.first_row and (not rows or subheader), spans=spans))
     return rows
+
+
+def chart_blocks(chart: Element) -> Iterator[Block]:
+    """A table for each set of categories, with a column for each series."""
+    title = one_line("".join(text.text or "" for text in chart.iterfind("{*}chart/{*}title//{*}t")))
+    tables: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = {}
+    for series in chart.iterfind(".//{*}ser"):
+        name = one_line(" ".join(each.text or "" for each in series.iterfind("{*}tx//{*}v")))
+        values = _points(series, "val") or _points(series, "yVal")
+        categories = (
+            _points(series, "cat") or _points(series, "xVal") or {at: f"point {at + 1}" for at in values}
+        )
+        columns = tables.setdefault(tuple(sorted(categories.items())), [])
+        columns.append((name, values))
+        if sizes := _points(series, "bubbleSize"):
+            columns.append((f"{name} size", sizes))
+    for labels, columns in tables.items():
+        rows = [Row([label, *(values.get(at, "") for _, values in columns)]) for at, label in labels]
+        header = Row(["", *(name for name, _ in columns)], is_header=True)
+        yield from table_blocks([header, *rows], f"chart {title}".strip()) if rows else ()
+
+
+def _points(series: Element, part: str) -> dict[int, str]:
+    """A series' values or categories by index. An empty point is not saved, so indexes have gaps."""
+    if (holder := series.find(f"{{*}}{part}")) is None:
+        return {}
+    code = holder.findtext(".//{*}formatCode") or "General"
+    is_numeric = holder.find("{*}numRef") is not None or holder.find("{*}numLit") is not None
+    own, *groups = [
+        {int(each.get("idx")): _text(each, code if is_numeric else "") for each in level.iter("{*}pt")}
+        for level in holder.findall(".//{*}lvl") or [holder]
+    ]
+    for group in groups:
+        own = {
+            at: f"{group.get(max((i for i in group if i <= at), default=0), '')} {text}"
+            for at, text in own.items()
+        }
+    return own
+
+
+def _text(point: Element, code: str) -> str:
+    text = one_line(point.findtext("{*}v") or "")
+    try:
+        return shown(float(text), point.get("formatCode", code)) if code else text
+    except ValueError:
+        # Such as #N/A, which is how a gap in a line is made.
+        return text

@@ -8,23 +8,22 @@ import mammoth  # type: ignore[import-untyped]
 from lxml import etree  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document
+from copydesk.readers.files import InputFile
+from copydesk.readers.formulas import M, linear
 from copydesk.readers.html.markup import parse
-from copydesk.readers.html.visibility import Element
+from copydesk.readers.html.styles import Element
 from copydesk.readers.office.archive import declared_title, opened, xml_part
-from copydesk.readers.office.clauses import Numbering
-from copydesk.readers.office.equations import M, linear
-from copydesk.readers.office.manuscript import manuscript
-from copydesk.readers.office.runs import W, text_run
-from copydesk.readers.original import Original
-from copydesk.readers.symbols import symbol
+from copydesk.readers.office.styled_text import styled_document
+from copydesk.readers.office.word_numbering import Numbering, W, text_run
+from copydesk.readers.typography import symbol
 
 _STYLES = "p[style-name='Title'] => h1.title:fresh\np[style-name^='toc '] => !"
 _TEXT_PART = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _NOTE = re.compile(r"#((?:foot|end)note)-\d+")
 
 
-def read(original: Original, *, note_marks: bool = False) -> Document:
-    """With `note_marks`, the text has `[^footnote-1]` where it refers to a note."""
+def read(original: InputFile, *, note_marks: bool = False) -> Document:
+    """Read a Word file. With `note_marks`, the text has `[^footnote-1]` where it refers to a note."""
     with opened(original.data, "Word") as archive:
         html = mammoth.convert_to_html(
             _as_shown(archive),
@@ -49,7 +48,7 @@ def read(original: Original, *, note_marks: bool = False) -> Document:
     original.warnings.extend(
         f"{what} are not read, and the document has {n}." for what, n in unread.items() if n
     )
-    return manuscript(root, original.base_url, title)
+    return styled_document(root, original.base_url, title)
 
 
 def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
@@ -83,7 +82,7 @@ def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
 
 
 def _spell_out(part: Element) -> None:
-    """Equations, and text in the Symbol font, in which `m` is µ and `-` is a minus."""
+    """Replace equations and Symbol-font text, in which `m` is µ, by plain text."""
     for tag in ("oMathPara", "oMath"):
         for equation in list(part.iter(M + tag)):
             equation.getparent().replace(equation, text_run(linear(equation)))

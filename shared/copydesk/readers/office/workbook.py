@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Excel workbooks. Other spreadsheets are copied into one, so that one reader serves them all."""
 
 import io
 import posixpath
@@ -9,20 +9,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lxml import etree  # type: ignore[import-untyped]
-from openpyxl import load_workbook  # type: ignore[import-untyped]
+from openpyxl import (  # type: ignore[import-untyped]
+    Workbook,
+    load_workbook,
+)
 from openpyxl.cell.rich_text import CellRichText  # type: ignore[import-untyped]
 from openpyxl.utils import cell as references  # type: ignore[import-untyped]
 
 from copydesk.contracts.sources import Document, Passage
-from copydesk.readers.figures import superscript
+from copydesk.readers.files import InputFile, Unreadable
 from copydesk.readers.office.archive import declared_title, opened
 from copydesk.readers.office.number_formats import shown
-from copydesk.readers.original import Original
-from copydesk.readers.passages import assemble, one_line
-from copydesk.readers.tables.decimals import use_decimal_points
-from copydesk.readers.tables.rows import Row, table_blocks
-from copydesk.readers.tables.surroundings import Above
-from copydesk.readers.unreadable import Unreadable
+from copydesk.readers.passages import assemble, one_line, visible
+from copydesk.readers.tables.blocks import Row, table_blocks
+from copydesk.readers.tables.cleanup import use_decimal_points
+from copydesk.readers.tables.context import TextAbove
+from copydesk.readers.typography import superscript
 
 MAX_CELLS = 20_000_000
 
@@ -46,7 +48,7 @@ class _Layout:
     indents: dict[int, float] = field(default_factory=dict)
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     passages: list[Passage] = []
     notes: list[str] = []
     with opened(original.data, "Excel") as archive, warnings.catch_warnings(action="ignore"):
@@ -62,7 +64,7 @@ def read(original: Original) -> Document:
             grid, doubts = _grid(sheet, layout)
             notes += [f"Sheet {name}: {doubt}" for doubt in doubts]
             rows = _rows(grid, layout, f"sheet {name}")
-            passages += assemble(table_blocks(rows, expect_header=True, above=Above(name=name)))
+            passages += assemble(table_blocks(rows, expect_header=True, above=TextAbove(name=name)))
             if layout.hidden_columns:
                 notes.append(f"Sheet {name}: hidden columns were left out.")
             if layout.uncalculated:
@@ -208,3 +210,48 @@ def _counted(cells: int) -> int:
     if cells > MAX_CELLS:
         raise Unreadable(f"A sheet is too large: the limit is {MAX_CELLS:,} cells. Split it.")
     return cells
+
+
+MAX_FILLED_CELLS = 2_000_000
+
+
+class WorkbookCopy:
+    """An Excel workbook in memory, into which a spreadsheet of another format is copied."""
+
+    def __init__(self) -> None:
+        self._book = Workbook()
+        self._book.remove(self._book.active)
+        self._cells = 0
+
+    def add_sheet(self, name: str, *, hidden: bool) -> Any:
+        sheet = self._book.create_sheet(re.sub(r"[\\*?:/\[\]]", " ", visible(name))[:31] or None)
+        sheet.sheet_state = "hidden" if hidden else "visible"
+        return sheet
+
+    def reserve(self, cells: int) -> None:
+        self._cells += cells
+        if self._cells > MAX_FILLED_CELLS:
+            raise Unreadable(
+                f"The spreadsheet is too large: the limit is {MAX_FILLED_CELLS:,} cells. Save it as .xlsx."
+            )
+
+    def put(self, sheet: Any, row: int, column: int, value: object, number_format: str = "General") -> None:
+        """Set a cell. Rows and columns count from one."""
+        cell = sheet.cell(
+            row, column, re.sub("[\x0b\x0c]", " ", visible(value)) if isinstance(value, str) else value
+        )
+        cell.number_format = number_format
+        if cell.data_type == "f":
+            cell.data_type = "s"
+
+    def merge(self, sheet: Any, row: int, column: int, down: int, across: int) -> None:
+        if down * across > 1:
+            self.reserve(down * across)
+            sheet.merge_cells(None, row, column, row + down - 1, column + across - 1)
+
+    def read(self) -> Document:
+        # A workbook cannot be saved without a visible sheet.
+        self._book.active = self._book.create_sheet()
+        saved = io.BytesIO()
+        self._book.save(saved)
+        return read(InputFile(saved.getvalue()))

@@ -7,7 +7,7 @@ from itertools import chain, groupby, pairwise
 from typing import TypeAlias
 
 from copydesk.readers.pdf.spans import Span
-from copydesk.readers.tables.rows import is_number
+from copydesk.readers.tables.blocks import is_number
 
 Line: TypeAlias = list[Span]
 """The spans on one baseline, from left to right."""
@@ -51,7 +51,7 @@ def _closed_up(line: Line) -> Line:
 
 
 def without_line_numbers(spans: list[Span]) -> list[Span]:
-    """Legal papers number every line in the margin, and those numbers are not the text's figures."""
+    """Drop a margin that numbers every line, as legal papers do."""
     worded = [span for span in spans if not span.text.isdecimal()]
     if not worded:
         return spans
@@ -97,7 +97,7 @@ def _is_prose(span: Span) -> bool:
 
 
 def _is_name(span: Span) -> bool:
-    """Whether most of its words have capitals, as a column's name has and running text has not."""
+    """Whether most of a span's words are capitalised, like a column's name and unlike running text."""
     words = span.text.split()
     return sum(word[0].isupper() for word in words) > len(words) / 2
 

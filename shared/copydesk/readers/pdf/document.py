@@ -13,24 +13,22 @@ import pypdfium2  # type: ignore[import-untyped]
 from copydesk.contracts.sources import Document
 from copydesk.quantities.periods import is_period
 from copydesk.quantities.scales import note_in
-from copydesk.readers.cover import date_of, styled_title, title_of
-from copydesk.readers.divisions import with_divisions
-from copydesk.readers.original import Original
+from copydesk.readers.files import InputFile, Unreadable
+from copydesk.readers.headings import with_headings
+from copydesk.readers.metadata import date_of, styled_title, title_of
 from copydesk.readers.passages import MINOR_LEVEL, Block, assemble, ends_sentence, first_title, one_line
-from copydesk.readers.pdf.cells import with_whole_cells
 from copydesk.readers.pdf.columns import Line, columns, without_line_numbers
+from copydesk.readers.pdf.financial_tables import parts_of
 from copydesk.readers.pdf.forms import with_fields
-from copydesk.readers.pdf.margins import without_margin_numbers
-from copydesk.readers.pdf.marks import with_marks_in_place
+from copydesk.readers.pdf.margins import with_marks_in_place, without_margin_numbers
+from copydesk.readers.pdf.ocr import OcrReader
 from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
-from copydesk.readers.pdf.recognition import Recogniser
+from copydesk.readers.pdf.ruled_cells import with_whole_cells
 from copydesk.readers.pdf.spans import Rules, Span, page_spans
-from copydesk.readers.pdf.statements import parts_of
 from copydesk.readers.pdf.tables import Table
-from copydesk.readers.tables.rows import table_blocks
-from copydesk.readers.tables.surroundings import Surroundings
+from copydesk.readers.tables.blocks import table_blocks
+from copydesk.readers.tables.context import TextAboveTracker
 from copydesk.readers.text.plain import BULLET, NUMBERED
-from copydesk.readers.unreadable import Unreadable
 
 MAX_PAGES = 5_000
 
@@ -48,7 +46,7 @@ class _Page:
     loss: str = ""
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     try:
         pdf = pypdfium2.PdfDocument(original.data)
     except pypdfium2.PdfiumError as error:
@@ -59,7 +57,7 @@ def read(original: Original) -> Document:
         if len(pdf) > MAX_PAGES:
             raise Unreadable(f"The PDF is too large: the limit is {MAX_PAGES:,} pages. Split it.")
         running: set[tuple[str, int]] = set()
-        ocr = Recogniser()
+        ocr = OcrReader()
         pages = [_page(pdf, number, running, ocr) for number in range(1, len(pdf) + 1)]
         try:
             declared = one_line(pdf.get_metadata_value("Title"))
@@ -74,13 +72,13 @@ def read(original: Original) -> Document:
     opening = [block for block in blocks if block.page == blocks[0].page]
     return Document(
         title=first_title(title_of(declared, blocks), opening) or styled_title(opening),
-        passages=tuple(map(ocr.marked, assemble(with_divisions(blocks)))),
+        passages=tuple(map(ocr.marked, assemble(with_headings(blocks)))),
         published=date_of(blocks),
         warnings=tuple(_warnings(pages, ocr)),
     )
 
 
-def _page(pdf: Any, number: int, running: set[tuple[str, int]], ocr: Recogniser) -> _Page:
+def _page(pdf: Any, number: int, running: set[tuple[str, int]], ocr: OcrReader) -> _Page:
     try:
         with closing(pdf[number - 1]) as page:
             directions = with_fields(page, page_spans(page))
@@ -92,7 +90,9 @@ def _page(pdf: Any, number: int, running: set[tuple[str, int]], ocr: Recogniser)
         return _Page(number, loss=_DAMAGED)
     read = _Page(number, loss=loss)
     for spans, rules in directions if loss != _GARBLED else []:
-        body = without_margin_numbers(without_line_numbers(_without_furniture(spans, number, running)))
+        body = without_margin_numbers(
+            without_line_numbers(_without_headers_and_footers(spans, number, running))
+        )
         for lines in columns(with_whole_cells(with_marks_in_place(body), rules)):
             prose: list[Line] = []
             for found in parts_of(lines, rules):
@@ -122,7 +122,7 @@ def _loss(page: Any, text: str) -> str:
     return _SCAN if drawn_count > 20 else "" if drawn_count else "blank or corrupt"
 
 
-def _without_furniture(spans: list[Span], number: int, running: set[tuple[str, int]]) -> list[Span]:
+def _without_headers_and_footers(spans: list[Span], number: int, running: set[tuple[str, int]]) -> list[Span]:
     """The page without its number, or a header or footer that an earlier page had in the same place."""
     heights = sorted({round(span.y) for span in spans})
     dropped = set()
@@ -194,7 +194,7 @@ def _blocks(pages: list[_Page]) -> list[Block]:
         vocabulary.update(WORD.findall(re.sub(r"(?<!\S)\S+-\n\S+", "", "\n".join(prose.lines).lower())))
     body = max(sizes, key=lambda size: sizes[size], default=0)
     blocks: list[Block] = []
-    surroundings = Surroundings()
+    surroundings = TextAboveTracker()
     for page in pages:
         for part in page.parts:
             if isinstance(part, Table):
@@ -221,7 +221,7 @@ def _block(text: str, size: float, body: int) -> Block:
     return Block("item" if NUMBERED.match(text) else "text", text)
 
 
-def _warnings(pages: list[_Page], ocr: Recogniser) -> Iterator[str]:
+def _warnings(pages: list[_Page], ocr: OcrReader) -> Iterator[str]:
     for loss in dict.fromkeys(page.loss for page in pages if page.loss):
         numbers = [str(page.number) for page in pages if page.loss == loss]
         more = f" and {len(numbers) - 20} more" if len(numbers) > 20 else ""

@@ -131,7 +131,7 @@ def _content(pdf: Any, note: Any) -> tuple[str, str, bool] | None:
 
 
 def _tick(note: Any, value: str) -> str:
-    """By the state that this box is drawn in, since the buttons of one group share their value."""
+    """Whether a box is ticked, by how it is drawn. The buttons of a group all share one value."""
     state = _string(pdfium.FPDFAnnot_GetStringValue, note, b"AS") or value
     return _UNTICKED if state in ("", "Off") else "[ticked]"
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 from copydesk.quantities.periods import is_period
 from copydesk.quantities.scales import note_in, without_note
 from copydesk.readers.pdf.columns import Line
+from copydesk.readers.pdf.figures import part_of
 from copydesk.readers.pdf.spans import Extent, Rules, Span, extent, overlap
-from copydesk.readers.pdf.tokens import part_of
 from copydesk.readers.tables.grid import Row
 
 _STARTS_PERIOD = re.compile(r"(?<=\d{4} )(?=[A-Z][a-z]+\.? \d)|(?<=\d, )(?=[A-Z][a-z]+\.? \d)")
@@ -72,7 +72,7 @@ def header_rows(lines: list[Line], columns: list[Extent], rules: Rules, labels_e
 
 
 def _parted(span: Span, columns: list[Extent], rules: Rules, *, is_last: bool) -> list[Span]:
-    """Headers that are set close together come as one span."""
+    """Split a span that holds the headers of several columns, set close together."""
     under = [column for column in columns if overlap(column, extent(span)) > 1]
     words = span.text.split(" ")
     if len(under) < 2 or len(words) < 2 or note_in(span.text):
@@ -164,7 +164,7 @@ def _boxed(span: Span, columns: list[Extent], rules: Rules) -> list[int]:
 
 
 def _ruled(span: Span, heads: list[Span], columns: list[Extent], rules: Rules) -> list[int]:
-    """The columns over which the header's own rule runs. One that runs under its neighbours says nothing."""
+    """The columns that the header's underline covers. None if it runs under other headers too."""
     rule = underline(span, rules)
     if not rule or any(other is not span and overlap(rule, extent(other)) > other.size for other in heads):
         return []
@@ -179,7 +179,7 @@ def _is_centred(span: Span, columns: list[Extent]) -> bool:
 
 
 def _repeating(heads: list[Span], own: list[list[int]], names: list[str]) -> list[list[int]] | None:
-    """Where the names below repeat, each repeat is one header's: `2024, 2023, 2024, 2023` under two."""
+    """Give each header one repeat of the names below it: `2024, 2023, 2024, 2023` under two headers."""
     for shapes in (names, [re.sub(r"\d+", "", name) for name in names]) if len(heads) > 1 else ():
         for step in range(len(names) // len(heads), 1, -1):
             for start in range(len(names) - step * len(heads) + 1):
@@ -196,7 +196,7 @@ def _repeating(heads: list[Span], own: list[list[int]], names: list[str]) -> lis
 def _widened(
     span: Span, own: list[int], columns: list[Extent], taken: set[int], names: list[str]
 ) -> list[int]:
-    """The run of free columns over which the header is centred. One line of a column's name keeps to it."""
+    """The run of free columns over which a header is centred, or its own if it names just one."""
     low, high = own[0], own[-1]
     while low > 0 and low - 1 not in taken and bool(names[low - 1]) == any(names):
         low -= 1

@@ -1,7 +1,8 @@
-"""The text and the ruled lines of a PDF page, with where they stand."""
+"""The text and the ruled lines of a PDF page, with their positions."""
 
 import ctypes
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,10 +11,54 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
-from copydesk.readers.figures import subscript, superscript
 from copydesk.readers.passages import one_line
-from copydesk.readers.pdf.glyphs import SYMBOL_FONT, Ink, Inks
-from copydesk.readers.symbols import symbol
+from copydesk.readers.typography import subscript, superscript, symbol
+
+SYMBOL_FONT = re.compile(rb"symbol|math|greek|pi\b|pi[-A-Z]|\bAdv|\+Adv|[CM][MT]SY", re.IGNORECASE)
+
+
+class GlyphBox(NamedTuple):
+    """The box that a glyph really covers, in ems above its baseline."""
+
+    bottom: float
+    top: float
+    width: float
+
+    @property
+    def is_minus(self) -> bool:
+        height = self.top - self.bottom
+        return 0 < height < 0.13 and self.width > 4 * height and 0.15 < self.bottom < 0.45
+
+    @property
+    def is_raised(self) -> bool:
+        """For a digit or a sign: whether it is one of the font's own superscript forms."""
+        height = self.top - self.bottom
+        is_small = self.bottom > 0.22 and 0.25 < height < 0.62
+        return self.top < 1.1 and (is_small or (self.bottom > 0.47 and 0 < height < 0.13))
+
+
+class GlyphBoxes:
+    """Measures the glyphs of one text page."""
+
+    def __init__(self, text_page: Any) -> None:
+        self._page = text_page
+        self._sides = [ctypes.c_double() for _ in range(4)]
+
+    def at(self, index: int, angle: int, baseline: float, size: float) -> GlyphBox:
+        """The box of one glyph. `baseline` is measured upwards, once the text has been turned level."""
+        pdfium.FPDFText_GetCharBox(self._page, index, *self._sides)
+        left, right, bottom, top = (side.value for side in self._sides)
+        match angle:
+            case 90:
+                left, right, bottom, top = bottom, top, -right, -left
+            case 180:
+                bottom, top = -top, -bottom
+            case 270:
+                left, right, bottom, top = bottom, top, left, right
+            case _ if angle:
+                return GlyphBox(0, 1, 1)
+        return GlyphBox((bottom - baseline) / size, (top - baseline) / size, (right - left) / size)
+
 
 Extent: TypeAlias = tuple[float, float]
 
@@ -97,7 +142,7 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
     glyphs: dict[int, list[Span]] = {}
     space = ""
     font = ctypes.create_string_buffer(256)
-    starts_word, inks = True, Inks(raw)
+    starts_word, boxes = True, GlyphBoxes(raw)
     angle, level = 0, (math.inf, math.inf)
     for at in range(text_page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(raw, at)
@@ -132,12 +177,12 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
             left, right = sorted((_turn(left, box.bottom, angle)[0], _turn(right, box.top, angle)[0]))
         if is_unmapped or is_symbolic or 0xE000 <= code < 0xF900:
             character = _shown(
-                raw, at, "\ufffd" if is_unmapped else character, inks.at(at, angle, -height, size)
+                raw, at, "\ufffd" if is_unmapped else character, boxes.at(at, angle, -height, size)
             )
             if not character:
                 space, starts_word = " ", True
                 continue
-        elif character in _MAY_BE_RAISED and inks.at(at, angle, -height, size).is_raised:
+        elif character in _MAY_BE_RAISED and boxes.at(at, angle, -height, size).is_raised:
             height, size = height - size * 0.35, size * 0.7
         glyph = Span(space + character, left, right, height, size, at, is_bold)
         glyphs.setdefault(angle, []).append(glyph)
@@ -146,8 +191,8 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
     return glyphs
 
 
-def _shown(text_page: Any, at: int, character: str, ink: Ink) -> str:
-    """For a glyph whose code cannot be trusted: a bar is a minus, and a blank is nothing."""
+def _shown(text_page: Any, at: int, character: str, ink: GlyphBox) -> str:
+    """What a glyph with an unreliable code really shows: a bar is a minus, and a blank is nothing."""
     if ink.is_minus and character not in "-–—−":
         return "−"
     if "\uf020" <= character <= "\uf0ff":

@@ -133,7 +133,7 @@ def _underlines(rule: Rule, span: Span) -> bool:
 
 
 def _columns(lines: list[Line], rules: Rules) -> list[Extent]:
-    """The fullest line sets the columns, and the others widen or add to them."""
+    """Find a table's columns. The fullest line sets them, and the others widen or add to them."""
     columns: list[Extent] = []
     # A header of groups stands over and between the columns, and sets none.
     grouped = len(lines) > 2 and len(lines[0]) < len(lines[1]) and not any(map(_has_number, lines[:2]))

@@ -7,8 +7,8 @@ from itertools import islice
 
 from copydesk.contracts.tables import Table
 from copydesk.readers.passages import Block
-from copydesk.readers.tables.meaning import LONG_TABLE_ROWS
-from copydesk.readers.tables.rows import Row, table_blocks
+from copydesk.readers.tables.blocks import Row, table_blocks
+from copydesk.readers.tables.cells import LONG_TABLE_ROWS
 from copydesk.readers.tables.sections import may_bound_section
 from copydesk.readers.tables.splitting import stacked
 
@@ -17,7 +17,7 @@ _LANDMARKS = 400
 
 
 def batches_of_blocks(rows: Iterable[Row], size: int) -> Iterator[Iterator[Block]]:
-    """Each batch is read behind the opening of the table that it continues, and the sections so far."""
+    """Make blocks a batch of rows at a time. Each batch is read after its table's first rows and sections."""
     rows = iter(rows)
     lead: list[Row] = []
     landmarks: deque[Row] = deque(maxlen=_LANDMARKS)
@@ -51,7 +51,7 @@ def batches_of_blocks(rows: Iterable[Row], size: int) -> Iterator[Iterator[Block
 
 
 def _blocks(known: list[Row], fresh: list[Row], tables: list[Table]) -> Iterator[Block]:
-    """Those of the fresh rows. A table that goes on is given as the object that it was before."""
+    """The blocks of the `fresh` rows. A table that continues keeps the same `Table` object."""
     places = {row.place for row in known}
     made = same = None
     for block in table_blocks([*known, *fresh], expect_header=True):

@@ -1,4 +1,4 @@
-"""A table as a reader recovers it: rows of text, with no meaning yet."""
+"""A table as a reader finds it: rows of text, before headers, scales and periods are worked out."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from copydesk.contracts.sources import Link
 from copydesk.contracts.tables import Period
+
+LABEL_CHARS = 200
 
 _NUMBER = re.compile(
     r"(?!JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)"

@@ -46,7 +46,7 @@ def layout_of(rows: list[Row], *, expect_header: bool) -> Layout:
 
 
 def _with_first_section(layout: Layout) -> Layout:
-    """A period in the corner heads only the first rows, if another heads later ones."""
+    """Turn a period in the corner into a section, if other periods head later rows."""
     if not layout.header or not is_whole_period((last := layout.header[-1]).label):
         return layout
     if not any(not row.values and is_whole_period(row.label) for row in layout.body[:_SAMPLE_ROWS]):
@@ -69,7 +69,7 @@ def names_periods(row: Row) -> bool:
 
 
 def _over_figures(rows: list[Row]) -> tuple[int, int] | None:
-    """A statement's header: the rows over its figures, whose corner is empty, a note or a date."""
+    """Where a financial table's header starts and ends. Its corner is empty, a scale note or a date."""
     sample = rows[:_SAMPLE_ROWS]
     first = next(
         (at for at, row in enumerate(sample) if row.has_figure and not _is_units(row) and not _is_noted(row)),
@@ -204,7 +204,7 @@ def _follows_notes(rows: list[Row], at: int) -> bool:
 
 
 def _is_dated(row: Row, below: list[Row]) -> bool:
-    """A date above dates, or a year above years, is a value, while one above figures heads them."""
+    """Whether a row is data because its dates or years stand above others of their kind."""
     years = [at for at, cell in enumerate(row.cells) if _YEAR.fullmatch(cell)]
     under = [each.cells[at] for each in below for at in years if any(each.cells[at : at + 1])]
     if under and all(map(_YEAR.fullmatch, under)):

@@ -38,7 +38,7 @@ class _Section:
     """The indent of the first row under it."""
 
 
-def under_sections(rows: Sequence[Row], *, is_statement: bool) -> Iterator[tuple[Row, tuple[str, ...]]]:
+def under_sections(rows: Sequence[Row], *, is_financial: bool) -> Iterator[tuple[Row, tuple[str, ...]]]:
     """Each row with the sections that it stands in. A section's own row is given only if none stands in it.
 
     In a statement a lone label heads a section. In a list of records it is a record with empty cells,
@@ -47,7 +47,7 @@ def under_sections(rows: Sequence[Row], *, is_statement: bool) -> Iterator[tuple
     open_: list[_Section] = []
     for at, row in enumerate(rows):
         below = rows[at + 1] if at + 1 < len(rows) else None
-        if below and (name := _section_name(row, below, is_statement)):
+        if below and (name := _section_name(row, below, is_financial)):
             # Two names with no row between them nest.
             while open_ and open_[-1].inner is not None and _ends_at_section(open_[-1], row, name):
                 open_.pop()
@@ -76,16 +76,16 @@ def may_bound_section(row: Row) -> bool:
     )
 
 
-def _section_name(row: Row, below: Row, is_statement: bool) -> str:
+def _section_name(row: Row, below: Row, is_financial: bool) -> str:
     if len(row.cells) > 1 and row.cells[1] and not row.spans and row.cells[0]:
         return ""
     runs = row.runs
     if len(runs) != 1 or len(text := runs[0].text) > _LONGEST or _HEADS_NOTHING.match(text):
         return ""
     if runs[0].start:
-        return text if row.is_banner and is_statement and not row.has_figure else ""
+        return text if row.is_banner and is_financial and not row.has_figure else ""
     is_set_apart = row.is_banner or text.endswith(":") or row.is_header or below.indent > row.indent + _STEP
-    is_heading = (is_set_apart and len(below.cells) > 1) or (is_statement and not text.endswith("."))
+    is_heading = (is_set_apart and len(below.cells) > 1) or (is_financial and not text.endswith("."))
     is_dated = (
         is_whole_period(text) and len(below.cells) > 2 and not text.isdecimal() and not text[0].isdigit()
     )
@@ -128,7 +128,7 @@ def _is_in_cents(row: Row) -> bool:
 
 
 def _totalled(open_: list[_Section], row: Row) -> int:
-    """Which section the row sums up and so ends. Past the last, if none."""
+    """The index of the open section that this row totals, or the number of sections if none."""
     if open_ and _CLOSING.match(row.label) and not is_period(open_[-1].name):
         return len(open_) - 1
     if row.label and not _TOTAL.match(row.label):
@@ -151,7 +151,7 @@ def _totalled(open_: list[_Section], row: Row) -> int:
 
 
 def _is_class_total(section: _Section, row: Row) -> bool:
-    """`Total costs` ends `Expenses`, while `Total sales` does not end `Europe`."""
+    """Whether a total ends a section of its kind: `Total costs` ends `Expenses`, but not `Europe`."""
     return bool(_FLOW.search(section.name) and _FLOW.search(row.label)) and len(section.name.split()) < 4
 
 

@@ -51,7 +51,7 @@ def _starts_table(above: Row, row: Row, below: Sequence[Row]) -> bool:
 
 
 def _beside_each_other(rows: list[Row]) -> list[list[Row]]:
-    """An empty column parts two tables when the one on its right has labels of its own."""
+    """Split tables that stand side by side, at an empty column that is followed by new labels."""
     sample = [row for row in rows[:_SAMPLE_ROWS] if not row.is_banner]
     used = sorted({at for row in sample for at, cell in enumerate(row.cells) if cell})
     cuts = [0]
@@ -70,7 +70,7 @@ def _beside_each_other(rows: list[Row]) -> list[list[Row]]:
 
 
 def repeated_across(layout: Layout) -> list[Layout]:
-    """A long list that is folded in two repeats its header, the labels' too: `Town, Staff, Town, Staff`."""
+    """Split a list that is folded across the page: `Town, Staff, Town, Staff`."""
     names = list(layout.header[-1].cells) if layout.header else []
     step = names.index(names[0], 1) if names and names[0] in names[1:] else 0
     if (
@@ -148,7 +148,7 @@ def blocks_of(layout: Layout) -> Iterator[Layout]:
 
 
 def _under_own_titles(layout: Layout) -> Iterator[Layout]:
-    """Without a header, the first title is no more than the lone labels below it, and ends at the next."""
+    """Split a table that has no header at each lone label, which is the title of the rows under it."""
     block = Layout([*layout.titles], [], [])
     for row in layout.body:
         if not row.values and block.body:

@@ -9,12 +9,11 @@ from functools import partial
 from itertools import islice, pairwise
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
-from copydesk.readers.original import Original
+from copydesk.readers.files import InputFile, Unreadable
 from copydesk.readers.passages import assemble, one_line
 from copydesk.readers.tables.batches import batches_of_blocks
-from copydesk.readers.tables.decimals import COMMA_DECIMAL, decimal_commas, with_points
-from copydesk.readers.tables.rows import Row, is_number
-from copydesk.readers.unreadable import Unreadable
+from copydesk.readers.tables.blocks import Row, is_number
+from copydesk.readers.tables.cleanup import COMMA_DECIMAL, decimal_commas, with_points
 
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
@@ -24,13 +23,13 @@ _FEWEST_ROWS = 5_000
 _END = "\x04"
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     parts = list(read_in_parts(original))
     return parts[0].model_copy(update={"passages": tuple(each for part in parts for each in part.passages)})
 
 
-def read_in_parts(original: Original, batch_cells: int = _BATCH_CELLS) -> Iterator[Document]:
-    """The text is gone through twice, so that its cells are never all in memory."""
+def read_in_parts(original: InputFile, batch_cells: int = _BATCH_CELLS) -> Iterator[Document]:
+    """Read a CSV in batches of rows. It is parsed twice, so that its cells are never all in memory."""
     text = _FENCE.sub("", original.text().replace("\0", ""))
     csv.field_size_limit(MAX_FILE_BYTES)
     if declared := _DECLARED.match(text):
@@ -75,7 +74,7 @@ def _lines(data: bytes) -> Iterator[str]:
 
 
 def _quotes_close(data: bytes, delimiter: str) -> bool:
-    """An open quote would silently swallow every later row, and so the last one, which is ours."""
+    """Whether every quotation mark is closed. An open one would swallow all later rows, and our end mark."""
     rows = csv.reader(_lines(data), delimiter=delimiter, skipinitialspace=True)
     [(count, last)] = deque(enumerate(rows, 1), maxlen=1)
     if last != [_END] and delimiter != "\t":

@@ -11,9 +11,9 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from copydesk.contracts.sources import Document
-from copydesk.readers.html.dates import stated_date
-from copydesk.readers.original import Original
-from copydesk.readers.text.converted import document_from
+from copydesk.readers.files import InputFile
+from copydesk.readers.html.converted import document_from
+from copydesk.readers.metadata import stated_date
 
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n((?:#|[\w\"'-]+ ?[:=]).*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
@@ -49,7 +49,7 @@ _HTML_TAGS = frozenset(
 )
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     text = original.text()
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
@@ -116,7 +116,7 @@ def _without_directives(text: str) -> Iterator[str]:
 
 
 def _opens_statement(line: str) -> re.Pattern[str] | None:
-    """What ends the import, comment or component tag that this line leaves open."""
+    """If the line opens an import, a comment or a component tag, the pattern that will close it."""
     line = line.rstrip()
     if _MODULE_LINE.match(line) and not line.endswith((";", "'", '"')):
         return re.compile(r"^\s*$")
@@ -137,7 +137,7 @@ def _directive(found: re.Match[str]) -> str:
 
 
 def _keep_literals(state: StateCore) -> None:
-    """Give back what the author did not mean as markup: `<name>`, `2*3*4` and the backslashes of a path."""
+    """Undo markup that the author meant as text: `<name>`, `2*3*4` and the backslashes of a path."""
     for block in state.tokens:
         if block.type == "html_block" and _is_placeholder(block.content, set()) and "</" not in block.content:
             block.content = f"<p>{escape(block.content)}</p>"
@@ -159,7 +159,7 @@ def _keep_literals(state: StateCore) -> None:
 
 
 def _keep_leading_numbers(state: StateCore) -> None:
-    """A list that does not count from one may be years or dates, as in `2024. A good year`."""
+    """Keep the numbers of a list that does not start at one, since they may be years: `2024. A good year`."""
     kept: dict[int, bool] = {}
     for token, inline in zip(state.tokens, state.tokens[2:], strict=False):
         if token.type.endswith("_list_open"):

@@ -6,13 +6,12 @@ from html import escape
 from typing import Any
 
 from copydesk.contracts.sources import Document
-from copydesk.readers.original import Original
-from copydesk.readers.text.converted import document_from, element
+from copydesk.readers.files import InputFile, Unreadable
+from copydesk.readers.html.converted import document_from, element
 from copydesk.readers.text.markdown import markdown_html
-from copydesk.readers.unreadable import Unreadable
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     try:
         notebook = json.loads(original.text(), strict=False)
         cells = notebook["cells"]

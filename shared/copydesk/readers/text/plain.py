@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from copydesk.contracts.sources import Document, Passage
-from copydesk.readers.original import Original
+from copydesk.readers.files import InputFile
 from copydesk.readers.passages import Block, assemble, ends_sentence, one_line, visible
-from copydesk.readers.tables.rows import Row, is_number, table_blocks
-from copydesk.readers.tables.surroundings import Surroundings
+from copydesk.readers.tables.blocks import Row, is_number, table_blocks
+from copydesk.readers.tables.context import TextAboveTracker
 
 BULLET = re.compile(r"\s*(?:[-*+–](?=\s+[^\s\d])|[•◦▪‣●○■\uf0b7\uf0a7])\s*")
 """A dash before a number is left, since it may be its sign."""
@@ -20,7 +20,7 @@ _BETWEEN_FIGURES = re.compile(r"(?<=\d)(?:[ \t]{2,}|\t)(?=\d)")
 _NARROWEST_WRAP = 40
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     return Document(title="", passages=tuple(split_passages(original.text())))
 
 
@@ -31,7 +31,7 @@ def split_passages(text: str, locator: str = "") -> list[Passage]:
 
 def text_blocks(text: str) -> Iterator[Block]:
     blocks: list[Block] = []
-    surroundings = Surroundings()
+    surroundings = TextAboveTracker()
     lines: list[str] = []
     for line in [*visible(text).splitlines(), ""]:
         rule = _RULE.fullmatch(line.strip())

@@ -1,16 +1,17 @@
-"""JSON and JSON Lines."""
+"""JSON, JSON Lines and YAML, read as records."""
 
 import json
 import re
 from collections.abc import Iterator
 
+import yaml
+
 from copydesk.contracts.sources import Document
+from copydesk.readers.files import InputFile, Unreadable
 from copydesk.readers.html.markup import markup_blocks, parse
-from copydesk.readers.original import Original
-from copydesk.readers.passages import Block, assemble, locate, one_line
-from copydesk.readers.tables.rows import field_blocks
+from copydesk.readers.passages import Block, assemble, locate, one_line, visible
+from copydesk.readers.tables.blocks import field_blocks
 from copydesk.readers.text.plain import text_blocks
-from copydesk.readers.unreadable import Unreadable
 from copydesk.text import clip
 
 _SPACE = re.compile(r"\s*")
@@ -19,7 +20,9 @@ _NAMING_KEYS = ("name", "title", "label", "plan", "id")
 _PROSE_CHARS = 300
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
+    if original.suffix in (".yaml", ".yml"):
+        return _read_yaml(original)
     try:
         values = list(_values(original.text()))
     except json.JSONDecodeError as error:
@@ -46,7 +49,7 @@ def _values(text: str) -> Iterator[object]:
 
 
 def _blocks(value: object, path: str) -> Iterator[Block]:
-    """An object is a row. Its lists of objects and its long texts follow, located by the object's name."""
+    """Make a row of each object. Its nested lists and long texts follow, located by the object's name."""
     if _is_prose(value):
         text = str(value)
         blocks = markup_blocks(parse(text), None) if _HTML.search(text) else text_blocks(text)
@@ -96,3 +99,55 @@ def _short(value: object) -> str | None:
     if isinstance(value, dict):
         return None
     return "" if value is None else json.dumps(value) if isinstance(value, bool) else one_line(str(value))
+
+
+_KEYWORDS = {"true": "true", "false": "false", "null": None, "~": None}
+_MOST_REPEATED = 1_000_000
+
+
+def _read_yaml(original: InputFile) -> Document:
+    text = visible(original.text())
+    try:
+        # Nodes hold scalars as they were written, so `1.10` and `NO` stay so, and no tag is ever run.
+        trees = list(yaml.compose_all(text, yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        raise Unreadable(
+            f"The YAML is corrupt{f' at line {mark.line + 1}' if mark else ''}: {problem}."
+        ) from None
+    sizes: dict[int, int] = {}
+    if sum(_size(tree, sizes) for tree in trees) > 2 * len(text) + _MOST_REPEATED:
+        raise Unreadable(f"The YAML is too large: its aliases repeat over {_MOST_REPEATED:,} characters.")
+    values = [value for tree in trees if (value := _value(tree))]
+    return document_of(values[0] if len(values) == 1 else values)
+
+
+def _size(node: yaml.Node, known: dict[int, int]) -> int:
+    """Its characters with every alias written out, found without writing them out."""
+    if isinstance(node, yaml.ScalarNode):
+        return len(node.value) + 1
+    if id(node) not in known:
+        inner = (
+            [each for pair in node.value for each in pair]
+            if isinstance(node, yaml.MappingNode)
+            else node.value
+        )
+        known[id(node)] = 1 + sum(_size(each, known) for each in inner)
+    return known[id(node)]
+
+
+def _value(node: yaml.Node) -> object:
+    if isinstance(node, yaml.ScalarNode):
+        return node.value if node.style else _KEYWORDS.get(node.value.lower(), node.value)
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(each) for each in node.value]
+    merged: dict[str, object] = {}
+    own: dict[str, object] = {}
+    for key, inner in node.value:
+        value = _value(inner)
+        if key.value != "<<":
+            own[str(_value(key))] = value
+            continue
+        for base in value if isinstance(value, list) else [value]:
+            merged = (base if isinstance(base, dict) else {}) | merged
+    return own | {key: value for key, value in merged.items() if key not in own}

@@ -9,13 +9,12 @@ from docutils.core import publish_doctree
 from docutils.utils import SystemMessage
 
 from copydesk.contracts.sources import Document
-from copydesk.readers.html.dates import stated_date
-from copydesk.readers.office.counters import Counters, Level
-from copydesk.readers.original import Original
+from copydesk.readers.files import InputFile, Unreadable
+from copydesk.readers.html.converted import NOT_INCLUDED, document_from, element, heading
+from copydesk.readers.list_numbers import Counters, Level
+from copydesk.readers.metadata import stated_date
 from copydesk.readers.text import sphinx
-from copydesk.readers.text.converted import NOT_INCLUDED, document_from, element, heading
 from copydesk.readers.text.latex.document import formula_html
-from copydesk.readers.unreadable import Unreadable
 
 _SETTINGS = {
     "_disable_config": True,
@@ -56,7 +55,7 @@ _REFUSAL = re.compile("deactivated|directive disabled")
 _DATE = re.compile(r"^:date: +(.+)", re.IGNORECASE | re.MULTILINE)
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     text = original.text()
     sphinx.register(text)
     try:
@@ -134,12 +133,12 @@ def _wrapped(node: nodes.Element, parts: list[str], depth: int) -> str:
 
 
 def _field_name(name: str) -> str:
-    """Sphinx's HTTP domain marks what is sent with `<` and what comes back with `>`."""
+    """Spell out the `<` and `>` with which Sphinx marks a request's and a response's fields."""
     return re.sub(r"\A&([lg])t;", lambda found: "Request " if found[1] == "l" else "Response ", name)
 
 
 def _marker(item: nodes.Element) -> str:
-    """Docutils takes a loss of `(35)` for a list's number, and a dash alone in a cell for its bullet."""
+    """A list item's number or dash. Docutils takes a cell's `(35)` or `-` for one, so it is put back."""
     items = item.parent
     if not isinstance(items, nodes.enumerated_list):
         is_sign = (

@@ -52,14 +52,14 @@ def register(text: str) -> None:
 def _role(
     name: str, raw: str, text: str, line: int, inliner: Any, options: Any = None, content: Sequence[str] = ()
 ) -> tuple[list[Any], list[Any]]:
-    """A cross-reference shows its own words, or else its target."""
+    """Render a cross-reference as its own words, or else as its target."""
     titled = _TITLED.fullmatch(text)
     words = titled[1] if titled else text.rpartition(".")[2] if text[0] == "~" else text.lstrip("!")
     return [nodes.Text(f"{name.upper()} {words}" if name in ("rfc", "pep") and not titled else words)], []
 
 
 class _Extension(Directive):
-    """It declares no arguments and no options, so Docutils refuses none and hands all over as content."""
+    """Any Sphinx directive. It declares no arguments or options, so Docutils passes all as content."""
 
     has_content = True
 

@@ -9,13 +9,12 @@ from pylatexenc import latexwalker as tex
 from pylatexenc.latex2text import LatexNodes2Text
 
 from copydesk.contracts.sources import Document
-from copydesk.readers.figures import grouped
-from copydesk.readers.html.dates import stated_date
-from copydesk.readers.original import Original
-from copydesk.readers.text.converted import NOT_INCLUDED, document_from, element, heading
+from copydesk.readers.files import InputFile, Unreadable
+from copydesk.readers.html.converted import NOT_INCLUDED, document_from, element, heading
+from copydesk.readers.metadata import stated_date
 from copydesk.readers.text.latex import vocabulary as words
-from copydesk.readers.text.latex.definitions import expanded
-from copydesk.readers.unreadable import Unreadable
+from copydesk.readers.text.latex.macros import expanded
+from copydesk.readers.typography import grouped
 
 _PARTIAL_RULE = re.compile(r"\\cmidrule\s*(?:\[[^\]]*\])?(?:\([^)]*\))?\s*\{[^}]*\}")
 _CODE = re.compile(
@@ -30,7 +29,7 @@ _RULES = ("hline", "midrule")
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def read(original: Original) -> Document:
+def read(original: InputFile) -> Document:
     source = expanded(original.text(), frozenset(words.COMMANDS))
     source = _CODE.sub(r"\\begin{verbatim}\2\\end{verbatim}", _PARTIAL_RULE.sub("", source))
     preamble, opens, body = source.partition("\\begin{document}")
@@ -47,7 +46,7 @@ def read(original: Original) -> Document:
 
 
 def formula_html(source: str) -> str:
-    """For the formats that borrow LaTeX for their mathematics."""
+    """A LaTeX formula as HTML, for the other formats that write their mathematics in it."""
     return _Page().html(_parsed(f"${source}$"))
 
 
@@ -260,7 +259,7 @@ def _is_switch(name: str, following: Any) -> bool:
 
 
 def _without_covered(rows: list[str]) -> Iterator[str]:
-    """LaTeX has an empty cell where one from above reaches down, and HTML has none."""
+    """Drop the empty cells that LaTeX has under a `\\multirow`, since HTML has none there."""
     reach: dict[int, int] = {}
     for number, row in enumerate(rows):
         kept, column = [], 0

@@ -1,1 +1,0 @@
-"""AsciiDoc, converted to HTML."""
