@@ -80,13 +80,21 @@ async def test_every_claim_keeps_its_status_on_opening_and_through_a_refresh(cli
         assert standing(opened) == standing(recorded), run_id
         assert len(opened["decisions"]) == len(recorded["decisions"])
 
-        request = (await client.state(run_id)).request
-        if not request.is_check:
-            again = request.model_copy(update={"id": None, "refresh": Refresh(of=run_id, known_sources=True)})
-            assert standing(await now(client, await client.submit(again)))[:2] == standing(recorded)[:2], (
-                run_id
-            )
-    assert api.default.calls == []
+        state = await client.state(run_id)
+        if state.request.is_check:
+            continue
+        sources = tuple(source for batch in state.source_batches for source in batch)
+        again = {"id": None, "sources": sources, "refresh": Refresh(of=run_id, known_sources=True)}
+        calls = len(api.default.calls)
+        refreshed = await now(client, await client.submit(state.request.model_copy(update=again)))
+        assert standing(refreshed)[:2] == standing(recorded)[:2], run_id
+
+        # The first release stored no file's hash, so its sources are read anew, and an open conflict
+        # between them is judged again. Nothing else may cost a call.
+        read_anew = not all(source.get("original") for source in recorded["sources"])
+        in_conflict = any(item["kind"] == "conflict" for item in recorded["review"])
+        expected = ["judge"] if read_anew and in_conflict and state.engine.judges else []
+        assert [call.role for call in api.default.calls[calls:]] == expected, run_id
 
 
 @second_release
