@@ -19,7 +19,7 @@ patches:
 
 # Set newName to where you pushed the image.
 images:
-  - {name: copydesk, newName: copydesk, newTag: 0.1.0}
+  - {name: copydesk, newName: copydesk, newTag: 0.2.0}
 
 configMapGenerator:
   - name: nats

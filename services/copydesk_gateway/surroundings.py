@@ -22,8 +22,8 @@ _PAGES = re.compile(r"pages? (\d+)(?:-(\d+))?")
 _MOST_PAGES = 3
 
 
-class Run(NamedTuple):
-    """Passages in a row: those of one table, or prose under one locator. Each has its position."""
+class PassageGroup(NamedTuple):
+    """Consecutive passages, each with its position: the rows of one table, or prose under one locator."""
 
     table: Table | None
     passages: list[tuple[int, Passage]]
@@ -31,7 +31,7 @@ class Run(NamedTuple):
 
 class Surroundings(NamedTuple):
     passage: Passage
-    runs: list[Run]
+    runs: list[PassageGroup]
     earlier: int | None
     later: int | None
     """The positions just outside, where the source goes on."""
@@ -40,7 +40,7 @@ class Surroundings(NamedTuple):
 
 
 async def passages_of(bus: Bus, source: Source, positions: Collection[int]) -> dict[int, Passage]:
-    """Those that exist. The snapshot is never held as objects, since it may have a million rows."""
+    """Read the passages at these positions. The snapshot is streamed, since it may have a million rows."""
     picker, found = Picker(positions), dict[int, Passage]()
     if positions:
         async for piece in bus.blob_pieces(source.sha256):
@@ -50,6 +50,7 @@ async def passages_of(bus: Bus, source: Source, positions: Collection[int]) -> d
 
 
 async def surroundings_of(bus: Bus, source: Source, position: int) -> Surroundings | None:
+    """Read a passage with the rest of its table or section. None if there is no such passage."""
     near = await passages_of(bus, source, range(position - _MOST_ROWS - 1, position + _MOST_ROWS + 2))
     if (passage := near.get(position)) is None:
         return None
@@ -65,12 +66,12 @@ async def surroundings_of(bus: Bus, source: Source, position: int) -> Surroundin
     is_cut = any(at is not None and belongs(at) for at in (earlier, later))
     shown = ((at, near[at]) for at in range(first, last + 1))
     grouped = groupby(shown, lambda each: id(each[1].table) if each[1].table else each[1].locator)
-    runs = [Run(passages[0][1].table, passages) for passages in ([*each] for _, each in grouped)]
+    runs = [PassageGroup(passages[0][1].table, passages) for passages in ([*each] for _, each in grouped)]
     return Surroundings(passage, runs, earlier, later, is_cut)
 
 
 def pages_of(passage: Passage) -> range:
-    """Only a PDF's passages, and a scan's, have any."""
+    """List the pages that a passage is on. Only a PDF or a scan has any."""
     found = _PAGES.match(passage.locator)
     return range(int(found[1]), int(found[2] or found[1]) + 1)[:_MOST_PAGES] if found else range(0)
 
@@ -104,7 +105,7 @@ def _stating(figure: Figure, cells: Collection[Cell]) -> Iterator[Cell]:
 
 
 def _of_the_period(cells: Collection[Cell], claim: str, years: Collection[int]) -> list[Cell]:
-    """A year can have several columns, such as a quarter's and nine months'."""
+    """Find the cells of the period that the claim names. A year can have several columns."""
     of_the_year = [each for each in cells if each.period and each.period.year in years]
     spelled_out = [each for each in of_the_year if each.period and mentions(claim, each.period.text)]
     exact = {each.period.year for each in spelled_out if each.period}
@@ -112,10 +113,11 @@ def _of_the_period(cells: Collection[Cell], claim: str, years: Collection[int]) 
 
 
 def _reach(near: Collection[int], position: int, step: int, most: int, belongs: Callable[[int], bool]) -> int:
+    """Count the passages in one direction that belong with this one, up to `most`."""
     outside = (n for n in range(most) if (at := position + step * (n + 1)) not in near or not belongs(at))
     return next(outside, most)
 
 
 def _section(passage: Passage) -> str:
-    """A section can run over several pages."""
+    """Name a passage's section, without its page, since a section can run over several."""
     return _PAGES.sub("", passage.locator, 1) or passage.locator

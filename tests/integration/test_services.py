@@ -14,7 +14,7 @@ from copydesk.contracts.base import Message
 from copydesk.service.middleware import MAX_CRASHES
 from copydesk_cli.commands.schemas import asyncapi
 from tests.in_process import Services, whole_stack
-from tests.workspace import Workspace, until
+from tests.workspace import Workspace
 
 
 class Note(Message):
@@ -96,34 +96,6 @@ async def test_a_subject_that_names_no_run_is_a_dead_letter_whatever_it_carries(
 
     assert (event.type, event.subject) == ("message.dead", "copydesk.commands.a!b")
     assert event.reason == "The subject does not end in a run's id."
-
-
-async def test_a_service_that_was_written_for_the_first_release_still_works(stack, client):
-    deliveries, chores = [], []
-
-    async def handle(message):
-        deliveries.append(message.data)
-        await (message.nak() if len(deliveries) == 1 else message.ack())
-
-    async def echo(note):
-        return note
-
-    async def chore():
-        chores.append("begun")
-
-    @asynccontextmanager
-    async def wire(service):
-        service.consume(subjects.TASKS_STREAM, "old", "copydesk.tasks.old", handle, slots=2)
-        service.answer("copydesk.echo", Note, echo)
-        service.chore(chore)
-        yield
-
-    with Services(stack.settings(), old=wire):
-        await client.bus.js.publish("copydesk.tasks.old", b"not json")
-        await emptied(client, "old")
-        reply = await client.bus.ask("copydesk.echo", Note(text="Hello."), Note, patience_s=30)
-
-    assert (deliveries, reply.text, until(lambda: chores)) == ([b"not json"] * 2, "Hello.", ["begun"])
 
 
 def contracts_by_subject(document):

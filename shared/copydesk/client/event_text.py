@@ -17,7 +17,7 @@ def log_line(event: e.Event, *, with_run: bool = False) -> str:
     part = getattr(event, "part", None) or ""
     what = " ".join(describe(event).split())
     if isinstance(event, e.TaskFailed):
-        what += f" ({event.step}, {event.failure.kind})"
+        what += f" {event.step} ({event.failure.kind}; {event.response})"
     return f"{event.at.astimezone():%H:%M:%S}{run} {event.type:<17} {part:<7} {what}"
 
 
