@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from copydesk.contracts.plan import Question
 from copydesk.contracts.sources import Excerpt, Passage
+from copydesk.pipelines.questions import subjects_of
 from copydesk.text import count_words, german, mentions, sentences, terms
 
 _MIN_WORDS, _MAX_WORDS = 3, 120
@@ -58,6 +59,7 @@ class Ranker:
         # A keyword such as "is a" has only stop words, so it is matched as it is written.
         self._literal = {phrase for phrase in phrases if not terms(phrase)}
         self.words = [*dict.fromkeys(filter(None, [*words, *keywords]))] or terms(question.subject)
+        self._names = set(terms(" ".join(subjects_of(wording)))) - ignored if question.typed else set()
         self.queries = [", ".join(filter(None, [wording, *question.terms]))]
         if self._literal and question.subject:
             # The index has no stop words, so such sentences are found by the subject's name.
@@ -102,13 +104,14 @@ class Ranker:
         return found
 
     def _is_on_topic(self, own: set[str], around: set[str], hit: Excerpt) -> bool:
-        """Whether it has one of the keywords or, with its surroundings, half of a question's words."""
+        """Whether it has a keyword, all of a question's names, or with its context half of the words."""
         table = hit.passage.table
         heading = " ".join([*hit.passage.place.headings[-1:], table.title if table else ""])
         if self._by_keywords:
             return bool(own or self.words_in(heading))
         is_enough = len(around) >= min(len(self.words) / 2, _ALWAYS_ENOUGH)
-        return is_enough and bool(own or self.words_in(heading))
+        has_names = bool(self._names) and self._names <= own
+        return has_names or (is_enough and bool(own or self.words_in(heading)))
 
     def _is_about_subject(self, text: str, hit: Excerpt) -> bool:
         """Whether it can be quoted under the subject's name with no risk that it describes a rival."""

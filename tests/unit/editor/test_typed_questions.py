@@ -181,6 +181,7 @@ async def written(text):
         ("What was the cause of FX-210?", "rust"),
         ("Which port does Ash listen on?", "7100"),
         ("Wie hoch war der Jahresgewinn von Moorwerk?", "3,5 Mio. Euro."),
+        ("How many people really sail with Ida Brook these days?", "Ida Brook"),
         ("How does mooring work?", "Ships tie up"),
     ],
 )
