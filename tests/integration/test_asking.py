@@ -171,3 +171,15 @@ def test_a_question_is_asked_and_its_answer_added_over_http(stack):
         assert "$14" in http.get(f"/api/runs/{run_id}/report.md").text
         pages = ("", "/plan", "/text", "/revisions")
         assert {http.get(f"/runs/{run_id}{each}").status_code for each in pages} == {200}
+
+
+async def test_a_reply_names_the_row_and_column_of_each_cell_that_it_quotes(research, client):
+    fares = {"name": "fares.csv", "text": "Route,Adult,Child\nHarbour,$4,$2\nIsland,$11,$6\n"}
+    run = await research(
+        {"sources": [FERRY, fares], "question": "Where do dogs travel", "engine": "extractive"}
+    )
+
+    reply = await client.ask(run.id, "What about the Island route?")
+
+    said = [sentence.text for sentence in reply.sentences]
+    assert said[-2:] == ["Island, Adult: $11", "Island, Child: $6"]

@@ -1,7 +1,7 @@
 """Further questions: each is a small run of its own, on the sources of the run that it follows."""
 
 from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask, Reply, ReplyCitation, ReplySentence
-from copydesk.contracts.report import Report
+from copydesk.contracts.report import Report, ReportBlock, ReportClaim
 from copydesk.contracts.request import ResearchRequest, SourceRef
 from copydesk.report.references import caveats
 from copydesk.runs.state import RunState
@@ -27,9 +27,23 @@ def request_for(followed: RunState, ask: Ask) -> ResearchRequest:
     )
 
 
+def _lines(report: Report, block: ReportBlock) -> list[ReportClaim]:
+    """A block's claims. A table gives its filled cells, each after the names of its row and column."""
+    claims = [report.claim[key] for key in block.claims]
+    if not block.columns:
+        return claims
+    lines = []
+    for at, cell in enumerate(claims[block.columns :], block.columns):
+        if (column := at % block.columns) and cell.kind != "prose":
+            names = ", ".join(name.text for name in (claims[at - column], claims[column]) if name.text != "—")
+            text = ": ".join(filter(None, [names, cell.text]))
+            lines.append(cell.model_copy(update={"text": text, "quoted": False}))
+    return lines
+
+
 def reply_of(report: Report) -> Reply:
     """Turn the report of a further question into its short answer."""
-    claims = (report.claim[key] for block in report.blocks if block.level in (0, 3) for key in block.claims)
+    claims = (claim for block in report.blocks if block.level in (0, 3) for claim in _lines(report, block))
     return Reply(
         run_id=report.run_id,
         question=report.question,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from copydesk.contracts.sources import locator_steps
 from copydesk.contracts.tables import Table
 from copydesk.readers.passages import Block
 from copydesk.readers.tables.blocks import Row, table_blocks
@@ -59,10 +60,10 @@ def _blocks(known: list[Row], fresh: list[Row], tables: list[Table]) -> Iterator
             made = block.table
             same = (
                 next((each for each in tables if each == made), made)
-                if block.label.partition(" > ")[0] in places
+                if locator_steps(block.label)[0] in places
                 else made
             )
             if same is made:
                 tables[:] = [*tables[-64:], made]
-        if block.label.partition(" > ")[0] not in places:
+        if locator_steps(block.label)[0] not in places:
             yield replace(block, table=same) if block.table and same is not made else block
