@@ -9,6 +9,7 @@ from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests import fake_model
+from tests.scripted_text import as_markdown
 
 KEY = "sk-fake-key-for-loopback-only"
 # Dollars for a million tokens in and out.
@@ -170,7 +171,10 @@ class FakeApi:
         """Record a call with its answer, and give the script that it belongs to."""
         script = self.script_for(call)
         script.calls.append(call)
-        call.answer = script.answer(call) if call.model in PRICES else Status(404)
+        call.answer = as_markdown(
+            script.answer(call) if call.model in PRICES else Status(404),
+            call.prompt.get("part", {}).get("id", "summary"),
+        )
         return script
 
 

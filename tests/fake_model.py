@@ -8,8 +8,8 @@ _ROLES = {
     "answers": "research",
     "edits": "revise",
     "changes": "polish",
-    "conclusion": "stitch",
-    "paragraphs": "write",
+    "markdown": "write",
+    "remarks": "critic",
     "abstract": "structure",
     "subjects": "frame",
     "parts": "plan",
@@ -24,6 +24,14 @@ def role_of(call):
     if "result" in schema["properties"]:
         schema = schema["properties"]["result"]["anyOf"][0]
     role = next(role for name, role in _ROLES.items() if name in schema["properties"])
+    if role == "write" and "part" not in call.prompt:
+        return (
+            "stitch"
+            if "established" in call.prompt
+            else "rewrite"
+            if "## The rewrite" in call.system
+            else "author"
+        )
     return call.prompt["domain"] if role == "panel" else role
 
 
@@ -114,6 +122,39 @@ def write(prompt):
     return {"heading": heading, "paragraphs": paragraphs}
 
 
+def author(prompt):
+    """A long report is its parts' drafts under a title. A short one has a section for each question."""
+    if "draft" in prompt:
+        kept = [f"{{{{{number}}}}}" for number in prompt["draft"]]
+        return {"markdown": "\n\n".join(["# The report", *kept, *_open_questions(prompt)])}
+    blocks, said = ["# The report"], set()
+    for each in prompt["research"]:
+        findings = [
+            found
+            for found in each["findings"]
+            if found["text"] not in said or each["id"] in prompt.get("must_answer", ())
+        ]
+        said.update(found["text"] for found in findings)
+        marked = (
+            f"{found['text']} [{', '.join(found['cites'])}; answers {each['id']}]" for found in findings
+        )
+        blocks += ["## Findings", "\n".join(f"- {item}" for item in marked)] if findings else []
+    return {"markdown": "\n\n".join([*blocks, *_open_questions(prompt)])}
+
+
+def _open_questions(prompt):
+    unanswered = (each["id"] for each in prompt["research"] if not each["findings"])
+    return [f"Nothing was found. [gap {key}]" for key in unanswered if key in prompt.get("must_answer", ())]
+
+
+def critic(prompt):
+    return {"remarks": []}
+
+
+def rewrite(prompt):
+    return {"markdown": "\n\n".join(f"{{{{{number}}}}}" for number in prompt["draft"])}
+
+
 def established(prompt):
     return [
         {**each, "section": name} for name, claims in prompt.get("established", {}).items() for each in claims
@@ -138,7 +179,11 @@ def stitch(prompt):
         "conclusion": {"heading": "Conclusion", "paragraphs": [{"sentences": [closing]}]},
     }
     if "questions" in prompt:
-        form["table"] = {"heading": "Side by side", "rows": list(_rows(prompt, facts))}
+        form["table"] = {
+            "heading": "Side by side",
+            "subjects": prompt["request"]["subjects"],
+            "rows": list(_rows(prompt, facts)),
+        }
     return form
 
 

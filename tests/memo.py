@@ -44,7 +44,7 @@ In Tessary's own test, one queue had a throughput of 12,500 messages per second.
 }
 REQUEST = {
     "question": QUESTION,
-    "pipeline": "tech-comparison",
+    "pipeline": "tech-comparison-in-parts",
     "subjects": ["Norvane", "Tessary"],
     "dimensions": ["Durability", "Throughput"],
     "sources": [{"name": name, "text": text} for name, text in SOURCES.items()],
@@ -177,6 +177,7 @@ def stitch(call):
         "summary": {"heading": "Summary", "paragraphs": [summary]},
         "table": {
             "heading": "Side by side",
+            "subjects": ["Norvane", "Tessary"],
             "rows": [
                 {"dimension": name, "cells": [w.on("fact", *each) for each in cells]} for name, *cells in rows
             ],

@@ -59,7 +59,7 @@ def part_issues(check: CheckContext) -> Iterator[CheckerIssue]:
     """Issues with the part as a whole, so that an editor cannot pass by cutting or relabelling claims."""
     work = check.work
     claims = work.draft.claims.values()
-    answered = {question for claim in claims if claim.kind == "fact" for question in claim.questions}
+    answered = {question for claim in claims for question in claim.answers}
     for question in work.part.questions:
         if question.id in work.answered and question.id not in answered:
             problem = f"Research has findings on this, and no fact in the draft uses them: {question.text}"
@@ -72,12 +72,12 @@ def part_issues(check: CheckContext) -> Iterator[CheckerIssue]:
         problem = f"Its quotations are in {other}, and the report's language is {check.brief.language}."
         fix = "Accept them as they are, or use an engine that writes, since this one cannot translate."
         yield check.on_part("major", problem, fix, rule="language")
-    # A sentence that is said again adds nothing.
-    words = sum(map(count_words, {claim.text for claim in claims}))
-    if words < work.min_words:
-        problem = f"The part has {words} words, and needs at least {work.min_words}."
-        fix = "Add facts from findings that are not used yet, and what follows from them. Do not pad."
-        yield check.on_part("major", problem, fix, rule="length")
+    words = sum(count_words(claim.text) for claim in claims)
+    if 0 < work.max_words < words:
+        problem = f"It has {words} words, and its limit is {work.part.words}."
+        yield check.on_part(
+            "major", problem, "Delete the sentences that help the reader least.", rule="length"
+        )
 
 
 def _chart_issues(check: CheckContext) -> Iterator[CheckerIssue]:
@@ -103,7 +103,8 @@ def _unfounded(check: CheckContext, claim: Claim) -> Iterator[Violation]:
             "Cite a passage that you were shown.",
         )
     yield from _needs_of_its_kind(check, claim)
-    for each in claim.basis:
+    # A conclusion that cites passages of its own outlasts a fact that was deleted.
+    for each in (ground for ground in claim.basis if ground in check.claims or not claim.citations):
         if each not in check.claims or check.claims[each].kind in UNCITABLE_KINDS:
             yield Violation(
                 "basis",
@@ -126,7 +127,8 @@ def _needs_of_its_kind(check: CheckContext, claim: Claim) -> Iterator[Violation]
                     "citation", _uncited(check, claim), "Cite a passage that states it, or delete it."
                 )
         case "analysis":
-            if not claim.basis:
+            in_worksheet = check.placed[claim.id].block == "worksheet"
+            if not (claim.basis or claim.citations or claim.calculations or in_worksheet):
                 yield Violation("basis", "It is an analysis that rests on nothing.", _REST_IT)
         case "absence":
             if not any(check.work.searches.get(each) for each in claim.questions):
@@ -138,6 +140,9 @@ def _needs_of_its_kind(check: CheckContext, claim: Claim) -> Iterator[Violation]
             if claim.citations or claim.calculations or claim.quoted:
                 problem = "It is advice, which cites, quotes and computes nothing."
                 yield Violation("basis", problem, "Rest it on the facts that are its reasons, by their ids.")
+        case "assumption":
+            if check.placed[claim.id].block != "worksheet":
+                yield Violation("basis", "Only a worksheet's line can be an assumption.", _REST_IT)
         case "prose":
             pass
         case _:

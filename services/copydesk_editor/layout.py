@@ -18,15 +18,30 @@ class Layout:
         self.closing = False
         """Whether what is added now comes after the other parts."""
 
-    def heading(self, text: str, level: int) -> None:
-        self._blocks.append(Block(kind="heading", claims=(prose(text),), level=level, closing=self.closing))
+    def heading(self, text: str, level: int, *, advice: bool = False) -> None:
+        """With `advice`, it heads the author's own advice."""
+        claim = prose(text).model_copy(update={"kind": "judgement"}) if advice else prose(text)
+        self._blocks.append(Block(kind="heading", claims=(claim,), level=level, closing=self.closing))
 
     def add(
-        self, kind: BlockKind, claims: Iterable[Claim], columns: int = 0, form: ChartForm | None = None
+        self,
+        kind: BlockKind,
+        claims: Iterable[Claim],
+        columns: int = 0,
+        form: ChartForm | None = None,
+        *,
+        ordered: bool = False,
     ) -> None:
         if claims := tuple(claims):
             self._blocks.append(
-                Block(kind=kind, claims=claims, columns=columns, closing=self.closing, form=form)
+                Block(
+                    kind=kind,
+                    claims=claims,
+                    columns=columns,
+                    closing=self.closing,
+                    form=form,
+                    ordered=ordered,
+                )
             )
 
     def draft(self) -> Draft:

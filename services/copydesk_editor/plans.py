@@ -57,6 +57,7 @@ def plan_of(
         raise ValueError(f"a report has at most {MAX_PARTS} parts, and this plan has {len(parts)}")
     weighs = bool(pipeline.weighing) and abilities_of(brief.engine).writes == "prose"
     stitched = (_WITH_WEIGHING if weighs else _SUMMARY_SHARE) if pipeline.stage("stitch") else 0
+    stitched = _SUMMARY_SHARE if pipeline.stage("author") else stitched
     words = brief.words * (1 - stitched)
     typed = [each for part, _ in parts for each in part.questions if each.typed]
     placed = {text for each in typed for text in (each.text, each.text.removeprefix(f"{each.subject}: "))}

@@ -75,6 +75,11 @@ def _furnished(api, folder):
         "priced": "plan, research, write",
     }.items():
         (folder / "pipelines" / f"{name}.yaml").write_text(f"extends: brief\nstages: [{stages}]\n")
+    # These have their parts checked apart, and a summary that rests on them, as earlier releases' runs do.
+    for name in ("general", "tech-comparison"):
+        stages = "plan, research, summarize, structure, write, stitch, polish"
+        definition = f"extends: {name}\nfollow_ups: 2\nstages: [{stages}]\n"
+        (folder / "pipelines" / f"{name}-in-parts.yaml").write_text(definition)
     env = {
         **api.env,
         "COPYDESK_PIPELINES_DIR": str(folder / "pipelines"),

@@ -37,8 +37,7 @@ async def test_the_planners_queries_ride_on_the_plan_and_a_typed_question_it_ign
     request = {"pipeline": "regulatory", "sources": [FERRY], "question": "What is the fare? Who insures it"}
     run = await research(request, frame=frame, research=researcher)
 
-    assert run.claim("$14").part in ("summary", "p0") and not run.script.of("queries")
-    assert run.report.claim["p0.c2"].text == "What is the fare?"
+    assert run.claim("$14").status == "supported" and not run.script.of("queries")
     assert "answer: Who insures it" in " ".join(item.problem for item in run.report.review)
 
 

@@ -49,7 +49,7 @@ async def test_natural_prose_passes_the_rules_and_its_charts_are_drawn_linked_an
     page = files.render(run.report, "md").decode()
     assert "was already acknowledged. Two settings close that gap. [" in page
     assert (
-        "hold it in memory. It writes to disk only every 90 seconds unless `flush.mode` is `always`. ["
+        "hold it in memory. It writes to disk only every 90 seconds unless `flush.mode` is `always`. On its"
         in page
     )
     assert "**Our advice:** *Set `dead_letter` on the first day," in page and "before you commit.*\n" in page
@@ -96,7 +96,7 @@ async def _a_mark_opens_its_evidence(path, cell):
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
         await page.goto(path.as_uri())
-        await page.locator(f'svg [data-claim="{cell}"]').click()
+        await page.locator(f'.chart:not(.narrow) [data-claim="{cell}"]').click()
         await expect(page.get_by_role("dialog")).to_contain_text("In Tessary's own test")
         await browser.close()
     assert trouble == []
@@ -106,7 +106,7 @@ async def test_advice_brings_no_figure_and_bears_no_claim(research):
     written = writing(
         PRICE,
         {"text": "Keep $500 aside for overruns.", "kind": "judgement", "rests_on": ["price"]},
-        {"text": "Review the bill often.", "kind": "judgement", "label": "advice", "cites": ["P1"]},
+        {"text": "Review the bill often.", "kind": "judgement", "label": "advice"},
         {"text": "So the bill is safe.", "kind": "analysis", "rests_on": ["advice"]},
         {"text": "Set `spend_cap` early.", "kind": "judgement", "rests_on": ["price"]},
     )

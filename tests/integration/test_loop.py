@@ -227,7 +227,6 @@ async def test_a_finding_that_is_only_ids_is_sent_back(research):
     run = await research(research=ids_at_first)
 
     assert "not its id" in run.script.of("research")[1].prompt["your_last_answer_was_rejected"]
-    assert run.script.of("write")[0].schema["properties"]["paragraphs"]["maxItems"] == 10
 
 
 async def test_a_copied_finding_loses_the_citations_that_have_nothing_to_do_with_it(research):

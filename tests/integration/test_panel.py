@@ -31,7 +31,7 @@ def rewording(old, new):
     return revise
 
 
-async def test_a_wrong_figure_a_grammar_error_and_a_missing_keyword_are_fixed_in_one_revision(research):
+async def test_grammar_and_style_read_only_text_whose_facts_have_passed(research):
     def write(call):
         return json.loads(
             json.dumps(model.write(call.prompt)).replace("$41", "$47").replace("includes", "include")
@@ -40,16 +40,21 @@ async def test_a_wrong_figure_a_grammar_error_and_a_missing_keyword_are_fixed_in
     def revise(call):
         signpost = {"text": "Next comes the build service.", "kind": "prose"}
         insert = {"op": "insert", "target": "p1.c2", "sentences": [signpost]}
-        return {"result": {"edits": [*model.revise(call.prompt)["edits"], insert]}}
+        inserts = [insert] if "seo" in call.prompt["how_to_fix"] else []
+        return {"result": {"edits": [*model.revise(call.prompt)["edits"], *inserts]}}
 
     run = await research(
         {**PANEL, "keywords": ["build service"]}, write=write, revise=revise, grammar=objecting("include ")
     )
 
-    first, second = (each.verdict for each in run.of("verdict.reached"))
-    assert {issue.domain for issue in first.issues} == {"facts", "grammar", "seo"}
-    assert set(run.script.of("revise")[0].prompt["how_to_fix"]) == {"facts", "grammar", "seo"}
-    assert (second.status, run.report.status, run.report.suggestions) == ("pass", "verified", ())
+    verdicts = [each.verdict for each in run.of("verdict.reached")]
+    assert [{issue.domain for issue in each.issues} for each in verdicts] == [
+        {"facts", "seo"},
+        set(),
+    ]
+    assert len(run.script.of("grammar")) == len(run.script.of("style")) == 1
+    assert not any("$47" in call.text for call in (*run.script.of("grammar"), *run.script.of("style")))
+    assert (run.report.status, run.report.suggestions) == ("verified", ())
 
 
 async def test_a_style_judge_that_never_passes_leaves_suggestions_and_each_rewording_is_fact_checked(

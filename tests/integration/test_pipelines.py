@@ -31,7 +31,9 @@ async def test_a_pipeline_runs_with_the_model(research, name):
     assert {claim.checked_by for claim in run.report.claims} == {("rules", "judge")}
     assert run.report.status in ("verified", "needs_review")
     assert {item.kind for item in run.report.review} <= {"gap"}
-    assert Definitions().pipeline(name).prompt in run.script.of("write")[0].system
+    assert (
+        Definitions().pipeline(name).prompt in (run.script.of("author") or run.script.of("write"))[0].system
+    )
 
 
 @pytest.mark.sdk
@@ -55,7 +57,7 @@ async def test_a_whole_run_keeps_its_barriers_briefs_every_stage_and_discards_a_
         return {"changes": [{"id": dull, "text": "Quillon offers only a 14-day trial."}, wrong]}
 
     request = {
-        "pipeline": "general",
+        "pipeline": "general-in-parts",
         "language": "en-GB",
         "audience": "buyers",
         "dimensions": ["cost"],
@@ -112,19 +114,19 @@ async def test_a_weak_answer_is_researched_again_from_its_next_actions(research)
     assert run.report.status == "verified" and not run.report.gaps
 
 
-async def test_a_part_that_is_too_short_fails_but_does_not_block(research):
+async def test_a_short_part_is_not_padded(research):
     run = await research({"words": 200})
 
-    assert [[i.rule for i in each.verdict.issues] for each in run.of("verdict.reached")] == [["length"]] * 3
-    assert run.report.status == "verified" and "needs at least 160" in run.report.suggestions[0].problem
+    assert (run.report.status, run.report.suggestions, run.script.of("revise")) == ("verified", (), [])
 
 
-async def test_repeating_a_sentence_does_not_make_a_part_long_enough(research):
+async def test_a_part_that_is_too_long_is_sent_back_but_does_not_block(research):
     again = [{"text": "The Team plan costs $41 per month.", "cites": ["P1"]}] * 10
 
     run = await research({"words": 50}, write={"heading": "Findings", "paragraphs": [{"sentences": again}]})
 
-    assert "has 8 words" in run.of("verdict.reached")[0].verdict.issues[0].problem
+    assert [[i.rule for i in each.verdict.issues] for each in run.of("verdict.reached")] == [["length"]] * 3
+    assert run.report.status == "verified" and "its limit is 50" in run.report.suggestions[0].problem
 
 
 async def test_chain_polishes_first_checks_once_and_marks_what_fails(research):
@@ -144,42 +146,30 @@ async def test_the_dossier_is_graded_by_its_kinds_of_evidence_with_no_model(rese
 
     assert run.report.status == "verified"
     assert {source.kind for source in run.report.sources} == {"press release", "engineering blog", "job post"}
-    assert "pilot, on the evidence of the engineering blog" in run.claim("verdict is").text
+    assert "experimental, on the evidence of the engineering blog" in run.claim("verdict is").text
     assert run.claim("The press release supports").citations
     assert {"filings" in gap or "talks" in gap for gap in run.report.gaps} == {True}
 
 
 async def test_a_verdict_that_attributes_both_sides_is_a_finding_and_not_a_conflict(research):
-    def stitch(call):
-        form, known = model.stitch(call.prompt), model.established(call.prompt)
+    def author(call):
+        shown = model.passages(call.prompt)
         sides = [
-            next(each["id"] for each in known if words in each["text"])
-            for words in ("entire network", "41 depots")
+            next(key for key in shown if words in shown[key]) for words in ("entire network", "41 depots")
         ]
-        text = "The release says the entire network and the blog 2 of 41 depots, so the grade is pilot."
-        missing = {
-            "text": "No filing was found.",
-            "kind": "absence",
-            "question": call.prompt["unanswered"][0]["id"],
-        }
-        form["summary"]["paragraphs"] = [
-            {"sentences": [{"text": text, "kind": "analysis", "rests_on": sides}, missing]}
-        ]
-        return model.result(call, form)
+        text = "The release says the entire network and the blog 2 of 41 depots, so it is experimental."
+        answers = "".join(f"; answers {key}" for key in call.prompt.get("must_answer", ()))
+        return {"result": {"markdown": f"# Halvermoor and AI\n\n{text} [from {', '.join(sides)}{answers}]"}}
 
     def researcher(call):
         return {"result": model.research(call.prompt, hits=3)}
 
-    run = await research({**DOSSIER, "subjects": ["Halvermoor"]}, research=researcher, stitch=stitch)
+    run = await research({**DOSSIER, "subjects": ["Halvermoor"]}, research=researcher, author=author)
 
-    kinds = {run.report.source[each.source].kind for each in run.claim("grade is pilot").citations}
+    kinds = {run.report.source[each.source].kind for each in run.claim("is experimental").citations}
     assert run.report.status == "verified" and kinds == {"press release", "engineering blog"}
-    assert list(run.script.of("stitch")[0].prompt["grades"]) == [
-        "production",
-        "pilot",
-        "announced",
-        "marketing",
-    ]
+    grades = ["in production", "shipped", "experimental", "announced", "withdrawn"]
+    assert list(run.script.of("author")[0].prompt["grades"]) == grades
 
 
 async def test_a_syndicated_copy_counts_once(research):

@@ -205,7 +205,7 @@ async def test_a_figure_of_the_planners_is_not_given_and_one_of_the_users_is(res
         }
 
     run = await research(
-        {"pipeline": "general", "question": "What does the Team plan cost for 12 people"},
+        {"pipeline": "general-in-parts", "question": "What does the Team plan cost for 12 people"},
         plan=plan,
         revise={"result": {"edits": []}, "edits": []},
     )

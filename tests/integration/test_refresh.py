@@ -74,7 +74,18 @@ def test_one_changed_price_of_twenty_updates_exactly_its_claims_for_a_small_part
 
     question = "What does Ashford charge?"
     script = api.script(question, plan=plan, research=every_passage, stitch=stitch)
-    ran = stack.run("run", question, "--source", folder, "--id", "twenty", "--out", tmp_path / "a")
+    ran = stack.run(
+        "run",
+        question,
+        "--source",
+        folder,
+        "--pipeline",
+        "general-in-parts",
+        "--id",
+        "twenty",
+        "--out",
+        tmp_path / "a",
+    )
     assert ran.returncode == 0
     first, old = traffic(script.calls), (tmp_path / "a" / "report.json").read_bytes()
     script.calls.clear()
@@ -174,7 +185,7 @@ async def test_a_new_page_fills_a_gap_unless_only_known_sources_are_read(researc
     pages["/Ashford"] = article("Ashford", "Ashford is a job queue.")
     request = {
         "question": "How do they compare on pricing",
-        "pipeline": "tech-comparison",
+        "pipeline": "tech-comparison-in-parts",
         "subjects": NAMES[:2],
         "dimensions": ["Pricing"],
         "engine": "extractive",

@@ -6,7 +6,7 @@ from copydesk.llm.agent import Unusable
 from copydesk.llm.model import ModelJob
 from copydesk.service.job import TaskFailure
 from copydesk_editor import reciting
-from copydesk_editor.claude import planning, research, revising, writing
+from copydesk_editor.claude import author, planning, research, revising, writing
 
 
 async def perform(job: ModelJob) -> t.Output:
@@ -23,6 +23,10 @@ async def perform(job: ModelJob) -> t.Output:
                 return await planning.structure(job, work)
             case t.WriteWork():
                 return await writing.write(job, work)
+            case t.AuthorWork():
+                return await author.author(job, work)
+            case t.CritiqueWork():
+                return await author.critique(job, work)
             case t.StitchWork():
                 return await writing.stitch(job, work)
             case t.ReviseWork():

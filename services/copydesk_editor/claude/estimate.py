@@ -45,7 +45,10 @@ async def estimate(job: Job, pipeline: Pipeline, plan: Plan) -> Decimal | None:
         edit("research", evidence, part.words, times=2)
         edit("summarize", part.words * _READ_A_WORD, 200)
         edit("notes", part.words * _READ_A_WORD, 400)
-        draft("write", evidence // 2, part.words)
+        if pipeline.stage("author"):
+            edit("write", evidence // 2, part.words * _WRITTEN_A_WORD)
+        else:
+            draft("write", evidence // 2, part.words)
         if brief.web and not settings.searxng_url:
             calls += (
                 [(settings.search_model, Usage(input_tokens=15_000, web_searches=1))]
@@ -53,6 +56,11 @@ async def estimate(job: Job, pipeline: Pipeline, plan: Plan) -> Decimal | None:
                 * len(part.questions)
             )
     edit("structure", 300 * len(plan.parts), 500)
+    if pipeline.stage("author"):
+        found = sum(len(part.questions) for part in plan.parts) * _EVIDENCE_A_QUESTION // 2
+        draft("author", found, brief.words)
+        edit("critic", brief.words * _READ_A_WORD, 400)
+        edit("critic", found + brief.words * _READ_A_WORD, brief.words * _WRITTEN_A_WORD)
     if pipeline.stage("stitch"):
         draft("stitch", 2 * brief.words, brief.words - sum(part.words for part in plan.parts))
     edit("polish", brief.words * _READ_A_WORD, brief.words // 8)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, Literal
 
-from copydesk.contracts.draft import Draft, Edit, Patch
+from copydesk.contracts.draft import Claim, Draft, Edit, Patch
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import PolishWork, ReviseWork
 from copydesk.contracts.verdict import CheckerIssue
@@ -13,6 +13,7 @@ from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
 from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import Bounds
 from copydesk.text import clip
+from copydesk_editor.claude.basis import derive
 from copydesk_editor.claude.editor import (
     editor,
     lay_out_findings,
@@ -54,13 +55,14 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     quotes_sources = any(claim.citations for claim in claims.values())
     pool = new_pool(job) if quotes_sources or not restates else None
     code = {each.claims[0].id for each in work.draft.blocks if each.kind == "code"}
+    flagged = [*dict.fromkeys(issue.claim_id or "" for issue in work.issues)]
+    flagged += work.draft.resting_on_worksheet(flagged)
     if pool:
-        cited = [each for issue in work.issues if issue.claim_id for each in claims[issue.claim_id].citations]
+        cited = [passage for claim_id in filter(None, flagged) for passage in claims[claim_id].citations]
         shown = [each for issue in work.issues for each in (issue.source, *issue.passages) if each]
         pool.pin((await pool.library.read([*cited, *shown])).values())
         await lay_out_findings(pool, work.answers)
         pool.lay_out(await job.journal.once("first-look", Lookups, partial(_other_evidence, pool, work)))
-    flagged = list(dict.fromkeys(issue.claim_id or "" for issue in work.issues))
     reopened = {issue.question_id for issue in work.issues if issue.question_id}
 
     def accept(form: Changes) -> Patch:
@@ -71,7 +73,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
                 raise ValueError(f"target: {edit.target} is not the id of a claim in the draft")
             if edit.op not in ("delete", "move") and not edit.sentences:
                 raise ValueError(f"sentences: {edit.op} needs at least one")
-        return Patch(
+        patch = Patch(
             edits=tuple(
                 Edit(
                     op=each.op,
@@ -85,6 +87,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
                 for each in form.edits
             )
         )
+        return _completed(patch, work.draft, job.task.brief.language)
 
     known = {
         **briefing(job.task.brief, voice=True),
@@ -94,7 +97,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
         "issues": [_show_issue(issue, work.draft, pool) for issue in work.issues],
         "how_to_fix": work.instructions,
     }
-    agent = editor(job, "revise", "claims", pool=pool, may_search=pool is not None)
+    agent = editor(job, "revise", pool=pool, may_search=pool is not None)
     on_claims: Bounds = {
         "target": flagged,
         "op": ["replace"] if work.mend else ["replace", "delete"],
@@ -104,6 +107,31 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     if work.established:
         bounds["rests_on"] = [*(each.claim.id for each in work.established), *claims]
     return await agent.run(known, Changes, accept, bounds)
+
+
+def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
+    """The patch with each new claim's basis worked out, and the old one's bold words kept."""
+    old = draft.claims
+    replaced = {edit.target: edit.claims[0] for edit in patch.edits if edit.op == "replace"}
+    claims = old | {target: claim.model_copy(update={"id": target}) for target, claim in replaced.items()}
+    for edit in patch.edits:
+        if edit.op == "delete":
+            claims.pop(edit.target, None)
+    lines = [line for line in draft.worksheet_lines if line in claims]
+
+    def completed(edit: Edit, claim: Claim) -> Claim:
+        place = edit.target if edit.op == "replace" else ""
+        others = claims if place in lines else {key: other for key, other in claims.items() if key != place}
+        basis = derive(claim.model_copy(update={"id": place}), others, lines, language).basis
+        was = old[place] if place else claim
+        bold = claim.text if was.bold == was.text else was.bold if was.bold in claim.text else ""
+        return claim.model_copy(update={"basis": basis, "bold": bold})
+
+    edits = (
+        edit.model_copy(update={"claims": tuple(completed(edit, new) for new in edit.claims)})
+        for edit in patch.edits
+    )
+    return Patch(edits=tuple(edits))
 
 
 async def _other_evidence(pool: EvidencePool, work: ReviseWork) -> Lookups:
@@ -161,6 +189,14 @@ def _show_issue(issue: CheckerIssue, draft: Draft, pool: EvidencePool | None) ->
             "kind": claim.kind,
             "cites": [*map(pool.alias, claim.citations)] if pool else None,
             "rests_on": claim.basis,
+            "rests_on_it": {
+                other: {
+                    "kind": draft.claims[other].kind,
+                    "cites": [*map(pool.alias, draft.claims[other].citations)],
+                }
+                for other in draft.resting_on_worksheet([claim.id])
+                if pool
+            },
             "calculations": claim.calculations,
             "question": claim.questions[0] if claim.kind == "absence" and claim.questions else None,
         }

@@ -1,7 +1,7 @@
 """The sentences that a model writes, and the claims that code makes of them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -29,7 +29,7 @@ class Sentence(Form):
     text: Text
     kind: ClaimKind = "fact"
     cites: Annotated[list[str], Field(max_length=8)] = []
-    """Ids of the passages that state it."""
+    """Ids of the passages that state it, or that it follows from."""
     rests_on: Annotated[list[str], Field(max_length=20)] = []
     """Ids or labels of the claims that it restates or reasons from."""
     label: str = ""
@@ -50,11 +50,11 @@ class Claims:
         sentences: Iterable[Sentence],
         pool: EvidencePool | None = None,
         answers: Collection[Answer] = (),
-        reopened: Collection[str] = (),
+        questions: Collection[str] = (),
         *,
         restates: bool = False,
     ) -> None:
-        """A fact may declare itself the answer to a `reopened` question, since it comes of a new search.
+        """`questions` are those that a claim may declare itself the answer to, or the gap of.
 
         Where the writer `restates` other parts, a fact may rest on their claims and cite nothing.
         """
@@ -64,7 +64,7 @@ class Claims:
             raise ValueError(f"label: {twice[0]} is used twice")
         self._labels = set(labels)
         self._pool = pool
-        self._reopened = reopened
+        self._questions = questions
         self._evidence = {
             answer.question: {each for finding in answer.findings for each in finding.citations}
             for answer in answers
@@ -74,7 +74,10 @@ class Claims:
             for answer in answers
         }
 
-    def of(self, sentence: Sentence, *, code: bool = False) -> Claim:
+    def of(self, sentence: Sentence, *, code: bool = False, questions: Sequence[str] = ()) -> Claim:
+        """`questions` are those that its marks name."""
+        if unknown := [question for question in questions if question not in self._questions]:
+            raise ValueError(f"{unknown[0]} is not the id of a question")
         pool, kind = self._pool, sentence.kind
         citations = tuple(dict.fromkeys(map(pool.passage_id, sentence.cites))) if pool else ()
         named = sentence.rests_on if pool else [*sentence.rests_on, *sentence.cites]
@@ -82,24 +85,26 @@ class Claims:
             dict.fromkeys(f"new:{each}" if each in self._labels else each for each in named if each)
         )
         # A sentence is checked by what it leans on, whatever its writer called it.
-        if citations and (kind == "prose" or (kind == "analysis" and not basis)):
+        if citations and kind == "prose":
             kind = "fact"
         elif basis and (kind == "prose" or (kind == "fact" and not (self._restates or citations))):
             kind = "analysis"
-        if kind != "fact":
+        if kind not in ("fact", "analysis"):
             citations = ()
-        questions = self._answered(sentence.text, citations)
-        if sentence.question and (kind == "absence" or sentence.question in self._reopened):
-            questions.append(sentence.question)
+        answered = [*self._answered(sentence.text, citations), *questions]
+        if sentence.question and (kind == "absence" or sentence.question in self._questions):
+            answered.append(sentence.question)
         return Claim(
             id=f"new:{sentence.label}" if sentence.label else "",
             kind=kind,
             text=sentence.text if code else unmarked(sentence.text, sentence.cites),
             citations=citations,
-            basis=() if citations and not (sentence.calculations or self._restates) else basis,
+            basis=()
+            if kind == "fact" and citations and not (sentence.calculations or self._restates)
+            else basis,
             calculations=tuple(sentence.calculations),
             cells=tuple(cell.named(pool) for cell in sentence.cells) if pool and citations else (),
-            questions=tuple(dict.fromkeys(questions)),
+            questions=tuple(dict.fromkeys(answered)),
         )
 
     def _answered(self, text: str, citations: tuple[str, ...]) -> list[str]:

@@ -58,7 +58,7 @@ class Entry(NamedTuple):
 def stages(state: RunState) -> list[Step]:
     """List the pipeline's stages, each with how far it has got."""
     names = [_SOURCES, *(stage.name for stage in state.pipeline.stages)]
-    writing = next(stage.name for stage in state.pipeline.stages_of("write"))
+    writing = state.pipeline.stages_of("write", "author")[-1].name
     stitching = next((stage.name for stage in state.pipeline.stages_of("stitch")), writing)
     live = {
         step.stage if step.stage in names else stitching if step.part == SUMMARY else writing

@@ -2,7 +2,8 @@
 
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.events import CheckRepeated, PartClosed, VerdictReached
-from copydesk.contracts.verdict import CheckerVerdict
+from copydesk.contracts.pipeline import FACTS
+from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
 from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.log import EventHeader
 from copydesk.runs.part import Phase, RunPart
@@ -20,7 +21,7 @@ def advance(state: RunState, part: RunPart, header: EventHeader) -> list[NextAct
         case Phase.DIRECTED, Draft() as draft, _:
             return [drafting.revise(state, part, draft, now.agenda.guidance)]
         case Phase.CHECKING, Draft() as draft, _:
-            if silent := [domain for domain in state.domains_of(part) if domain not in now.reports]:
+            if silent := [domain for domain in _domains_due(state, part) if domain not in now.reports]:
                 return [checks.check(state, part, draft, domain) for domain in silent]
             return [VerdictReached(**header, part=part.id, verdict=_merged(state, part))]
         case Phase.JUDGED, Draft() as draft, CheckerVerdict() as verdict:
@@ -28,13 +29,26 @@ def advance(state: RunState, part: RunPart, header: EventHeader) -> list[NextAct
     return []
 
 
+def _domains_due(state: RunState, part: RunPart) -> list[str]:
+    """Facts and keywords come first. The other domains read only text that those will not send back."""
+    first = [name for name in state.domains_of(part) if name == FACTS or state.domains[name].counts_keywords]
+    if (facts := part.current.reports.get(FACTS)) is None:
+        return first
+    goes_back = any(issue.serious for issue in _fixable(state, part, facts.verdict))
+    return first if goes_back and part.current.attempt < state.pipeline.attempts else state.domains_of(part)
+
+
+def _fixable(state: RunState, part: RunPart, verdict: CheckerVerdict) -> list[CheckerIssue]:
+    locked = ClaimStatuses(state, part).locked(part)
+    return [i for i in verdict.issues if not (i.synthetic or i.conflict or i.claim_id in locked)]
+
+
 def _after(
     state: RunState, part: RunPart, draft: Draft, verdict: CheckerVerdict, header: EventHeader
 ) -> list[NextAction]:
     """Revise while attempts are left, with only the serious issues on the last. Otherwise close the part."""
     attempts_left = state.pipeline.attempts - part.current.attempt
-    locked = ClaimStatuses(state, part).locked(part)
-    fixable = [i for i in verdict.issues if not (i.synthetic or i.conflict or i.claim_id in locked)]
+    fixable = _fixable(state, part, verdict)
     serious = [issue for issue in fixable if issue.serious]
     unanswered = tuple(dict.fromkeys(issue.domain for issue in verdict.issues if issue.synthetic))
     if attempts_left > 0 and serious:
@@ -49,7 +63,9 @@ def _after(
 def _merged(state: RunState, part: RunPart) -> CheckerVerdict:
     """One verdict from all domains. A failed claim fails until it changes or a person accepts it."""
     statuses = ClaimStatuses(state, part)
-    reports = [part.current.reports[domain] for domain in state.domains_of(part)]
+    reports = [
+        part.current.reports[domain] for domain in state.domains_of(part) if domain in part.current.reports
+    ]
     issues = [issue for report in reports for issue in report.verdict.issues]
     issues += [issue for each in part.claims for issue in statuses.faults(each)]
     accepted = {each for each in part.claims if statuses.own(each) == "accepted"}

@@ -18,7 +18,7 @@ from copydesk.runs.state import RunState
 from copydesk_orchestrator.core import draft_changes
 from copydesk_orchestrator.core.tasks import PendingTask, checked_claims
 
-SHORTFALL_ALLOWED = 0.2
+OVERRUN_ALLOWED = 0.15
 PLANTED_PER_RUN = 4
 
 
@@ -138,18 +138,24 @@ def _attempt_check(state: RunState, part: RunPart, draft: Draft, domain: str) ->
     work = check_of(state, part, draft, domain, unsettled)
     if domain != FACTS:
         return work
-    answered = [answer.question for answer in part.answers.values() if answer.findings]
-    min_words = 0
-    if now.number == 1 and state.request.words and state.engine.writes == "prose" and part.part.questions:
-        share = len(answered) / len(part.part.questions)
-        min_words = int(part.part.words * share * (1 - SHORTFALL_ALLOWED))
+    required = {
+        question.id for question in part.part.questions if question.required or not part.part.authored
+    }
+    answered = [key for key, answer in part.answers.items() if answer.findings and key in required]
+    if part.part.authored:
+        # Its author may have found that the findings do not answer after all, which is then a gap.
+        admitted = {
+            key for claim in draft.claims.values() if claim.kind == "absence" for key in claim.questions
+        }
+        answered = [key for key in answered if key not in admitted]
+    limited = now.number == 1 and state.request.words and state.engine.writes == "prose"
     again = [each for each in work.settled if now.agenda.sources or each in now.agenda.recheck]
     # A new source may be one more side of an open conflict.
     standing = [each for each in again if statuses.own(each) != "unsupported"]
     return work.model_copy(
         update={
             "answered": tuple(question for question in answered if question not in now.left_open),
-            "min_words": min_words,
+            "max_words": int(part.part.words * (1 + OVERRUN_ALLOWED)) if limited else 0,
             "against": now.agenda.sources,
             "passed": tuple(standing) if now.attempt == 1 else (),
         }

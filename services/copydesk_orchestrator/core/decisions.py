@@ -323,9 +323,7 @@ def _with_context(
     """Add to a decision the text that it is about, so that the record can show it after the text changes."""
     known = state.claims
     dropped = claims if decided.decision.action == "drop" and not decided.dismisses else ()
-    questions = (
-        question for key in dropped if known[key].kind == "fact" for question in known[key].questions
-    )
+    questions = (question for key in dropped for question in known[key].answers)
     more: dict[str, object] = {"questions": tuple(dict.fromkeys(questions))}
     if items:
         more["problem"] = " ".join(dict.fromkeys(item.problem for item in items))

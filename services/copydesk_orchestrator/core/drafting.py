@@ -32,7 +32,7 @@ def write(state: RunState, part: RunPart) -> PendingTask:
         part=part.id,
         attempt=1,
         options=editor_options(state, state.pipeline.stage(kind), part),
-        work=lambda: _first_draft(state, part),
+        work=lambda: first_draft(state, part),
         expects=Draft,
         record=lambda draft, header: DraftWritten(**header, part=part.id, draft=draft),
     )
@@ -66,14 +66,13 @@ def revise(state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIs
 def revision(state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIssue, ...]) -> ReviseWork:
     """A revision's input: the current draft and these issues, with no earlier draft or verdict."""
     named = {issue.question_id for issue in issues}
-    wants_more = any(issue.rule == "length" for issue in issues)
     return ReviseWork(
         part=part.part,
         draft=draft,
         issues=issues,
         instructions={issue.domain: state.domains[issue.domain].revision for issue in issues},
         established=_for_revision(state, part, draft, issues),
-        answers=tuple(each for each in part.answers.values() if wants_more or each.question in named),
+        answers=tuple(each for each in part.answers.values() if each.question in named),
     )
 
 
@@ -87,16 +86,16 @@ def coverage(state: RunState, draft: Draft) -> set[str]:
     """The questions that a draft answers and the keywords that it uses. An optional edit must keep them."""
     claims = draft.claims.values()
     text = " ".join(claim.text for claim in claims)
-    answers = {each for claim in claims if claim.kind == "fact" for each in claim.questions}
+    answers = {question for claim in claims for question in claim.answers}
     return answers | {keyword for keyword in state.request.keywords if mentions(text, keyword)}
 
 
 def _kind(part: RunPart) -> StageKind:
-    return "stitch" if part.id == SUMMARY else "write"
+    return "author" if part.part.authored else "stitch" if part.id == SUMMARY else "write"
 
 
-def _first_draft(state: RunState, part: RunPart) -> Work:
-    """The input for a part's first draft: sentences to find evidence for, a summary, or an ordinary part."""
+def first_draft(state: RunState, part: RunPart) -> Work:
+    """The input for writing a part."""
     if state.request.is_check:
         return CiteWork(part=part.part, statements=statements_of(state, part))
     body = state.body
@@ -123,6 +122,7 @@ def _first_draft(state: RunState, part: RunPart) -> Work:
         next_summary=summaries[position + 1],
         notes={stage.name: part.notes[stage.name] for stage in state.pipeline.stages_of("notes")},
         stitched=state.summary is not None,
+        for_author=state.pipeline.stage("author") is not None,
     )
 
 

@@ -43,6 +43,8 @@ _STAGE_WORDS = {
     "structure": "outline",
     "write": "writing",
     "stitch": "writing",
+    "author": "writing",
+    "critic": "critic's reading",
     "revise": "revision",
     "mend": "revision",
     "review": "check of an edit",

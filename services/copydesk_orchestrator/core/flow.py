@@ -16,7 +16,7 @@ from copydesk.runs.log import EventHeader
 from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
 from copydesk.text import clip
-from copydesk_orchestrator.core import attempts, drafting, optional_edits, rounds, sources
+from copydesk_orchestrator.core import attempts, authoring, drafting, optional_edits, rounds, sources
 from copydesk_orchestrator.core.tasks import NextAction, PendingTask, editor_options, stage_name
 
 
@@ -62,8 +62,8 @@ def _plan(state: RunState, header: EventHeader) -> list[NextAction]:
 
 
 def _prepare(state: RunState, header: EventHeader) -> list[NextAction]:
-    """Research each part, write its notes and fix the outline, or stop if nothing was found."""
-    if state.request.is_check:
+    """Research each part, or stop if nothing was found. Then write notes, an outline and any whole draft."""
+    if state.request.is_check or state.body[0].part.authored:
         return []
     if research := [
         _research(state, part, asked) for part in state.body if (asked := _to_research(state, part))
@@ -79,7 +79,8 @@ def _prepare(state: RunState, header: EventHeader) -> list[NextAction]:
             return [*notes]
     if (structure := state.pipeline.stage("structure")) and state.outline is None:
         return [_structure(state, structure)]
-    return []
+    author = state.pipeline.stage("author")
+    return authoring.next_actions(state, author) if author else []
 
 
 def _compose(state: RunState, header: EventHeader) -> list[NextAction]:

@@ -36,14 +36,15 @@ class Patched(NamedTuple):
 def flagged(draft: Draft, issues: Iterable[CheckerIssue]) -> Scope:
     """What a revision may change for these issues.
 
-    An issue on a claim lets it be replaced or deleted. One on a section or a question lets claims be added,
+    An issue on a claim lets it be replaced or deleted, and on a worksheet's line also replaces what uses it.
+    One on a section or a question lets claims be added,
     deleted and moved there.
     """
     scope = Scope()
     placed = list(draft.placed())
     for issue in issues:
         if issue.claim_id:
-            scope.replace.add(issue.claim_id)
+            scope.replace |= {issue.claim_id, *draft.resting_on_worksheet([issue.claim_id])}
             scope.delete.add(issue.claim_id)
             continue
         if issue.question_id:

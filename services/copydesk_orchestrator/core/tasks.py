@@ -72,6 +72,16 @@ _HANDOFFS = {
         "Every question with findings is answered, and every fact is cited.",
         _SAY_SO,
     ),
+    "author": (
+        "Write the report that this reader needs.",
+        "It leads with the answer, answers each of their questions once, and cites every fact.",
+        _SAY_SO,
+    ),
+    "critique": (
+        "Say how the report could serve its reader better.",
+        "Each remark names a place and a change.",
+        "If nothing would, give no remarks.",
+    ),
     "stitch": (
         "Write what the reader decides by: the title, the summary, any weighing, and the conclusion.",
         "They answer the question, and every fact rests on established claims or cites a passage.",

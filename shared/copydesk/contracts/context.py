@@ -137,7 +137,7 @@ def _without_basis(draft: Draft) -> Iterator[ClaimContext]:
                 # A part is written to stand alone. A subheading does not stop a pronoun.
                 previous = previous if block.level > 2 else ()
                 preceding = [previous if _refers_back(said[0].text) else ()]
-            case "table" | "chart":
+            case "table" | "chart" | "worksheet":
                 headings += (
                     tuple(each.text for each in last.claims) if last and last.kind == "caption" else ()
                 )
@@ -146,14 +146,14 @@ def _without_basis(draft: Draft) -> Iterator[ClaimContext]:
                 preceding = [previous]
             case "paragraph" | "list":
                 # "It is hosted. It has no audit log.": the second refers to whatever the first does.
-                continues = any(each.kind == "prose" or _refers_back(each.text) for each in block.claims[:1])
+                continues = any(each.may_be_signpost or _refers_back(each.text) for each in block.claims[:1])
                 lead_in = previous if continues or signposted or block.kind == "list" else ()
                 preceding = [(*(lead_in if at else previous), *said[:at]) for at in range(len(said))]
                 previous = (*lead_in, *said)
             case _:
                 assert_never(block.kind)
         # "Now to the other product." sets the subject of all that comes next.
-        signposted = block.kind == "paragraph" and any(each.kind == "prose" for each in block.claims[-1:])
+        signposted = block.kind == "paragraph" and any(each.may_be_signpost for each in block.claims[-1:])
         for at, claim in enumerate(block.claims):
             yield ClaimContext(claim, block.kind, headings, block.label(at), preceding[at], ())
 

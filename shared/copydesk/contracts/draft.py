@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -10,10 +10,10 @@ from pydantic import model_validator
 from copydesk.contracts.base import Contract
 from copydesk.contracts.tables import sparse
 
-ClaimKind = Literal["fact", "analysis", "absence", "prose", "judgement"]
-BlockKind = Literal["heading", "paragraph", "list", "table", "chart", "caption", "code"]
+ClaimKind = Literal["fact", "analysis", "absence", "prose", "judgement", "assumption"]
+BlockKind = Literal["heading", "paragraph", "list", "table", "chart", "worksheet", "caption", "code"]
 ChartForm = Literal["bars", "line"]
-GRIDS: tuple[BlockKind, ...] = ("table", "chart")
+GRIDS: tuple[BlockKind, ...] = ("table", "chart", "worksheet")
 UNCITABLE_KINDS: tuple[ClaimKind, ...] = ("prose", "judgement")
 """The kinds of claim that no other may rest on."""
 ClaimStatus = Literal["supported", "unsupported", "disputed", "unchecked", "accepted"]
@@ -64,6 +64,19 @@ class Claim(Contract):
     quoted: bool = False
     """The whole text is the source's own wording."""
     cells: tuple[NamedCell, ...] = sparse(())
+    unmarked: bool = sparse(False)
+    """Its writer cited nothing, so it has its paragraph's passages. It may be only a signpost."""
+    bold: str = sparse("")
+    """The words of its text that are set in bold."""
+
+    @property
+    def may_be_signpost(self) -> bool:
+        return self.kind == "prose" or self.unmarked
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """The questions that it answers from the sources."""
+        return self.questions if self.kind == "fact" or (self.kind == "analysis" and self.citations) else ()
 
 
 class Block(Contract):
@@ -75,6 +88,8 @@ class Block(Contract):
     columns: int = 0
     closing: bool = False
     """In the summary part: this block goes after the other parts, and not before them."""
+    ordered: bool = sparse(False)
+    """Of a list: its items are numbered."""
     form: ChartForm | None = sparse(None)
     """Of a chart: bars for subjects, or a line for periods."""
 
@@ -131,6 +146,23 @@ class Draft(Contract):
     def version(self) -> str:
         """A hash of the text and citations. A decision names it to show which draft the person saw."""
         return digest([[claim.id, claim.text, claim.citations] for claim in self.claims.values()])
+
+    @property
+    def worksheet_lines(self) -> list[str]:
+        """The ids of the amounts of all its worksheets, in order."""
+        return [row[-1].id for block in self.blocks if block.kind == "worksheet" for row in block.rows[1:]]
+
+    def resting_on_worksheet(self, claim_ids: Collection[str]) -> list[str]:
+        """The other claims that use any worksheet line among these, directly or through later lines."""
+        lines, claims = set(self.worksheet_lines), self.claims.values()
+        found = [claim_id for claim_id in claim_ids if claim_id in lines]
+        for used in found:
+            found += [
+                claim.id
+                for claim in claims
+                if used in lines and used in claim.basis and claim.id not in found
+            ]
+        return [claim_id for claim_id in found if claim_id not in claim_ids]
 
     def placed(self) -> Iterator[PlacedClaim]:
         """Each claim with its headings, in reading order."""

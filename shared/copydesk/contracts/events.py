@@ -167,6 +167,8 @@ class DraftWritten(BaseEvent):
     type: Literal["draft.written"] = "draft.written"
     part: str
     draft: Draft
+    whole: Part | None = sparse(None)
+    """If an author wrote the whole report: the one part that now stands for all that were researched."""
 
 
 class DraftRevised(BaseEvent):

@@ -1,19 +1,22 @@
 """Pipelines and checker domains, as their data files define them."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from copydesk.contracts.base import Name, Strict
+from copydesk.contracts.tables import sparse
 
 MAX_ATTEMPTS = 3
 MAX_PARTS = 12
 FACTS = "facts"
 
-StageKind = Literal["plan", "research", "summarize", "notes", "structure", "write", "stitch", "polish"]
-_ORDER: tuple[StageKind, ...] = (
-    "plan", "research", "summarize", "notes", "structure", "write", "stitch", "polish",
-)  # fmt: skip
+StageKind = Literal[
+    "plan", "research", "summarize", "notes", "structure", "write", "author", "critic", "stitch", "polish"
+]  # fmt: skip
+_ORDER: tuple[StageKind, ...] = get_args(StageKind)
+WRITTEN_WHOLE_WORDS = 2_500
+"""An author writes a report of up to this length alone. A longer one has its parts drafted first."""
 _REPEATABLE = ("notes", "polish")
 
 
@@ -98,6 +101,8 @@ class PartTemplate(AgentOptions):
     for_each: Literal["subject"] | None = None
     writing: Annotated[str, Field(max_length=20_000)] = ""
     """For its writer alone."""
+    introduces: bool = sparse(False)
+    """It only introduces the subjects, which an author does with no research of its own."""
     share: Annotated[float, Field(gt=0, le=100)] = 1
     questions: Annotated[tuple[QuestionTemplate, ...], Field(min_length=1, max_length=12)]
     domains: tuple[Name, ...] | None = None
@@ -138,6 +143,27 @@ class Pipeline(Strict):
     def stage(self, kind: StageKind) -> Stage | None:
         return next(iter(self.stages_of(kind)), None)
 
+    def fitted(self, words: int | None, *, writes_prose: bool) -> Self:
+        """The pipeline with just the stages that this report goes through.
+
+        An engine that only quotes has no author: it quotes part by part, and adds a summary.
+        """
+        if not self.stage("author"):
+            return self
+        if not writes_prose:
+            kept = [stage for stage in self.stages if stage.kind not in ("write", "author", "critic")]
+            added = [Stage(name="write", kind="write"), Stage(name="stitch", kind="stitch")]
+            stages = sorted([*kept, *added], key=lambda stage: _ORDER.index(stage.kind))
+            return self.model_copy(update={"stages": tuple(stages)})
+        is_short = (words or self.words) <= WRITTEN_WHOLE_WORDS
+        skipped = ("summarize", "structure", "write") if is_short else ()
+        return self.model_copy(
+            update={
+                "stages": tuple(stage for stage in self.stages if stage.kind not in skipped),
+                "parts": tuple(part for part in self.parts if not part.introduces) or self.parts,
+            }
+        )
+
     @property
     def all_domains(self) -> set[str]:
         return {*self.domains, *(name for part in self.parts for name in part.domains or ())}
@@ -151,8 +177,14 @@ class Pipeline(Strict):
             raise ValueError("stages: two have the same name")
         if twice := [kind for kind in kinds if kinds.count(kind) > 1 and kind not in _REPEATABLE]:
             raise ValueError(f"stages: only notes and polish can come twice, not {twice[0]}")
-        if "research" not in kinds or "write" not in kinds:
-            raise ValueError("stages: research and write are needed")
+        if "research" not in kinds or not {"write", "author"}.intersection(kinds):
+            raise ValueError("stages: research is needed, and so is write or author")
+        if "author" in kinds and ("stitch" in kinds or self.check == "final"):
+            raise ValueError(
+                "stages: an author writes the summary too, so it cannot go with stitch or a final check"
+            )
+        if "critic" in kinds and "author" not in kinds:
+            raise ValueError("stages: a critic needs an author")
         if "plan" not in kinds and not self.parts:
             raise ValueError("parts: a pipeline with no plan stage must list its parts")
         if "stitch" in kinds and self.check == "final":

@@ -51,6 +51,8 @@ class Part(Contract):
     questions: tuple[Question, ...] = ()
     answered_in: str = sparse("")
     """For an answer that was added to a finished report: the run that gave it."""
+    authored: bool = sparse(False)
+    """It is the whole report, by one author. Its questions were a checklist, and few need an answer."""
 
 
 class Plan(Contract):

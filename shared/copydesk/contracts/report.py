@@ -49,6 +49,8 @@ class ReportClaim(Contract):
     score: float | None = None
     finding: AuditFinding | None = sparse(None)
     """Only a checked document's claims have one."""
+    bold: str = sparse("")
+    """The words of its text that are set in bold."""
 
 
 class ReportBlock(Contract):
@@ -57,6 +59,7 @@ class ReportBlock(Contract):
     """A table's cells come row by row, starting with the header row."""
     level: int = 0
     columns: int = 0
+    ordered: bool = sparse(False)
     form: ChartForm | None = sparse(None)
     values: tuple[float | None, ...] = sparse(())
     """What a chart draws, for each cell that is no label. Its title is the `caption` block before it."""

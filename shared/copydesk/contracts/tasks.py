@@ -112,6 +112,31 @@ class WriteWork(Contract):
     notes: dict[str, str] = Field(default_factory=dict)
     stitched: bool = False
     """Whether the report gets a summary of its own."""
+    for_author: bool = False
+    """An author takes the draft over before it is checked, so the result is Markdown."""
+
+
+class AuthorWork(Contract):
+    """Write the whole report, or rewrite it."""
+
+    kind: Literal["author"] = "author"
+    part: str
+    """The id that the report's claims start with."""
+    parts: tuple[Part, ...]
+    """What was researched."""
+    answers: tuple[Answer, ...]
+    notes: dict[str, str] = Field(default_factory=dict)
+    drafts: tuple[str, ...] = ()
+    """In Markdown: the parts of a long report or, for a rewrite, the author's own first draft."""
+    is_rewrite: bool = False
+    critique: str = ""
+    final: bool = True
+    """It goes to the check next. If not, the result is Markdown, for the critic."""
+
+
+class CritiqueWork(Contract):
+    kind: Literal["critique"] = "critique"
+    markdown: str
 
 
 class CiteWork(Contract):
@@ -167,7 +192,8 @@ class CheckWork(Contract):
     """By question: the searches that research ran."""
     answered: tuple[str, ...] = ()
     """The questions that the draft must answer, since research found something on them."""
-    min_words: int = 0
+    max_words: int = 0
+    """The length that the draft must keep to, if it has a limit."""
     settled: tuple[str, ...] = ()
     """Claims that need no check: they have a passing ruling, or are a person's to settle."""
     decided: tuple[tuple[str, str], ...] = ()
@@ -195,7 +221,7 @@ class CheckWork(Contract):
 
 Work = (
     IngestWork | PlanWork | ResearchWork | NotesWork | StructureWork | WriteWork | CiteWork | StitchWork
-    | ReviseWork | PolishWork | CheckWork | RereadWork
+    | ReviseWork | PolishWork | CheckWork | RereadWork | AuthorWork | CritiqueWork
 )  # fmt: skip
 
 

@@ -70,6 +70,7 @@ class Definitions:
             )
         if sum(len(subjects) if part.for_each else 1 for part in pipeline.parts) > MAX_PARTS:
             raise ValueError(f"So many subjects would give the report more than {MAX_PARTS} parts.")
+        pipeline = pipeline.fitted(request.words, writes_prose=abilities_of(request.engine).writes == "prose")
         return pipeline, {name: self.domain(name) for name in sorted(pipeline.all_domains)}
 
     def _extended(self, path: Path, through: tuple[Path, ...]) -> dict[str, Any]:

@@ -131,7 +131,9 @@ def _block(block: Block, language: str) -> ReportBlock:
     table.
     """
     claims = tuple(each.id for each in block.claims)
-    made = ReportBlock(kind=block.kind, claims=claims, level=block.level, columns=block.columns)
+    made = ReportBlock(
+        kind=block.kind, claims=claims, level=block.level, columns=block.columns, ordered=block.ordered
+    )
     if block.kind != "chart":
         return made
     from copydesk.rules.charts import NotOneSeries, values_of  # Slow to load, and few reports need it.
@@ -164,6 +166,7 @@ def _claim(
         basis=tuple(each for each in claim.basis if each in statuses.claims),
         calculations=(*claim.calculations, *(last.arithmetic if last else ())),
         quoted=claim.quoted,
+        bold=claim.bold if claim.bold in claim.text else "",
         score=last.score if last else None,
         finding=finding_of(statuses, claim.id) if audited else None,
     )

@@ -20,7 +20,7 @@ from copydesk.report.pdf import system_fonts
 
 SERIES_COLOURS = ("#2f6bd0", "#e08a1e", "#2a9d74", "#9262c9")
 DOUBT_COLOUR, DOUBT_FILL = "#b3261e", "#f6c4bf"
-WIDTH_IN = 6.5
+WIDTH_IN, PHONE_WIDTH_IN = 6.5, 3.4
 _INK, _RULE = "#1b2230", "#9aa3b2"
 _SVG = "{http://www.w3.org/2000/svg}"
 _STYLE = {
@@ -40,13 +40,13 @@ _one_at_a_time = threading.Lock()
 
 
 @lru_cache(maxsize=32)
-def svg(chart: Chart) -> str:
+def svg(chart: Chart, width_in: float = WIDTH_IN) -> str:
     """Draw the chart as SVG, with each mark a link to its evidence."""
     with _one_at_a_time, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The reader's fonts set the text, so a glyph that Matplotlib's own lacks is no loss.
         warnings.simplefilter("ignore")
         height = 0.7 + 0.36 * len(chart.rows) * len(chart.series) if chart.form == "bars" else 3.2
-        figure = Figure(figsize=(WIDTH_IN, height))
+        figure = Figure(figsize=(width_in, height))
         (_bars if chart.form == "bars" else _lines)(figure, chart)
         _legend(figure, chart)
         figure.savefig(drawn := io.BytesIO(), format="svg", transparent=True)
@@ -84,12 +84,15 @@ def _extent(chart: Chart, room: float) -> tuple[float, float]:
 
 
 def _bars(figure: Figure, chart: Chart) -> None:
-    axes, thickness = _axes(figure, 0.26, 0.15, 0.99), 0.78 / len(chart.series)
-    low, high = _extent(chart, 0.36)
+    is_wide = figure.get_figwidth() == WIDTH_IN
+    axes, thickness = _axes(figure, 0.26 if is_wide else 0.32, 0.15, 0.99), 0.78 / len(chart.series)
+    low, high = _extent(chart, 0.36 if is_wide else 1.2)
     axes.set(xlim=(low, high), ylim=(len(chart.rows) - 0.5, -0.5))
     axes.axvline(0, color=_RULE, linewidth=0.8, clip_on=False)
     for at, name in enumerate(chart.rows):
-        axes.text(low - 0.02 * (high - low), at, _wrapped(name, 22), ha="right", va="center")
+        axes.text(
+            low - 0.02 * (high - low), at, _wrapped(name, 22 if is_wide else 14), ha="right", va="center"
+        )
     for mark in chart.marks:
         middle = mark.row + (mark.series - (len(chart.series) - 1) / 2) * thickness
         [bar] = axes.barh(middle, mark.value, 0.86 * thickness, clip_on=False, **_paint(mark))
@@ -102,10 +105,11 @@ def _lines(figure: Figure, chart: Chart) -> None:
     low, high = _extent(chart, 0.14)
     axes.set(xlim=(-0.5, len(chart.rows) - 0.5), ylim=(low, high))
     axes.axhline(0, color=_RULE, linewidth=0.8, clip_on=False)
-    every = -(-len(chart.rows) // _LABELS_THAT_FIT)
+    room = figure.get_figwidth() / WIDTH_IN
+    every = -(-len(chart.rows) // int(_LABELS_THAT_FIT * room))
     labelled = range((len(chart.rows) - 1) % every, len(chart.rows), every)
     for at in labelled:
-        name = _wrapped(chart.rows[at], 90 // len(labelled))
+        name = _wrapped(chart.rows[at], int(90 * room) // len(labelled))
         axes.annotate(name, (at, low), (0, -6), textcoords="offset points", ha="center", va="top")
     for number, colour in zip(range(len(chart.series)), SERIES_COLOURS, strict=False):
         known = {each.row: each.value for each in chart.marks if each.series == number}
@@ -151,11 +155,15 @@ def _label(
 
 
 def _legend(figure: Figure, chart: Chart) -> None:
-    top = 1 - 0.18 / figure.get_figheight()
+    width = figure.get_figwidth()
+    across = max(len(chart.series), 3) if width == WIDTH_IN else 2
     for at, name in enumerate(chart.series if chart.series[1:] else ()):
-        left = 0.02 + at * 0.96 / max(len(chart.series), 3)
+        left, top = (
+            0.02 + at % across * 0.96 / across,
+            1 - (0.12 + 0.18 * (at // across)) / figure.get_figheight(),
+        )
         figure.text(left, top, "■", color=SERIES_COLOURS[at], va="center")
-        figure.text(left + 0.025, top, _wrapped(name, 24), va="center")
+        figure.text(left + 0.16 / width, top, _wrapped(name, 24), va="center")
 
 
 def _wrapped(text: str, width: int) -> str:

@@ -37,10 +37,11 @@ def render(page: Page, panels: Mapping[str, Sequence[Block]]) -> bytes:
     )
 
 
-def _drawn(chart: Chart) -> str:
+def _drawn(chart: Chart) -> tuple[str, str]:
+    """For a wide screen, and for a phone."""
     from copydesk.report import charts  # Slow to load, and few reports need it.
 
-    return charts.svg(chart)
+    return charts.svg(chart), charts.svg(chart, charts.PHONE_WIDTH_IN)
 
 
 @cache

@@ -35,7 +35,7 @@ def _block(block: Block) -> str:
             rows.insert(1, ["---"] * block.columns)
             return "\n".join(f"| {' | '.join(row)} |" for row in rows)
         case "list":
-            return "\n".join(f"- {each}" for each in lines)
+            return "\n".join(f"{f'{n}.' if block.ordered else '-'} {item}" for n, item in enumerate(lines, 1))
         case "item":
             return "- " + "\n  - ".join(lines)
         case "reference":
@@ -67,7 +67,14 @@ def _span(span: Span, bar: str) -> str:
         return f"<{span.link}>"
     # The brackets of a citation or a mark are our own, and nothing that could make them a link follows them.
     own = span.style in ("cite", "flag")
-    pieces = (f"`{each.replace('|', bar)}`" if code else _escaped(each) for each, code in span.pieces)
+    pieces = (_piece(text, style, bar) for text, style in span.pieces)
     text = span.text if own else "".join(pieces)
     marker = _MARKERS.get(span.style, "") if text else ""
     return f"{marker}{text}{marker}"
+
+
+def _piece(text: str, style: str, bar: str) -> str:
+    if style == "code":
+        return f"`{text.replace('|', bar)}`"
+    # A space inside the asterisks would keep them from being read as markup.
+    return re.sub(r"\S(.*\S)?", r"**\g<0>**", _escaped(text)) if style else _escaped(text)

@@ -17,7 +17,8 @@ Kind = Literal[
 ]  # fmt: skip
 Tone = Literal["", "good", "bad"]
 
-_LONG_CHARS = 6_000
+_LONG_CHARS = 20_000
+_ROWS_KEPT_WHOLE, _CHARS_KEPT_WHOLE = 20, 2_400
 # XML cannot hold some of these, and no font has the rest.
 _NO_CHARACTER = re.compile("[\ud800-\uf8ff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
@@ -37,12 +38,20 @@ class Span(NamedTuple):
     """The id of the claim whose text this is."""
     code: tuple[tuple[int, int], ...] = ()
     """Where the text is inline code."""
+    bold: tuple[int, int] = (0, 0)
 
     @property
-    def pieces(self) -> list[tuple[str, bool]]:
-        """The text in stretches, each with whether it is code."""
-        cuts = [0, *(at for span in self.code for at in span), len(self.text)]
-        return [(self.text[a:b], bool(n % 2)) for n, (a, b) in enumerate(pairwise(cuts)) if a < b]
+    def pieces(self) -> list[tuple[str, Style]]:
+        """The text in stretches, each with any style of its own: `code` or `strong`."""
+        styled: list[tuple[tuple[int, int], Style]] = [
+            *((span, "code") for span in self.code),
+            (self.bold, "strong"),
+        ]
+        cuts = sorted({0, len(self.text), *(at for span, _ in styled for at in span)})
+        return [
+            (self.text[a:b], next((style for (start, end), style in styled if start <= a < end), ""))
+            for a, b in pairwise(cuts)
+        ]
 
 
 Line = tuple[Span, ...]
@@ -83,18 +92,32 @@ class Block:
     """Whether it is part of the report's own text, and so made of claims."""
     chart: Chart | None = None
     """What is drawn above a table, in the formats that have pictures."""
+    ordered: bool = False
+    """Of a list: its entries are numbered."""
 
     @property
     def rows(self) -> list[tuple[Line, ...]]:
         return [self.lines[at : at + self.columns] for at in range(0, len(self.lines), self.columns)]
 
     @property
+    def fits_a_page(self) -> bool:
+        """Whether a table is short enough to be kept on one page."""
+        return (
+            len(self.rows) <= _ROWS_KEPT_WHOLE
+            and sum(len(words(cell)) for cell in self.lines) <= _CHARS_KEPT_WHOLE
+        )
+
+    @property
     def widths(self) -> list[float]:
         """Each column's share of a printed table."""
-        longest = [max(len(words(cell)) for cell in column) for column in zip(*self.rows, strict=True)]
-        # With many columns, even a short heading needs a full share.
-        least = 26 if self.columns < 6 else 50
-        shares = [min(max(each, least), 50) for each in longest]
+        columns = [[words(cell) for cell in column] for column in zip(*self.rows, strict=True)]
+        # A column needs room for its longest word. Past that, long cells get more, but not in proportion.
+        shares = [
+            max(len(word) for cell in column for word in cell.split() or [""])
+            + 3
+            + min(max(map(len, column)), 90) / 5
+            for column in columns
+        ]
         return [each / sum(shares) for each in shares]
 
 
@@ -116,7 +139,7 @@ class Page:
 
     @property
     def printed_contents(self) -> list[tuple[Block, str]]:
-        """The table of contents for print: main headings only, and none for a page or two."""
+        """The table of contents for print: main headings only, and none for a few pages."""
         length = sum(len(words(each)) for block in self.blocks for each in block.lines)
         return [each for each in self.contents if each[0].level <= 2] if length > _LONG_CHARS else []
 
@@ -137,13 +160,15 @@ def plain(text: str) -> str:
     return " ".join(_NO_CHARACTER.sub("\ufffd", printable(" ".join(text.split()))).split())
 
 
-def with_code(span: Span) -> Span:
-    """Turn the text between backticks into inline code."""
+def with_code(span: Span, bold: str = "") -> Span:
+    """Turn the text between backticks into inline code, and set the words of `bold` in bold."""
     text, code = "", []
     for at, piece in enumerate(re.split(r"`([^`\s](?:[^`]*[^`\s])?)`", plain(span.text))):
         code += [(len(text), len(text) + len(piece))] if at % 2 else []
         text += piece
-    return span._replace(text=text, code=tuple(code))
+    strong = plain(bold).replace("`", "")
+    start = text.rfind(strong) if strong and text.endswith(strong) else max(text.find(strong), 0)
+    return span._replace(text=text, code=tuple(code), bold=(start, start + len(strong) * (strong in text)))
 
 
 def verbatim(code: str) -> str:

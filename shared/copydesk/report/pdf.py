@@ -114,5 +114,6 @@ def _block(page: Page, block: Block, anchors: set[str]) -> dict[str, Any]:
         "chart": None,
         "picture": f"chart-{page.charts.index(block.chart)}.png" if block.chart else "",
         "alt": block.chart.title if block.chart else "",
+        "whole": bool(block.columns) and block.fits_a_page,
         "widths": block.widths if block.columns else [],
     }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from copydesk.contracts.draft import is_sound
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
-from copydesk.contracts.sources import Source, locator_steps
+from copydesk.contracts.sources import Place, Source, locator_steps
 from copydesk.pipelines.engines import abilities_of
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, Tone, line, plain
@@ -21,45 +21,56 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 Headings = tuple[str, ...]
-CitedPlace = tuple[str, Headings]
-"""A source's id, and where in it."""
+Cited = tuple[str, str]
+"""A source's id, and its page if it has pages."""
 
 
 class Reference(NamedTuple):
     number: int
     source: Source
-    place: Headings
+    places: tuple[str, ...]
+    """The headings under which it is cited."""
 
 
 class References:
-    """One number for each marked place in a source. Sources come in the order of first use."""
+    """One number for each cited page or file, in the order of first use."""
 
     def __init__(self, report: Report) -> None:
         self._sources = report.source
-        self._marked = _marked_places(report, self._places)
-        sides = [each for item in report.review if item.kind == "conflict" for each in item.evidence]
-        cited = [place for claim in report.claims for place in self._marked.get(claim.id, ())]
-        places = list(dict.fromkeys([*cited, *self._places(sides)]))
-        order = {source: at for at, source in enumerate(dict.fromkeys(each for each, _ in places))}
-        places.sort(key=lambda each: (order[each[0]], bool(each[1])))
-        self._numbers = {place: number for number, place in enumerate(places, 1)}
-        self.all = [
-            Reference(n, report.source[source], locator) for (source, locator), n in self._numbers.items()
-        ]
+        self._marked = _marked(report, self._cited)
+        sides = [side for item in report.review if item.kind == "conflict" for side in item.evidence]
+        marked = [cited for claim in report.claims for cited in self._marked.get(claim.id, ())]
+        sources = dict.fromkeys(source for source, _ in (*marked, *self._cited(sides)))
+        self._numbers = {source: number for number, source in enumerate(sources, 1)}
+        places: dict[str, dict[str, None]] = {source: {} for source in sources}
+        for citation in (*(one for claim in report.claims for one in claim.citations), *sides):
+            place = Place.of(citation.locator)
+            if citation.source in places and not place.pages:
+                under = place_in(report.source[citation.source], citation.locator)
+                places[citation.source].update(dict.fromkeys(under[-1:]))
+        self.all = [Reference(n, report.source[key], tuple(places[key])) for key, n in self._numbers.items()]
 
-    def numbers(self, citations: Iterable[Citation]) -> list[int]:
-        """The reference numbers of these citations."""
-        return sorted(self._numbers[place] for place in self._places(citations) if place in self._numbers)
+    def marks(self, citations: Iterable[Citation]) -> Line:
+        """The reference marks for these citations."""
+        return self._marks(self._cited(citations))
 
-    def beside(self, claim: ReportClaim) -> list[int]:
-        """The reference numbers that are printed after a claim."""
-        return sorted(self._numbers[place] for place in self._marked.get(claim.id, ()))
+    def beside(self, claim: ReportClaim) -> Line:
+        """The reference marks that are printed after a claim."""
+        return self._marks(self._marked.get(claim.id, ()))
 
-    def _places(self, citations: Iterable[Citation]) -> list[CitedPlace]:
-        known = dict.fromkeys(
-            (each.source, each.locator) for each in citations if each.source in self._sources
+    def _marks(self, cited: Iterable[Cited]) -> Line:
+        pages: dict[int, list[str]] = {}
+        for source, page in cited:
+            pages.setdefault(self._numbers[source], []).extend(filter(None, [page]))
+        return tuple(
+            Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
+            for n in sorted(pages)
         )
-        return list(dict.fromkeys((key, place_in(self._sources[key], locator)) for key, locator in known))
+
+    def _cited(self, citations: Iterable[Citation]) -> list[Cited]:
+        known = (citation for citation in citations if citation.source in self._sources)
+        pages = ((citation.source, Place.of(citation.locator).pages) for citation in known)
+        return [*dict.fromkeys((source, str(found[0]) if found else "") for source, found in pages)]
 
 
 def place_in(source: Source, locator: str) -> Headings:
@@ -175,10 +186,15 @@ def caveats(report: Report, labels: Labels | None = None) -> list[str]:
         else say("judge_untestable")
         if test and not test.planted
         else "",
-        say("advice_notice") if any(each.kind == "judgement" for each in report.claims) else "",
-        say("assumption", plain(report.assumption)) if report.assumption else "",
     ]
     return [each for each in said if each]
+
+
+def method_notes(report: Report, say: Labels) -> list[str]:
+    """What in the report is the author's own, which is said at its end."""
+    advises = any(claim.kind == "judgement" for claim in report.claims)
+    assumed = [say("assumption", plain(report.assumption))] if report.assumption else []
+    return [*([say("advice_notice")] if advises else []), *assumed]
 
 
 def _unjudged(report: Report, say: Labels) -> str:
@@ -196,18 +212,13 @@ def judge_record(report: Report, labels: Labels | None = None) -> str:
     return (labels or Labels())("judge_tested", test.caught, test.planted) if test and test.planted else ""
 
 
-def _marked_places(
-    report: Report, places: Callable[[Sequence[Citation]], list[CitedPlace]]
-) -> dict[str, list[CitedPlace]]:
-    """The places to mark after each claim, by id.
+def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]]) -> dict[str, list[Cited]]:
+    """What to mark after each claim, by id. A run of claims with the same marks has them once."""
 
-    Only facts have marks. Consecutive facts from the same places are marked once, after the last.
-    """
+    def own(claim: ReportClaim) -> list[Cited]:
+        return cited_by(claim.citations)[:_MOST_MARKS] if claim.kind in ("fact", "analysis") else []
 
-    def own(claim: ReportClaim) -> list[CitedPlace]:
-        return places(claim.citations)[:_MOST_MARKS] if claim.kind == "fact" else []
-
-    found: dict[str, list[CitedPlace]] = {}
+    found: dict[str, list[Cited]] = {}
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
@@ -221,7 +232,9 @@ def _marked_places(
         for run in runs:
             for claim, following in zip(run, [*run[1:], None], strict=True):
                 goes_on = following and set(marks[following.id]) == set(marks[claim.id])
-                found[claim.id] = [] if goes_on else marks[claim.id]
+                # A table's cell is read by itself, so one that was worked out has its own marks.
+                shared = goes_on and not (block.columns and claim.kind == "analysis")
+                found[claim.id] = [] if shared else marks[claim.id]
     return found
 
 

@@ -1,6 +1,6 @@
 """Laying a report out as a page, in its working or its published version."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from copydesk.contracts.events import is_finished
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
@@ -21,7 +21,7 @@ from copydesk.report.page import (
     verbatim,
     with_code,
 )
-from copydesk.report.publishing import ensure_publishable, is_public
+from copydesk.report.publishing import ensure_publishable, is_public, link_to
 from copydesk.report.references import (
     References,
     account,
@@ -30,7 +30,7 @@ from copydesk.report.references import (
     items_on,
     judge_record,
     mark,
-    short_place,
+    method_notes,
     status_line,
     status_tone,
 )
@@ -38,6 +38,7 @@ from copydesk.sources.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
 _SEARCHES_SHOWN = 3
+_PLACES_SHOWN = 8
 
 
 class ReportView:
@@ -50,6 +51,7 @@ class ReportView:
         self.publish = publish
         self.labels = Labels(report.language)
         self._references = References(report)
+        self._under_advice = _under_advice(report)
 
     def page(self) -> Page:
         """The whole report in order: heading, open items, text, gaps, references and working sections."""
@@ -65,6 +67,7 @@ class ReportView:
             *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps()))]),
             *section(say("references"), "references", self._listed()),
             *(() if self.publish else self._working_sections()),
+            *self._about(),
         ]
         warning = "" if report.status == "verified" else say(report.status)
         return Page(say, plain(report.title), (title, *self._head()), tuple(blocks), warning)
@@ -98,7 +101,7 @@ class ReportView:
         return line(
             Span(f"{source.id}, {source.uri}{date}:", "strong"),
             quote,
-            _marks(self._references.numbers([side])),
+            self._references.marks([side]),
         )
 
     def _head(self) -> Iterator[Block]:
@@ -115,14 +118,19 @@ class ReportView:
             yield Block("notice", tuple(lines))
 
     def _listed(self) -> Iterator[Block]:
-        """The list of references. A source is named once, and its further places follow it."""
-        last = None
-        for number, source, place in self._references.all:
-            again = source == last
-            said = cite(self.report, source, place, self.labels, publish=self.publish)
-            said = line(Span("—", "quiet"), short_place(place)) if again else said
-            yield Block("reference", (line(f"{number}.", said),), anchor=f"ref-{number}")
-            last = source
+        """The list of references. A file's has the sections that are cited, since no link leads to them."""
+        for number, source, places in self._references.all:
+            said = cite(self.report, source, (), self.labels, publish=self.publish)
+            sections = (
+                ""
+                if link_to(source)
+                else "; ".join(places[:_PLACES_SHOWN]) + "…" * (len(places) > _PLACES_SHOWN)
+            )
+            yield Block(
+                "reference",
+                (line(f"{number}.", said, Span(sections and f"§ {sections}", "quiet")),),
+                anchor=f"ref-{number}",
+            )
 
     def _block(self, block: ReportBlock, position: int) -> Block:
         claims = [self.report.claim[each] for each in block.claims]
@@ -134,31 +142,42 @@ class ReportView:
         copied = block.columns and all(cell.quoted for cell in claims[block.columns :: block.columns])
         bare = bool(copied) or block.kind == "caption"
         earlier = [None, *claims] if block.kind in ("paragraph", "list") else [None] * len(claims)
+        if block.kind == "worksheet":
+            claims = [
+                claim.model_copy(update={"bold": claim.text.rpartition("=")[2].strip()})
+                if "=" in claim.text
+                else claim
+                for claim in claims
+            ]
         said = tuple(self._claim(each, last, bare) for each, last in zip(claims, earlier, strict=False))
         lines = (line(*said),) if block.kind == "paragraph" else said
         anchor = f"section-{position}" if block.kind == "heading" else ""
         if block.kind == "chart":
             return Block("table", lines, columns=block.columns, body=True, chart=self._chart(block, position))
-        return Block(block.kind, lines, block.level, block.columns, anchor, body=True)
+        kind = "table" if block.kind == "worksheet" else block.kind
+        return Block(kind, lines, block.level, block.columns, anchor, body=True, ordered=block.ordered)
 
     def _claim(self, claim: ReportClaim, last: ReportClaim | None, bare: bool) -> Line:
-        style: Style = "advice" if claim.kind == "judgement" else ""
+        style: Style = "advice" if self._advice(claim) else ""
         said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
         goes_on = last is not None and last.kind == "judgement"
         return line(
             () if goes_on else self._advice(claim),
-            with_code(said),
+            with_code(said, claim.bold),
+            Span(f"({self.labels('assumed')})" if claim.kind == "assumption" else "", "quiet"),
             self._after(claim),
         )
 
     def _advice(self, claim: ReportClaim) -> Line:
-        return line(Span(self.labels("advice"), "strong")) if claim.kind == "judgement" else ()
+        """The label for advice that stands among the findings, and not under a heading of its own."""
+        stray = claim.kind == "judgement" and claim.id not in self._under_advice
+        return line(Span(self.labels("advice"), "strong")) if stray else ()
 
     def _after(self, claim: ReportClaim) -> Line:
         """What follows a claim: its reference numbers, and a flag if it is in doubt."""
         flag, items = mark(self.report, claim, self.labels), items_on(self.report, claim)
         return line(
-            _marks(self._references.beside(claim)),
+            self._references.beside(claim),
             Span(f"[{flag}]" if flag else "", "flag", f"#item-{items[0].id}" if items else ""),
         )
 
@@ -209,11 +228,21 @@ class ReportView:
         yield from section(say("suggestions"), "suggestions", map(self.item, report.suggestions))
         decided = Block("list", tuple(record(report.decisions, report.undone, say)))
         yield from section(say("decisions"), "decisions", [decided])
-        about = line(
+
+    def _about(self) -> list[Block]:
+        report, say = self.report, self.labels
+        run = line(
             account(report, say), judge_record(report, say), f"{say('run', report.run_id, report.pipeline)}."
         )
-        yield from section(say("about"), "about", [Block("paragraph", (about,))])
+        notes = [*map(line, method_notes(report, say)), *(() if self.publish else [run])]
+        return section(say("about"), "about", (Block("paragraph", (note,)) for note in notes))
 
 
-def _marks(numbers: Iterable[int]) -> Line:
-    return tuple(Span(f"[{n}]", "cite", f"#ref-{n}") for n in numbers)
+def _under_advice(report: Report) -> set[str]:
+    """The claims in a section whose heading says that it is advice."""
+    found, level = set[str](), 0
+    for block in (block for block in report.blocks if block.claims):
+        if block.kind == "heading" and not 0 < level < block.level:
+            level = block.level if report.claim[block.claims[0]].kind == "judgement" else 0
+        found.update(block.claims if level else ())
+    return found

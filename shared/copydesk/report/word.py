@@ -30,6 +30,7 @@ _PARAGRAPH_STYLES = {
     "Heading 2": (12, True, 12, 3),
     "Heading 3": (10.5, True, 10, 3),
     "List Bullet": (10.5, False, 0, 4),
+    "List": (10.5, False, 0, 4),
     "Table Text": (9, False, 3, 3),
     "Table Heading": (9, True, 3, 3),
     "Bibliography": (9, False, 0, 3),
@@ -134,6 +135,9 @@ class _Writer:
                 paragraph.paragraph_format.space_before = Pt(12)
             if block.kind == "reference":
                 self._fill(paragraph, style, (spans[0], Span("\t"), *spans[2:]), by=spans[:4])
+            elif block.ordered:
+                # Word's own numbers would run on from one list to the next.
+                self._fill(paragraph, style, (Span(f"{position + 1}.\t"), *spans))
             else:
                 self._fill(paragraph, style, spans)
 
@@ -153,6 +157,7 @@ class _Writer:
         table._tbl.tblPr.insert_element_before(_element("tblBorders", *rules), "w:tblLayout", "w:tblLook")
         if self._page.labels.rtl:
             table._tbl.tblPr.insert(0, _element("bidiVisual"))
+        keeps = block.fits_a_page
         for number, cells in enumerate(block.rows):
             row = table.add_row()
             row._tr.get_or_add_trPr().append(_element("cantSplit"))
@@ -162,6 +167,7 @@ class _Writer:
                 if number == 0:
                     cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill=_WASH))
                 self._fill(cell.paragraphs[0], "Table Text" if number and column else "Table Heading", spans)
+                cell.paragraphs[0].paragraph_format.keep_with_next = keeps and number + 1 < len(block.rows)
 
     def _fill(self, paragraph: Paragraph, style: str, spans: Line, by: Line = ()) -> None:
         # By id: looking a style up by its name takes most of the time in a long report.
@@ -231,7 +237,7 @@ class _Writer:
 
 
 def _by_style(span: Span) -> list[Span]:
-    pieces = [span._replace(text=text, style="code" if code else span.style) for text, code in span.pieces]
+    pieces = [span._replace(text=text, style=style or span.style) for text, style in span.pieces]
     return pieces or [span]
 
 
@@ -242,7 +248,7 @@ def _style_of(block: Block) -> str:
         case "heading":
             return f"Heading {min(max(block.level - 1, 1), 3)}"
         case "list":
-            return "List Bullet"
+            return "List" if block.ordered else "List Bullet"
         case "reference":
             return "Bibliography"
         case "notice" | "item":

@@ -9,6 +9,8 @@ from copydesk.contracts.tasks import Brief
 from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.results import Evidence, RuleResult, Violation
+from copydesk.rules.values import StatedValues
+from copydesk.rules.worksheet import check_line
 from copydesk.text import mentions
 
 
@@ -36,8 +38,15 @@ def examine_claim(
     if block == "code":
         return RuleResult(tuple(block_breaches(claim.text, grounds)))
     given = "\n".join(_given(claim, brief, part, len(basis)))
+    if claim.kind == "assumption":
+        return RuleResult()
+    if block == "worksheet" and label and "=" in claim.text:
+        stated = StatedValues(cited, given).figures
+        return RuleResult(
+            tuple(check_line(claim.text, [line.text for line in basis], stated, brief.language))
+        )
     # A cell that is taken from a table is read with its own row and column.
-    labelled = label and any(passage.row for passage in cited)
+    labelled = label and block != "worksheet" and any(passage.row for passage in cited)
     found = examine(
         f"{label.replace(' / ', ', ')}: {claim.text}" if labelled else claim.text,
         grounds,
@@ -59,14 +68,14 @@ def _given(claim: Claim, brief: Brief, part: Part, grounds: int) -> list[str]:
     """What a claim may repeat with no source. A fact that cites passages has only its subjects' names."""
     written = brief.given or ()
     given = [subject for subject in brief.subjects if any(mentions(text, subject) for text in written)]
-    if claim.citations and not claim.calculations:
+    if claim.kind == "fact" and claim.citations and not claim.calculations:
         return given
     # Sizes that a writer can see for itself, as in "all 3 products".
     counts = (len(brief.subjects), len(brief.dimensions), len(part.questions), grounds)
     given += [brief.today.isoformat(), *(str(count) for count in counts if count > 1), *written]
     if claim.kind == "absence":
         given += [question.text for question in part.questions if question.id in claim.questions]
-    elif claim.kind == "analysis" or (claim.kind == "fact" and claim.calculations):
+    elif (claim.kind == "analysis" and not claim.unmarked) or (claim.kind == "fact" and claim.calculations):
         given.append(brief.scenario)
     return given
 

@@ -114,6 +114,9 @@ def _record(state: RunState, event: e.Event) -> None:
         case e.OutlineFixed():
             state.outline = event.outline
         case e.DraftWritten():
+            if event.whole:
+                answers = {key: answer for part in state.body for key, answer in part.answers.items()}
+                state.set_body([RunPart(event.whole, answers, research_rounds=1)])
             _new_draft(state.parts[event.part], event.draft, 1)
         case e.DraftRevised():
             _close_unknowns(state.parts[event.part], event.draft)
@@ -232,7 +235,7 @@ def _add_answer(state: RunState, event: e.AnswerAdded) -> None:
 
 def _close_unknowns(part: RunPart, revised: Draft) -> None:
     """Mark a partial answer complete, if this round was opened for its gap and has added a fact on it."""
-    new = [claim for key, claim in revised.claims.items() if claim.kind == "fact" and key not in part.claims]
+    new = [claim for key, claim in revised.claims.items() if claim.answers and key not in part.claims]
     for question in part.answers.keys() & {each.question_id for each in part.current.agenda.guidance}:
         if any(question in claim.questions for claim in new):
             part.answers[question] = part.answers[question].model_copy(update={"unknown": ()})

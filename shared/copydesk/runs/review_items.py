@@ -30,10 +30,18 @@ class OpenQuestion(NamedTuple):
 
 def gaps(part: RunPart) -> list[OpenQuestion]:
     """The part's researched questions that its draft leaves unanswered, wholly or in part."""
-    answered = {each for claim in part.claims.values() if claim.kind == "fact" for each in claim.questions}
+    answered = {question for claim in part.claims.values() for question in claim.answers}
+    admitted = {
+        question for claim in part.claims.values() if claim.kind == "absence" for question in claim.questions
+    }
     found = []
     for question in part.part.questions:
         if (answer := part.answers.get(question.id)) is None:
+            continue
+        # An author says which gaps matter, and what a partial answer lacks.
+        if part.part.authored and (
+            question.id in answered or not (question.required or question.id in admitted)
+        ):
             continue
         if question.id not in answered and (part.draft or not answer.findings):
             found.append(OpenQuestion(part.id, question, answer.searches, bool(answer.findings)))

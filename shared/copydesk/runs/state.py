@@ -301,6 +301,8 @@ class RunState:
         """The part's checker domains that have something to do for this request."""
         template = self.template(part)
         names = (template and template.domains) or self.pipeline.domains
+        if part.part.authored:
+            names = (*names, *sorted(self.pipeline.all_domains))
 
         def applies(domain: Domain) -> bool:
             if domain.counts_keywords:

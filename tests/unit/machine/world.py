@@ -7,6 +7,7 @@ from functools import cache
 from copydesk.contracts import tasks as t
 from copydesk.contracts.draft import Block, Claim, Draft, Edit, Patch
 from copydesk.contracts.events import RunAccepted
+from copydesk.contracts.pipeline import Pipeline
 from copydesk.contracts.plan import Answer, Finding, Notes, Outline, Part, Plan, Question, Research
 from copydesk.contracts.request import ResearchRequest
 from copydesk.pipelines import Definitions
@@ -21,7 +22,10 @@ NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
 @cache
 def _general():
-    return Definitions().for_request(REQUEST)
+    """The general pipeline with its parts checked apart and a summary, which has the most states."""
+    pipeline, domains = Definitions().for_request(REQUEST)
+    stages = ["plan", "research", "summarize", "structure", "write", "stitch", "polish"]
+    return Pipeline.model_validate(dict(pipeline) | {"stages": stages, "follow_ups": 2}), domains
 
 
 class World:

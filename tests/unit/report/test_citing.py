@@ -8,13 +8,13 @@ def laid_out(claims, *blocks):
     return report(claims=tuple(claims), blocks=blocks, sources=sources, review=(), suggestions=())
 
 
-def test_a_sentence_has_three_marks_at_most_and_references_go_by_source():
+def test_a_page_is_one_reference_however_many_of_its_places_are_cited():
     places = [citation(n, locator=at) for n, at in ((1, "Plans"), (2, "Limits"), (1, "Tax"), (2, "Regions"))]
 
     page = files.render(laid_out([claim(1, "It is so.", *places)], block("paragraph", 1)), "md").decode()
 
-    assert "It is so. [1][2][3]\n" in page and "Regions" not in page
-    assert "1. *Larkspur pricing*, Plans." in page and "\n2. — Tax\n3. *Quillon docs*, Limits." in page
+    assert "It is so. [1][2]\n" in page and "Regions" not in page
+    assert "1. *Larkspur pricing*. <" in page and "\n2. *Quillon docs*. <" in page and "\n3. " not in page
 
 
 def test_a_doubtful_cell_is_marked_in_its_chart_and_a_label_stays_text():

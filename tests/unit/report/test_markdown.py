@@ -56,12 +56,12 @@ def test_a_report_has_its_claims_with_numbered_references_and_real_tables():
     text = markdown(report())
 
     assert text.startswith("# What Larkspur costs\n")
-    assert "The Team plan costs $41 per month. [1] The contract ends in March. [2]\n" in text
-    assert "| Plan | Price |\n| --- | --- |\n| Team | $492 a year |\n" in text
+    assert "The Team plan costs $41 per month. [1] The contract ends in March. [2, p. 4]\n" in text
+    assert "| Plan | Price |\n| --- | --- |\n| Team | $492 a year [1] |\n" in text
     assert references(report()) == [
-        "1. *Larkspur pricing*, Plans. <https://larkspur.example.com/pricing> "
+        "1. *Larkspur pricing*. <https://larkspur.example.com/pricing> "
         "(published 2026-10-01, retrieved 2026-11-05)",
-        "2. *board-papers/contract.pdf*, page 4 (published 2026-10-01)",
+        "2. *board-papers/contract.pdf* (published 2026-10-01)",
     ]
     assert "Sources: 2 cited of 3 read. Gaps: 1. Cost: $0.84." in text
 
@@ -97,21 +97,22 @@ def test_addresses_that_github_would_link_unasked_are_broken_up():
     ("title", "locator", "expected"),
     [
         ("Guide", "Guide", "*Guide*. a.md"),
-        ("Guide", "Guide > Limits", "*Guide*, Limits. a.md"),
-        ("Guide", "Guidelines > Limits", "*Guide*, Guidelines › Limits. a.md"),
-        ("A vs. B", "A vs. B® > Myths", "*A vs. B*, Myths. a.md"),
-        ("Pricing | Larkspur", "Pricing > Team", "*Pricing \\| Larkspur*, Team. a.md"),
-        ("Guide", "Guide: first steps", "*Guide*, first steps. a.md"),
-        ("Guide", "Guide > One > Two > Why?", "*Guide*, Two › Why? a.md"),
-        ("a", "Limits", "*a.md*, Limits"),
+        ("Guide", "Guide > Limits", "*Guide*. a.md § Limits"),
+        ("A vs. B", "A vs. B® > Myths", "*A vs. B*. a.md § Myths"),
+        ("Pricing | Larkspur", "Pricing", "*Pricing \\| Larkspur*. a.md"),
+        ("Guide", "Guide: first steps", "*Guide*. a.md § first steps"),
+        ("Guide", "Guide > One > Two > Why?", "*Guide*. a.md § Why?"),
+        ("a", "Limits", "*a.md* § Limits"),
     ],
 )
 def test_a_reference_says_nothing_twice(title, locator, expected):
     assert references(citing(locator, title=title)) == [f"1. {expected}"]
 
 
-def test_places_that_read_the_same_share_a_number():
-    assert len(references(citing("Guide", "", "Guide > Limits", title="Guide"))) == 2
+def test_a_files_one_reference_names_each_section_that_is_cited():
+    made = citing("Guide", "Guide > Limits", "Guide > Tax", title="Guide")
+
+    assert references(made) == ["1. *Guide*. a.md § Limits; Tax"]
 
 
 def test_an_address_cannot_break_out_of_its_link():

@@ -1,6 +1,7 @@
 description: How a system is built, how it fails and scales, and what to change first.
 words: 4000
 domains: [facts, grammar, style, seo]
+follow_ups: 0
 prompt: |
   This is an architecture review for the engineers who own the system. Judge the design against its own
   stated requirements. Keep what is designed apart from what is deployed and from what has been measured.
@@ -19,11 +20,11 @@ stages:
   - summarize
   - structure
   - write
-  - name: stitch
+  - name: author
     prompt: |
       Say whether the design meets its requirements. End with what to change first, and what is sound and
       should be left alone.
-  - polish
+  - critic
 parts:
   - name: design
     title: The design

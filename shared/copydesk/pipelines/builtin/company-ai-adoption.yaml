@@ -2,11 +2,12 @@ description: Is this company running AI in production, or only talking? Grades e
 min_subjects: 1
 words: 2500
 domains: [facts, grammar, style, seo]
+follow_ups: 0
 prompt: |
   You are establishing what a company really does with AI. The unit is the single use: one system, doing
   one job, for someone. Grade each use on the scale in `grades`, by the kind of evidence and not by its
-  confidence. Attribute every statement to its kind of source ("the press release says", "the engineering
-  blog shows"), with its date. A job post shows intent or upkeep, never that a system works. Buying a
+  confidence. Say what kind of source a statement comes from, and its date, where that bears on the grade.
+  A job post shows intent or upkeep, never that a system works. Buying a
   vendor's assistant is not building one. Where publicity and engineering differ, that difference is the
   finding: report both sides in one sentence that cites both.
 checks: |
@@ -15,40 +16,43 @@ checks: |
   evidence allows. A press release that says more than the engineers do is no conflict when the draft
   attributes each statement.
 grades:
-  - name: production
-    meaning: Engineers or a filing describe it serving real users now, with operating detail.
+  - name: in production
+    meaning: Evidence shows it serving real users, such as its operation, its traffic or its revenue.
     kinds: [engineering blog, talk, filing, documentation]
-    terms: [in production, production traffic, live traffic, all customers, generally available]
+    terms: [in production, production traffic, live traffic, all customers]
     unless: [not, "no", never, yet, pilot, trial, plan, plans, will, would, hope, before, until, if, may]
-  - name: pilot
-    meaning: It has been built and is being tried, on limited traffic or internally.
+  - name: shipped
+    meaning: Customers can use it, or get it by default. How much they do is unknown.
+    kinds: [engineering blog, documentation, filing]
+    terms: [generally available, on by default, enabled by default]
+    unless: [not, "no", never, yet, plan, plans, will, would, hope, before, until, if, may]
+  - name: experimental
+    meaning: It is built, and is a beta, a pilot, behind a flag or for staff only.
     kinds: [engineering blog, talk, filing, documentation]
     terms: [pilot, trial, prototype, experiment, shadow mode, beta, proof of concept]
   - name: announced
-    meaning: The company names a specific system or plan, and nothing technical bears it out.
-    kinds: [press release, news, filing, job post]
-    terms: [announced, launched, introduced, released, offers, integrated, powered, will, plans, hiring]
-  - name: marketing
-    meaning: General claims, with no specific system or no evidence but the company's own publicity.
-    kinds: [press release, news, blog]
+    meaning: The company has named it or promoted it, and nothing technical bears that out.
+    kinds: [press release, news, filing, job post, blog]
+  - name: withdrawn
+    meaning: It was offered, and has been removed, deprecated or wound down.
+    terms: [discontinued, deprecated, withdrawn, shut down]
 weighing: |
-  The graded verdict: a grid with a line for each use, and columns for its grade and its kind of evidence.
-  Then where publicity outruns that evidence, attributing both.
+  The table has a row for each use, with its grade, the model that it runs on, and the date or release of
+  the newest evidence for that grade. Then show where publicity outruns that evidence, attributing both.
 stages:
   - plan
   - name: research
     prompt: |
-      Search each kind of source separately: engineering blogs, talks, job posts, filings and press
-      releases. Once a system has a name, search for that name in the other kinds. Record traffic, users,
-      dates, error rates and who is on call. Finding nothing is a result.
+      Once a system has a name, follow it through the documentation and the changelog to its newest
+      mention, since it may have left beta or been removed. Record its model, dates, traffic, users and who
+      is on call. If a kind of source is absent, say so and move on.
   - summarize
   - structure
   - write
-  - name: stitch
+  - name: author
     prompt: |
-      Open with the verdict: the strongest grade that any use has earned, in the scale's own word. End
-      with what evidence would raise it.
-  - polish
+      Open with a plain yes or no and what it rests on. Say what evidence would change it.
+  - critic
 parts:
   - name: publicity
     title: What {subject} says
@@ -70,6 +74,10 @@ parts:
       - text: Which AI systems does {subject}'s engineering blog describe, and are they in production?
         topic: Engineering blog
         kinds: [engineering blog, blog, documentation]
+        terms: *ai
+      - text: Which AI features does {subject} ship, on which models, and which are experimental or withdrawn?
+        topic: Products
+        kinds: [documentation, engineering blog, blog]
         terms: *ai
       - text: What have {subject}'s engineers said about AI in conference talks?
         topic: Talks

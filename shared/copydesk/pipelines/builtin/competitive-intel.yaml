@@ -2,6 +2,7 @@ description: Each competitor's offer, pricing, customers and direction, and wher
 min_subjects: 1
 words: 3500
 domains: [facts, grammar, style, seo]
+follow_ups: 0
 prompt: |
   This is competitive intelligence for people who will sell or build against these companies. Keep what a
   competitor claims apart from what it ships, and what it ships apart from what customers are shown to
@@ -18,10 +19,10 @@ stages:
   - summarize
   - structure
   - write
-  - name: stitch
+  - name: author
     prompt: |
       End with the signals to watch, and what each would mean.
-  - polish
+  - critic
 dimensions:
   - name: Positioning
     terms: [is a, designed for, built for, market, segment, teams, enterprise]

@@ -3,6 +3,7 @@ min_subjects: 1
 words: 4000
 stale_after_days: 180
 domains: [facts, grammar, style, seo]
+follow_ups: 0
 prompt: |
   This is due diligence for someone about to invest in, buy or depend on a company. Give every figure its
   period, currency and standing: audited, filed, or management's own. Never swap revenue, recurring
@@ -15,19 +16,18 @@ checks: |
   "no litigation" or "no incidents" concluded from a search that found none.
 weighing: |
   The red flags, gravest first: what each is, how large it is against the company's own results, and where
-  it stands. Then what offsets them. Chart the results over the periods that the sources give, unless a part
-  has done so.
+  it stands. Then what offsets them. Chart the results over the periods that the sources give.
 stages:
   - plan
   - research
   - summarize
   - structure
   - write
-  - name: stitch
+  - name: author
     prompt: |
       Lead with the gravest red flag, then what supports the case. End with the documents to request
       and the questions for management that would close each gap. Give no investment advice.
-  - polish
+  - critic
 parts:
   - name: business
     title: The business

@@ -2,6 +2,7 @@ description: Which rules apply, what they require, by when, and what happens oth
 words: 3500
 stale_after_days: 180
 domains: [facts, grammar, style, seo]
+follow_ups: 0
 prompt: |
   This is a regulatory briefing for people who must comply. Work from the legal text, and give the article
   or section of each duty. Keep binding law apart from guidance, proposals and commentary, and name the
@@ -21,11 +22,11 @@ stages:
   - summarize
   - structure
   - write
-  - name: stitch
+  - name: author
     prompt: |
       Say whether the rules apply and on what that depends. End with the first steps to take, and the
       points that need counsel.
-  - polish
+  - critic
 parts:
   - name: scope
     title: What applies, and to whom

@@ -1,7 +1,8 @@
-description: A framework, a deep dive for each product, and a table with a citation in every cell.
+description: Which product suits this reader, with a cited table and a worked estimate of each bill.
 min_subjects: 2
 words: 6000
 domains: [facts, grammar, style, seo]
+follow_ups: 0
 prompt: |
   This is a technology comparison for people who must choose one product and then live with it.
   Prefer reference documentation, price lists and measurements to marketing. Name the edition, plan or
@@ -14,26 +15,25 @@ checks: |
   settings or measurers differ.
 weighing: |
   Which product does better on each thing that this reader needs, by how much, and at what price. If they
-  asked about failures or guarantees, add a grid with a line for each failure and a column for each product.
+  asked about failures or guarantees, add a table with a row for each failure and a column for each product.
 stages:
   - name: plan
     prompt: |
       Use the dimensions that the request or its question names. Otherwise start from the suggested ones.
-      If price is a dimension, fix one concrete workload that every product can be priced for.
   - name: research
     prompt: |
       For each dimension find how it works, its default, its numbers and what it costs to get it. Search on
       purpose for what marketing leaves out: limits, quotas, known issues, deprecations and migration notes.
-      For a benchmark, record who ran it, on what, and with which settings.
+      For a price, find every rate, minimum and allowance that a bill would need. For a benchmark, record who ran it, on what, and with which settings.
   - summarize
   - structure
   - write
-  - name: stitch
+  - name: author
     prompt: |
       Recommend one product for this reader's case, with the fact that decides it, and say in which
-      situations another is better. End with the configuration that the recommended product needs, as
-      code, and what to test before committing.
-  - polish
+      situations another is better. Compare the products point by point, and never describe them one after
+      another. End with what to ask and to test before committing.
+  - critic
 dimensions:
   - name: Pricing
     terms: [price, cost, per month, plan, free, licence, license, billed, subscription]
@@ -50,9 +50,7 @@ parts:
     title: The options
     goal: Introduce each product, and set out what the comparison weighs and why it matters to this reader.
     share: 0.35
-    writing: |
-      Say what each product is and what it was built for, then explain the dimensions and any pricing
-      scenario. Leave detail to the deep dives.
+    introduces: true
     questions:
       - text: What is {subject}, and what is it designed for?
         topic: "{subject}"
@@ -63,10 +61,6 @@ parts:
     title: "{subject}"
     goal: Show how {subject} does on each dimension, and what that means for someone who runs it.
     for_each: subject
-    writing: |
-      Take the dimensions in order, each under a subheading. Make each one argument: its point, the
-      mechanism with its numbers, then what the catch would mean in this reader's work. Name only the
-      settings that the argument needs. Write of this product alone: a later section compares.
     questions:
       - text: "{subject}: {dimension}"
         topic: "{dimension}"

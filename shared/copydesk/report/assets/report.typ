@@ -33,7 +33,7 @@
 
 // A word that is wider than its column would run over the next one.
 #let breakable(words) = {
-  show regex("[\\x21-\\x7e]{18,}"): it => it.text.clusters().chunks(6).map(array.join).map(box).join()
+  show regex("[\\x21-\\x7e]{30,}"): it => it.text.clusters().chunks(6).map(array.join).map(box).join()
   words
 }
 
@@ -42,7 +42,7 @@
 #let mono(words) = text(0.88em, font: "DejaVu Sans Mono", style: "normal", words)
 
 #let span(it) = {
-  let said = it.pieces.map(((words, code)) => if code { mono(words) } else { words }).join()
+  let said = it.pieces.map(((words, style)) => if style == "code" { mono(words) } else if style == "strong" { strong(words) } else { words }).join()
   let words = if it.style == "strong" { strong(it.text) }
     else if it.style == "advice" { text(rgb("#54399a"), if data.italic { emph(said) } else { said }) }
     else if it.style == "emphasis" and data.italic { emph(it.text) }
@@ -101,7 +101,7 @@
     else if it.kind in ("notice", "item") { callout(it) }
     else if it.kind == "table" {
       if it.picture != "" { block(sticky: true, image(it.picture, width: 100%, alt: it.alt)) }
-      grid-of(it)
+      block(width: 100%, breakable: not it.whole, grid-of(it))
     } else if it.kind == "caption" {
       block(width: 100%, sticky: true, below: 0.8em, text(9.5pt, weight: "bold", paragraph(first)))
     } else if it.kind == "code" {
@@ -112,7 +112,7 @@
       })
     }
     else if it.kind == "list" {
-      block(width: 100%, text(dir: direction(it), list(spacing: 1em, ..it.lines.map(each => spans(each.spans)))))
+      block(width: 100%, text(dir: direction(it), (if it.ordered { enum } else { list })(spacing: 1em, ..it.lines.map(each => spans(each.spans)))))
     } else if it.kind == "reference" {
       block(width: 100%, spacing: 0.85em, breakable: false, text(8.5pt, dir: direction(first), par(
         hanging-indent: 2.4em, leading: 0.6em,

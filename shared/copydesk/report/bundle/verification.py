@@ -238,7 +238,7 @@ def _check_claims(state: RunState, report: Report, excerpts: Mapping[str, Excerp
         missing = [key for key in cited if key not in excerpts] + [key for key in basis if key not in drafted]
         if missing:
             yield f"claim {claim.id}: it rests on {missing[0]}, which is not in the bundle."
-        elif claim.kind in ("fact", "analysis") and not (cited or basis):
+        elif claim.kind == "fact" and not (cited or basis):
             yield f"claim {claim.id}: it rests on nothing."
         elif claim.quoted:
             texts = [excerpts[key].passage.text for key in cited] + [drafted[key].text for key in basis]

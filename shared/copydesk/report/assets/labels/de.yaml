@@ -15,6 +15,7 @@ judge_tested: "Zur Prüfung des Prüfmodells eingestreute falsche Aussagen: Es e
 judge_untested: "Das Prüfmodell wurde nicht getestet: Der Betreiber hat die falschen Testaussagen abgeschaltet."
 judge_untestable: "Das Prüfmodell wurde nicht getestet: Aus diesen Quellen ließ sich keine falsche Aussage bilden."
 assumption: "Für diesen Bericht angenommen und keiner Quelle entnommen: {}"
+assumed: angenommen
 overrode: "Regel übergangen – {}"
 quotation: "„{}“"
 as_of: "Stand: {}"

@@ -16,6 +16,7 @@ judge_tested: "False claims planted to test the judge: it caught {} of {}."
 judge_untested: "The judge was not tested: the operator turned off the false claims that test it."
 judge_untestable: "The judge was not tested: no false claim could be made from these sources."
 assumption: "Assumed for this report, and not taken from a source: {}"
+assumed: assumed
 overrode: "Overrode the rule {}"
 quotation: "“{}”"
 as_of: As of {}
@@ -79,7 +80,7 @@ new: new
 vanished: vanished
 advice: "Our advice:"
 advice_checked: "Advice, checked against its reasons"
-advice_notice: "What is marked as advice is the author's own judgement. Its reasons were checked; no source gives it."
+advice_notice: "Advice in this report is the author's own judgement. Its reasons were checked; no source gives it."
 did_accepted: "Accepted"
 did_acknowledged: "Acknowledged"
 did_dropped: "Dropped"

@@ -15,6 +15,7 @@ judge_tested: "Afirmaciones falsas introducidas para probar al juez: detectó {}
 judge_untested: "No se probó al juez: el operador desactivó las afirmaciones falsas que lo prueban."
 judge_untestable: "No se probó al juez: con estas fuentes no se pudo formar ninguna afirmación falsa."
 assumption: "Supuesto de este informe, que no procede de ninguna fuente: {}"
+assumed: supuesto
 overrode: "Regla anulada – {}"
 quotation: "«{}»"
 as_of: A fecha de {}

@@ -15,6 +15,7 @@ judge_tested: "Affirmations fausses glissées pour tester le juge : il en a rele
 judge_untested: "Le juge n’a pas été testé : l’opérateur a désactivé les affirmations fausses qui le testent."
 judge_untestable: "Le juge n’a pas été testé : ces sources n’ont permis de former aucune affirmation fausse."
 assumption: "Hypothèse de ce rapport, qui ne vient d’aucune source : {}"
+assumed: hypothèse
 overrode: "Règle outrepassée – {}"
 quotation: "« {} »"
 as_of: À la date du {}

@@ -15,6 +15,7 @@ judge_tested: "为测试评判模型而混入的错误陈述：识别出 {} 条�
 judge_untested: "评判模型未经测试：运营者关闭了用于测试的错误陈述。"
 judge_untestable: "评判模型未经测试：无法根据这些来源构造错误陈述。"
 assumption: "本报告的假设，并非出自任何来源：{}"
+assumed: 假设
 overrode: "已推翻规则：{}"
 quotation: “{}”
 as_of: 截至 {}

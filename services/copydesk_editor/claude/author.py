@@ -1,0 +1,126 @@
+"""The author, who writes the whole report, and the critic, who reads it once as its client."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from copydesk.contracts.draft import Draft
+from copydesk.contracts.plan import Notes, Question
+from copydesk.contracts.tasks import AuthorWork, CritiqueWork
+from copydesk.llm.agent import Form, Text, Unusable
+from copydesk.llm.briefing import briefing
+from copydesk.llm.model import ModelJob
+from copydesk.text import count_words
+from copydesk_editor.claude.editor import editor, new_pool, show_findings
+from copydesk_editor.claude.markdown import read_draft, top_level_blocks
+from copydesk_editor.claude.marks import MARK, passages_in, with_passages
+from copydesk_editor.claude.sentences import Claims
+from copydesk_editor.claude.writing import Written, check_title
+
+_TOO_LONG = 1.1
+_KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
+
+
+class Critique(Form):
+    remarks: Annotated[list[Text], Field(max_length=12)]
+    """The gravest first. None if you would act on the report as it is."""
+
+
+async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
+    """Writes or rewrites the report. One that the critic is yet to read stays Markdown."""
+    brief, pool = job.task.brief, new_pool(job)
+    questions = [question for part in work.parts for question in part.questions]
+    found = [
+        passage for answer in work.answers for finding in answer.findings for passage in finding.citations
+    ]
+    pool.pin((await pool.library.read([*passages_in("\n".join(work.drafts)), *found])).values())
+    drafts = with_passages("\n\n".join(work.drafts), pool.alias)
+    blocks = dict(enumerate(top_level_blocks(drafts), 1))
+
+    def finished(markdown: str) -> Draft | Notes:
+        claims = Claims([], pool, work.answers, [question.id for question in questions])
+        draft = read_draft(markdown, work.part, claims, brief.language)
+        check_title(draft, brief)
+        _check_questions(draft, questions)
+        return draft if work.final else Notes(text=with_passages(markdown, pool.passage_id))
+
+    if work.is_rewrite and not work.critique and not _overrun(drafts, brief.words):
+        return finished(drafts)
+    known = {
+        **briefing(brief, voice=True),
+        "left_out": brief.left_out,
+        "research": show_findings(questions, work.answers, pool),
+        "must_answer": [question.id for question in questions if question.required],
+        "notes": work.notes,
+        "draft": blocks,
+        "words_in_draft": _length(drafts),
+        "critique": work.critique,
+    }
+    prompts = ["author", *(["rewrite" if work.is_rewrite else "assemble"] if blocks else []), "markdown"]
+    try:
+        agent = editor(job, *prompts, pool=pool, may_search=True)
+        return await agent.run(
+            known, Written, _accepting(finished, blocks, brief.words if work.final else None)
+        )
+    except Unusable:
+        if not work.is_rewrite:
+            raise
+        return finished(drafts)
+
+
+def _accepting(
+    finished: Callable[[str], Draft | Notes], blocks: Mapping[int, str], limit: int | None
+) -> Callable[[Written], Draft | Notes]:
+    """Takes an answer that is whole. Only the first is sent back for its length, since the check can cut."""
+    answers = 0
+
+    def kept(reference: re.Match[str]) -> str:
+        if int(reference[1]) not in blocks:
+            raise ValueError(f"markdown: the draft has no block {reference[1]}")
+        return f"\n{blocks[int(reference[1])]}\n"
+
+    def accept(form: Written) -> Draft | Notes:
+        nonlocal answers
+        answers += 1
+        markdown = _KEPT_BLOCK.sub(kept, form.markdown)
+        result = finished(markdown)
+        if limit and answers == 1 and _overrun(markdown, limit):
+            raise ValueError(f"markdown: it has {_length(markdown)} words, and the limit is {limit}")
+        return result
+
+    return accept
+
+
+def _length(markdown: str) -> int:
+    return count_words(MARK.sub("", markdown))
+
+
+def _overrun(markdown: str, words: int) -> bool:
+    return _length(markdown) > _TOO_LONG * words
+
+
+def _check_questions(draft: Draft, questions: list[Question]) -> None:
+    claims = draft.claims.values()
+    met = {
+        question
+        for claim in claims
+        for question in (claim.questions if claim.kind == "absence" else claim.answers)
+    }
+    if passed_over := [question.id for question in questions if question.required and question.id not in met]:
+        raise ValueError(
+            f"markdown: no cited sentence has [answers {passed_over[0]}], and none [gap {passed_over[0]}]"
+        )
+
+
+async def critique(job: ModelJob, work: CritiqueWork) -> Notes:
+    """The critic sees the request and the report as its reader would, and nothing of the research."""
+    report = MARK.sub("", work.markdown)
+    known: dict[str, Any] = {**briefing(job.task.brief), "report": report, "words_in_report": _length(report)}
+    try:
+        return await editor(job, "critic").run(
+            known, Critique, lambda form: Notes(text="\n".join(f"- {remark}" for remark in form.remarks))
+        )
+    except Unusable:
+        return Notes(text="")

@@ -1,0 +1,160 @@
+"""One author writes the whole report, a critic reads it, and then it is checked."""
+
+import io
+import json
+
+import docx
+
+from copydesk.contracts.commands import Decide
+from copydesk.report import files
+from tests import fake_model as model
+
+RATES = "# Tarn pricing\n\nTarn storage costs $0.25 per GB.\n\nTarn has a minimum bill of $40 a month."
+REQUEST = {
+    "pipeline": "general",
+    "question": "We have 40,000,000 records. What would Tarn storage cost, with its minimum bill",
+    "sources": [{"name": "tarn.md", "text": RATES}],
+    "words": 300,
+}
+REPORT = """# The cost of Tarn
+
+**Budget $40.00 a month.** [from {minimum}; W{answers}] Tarn storage costs $0.25 per GB [{rate}].
+
+Monthly cost [worksheet]
+
+| Line | Amount |
+|---|---|
+| Records | 40,000,000 |
+| Size of a record | 2,500 bytes [assumed] |
+| Stored | 40,000,000 × 2,500 ÷ 1,000,000,000 = 100 GB |
+| Storage | 100 GB × $0.25 = {storage} [{rate}] |
+| Bill | max({storage}, $40) = $40.00 [{minimum}] |
+
+## Next steps [advice]
+
+1. Measure your records.
+"""
+
+
+def report_of(storage="$25.00", more=""):
+    def write(call):
+        shown = model.passages(call.prompt)
+        rate, minimum = (next(key for key in shown if words in shown[key]) for words in ("$0.25", "$40"))
+        answers = "".join(f"; answers {key}" for key in call.prompt["must_answer"])
+        text = REPORT.format(rate=rate, minimum=minimum, answers=answers, storage=storage)
+        return {"result": {"markdown": text + more}}
+
+    return write
+
+
+def researcher(call):
+    return {"result": model.research(call.prompt, hits=2)}
+
+
+async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_every_format(research):
+    run = await research(REQUEST, research=researcher, author=report_of())
+
+    assert run.report.status == "verified" and not run.report.gaps
+    roles = [call.role for call in run.script.calls if call.role not in ("plan", "research")]
+    assert sorted(roles) == ["author", "critic", "grammar", "judge", "style"]
+    [worksheet] = [block for block in run.report.blocks if block.kind == "worksheet"]
+    assert run.claim("Budget").basis[0] == worksheet.claims[-1]
+    page = files.render(run.report, "md", publish=True).decode()
+    assert "**Budget $40.00 a month.** Tarn storage costs $0.25 per GB. [1]" in page
+    assert (
+        "| Size of a record | 2,500 bytes (assumed) |" in page and "100 GB × $0.25 = **$25.00** [1]" in page
+    )
+    assert "## Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
+    [table] = docx.Document(io.BytesIO(files.render(run.report, "docx"))).tables
+    assert table.rows[-1].cells[1].text.startswith("max($25.00, $40) = $40.00")
+    assert b"2,500 bytes" in files.render(run.report, "html")
+
+
+async def test_the_critic_sees_only_the_report_and_gets_one_rewrite(research):
+    run = await research(
+        REQUEST,
+        research=researcher,
+        author=report_of(),
+        critic={"remarks": ["Say who to ask."]},
+        rewrite={
+            "result": {"markdown": "{{1}}\n{{2}}\n{{3}}\n{{4}}\n\n## Next steps [advice]\n\nAsk for a quote."}
+        },
+    )
+
+    [critic], [rewrite] = run.script.of("critic"), run.script.of("rewrite")
+    assert "sources" not in critic.prompt and "[P" not in critic.prompt["report"]
+    assert rewrite.prompt["critique"] == "- Say who to ask."
+    assert run.report.status == "verified" and run.report.claims[-1].text == "Ask for a quote."
+    assert run.claim("per GB").citations and "Measure" not in run.report.model_dump_json()
+
+
+async def test_a_wrong_line_and_those_that_use_it_are_mended_in_one_revision(research):
+    def revise(call):
+        [issue], lines = call.prompt["issues"], model.draft(call.prompt)
+        edits = []
+        for key in (issue["claim"], next(iter(issue["rests_on_it"]))):
+            cites = [alias for alias, text in model.passages(call.prompt).items() if "$" in text]
+            mended = {"text": lines[key].replace("$35.00", "$25.00"), "kind": "analysis", "cites": cites}
+            edits.append({"op": "replace", "target": key, "sentences": [mended]})
+        return {"result": {"edits": edits}}
+
+    run = await research(REQUEST, research=researcher, author=report_of("$35.00"), revise=revise)
+
+    [wrong] = run.of("verdict.reached")[0].verdict.issues
+    assert (wrong.rule, wrong.problem) == ("calculation", "“100 GB × $0.25” comes to 25.")
+    assert run.report.status == "verified" and len(run.script.of("revise")) == 1
+
+
+async def test_a_reviewers_change_to_an_assumption_puts_what_uses_it_in_doubt(research, client, settle):
+    run = await research(REQUEST, research=researcher, author=report_of(), revise={"result": {"edits": []}})
+
+    size, draft = run.claim("2,500 bytes").id, run.report.drafts["p1"]
+    await client.send(run.id, Decide(by="ana", claim=size, draft=draft, action="edit", text="9,000 bytes"))
+
+    after = await settle(run.id, run.script)
+    assert (after.report.status, after.claim("= 100 GB").status) == ("needs_review", "unsupported")
+    assert after.claim("Budget").status == "unchecked"
+
+
+async def test_a_report_that_overruns_its_words_is_sent_back_before_the_check(research):
+    padding = "\nThese words add nothing at all to it." * 50
+
+    run = await research(REQUEST, research=researcher, author=report_of(more=padding), rewrite=report_of())
+
+    assert run.report.status == "verified" and "add nothing" not in run.report.model_dump_json()
+
+
+async def test_a_long_report_has_its_parts_drafted_and_the_author_puts_them_together(research):
+    run = await research({**REQUEST, "words": 5_000})
+
+    stages = [*dict.fromkeys(each.stage for each in run.of("task.scheduled"))]
+    assert stages == [
+        "ingest",
+        "plan",
+        "research",
+        "summarize",
+        "structure",
+        "write",
+        "author",
+        "critic",
+        "check",
+    ]
+    assert "Tarn has a minimum" in json.dumps(run.script.of("author")[0].prompt["draft"])
+    assert run.report.status == "verified" and {claim.part for claim in run.report.claims} == {"p1"}
+
+
+async def test_a_subject_on_which_nothing_is_found_goes_to_a_person(research):
+    def nothing_on_fell(call):
+        form = model.research(call.prompt)
+        for answer in form["answers"] if call.prompt["part"]["title"] == "Fell" else ():
+            answer["findings"] = []
+        return {"result": form}
+
+    request = {
+        "pipeline": "tech-comparison",
+        "question": "Compare Tarn and Fell",
+        "subjects": ["Tarn", "Fell"],
+    }
+    run = await research({**REQUEST, **request, "dimensions": ["storage"]}, research=nothing_on_fell)
+
+    assert [(item.kind, "Fell" in item.problem) for item in run.report.review] == [("gap", True)]

@@ -1,0 +1,78 @@
+"""From a model's Markdown to claims."""
+
+import pytest
+
+from copydesk.llm.evidence import EvidencePool
+from copydesk_editor.claude.markdown import read_draft
+from copydesk_editor.claude.sentences import Claims
+from tests.unit.rules.sources import excerpts
+
+PASSAGES = excerpts("Team costs $41.\n\nPro costs $90.\n\n| Item | 2024 |\n|---|---|\n| Sales | $5 |")
+
+
+def read(markdown):
+    pool = EvidencePool(None, 10_000)
+    pool.pin(PASSAGES)
+    return read_draft(f"# Title\n\n{markdown}", "p1", Claims([], pool, questions=["p1.q1"]), "en")
+
+
+def claims(markdown):
+    return [*read(markdown).claims.values()][1:]
+
+
+def cited(claim):
+    return [f"P{int(passage[-1]) + 1}" for passage in claim.citations]
+
+
+def test_a_mark_belongs_to_the_sentence_that_it_follows_on_either_side_of_the_full_stop():
+    team, pro, verdict = claims("Team costs $41 [P1]. Pro costs $90. [P2] **Take Team**, then. [from P1, P2]")
+
+    assert [(claim.text, claim.kind, cited(claim)) for claim in (team, pro, verdict)] == [
+        ("Team costs $41.", "fact", ["P1"]),
+        ("Pro costs $90.", "fact", ["P2"]),
+        ("Take Team, then.", "analysis", ["P1", "P2"]),
+    ]
+    assert (verdict.basis, verdict.bold) == ((team.id, pro.id), "Take Team")
+
+
+def test_an_unmarked_sentence_is_held_to_its_paragraphs_passages():
+    _, reasoned, alone = claims("Team costs $41 [P1]. That is cheap.\n\nNext come the limits.")
+
+    assert (reasoned.kind, cited(reasoned), alone.kind) == ("analysis", ["P1"], "prose")
+
+
+def test_brackets_and_signs_that_are_no_marks_stay_text():
+    [claim] = claims("Set `a_b[0]` to <name> [sic] in C:\\users [P1].")
+
+    assert claim.text == "Set `a_b[0]` to <name> [sic] in C:\\users."
+
+
+def test_a_cell_is_named_for_the_figure_before_its_mark():
+    [claim] = claims("Sales lost $5 in FY2024 [P3 @ 2024 @ FY2024 @ negative].")
+
+    [cell] = claim.cells
+    assert (cell.figure, cell.column, cell.period, cell.negative) == ("$5", "2024", "FY2024", True)
+
+
+def test_advice_lasts_until_the_next_heading_of_its_level():
+    draft = read(
+        "## Next [advice]\n\n1. Try it.\n2. Team costs $41 [P1].\n\n## Gaps\n\nNo limit was found. [gap p1.q1]"
+    )
+
+    kinds = [claim.kind for claim in draft.claims.values()]
+    assert (
+        kinds == ["prose", "judgement", "judgement", "fact", "prose", "absence"] and draft.blocks[2].ordered
+    )
+
+
+@pytest.mark.parametrize(
+    ("markdown", "problem"),
+    [
+        ("Nothing. [gap p7.q7]", "not the id of a question"),
+        ("Costs [worksheet]\n\nNo table.", "no table follows"),
+        ("Costs [worksheet]\n\n| A | B | C |\n|-|-|-|\n| 1 | 2 | 3 |", "two columns"),
+    ],
+)
+def test_text_that_cannot_be_a_draft_is_refused_with_the_cause(markdown, problem):
+    with pytest.raises(ValueError, match=problem):
+        read(markdown)

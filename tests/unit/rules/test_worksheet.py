@@ -1,0 +1,50 @@
+import pytest
+
+from copydesk.quantities.reading import read_values
+from copydesk.rules.worksheet import check_line
+
+INPUTS = ["20 million", "3,072 bytes", "20,000,000 × 3,072 ÷ 1,073,741,824 = 57.2 GiB", "$18.88", "10%"]
+STATED = read_values("Storage is $0.33 per GiB-month, with a minimum of $45.").figures
+
+
+def problems(line, language="en", inputs=INPUTS):
+    return [violation.message for violation in check_line(line, inputs, STATED, language)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "20 million × 3,072 bytes ÷ 1,073,741,824 = 57.22 GiB",
+        "57.2 GiB × $0.33 per GiB-month = $18.88",
+        "57.2 * $0.33/GiB = about $19 a month",
+        "max($18.88, $45) = $45.00",
+        "($18.88 + $45) × 12 = $766.56 a year",
+        "$18.88 − $45 = -$26.12",
+        "57.2 GiB × 10% = 5.7 GiB",
+        "$18.88 ÷ $45 = 42%",
+    ],
+)
+def test_a_line_that_recomputes_passes(line):
+    assert problems(line) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("57.2 GiB × $0.33 = $18.87", "comes to 18.876"),
+        ("57.2 GiB × $0.33 = $18.88 million", "comes to"),
+        ("max($18.88, $45) = $18.88", "comes to 45"),
+        ("$18.88 − $45 = $26.12", "comes to -26.12"),
+        ("$0.33 ÷ 1,000 = $0", "comes to"),
+        ("57.2 GiB × $0.30 = $17.16", "uses “$0.30”"),
+        ("$45 ÷ 0 = $0", "not arithmetic"),
+        ("open($45) $45 = $45", "not arithmetic"),
+    ],
+)
+def test_a_line_that_does_not_is_refused_with_the_cause(line, problem):
+    [message] = problems(line)
+    assert problem in message
+
+
+def test_a_line_is_read_in_the_reports_language():
+    assert problems("1.057,2 GiB × 0,33 $ = 348,88 $", "de", ["1.057,2 GiB"]) == []
