@@ -11,6 +11,7 @@ import structlog
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
 from copydesk.contracts.budget import (
+    LONGEST_THROTTLE_S,
     ZERO,
     Hold,
     LedgerEntry,
@@ -82,13 +83,18 @@ class Holds:
                 return Settled()
             charged = (await self._ledger.statement(request.run_id)).unconfirmed
             if known := hold or next((each for each in charged if each.id == request.hold_id), None):
-                pause = timedelta(seconds=max(self._settings.rate_limit_pause_s, request.retry_after_s or 0))
+                asked_s = request.retry_after_s or 0
+                pause_s = max(
+                    self._settings.rate_limit_pause_s, asked_s if asked_s <= LONGEST_THROTTLE_S else 0
+                )
                 entry = LedgerEntry(
                     type="settled" if hold else "corrected",
                     hold=known,
                     usd=self._prices.cost(known.spender.model, request.usage),
                     usage=request.usage,
-                    throttled_until=datetime.now(UTC) + pause if request.rate_limited else None,
+                    throttled_until=datetime.now(UTC) + timedelta(seconds=pause_s)
+                    if request.rate_limited
+                    else None,
                 )
                 await self._record(entry)
             return Settled()

@@ -57,6 +57,7 @@ class ParsedSource(NamedTuple):
     """An earlier run's snapshot of the same file. Reusing its bytes keeps the passages' ids."""
     pdf: bytes = b""
     """Kept beside the snapshot, so that a reviewer can see the page itself."""
+    open_web: bool = False
 
     def with_pdf(self, data: bytes) -> "ParsedSource":
         """A copy that also holds the file's bytes, if it is a PDF."""
@@ -88,6 +89,7 @@ async def snapshot_of(parsed: ParsedSource, indexes: IndexCache) -> tuple[Source
         original=parsed.original,
         retrieved_at=datetime.now(UTC),
         via=via,
+        open_web=parsed.open_web,
     )
     return source, index
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from copydesk.contracts.commands import Resume
-from tests.fake_api import Cut
+from tests.fake_api import Cut, Script
 
 pytestmark = pytest.mark.sdk
 
@@ -55,3 +55,11 @@ async def test_a_request_that_must_stay_within_the_default_cap_is_cut_to_it(rese
     run = await research({"budget_usd": 500, "within_default_budget": True, "engine": "extractive"})
 
     assert run.of("run.accepted")[0].budget_usd == 10
+
+
+async def test_answers_that_count_no_tokens_are_charged_in_full(research, client, monkeypatch):
+    monkeypatch.setattr(Script, "charge", lambda self, call: {"input_tokens": 0, "output_tokens": 0})
+
+    run = await research()
+
+    assert len((await client.cost(run.id)).unconfirmed) == len(run.script.calls) > 0

@@ -1,7 +1,10 @@
 """The error classes, the agent loop's limits, and the ways in which research tools fail."""
 
 import json
+import os
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -95,6 +98,76 @@ async def test_a_request_that_never_left_costs_nothing_and_names_the_cause(monke
             )
 
     assert failure.value.usage == Usage()
+
+
+ASKED = ModelRequest("claude-sonnet-5-5", "S", "P", {"type": "object"}, 100, 60, 60)
+
+
+@pytest.fixture
+def refusing(monkeypatch, tmp_path):
+    """A provider that refuses everything, where every address leads. Gives the paths and bodies posted."""
+    posted = []
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posted.append((self.path, self.rfile.read(int(self.headers.get("Content-Length", 0)))))
+            self.send_error(403)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            monkeypatch.delenv(name)
+        for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "AWS_ENDPOINT_URL", "HTTPS_PROXY"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{server.server_port}")
+        for name, value in {
+            "HOME": tmp_path,
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_REGION": "us-east-1",
+        }.items():
+            monkeypatch.setenv(name, str(value))
+        yield posted
+        server.shutdown()
+
+
+async def test_missing_cloud_credentials_cost_nothing_and_name_that_cloud(monkeypatch, refusing):
+    monkeypatch.setenv("CLAUDE_CODE_USE_BEDROCK", "1")
+
+    with pytest.raises(RequestFailed, match="Check the AWS credentials") as failure:
+        await ClaudeModel().send(ASKED)
+
+    assert (failure.value.failure.kind, failure.value.usage, refusing) == ("setup", Usage(), [])
+
+
+async def test_on_bedrock_no_other_model_is_invoked(monkeypatch, refusing):
+    for name in ("CLAUDE_CODE_USE_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "1")
+
+    with pytest.raises(RequestFailed):
+        await ClaudeModel().send(ASKED)
+
+    sent = {(ASKED.model in path, json.loads(body)["max_tokens"]) for path, body in refusing}
+    assert sent == {(True, ASKED.max_tokens)}
+
+
+async def test_the_shell_cannot_add_to_a_request(monkeypatch, refusing):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("CLAUDE_CODE_EXTRA_BODY", '{"max_tokens": 100000, "speed": "fast"}')
+
+    with pytest.raises(RequestFailed):
+        await ClaudeModel().send(ASKED)
+
+    [body] = [json.loads(body) for _, body in refusing]
+    assert body["max_tokens"] == ASKED.max_tokens and "speed" not in body
+
+
+async def test_a_long_retry_after_pauses_its_own_run_with_the_reason_and_delays_no_other(research):
+    run = await research(any=Status(429, retry_after=3_000))
+
+    assert run.report.status == "paused" and "a wait of 50 minutes" in run.report.reason
+    assert (await research()).report.status == "verified"
 
 
 @pytest.mark.parametrize(("setting", "sent"), [(None, "medium"), ("low", "low")])

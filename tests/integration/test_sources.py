@@ -159,3 +159,11 @@ async def test_a_search_that_cannot_be_made_is_a_note_unless_the_run_has_nothing
     assert "web could not be searched" in furnished.report.gaps[0] and not furnished.of("task.failed")
     assert bare.report.status == "paused" and "too_many_requests" in bare.report.reason
     assert {each.failure.kind for each in bare.of("task.failed")} == {"transient"}
+
+
+async def test_a_listed_host_and_a_text_named_like_an_address_are_not_the_open_web(research):
+    with Site({"/prices": article("Prices", PRICES)}) as site:
+        named = {"name": "https://example.com/a.md", "text": "The Team plan has ten seats."}
+        run = await research({"sources": [{"url": site.url("/prices")}, named], "engine": "extractive"})
+
+    assert [source.open_web for source in run.report.sources] == [False, False]

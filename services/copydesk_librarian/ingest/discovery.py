@@ -163,7 +163,8 @@ class Discovery:
     async def _fetch(self, url: str) -> ParsedSource | SourceProblem:
         try:
             page = await self._fetcher.fetch(url)
-            return ParsedSource(url, page.document).with_pdf(page.data)
+            open_web = self._fetcher.is_open_web(url, page)
+            return ParsedSource(url, page.document, open_web=open_web).with_pdf(page.data)
         except (FetchFailed, Unreadable) as error:
             return SourceProblem(uri=url, cause=str(error))
 

@@ -7,6 +7,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
+from copydesk.sources.hosts import is_listed
 from copydesk.text import clip
 
 Resolve = Callable[[str], Awaitable[Sequence[str]]]
@@ -69,9 +70,7 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
 
 def refusal(host: str, port: int, addresses: Iterable[str], allow_hosts: Iterable[str]) -> str | None:
     """Why a host that resolved to these addresses is refused, or None if it isn't."""
-    name = host.lower().rstrip(".")
-    spellings = {name, f"[{name}]", f"[{name}]:{port}" if ":" in name else f"{name}:{port}"}
-    if any(entry.strip().lower().rstrip(".") in spellings for entry in allow_hosts):
+    if is_listed(host, port, allow_hosts):
         return None
     if all(is_public(ip_address(address)) for address in addresses):
         return None

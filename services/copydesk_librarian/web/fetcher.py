@@ -12,6 +12,7 @@ import httpx
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
 from copydesk.readers import Unreadable
+from copydesk.sources.hosts import is_on_listed_host
 from copydesk_librarian.web import page_checks as page_checks
 from copydesk_librarian.web.addresses import FetchFailed, Policy, Resolve, system_resolve, web_url
 from copydesk_librarian.web.browser import Renderer
@@ -45,7 +46,8 @@ class Fetcher:
         resolve: Resolve = system_resolve,
     ) -> None:
         self._read = read
-        policy = Policy(allow_hosts, resolve)
+        self._allow_hosts = tuple(allow_hosts)
+        policy = Policy(self._allow_hosts, resolve)
         self._downloader = Downloader(
             policy, host_interval_s=host_interval_s, timeout_s=timeout_s, max_bytes=max_bytes
         )
@@ -75,6 +77,10 @@ class Fetcher:
             if address == download.url:
                 return await self._page(download, markup)
         raise FetchFailed(f"the page forwarded to another more than {MAX_REFRESHES} times")
+
+    def is_open_web(self, url: str, page: Page) -> bool:
+        """Whether neither the address asked for nor the final one is on a listed private host."""
+        return not any(is_on_listed_host(each, self._allow_hosts) for each in (url, page.url))
 
     async def _file(self, download: Download) -> Page:
         media_type = download.headers.get("content-type")

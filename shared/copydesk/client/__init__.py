@@ -43,6 +43,7 @@ from copydesk.runs.log import replay
 from copydesk.runs.state import RunState
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
+from copydesk.sources.hosts import is_on_listed_host
 from copydesk.sources.snapshots import Picker
 from copydesk.text import clip
 
@@ -118,7 +119,9 @@ async def connect(
         raise NoServer("No stack is up. Start one with `copydesk up`, or set COPYDESK_NATS_URL.")
     connection = await _open(url, settings)
     try:
-        yield Client(Bus(connection, retry_forever=retry_forever))
+        client = Client(Bus(connection, retry_forever=retry_forever))
+        client.allow_hosts = settings.allow_hosts
+        yield client
     finally:
         with contextlib.suppress(*BUS_ERRORS, OSError):
             async with asyncio.timeout(_CONNECT_S):
@@ -145,6 +148,9 @@ class Client:
         self.bus = bus
         self.index: RunIndex = shared.index if shared else RunIndex(bus)
         self._logs: LogCache = shared._logs if shared else LogCache(bus)
+        self.allow_hosts: tuple[str, ...] = shared.allow_hosts if shared else ()
+        self.user = ""
+        """Goes on record as the one who starts a run, unless the request says who did."""
         self.on_wait: Callable[[str], None] = log_waiting
         """Told what a call is waiting for, once that has taken ten seconds."""
 
@@ -172,7 +178,8 @@ class Client:
             sequence, event = await self._answer_to_request(run_id, follow=False)
             if not isinstance(event, RunAccepted):
                 await groups.assign(self.bus, run_id)
-                await self.bus.publish(subjects.REQUESTS, request.model_copy(update={"id": run_id}))
+                named = request.model_copy(update={"id": run_id, "by": request.by or self.user})
+                await self.bus.publish(subjects.REQUESTS, named)
                 sequence, event = await self._answer_to_request(run_id, follow=True, after=sequence)
             if isinstance(event, RequestRejected):
                 raise Rejected(event.reason)
@@ -276,6 +283,10 @@ class Client:
     async def catalogue(self, run_id: str) -> Catalogue:
         catalogue = Catalogue(run_id)
         await catalogue.catch_up(self.bus)
+        # An older release did not record which pages came from a private host.
+        for key, source in catalogue.sources.items():
+            if source.open_web is None and is_on_listed_host(source.uri, self.allow_hosts):
+                catalogue.sources[key] = source.model_copy(update={"open_web": False})
         return catalogue
 
     async def report(self, run_id: str) -> Report:

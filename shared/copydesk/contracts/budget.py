@@ -10,6 +10,8 @@ from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.tables import sparse
 
 ZERO = Decimal(0)
+LONGEST_THROTTLE_S = 60
+"""The longest `retry-after` that is waited out. A longer one pauses its run, which then says why."""
 
 
 class Usage(Contract):

@@ -141,6 +141,8 @@ class ResearchRequest(Strict, Message):
     """Start from an earlier run's report, with its pipeline and plan."""
     follows: Name | None = sparse(None)
     """The run on whose report this is a further question. Its research starts from that report's claims."""
+    by: Annotated[str, StringConstraints(max_length=200)] = sparse("")
+    """Who started it. The gateway records the name of the caller's token instead."""
 
     def repeats(self, earlier: "ResearchRequest") -> bool:
         """Whether this asks for the same work as an earlier request, and so may share its id."""

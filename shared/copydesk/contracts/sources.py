@@ -190,6 +190,8 @@ class Source(Message):
     """No longer set. Stored catalogues have it."""
     from_run: str = sparse("")
     """The earlier run from which it was taken over, if it was."""
+    open_web: bool | None = sparse(None)
+    """Whether it was fetched from the public internet. None if it was stored before that was recorded."""
 
     @property
     def address(self) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import re
 import time
 import uuid
@@ -14,7 +15,15 @@ import structlog
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, Unreachable
 from copydesk.contracts.base import Message
-from copydesk.contracts.budget import Reservation, Reserve, Settle, Settled, Spender, Usage
+from copydesk.contracts.budget import (
+    LONGEST_THROTTLE_S,
+    Reservation,
+    Reserve,
+    Settle,
+    Settled,
+    Spender,
+    Usage,
+)
 from copydesk.contracts.tasks import FailureKind
 from copydesk.contracts.view import RunView
 from copydesk.service.job import RunHasStopped, TaskFailure
@@ -69,6 +78,12 @@ class Receipt(Message):
 R = TypeVar("R", bound=Receipt)
 
 
+def _counted(usage: Usage, most: Usage) -> Usage | None:
+    """An answer's usage, or None if a model counted no input or no output, as some gateways do."""
+    read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+    return None if most.input_tokens and not (read and usage.output_tokens) else usage
+
+
 class BudgetClient:
     def __init__(
         self,
@@ -115,26 +130,31 @@ class BudgetClient:
                 await self._settle(wanted.hold_id, Usage(), patience_s=0)
                 raise
             if stored is None:
-                return await self._spend(wanted.hold_id, journal, name, request)
+                return await self._spend(wanted, journal, name, request)
             await self._settle(wanted.hold_id, Usage())
         # Whoever stored it may have died before settling.
-        await self._settle(stored.hold_id, stored.usage)
+        await self._settle(stored.hold_id, _counted(stored.usage, most))
         return stored
 
     async def _spend(
-        self, hold_id: str, journal: Journal, name: str, request: Callable[[], Awaitable[R]]
+        self, hold: Reserve, journal: Journal, name: str, request: Callable[[], Awaitable[R]]
     ) -> R:
+        hold_id = hold.hold_id
         try:
             receipt = (await request()).model_copy(update={"hold_id": hold_id})
         except RequestFailed as error:
             limited = error.status == 429 and error.failure.kind == "transient"
-            await self._settle(hold_id, error.usage, rate_limited=limited, wait_s=error.failure.retry_after_s)
+            wait_s = error.failure.retry_after_s
+            await self._settle(hold_id, error.usage, rate_limited=limited, wait_s=wait_s)
+            if wait_s and wait_s > LONGEST_THROTTLE_S:
+                advice = f"The provider asks for a wait of {math.ceil(wait_s / 60)} minutes. Resume then."
+                raise TaskFailure("setup", f"{error.failure.message} {advice}") from error
             raise
         except BaseException:
             await self._settle(hold_id, None, patience_s=0)
             raise
         stored = await asyncio.shield(journal.keep(name, receipt))
-        await self._settle(hold_id, receipt.usage)
+        await self._settle(hold_id, _counted(receipt.usage, hold.most))
         return stored
 
     async def _reserve(self, wanted: Reserve) -> bool:

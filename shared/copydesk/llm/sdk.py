@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -17,7 +18,7 @@ from copydesk.contracts.budget import Usage
 from copydesk.llm.billing import SPEND_LIMIT, RequestFailed, failure_kind
 from copydesk.llm.cli_diagnostics import DIAGNOSTICS, Diagnostics
 from copydesk.llm.model import ModelReply, ModelRequest
-from copydesk.llm.providers import surcharge
+from copydesk.llm.providers import cloud, surcharge
 from copydesk.service import die_with_parent
 from copydesk.text import clip
 
@@ -28,6 +29,16 @@ _FIXES = {
     403: "Check that the key may use this model.",
     404: "Check COPYDESK_EDITOR_MODEL, COPYDESK_CHECKER_MODEL and ANTHROPIC_BASE_URL.",
     413: "Lower COPYDESK_EVIDENCE_CHARS.",
+}
+_CREDENTIAL_FIXES = {
+    "Bedrock": "Check the AWS credentials and AWS_REGION.",
+    "Vertex": "Check the Google Cloud credentials and ANTHROPIC_VERTEX_PROJECT_ID.",
+    "": _FIXES[401],
+}
+_NO_CLOUD_CREDENTIALS = re.compile(r"Could not load (AWS|Google Cloud|the default) credentials")
+_NO_PROBES = {
+    f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL": f"claude-{family}-5-5"
+    for family in ("opus", "sonnet", "haiku")
 }
 
 
@@ -104,6 +115,9 @@ def _options(request: ModelRequest, folder: Path, diagnostics: Diagnostics) -> s
             "CLAUDE_STREAM_IDLE_TIMEOUT_MS": str(int(max(request.idle_s, 300) * 1000)),
             # Even when empty, so that the shell's own cannot change the bill.
             "CLAUDE_CODE_EFFORT_LEVEL": request.effort or "",
+            "CLAUDE_CODE_EXTRA_BODY": "",
+            # On Bedrock the CLI would first send billed requests, to find which of its own defaults exist.
+            **(_NO_PROBES if cloud() == "Bedrock" else {}),
             # The only way to the reply's headers.
             "BUN_CONFIG_VERBOSE_FETCH": "true",
             # No two prompts share their end, so a cache write would only cost more.
@@ -163,7 +177,7 @@ def _note(message: sdk.Message, seen: _Seen) -> None:
 def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
     status, diagnostics = seen.result.api_error_status if seen.result else None, seen.diagnostics
     if not seen.started and status:
-        fix = _FIXES.get(status, "")
+        fix = _CREDENTIAL_FIXES[cloud()] if status == 401 else _FIXES.get(status, "")
         if diagnostics.error_code == SPEND_LIMIT:
             fix = "The account has reached its monthly spend limit. Have it raised, then resume."
         message = f"The API refused {request.model} with status {status}. {fix} ({clip(seen.error, 300)})"
@@ -177,8 +191,11 @@ def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
         raise RequestFailed(
             "transient", f"The API did not start on {request.model}: {diagnostics.error_event}.", Usage()
         )
-    if not seen.started and seen.error_type in ("authentication_failed", "billing_error"):
-        raise RequestFailed("setup", f"{clip(seen.error, 300)} {_FIXES[401]}", Usage())
+    if not seen.started and (
+        seen.error_type in ("authentication_failed", "billing_error")
+        or _NO_CLOUD_CREDENTIALS.search(seen.error)
+    ):
+        raise RequestFailed("setup", f"{clip(seen.error, 300)} {_CREDENTIAL_FIXES[cloud()]}", Usage())
     counted = (seen.result.model_usage or {}).values() if seen.result else ()
     usage = Usage(
         input_tokens=sum(each["inputTokens"] for each in counted),

@@ -52,8 +52,12 @@ def link_to(source: Source) -> str:
 
 
 def is_public(source: Source) -> bool:
-    """Whether anyone could open the source, by its address. A page behind a sign-in counts as public."""
-    if not link_to(source):
+    """Whether the source came from the open web, or the user gave its public address.
+
+    An address that holds a credential or names an inside host is never published.
+    """
+    from_the_web = not source.via if source.open_web is None else source.open_web
+    if not (link_to(source) and (source.public_url or from_the_web)):
         return False
     parts = urlsplit(source.address)
     names = [name.lower() for name, _ in parse_qsl(f"{parts.query}&{parts.fragment}")]

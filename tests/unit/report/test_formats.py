@@ -284,6 +284,15 @@ def test_only_an_open_web_address_is_public():
     assert [each.uri for each in private_sources(report())] == ["board-papers/contract.pdf"]
 
 
+def test_a_web_address_alone_does_not_make_a_source_public():
+    address = "https://wiki.example.com/plans"
+
+    assert is_public(source(uri=address, open_web=True))
+    assert is_public(source(uri="plans.md", open_web=False, public_url=address))
+    assert not is_public(source(uri=address, open_web=False))
+    assert not is_public(source(uri=address, via="wiki"))
+
+
 def test_a_refresh_gets_a_page_of_changes_with_old_beside_new(tmp_path):
     made = samples.refreshed()
 
