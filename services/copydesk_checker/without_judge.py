@@ -80,7 +80,7 @@ async def rule_without_judge(job: Job, check: CheckContext, claim: Claim, rules:
         if passed:
             return Ruled([], ("nli",), score)
         problem = "The local model did not find that the source says this."
-    problem = " ".join([problem, *(violation.message for violation in rules.breaches)])
+    problem = " ".join([*(violation.message for violation in rules.breaches), problem])
     closest, *others = (passage.id for passage in cited)
     fix = "Compare it with the passage, or have a model judge it."
     issue = check.on_claim(
@@ -92,7 +92,9 @@ async def rule_without_judge(job: Job, check: CheckContext, claim: Claim, rules:
 async def _exact_match(job: Job, check: CheckContext, claim: Claim) -> Match | None:
     cited, after = check.cited(claim), check.contexts[claim.id].after
     before = after[-1].text if after and not check.work.inline else ""
-    match = match_sentence(claim.text, [*map(Evidence.of, cited)], before)
+    evidence = [*map(Evidence.of, cited)]
+    # The search puts the sentence's own section first. A match that is only in another section is unsure.
+    match = match_sentence(claim.text, evidence[:1], before) and match_sentence(claim.text, evidence, before)
     if match or not (read_statements(claim.text) and any(passage.passage.table for passage in cited)):
         return match
     # Only the librarian sees all of a source's rows, and so whether another could be meant.

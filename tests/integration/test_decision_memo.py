@@ -55,7 +55,7 @@ async def test_natural_prose_passes_the_rules_and_its_charts_are_drawn_linked_an
     assert "**Our advice:** *Set `dead_letter` on the first day," in page and "before you commit.*\n" in page
     assert "```\n# flush before each acknowledgement\nflush.mode = always\nmin.copies = 2\n```" in page
     assert "is the author's own judgement" in page and not run.claim("first day").citations
-    assert run.claim("Choose Tessary").citations and "by default. Norvane leaves" in page
+    assert run.claim("Choose Tessary").citations and "by default. [" in page
 
     snapshots = {each.sha256: await client.bus.get_blob(each.sha256) for each in run.report.sources}
     files.save(manifest.assemble(run.report, run.events, snapshots, files.FORMATS, publish=False), tmp_path)

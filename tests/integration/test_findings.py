@@ -53,6 +53,21 @@ async def test_with_no_judge_each_claim_has_a_finding_and_only_an_exact_match_is
     assert "(12345 - 11870) / 11870 * 100 = 4.002" in files.render(report, "json").decode()
 
 
+async def test_the_same_words_under_another_heading_decide_nothing(client, settle):
+    limit = "Storage is limited to 5 GB per user."
+    sheet = f"# Plans\n\n## Basic\n\n{limit}\n\n## Pro\n\nEach user gets 50 GB of storage.\n"
+    statements = [
+        {"text": limit, "about": "Memo Basic"},
+        {"text": limit, "about": "Memo Pro"},
+        {"text": limit.replace("5", "50"), "about": "Memo Pro"},
+    ]
+    request = audit("Check", statements, [{"name": "plans.md", "text": sheet}], engine="extractive")
+
+    report = (await settle(await client.submit(request))).report
+
+    assert [claim.finding for claim in report.claims] == ["supported", "unjudged", "unjudged"]
+
+
 async def test_verify_accepts_the_arithmetic_that_code_found(client, settle, stack, tmp_path):
     run = await settle(await client.submit(audit("Check a rise", [SENTENCES[0][0]], engine="extractive")))
 

@@ -13,6 +13,7 @@ FIGURE = r"[$€£¥]?\d+(?:[.,]\d+)*%?"
 _WORD = re.compile(
     rf"{FIGURE}|[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+(?:['’][^\W\d]+)?|[<>≤≥−]|(?<!\w)-(?=\W?\d)"
 )
+_FILLER = frozenset(["a", "an", "the", "of", "in", "for", "is", "are", "was", "were", "had", "has"])
 _SHORT_PASSAGE_CHARS = 160
 _WORDS_WORTH_A_SENTENCE = 2
 
@@ -51,9 +52,13 @@ def compare(claim: str, quote: str) -> tuple[list[Piece], list[Piece]]:
 
 
 def missing_from(claim: str, row: str) -> list[Piece]:
-    """Mark the claim's words that a table row lacks. A row has no word order to compare."""
-    in_row = set(_words(row))
-    return _pieces(claim, {at for at, word in enumerate(_words(claim)) if word in in_row})
+    """Mark the words of the first text that the second lacks, in any order, less words such as "the"."""
+    stated, stems = set(_words(row)), set(terms(row))
+
+    def agrees(word: str) -> bool:
+        return word in stated or word in _FILLER or (word.isalpha() and not stems.isdisjoint(terms(word)))
+
+    return _pieces(claim, {at for at, word in enumerate(_words(claim)) if agrees(word)})
 
 
 def _words(text: str) -> list[str]:

@@ -35,6 +35,7 @@ _MAIN_STATEMENT = re.compile(r"(?i)consolidated(?:statements?of|balancesheet|\w{
 """For a title without its spaces, since a PDF may put one inside a word."""
 _OF_CHANGES = re.compile(r"(?i)change|increase|decrease")
 _NOT_ACTUAL = re.compile(r"(?i)\b(?:forecast|budget|guidance|outlook|project(?:ed|ion)|target|pro[ -]?forma)")
+_OF_RATES = re.compile(r"(?i)%|per ?cent|growth|change|\brates?\b")
 _SCALED = re.compile(r"(?i)thousand|million|billion")
 
 
@@ -86,10 +87,12 @@ def candidates(statement: CellStatement, passage: Evidence) -> Iterator[Candidat
     table, row = passage.table, passage.row
     if not (table and row and row.path) or _NOT_ACTUAL.search(f"{table.title} {passage.locator}"):
         return
-    sections = [section for section in map(label_words, row.path[:-1]) if section]
+    is_main = bool(_MAIN_STATEMENT.search(table.title.replace(" ", "")))
+    # A subheading may say whose figures these are, such as one region's.
+    subheading = () if is_main else Place.of(passage.locator).headings[1:][-1:]
+    sections = [section for section in map(label_words, (*subheading, *row.path[:-1])) if section]
     figures = {cell.column: cell_figure(table, row, cell) for cell in row.cells}
     described = [label_words(cell.text) for cell in row.cells if not figures[cell.column]]
-    is_main = bool(_MAIN_STATEMENT.search(table.title.replace(" ", "")))
     # A row under "Operating expenses" may be called an expense, and so may one that stands under nothing.
     kinds = {section[-1] for section in sections} or (
         {"expense"} if is_main and " " in row.path[-1] else set()
@@ -218,7 +221,7 @@ def _amount(figure: Figure) -> float:
 def _compare(statement: CellStatement, now: Candidate, before: Candidate | None = None) -> Match | None:
     passages = tuple(dict.fromkeys(one.passage.id for one in (now, before) if one))
     if statement.rises is not None and (
-        before is None or min(_amount(now.figure), _amount(before.figure)) <= 0
+        before is None or _is_a_rate(now) or min(_amount(now.figure), _amount(before.figure)) <= 0
     ):
         return None
     for claimed, stated in ((statement.amount, now), (statement.earlier, before)):
@@ -226,6 +229,14 @@ def _compare(statement: CellStatement, now: Candidate, before: Candidate | None 
             told = difference(claimed.text, stated.figure.text, _place(stated))
             return None if equal is None else Match(passages, told, values=(claimed.text, stated.figure.text))
     return _compare_change(statement, now, before, passages) if before else Match(passages)
+
+
+def _is_a_rate(candidate: Candidate) -> bool:
+    """Exports can rise by 3% while their rate of growth falls, so the change of a rate decides nothing."""
+    table, figure = candidate.passage.table, candidate.figure
+    assert table
+    around = f"{table.title} {candidate.passage.locator}"
+    return figure.readings[0].unit == PERCENT or (figure.bare and bool(_OF_RATES.search(around)))
 
 
 def _place(candidate: Candidate) -> str:
@@ -288,7 +299,7 @@ def _compare_change(
     ours, theirs = change.readings[0], now.figure.readings[0]
     step = 10.0**-now.figure.number.decimals * theirs.scale * theirs.unit.factor
     new_text, old_text = (f"{one.figure.number.value:.12g}" for one in (now, before))
-    if theirs.unit == PERCENT or change.negative or before.figure.readings != now.figure.readings:
+    if change.negative or before.figure.readings != now.figure.readings:
         return None
     if ours.unit == PERCENT:
         exact, slack = abs(new - old) / old * 100, step * (new + old) / old**2 * 50

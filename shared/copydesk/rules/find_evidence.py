@@ -51,12 +51,23 @@ def _spellings(figure: Figure) -> str:
 
 def _choose(text: str, about: str, figures: Sequence[Figure], hits: Sequence[Excerpt]) -> list[Excerpt]:
     evidence = [Evidence.of(hit) for hit in hits]
-    if (match := match_sentence(text, evidence)) and not match.difference:
+    twins = [hit for hit, passage in zip(hits, evidence, strict=True) if match_sentence(text, [passage])]
+    if twins and (own := _in_section(about, hits)) and not _in_section(about, twins):
+        # The same words under another heading may be about another plan or product.
+        twins.insert(0, own[0])
+    elif (match := match_sentence(text, evidence)) and not match.difference:
         return [hit for hit in hits if hit.id in match.passages]
     # Every passage that has the sentence with some value comes first, so that the checker sees them all.
-    twins = [hit for hit, passage in zip(hits, evidence, strict=True) if match_sentence(text, [passage])]
-    return [*{hit.id: hit for hit in (*twins, *_closest(text, about, figures, hits))}.values()][
-        : max(_CLOSEST, len(twins))
+    ranked = {hit.id: hit for hit in (*twins, *_closest(text, about, figures, hits))}
+    return [*ranked.values()][: max(_CLOSEST, len(twins))]
+
+
+def _in_section(about: str, hits: Sequence[Excerpt]) -> list[Excerpt]:
+    """The passages that stand under a heading with the same words as the sentence's own."""
+    return [
+        hit
+        for hit in hits
+        if any(f" {about}".casefold().endswith(f" {name}".casefold()) for name in hit.passage.place.headings)
     ]
 
 

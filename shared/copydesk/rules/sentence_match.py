@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from copydesk.quantities.agreement import agrees, correctly_rounded
+from copydesk.quantities.agreement import agrees, correctly_rounded, significant_digits
 from copydesk.quantities.dates import Date
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import Values, Version, read_values
@@ -62,7 +62,10 @@ def _end_of_amount(read: Values, figure: Figure) -> int:
 
 @lru_cache(maxsize=512)
 def sentences_of(passage: str) -> tuple[str, ...]:
-    return tuple(sentences(passage))
+    """A list is one sentence with its lead-in, which may be a condition of every item."""
+    lead_in, colon, items = passage.partition(":\n")
+    *before, last = sentences(lead_in) or [""]
+    return tuple(filter(None, [*before, last + colon + items]))
 
 
 def is_copy(claim: str, passage: str) -> bool:
@@ -180,5 +183,9 @@ def _compatible(ours: Value, theirs: Value) -> bool:
 
 
 def _rounds(one: Figure, other: Figure) -> bool:
-    is_coarser = one.readings[0].scale > 1 or one.number.decimals < other.number.decimals
+    is_coarser = (
+        one.readings[0].scale > 1
+        or one.number.decimals < other.number.decimals
+        or significant_digits(one) > 1
+    )
     return is_coarser and correctly_rounded(one, other.number.value)

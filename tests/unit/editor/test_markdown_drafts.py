@@ -56,7 +56,8 @@ def test_a_cell_is_named_for_the_figure_before_its_mark():
 
 def test_advice_lasts_until_the_next_heading_of_its_level():
     draft = read(
-        "## Next [advice]\n\n1. Try it.\n2. Team costs $41 [P1].\n\n## Gaps\n\nNo limit was found. [gap p1.q1]"
+        "## Next [advice]\n\n1. Try it.\n2. Team costs $41 [P1].\n\n"
+        "## Gaps\n\nNo limit was found. [gap p1.q1]"
     )
 
     kinds = [claim.kind for claim in draft.claims.values()]

@@ -175,6 +175,38 @@ def test_every_word_that_sets_a_cell_apart_must_be_said():
     assert finding("Revenue was $48 in 2026.", forecast) == "unjudged"
 
 
+def test_a_table_under_a_subheading_decides_only_a_sentence_that_names_it():
+    europe = table("Item|2024", "Revenue|$25", "Costs|$9", above="# Brindle\n\n## Europe")
+
+    assert finding("Revenue was $25 in 2024.", europe) == "unjudged"
+    assert finding("Revenue was $90 in 2024.", europe) == "unjudged"
+    assert finding("Revenue in Europe was $25 in 2024.", europe) == "supported"
+
+
+@pytest.mark.parametrize(
+    "claim", ["Exports rose 3.0% in 2024.", "Exports fell 40% in 2024.", "Exports fell in 2024."]
+)
+@pytest.mark.parametrize(
+    ("heading", "row"), [("Trade", "Exports|5.0%|3.0%"), ("Annual growth", "Exports|5.0|3.0")]
+)
+def test_a_change_is_never_read_from_a_table_of_rates(claim, heading, row):
+    assert finding(claim, table("Item|2023|2024", row, "Wages|4.0|6.0", above=f"# {heading}")) == "unjudged"
+
+
+def test_no_item_of_a_list_stands_without_its_lead_in():
+    plan = "If the merger is approved:\n\n- The Leeds office will close.\n- The York office will move.\n"
+
+    assert finding("The Leeds office will close.", plan) == "unjudged"
+    assert finding("The York office will move.", plan) == "unjudged"
+
+
+def test_a_round_number_is_not_contradicted_by_the_exact_one():
+    survey = "The survey reached 4,870 homes.\n"
+
+    assert finding("The survey reached 4,900 homes.", survey) == "unjudged"
+    assert finding("The survey reached 4,700 homes.", survey) == "contradicted"
+
+
 def test_a_table_with_a_row_for_each_year_is_read_too():
     series = "Year,Subscribers\n2022,1200\n2023,1500\n"
 
