@@ -1,6 +1,7 @@
 """A fake Messages API on loopback. It speaks to the real SDK, and keeps its own bill at its own prices."""
 
 import json
+import re
 import select
 import threading
 import time
@@ -75,6 +76,7 @@ class Call:
     body: dict = field(init=False)
     answer: object = None
     usd: Decimal = Decimal(0)
+    usage: dict = field(default_factory=dict)
     started: float = field(default_factory=time.monotonic)
     finished: float | None = None
     """When its whole answer had been sent."""
@@ -87,13 +89,24 @@ class Call:
         tool = self.body["tools"][0]
         searches = tool["name"] == "web_search"
         self.schema = tool.get("input_schema", {})
-        self.prompt = {} if searches else json.JSONDecoder().raw_decode(self.text, self.text.index('{\n"'))[0]
+        self.prompt = {} if searches else _merged(self.text)
         self.role = "search" if searches else fake_model.role_of(self)
         self.question = self.prompt.get("request", {}).get("question", "")
 
 
 def _text(content):
     return content if isinstance(content, str) else "\n".join(each.get("text", "") for each in content)
+
+
+def _merged(text):
+    """A conversation's blocks as one object. Lists add up, and of other values the last stands."""
+    prompt = {}
+    for start in re.finditer(r'(?m)^\{\n"', text):
+        for passing in ("turns_left_for_lookups", "your_last_answer_was_rejected"):
+            prompt.pop(passing, None)
+        for name, value in json.JSONDecoder().raw_decode(text, start.start())[0].items():
+            prompt[name] = prompt.get(name, []) + value if isinstance(value, list) else value
+    return prompt
 
 
 class Script:
@@ -110,6 +123,7 @@ class Script:
         self.geo = geo
         self.roles = roles
         self.calls = []
+        self._cache = set()
 
     def of(self, role):
         return [call for call in self.calls if call.role == role]
@@ -125,9 +139,31 @@ class Script:
         written = limit if isinstance(call.answer, Truncated) else written
         read, written = (read, limit) if self.bills_most else (read // 4, min(written, limit))
         price_in, price_out = (Decimal(str(each)) for each in PRICES[call.model])
-        call.usd = (read * price_in + written * price_out) / 1_000_000
+        reused, stored = (size if self.bills_most else size // 4 for size in self._through_cache(call))
+        fresh = read - reused - stored
+        weighted = fresh + reused * Decimal("0.1") + stored * Decimal("1.25")
+        call.usd = (weighted * price_in + written * price_out) / 1_000_000
         call.usd *= Decimal("1.1") if self.geo == "us" else 1
-        return {"input_tokens": read, "output_tokens": written}
+        call.usage = {
+            "input_tokens": fresh,
+            "output_tokens": written,
+            "cache_read_input_tokens": reused,
+            "cache_creation_input_tokens": stored,
+        }
+        return dict(call.usage)
+
+    def _through_cache(self, call):
+        """The bytes read from the prompt cache, and those written to it. A prefix must match exactly."""
+        prefix = json.dumps([call.model, call.body["tools"], call.system], ensure_ascii=False)
+        content = next(each["content"] for each in call.body["messages"] if each["role"] == "user")
+        reused = marked = 0
+        for block in [] if isinstance(content, str) else content:
+            prefix += block["text"]
+            if "cache_control" in block:
+                marked = len(prefix.encode())
+                reused = marked if prefix in self._cache else reused
+                self._cache.add(prefix)
+        return reused, marked - reused
 
     def answer(self, call):
         for name in ("any", call.role):

@@ -38,7 +38,25 @@ def role_of(call):
 def answer(call):
     if call.role == "search":
         return []
+    if (
+        call.role == "research"
+        and call.prompt.get("turns_left_for_lookups")
+        and (asked := browse(call.prompt))
+    ):
+        return asked
     return result(call, globals().get(call.role, panel)(call.prompt))
+
+
+def browse(prompt):
+    """Opens the first web results, and then searches them for each question."""
+    urls = [result["url"] for each in prompt.get("web_results", []) for result in each.get("results", [])[:5]]
+    asked = [each["asked"] for each in prompt.get("lookups", [])]
+    if urls and not any(each.startswith("read ") for each in asked):
+        return {
+            "reads": list(dict.fromkeys(urls)),
+            "searches": [each["text"] for each in prompt["questions"]],
+        }
+    return None
 
 
 def result(call, form):
@@ -88,7 +106,7 @@ def research(prompt, hits=1):
     """Every sentence of each question's best passages."""
     shown, lookups = (
         passages(prompt),
-        {each["asked"]: each["found"] for each in prompt.get("lookups_so_far", [])},
+        {each["asked"]: each["found"] for each in prompt.get("lookups", [])},
     )
     answers = []
     for question in prompt["questions"]:

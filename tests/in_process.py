@@ -35,7 +35,7 @@ class ScriptedModel:
             "model": request.model,
             "max_tokens": request.max_tokens,
             "system": request.system,
-            "messages": [{"role": "user", "content": request.prompt}],
+            "messages": [{"role": "user", "content": request.content}],
             "tools": [{"name": "StructuredOutput", "input_schema": request.schema}],
         }
         call = Call(json.dumps(body, ensure_ascii=False).encode())
@@ -45,7 +45,12 @@ class ScriptedModel:
         if isinstance(answer, Status):
             message = f"The API refused {request.model} with status {answer.code}."
             raise RequestFailed(failure_kind(answer.code), message, Usage(), answer.code)
-        usage = Usage(**script.charge(call))
+        tokens = script.charge(call)
+        usage = Usage(
+            cache_read_tokens=tokens.pop("cache_read_input_tokens"),
+            cache_write_tokens=tokens.pop("cache_creation_input_tokens"),
+            **tokens,
+        )
         await asyncio.sleep(request.timeout_s if isinstance(answer, Hang) else script.delay_s)
         if isinstance(answer, Cut | Hang):
             raise RequestFailed("transient", f"The answer from {request.model} broke off.", None)

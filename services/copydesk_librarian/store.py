@@ -25,13 +25,17 @@ from copydesk.contracts.sources import (
     SourceProblem,
     split_passage_id,
 )
+from copydesk.contracts.versions import are_versions, version_in
+from copydesk.contracts.web import OfficialSites, WebSearch, host_of
+from copydesk.sources.owners import Owners
 from copydesk.text import clip
 from copydesk_librarian.index.cache import IndexCache
 from copydesk_librarian.index.source_index import SourceIndex
 from copydesk_librarian.other_runs import sources_of_runs
-from copydesk_librarian.search.owners import Owners
 from copydesk_librarian.search.semantic import Semantic, is_sentence
 from copydesk_librarian.source_kinds import kind_of
+from copydesk_librarian.web import Page
+from copydesk_librarian.web.privacy import PrivateWords
 
 if TYPE_CHECKING:
     from copydesk_librarian.search.searcher import Searcher
@@ -58,6 +62,14 @@ class ParsedSource(NamedTuple):
     pdf: bytes = b""
     """Kept beside the snapshot, so that a reviewer can see the page itself."""
     open_web: bool = False
+    requested: str = ""
+    """The address that was asked for, if that led to `uri`."""
+
+    @classmethod
+    def fetched(cls, url: str, page: Page) -> "ParsedSource":
+        """A page under the address at which its redirects ended."""
+        requested = "" if url == page.url else url
+        return cls(page.url, page.document, open_web=page.open_web, requested=requested).with_pdf(page.data)
 
     def with_pdf(self, data: bytes) -> "ParsedSource":
         """A copy that also holds the file's bytes, if it is a PDF."""
@@ -85,6 +97,9 @@ async def snapshot_of(parsed: ParsedSource, indexes: IndexCache) -> tuple[Source
         lead=clip(" ".join(each.text for each in document.passages[:3]), 240),
         kind=kind or kind_of(details.public_url or uri, document),
         published=details.published,
+        updated=document.updated,
+        version=version_in(uri) or document.version or None,
+        requested=parsed.requested,
         public_url=details.public_url,
         original=parsed.original,
         retrieved_at=datetime.now(UTC),
@@ -111,6 +126,8 @@ class SourceStore:
         self._awaited: dict[str, SourceIndex] = {}
         self._first_seen_in: dict[int, str] = {}
         self._owners = Owners()
+        self._private_words = PrivateWords()
+        self._described_as: dict[str, Source] = {}
         self._searcher: Searcher | None = None
         self._turn, self._indexing, self._embedding = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
 
@@ -127,7 +144,7 @@ class SourceStore:
                 index = self._awaited.pop(source.key, None)
                 if index is None:
                     index = await self._indexes.of_snapshot(self._bus, source.sha256)
-                    self._original_of(source.sha256, index)
+                    self._original_of(source, index)
                 self._contents[source.key] = index
                 self.used_at = time.monotonic()
 
@@ -169,7 +186,7 @@ class SourceStore:
 
     async def search(self, request: Search) -> Excerpts:
         found = await asyncio.to_thread((await self._ready(by_meaning=True)).search, request)
-        return self._with_owners(found.excerpts, [*request.subjects, request.subject])
+        return self._with_owners(found.excerpts, [*request.subjects, request.subject], request.official_sites)
 
     async def look(self, request: SearchRequest) -> SearchResult:
         by_meaning = any(map(is_sentence, request.wanted.queries))
@@ -179,10 +196,12 @@ class SourceStore:
 
     def read(self, request: Read) -> Excerpts:
         found = {hit.id: hit for wanted in request.ids for hit in self._around(wanted, request.around)}
-        return self._with_owners(found.values(), request.subjects)
+        return self._with_owners(found.values(), request.subjects, request.official_sites)
 
-    def _with_owners(self, excerpts: Iterable[Excerpt], subjects: Sequence[str]) -> Excerpts:
-        owners = self._owners.of([*self.catalogue.sources.values()], subjects)
+    def _with_owners(
+        self, excerpts: Iterable[Excerpt], subjects: Sequence[str], official: OfficialSites
+    ) -> Excerpts:
+        owners = self._owners.of([*self.catalogue.sources.values()], subjects, official)
         owner = dict(zip(self.catalogue.sources, owners, strict=True))
         return Excerpts(
             excerpts=tuple(hit.model_copy(update={"owner": owner[hit.source.key]}) for hit in excerpts)
@@ -192,7 +211,23 @@ class SourceStore:
         return self._contents[source.key]
 
     def links_to(self, url: str) -> bool:
-        return any(url in each.links for each in self._contents.values())
+        """Whether a source or a search result has this address."""
+        found = (result.url for search in self.catalogue.searches.values() for result in search.results)
+        return any(url in each.links for each in self._contents.values()) or url in found
+
+    async def record(self, search: WebSearch) -> None:
+        """Note a search in the catalogue, where the run's other agents see it."""
+        if search.query not in self.catalogue.searches:
+            await self._bus.publish(
+                subjects.sources(self.catalogue.run_id), SourcesStored(searches=(search,))
+            )
+
+    async def private_words(self, text: str, users_words: str, server: str) -> list[str]:
+        """The names and figures of a query or an address that only a private source holds."""
+        async with self._turn:
+            return await asyncio.to_thread(
+                self._private_words.among, text, self.catalogue, self._contents, users_words, server
+            )
 
     async def _ready(self, *, by_meaning: bool) -> "Searcher":
         async with self._indexing:
@@ -208,7 +243,7 @@ class SourceStore:
     async def _described(self, parsed: ParsedSource) -> tuple[Source, SourceIndex]:
         source, index = await snapshot_of(parsed, self._indexes)
         self.used_at = time.monotonic()
-        return source.model_copy(update={"copy_of": self._original_of(source.sha256, index)}), index
+        return source.model_copy(update={"copy_of": self._original_of(source, index)}), index
 
     def _around(self, passage_id: str, reach: int) -> list[Excerpt]:
         key, position = split_passage_id(passage_id)
@@ -219,16 +254,31 @@ class SourceStore:
         positions = range(max(0, position - reach), min(len(passages), position + reach + 1))
         return [Excerpt(id=source.passage_id(at), passage=passages[at], source=source) for at in positions]
 
-    def _original_of(self, sha256: str, index: SourceIndex) -> str | None:
+    def _original_of(self, source: Source, index: SourceIndex) -> str | None:
         """The earlier source of which this is mostly a word-for-word copy, if there is one."""
+        self._described_as.setdefault(source.sha256, source)
         shared: Counter[str] = Counter()
         step = _SAMPLING if len(index) > _ALL_COMPARED else 1
         for text_hash, size in index.text_hashes(step):
-            shared[self._first_seen_in.setdefault(text_hash, sha256)] += size
+            shared[self._first_seen_in.setdefault(text_hash, source.sha256)] += size
         for origin, size in shared.most_common(1):
-            if origin != sha256 and size >= _COPY_SHARE * shared.total():
+            is_copy = origin != source.sha256 and size >= _COPY_SHARE * shared.total()
+            if is_copy and not _is_revision(source, self._described_as[origin]):
                 return origin
         return None
+
+
+def _is_revision(source: Source, earlier: Source) -> bool:
+    """Whether a page that repeats most of another is an edition of it, whose differences matter.
+
+    So is a site's own page beside an archive's copy, which has that site in its path.
+    """
+    site = host_of(source.uri).removeprefix("www.").rpartition(".")[0]
+    return (
+        are_versions(source, earlier)
+        or bool(source.version and earlier.version and source.version != earlier.version)
+        or bool(site and f"/{site}" in earlier.uri.replace("/www.", "/") and not site[0].isdigit())
+    )
 
 
 def _partly_read(parsed_sources: Sequence[ParsedSource]) -> list[SourceProblem]:

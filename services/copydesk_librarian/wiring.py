@@ -48,6 +48,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
             indexes.parse,
             allow_hosts=settings.allow_hosts,
             host_interval_s=settings.host_interval_s,
+            contact=settings.contact,
             chromium=settings.chromium,
         )
         fetcher = await held.enter_async_context(fetching)

@@ -111,6 +111,8 @@ class Settings(BaseSettings):
     collections: dict[str, Path] = Field(default_factory=dict)
     allow_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     host_interval_s: Annotated[float, Field(ge=0)] = 1
+    contact: Annotated[str, Field(pattern=r"^([!-~]+@[!-~]+)?$")] = ""
+    """An e-mail address for the user agent, without which some sites refuse a robot."""
     searxng_url: str | None = None
     search_model: str = "claude-haiku-5-5"
     chromium: str | None = None

@@ -27,7 +27,7 @@ def findings(prompt, count):
     for question in prompt["questions"]:
         found = [
             each
-            for lookup in prompt["lookups_so_far"]
+            for lookup in prompt["lookups"]
             if question["text"] in lookup["asked"]
             for each in lookup["found"]
         ]
@@ -48,7 +48,7 @@ def findings(prompt, count):
 
 def researcher(call):
     prompt = call.prompt
-    if len(prompt["lookups_so_far"]) == len(prompt["questions"]):
+    if len(prompt["lookups"]) == len(prompt["questions"]):
         return {"searches": [f"{each['text']} defaults and trade-offs" for each in prompt["questions"]]}
     return findings(prompt, prompt["part"]["words"] // len(prompt["questions"]) // 14)
 
@@ -153,8 +153,8 @@ def revision(workspace, api, folder):
     topics = ["acknowledgements", "disk storage", "replication", "expiry", "leader election", "ordering"]
 
     def research(call):
-        if len(call.prompt["lookups_so_far"]) <= len(topics):
-            left = topics[len(call.prompt["lookups_so_far"]) - 1 :]
+        if len(call.prompt["lookups"]) <= len(topics):
+            left = topics[len(call.prompt["lookups"]) - 1 :]
             return {"searches": [f"{question} {each}" for each in left[:3]]}
         return findings(call.prompt, 30)
 

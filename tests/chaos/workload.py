@@ -36,7 +36,7 @@ _numbers = itertools.count(1)
 
 def _searching(call):
     """Two calls in one task, so that a crash can fall between them."""
-    return {"searches": ["build minutes"]} if len(call.prompt["lookups_so_far"]) == 1 else None
+    return {"searches": ["build minutes"]} if len(call.prompt["lookups"]) == 1 else None
 
 
 def _misreading(call):

@@ -28,7 +28,7 @@ async def test_the_planners_queries_ride_on_the_plan_and_a_typed_question_it_ign
         form = model.research(call.prompt)
         for asked, answer in zip(call.prompt["questions"], form["answers"], strict=True):
             if asked["text"] == "What is the fare?":
-                [cited] = call.prompt["lookups_so_far"][0]["found"][:1]
+                [cited] = call.prompt["lookups"][0]["found"][:1]
                 answer["findings"] = [{"text": model.passages(call.prompt)[cited], "cites": [cited]}]
             elif asked["text"].startswith("Who insures"):
                 answer["findings"] = []
@@ -73,7 +73,7 @@ async def test_in_a_brief_on_long_sources_the_researcher_writes_queries_before_i
 
     first = run.script.of("research")[0].prompt
     assert [call.role for call in run.script.calls][:2] == ["queries", "research"]
-    assert "$14" in model.passages(first)[first["lookups_so_far"][0]["found"][0]]
+    assert "$14" in model.passages(first)[first["lookups"][0]["found"][0]]
 
 
 async def test_a_further_question_starts_from_the_reports_claims_and_is_checked_again_when_added(

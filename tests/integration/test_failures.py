@@ -94,7 +94,7 @@ async def test_a_request_that_never_left_costs_nothing_and_names_the_cause(monke
 
         with pytest.raises(RequestFailed, match=r"could not be reached \(ECONNREFUSED") as failure:
             await ClaudeModel().send(
-                ModelRequest("claude-sonnet-5-5", "S", "P", {"type": "object"}, 100, 60, 60)
+                ModelRequest("claude-sonnet-5-5", "S", ("P",), {"type": "object"}, 100, 60, 60)
             )
 
     assert failure.value.usage == Usage()
@@ -180,7 +180,7 @@ async def test_effort_is_the_settings_and_never_the_shells(api, monkeypatch, set
         {"type": "object", "properties": {"text": {}}},
     )
 
-    await ClaudeModel().send(ModelRequest("claude-sonnet-5-5", "S", prompt, schema, 100, 60, 60, setting))
+    await ClaudeModel().send(ModelRequest("claude-sonnet-5-5", "S", (prompt,), schema, 100, 60, 60, setting))
 
     assert script.calls[0].body["output_config"]["effort"] == sent
 
@@ -214,7 +214,9 @@ async def test_code_runs_an_agents_searches_and_reads_and_stops_it_at_ten_turns(
     run = await research({"sources": sources}, research=endless)
 
     turns = run.script.of("research")
-    assert len(turns) == 10 and "searches" not in turns[-1].schema["properties"]
+    assert (
+        len(turns) == 10 and turns[-1].schema == turns[0].schema and "No lookups" in turns[-1].prompt["next"]
+    )
     assert "Refunds take" not in turns[0].text and "Refunds take" in turns[1].text
     assert run.report.status == "verified"
 

@@ -249,7 +249,5 @@ async def test_a_sentence_that_is_cut_down_to_a_figure_or_label_does_not_pass(re
     run = await research(write=planting("$47"), revise={"result": {"edits": [cut]}})
 
     assert [issue.rule for issue in run.of("verdict.reached")[-1].verdict.issues] == ["fragment"]
-    change = run.script.of("revise")[0].schema["properties"]["result"]["anyOf"][0]["properties"]["edits"][
-        "items"
-    ]["properties"]
-    assert (change["target"]["enum"], change["op"]["enum"]) == (["p1.c2"], ["replace", "delete"])
+    allowed = run.script.of("revise")[0].prompt["allowed"]
+    assert (allowed["target"], allowed["op"]) == (["p1.c2"], ["replace", "delete"])

@@ -110,7 +110,7 @@ async def test_a_weak_answer_is_researched_again_from_its_next_actions(research)
 
     run = await research(research=lambda call: {"result": {"answers": [next(answers)]}})
 
-    assert run.script.of("research")[1].prompt["lookups_so_far"][0]["asked"] == "monthly Team price"
+    assert run.script.of("research")[1].prompt["lookups"][0]["asked"] == "monthly Team price"
     assert run.report.status == "verified" and not run.report.gaps
 
 

@@ -85,7 +85,12 @@ async def test_web_search_alone_leads_to_pages_that_are_fetched_and_cited(resear
     }
     with Site(pages) as site:
         searches(site.url("/about"), site.url("/pricing"))
-        run = await research(WEB, research=lambda call: {"result": model.research(call.prompt, hits=5)})
+        run = await research(
+            WEB,
+            research=lambda call: (
+                model.browse(call.prompt) or {"result": model.research(call.prompt, hits=5)}
+            ),
+        )
 
     cited = {
         run.report.source[each.source].uri: each.quote for c in run.report.claims for each in c.citations

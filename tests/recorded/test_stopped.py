@@ -33,7 +33,7 @@ async def test_a_recorded_folder_opens_and_its_runs_go_on_where_they_stopped(rec
             # The first of the researcher's two calls was stored, and the second was cut off.
             assert (await client.wait("searching-4")).status == "verified"
             assert [call.role for call in api.default.calls] == ["research", "write", "judge"]
-            assert len(api.default.calls[0].prompt["lookups_so_far"]) == 2
+            assert len(api.default.calls[0].prompt["lookups"]) == 2
             assert len((await client.cost("searching-4")).unconfirmed) == 1
 
             await client.send("capped-3", Resume(budget_usd=5))

@@ -1,5 +1,6 @@
 """The planner and the structure stage."""
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -7,13 +8,17 @@ from pydantic import Field
 from copydesk.contracts.pipeline import Dimension, Pipeline
 from copydesk.contracts.plan import Outline, OutlineEntry, Part, Plan, Question
 from copydesk.contracts.tasks import Brief, StructureWork
+from copydesk.contracts.web import domain_of
 from copydesk.llm.agent import Form, Text
 from copydesk.llm.briefing import briefing
+from copydesk.llm.evidence import EvidencePool, Lookups
+from copydesk.llm.lookups import search_web
 from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import Bounds, exactly
 from copydesk.pipelines.questions import subjects_of, typed_questions
 from copydesk.service.job import TaskFailure
-from copydesk.text import mentions
+from copydesk.sources.owners import named_in
+from copydesk.text import clip, mentions
 from copydesk_editor.claude.editor import editor, new_pool
 from copydesk_editor.claude.estimate import estimate
 from copydesk_editor.claude.queries import usable
@@ -21,6 +26,7 @@ from copydesk_editor.plans import plan_of, templated, worded
 from copydesk_editor.typed import orders_the_report, own_questions
 
 _SAMPLE_PASSAGES = 10
+_SCOUTING_ROUNDS = 2
 _Terms = Annotated[list[str], Field(max_length=12)]
 
 
@@ -30,8 +36,6 @@ class PlannedQuestion(Form):
     terms: _Terms = []
     """Words that a source would use in its answer."""
     queries: list[str] = []
-    required: bool = False
-    """True only if the report is useless without the answer."""
 
 
 class PlannedPart(Form):
@@ -42,7 +46,23 @@ class PlannedPart(Form):
     questions: Annotated[list[PlannedQuestion], Field(min_length=1, max_length=8)]
 
 
-class Parts(Form):
+class Site(Form):
+    subject: Text
+    domains: Annotated[list[str], Field(max_length=10)]
+    """Such as `example.com`, with no path."""
+    version: str = ""
+    """Its current release, if a page that you saw states it."""
+
+
+class Orientation(Form):
+    """What the planner works out before it plans."""
+
+    priorities: Annotated[list[Text], Field(max_length=8)] = []
+    sites: Annotated[list[Site], Field(max_length=12)] = []
+    """Only if you have searched the web."""
+
+
+class Parts(Orientation):
     parts: list[PlannedPart]
     queries: dict[str, list[str]] = {}
     """For each of `need_queries`, by its id."""
@@ -58,7 +78,7 @@ class Row(Form):
     """By subject, in the words of that subject's own documents."""
 
 
-class Framing(Form):
+class Framing(Orientation):
     subjects: Annotated[list[Text], Field(max_length=8)]
     """The products or companies that the report is about."""
     dimensions: Annotated[list[Row], Field(max_length=10)] = []
@@ -86,15 +106,18 @@ async def plan(job: ModelJob, pipeline: Pipeline) -> Plan:
         pool.pin(
             await pool.library.search(" ".join([brief.question, *brief.subjects]), limit=_SAMPLE_PASSAGES)
         )
+        if brief.web:
+            pool.lay_out(await job.journal.once("first-look", Lookups, partial(_first_look, pool, brief)))
+        prompts = ["frame" if pipeline.parts else "plan", "queries", *["scout"] * brief.web]
+        agent = editor(job, *prompts, pool=pool, may_search=brief.web)
+        agent.rounds = _SCOUTING_ROUNDS
         known = {**briefing(brief), "need_queries": _needing_queries(pipeline, brief)}
         if pipeline.parts:
             known["parts"] = {part.name: [each.text for each in part.questions] for part in pipeline.parts}
             known["suggested_dimensions"] = [each.name for each in pipeline.dimensions]
-            agent = editor(job, "frame", "queries", pool=pool)
             made = await agent.run(known, Framing, lambda form: _framed(form, pipeline, brief))
         else:
             known["number_of_parts"] = {"least": pipeline.min_parts, "most": pipeline.max_parts}
-            agent = editor(job, "plan", "queries", pool=pool)
             made = await agent.run(
                 known,
                 Parts,
@@ -102,6 +125,31 @@ async def plan(job: ModelJob, pipeline: Pipeline) -> Plan:
                 {"parts": range(pipeline.min_parts, pipeline.max_parts + 1)},
             )
     return made.model_copy(update={"estimate_usd": await estimate(job, pipeline, made)})
+
+
+async def _first_look(pool: EvidencePool, brief: Brief) -> Lookups:
+    """Search the web for each subject or, if none is known yet, for the question."""
+    queries = [
+        f"{subject} {what}" for subject in brief.subjects for what in ("official site", "release notes")
+    ]
+    return Lookups(lookups=tuple(await search_web(pool, queries or [brief.question])))
+
+
+def _oriented(made: Plan, form: Orientation) -> Plan:
+    """The plan with the reader's priorities, and with each subject's sites and current version."""
+    sites: dict[str, tuple[str, ...]] = {}
+    versions: dict[str, str] = {}
+    for site in form.sites:
+        subject = next(iter(named_in(site.subject, made.subjects)), site.subject)
+        try:
+            domains = [domain for domain in map(domain_of, site.domains) if "." in domain]
+        except ValueError as error:
+            raise ValueError(f"sites: {error}; leave out a site that {subject} shares with others") from error
+        sites[subject] = tuple(dict.fromkeys([*sites.get(subject, ()), *domains]))
+        versions |= {subject: clip(site.version, 60)} if site.version else {}
+    return made.model_copy(
+        update={"priorities": tuple(form.priorities), "official_sites": sites, "versions": versions}
+    )
 
 
 def _split(form: Parts, pipeline: Pipeline, brief: Brief) -> Plan:
@@ -120,7 +168,7 @@ def _split(form: Parts, pipeline: Pipeline, brief: Brief) -> Plan:
         rest = (each for each in first.questions if each not in same)
         parts[0] = first.model_copy(update={"questions": (own, *rest)}), share
     made = plan_of(parts, pipeline, brief, brief.subjects, brief.dimensions, grid=bool(brief.dimensions))
-    return _with_queries(made, form.queries, [], pipeline, brief)
+    return _with_queries(_oriented(made, form), form.queries, [], pipeline, brief)
 
 
 def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
@@ -146,7 +194,7 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
     if named := [each for each in subjects if each in form.scenario and mentions(form.scenario, each)]:
         raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
     made = plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
-    return _with_queries(made, form.queries, form.dimensions, pipeline, brief)
+    return _with_queries(_oriented(made, form), form.queries, form.dimensions, pipeline, brief)
 
 
 def _needing_queries(pipeline: Pipeline, brief: Brief) -> dict[str, str]:
@@ -187,7 +235,6 @@ def _questions(planned: list[PlannedQuestion], subject: str = "") -> tuple[Quest
         Question(
             id="",
             text=each.text.replace("{subject}", subject) if subject else each.text,
-            required=each.required,
             subject=subject,
             terms=tuple(each.terms),
             queries=usable(each.queries),

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from copydesk.bus.library import Catalogue
 from copydesk.contracts.base import Message
 from copydesk.contracts.plan import Question
 from copydesk.llm.agent import Form, Unusable
@@ -52,13 +51,10 @@ async def with_queries(job: ModelJob, questions: Sequence[Question]) -> list[Que
 
 
 async def _write(job: ModelJob, questions: Sequence[Question]) -> _Written:
-    catalogue = Catalogue(job.task.run_id)
-    await catalogue.catch_up(job.bus)
-    sources = catalogue.sources.values()
+    library = Library(job)
+    sources = (await library.catalogue()).sources.values()
     share = _FEW_PASSAGES // max(len(sources), 1)
-    if len(sources) <= _FEW_SOURCES and not await Library(job).read(
-        each.passage_id(share) for each in sources
-    ):
+    if len(sources) <= _FEW_SOURCES and not await library.read(each.passage_id(share) for each in sources):
         return _Written()
     known = {
         **briefing(job.task.brief),

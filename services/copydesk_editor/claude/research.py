@@ -1,27 +1,33 @@
 """The researcher, and the stages that condense its findings."""
 
 import re
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from copydesk.contracts.plan import Answer, Finding, FollowUpContext, Notes, Question, Research
 from copydesk.contracts.tasks import Brief, NotesWork, ResearchWork
+from copydesk.contracts.web import host_of
 from copydesk.llm.agent import Form
 from copydesk.llm.briefing import briefing
-from copydesk.llm.evidence import READ, EvidencePool, Lookup, Lookups
+from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
+from copydesk.llm.lookups import search, search_web, with_shared
 from copydesk.llm.model import ModelJob
 from copydesk.llm.schema import Bounds, exactly
-from copydesk.text import clip, terms
+from copydesk.text import clip, mentions, terms
 from copydesk_editor.claude.editor import editor, new_pool, show_findings
 from copydesk_editor.claude.queries import with_queries
 from copydesk_editor.claude.sentences import unmarked
 
 _FIRST_HITS, _HITS_AMONG_SEVERAL = 12, 6
 _OUTSIDE_QUERIES = 2
+_FIRST_WEB_SEARCHES = 8
+_WEB_ROUNDS, _WORDS_A_FURTHER_ROUND = 3, 600
 _ESTABLISHED_SHOWN = 8
 _MOST_UNKNOWN = 3
-_MAX_FINDINGS = 30
+_LEAST_FINDINGS, _MAX_FINDINGS = 12, 30
 _WORDS_A_FINDING = 20
 _MAX_NOTES_CHARS = 6_000
 _ONLY_IDS = re.compile(r"(?:P\d+|\W)+")
@@ -56,15 +62,17 @@ class Written(Form):
 async def research(job: ModelJob, work: ResearchWork) -> Research:
     pool = new_pool(job)
     earlier = {answer.question: answer for answer in work.earlier}
-    asked = work.questions if earlier else await with_queries(job, work.questions)
+    on_the_web = job.task.brief.web
+    asked = work.questions if earlier or on_the_web else await with_queries(job, work.questions)
     # Each query to an outside service is paid for.
     most = _OUTSIDE_QUERIES if pool.library.services else None
     queries = {question.id: _queries(question, earlier.get(question.id))[:most] for question in asked}
 
     async def look(question: Question, query: str) -> Lookup:
         if question.id in earlier:
-            return await pool.search(query, limit=_FIRST_HITS)
-        return await pool.search(
+            return await search(pool, query, limit=_FIRST_HITS)
+        return await search(
+            pool,
             query,
             subject=question.subject,
             kinds=question.kinds,
@@ -73,21 +81,29 @@ async def research(job: ModelJob, work: ResearchWork) -> Research:
         )
 
     async def first_look() -> Lookups:
-        lookups = [await look(question, query) for question in asked for query in queries[question.id]]
-        return Lookups(lookups=tuple(lookups))
+        lookups = await search_web(pool, _web_queries(asked, queries)) if on_the_web else []
+        if not on_the_web or await _has_more_than_the_web(pool):
+            lookups += [await look(question, query) for question in asked for query in queries[question.id]]
+        return await with_shared(pool, lookups)
 
     pool.lay_out(await job.journal.once("first-look", Lookups, first_look))
-    seeded = len(pool.history)
+    seeded = len(pool.searches)
 
     def accept(form: Findings) -> Research:
         given = {each.question: each for each in form.answers}
         if missing := [question.id for question in work.questions if question.id not in given]:
             raise ValueError(f"answers: there is none for {', '.join(missing)}")
-        asked = (str(lookup["asked"]) for lookup in pool.history[seeded:])
-        own = [each for each in asked if not each.startswith(READ)]
+        own = pool.searches[seeded:]
         return Research(
             answers=tuple(
-                _answer(each, given[each.id], queries[each.id], own, pool) for each in work.questions
+                _answer(
+                    each,
+                    given[each.id],
+                    [_named(each, query) if on_the_web else query for query in queries[each.id]],
+                    own,
+                    pool,
+                )
+                for each in work.questions
             )
         )
 
@@ -102,9 +118,33 @@ async def research(job: ModelJob, work: ResearchWork) -> Research:
     bounds: Bounds = {
         "question": [question.id for question in work.questions],
         "answers": exactly(len(work.questions)),
-        "findings": range(min(_MAX_FINDINGS, 4 + wanted)),
+        "findings": range(min(_MAX_FINDINGS, _LEAST_FINDINGS + wanted)),
     }
-    return await editor(job, "research", pool=pool, may_search=True).run(known, Findings, accept, bounds)
+    agent = editor(job, "research", pool=pool, may_search=True)
+    agent.rounds = _WEB_ROUNDS + min(work.part.words // _WORDS_A_FURTHER_ROUND, 3) if on_the_web else None
+    return await agent.run(known, Findings, accept, bounds)
+
+
+def _web_queries(questions: Sequence[Question], queries: Mapping[str, list[str]]) -> list[str]:
+    """Each question's first query, and second ones while there is room."""
+    own = [[_named(question, query) for query in queries[question.id]] for question in questions]
+    ordered = [query for turn in zip_longest(*own) for query in turn if query]
+    return ordered[: max(_FIRST_WEB_SEARCHES, len(questions))]
+
+
+def _named(question: Question, query: str) -> str:
+    """The query with its subject's name, without which a search engine would give a rival's pages."""
+    is_named = not question.subject or "site:" in query or mentions(query, question.subject)
+    return query if is_named else f"{question.subject} {query}"
+
+
+async def _has_more_than_the_web(pool: EvidencePool) -> bool:
+    """Whether the run has MCP services, or sources that it did not find by searching."""
+    catalogue = await pool.library.catalogue()
+    found = catalogue.hosts_found
+    return len(pool.library.services) > 1 or any(
+        host_of(each.uri) not in found for each in catalogue.sources.values()
+    )
 
 
 def _queries(question: Question, earlier: Answer | None) -> list[str]:

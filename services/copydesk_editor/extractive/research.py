@@ -5,7 +5,7 @@ import re
 from copydesk.contracts.plan import Answer, Finding, FollowUpContext, Question, Research
 from copydesk.contracts.tasks import ResearchWork
 from copydesk.service.job import Job
-from copydesk.service.library import Library
+from copydesk.service.library import UNSEEN_PAGES, Library
 from copydesk.text import clip, mentions
 from copydesk_editor.extractive.ranking import Quotation, Ranker, is_clean
 
@@ -33,7 +33,7 @@ async def answer(
     library, brief = Library(job), job.task.brief
     searches = [clip(question.text, 300)] if library.services else []
     for service in library.services:
-        await library.discover(service, searches[0])
+        await library.discover(service, searches[0], UNSEEN_PAGES)
     subjects = (*brief.subjects, *brief.left_out)
     named = [name for name in brief.subjects if question.typed and mentions(question.text, name)]
     # A question on several subjects is asked of each, so that one with many pages does not fill the answer.

@@ -83,7 +83,7 @@ class IndexCache:
         passages: object = document.passages
         if isinstance(passages, SourceIndex) and all(
             getattr(document, name) == getattr(passages.shell, name)
-            for name in ("title", "published", "warnings")
+            for name in Document.model_fields.keys() - {"passages"}
         ):
             return passages
         fields = dict(document) | {"passages": tuple(document.passages), "stated": None}

@@ -1,8 +1,9 @@
-"""Adding to a run's sources from the web and from MCP servers. A lead is evidence only once it is fetched."""
+"""Searching the web and MCP servers, and opening pages. A result is evidence only once it is fetched."""
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from urllib.parse import unquote_plus
 
 import structlog
 
@@ -11,6 +12,8 @@ from copydesk.contracts.budget import Usage
 from copydesk.contracts.library import Discover, Discovered, Previewed
 from copydesk.contracts.sources import SourceProblem
 from copydesk.contracts.tasks import Failure
+from copydesk.contracts.versions import version_in, without_version
+from copydesk.contracts.web import WebFilters, WebResult, WebSearch, host_of
 from copydesk.llm.billing import BudgetClient, Receipt, RequestFailed, failure_kind
 from copydesk.llm.providers import REGIONAL, can_search_the_web, surcharge
 from copydesk.readers import Unreadable
@@ -22,10 +25,12 @@ from copydesk.settings import Settings
 from copydesk_librarian.mcp import ConnectorFailed, Connectors, ServerConfig
 from copydesk_librarian.store import ParsedSource, SourceStore, SourceStores
 from copydesk_librarian.web import AnthropicSearch, Fetcher, FetchFailed, SearchFailed, SearchReply, Searxng
+from copydesk_librarian.web.downloads import SiteBusy
 
 log = structlog.get_logger()
 
-_PAGES_PER_SEARCH = 5
+_RESULTS_A_SEARCH = 10
+_RESULTS_ASKED = 30
 _SEARCH_TIME_S = 120
 _SEARCH_MAX_TOKENS = 4_096
 """Nearly all of it is room to think, which a model does even for this."""
@@ -36,7 +41,9 @@ _PASSING = ("too_many_requests", "unavailable")
 class SearchFindings(Receipt):
     """What one search of a service gave."""
 
+    results: tuple[WebResult, ...] = ()
     leads: tuple[str, ...] = ()
+    """Addresses that came with no title or snippet."""
     texts: tuple[tuple[str, str, str], ...] = ()
     """The URI, title and text of each document."""
 
@@ -60,7 +67,7 @@ class Discovery:
         self._under_way: dict[str, asyncio.Task[Discovered]] = {}
 
     async def discover(self, request: Discover) -> Discovered:
-        """Search a service and store what it finds. Identical requests at the same time share one search."""
+        """Search a service, or store a page. Identical requests at the same time share the work."""
         name = hashlib.sha256(f"{request.service} {request.query}".encode()).hexdigest()[:24]
         key = f"{request.spender.run_id}.{name}"
         if key not in self._under_way:
@@ -69,7 +76,7 @@ class Discovery:
         return await self._under_way[key]
 
     async def preview(self, url: str) -> Previewed:
-        found = await self._fetch(url)
+        found = await self._fetch(url, WebFilters())
         return (
             Previewed(document=found.document)
             if isinstance(found, ParsedSource)
@@ -78,8 +85,21 @@ class Discovery:
 
     async def _answer(self, request: Discover, name: str) -> Discovered:
         store = await self._stores.of(request.spender.run_id)
+        kind, _, server = request.service.partition(":")
+        is_linked = kind in ("url", "link") and store.links_to(request.query)
+        if kind == "link" and not is_linked:
+            return Discovered(withheld="No source links to that page.")
+        sent = (
+            ""
+            if is_linked
+            else unquote_plus(request.query.split("://", 1)[-1] if kind == "url" else request.query)
+        )
+        if sent and (secret := await store.private_words(sent, request.users_words, server)):
+            return Discovered(withheld=f"Not sent, since only a private source has: {', '.join(secret)}.")
+        if kind in ("url", "link"):
+            return await self._open(request.query, request.filters, store)
         try:
-            found = await self._search(request, name, store)
+            found = await self._search(request, name)
         except TaskFailure as error:
             failure = error.failure.model_copy(update={"message": redact(error.failure.message)})
             if not isinstance(error, RequestFailed):
@@ -91,34 +111,55 @@ class Discovery:
             return Discovered(failure=Failure(kind="transient", message=str(error)))
         except RunHasStopped:
             return Discovered(deferred=True)
-        known = {source.uri: source.sha256 for source in store.catalogue.sources.values()}
-        failed = {problem.uri: problem for problem in store.catalogue.problems if not problem.partial}
-        leads = list(dict.fromkeys(found.leads))[:_PAGES_PER_SEARCH]
-        loaded = await asyncio.gather(
-            *(self._fetch(url) for url in leads if url not in known and url not in failed),
-            *(_document(request.service, *each) for each in found.texts),
-        )
+        listed = (*found.results, *(WebResult(url=url) for url in found.leads))
+        allowed = (each for each in listed if not request.filters.refusal(each.url, each.published))
+        results = tuple(allowed)[:_RESULTS_A_SEARCH]
+        if kind == "web":
+            await store.record(WebSearch(query=request.query, results=results))
+        texts = (each for each in found.texts if not (host_of(each[0]) and request.filters.refusal(each[0])))
+        documents = await asyncio.gather(*(_document(request.service, *each) for each in texts))
+        urls = [each.url for each in results[: request.fetch]]
+        stored = await self._store(urls, request.filters, store, documents)
+        return stored.model_copy(update={"results": results})
+
+    async def _open(self, url: str, filters: WebFilters, store: SourceStore) -> Discovered:
+        """Store a page. With an old version of one, store the current version too, if the site has it."""
+        opened = await self._store([url], filters, store)
+        await store.catch_up()
+        page = store.catalogue.at(url)
+        if page and version_in(page.uri) and not page.superseded_by:
+            current = await self._fetch(without_version(page.uri), filters)
+            if isinstance(current, ParsedSource) and not store.catalogue.at(current.uri):
+                await store.add([current])
+        return opened
+
+    async def _store(
+        self,
+        urls: Sequence[str],
+        filters: WebFilters,
+        store: SourceStore,
+        documents: Sequence[ParsedSource | SourceProblem] = (),
+    ) -> Discovered:
+        """Store documents, and the pages that the run has not yet read or been refused."""
+        known = {url: source.sha256 for url in urls if (source := store.catalogue.at(url))}
+        failed = {each.uri: each for each in store.catalogue.problems if not (each.partial or each.passing)}
+        new = (url for url in urls if url not in known and url not in failed)
+        loaded = [*await asyncio.gather(*(self._fetch(url, filters) for url in new)), *documents]
         entry = await store.add(
             [each for each in loaded if isinstance(each, ParsedSource)],
             [each for each in loaded if isinstance(each, SourceProblem)],
         )
-        log.info(
-            "sources.discovered", run_id=request.spender.run_id, by=request.service, new=len(entry.sources)
-        )
+        log.info("sources.discovered", run_id=store.catalogue.run_id, new=len(entry.sources))
         return Discovered(
-            sources=(
-                *(known[url] for url in leads if url in known),
-                *(each.sha256 for each in entry.sources),
-            ),
-            problems=(*(failed[url] for url in leads if url in failed), *entry.problems),
+            sources=(*known.values(), *(each.sha256 for each in entry.sources)),
+            problems=(*(failed[url] for url in urls if url in failed), *entry.problems),
         )
 
-    async def _search(self, request: Discover, name: str, store: SourceStore) -> SearchFindings:
+    async def _search(self, request: Discover, name: str) -> SearchFindings:
         kind, _, server = request.service.partition(":")
         query = request.query
-        if kind in ("url", "link"):
-            allowed = kind == "url" or store.links_to(query)
-            return SearchFindings(usage=Usage(), leads=(query,) if allowed else ())
+        if kind == "web" and "site:" not in query:
+            query = " ".join([query, " OR ".join(f"site:{each}" for each in request.filters.sites)]).strip()
         journal = Journal(self._bus, f"{request.spender.run_id}.searches")
 
         async def paid(
@@ -160,13 +201,11 @@ class Discovery:
         texts = tuple((each.uri, each.title, each.text) for each in found.documents)
         return SearchFindings(usage=fee, leads=tuple(found.leads), texts=texts)
 
-    async def _fetch(self, url: str) -> ParsedSource | SourceProblem:
+    async def _fetch(self, url: str, filters: WebFilters) -> ParsedSource | SourceProblem:
         try:
-            page = await self._fetcher.fetch(url)
-            open_web = self._fetcher.is_open_web(url, page)
-            return ParsedSource(url, page.document, open_web=open_web).with_pdf(page.data)
+            return ParsedSource.fetched(url, await self._fetcher.fetch(url, filters))
         except (FetchFailed, Unreadable) as error:
-            return SourceProblem(uri=url, cause=str(error))
+            return SourceProblem(uri=url, cause=str(error), passing=isinstance(error, SiteBusy))
 
 
 async def _document(service: str, uri: str, title: str, text: str) -> ParsedSource | SourceProblem:
@@ -181,10 +220,10 @@ async def _document(service: str, uri: str, title: str, text: str) -> ParsedSour
 
 async def _searxng(url: str, query: str) -> SearchFindings:
     try:
-        leads = await Searxng(url).search(query, _PAGES_PER_SEARCH)
+        leads = await Searxng(url).search(query, _RESULTS_ASKED)
     except SearchFailed as error:
         raise RequestFailed("transient" if error.status == 429 else "tool", str(error), Usage()) from error
-    return SearchFindings(usage=Usage(), leads=tuple(lead.url for lead in leads))
+    return SearchFindings(usage=Usage(), results=tuple(leads))
 
 
 async def _anthropic(engine: AnthropicSearch, query: str) -> SearchFindings:
@@ -195,7 +234,7 @@ async def _anthropic(engine: AnthropicSearch, query: str) -> SearchFindings:
         lasting = error.usage and error.error_code not in _PASSING
         kind = "tool" if lasting else failure_kind(error.status, error.error_code)
         raise RequestFailed(kind, str(error), usage, error.status, error.retry_after_s) from error
-    return SearchFindings(usage=_usage(reply), leads=tuple(lead.url for lead in reply.leads))
+    return SearchFindings(usage=_usage(reply), results=tuple(reply.leads))
 
 
 def _usage(reply: SearchReply) -> Usage:

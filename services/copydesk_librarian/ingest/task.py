@@ -141,9 +141,7 @@ class Ingester:
 
     async def _parsed(self, file: _File) -> ParsedSource:
         if file.load is None:
-            page = await self._fetcher.fetch(file.uri)
-            open_web = self._fetcher.is_open_web(file.uri, page)
-            return ParsedSource(file.uri, page.document, open_web=open_web).with_pdf(page.data)
+            return ParsedSource.fetched(file.uri, await self._fetcher.fetch(file.uri))
         data = await file.load()
         is_note = file.ref.text is not None and suffix_of(file.uri) not in SUFFIXES
         # A name that looks like an address must not be taken for one.

@@ -5,14 +5,14 @@ import asyncio
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.bus.library import Catalogue
-from copydesk.contracts.library import Discover, Previewed, Search, SourcesStored
+from copydesk.contracts.library import Previewed, Search, SourcesStored
 from copydesk.contracts.plan import Question
 from copydesk.contracts.refresh import Reread, SourceComparison
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import Source
 from copydesk.contracts.tasks import Ingested, IngestWork
 from copydesk.service.job import Job, RunHasStopped, TaskFailure
-from copydesk.service.library import Library
+from copydesk.service.library import UNSEEN_PAGES, Library
 from copydesk.sources.snapshots import without_passages
 from copydesk.text import terms
 from copydesk_librarian.ingest.discovery import Discovery
@@ -39,8 +39,7 @@ class Refresher:
         for service in Library(job).services:
             for query in reread.searches:
                 await job.ensure_lease()
-                asked = Discover(spender=job.spender("librarian", service), service=service, query=query)
-                found = await self._discovery.discover(asked)
+                found = await self._discovery.discover(Library(job).discovery(service, query, UNSEEN_PAGES))
                 if found.deferred:
                     raise RunHasStopped
                 if found.failure:
@@ -116,7 +115,9 @@ def _to_read(reread: Reread, before: dict[str, SourceVersion]) -> tuple[SourceRe
     """The request's sources, and the pages that searches and links led to."""
     named = {each.url or each.name for each in reread.sources}
     pages = [
-        each.source for each in before.values() if each.source.uri not in named and _is_page(each.source)
+        each.source
+        for each in before.values()
+        if _is_page(each.source) and named.isdisjoint({each.source.uri, each.source.requested})
     ]
     taken = {each.source.from_run for each in before.values()}
     refs = [each for each in reread.sources if each.run not in taken]

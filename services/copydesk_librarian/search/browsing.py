@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from copydesk.contracts.search import Extract
+from copydesk.contracts.web import host_of
 from copydesk.text import clip, fold, terms
 from copydesk_librarian.index.source_index import RECORD, SourceIndex
 from copydesk_librarian.search.results import PassageGroup, ResultPage, runs_of
@@ -16,6 +17,7 @@ _PASSAGE_ID = re.compile(r"([0-9a-f]{16}):(\d{1,9})")
 _PAGES = re.compile(r"(?:pages?|pp?\.) ?(\d{1,6})(?: ?[-–] ?(\d{1,6}))?")
 _ROWS = re.compile(r"rows? (\d{1,9})(?: ?[-–] ?(\d{1,9}))?")
 _FROM = re.compile(r"(.*?),? ?\bfrom passage (\d{1,9})")
+_FIND = re.compile(r"find (.+)")
 _KIND = re.compile(r"^(?:section|table|sheet)\b:? ?")
 _NAME_CHARS = 80
 _NEIGHBOURS = 2
@@ -57,7 +59,7 @@ class SourceReader:
         named = [
             (len(name), -at)
             for at, (source, _) in enumerate(self._held)
-            for name in map(fold, (source.id, source.uri, PurePosixPath(source.uri).name))
+            for name in map(fold, (source.id, source.key, source.uri, PurePosixPath(source.uri).name))
             if name and folded.startswith(name) and folded[len(name) : len(name) + 1] in ("", " ", ":", ",")
         ]
         if named:
@@ -85,9 +87,16 @@ class SourceReader:
             outline = Extract(
                 source=source.uri, source_id=source.id, locator="outline", kind="outline", text=""
             )
-            self._list(outline, _outline(_stretches(contents), chars), chars)
+            # A web page opens at its top, as in a browser. That is where a changelog has its news.
+            opens = not name and bool(host_of(source.uri))
+            share = chars // 3 if opens else chars
+            self._list(outline, _outline(_stretches(contents), share), share)
+            if opens:
+                self._show(at, "", range(len(contents)), chars - len(self.outlines[-1].text))
         elif positions := _named(contents, name, first):
             self._show(at, name, positions, chars)
+        elif sought := _FIND.fullmatch(name):
+            self.notes.append(f"{source.id} does not mention {clip(sought[1], 80)}.")
         else:
             self.notes.append(f"{source.id} has nothing called {clip(name, 80)}. See `{source.id} outline`.")
 
@@ -178,6 +187,8 @@ def _named(contents: SourceIndex, name: str, first: int) -> Sequence[int]:
     """The positions, from `first` on, of a range of pages or rows, or of what has that heading or title."""
     if not name:
         return range(first, len(contents))
+    if (sought := _FIND.fullmatch(name)) and (mentions := _mentions(contents, sought[1], first)):
+        return mentions
     stretches = _stretches(contents)
     if pages := _PAGES.fullmatch(name):
         low, high = int(pages[1]), int(pages[2] or pages[1])
@@ -188,6 +199,16 @@ def _named(contents: SourceIndex, name: str, first: int) -> Sequence[int]:
     else:
         found = _under(stretches, name) or _under(stretches, _KIND.sub("", name))
     return [at for each in found for at in range(max(first, each.start), each.end)]
+
+
+def _mentions(contents: SourceIndex, words: str, first: int) -> list[int]:
+    """The positions, from `first` on, of the passages that have all these words, in text or headings."""
+    wanted = set(terms(words))
+    return [
+        at
+        for at in range(first, len(contents))
+        if wanted and wanted <= set(terms(f"{contents[at].locator} {contents[at].text}"))
+    ]
 
 
 def _rows(contents: SourceIndex, stretch: _Stretch, low: int, high: int) -> range:

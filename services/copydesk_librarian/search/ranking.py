@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from copydesk.sources.owners import named_in
 from copydesk.text import terms, without_name
 from copydesk_librarian.index.terms import ids_in, pairs_of, query_terms
-from copydesk_librarian.search.owners import named_in
 from copydesk_librarian.search.run_index import Array, Level, RunIndex, best
 
 _EXACT_HITS = 3

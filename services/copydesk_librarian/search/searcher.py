@@ -8,10 +8,10 @@ import numpy as np
 from copydesk.contracts.library import Excerpts, Search
 from copydesk.contracts.search import SearchRequest, SearchResult
 from copydesk.contracts.sources import Excerpt, Passage
+from copydesk.sources.owners import Owners, named_in
 from copydesk_librarian.index.source_index import RECORD
 from copydesk_librarian.search.browsing import SourceReader
 from copydesk_librarian.search.embeddings import RunVectors
-from copydesk_librarian.search.owners import Owners, named_in
 from copydesk_librarian.search.ranking import Ranking, Scope, subject_of
 from copydesk_librarian.search.results import PassageGroup, ResultPage, runs_of
 from copydesk_librarian.search.run_index import Array, IndexedSource, RunIndex, best
@@ -188,7 +188,8 @@ class Searcher:
             for source, _ in self._held
         ]
         chosen = subject or subject_of(query, request.subjects, about)
-        found = self._owners.of([source for source, _ in self._held], [*request.subjects, chosen])
+        sources = [source for source, _ in self._held]
+        found = self._owners.of(sources, [*request.subjects, chosen], request.official_sites)
         # The user may have spelt a subject of the report in another way.
         same = {
             each for each in set(found) if chosen and named_in(each, [chosen]) and named_in(chosen, [each])

@@ -3,13 +3,12 @@
 from copydesk_librarian.web.addresses import FetchFailed
 from copydesk_librarian.web.anthropic_search import AnthropicSearch
 from copydesk_librarian.web.fetcher import Fetcher, Page, Read
-from copydesk_librarian.web.search import Lead, SearchFailed, SearchReply, Searxng
+from copydesk_librarian.web.search import SearchFailed, SearchReply, Searxng
 
 __all__ = [
     "AnthropicSearch",
     "FetchFailed",
     "Fetcher",
-    "Lead",
     "Page",
     "Read",
     "SearchFailed",

@@ -78,6 +78,9 @@ def refusal(host: str, port: int, addresses: Iterable[str], allow_hosts: Iterabl
 
 
 async def system_resolve(host: str) -> list[str]:
+    """Look a name up. Names under `.localhost` are loopback, as in browsers (RFC 6761)."""
+    if host.lower().rstrip(".").endswith(".localhost"):
+        return ["127.0.0.1", "::1"]
     found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(each[4][0]) for each in found))
 

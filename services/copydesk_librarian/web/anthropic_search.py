@@ -73,7 +73,8 @@ class AnthropicSearch:
         if not answered:
             cause = f"the model stopped ({message.stop_reason}) without searching the web"
             raise SearchFailed(cause, maybe_billed=True, usage=used)
-        return replace(used, leads=web_leads((hit.url, hit.title) for hits in answered for hit in hits))
+        found = ((hit.url, hit.title, hit.page_age or "", "") for hits in answered for hit in hits)
+        return replace(used, leads=web_leads(found))
 
     def _not_begun(self, error: dict[str, Any], read: int, seen: set[str]) -> SearchFailed:
         """The failure for a search that never began. At most the query and a short reply were billed."""

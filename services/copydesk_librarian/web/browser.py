@@ -17,7 +17,7 @@ import structlog
 
 from copydesk_librarian.web import page_checks as page_checks
 from copydesk_librarian.web.addresses import FetchFailed, Policy, web_url
-from copydesk_librarian.web.downloads import USER_AGENT, BadStatus, Downloader
+from copydesk_librarian.web.downloads import BadStatus, Downloader
 from copydesk_librarian.web.proxy import Proxy
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class _Visit:
 
     async def read(self, browser: "Browser", settle_by: float) -> Rendering:
         context = await browser.new_context(
-            user_agent=USER_AGENT, service_workers="block", accept_downloads=False
+            user_agent=self._downloader.user_agent, service_workers="block", accept_downloads=False
         )
         self._page = page = await context.new_page()
         context.on("request", self._started)

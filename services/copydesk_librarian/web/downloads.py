@@ -6,35 +6,57 @@ import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from weakref import WeakValueDictionary
 
 import httpx
 from protego import Protego
 
+from copydesk.contracts.web import WebFilters
+from copydesk.llm.billing import seconds_to_wait
 from copydesk_librarian.web.addresses import FetchFailed, Policy, endpoint, web_url
 
 ROBOT = "Copydesk"
-USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT})"
 MAX_REDIRECTS = 10
-MAX_CRAWL_DELAY_S = 10.0
+MAX_CRAWL_DELAY_S = 30.0
+BUSY_RETRIES = 2
 CONNECT_TIMEOUT_S = 10.0
 ROBOTS_TTL_S = 3600.0
 ROBOTS_BYTES = 512 * 1024
 ROBOTS_CACHED = 1000
 
-_HEADERS = {
-    "User-Agent": USER_AGENT,
-    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-    "Accept-Encoding": "gzip",
-}
+_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8", "Accept-Encoding": "gzip"}
+_UNASKED_COMPRESSIONS = frozenset({"br", "zstd", "compress", "x-compress", "dcb", "dcz"})
+
+
+def user_agent(contact: str) -> str:
+    """With an e-mail address, the plain form that the SEC and Wikimedia ask robots for."""
+    return f"{ROBOT} ({contact})" if contact else f"Mozilla/5.0 (compatible; {ROBOT})"
 
 
 class BadStatus(FetchFailed):
-    def __init__(self, status: int) -> None:
+    def __init__(self, status: int, advice: str = "") -> None:
         answer = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
         refused = status in (401, 402, 403, 429, 451)
-        super().__init__(f"the site {'blocked the request with' if refused else 'answered'} {answer}")
+        super().__init__(f"the site {'blocked the request with' if refused else 'answered'} {answer}{advice}")
         self.status = status
+
+
+class SiteBusy(FetchFailed):
+    """The site asked for a pause, and still did after it. The page may be asked for again later."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What the requests for one page share."""
+
+    filters: WebFilters = field(default_factory=WebFilters)
+    cookies: httpx.Cookies = field(default_factory=httpx.Cookies)
+    """Some sites set a cookie, and redirect or refresh until it comes back."""
+
+    def check(self, url: httpx.URL, dated: date | None = None) -> None:
+        if cause := self.filters.refusal(str(url), dated):
+            raise FetchFailed(cause)
 
 
 @dataclass(frozen=True)
@@ -51,7 +73,11 @@ class _Robots:
 
 
 class Downloader:
-    def __init__(self, policy: Policy, *, host_interval_s: float, timeout_s: float, max_bytes: int) -> None:
+    def __init__(
+        self, policy: Policy, *, host_interval_s: float, timeout_s: float, max_bytes: int, contact: str = ""
+    ) -> None:
+        self.user_agent = user_agent(contact)
+        self._advice = {} if contact else {403: "; some sites need an e-mail address in COPYDESK_CONTACT"}
         self._policy = policy
         self._interval_s = host_interval_s
         self._timeout_s = timeout_s
@@ -66,9 +92,9 @@ class Downloader:
     async def close(self) -> None:
         await self._transport.aclose()
 
-    async def download(self, url: httpx.URL) -> Download:
+    async def download(self, url: httpx.URL, visit: Visit) -> Download:
         async with self._clock() as clock:
-            return await self._follow(url, clock, obey_robots=True)
+            return await self._follow(url, clock, visit, obey_robots=True)
 
     async def admit(self, url: httpx.URL) -> None:
         """Checks a page that the browser is about to open, and waits for the host's turn."""
@@ -88,28 +114,44 @@ class Downloader:
         except TimeoutError:
             raise FetchFailed(f"the site did not finish answering in {self._timeout_s:g} s") from None
 
-    async def _follow(self, url: httpx.URL, clock: asyncio.Timeout, *, obey_robots: bool) -> Download:
-        # Some sites set a cookie and redirect until it comes back.
-        cookies = httpx.Cookies()
-        for _ in range(MAX_REDIRECTS + 1):
+    async def _follow(
+        self, url: httpx.URL, clock: asyncio.Timeout, visit: Visit, *, obey_robots: bool
+    ) -> Download:
+        redirects = retries = 0
+        while redirects <= MAX_REDIRECTS:
+            visit.check(url)
             addresses = await self._policy.addresses(*endpoint(url))
             await self._wait_turn(url, clock, await self._check_robots(url, clock) if obey_robots else 0)
-            request = httpx.Request("GET", url, headers=_HEADERS, cookies=cookies)
+            headers = {"User-Agent": self.user_agent, **_HEADERS}
+            request = httpx.Request("GET", url, headers=headers, cookies=visit.cookies)
             try:
                 response = await self._send(request, list(addresses))
                 try:
-                    cookies.extract_cookies(response)
+                    visit.cookies.extract_cookies(response)
                     if response.has_redirect_location:
                         url = web_url(response.headers["location"], url)
-                        continue
-                    if response.status_code not in (200, 203):
-                        raise BadStatus(response.status_code)
-                    return Download(url, response.headers, await self._body(response))
+                        redirects += 1
+                    elif response.status_code in (429, 503):
+                        retries += 1
+                        self._back_off(response, retries)
+                    elif response.status_code not in (200, 203):
+                        raise BadStatus(response.status_code, self._advice.get(response.status_code, ""))
+                    else:
+                        return Download(url, response.headers, await self._body(response))
                 finally:
                     await response.aclose()
             except httpx.TransportError:
                 raise FetchFailed(f"the connection to {url.host} broke before the page was whole") from None
         raise FetchFailed(f"the site redirected more than {MAX_REDIRECTS} times")
+
+    def _back_off(self, response: httpx.Response, retries: int) -> None:
+        """Put off the host's next turn for as long as it asks. Raises if that is too long, or too often."""
+        asked = seconds_to_wait(response.headers.get("retry-after"))
+        wait_s = 2**retries * self._interval_s if asked is None else asked
+        host, resumes = response.request.url.host, time.monotonic() + min(wait_s, MAX_CRAWL_DELAY_S)
+        if wait_s > MAX_CRAWL_DELAY_S or retries > BUSY_RETRIES:
+            raise SiteBusy(BadStatus(response.status_code).cause)
+        self._next_turn[host] = max(resumes, self._next_turn.get(host, 0))
 
     async def _send(self, request: httpx.Request, addresses: list[str]) -> httpx.Response:
         problem = ""
@@ -146,7 +188,7 @@ class Downloader:
         if encoding in ("gzip", "x-gzip", "deflate"):
             # httpx would inflate a chunk without any bound, and would accept a cut stream.
             data = await asyncio.to_thread(_inflate, data, self._max_bytes + 1)
-        elif encoding not in ("", "identity"):
+        elif "gzip" in encoding or _UNASKED_COMPRESSIONS.intersection(encoding.replace(",", " ").split()):
             raise FetchFailed(f"the site sent the page in an encoding that was not asked for: {encoding}")
         if len(data) > self._max_bytes:
             raise too_large
@@ -176,10 +218,12 @@ class Downloader:
 
     async def _read_robots(self, address: httpx.URL, clock: asyncio.Timeout) -> _Robots:
         try:
-            data = (await self._follow(address, clock, obey_robots=False)).data
+            data = (await self._follow(address, clock, Visit(), obey_robots=False)).data
+        except SiteBusy as error:
+            raise SiteBusy(f"robots.txt could not be read: {error.cause}") from None
         except BadStatus as error:
             # RFC 9309: a missing file allows everything, and an unreachable one allows nothing.
-            if error.status >= 500 or error.status == 429:
+            if error.status >= 500:
                 raise FetchFailed(f"robots.txt could not be read: {error.cause}") from None
             data = b""
         text = data[:ROBOTS_BYTES].decode("utf-8-sig", "replace")

@@ -2,8 +2,9 @@
 
 import asyncio
 import codecs
+import re
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import Message
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -11,17 +12,19 @@ from typing import Self
 import httpx
 
 from copydesk.contracts.sources import MAX_FILE_BYTES, Document
+from copydesk.contracts.web import WebFilters
 from copydesk.readers import Unreadable
 from copydesk.sources.hosts import is_on_listed_host
 from copydesk_librarian.web import page_checks as page_checks
 from copydesk_librarian.web.addresses import FetchFailed, Policy, Resolve, system_resolve, web_url
 from copydesk_librarian.web.browser import Renderer
-from copydesk_librarian.web.downloads import Download, Downloader
+from copydesk_librarian.web.downloads import Download, Downloader, Visit
 
 Read = Callable[[str, bytes, str | None, str], Awaitable[Document]]
 """Takes a name, the bytes, the `Content-Type` and the base URL. Raises `Unreadable`."""
 
 MAX_REFRESHES = 3
+_HOME = re.compile(r"(?:/[a-z]{2}(?:-[a-z]{2})?)?(?:/(?:index|default|home)(?:\.\w+)?)?/?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Page:
     document: Document
     data: bytes = field(default=b"", repr=False)
     """Of a file. A web page has none."""
+    open_web: bool = False
+    """Whether neither the address asked for nor the final one is on a listed private host."""
 
 
 class Fetcher:
@@ -44,12 +49,13 @@ class Fetcher:
         chromium: str | Path | None = None,
         max_bytes: int = MAX_FILE_BYTES,
         resolve: Resolve = system_resolve,
+        contact: str = "",
     ) -> None:
         self._read = read
         self._allow_hosts = tuple(allow_hosts)
         policy = Policy(self._allow_hosts, resolve)
         self._downloader = Downloader(
-            policy, host_interval_s=host_interval_s, timeout_s=timeout_s, max_bytes=max_bytes
+            policy, host_interval_s=host_interval_s, timeout_s=timeout_s, max_bytes=max_bytes, contact=contact
         )
         self._renderer = Renderer(
             policy,
@@ -65,11 +71,22 @@ class Fetcher:
     async def __aexit__(self, *_: object) -> None:
         await self._downloader.close()
 
-    async def fetch(self, url: str) -> Page:
-        """Raises `FetchFailed` for anything that is not the page's own content."""
-        address = web_url(url)
+    async def fetch(self, url: str, filters: WebFilters | None = None) -> Page:
+        """Raises `FetchFailed` for anything that is not the page's own content, or that `filters` refuse."""
+        visit = Visit(filters or WebFilters())
+        page = await self._visit(web_url(url), visit)
+        dates = filter(None, [page.document.published, page.document.updated])
+        visit.check(web_url(page.url), max(dates, default=None))
+        return replace(
+            page, open_web=not any(is_on_listed_host(each, self._allow_hosts) for each in (url, page.url))
+        )
+
+    async def _visit(self, asked: httpx.URL, visit: Visit) -> Page:
+        address = asked
         for _ in range(MAX_REFRESHES + 1):
-            download = await self._downloader.download(address)
+            download = await self._downloader.download(address, visit)
+            if _is_sent_home(asked, download.url):
+                raise FetchFailed(f"the page is gone: the site sends its visitors to {download.url}")
             if not _is_html(download):
                 return await self._file(download)
             markup = await asyncio.to_thread(page_checks.inspect, download.data, download.url.path)
@@ -77,10 +94,6 @@ class Fetcher:
             if address == download.url:
                 return await self._page(download, markup)
         raise FetchFailed(f"the page forwarded to another more than {MAX_REFRESHES} times")
-
-    def is_open_web(self, url: str, page: Page) -> bool:
-        """Whether neither the address asked for nor the final one is on a listed private host."""
-        return not any(is_on_listed_host(each, self._allow_hosts) for each in (url, page.url))
 
     async def _file(self, download: Download) -> Page:
         media_type = download.headers.get("content-type")
@@ -128,6 +141,14 @@ class Fetcher:
         if cause := page_checks.wall(document):
             raise FetchFailed(cause)
         return document, emptiness
+
+
+def _is_sent_home(asked: httpx.URL, final: httpx.URL) -> bool:
+    """Whether a link to a page ended at a home page. `/docs` may well lead to the home of a `docs.` host."""
+    if not _HOME.fullmatch(final.path) or final.query or _HOME.fullmatch(asked.path):
+        return False
+    same_site = asked.host.removeprefix("www.") == final.host.removeprefix("www.")
+    return same_site or "/" in asked.path.strip("/")
 
 
 def _warned(document: Document, *warnings: str) -> Document:

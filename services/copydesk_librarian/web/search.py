@@ -5,24 +5,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import httpx
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from copydesk.contracts.base import Contract
+from copydesk.contracts.web import WebResult, host_of
 from copydesk.llm.providers import SEARXNG_HEADERS
+from copydesk.readers.metadata import stated_date
 from copydesk.text import clip
 
-
-@dataclass(frozen=True)
-class Lead:
-    url: str
-    title: str
+_SNIPPET_CHARS = 300
+_FIXES = {
+    403: "add json to search.formats in its settings.yml",
+    429: "its limiter allows four such searches an hour, so set server.limiter to false in its settings.yml",
+}
 
 
 @dataclass(frozen=True)
 class SearchReply:
     """The leads of a paid search, and what it used."""
 
-    leads: list[Lead]
+    leads: list[WebResult]
     input_tokens: int
     output_tokens: int
     cache_read_tokens: int
@@ -55,18 +57,25 @@ class SearchFailed(Exception):
         """What was billed, if the reply arrived whole."""
 
 
-def web_leads(found: Iterable[tuple[str, str]]) -> list[Lead]:
-    """The http(s) addresses among pairs of address and title, each once and in order."""
-    leads: dict[str, Lead] = {}
-    for url, title in found:
-        if url.lower().startswith(("http://", "https://")):
-            leads.setdefault(url, Lead(url, title or url))
+def web_leads(found: Iterable[tuple[str, str, str, str]]) -> list[WebResult]:
+    """The results with a web address, each once and in order, from address, title, date and snippet."""
+    leads: dict[str, WebResult] = {}
+    for url, title, dated, snippet in found:
+        if host_of(url) and url not in leads:
+            leads[url] = WebResult(
+                url=url,
+                title=clip(title or url, 200),
+                published=stated_date(dated),
+                snippet=clip(snippet, _SNIPPET_CHARS),
+            )
     return list(leads.values())
 
 
 class _Result(Contract):
     url: str | None = None
     title: str | None = None
+    content: str | None = None
+    published: str | None = Field(None, alias="publishedDate")
 
 
 class _Answer(Contract):
@@ -79,7 +88,7 @@ class Searxng:
         self._url = url.rstrip("/").removesuffix("/search") + "/search"
         self._timeout_s = timeout_s
 
-    async def search(self, query: str, limit: int) -> list[Lead]:
+    async def search(self, query: str, limit: int) -> list[WebResult]:
         # To SearXNG a word that starts with one of these picks an engine, a language or a time-out.
         words = " ".join(filter(None, (word.lstrip("!:<") for word in query.split())))
         try:
@@ -88,24 +97,25 @@ class Searxng:
                 httpx.AsyncClient(trust_env=False, timeout=None) as http,
             ):
                 response = await http.get(
-                    self._url, params={"q": words, "format": "json"}, headers=SEARXNG_HEADERS
+                    self._url,
+                    params={"q": words, "format": "json", "language": "all"},
+                    headers=SEARXNG_HEADERS,
                 )
         except TimeoutError:
             raise SearchFailed(f"SearXNG did not answer in {self._timeout_s:g} s") from None
         except (httpx.HTTPError, httpx.InvalidURL):
             raise SearchFailed("SearXNG could not be reached; check COPYDESK_SEARXNG_URL") from None
         if (status := response.status_code) != 200:
-            fix = (
-                "add json to search.formats in its settings.yml"
-                if status == 403
-                else "check COPYDESK_SEARXNG_URL"
-            )
+            fix = _FIXES.get(status, "check COPYDESK_SEARXNG_URL")
             raise SearchFailed(f"SearXNG answered HTTP {status}; {fix}", status=status)
         try:
             answer = _Answer.model_validate_json(response.content)
         except ValidationError:
             raise SearchFailed("the answer is not SearXNG's JSON; check COPYDESK_SEARXNG_URL") from None
-        leads = web_leads((each.url or "", each.title or "") for each in answer.results)
+        leads = web_leads(
+            (each.url or "", each.title or "", each.published or "", each.content or "")
+            for each in answer.results
+        )
         # An engine that failed earlier is listed as suspended on every query, and was not asked this one.
         failed = [each for each in answer.unresponsive_engines if not each[-1].startswith("Suspended")]
         if not leads and failed:

@@ -9,6 +9,8 @@ from copydesk.contracts.base import Message
 from copydesk.contracts.library import Excerpts, SourcesStored
 from copydesk.contracts.search import SearchResult
 from copydesk.contracts.sources import Source, SourceProblem
+from copydesk.contracts.versions import newer_version, without_version
+from copydesk.contracts.web import WebSearch, host_of
 
 _Reply = TypeVar("_Reply", Excerpts, SearchResult)
 
@@ -32,15 +34,35 @@ class Catalogue:
         self.sources: dict[str, Source] = {}
         """By key: the first part of a passage id."""
         self.problems: list[SourceProblem] = []
+        self.searches: dict[str, WebSearch] = {}
+        """The web searches that have been made, by query."""
         self._by_uri: dict[str, str] = {}
+        self._versions: dict[str, list[str]] = {}
+
+    @property
+    def hosts_found(self) -> set[str]:
+        """The hosts that web searches have shown."""
+        return {host_of(result.url) for search in self.searches.values() for result in search.results}
+
+    def at(self, uri: str) -> Source | None:
+        """The source that was read from this address, directly or through a redirect."""
+        return self.sources.get(self._by_uri.get(uri, "")[:16])
 
     def named(self, uris: Iterable[str]) -> list[str]:
         """Look up the SHA-256 of each source that was read. A file that came twice has both names."""
         return [*dict.fromkeys(self._by_uri[each] for each in uris if each in self._by_uri)]
 
     def add(self, source: Source) -> None:
-        self.sources.setdefault(source.key, source.model_copy(update={"id": f"s{len(self.sources) + 1}"}))
-        self._by_uri[source.uri] = source.sha256
+        self._by_uri |= dict.fromkeys(filter(None, [source.uri, source.requested]), source.sha256)
+        if source.key in self.sources:
+            return
+        self.sources[source.key] = source.model_copy(update={"id": f"s{len(self.sources) + 1}"})
+        keys = self._versions.setdefault(without_version(source.uri), [])
+        keys.append(source.key)
+        versions = [self.sources[key] for key in keys]
+        for each in versions:
+            newer = newer_version(each, versions)
+            self.sources[each.key] = each.model_copy(update={"superseded_by": newer.id if newer else None})
 
     async def catch_up(self, bus: Bus) -> None:
         """Read the sources that have been stored since the last call."""
@@ -51,4 +73,5 @@ class Catalogue:
             for source in entry.sources:
                 self.add(source)
             self.problems = list(dict.fromkeys([*self.problems, *entry.problems]))
+            self.searches |= {search.query: search for search in entry.searches}
             self.sequence = stored.sequence

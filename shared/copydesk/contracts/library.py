@@ -8,7 +8,9 @@ from copydesk.contracts.base import Message
 from copydesk.contracts.budget import Spender
 from copydesk.contracts.refresh import Reread, SourceComparison
 from copydesk.contracts.sources import Document, Excerpt, Source, SourceProblem
+from copydesk.contracts.tables import sparse
 from copydesk.contracts.tasks import Failure
+from copydesk.contracts.web import OfficialSites, WebFilters, WebResult, WebSearch
 
 
 class Search(Message):
@@ -24,6 +26,7 @@ class Search(Message):
     kinds: tuple[str, ...] = ()
     subjects: tuple[str, ...] = ()
     """All those of the report. The documents of one that the query names come first."""
+    official_sites: OfficialSites = sparse({})
 
 
 class Locate(Message):
@@ -43,16 +46,22 @@ class Read(Message):
     """How many neighbours to add on each side."""
     subjects: tuple[str, ...] = ()
     """All those of the report, from which each passage's `owner` is chosen."""
+    official_sites: OfficialSites = sparse({})
 
 
 class Discover(Message):
-    """Add to a run's sources what a search service finds, or one page."""
+    """Ask a search service, or add one page to a run's sources."""
 
     spender: Spender
     service: str
     """`web`, `mcp:<name>`, `url` to fetch the query itself, or `link` to do so if a source links to it."""
     query: str
     """A run pays for the same search once."""
+    fetch: int = 0
+    """How many of a search's first results to store, for a caller that has no model to choose among them."""
+    filters: WebFilters = WebFilters()
+    users_words: str = ""
+    """What the user wrote. Its names and figures may be sent out, even if a private source has them."""
 
 
 class Preview(Message):
@@ -75,7 +84,10 @@ class Excerpts(Message):
 
 
 class Discovered(Message):
+    results: tuple[WebResult, ...] = ()
     sources: tuple[str, ...] = ()
+    withheld: str = ""
+    """Why the query or the address was not sent."""
     problems: tuple[SourceProblem, ...] = ()
     failure: Failure | None = None
     deferred: bool = False
@@ -88,6 +100,7 @@ class SourcesStored(Message):
 
     sources: tuple[Source, ...] = ()
     problems: tuple[SourceProblem, ...] = ()
+    searches: tuple[WebSearch, ...] = sparse(())
 
 
 class Deleted(Message):

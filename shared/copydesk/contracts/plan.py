@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from copydesk.contracts.base import Contract, Relayed
 from copydesk.contracts.pipeline import Dimension
 from copydesk.contracts.tables import sparse
+from copydesk.contracts.web import OfficialSites
 
 SUMMARY = "summary"
 """The id of the part that has the report's title, summary and conclusion. The `stitch` stage writes it."""
@@ -62,6 +63,11 @@ class Plan(Contract):
     dimensions: tuple[Relayed[Dimension], ...] = ()
     scenario: str = ""
     """The one workload that every subject is priced for."""
+    priorities: tuple[str, ...] = sparse(())
+    """What the reader's situation makes important, as the planner sees it."""
+    official_sites: OfficialSites = sparse({})
+    versions: dict[str, str] = sparse({})
+    """By subject, its current release, as the planner found it."""
     estimate_usd: Decimal | None = None
     left_out: tuple[str, ...] = sparse(())
     """Subjects that a person has taken out of it."""

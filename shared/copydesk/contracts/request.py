@@ -6,15 +6,26 @@ from decimal import Decimal
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from copydesk.contracts.base import Message, Name, Sha256, Strict
 from copydesk.contracts.sources import MAX_FILES
 from copydesk.contracts.tables import sparse
+from copydesk.contracts.web import Domain, OfficialSites
 
 Engine = Literal["claude", "extractive"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Budget = Annotated[Decimal, Field(gt=0, le=100_000, allow_inf_nan=False)]
+
+
+def _whole_date(value: object) -> object:
+    # Pydantic would take a bare 2024 for seconds since 1970.
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) and value is not None:
+        raise ValueError("write the date as YYYY-MM-DD")
+    return value
+
+
+OptionalDate = Annotated[date | None, BeforeValidator(_whole_date)]
 
 
 class SourceRef(Strict):
@@ -35,7 +46,7 @@ class SourceRef(Strict):
     """What sort of source this is, where Copydesk should not work it out."""
     title: Phrase | None = sparse(None)
     """In place of its own. In a collection or an archive it stands before each file's own."""
-    published: date | None = sparse(None)
+    published: OptionalDate = sparse(None)
     """As YYYY-MM-DD, in place of the date that it states."""
     public_url: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4_000)] | None = sparse(
         None
@@ -46,14 +57,6 @@ class SourceRef(Strict):
     def details(self) -> dict[str, object]:
         """What the user has said of it, which holds for a later copy too."""
         return self.model_dump(include={"kind", "title", "published", "public_url"}, exclude_none=True)
-
-    @field_validator("published", mode="before")
-    @classmethod
-    def _is_a_whole_date(cls, value: object) -> object:
-        # Pydantic would take a bare 2024 for seconds since 1970.
-        if value is not None and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
-            raise ValueError("write the date as YYYY-MM-DD")
-        return value
 
     @field_validator("public_url")
     @classmethod
@@ -116,6 +119,14 @@ class ResearchRequest(Strict, Message):
     subjects: Annotated[tuple[Phrase, ...], Field(max_length=8)] = ()
     sources: Annotated[tuple[SourceRef, ...], Field(max_length=MAX_FILES)] = ()
     web: bool = False
+    sites: Annotated[tuple[Domain, ...], Field(max_length=20)] = sparse(())
+    """Search and read only these domains and their subdomains. Sources that you name are always read."""
+    exclude_sites: Annotated[tuple[Domain, ...], Field(max_length=100)] = sparse(())
+    """Never read these domains or their subdomains."""
+    since: OptionalDate = sparse(None)
+    """As YYYY-MM-DD. Leave out pages that are known to be older."""
+    official_sites: Annotated[OfficialSites, Field(max_length=20)] = sparse({})
+    """By subject, the domains that speak for it."""
     mcp: Annotated[tuple[Name, ...], Field(max_length=10)] = ()
     """Names of MCP servers that the operator has configured."""
     language: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$")] = "en"
@@ -163,6 +174,21 @@ class ResearchRequest(Strict, Message):
         if not any(map(str.isalnum, question)):
             raise ValueError("is empty; say what the report should answer")
         return question
+
+    @field_validator("official_sites", mode="before")
+    @classmethod
+    def _as_lists_by_subject(cls, given: object) -> object:
+        """Also take a subject's one domain by itself, and a list of `SUBJECT=DOMAIN`."""
+        if isinstance(given, dict):
+            return {name: [each] if isinstance(each, str) else each for name, each in given.items()}
+        if not isinstance(given, list | tuple):
+            return given
+        sites: dict[str, list[str]] = {}
+        for subject, _, domain in (str(pair).rpartition("=") for pair in given):
+            if not subject.strip():
+                raise ValueError("write each as SUBJECT=DOMAIN, such as Acme=acme.com")
+            sites.setdefault(subject.strip(), []).append(domain)
+        return sites
 
     @field_validator("subjects", "dimensions", "keywords", "mcp")
     @classmethod

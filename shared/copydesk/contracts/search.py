@@ -7,6 +7,8 @@ from pydantic import Field, StringConstraints, model_validator
 from copydesk.contracts.base import Contract, Message, Name, Relayed, Strict
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILES
+from copydesk.contracts.tables import sparse
+from copydesk.contracts.web import OfficialSites
 
 DEFAULT_CHARS = 12_000
 MAX_CHARS = 200_000
@@ -21,7 +23,7 @@ class SearchQuery(Strict):
     queries: Annotated[tuple[Query, ...], Field(max_length=32)] = ()
     """One for each table or section, in the source's own words."""
     read: Annotated[tuple[Query, ...], Field(max_length=32)] = ()
-    """`sources`, a source's id or name, or one and `outline`, `page 4`, a heading or a table's title."""
+    """`sources`, a source's id or name, or one and `outline`, `page 4`, `find WORD`, or a heading."""
     subject: Subject = ""
     """Its own documents come first, and others count only where they name it."""
     chars: Annotated[int, Field(ge=1, le=MAX_CHARS)] = DEFAULT_CHARS
@@ -42,6 +44,7 @@ class SearchRequest(Message):
     sources: Annotated[tuple[Relayed[SourceRef], ...], Field(max_length=MAX_FILES)] = ()
     subjects: tuple[str, ...] = ()
     """All those of the report. The documents of one that a query names come first."""
+    official_sites: OfficialSites = sparse({})
     about: str = ""
     """The subject to take for a query that names none."""
     only: tuple[str, ...] = ()

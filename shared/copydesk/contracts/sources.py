@@ -96,6 +96,10 @@ class Document(Contract):
     title: str
     passages: tuple[Passage, ...]
     published: date | None = None
+    updated: date | None = sparse(None)
+    """When a page says that it was last changed."""
+    version: str = sparse("")
+    """The release of a product that a page says it describes, such as `2.4.x`."""
     warnings: tuple[str, ...] = ()
     """What was left out and why, such as an unreadable page."""
 
@@ -177,7 +181,17 @@ class Source(Message):
     kind: str = "document"
     """Such as `engineering blog`, `job post`, `filing` or `press release`."""
     published: date | None = None
+    updated: date | None = sparse(None)
+    """When it says that it was last changed."""
     retrieved_at: datetime
+    version: str | None = None
+    """The release of a product that it describes, where its address or its page says so."""
+    superseded_by: str | None = None
+    """The id of the source that is a newer version of the same page."""
+    owner: str | None = None
+    """In a report: the subject whose own site or document it is."""
+    requested: str = sparse("")
+    """The address that was asked for, if that led to another."""
     via: str = ""
     """The MCP server that gave it, if one did."""
     copy_of: Sha256 | None = None
@@ -196,6 +210,11 @@ class Source(Message):
     @property
     def address(self) -> str:
         return self.public_url or self.uri
+
+    @property
+    def dated(self) -> date | None:
+        """The last day on which it is known to have been written or changed."""
+        return max(filter(None, [self.published, self.updated]), default=None)
 
     @property
     def key(self) -> str:
@@ -219,6 +238,8 @@ class SourceProblem(Contract):
     partial: bool = False
     summed: bool = sparse(False)
     """Whether a report gives it one line with the others that have its cause."""
+    passing: bool = sparse(False)
+    """Whether the site was only busy, so that the page may be asked for again."""
     search: bool = sparse(False)
     """Whether `uri` names a search service that failed, and not a document."""
 

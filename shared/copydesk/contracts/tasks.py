@@ -15,6 +15,7 @@ from copydesk.contracts.request import Engine, SourceRef, Statement
 from copydesk.contracts.sources import Excerpt, SourceProblem
 from copydesk.contracts.tables import sparse
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
+from copydesk.contracts.web import OfficialSites, WebFilters
 
 
 class Brief(Contract):
@@ -33,7 +34,11 @@ class Brief(Contract):
     keywords: tuple[str, ...] = ()
     """Those that this task's part must use."""
     voice: str = ""
+    priorities: tuple[str, ...] = sparse(())
+    official_sites: OfficialSites = sparse({})
+    versions: dict[str, str] = sparse({})
     web: bool = False
+    filters: WebFilters = sparse(WebFilters())
     mcp: tuple[str, ...] = ()
     nli: bool = False
     given: tuple[str, ...] | None = None

@@ -1,6 +1,5 @@
 """The agent loop, run by code: one billed request a turn, ended by limits, by the agent or by validation."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -13,17 +12,21 @@ from pydantic import BaseModel, ConfigDict, Field
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import CheckWork
 from copydesk.llm.billing import BudgetClient
+from copydesk.llm.conversation import Conversation
 from copydesk.llm.evidence import EvidencePool, Lookups
+from copydesk.llm.lookups import look_up
 from copydesk.llm.model import ModelJob, ModelReply, ModelRequest
-from copydesk.llm.schema import Bounds, schema_of
+from copydesk.llm.schema import Bounds, in_words, schema_of
 from copydesk.service.job import TaskFailure
 from copydesk.service.journal import Journal
 from copydesk.text import clip
 
 log = structlog.get_logger()
 
-_LOOKUPS_A_TURN = 4
-_compact = partial(json.dumps, ensure_ascii=False, default=str, separators=(",", ":"))
+_LOOKUPS_A_TURN = 8
+_ROUNDS_ON_THE_WEB = 2
+_TURN_SIZE, _CONVERSATION_SIZE = 2, 5
+"""The most that one round of lookups, and all the evidence of a conversation, take of `evidence_chars`."""
 
 
 class Form(BaseModel):
@@ -38,12 +41,14 @@ R = TypeVar("R")
 
 
 class Turn(Form, Generic[F]):
+    note: str = ""
+    """With lookups: what you have concluded so far, in a few lines. You will be shown it again."""
+    web_searches: list[str] = []
+    """At most 8 queries for a search engine, if the request has `web`."""
     searches: list[str] = []
-    """Keyword searches to run before you answer, at most 4."""
+    """At most 8 keyword searches of the sources that the run already has."""
     reads: list[str] = []
-    """At most 4 of: a passage id, a URL, `sources`, or a source's id and `outline`, a page or a heading."""
-    keep: list[str] = []
-    """With searches or reads: the ids of the passages that you will need, so that they stay in view."""
+    """At most 8 of: a URL, a source's id, a passage id, or a URL or a source's id and a place in it."""
     result: F | None = None
     """Your finished work. Leave it out to have the searches and reads run first."""
 
@@ -69,6 +74,8 @@ class Agent:
     may_search: bool = False
     second_chances: int = 0
     """How many invalid answers are sent back with their error."""
+    rounds: int | None = None
+    """How many rounds of lookups it may make on the web, if looking things up is its job."""
 
     @property
     def can_search(self) -> bool:
@@ -85,16 +92,16 @@ class Agent:
         settings = self.job.settings
         refusal = ""
         chances, error = self.second_chances, ""
+        rounds = settings.max_turns - 1 if self.can_search else 0
+        if self.job.task.brief.web:
+            rounds = min(rounds, _ROUNDS_ON_THE_WEB if self.rounds is None else self.rounds)
+        conversation = self._opening(known, bounds or {}, rounds)
         for number in range(1, settings.max_turns + 1):
             turns_left = settings.max_turns - number
-            searching = self.can_search and turns_left > 0
-            shape: type[Form] = Turn[form] if searching else form  # type: ignore[valid-type]
-            schema = schema_of(
-                shape, {"cites": self.evidence.aliases if self.evidence else (), **(bounds or {})}
-            )
-            prompt = self._prompt(known, error, turns_left if searching else None)
+            schema = self._schema(form, bounds or {}, rounds)
+            marks = conversation.cache_marks(goes_on=rounds > 0 and (number > 1 or self.rounds is not None))
             try:
-                reply = await self._ask(number, prompt, schema, searching)
+                reply = await self._ask(number, conversation, marks, schema)
             except TaskFailure as failure:
                 if refusal and failure.failure.kind == "setup":
                     raise Unusable(f"{refusal} Its fallback failed. {failure}") from failure
@@ -106,12 +113,12 @@ class Agent:
                     raise Unusable(refusal)
                 continue
             try:
-                filled = shape.model_validate(self._answer(reply))
-                if isinstance(filled, Turn) and filled.result is None:
-                    await self._look_up(number, filled)
-                    error = ""
-                    continue
-                return accept(filled.result if isinstance(filled, Turn) else filled)  # type: ignore[arg-type]
+                turn = self._turn(reply, form)
+                if turn.result is not None:
+                    return accept(turn.result)
+                if not (rounds and turns_left):
+                    raise ValueError("no lookups are left, so the answer must have its `result`")
+                rounds = await self._look_up(number, turn, conversation, min(rounds, turns_left) - 1)
             except ValueError as invalid:
                 error = clip(explain(invalid), 1_000)
                 # The SDK loses the stop reason of a reply whose end arrives in one burst.
@@ -124,6 +131,10 @@ class Agent:
                 if not chances:
                     break
                 chances -= 1
+                rounds = min(rounds, max(turns_left - 1, 0))
+                conversation.append(
+                    your_last_answer=reply.answer, your_last_answer_was_rejected=error, **self._next(rounds)
+                )
         raise Unusable(f"{self.model} gave no usable answer: {error}")
 
     def _fall_back(self) -> bool:
@@ -138,57 +149,82 @@ class Agent:
         self.model = str(other)
         return True
 
-    def _answer(self, reply: ModelReply) -> dict[str, Any]:
-        if reply.truncated or reply.answer is None:
+    @property
+    def _is_claude(self) -> bool:
+        return "claude" in self.model
+
+    def _schema(self, form: type[Form], bounds: Bounds, rounds: int) -> dict[str, Any]:
+        """Claude gets one schema for a role, since a changed tool voids the prompt cache.
+
+        Any other model may be a small one, which needs a schema that allows only right ids.
+        """
+        shape = Turn[form] if self.can_search and (rounds or self._is_claude) else form  # type: ignore[valid-type]
+        narrowed = {"cites": self.evidence.aliases if self.evidence else (), **bounds}
+        return schema_of(shape, {} if self._is_claude else narrowed)
+
+    def _turn(self, reply: ModelReply, form: type[F]) -> Turn[F]:
+        """Validate a reply. A form that comes without its `result` wrapper is taken as the result."""
+        answer = reply.answer
+        if reply.truncated or answer is None:
             raise ValueError("the answer was prose, where a call of the StructuredOutput tool is needed")
-        return reply.answer
+        shape: type[Turn[F]] = Turn[form]  # type: ignore[valid-type]
+        if self.can_search and answer.keys().isdisjoint(form.model_fields):
+            return shape.model_validate(answer)
+        return shape(result=form.model_validate(answer))
 
-    async def _look_up(self, number: int, turn: Turn[Any]) -> None:
-        evidence, task = self.evidence, self.job.task
-        if evidence is None or not (turn.searches or turn.reads):
+    def _opening(self, known: dict[str, Any], bounds: Bounds, rounds: int) -> Conversation:
+        task, conversation = self.job.task, Conversation()
+        known = dict(known)
+        conversation.append(
+            request=known.pop("request", None),
+            task=task.handoff.model_dump(),
+            a_source_failed_earlier=task.failed_before,
+        )
+        if self.evidence:
+            # A small model copies the ids of the lookups, which it has no use for if it cannot search.
+            conversation.append(**self.evidence.take_new(with_lookups=self.can_search))
+        conversation.append(
+            **known, allowed=in_words(bounds) if self._is_claude else {}, **self._next(rounds)
+        )
+        return conversation
+
+    def _next(self, rounds: int) -> dict[str, Any]:
+        if rounds or not self.can_search:
+            return {"turns_left_for_lookups": rounds}
+        return {"next": "No lookups are left. Give your `result` now."}
+
+    async def _look_up(self, number: int, turn: Turn[Any], conversation: Conversation, rounds: int) -> int:
+        """Run a turn's lookups and append what they found. Returns how many rounds are then left."""
+        pool, limit = self.evidence, self.job.settings.evidence_chars
+        asked = [each[:_LOOKUPS_A_TURN] for each in (turn.web_searches, turn.searches, turn.reads)]
+        if pool is None or not any(asked):
             raise ValueError("the answer has no result, and asks for no search or read")
+        most = _CONVERSATION_SIZE * limit
+        room = max(min(_TURN_SIZE * limit, most - pool.shown_chars), limit // 4)
+        pool.lay_out(
+            await self.journal.once(f"lookups{number}", Lookups, partial(look_up, pool, *asked, room=room))
+        )
+        found = pool.take_new()
+        rounds = rounds if pool.shown_chars < most else 0
+        conversation.append(your_note=clip(turn.note, 2_000), **found, **self._next(rounds))
+        return rounds
 
-        async def look() -> Lookups:
-            searched = [await evidence.search(clip(each, 300)) for each in turn.searches[:_LOOKUPS_A_TURN]]
-            goal = " ".join([*turn.searches, task.brief.question])
-            return Lookups(
-                lookups=(
-                    *searched,
-                    *[await evidence.read(each, goal) for each in turn.reads[:_LOOKUPS_A_TURN]],
-                )
-            )
-
-        evidence.lay_out(await self.journal.once(f"lookups{number}", Lookups, look))
-        evidence.keep(turn.keep)
-
-    def _prompt(self, known: dict[str, Any], error: str, turns_left: int | None) -> str:
-        """Build a turn's prompt as one JSON object, so that no outside text can leave its string."""
-        task = self.job.task
-        sections = {
-            "sources": self.evidence.shown() if self.evidence else None,
-            "outlines": self.evidence.outlines if self.evidence else None,
-            # A small model copies the ids of this list, which it has no use for if it cannot search.
-            "lookups_so_far": self.evidence.history if self.evidence and self.can_search else None,
-            **known,
-            "task": task.handoff.model_dump(),
-            "turns_left_for_lookups": turns_left,
-            "a_source_failed_earlier": task.failed_before,
-            "your_last_answer_was_rejected": error,
-        }
-        lines = [f"{json.dumps(name)}: {_compact(value)}" for name, value in sections.items() if value]
-        return "{\n" + ",\n".join(lines) + "\n}"
-
-    async def _ask(self, number: int, prompt: str, schema: dict[str, Any], searching: bool) -> ModelReply:
+    async def _ask(
+        self, number: int, conversation: Conversation, marks: tuple[int, ...], schema: dict[str, Any]
+    ) -> ModelReply:
         job = self.job
         await job.model.prepare()
-        protocol = [
-            prompt_file(__package__, "protocol"),
-            prompt_file(__package__, "lookups") if searching else "",
+        shared = [
+            "protocol",
+            *["lookups"] * self.can_search,
+            *["web"] * (self.can_search and job.task.brief.web),
         ]
+        protocol = [prompt_file(__package__, name) for name in shared]
         request = ModelRequest(
             model=self.model,
             system="\n\n".join(filter(None, [self.instructions, job.task.options.prompt, *protocol])),
-            prompt=prompt,
+            blocks=tuple(conversation.blocks),
+            cached=marks,
             schema=schema,
             max_tokens=self.max_tokens,
             timeout_s=job.task.options.timeout_s or job.settings.time_for(self.max_tokens),

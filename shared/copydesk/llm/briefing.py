@@ -18,6 +18,10 @@ def briefing(brief: Brief, *, voice: bool = False) -> dict[str, Any]:
             f"{each.name} (in {each.unit})" if each.unit else each.name for each in brief.dimensions
         ],
         "scenario": brief.scenario,
+        "what_matters_to_this_reader": brief.priorities,
+        "web": brief.web and (brief.filters.model_dump(mode="json", exclude_defaults=True) or True),
+        "official_sites": brief.official_sites,
+        "current_versions": brief.versions,
     }
     return {
         "request": {name: value for name, value in request.items() if value},

@@ -19,12 +19,27 @@ _OVERHEAD_TOKENS = 4_000
 class ModelRequest:
     model: str
     system: str
-    prompt: str
+    blocks: tuple[str, ...]
+    """The prompt. A later turn of a conversation repeats these, and adds one."""
     schema: dict[str, Any]
     max_tokens: int
     timeout_s: float
     idle_s: float
     effort: str | None = None
+    cached: tuple[int, ...] = ()
+    """The blocks, by position, at whose end the provider is to look in its prompt cache and write to it."""
+
+    @property
+    def content(self) -> list[dict[str, Any]]:
+        """The prompt as the Messages API takes it."""
+        return [
+            {
+                "type": "text",
+                "text": text,
+                **({"cache_control": {"type": "ephemeral"}} if at in self.cached else {}),
+            }
+            for at, text in enumerate(self.blocks)
+        ]
 
     @property
     def most(self) -> Usage:
@@ -32,7 +47,7 @@ class ModelRequest:
 
         No token is shorter than a byte, so this needs no provider's tokenizer.
         """
-        sent = json.dumps([self.system, self.prompt, self.schema], ensure_ascii=False).encode()
+        sent = json.dumps([self.system, self.blocks, self.schema], ensure_ascii=False).encode()
         return Usage(
             input_tokens=len(sent) + _OVERHEAD_TOKENS, output_tokens=self.max_tokens, surcharge=REGIONAL
         )

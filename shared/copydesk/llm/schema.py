@@ -56,5 +56,14 @@ def _narrowed(field: dict[str, Any], bound: Sequence[str] | range) -> dict[str, 
     return {**field, "items": choice} if field.get("type") == "array" else {**field, **choice}
 
 
+def in_words(bounds: Bounds) -> dict[str, Any]:
+    """The bounds as a prompt states them, for a model whose schema must not change."""
+    return {
+        name: f"{bound.start} to {bound.stop - 1} items" if isinstance(bound, range) else bound
+        for name, bound in bounds.items()
+        if 0 < len(bound) <= _MOST_CHOICES
+    }
+
+
 def exactly(count: int) -> range:
     return range(count, count + 1)

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import signal
 import tempfile
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -120,8 +121,10 @@ def _options(request: ModelRequest, folder: Path, diagnostics: Diagnostics) -> s
             **(_NO_PROBES if cloud() == "Bedrock" else {}),
             # The only way to the reply's headers.
             "BUN_CONFIG_VERBOSE_FETCH": "true",
-            # No two prompts share their end, so a cache write would only cost more.
+            # The request has its own cache marks. The CLI's would pay to store prompts that never recur.
             "DISABLE_PROMPT_CACHING": "1",
+            # That header is a system block which changes with the prompt, and would void a gateway's cache.
+            "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
         },
     )
 
@@ -144,8 +147,11 @@ def _launcher(folder: Path) -> Path:
 
 
 async def _listen(request: ModelRequest, options: sdk.ClaudeAgentOptions, seen: _Seen) -> None:
+    async def prompt() -> AsyncIterator[dict[str, Any]]:
+        yield {"type": "user", "message": {"role": "user", "content": request.content}}
+
     try:
-        async for message in sdk.query(prompt=request.prompt, options=options):
+        async for message in sdk.query(prompt=prompt(), options=options):
             _note(message, seen)
     except sdk.ClaudeSDKError as error:
         # The allowance makes even a good answer end in an error, so the messages tell what happened.

@@ -18,9 +18,11 @@ from copydesk.contracts.sources import Excerpt, Source, SourceProblem
 from copydesk.contracts.verdict import Ruling
 from copydesk.report.changes import additions_of, changes_of
 from copydesk.report.decisions import decisions_of, passages_chosen, undone_of
+from copydesk.runs.brief import official_sites
 from copydesk.runs.claim_status import ClaimStatuses, finding_of
 from copydesk.runs.review_items import dropped_questions, gaps, open_items, waiting_items
 from copydesk.runs.state import RunState
+from copydesk.sources.owners import owners
 
 
 def passages_needed(state: RunState) -> set[str]:
@@ -87,7 +89,9 @@ def build_report(
             for block in blocks
             for each in block.claims
         ),
-        sources=tuple(each for each in sources if each.sha256 not in state.withdrawn or each.key in cited),
+        sources=_with_owners(
+            state, [each for each in sources if each.sha256 not in state.withdrawn or each.key in cited]
+        ),
         unread=unread,
         gaps=tuple(map(_gap, open_gaps)),
         gap_details=tuple(open_gaps),
@@ -228,3 +232,11 @@ def _without_empty_sections(blocks: Sequence[Block], needed: Collection[str]) ->
         if not (section and ends_at_once):
             kept.append(block)
     return kept[::-1] or [*blocks[:1]]
+
+
+def _with_owners(state: RunState, sources: list[Source]) -> tuple[Source, ...]:
+    found = owners(sources, state.plan.subjects if state.plan else (), official_sites(state))
+    return tuple(
+        source.model_copy(update={"owner": owner or None})
+        for source, owner in zip(sources, found, strict=True)
+    )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from copydesk.contracts.draft import is_sound
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
 from copydesk.contracts.sources import Place, Source, locator_steps
+from copydesk.contracts.web import host_of
 from copydesk.pipelines.engines import abilities_of
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, Tone, line, plain
@@ -119,7 +120,9 @@ def describe(source: Source, labels: Labels | None = None, *, retrieved: bool = 
     notes = [
         "" if source.kind == "document" else source.kind,
         labels("copy") if source.copy_of else "",
+        f"v{source.version}" if source.version else "",
         labels("published", source.published) if source.published else "",
+        labels("updated", source.updated) if source.updated else "",
         labels("retrieved", source.retrieved_at.date()) if retrieved else "",
     ]
     return ", ".join(filter(None, notes))
@@ -191,10 +194,17 @@ def caveats(report: Report, labels: Labels | None = None) -> list[str]:
 
 
 def method_notes(report: Report, say: Labels) -> list[str]:
-    """What in the report is the author's own, which is said at its end."""
+    """What in the report is the author's own, and whether its evidence is one-sided. These end it."""
     advises = any(claim.kind == "judgement" for claim in report.claims)
     assumed = [say("assumption", plain(report.assumption))] if report.assumption else []
-    return [*([say("advice_notice")] if advises else []), *assumed]
+    cited = [*cited_sources(report)]
+    # Whose a file is can only be guessed from its name.
+    one_sided = cited and all(source.owner and host_of(source.uri) for source in cited)
+    return [
+        *([say("advice_notice")] if advises else []),
+        *assumed,
+        *([say("own_sites_only")] if one_sided else []),
+    ]
 
 
 def _unjudged(report: Report, say: Labels) -> str:

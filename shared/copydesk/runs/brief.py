@@ -3,6 +3,7 @@
 from copydesk.contracts.pipeline import Dimension
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import Brief
+from copydesk.contracts.web import OfficialSites, WebFilters
 from copydesk.runs.state import RunState
 
 
@@ -29,12 +30,29 @@ def brief_of(state: RunState, part_id: str | None) -> Brief:
         grades=state.pipeline.grades,
         keywords=keywords,
         voice=request.voice,
+        priorities=plan.priorities if plan else (),
+        official_sites=official_sites(state),
+        versions=plan.versions if plan else {},
         web=request.web,
+        filters=WebFilters(sites=request.sites, exclude_sites=request.exclude_sites, since=request.since),
         mcp=request.mcp,
         nli=request.nli,
         given=_given(state, part_id),
         left_out=plan.left_out if plan else (),
     )
+
+
+def official_sites(state: RunState) -> OfficialSites:
+    """The domains that speak for each subject: the user's, then those that the planner found."""
+    plan, given = state.plan, state.request.official_sites
+    spelt = {name.casefold(): name for name in (plan.subjects if plan else state.request.subjects)}
+    taken = {domain for domains in given.values() for domain in domains}
+    planned = plan.official_sites if plan else {}
+    sites = {name: tuple(each for each in domains if each not in taken) for name, domains in planned.items()}
+    for typed, domains in given.items():
+        name = spelt.get(typed.casefold(), typed)
+        sites[name] = (*domains, *sites.get(name, ()))
+    return sites
 
 
 def _given(state: RunState, part_id: str | None) -> tuple[str, ...]:

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 
 from copydesk.bus import subjects
-from copydesk.bus.library import ask_librarian
+from copydesk.bus.library import Catalogue, ask_librarian
 from copydesk.contracts.library import Discover, Discovered, Excerpts, Locate, Read, Search
 from copydesk.contracts.search import SearchQuery, SearchRequest, SearchResult
 from copydesk.contracts.sources import Excerpt
+from copydesk.contracts.web import OfficialSites
 from copydesk.service.job import Job, RunHasStopped, TaskFailure
 
 _DISCOVERY_TIMEOUT_S = 180
+UNSEEN_PAGES = 5
+"""How many of a search's first results to fetch where no model can choose among them."""
 
 
 class Library:
@@ -19,6 +22,7 @@ class Library:
         self._job = job
         self._run_id = job.task.run_id
         self._failed: set[str] = set()
+        self._catalogue = Catalogue(self._run_id)
 
     @property
     def services(self) -> tuple[str, ...]:
@@ -29,6 +33,15 @@ class Library:
     @property
     def subjects(self) -> tuple[str, ...]:
         return self._job.task.brief.subjects
+
+    @property
+    def official_sites(self) -> OfficialSites:
+        return self._job.task.brief.official_sites
+
+    async def catalogue(self) -> Catalogue:
+        """The run's sources and web searches, as they are now."""
+        await self._catalogue.catch_up(self._job.bus)
+        return self._catalogue
 
     async def search(
         self,
@@ -49,6 +62,7 @@ class Library:
             without=tuple(without),
             kinds=tuple(kinds),
             subjects=self.subjects,
+            official_sites=self.official_sites,
         )
         return await self._excerpts(subjects.SEARCH, request)
 
@@ -61,6 +75,7 @@ class Library:
             run_id=self._run_id,
             wanted=wanted,
             subjects=self.subjects,
+            official_sites=self.official_sites,
             about=getattr(part, "subject", ""),
             only=tuple(only),
             kinds=tuple(kinds),
@@ -72,7 +87,11 @@ class Library:
     async def read(self, ids: Iterable[str], *, around: int = 0) -> dict[str, Excerpt]:
         """The passages that exist, by id."""
         request = Read(
-            run_id=self._run_id, ids=tuple(dict.fromkeys(ids)), around=around, subjects=self.subjects
+            run_id=self._run_id,
+            ids=tuple(dict.fromkeys(ids)),
+            around=around,
+            subjects=self.subjects,
+            official_sites=self.official_sites,
         )
         return {each.id: each for each in await self._excerpts(subjects.READ, request)} if request.ids else {}
 
@@ -83,10 +102,22 @@ class Library:
         request = Locate(run_id=self._run_id, text=text, only=tuple(only), without=tuple(without))
         return await self._excerpts(subjects.LOCATE, request)
 
-    async def discover(self, service: str, query: str) -> Discovered:
+    def discovery(self, service: str, query: str, fetch: int = 0) -> Discover:
+        """The request for a search or a page, under the user's filters."""
+        brief = self._job.task.brief
+        return Discover(
+            spender=self._job.spender("librarian", service),
+            service=service,
+            query=query,
+            fetch=fetch,
+            filters=brief.filters,
+            users_words="\n".join([*(brief.given or [brief.question]), *brief.filters.sites]),
+        )
+
+    async def discover(self, service: str, query: str, fetch: int = 0) -> Discovered:
         job = self._job
         await job.ensure_lease()
-        request = Discover(spender=job.spender("librarian", service), service=service, query=query)
+        request = self.discovery(service, query, fetch)
         found = await job.bus.ask(
             subjects.DISCOVER,
             request,

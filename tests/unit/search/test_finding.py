@@ -10,6 +10,7 @@ from copydesk.contracts.library import Read, Search
 from copydesk.contracts.search import SearchRequest
 from copydesk.contracts.sources import Document, Passage, Source
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
+from copydesk.llm.lookups import look_up, search
 from copydesk_librarian.index.terms import ids_in
 from copydesk_librarian.search.semantic import model_for
 
@@ -180,18 +181,19 @@ async def test_an_agents_pool_shows_whole_tables_whose_words_they_are_and_an_out
     library = SimpleNamespace(services=(), subjects=("Alder", "Birch"), look=look, read=read)
     pool = EvidencePool(library, 20_000)
     lookups = [
-        await pool.search("assets"),
-        await pool.search("retained", subject="Alder"),
-        await pool.read("s4", ""),
+        await search(pool, "assets"),
+        await search(pool, "retained", subject="Alder"),
+        *(await look_up(pool, [], [], ["s4"], room=10_000)).lookups,
     ]
 
     pool.lay_out(Lookups.model_validate_json(Lookups(lookups=lookups).model_dump_json()))
 
-    accounts, own, rival = pool.shown()
+    shown = pool.take_new()
+    accounts, own, rival = shown["sources"]
     assert accounts["passages"][0]["table"] == "Balance sheet" and len(accounts["passages"]) == 4
-    assert pool.history[0]["found"] == [accounts["passages"][3]["id"]]
+    assert shown["lookups"][0]["found"] == [accounts["passages"][3]["id"]]
     assert own["whose"].startswith("Alder's own") and "On Alder, it is a rival's word" in rival["whose"]
-    assert "Outlook" in pool.outlines[accounts["source"]]
+    assert "Outlook" in shown["outlines"][accounts["source"]]
 
 
 class Senses:
@@ -244,16 +246,17 @@ def test_a_named_model_needs_the_extra_and_its_folder():
         model_for("./no-such-folder", [])
 
 
-def test_passages_that_an_agent_keeps_outlast_later_lookups():
+def test_a_passage_is_shown_once_and_one_that_did_not_fit_can_be_read_later():
     source = Source(sha256="a" * 64, uri="a.md", title="A", retrieved_at=datetime.now(UTC))
     found = source.excerpts(Document(title="A", passages=[Passage(text=f"{n} " * 50) for n in range(9)]))
     pool = EvidencePool(None, 400)
+    turns = []
 
-    for start, keep in ((0, []), (3, ["P2", "P99"]), (6, [])):
-        pool.lay_out(Lookups(lookups=[Lookup(asked="more", excerpts=found[start : start + 3])]))
-        pool.keep(keep)
+    for excerpts in (found[:5], found[1:]):
+        pool.lay_out(Lookups(lookups=[Lookup(asked="more", excerpts=excerpts)]))
+        turns.append([each["id"] for each in pool.take_new()["sources"][0]["passages"]])
 
-    assert pool.visible() == ["P2", "P7", "P8"]
+    assert turns == [["P1", "P2", "P3"], ["P4", "P5", "P6", "P7", "P8", "P9"]]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from copydesk.contracts.sources import Source
-from copydesk_librarian.search.owners import owners
+from copydesk.sources.owners import owners
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from copydesk_librarian.web import AnthropicSearch, Lead, SearchFailed, SearchReply, Searxng
+from copydesk.contracts.web import WebResult
+from copydesk_librarian.web import AnthropicSearch, SearchFailed, SearchReply, Searxng
 from tests.site import Reply, Site, as_json
 
 HITS = [
@@ -46,7 +47,7 @@ async def search(site, reply, **options):
 
 async def test_one_request_with_one_search_gives_leads_and_the_final_usage(site):
     reply = await search(site, stream(events(HITS, failed("max_uses_exceeded"))))
-    assert reply == SearchReply([Lead("https://a.example/", "A")], 9000, 40, 3, 4, 1)
+    assert reply == SearchReply([WebResult(url="https://a.example/", title="A")], 9000, 40, 3, 4, 1)
     (request,) = site.requests
     body = json.loads(request.body)
     assert "fake-key" in str(request.headers)
@@ -125,7 +126,7 @@ def test_the_bound_covers_a_full_context_and_the_output_of_every_step():
 async def test_searxng_gives_web_leads_once_each_up_to_the_limit(site):
     site.searxng(["/a", "magnet:?x", "/a", "/b", "/c"], unresponsive=["one"])
     leads = await Searxng(site.url("/")).search("!images C++ & Köln", 2)
-    assert leads == [Lead(site.url("/a"), "/a"), Lead(site.url("/b"), "/b")]
+    assert leads == [WebResult(url=site.url(path), title=path, snippet="A snippet.") for path in ("/a", "/b")]
     assert site.requests[0].query["q"] == "images C++ & Köln"
 
 

@@ -20,6 +20,7 @@ overrode: "Regel übergangen – {}"
 quotation: "„{}“"
 as_of: "Stand: {}"
 published: veröffentlicht {}
+updated: "aktualisiert {}"
 retrieved: abgerufen {}
 copy: Nachdruck
 private: nicht öffentlich
@@ -79,6 +80,7 @@ new: neu
 vanished: verschwunden
 advice: "Unser Rat:"
 advice_checked: "Rat, an seinen Gründen geprüft"
+own_sites_only: "Alle Belege stammen von den eigenen Websites der untersuchten Anbieter. Keine unabhängige Quelle bestätigt sie."
 advice_notice: "Was als Rat gekennzeichnet ist, ist die eigene Einschätzung des Verfassers. Die Gründe dafür wurden geprüft; aus einer Quelle stammt er nicht."
 did_accepted: "Akzeptiert"
 did_acknowledged: "Zur Kenntnis genommen"

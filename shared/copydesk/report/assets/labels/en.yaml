@@ -21,6 +21,7 @@ overrode: "Overrode the rule {}"
 quotation: "“{}”"
 as_of: As of {}
 published: published {}
+updated: "updated {}"
 retrieved: retrieved {}
 copy: syndicated copy
 private: not public
@@ -80,6 +81,7 @@ new: new
 vanished: vanished
 advice: "Our advice:"
 advice_checked: "Advice, checked against its reasons"
+own_sites_only: "All the evidence comes from the subjects' own websites. No independent source confirms it."
 advice_notice: "Advice in this report is the author's own judgement. Its reasons were checked; no source gives it."
 did_accepted: "Accepted"
 did_acknowledged: "Acknowledged"

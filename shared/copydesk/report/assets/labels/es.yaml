@@ -20,6 +20,7 @@ overrode: "Regla anulada – {}"
 quotation: "«{}»"
 as_of: A fecha de {}
 published: publicado el {}
+updated: "actualizado {}"
 retrieved: consultado el {}
 copy: reproducción
 private: no público
@@ -79,6 +80,7 @@ new: nueva
 vanished: desaparecida
 advice: "Nuestro consejo:"
 advice_checked: "Consejo, contrastado con sus motivos"
+own_sites_only: "Todas las pruebas proceden de los sitios web de las propias partes analizadas. Ninguna fuente independiente las confirma."
 advice_notice: "Lo señalado como consejo es criterio del autor. Se comprobaron sus motivos; no procede de ninguna fuente."
 did_accepted: "Aceptado"
 did_acknowledged: "Se tomó nota"

@@ -20,6 +20,7 @@ overrode: "Règle outrepassée – {}"
 quotation: "« {} »"
 as_of: À la date du {}
 published: publié le {}
+updated: "mis à jour {}"
 retrieved: consulté le {}
 copy: reprise
 private: non public
@@ -79,6 +80,7 @@ new: nouveau
 vanished: disparu
 advice: "Notre conseil :"
 advice_checked: "Conseil, vérifié au regard de ses motifs"
+own_sites_only: "Tous les éléments proviennent des sites des acteurs étudiés. Aucune source indépendante ne les confirme."
 advice_notice: "Ce qui est signalé comme conseil relève du jugement de l'auteur. Ses motifs ont été vérifiés ; il ne provient d'aucune source."
 did_accepted: "Accepté"
 did_acknowledged: "Pris en compte"

@@ -20,6 +20,7 @@ overrode: "規則を上書き：{}"
 quotation: 「{}」
 as_of: "{} 時点"
 published: "{} 公開"
+updated: "更新 {}"
 retrieved: "{} 取得"
 copy: 転載
 private: 非公開
@@ -79,6 +80,7 @@ new: 新規
 vanished: 消失
 advice: "筆者の助言："
 advice_checked: "助言（根拠を確認済み）"
+own_sites_only: "根拠はすべて調査対象自身のウェブサイトによるものです。独立した情報源による裏付けはありません。"
 advice_notice: "助言と記した箇所は筆者自身の判断です。その根拠は確認済みですが、助言そのものは出典によるものではありません。"
 did_accepted: "承認"
 did_acknowledged: "確認済み"

@@ -20,6 +20,7 @@ overrode: "已推翻规则：{}"
 quotation: “{}”
 as_of: 截至 {}
 published: 发布于 {}
+updated: "更新于 {}"
 retrieved: 获取于 {}
 copy: 转载
 private: 非公开
@@ -79,6 +80,7 @@ new: 新增
 vanished: 已消失
 advice: "作者建议："
 advice_checked: "建议（其依据已核查）"
+own_sites_only: "所有证据均来自研究对象自己的网站，没有独立来源加以证实。"
 advice_notice: "标为建议的内容是作者本人的判断。其依据已经核查，建议本身并非出自任何来源。"
 did_accepted: "已接受"
 did_acknowledged: "已知悉"

@@ -1,8 +1,10 @@
-"""Deciding which of a report's subjects wrote a source, from its folder, site, file name or title."""
+"""Deciding which subject of a report wrote a source, from its domain or else its folder, name or title."""
 
+import re
 from collections.abc import Sequence
 
 from copydesk.contracts.sources import Source
+from copydesk.contracts.web import OfficialSites, host_of, is_within
 from copydesk.text import fold, mentions
 
 
@@ -10,13 +12,33 @@ class Owners:
     """Remembers the result of `owners` for a list of sources that only grows."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[str, ...], list[str]] = {}
+        self._known: dict[str, list[str]] = {}
 
-    def of(self, sources: Sequence[Source], subjects: Sequence[str]) -> list[str]:
-        names = tuple(sorted(set(filter(None, subjects))))
-        if len(self._known.get(names, ())) != len(sources):
-            self._known[names] = owners(sources, names)
-        return self._known.get(names, [])
+    def of(self, sources: Sequence[Source], subjects: Sequence[str], official: OfficialSites) -> list[str]:
+        names = sorted(set(filter(None, subjects)))
+        key = repr((names, official))
+        if len(self._known.get(key, ())) != len(sources):
+            self._known[key] = owners(sources, names, official)
+        return self._known.get(key, [])
+
+
+def site_owner(url: str, subjects: Sequence[str], official: OfficialSites) -> str:
+    """The subject whose own site an address is on. What the page is about plays no part.
+
+    The longest official domain decides. A subject that has none owns a host that bears its name.
+    """
+    matches = [
+        (len(site), name) for name, sites in official.items() for site in sites if is_within(url, [site])
+    ]
+    longest = max((length for length, _ in matches), default=0)
+    found = list(dict.fromkeys(name for length, name in matches if length == longest))
+    if not found:
+        labels = set(host_of(url).replace("-", "").split(".")[:-1])
+        words = {name: re.findall(r"[^\W_]+", fold(name)) for name in subjects if not official.get(name)}
+        found = [name for name, own in words.items() if own and ("".join(own) in labels or {*own} <= labels)]
+    # Two products of one maker share its domain, and only then does the rest of the address count.
+    found = found if len(found) < 2 else named_in(url, found)
+    return found[0] if len(found) == 1 else ""
 
 
 def _named_owner(source: Source, subjects: Sequence[str]) -> str:
@@ -55,7 +77,9 @@ def named_in(text: str, subjects: Sequence[str]) -> list[str]:
     ]
 
 
-def owners(sources: Sequence[Source], subjects: Sequence[str]) -> list[str]:
+def owners(
+    sources: Sequence[Source], subjects: Sequence[str], official: OfficialSites | None = None
+) -> list[str]:
     """The owner of each source, or an empty string for a source that has none.
 
     If there is a folder `kafka/`, then `blog/kafka.md` beside it is about Kafka but not by it.
@@ -73,4 +97,11 @@ def owners(sources: Sequence[Source], subjects: Sequence[str]) -> list[str]:
         is_beside = any((owner, *path[:depth]) in homes for depth in range(len(path)))
         return is_beside and not any(_is_home(folder, owner) for folder in path)
 
-    return ["" if is_elsewhere(owner, path) else owner for owner, path in zip(found, folders, strict=True)]
+    return [
+        site_owner(source.uri, subjects, official or {})
+        if host_of(source.uri)
+        else ""
+        if is_elsewhere(owner, path)
+        else owner
+        for source, owner, path in zip(sources, found, folders, strict=True)
+    ]
