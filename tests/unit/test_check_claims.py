@@ -1,7 +1,11 @@
+import io
+
+import docx
 import pytest
 
-from copydesk.checking import blocks, markdown
+from copydesk.checking import blocks, markdown, reading
 from copydesk.checking.claims import claims_in
+from copydesk.checking.findings import results_with_no_source
 from copydesk.checking.links import SourceSummary, match_reference
 from copydesk.readers import read_document
 
@@ -198,3 +202,157 @@ def test_a_reference_with_no_address_means_the_one_source_that_fits(reference, m
 def test_a_very_long_footnote_mark_is_refused_with_the_limit():
     with pytest.raises(ValueError, match="longer than the limit"):
         [*in_markdown(f"The price is $5.[^{'a' * 200_000}]\n")]
+
+
+def in_file(name, text, folder=None):
+    data = text if isinstance(text, bytes) else text.encode()
+    return [(each.text, *each.links, *each.broken) for each in reading.read(name, data, folder).claims]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It sold 4.5 million in 2024.<sup>1</sup> It has 9 m<sup>2</sup> of glass<sup>2,3</sup>.",
+        "It sold 4.5 million in 2024<sup>1</sup>. It has 9 m<sup>2</sup> of glass.²⁻³",
+        "It sold 4.5 million in 2024 (1). It has 9 m^2 of glass (2, 3).",
+        "It sold 4.5 million in 2024.1 It has 9 m^2 of glass.2,3",
+        "It sold 4.5 million in 2024 [1: 12]. It has 9 m^2 of glass [2]–[3].",
+        "It sold 4.5 million in 2024 [cite: 1]. It has 9 m^2 of glass【2†L4-L9】【3†source】.",
+    ],
+)
+def test_numbers_cite_in_the_documents_own_style_and_figures_stay(text):
+    assert cited(text + LIST) == [
+        ("It sold 4.5 million in 2024.", A),
+        ("It has 9 m^2 of glass.", "b.md", "c.pdf"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "It runs Quillon 2.1 Pro at 3.2 GHz.",
+        "It has three (3) doors.",
+        "It needs (1) vans, (2) depots and (3) staff.",
+    ],
+)
+def test_a_number_is_no_mark_where_the_document_cites_otherwise(sentence):
+    assert cited(f"It is red [1].\n\n{sentence}{LIST}")[1] == (sentence,)
+
+
+def test_a_decimal_stays_whole_among_bare_marks():
+    text = "It is red.1 It runs Quillon 2.1 Pro at 3.2 GHz.2"
+
+    assert cited(text + LIST)[1] == ("It runs Quillon 2.1 Pro at 3.2 GHz.", "b.md")
+
+
+def test_raised_numbers_in_word_and_on_a_page_are_followed():
+    word = docx.Document()
+    word.add_paragraph("It is red.").add_run("2").font.superscript = True
+    word.add_heading("References")
+    word.add_paragraph("1. a.pdf")
+    word.add_paragraph("2. b.pdf")
+    word.save(saved := io.BytesIO())
+    page = "<p>It is red.<sup><a href='#r2'>2</a></sup><h2>References</h2><ol><li>a.pdf<li>b.pdf</ol>"
+
+    assert in_file("a.docx", saved.getvalue()) == in_file("a.html", page) == [("It is red.", "b.pdf")]
+
+
+def test_numbering_that_restarts_means_the_list_that_follows():
+    text = "It is red.[1]\n\nSources:\n[1] a.pdf\n[2] c.pdf\n\n"
+    text += "# Speed\n\nIt is fast.[1][2]\n\nSources:\n[1] b.pdf\n"
+
+    assert cited(text) == [
+        ("It is red.", "a.pdf"),
+        ("It is fast.", "b.pdf", "It cites [2], which is not in the document's references."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        " \ue200cite\ue202turn0search3\ue201",
+        " citeturn2view0",
+        " :contentReference[oaicite:0]{index=0}",
+        "【4:0†source】",
+        "[web:12]",
+        '<span style="display:none">[^9]</span>',
+    ],
+)
+def test_a_chat_exports_leftovers_are_neither_claims_nor_figures(token):
+    assert cited(f"It is red.{token}") == [("It is red.",)]
+
+
+@pytest.mark.parametrize(
+    ("mark", "address"),
+    [
+        ("(doi:10.1000/a(1)b)", "https://doi.org/10.1000/a(1)b"),
+        ("[arXiv:2101.00001v2]", "https://arxiv.org/pdf/2101.00001v2"),
+        (f"([Fleet News]({A}))", A),
+    ],
+)
+def test_an_address_in_brackets_is_a_citation(mark, address):
+    assert cited(f"It is red {mark}.") == [("It is red.", address)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tex", "It is red~\\citep[p.~4]{vos:21, eke}. It is old \\cite{gone}.\n\\bibliography{works}"),
+        ("a.md", "It is red [see @vos:21, p. 4; @eke]. It is old [@gone]."),
+    ],
+)
+def test_a_key_leads_to_its_bibtex_entry(tmp_path, name, text):
+    (tmp_path / "works.bib").write_text(
+        '@book{vos:21, Author = {V{\\"o}s, I.}, title = {{Van} fleets}, year = 2021}\n'
+        "@misc{eke, title = {Depots}, doi = {10.1000/x\\_1}}"
+    )
+
+    assert in_file(name, text, tmp_path) == [
+        ("It is red.", "described:Vös, I. (2021). Van fleets.", "https://doi.org/10.1000/x_1"),
+        ("It is old.", "It cites [@gone], which is not in the document's references."),
+    ]
+
+
+def test_a_bibtex_file_outside_the_documents_folder_is_not_opened(tmp_path):
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "works.bib").write_text("@book{vos, title = {Private notes}}")
+
+    [claim] = in_file("a.tex", "It is red \\cite{vos}.\\bibliography{../works}", tmp_path / "paper")
+
+    assert "not in the document's references" in claim[1]
+
+
+def test_text_in_components_and_html_is_checked_at_its_own_line():
+    text = """+++
+weight = 3
++++
+{{< figure src="a.png" width="600" >}}
+<Steps>
+  <Step title="Vans">
+      It has 14 vans.
+  </Step>
+</Steps>
+
+<div>
+<p>It has 3 depots.</p>
+</div>
+"""
+    found = reading.read("a.mdx", text.encode()).claims
+
+    assert [(each.where, each.text) for each in found] == [
+        ("7", "It has 14 vans."),
+        ("12", "It has 3 depots."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "gap"),
+    [
+        ("a.md", "It is red." + LIST, "no citation of them was found"),
+        ("a.tex", "It is red. \\input{results}", "It includes other files"),
+    ],
+)
+def test_what_is_left_unchecked_fails_the_check(name, text, gap):
+    result = results_with_no_source(reading.read(name, text.encode()))[-1]
+
+    assert (result.finding, result.fails, gap in result.problem) == ("could_not_check", True, True)

@@ -69,7 +69,7 @@ async def read(path: Path, sources: Sequence[r.LocalSource] = ()) -> DocumentFil
         if cause := obstacle(path, named=True):
             raise Unreadable(cause)
         data = path.read_bytes()
-        document = await asyncio.to_thread(reading.read, as_text(path.name), data)
+        document = await asyncio.to_thread(reading.read, as_text(path.name), data, path.parent)
     except (Unreadable, OSError) as error:
         raise BadInput(f"{path} cannot be read: {error}") from error
     except ValueError as error:

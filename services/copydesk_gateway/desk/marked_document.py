@@ -31,7 +31,8 @@ def mark_up(document: CheckedDocument, claims: Sequence[ClaimResult]) -> list[Ma
     places = locate_claims([each.wording for each in document.claims], texts)
     within: dict[int, list[tuple[Place, ClaimResult]]] = defaultdict(list)
     for claim in claims:
-        within[places[claim.position].paragraph].append((places[claim.position], claim))
+        place = places[claim.position] if claim.position >= 0 else Place(0, 0, 0)
+        within[place.paragraph].append((place, claim))
     found: list[MarkedBlock] = []
     end, above = 0, tuple[str, ...]()
     has_headings = any(each.kind == "heading" for each in document.paragraphs)

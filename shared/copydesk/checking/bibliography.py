@@ -1,10 +1,12 @@
 """A document's notes and its list of references, and what each leads to."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from copydesk.checking.blocks import Block, InlineText
+from copydesk.checking.styles import Style, style_of
 from copydesk.text import fold, mentions
 
 DESCRIBED = "described:"
@@ -17,12 +19,14 @@ _LIST_HEADING = re.compile(
     r"|(?:foot|end)?notes|quellen|literatur(?:verzeichnis)?|références|referencias):?",
     re.IGNORECASE,
 )
-_DOI = re.compile(r"\b10\.\d{4,9}/\S*[^\s.,;]")
+DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s()\[\]]|\([^\s()]*\))*[^\s.,;()\[\]]")
+ARXIV = re.compile(r"(?i:arxiv[: ]{1,2}|\babs/)(\d{4}\.\d{4,5}(?:v\d+)?|[a-z-]+(?:\.[A-Z]{2})?/\d{7})")
 _FILE = re.compile(
     r"(?<![\w./-])[\w./-]{1,200}\.(?:pdf|docx?|xlsx?|pptx|od[tsp]|html?|mdx?|txt|csv|json|rst|adoc|eml|epub)\b"
 )
 _AS_BEFORE = re.compile(r"(?:ibid|id|ebd)\b", re.IGNORECASE)
 _BIBLIOGRAPHIC = re.compile(r"^(?:See|Cf|Sources?)\b|\bet al\b|\bpp?\. ?\d|\((?:19|20)\d\d[a-z]?\)|\bvol\.")
+_WORK = re.compile(r"\. .*\b(?:19|20)\d\d|(?:19|20)\d\d\)?\. ")
 _VERB = re.compile(r" (?:is|are|was|were|has|have|had|do|does|can|will|[a-z]+(?:ed|udes?)) ")
 
 
@@ -31,6 +35,12 @@ class Bibliography:
     by_name: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """What each mark leads to. A note that only remarks on the text leads nowhere."""
     entries: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
+    style: Style = field(default_factory=Style)
+
+    def named(self, name: str) -> tuple[str, ...] | None:
+        """What a mark leads to. `[1]` and `[^1]` stand in for each other where only one is defined."""
+        other = name[1:] if name.startswith("^") else f"^{name}"
+        return self.by_name.get(name, self.by_name.get(other))
 
     def by_author(self, author: str, year: str) -> tuple[str, ...] | None:
         """Find the entry with this author and year. Of several, take the one that names the author first."""
@@ -42,37 +52,84 @@ class Bibliography:
         return min(named)[1] if named else None
 
 
-def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], Bibliography]:
-    """Separate a document's text from its notes and its list of references."""
+def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], list[Bibliography]]:
+    """Separate a document's text from its references, and give each block the list that its marks mean.
+
+    Where the numbering restarts, that is the list that follows the block.
+    """
     text: list[Block] = []
-    found = Bibliography()
+    lists = [Bibliography()]
+    owners: list[Bibliography] = []
     last: tuple[str, ...] = ()
-    listing = False
-    for before, each in zip([None, *paragraphs], paragraphs, strict=False):
-        if _LIST_HEADING.fullmatch(each.words.text.strip()):
-            listing = True
-            continue
-        # A list that only a line of text announced ends at the next heading.
-        listing = listing and each.kind != "heading" and (before is None or before.about == each.about)
-        listed = listing or any(map(_LIST_HEADING.fullmatch, each.about))
-        if each.kind in ("heading", "row") or not (listed or each.kind == "note"):
+    for each, is_reference in _numbered(_with_roles(paragraphs)):
+        if not is_reference:
             text.append(each)
             continue
+        if each.name in lists[-1].by_name and len(owners) < len(text):
+            lists.append(Bibliography())
+        found = lists[-1]
         targets = last if _AS_BEFORE.match(each.words.text) else targets_of(each.words)
+        # A title may have a verb, but a numbered work also has an author or a year set off by a full stop.
+        if not targets and each.name and not each.name.startswith("^") and _WORK.search(each.words.text):
+            targets = (DESCRIBED + each.words.text[:300],)
         if each.name:
             found.by_name[each.name] = found.by_name.get(each.name) or targets
         if targets:
             found.entries.append((each.words.text, last := targets))
         else:
             text.append(each)
-    return text, found
+        owners += [found] * (len(text) - len(owners))
+    style = style_of(text, {name for found in lists for name in found.by_name if name.isdecimal()})
+    # Only numbers restart. A key, a named note or an author means the same throughout.
+    shared = {
+        name: targets for found in lists for name, targets in found.by_name.items() if not name.isdecimal()
+    }
+    entries = [entry for found in lists for entry in found.entries]
+    for found in lists:
+        found.by_name, found.entries, found.style = shared | found.by_name, entries, style
+    return text, owners + [lists[-1]] * (len(text) - len(owners))
+
+
+def _with_roles(paragraphs: Sequence[Block]) -> Iterator[tuple[Block, bool]]:
+    """Say of each block whether it is a note or stands in a list of references."""
+    listing = False
+    for before, each in zip([None, *paragraphs], paragraphs, strict=False):
+        if _LIST_HEADING.fullmatch(each.words.text.strip()):
+            listing = True
+            continue
+        # A list that only a line of text announced ends at the next heading, or with its numbers.
+        is_over = before and (before.about != each.about or (before.name and not each.name))
+        listing = listing and each.kind != "heading" and not is_over
+        listed = listing or any(map(_LIST_HEADING.fullmatch, each.about))
+        yield each, each.kind == "note" or (listed and each.kind == "text")
+
+
+def _numbered(blocks: Iterable[tuple[Block, bool]]) -> Iterator[tuple[Block, bool]]:
+    """Number each list of references that has no numbers in its text, as a web page's `<ol>` has none."""
+    for is_list, group in groupby(blocks, key=lambda pair: pair[1] and pair[0].kind == "text"):
+        run = [*group]
+        if is_list and not any(block.name for block, _ in run):
+            run = [
+                (replace(block, name=str(number)) if targets_of(block.words) else block, True)
+                for number, (block, _) in enumerate(run, 1)
+            ]
+        yield from run
+
+
+def addresses_in(text: str) -> list[str]:
+    """Find the URLs in a text, or else the addresses of its arXiv ids, or else of its DOIs."""
+    return (
+        URL.findall(text)
+        or [f"https://arxiv.org/pdf/{each}" for each in ARXIV.findall(text)]
+        or [f"https://doi.org/{each}" for each in DOI.findall(text)]
+    )
 
 
 def targets_of(words: InlineText) -> tuple[str, ...]:
     """Find what a reference leads to: its URLs, else its files, else its words. A mere remark has none."""
     text = " ".join(words.text.split())
-    addresses = [*(each.target for each in words.links), *URL.findall(text)]
-    found = addresses or [f"https://doi.org/{each}" for each in _DOI.findall(text)] or _FILE.findall(text)
+    linked = [each.target for each in words.links if not each.target.startswith("#")]
+    found = [*linked, *URL.findall(text)] or addresses_in(text) or _FILE.findall(text)
     if found or (_VERB.search(text) and not _BIBLIOGRAPHIC.search(text) and "“" not in text):
         return tuple(dict.fromkeys(found))
     return (DESCRIBED + text[:300],) if text else ()

@@ -80,7 +80,7 @@ def _magnitude(cell: Cell) -> str:
 
 
 _NOTE = re.compile(r"\b((?:foot|end)note) (\d+)$")
-_NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)])\s+")
+_NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)]|\[(@[^\s\]]+)\]:)\s+")
 
 
 def blocks_of(document: Document, text: str = "") -> list[Block]:
@@ -92,7 +92,7 @@ def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
     about = passage.place.headings
     if note := _NOTE.search(passage.locator):
         words = _linked(passage.text, passage)
-        yield Block("note", words, _place(passage, words.text, file), name=f"{note[1]}-{note[2]}")
+        yield Block("note", words, _place(passage, words.text, file), name=f"^{note[1]}-{note[2]}")
     elif passage.table and (row := passage.row):
         columns, label = passage.table.columns, ", ".join(filter(None, row.path))
         cells = tuple((columns[each.column].name, _linked(scaled(each), passage)) for each in row.cells)
@@ -101,8 +101,9 @@ def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
         for line in passage.text.split("\n"):
             number = _NUMBER.match(line)
             words = _linked(line[number.end() :] if number else line.removeprefix("- "), passage)
-            name = (number[1] or number[2]) if number else ""
-            yield Block("text", words, _place(passage, words.text, file), about, name)
+            name = (number[1] or number[2] or number[3]) if number else ""
+            kind: Literal["note", "text"] = "note" if name.startswith("@") else "text"
+            yield Block(kind, words, _place(passage, words.text, file), about, name)
 
 
 def _linked(text: str, passage: Passage) -> InlineText:
@@ -113,7 +114,7 @@ def _linked(text: str, passage: Passage) -> InlineText:
 def _place(passage: Passage, text: str, file: str) -> Callable[[int], str]:
     def where(position: int) -> str:
         # Markup can interrupt a sentence anywhere, so ever shorter openings are tried.
-        openings = (text[position : position + size] for size in (60, 30, 12))
+        openings = (text[position : position + size].split("[")[0].strip() for size in (60, 30, 12))
         at = next((at for each in openings if each and (at := file.find(each)) >= 0), -1)
         return str(file.count("\n", 0, at) + 1) if at >= 0 else passage.locator
 

@@ -1,33 +1,46 @@
 """The citations in a stretch of text, however they are written."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from copydesk.checking.bibliography import DESCRIBED, URL, Bibliography
+from copydesk.checking.bibliography import ARXIV, DESCRIBED, DOI, URL, Bibliography, addresses_in
 from copydesk.checking.blocks import InlineText
+from copydesk.checking.styles import NUMBERS, PAGES, numbers_in
 
-_NUMBERS = r"[1-9]\d{0,2}(?: ?[-–] ?\d{1,3})?"
 _MARK = re.compile(
-    rf"(?:\[(?i:sources?|link|ref)\])?[\[【](?:\^(?P<note>[\w-]{{1,60}})"
-    rf"|(?P<numbers>{_NUMBERS}(?:[,;] ?{_NUMBERS})*)(?:, (?:pp?\.|page|§) ?[\d–-]+|†[^】]{{0,40}})?)[\]】]"
+    rf"(?:\[(?i:sources?|link|ref)\])?[\[【](?:(?P<note>\^[\w-]{{1,60}})|{NUMBERS}{PAGES}?)"
+    rf"(?:\] ?[-–] ?\[(?P<last>\d{{1,3}}))?[\]】](?: ?\(pp?\. ?[\d–-]{{1,9}}\))?"
 )
-_BRACKETED_URL = re.compile(rf"\((?:[Ss]ource: |[Ss]ee )?({URL.pattern})\)")
-_POINTER = re.compile(r"|\[?\^?\d{1,3}\]?|sources?|link|ref", re.IGNORECASE)
+_RAISED = re.compile(r"(?:(?<=[^\W\d_]{3})|(?<=[.,;:!?%”\"]))[¹²³⁴-⁹][⁰¹²³⁴-⁹]{0,2}(?:[,˒⁻–][⁰¹²³⁴-⁹]{1,3})*")
+_KEY = re.compile(r"(?<![\w.@/])@\w(?:[\w:./+-]{0,100}\w)?")
+_KEYS = re.compile(rf"\[[^\[\]@]{{0,60}}{_KEY.pattern}[^\[\]]{{0,1000}}\]")
+_CHAT_TOKEN = re.compile(
+    r"\ue200(?:file)?cite\ue202[^\ue201]{0,500}\ue201|\b(?:file)?cite(?:turn\d+[a-z]+\d+)+"
+    r"|:?contentReference\[oaicite:\d+\](?:\{index=\d+\})?|\[cite_(?:start|end)\]"
+    rf"|[\[【](?:(?:cite|citation|web|page|attached_file): ?|(?=[\d:]+†)){NUMBERS.replace('1-9', '0-9')}"
+    r"(?:(?::\d+)?†[^】\]]{0,100})?[\]】]"
+)
+_BRACKETED_ADDRESS = re.compile(
+    rf"[(\[](?:[Ss]ource: |[Ss]ee )?(?:{URL.pattern}|(?i:doi:? ?)?{DOI.pattern}|{ARXIV.pattern}){PAGES}?[)\]]"
+)
+_POINTER = re.compile(r"|\[?\^?\d{1,3}\]?|sources?|link|ref|oai_citation:.*", re.IGNORECASE)
+_SITE_NAME = re.compile(r"\([^\W\d][^\s()]*(?: [^\W\d][^\s()]*){0,3}\)")
 _NAME = r"(?:(?:van|von|de|der|den|la|di) ){0,2}[^\W\d_a-z][\w'’&.-]{0,40}"
 _AUTHORS = rf"(?P<author>{_NAME}(?: {_NAME}){{0,4}})(?P<others> et al\.?|(?:,? (?:and |& )?{_NAME}){{1,4}})?"
-_YEAR = r"(?P<year>(?:19|20)\d\d[a-z]?)(?:[,:] ?(?:pp?\. ?|page )?[\d–-]{1,9})?"
+_YEAR = r"(?P<year>(?:19|20)\d\d[a-z]?)" + rf"(?:{PAGES}|, ?[\d–-]{{1,9}})?"
 _AUTHOR_YEAR = re.compile(rf"(?:(?:see(?: also)?|e\.g\.|cf\.),? )?{_AUTHORS}(?P<comma>,?) {_YEAR}")
 _NARRATIVE = re.compile(
     rf"(?<![\w'’&.-])(?P<author>{_NAME})(?P<others> et al\.?| (?:and|&) {_NAME})?(?P<gone> \({_YEAR}\))"
 )
+_AUTHOR_PAGE = re.compile(rf"\({_AUTHORS},? (?:pp?\. ?)?\d{{1,3}}(?:[-–]\d{{1,3}})?\)")
 _PARENTHESIS = re.compile(r"\(([^()]{6,300})\)")
 _PERIOD = re.compile(
     r"(?i)(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|fiscal|[fc]y|[qh]\d|spring|summer|autumn|fall|winter|early"
     r"|late|since|in|founded|est)\b"
 )
-_LONGEST_RANGE = 50
 
 
 class Citation(NamedTuple):
@@ -41,8 +54,11 @@ class Citation(NamedTuple):
 def citations_in(words: InlineText, references: Bibliography) -> list[Citation]:
     """Find the citations in a text, in order. A link on a sentence's own words counts, with no mark."""
     text = words.text.replace("\n", " ")
-    found = [*_links(words), *_marks(text, references), *_by_authors(text, references)]
-    found += [Citation(*each.span(), (each[1],)) for each in _BRACKETED_URL.finditer(text)]
+    found = [*_links(words), *_marks(text, references), *_by_keys(text, references)]
+    found += _by_authors(text, references)
+    found += [
+        Citation(*at.span(), tuple(addresses_in(at[0][1:-1]))) for at in _BRACKETED_ADDRESS.finditer(text)
+    ]
     kept: list[Citation] = []
     for each in sorted(found, key=lambda each: (each.start, -each.end, bool(each.broken))):
         in_code = any(start <= each.start < end for start, end in words.code) and each.end > each.start
@@ -57,25 +73,44 @@ def _links(words: InlineText) -> Iterator[Citation]:
             bracketed = words.text[start - 1 : start] + words.text[end : end + 1] == "[]"
             if _POINTER.fullmatch(words.text[start:end]):
                 yield Citation(start - bracketed, end + bracketed, (target,))
+            elif start and _SITE_NAME.fullmatch(words.text, start - 1, end + 1):
+                yield Citation(start - 1, end + 1, (target,))
             else:
                 yield Citation(start, start, (target,))
 
 
 def _marks(text: str, references: Bibliography) -> Iterator[Citation]:
     for mark in _MARK.finditer(text):
-        names = [mark["note"]] if mark["note"] else list(_numbers(mark["numbers"]))
-        known = references.by_name
-        yield Citation(
-            *mark.span(),
-            tuple(target for name in names for target in known.get(name, ())),
-            tuple(_unlisted(f"[{name}]") for name in names if name not in known),
-        )
+        numbers = "-".join(filter(None, [mark["numbers"], mark["last"]]))
+        yield _named(mark, [mark["note"]] if mark["note"] else numbers_in(numbers), references)
+    for mark in _RAISED.finditer(text):
+        numbers = unicodedata.normalize("NFKC", mark[0].replace("˒", ","))
+        yield _named(mark, numbers_in(numbers), references)
+    for mark in references.style.marks(text) if references.style.name != "square" else ():
+        # A cell that is only `(3)` has no text before it, and so is never taken for a mark.
+        yield _named(mark, numbers_in(mark["numbers"]), references)
+    for token in _CHAT_TOKEN.finditer(text):
+        # A chat's own numbers mean something only if its list of sources was exported too.
+        names = numbers_in(token["numbers"]) if token["numbers"] and references.by_name else ()
+        yield _named(token, names, references)
 
 
-def _numbers(listed: str) -> Iterator[str]:
-    for each in re.split("[,;]", listed):
-        first, *last = map(int, re.findall(r"\d+", each))
-        yield from map(str, range(first, min(max([first, *last]), first + _LONGEST_RANGE) + 1))
+def _by_keys(text: str, references: Bibliography) -> Iterator[Citation]:
+    """Find Pandoc's `[@key, p. 3]`, which is also how the LaTeX reader writes `\\cite`."""
+    for mark in _KEYS.finditer(text):
+        yield _named(mark, _KEY.findall(mark[0]), references)
+    for key in _KEY.finditer(text):
+        if targets := references.named(key[0]):
+            yield Citation(*key.span(), targets)
+
+
+def _named(mark: re.Match[str], names: Iterable[str], references: Bibliography) -> Citation:
+    found = {name: references.named(name) for name in names}
+    return Citation(
+        *mark.span(),
+        tuple(target for targets in found.values() for target in targets or ()),
+        tuple(_unlisted(f"[{name.lstrip('^')}]") for name, targets in found.items() if targets is None),
+    )
 
 
 def _by_authors(text: str, references: Bibliography) -> Iterator[Citation]:
@@ -87,6 +122,10 @@ def _by_authors(text: str, references: Bibliography) -> Iterator[Citation]:
         if len(known := [each for each in works if each]) == len(cited):
             targets = tuple(target for each in known for target in each.targets)
             yield Citation(*within.span(), targets, tuple(why for each in known for why in each.broken))
+    for paged in _AUTHOR_PAGE.finditer(text):
+        listed = [targets for entry, targets in references.entries if entry.startswith(f"{paged['author']},")]
+        if listed:
+            yield Citation(*paged.span(), tuple(target for targets in listed for target in targets))
     for named in _NARRATIVE.finditer(text):
         if work := _work(named, references, sure=False):
             yield work._replace(start=named.start("gone"), end=named.end())

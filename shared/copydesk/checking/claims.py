@@ -35,10 +35,10 @@ class _Sentence:
 
 def claims_in(paragraphs: Sequence[Block]) -> Iterator[DocumentClaim]:
     """Find a document's claims, each with its citations."""
-    text, references = split_references(paragraphs)
+    text, lists = split_references(paragraphs)
     found: list[_Sentence] = []
     block = 0
-    for before, each in zip([None, *text], text, strict=False):
+    for before, each, references in zip([None, *text], text, lists, strict=False):
         if each.kind == "text" and (label := _SOURCE.match(each.words.text)):
             # A line of its own that names the source of the table or paragraph above it.
             rest = InlineText(each.words.text[label.end() :], each.words.links)
@@ -47,7 +47,8 @@ def claims_in(paragraphs: Sequence[Block]) -> Iterator[DocumentClaim]:
             continue
         if not (before and before.kind == each.kind == "row"):
             block = len(found)
-        found += _cells(each, references) if each.kind == "row" else _sentences(each, references)
+        has_values = any(cell.text for _, cell in each.cells)
+        found += _cells(each, references) if has_values else _sentences(each, references)
     return map(_claim, found)
 
 
@@ -135,7 +136,8 @@ def _asserts(sentence: str, paragraph: Block) -> bool:
     if not any(map(str.isalnum, sentence)) or _LETTERHEAD.match(sentence):
         return False
     introduces = sentence.endswith(":") and len(without_note(sentence).split()) <= _LABEL_WORDS
-    if paragraph.kind == "heading" or introduces or _CAPTION.match(f"{paragraph.words.text} "):
+    is_label = paragraph.kind == "heading" or (paragraph.kind == "row" and not sentence.endswith("."))
+    if is_label or introduces or _CAPTION.match(f"{paragraph.words.text} "):
         return bool(_FIGURE.search(_NAMING_NUMBER.sub("", sentence)))
     return not _only_points(sentence, paragraph.words)
 

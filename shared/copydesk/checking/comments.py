@@ -27,7 +27,7 @@ def with_comments(layout: CheckedDocument, claims: Sequence[ClaimResult], word_f
     texts = ["".join(run.text for run in _runs(each)) for each in paragraphs]
     places = locate_claims([each.wording for each in layout.claims], texts)
     for claim in (each for each in claims if each.is_open):
-        at, start, end = places[claim.position]
+        at, start, end = (0, 0, 0) if claim.position < 0 else places[claim.position]
         # A note's own sentence is not in the body, so the comment says which is meant.
         meant = [] if end > start else [f"Claim: {claim.text}"]
         lines = [f"{claim.label}: {claim.problem}", *meant, *claim.evidence_lines]

@@ -50,7 +50,9 @@ class CheckedDocument(Message):
     paragraphs: tuple[Paragraph, ...]
     claims: tuple[DocumentClaim, ...]
     warnings: tuple[str, ...] = ()
-    """What could not be read, and why."""
+    """What may have been misread, and why."""
+    gaps: tuple[str, ...] = ()
+    """What was left unchecked. Each is a `could_not_check` finding on the whole document."""
     fail_on: tuple[AuditFinding, ...] = NOT_SUPPORTED
     """The findings that count as problems in it. The others are notes."""
 

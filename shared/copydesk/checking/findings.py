@@ -67,7 +67,7 @@ class Differences(Contract):
 class ClaimResult(Contract):
     document: str
     position: int = Field(default=0, exclude=True)
-    """Its index among the document's claims."""
+    """Its index among the document's claims. A finding on the whole document has a negative one."""
     line: int | None
     locator: str
     """Its place, in a file that has no lines."""
@@ -152,7 +152,7 @@ def results_of(
             if report.decisions and not item:
                 result = _after_review(result, claim)
             results.append(_with_differences(result))
-    return results
+    return [*results, *_gaps(document)]
 
 
 def results_with_no_source(document: CheckedDocument) -> list[ClaimResult]:
@@ -162,7 +162,23 @@ def results_with_no_source(document: CheckedDocument) -> list[ClaimResult]:
         unread = (f"It cites {link}, which could not be read." for link in claim.links)
         problem = " ".join([*claim.broken, *unread]) or "There is no source to check it against."
         results.append(_result(document, position, "could_not_check", problem=problem))
-    return results
+    return [*results, *_gaps(document)]
+
+
+def _gaps(document: CheckedDocument) -> list[ClaimResult]:
+    return [
+        ClaimResult(
+            document=document.name,
+            position=-number,
+            line=None,
+            locator="",
+            text="(the whole document)",
+            finding="could_not_check",
+            blocking="could_not_check" in document.fail_on,
+            problem=gap,
+        )
+        for number, gap in enumerate(document.gaps, 1)
+    ]
 
 
 def _explanation(
@@ -253,5 +269,6 @@ def headline(results: Sequence[ClaimResult]) -> str:
     """Sum a check up, as in `6 claims checked: 2 problems and 1 note`."""
     problems = sum(result.fails for result in results)
     notes = sum(result.is_open and not result.fails for result in results)
+    claims = sum(result.position >= 0 for result in results)
     more = f" and {counted(notes, 'note')}" if notes else ""
-    return f"{counted(len(results), 'claim')} checked: {counted(problems, 'problem')}{more}"
+    return f"{counted(claims, 'claim')} checked: {counted(problems, 'problem')}{more}"

@@ -20,6 +20,7 @@ PICTURES = frozenset({".png", ".jpg", ".jpeg"})
 _READERS = {
     **dict.fromkeys([".txt", ".text", ".log"], "text.plain"),
     **dict.fromkeys([".md", ".markdown", ".mdx"], "text.markdown"),
+    **dict.fromkeys([".vtt", ".srt"], "text.transcripts"),
     **dict.fromkeys([".rst", ".rest"], "text.rst"),
     **dict.fromkeys([".adoc", ".asciidoc"], "text.asciidoc"),
     **dict.fromkeys([".tex", ".latex", ".ltx"], "text.latex.document"),
@@ -53,6 +54,8 @@ _MEDIA_TYPES = {
     "text/asciidoc": ".adoc",
     "text/x-tex": ".tex",
     "application/x-tex": ".tex",
+    "text/vtt": ".vtt",
+    "application/x-subrip": ".srt",
     "text/csv": ".csv",
     "text/tab-separated-values": ".tsv",
     "application/json": ".json",

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 CURRENCY = r"(?:[$€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|kr|zł)\b|[円元])"
 _MONEY = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}")
@@ -20,6 +23,22 @@ _TERMS = frozenset(
     annually billed paid user users seat seats hour hr day week gb tb usd eur gbp chf us ca kr zł plus vat
     excl incl""".split()  # noqa: SIM905
 )
+_REMARK = re.compile(r"(?:[^\W\d_]{3}|%|\d{4})[^()]*\)$")
+
+KEEPS_CITATIONS = ContextVar("keeps_citations", default=False)
+
+
+@contextmanager
+def keeping_citations() -> Iterator[None]:
+    """Have every reader keep citation marks, as `[3]`, `[^note]` or `[@key]`.
+
+    A source's marks are dropped, since they would pass for figures. A checked document's are followed.
+    """
+    token = KEEPS_CITATIONS.set(True)
+    try:
+        yield
+    finally:
+        KEEPS_CITATIONS.reset(token)
 
 
 def is_price(text: str) -> bool:
@@ -44,6 +63,8 @@ def spell_exponents(text: str) -> str:
 def superscript(before: str, raised: str) -> str:
     """Write raised characters as plain text: an exponent, cents or an ordinal. A footnote mark may vanish."""
     before, mark = before[-30:], raised.strip()
+    if KEEPS_CITATIONS.get() and mark.startswith("["):
+        return raised
     if not _MARK.fullmatch(mark):
         ordinal = mark.lower() in ("st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "tm")
         is_power = mark[:1].isalnum() and not ordinal and _TAKES_EXPONENT.search(before)
@@ -51,14 +72,17 @@ def superscript(before: str, raised: str) -> str:
     space = " " if raised[-1].isspace() else ""
     if _CENTS.fullmatch(mark) and _ENDS_IN_WHOLE_MONEY.search(before):
         return f".{mark}{space}"
+    cited = f"[{mark.strip('[]()')}]{space}" if KEEPS_CITATIONS.get() else space
     if mark[0] in "[(" or _ENDS_IN_MONEY.search(before):
-        return space
+        return cited
+    if KEEPS_CITATIONS.get() and mark[0].isdigit() and ("," in mark or _REMARK.search(before)):
+        return cited
     if (base := _LONG_NUMBER.search(before)) and base[0] not in ("256", "1000", "1024"):
         return f" [{mark}]{space}"
     if _TAKES_EXPONENT.search(before) or _FORMULA.search(before):
         return f"^{mark}{space}"
     # At a line's start it numbers a footnote, and after a space it may be a numerator or an isotope.
-    return f"[{mark}] " if not before or before[-1].isspace() else space
+    return f"[{mark}] " if not before or before[-1].isspace() else cited
 
 
 def subscript(before: str, lowered: str) -> str:

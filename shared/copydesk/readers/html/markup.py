@@ -27,7 +27,7 @@ from copydesk.readers.html.xbrl import Tags
 from copydesk.readers.passages import Block, one_line, visible
 from copydesk.readers.tables.blocks import table_blocks
 from copydesk.readers.tables.context import TextAboveTracker
-from copydesk.readers.typography import subscript, superscript
+from copydesk.readers.typography import KEEPS_CITATIONS, subscript, superscript
 from copydesk.text import clip
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -217,6 +217,8 @@ class _Walk:
             self._add(f" {text}")
         elif text.strip() and not (linked and len(text.strip()) <= 6 and self._is_note_link(element)):
             self._add(superscript(before, text))
+        elif text.strip() and KEEPS_CITATIONS.get():
+            self._add(f"[{text.strip().strip('[]()')}]")
         in_formula = element.tag == "sub" and (element.tail or "")[:1].isalpha()
         self._boundary = not text.strip() or (text.strip()[-1].isdigit() and not in_formula)
 

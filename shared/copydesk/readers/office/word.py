@@ -15,15 +15,14 @@ from copydesk.readers.html.styles import Element
 from copydesk.readers.office.archive import declared_title, opened, xml_part
 from copydesk.readers.office.styled_text import styled_document
 from copydesk.readers.office.word_numbering import Numbering, W, text_run
-from copydesk.readers.typography import symbol
+from copydesk.readers.typography import KEEPS_CITATIONS, symbol
 
 _STYLES = "p[style-name='Title'] => h1.title:fresh\np[style-name^='toc '] => !"
 _TEXT_PART = re.compile(r"word/(?:document\d?|footnotes|endnotes)\.xml")
 _NOTE = re.compile(r"#((?:foot|end)note)-\d+")
 
 
-def read(original: InputFile, *, note_marks: bool = False) -> Document:
-    """Read a Word file. With `note_marks`, the text has `[^footnote-1]` where it refers to a note."""
+def read(original: InputFile) -> Document:
     with opened(original.data, "Word") as archive:
         html = mammoth.convert_to_html(
             _as_shown(archive),
@@ -36,7 +35,7 @@ def read(original: InputFile, *, note_marks: bool = False) -> Document:
         properties = xml_part(archive, "docProps/core.xml") if "docProps/core.xml" in names else None
         comments = len(xml_part(archive, "word/comments.xml")) if "word/comments.xml" in names else 0
     root = parse(html)
-    _place_notes(root, note_marks)
+    _place_notes(root)
     title = "" if properties is None else declared_title(properties.findtext("{*}title"))
     charts = sum(name.startswith("word/charts/chart") for name in names)
     embedded = sum(name.startswith("word/embeddings/oleObject") for name in names)
@@ -91,7 +90,7 @@ def _spell_out(part: Element) -> None:
             text.text = "".join(map(symbol, text.text or ""))
 
 
-def _place_notes(root: Element, marks: bool) -> None:
+def _place_notes(root: Element) -> None:
     """Move each note to just after the paragraph, list or table that refers to it."""
     notes = {f"#{note.get('id')}": note for note in root.iterfind(".//li[@id]")}
     counts = {"footnote": 0, "endnote": 0}
@@ -109,7 +108,7 @@ def _place_notes(root: Element, marks: bool) -> None:
         if holder is not note:
             last.get(holder, holder).addnext(note)
             last[holder] = note
-        if marks:
+        if KEEPS_CITATIONS.get():
             for raised in (mark, *mark.xpath("ancestor::sup")):
                 raised.tag = "span"
             mark.text = f"[^{found[1]}-{counts[found[1]]}]"

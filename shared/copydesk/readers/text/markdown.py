@@ -1,7 +1,7 @@
 """Markdown, with the additions of MDX, Docusaurus, GitBook, MkDocs, Hugo and Jekyll."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from html import escape
 
@@ -14,6 +14,8 @@ from copydesk.contracts.sources import Document
 from copydesk.readers.files import InputFile
 from copydesk.readers.html.converted import document_from
 from copydesk.readers.metadata import stated_date
+from copydesk.readers.passages import is_fragment
+from copydesk.readers.typography import KEEPS_CITATIONS
 
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n((?:#|[\w\"'-]+ ?[:=]).*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
@@ -32,11 +34,12 @@ _DIRECTIVE = re.compile(
     _CODE_SPAN
     + r"|(?P<tag>\{%.{0,500}?%\}|\{\{[<%].{0,500}?[>%]\}\})"
     + r"|\{/\*.{0,500}?\*/\}|\{ ?#[\w.-]{1,200} ?\}|\{:[ .#\w][^{}]{0,200}\}"
-    + r"|\[\^[\w-]{1,40}\](?!:)|^\[\[?(?:TOC|toc)\]\]?$"
+    + r"|(?P<note>\[\^[\w-]{1,40}\](?!:))|^\[\[?(?:TOC|toc)\]\]?$"
 )
 _COMPONENT_LINE = re.compile(r"\s*(?:</?[A-Z][a-z][\w.]*(?:\s(?:=>|[^<>])*)?/?>\s*)+")
 _COMPONENT_START = re.compile(r"\s*<[A-Z][a-z][\w.]*(?:\s+\w+=[^<>]*)?")
 _LABEL = re.compile(r"\b(?:label|title|caption)=[\"']([^\"']+)")
+_SENTENCE_ATTRIBUTE = re.compile(r"[= ]\"([^\W_][^\"=<>]* [^\"=<>]*[.!?])\"")
 _FOOTNOTE = re.compile(r"^\[\^[\w-]+\]: ?")
 _CODE_IN_HTML = re.compile(r"`([^`<>]{1,200})`")
 _IMAGE = re.compile(r"!\[[^\]\n]{0,300}\]\([^)\n]{0,500}\)")
@@ -53,7 +56,6 @@ def read(original: InputFile) -> Document:
     text = original.text()
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
-        text = text[front.end() :]
         fields = {name: _scalar(value) for name, value in _FIELD.findall(front[2])}
     html = markdown_html(text, is_mdx=original.suffix == ".mdx")
     title = fields.pop("title", "")
@@ -62,13 +64,23 @@ def read(original: InputFile) -> Document:
 
 
 def markdown_html(text: str, *, is_mdx: bool = False) -> str:
+    parser = parser_for(text, has_indented_code=not is_mdx)
+    parser.core.ruler.before("text_join", "numbers", _keep_leading_numbers)
+    return str(parser.render("\n".join(line for _, line in commonmark_lines(text))))
+
+
+def parser_for(text: str, *, has_indented_code: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"])
     parser.core.ruler.before("text_join", "literals", _keep_literals)
-    parser.core.ruler.before("text_join", "numbers", _keep_leading_numbers)
     # MDX has no indented code: authors indent the content of components.
-    if is_mdx or "<TabItem" in text:
-        parser.disable("code")
-    return str(parser.render("\n".join(_without_directives(text))))
+    return parser if has_indented_code and "<TabItem" not in text else parser.disable("code")
+
+
+def commonmark_lines(text: str) -> list[tuple[int, str]]:
+    """The lines without front matter and directives, each with its number in the file."""
+    start = front.end() if (front := _FRONT_MATTER.match(text)) else 0
+    lines = enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1)
+    return [(number, line) for number, lines in _without_directives(lines) for line in lines.split("\n")]
 
 
 def _scalar(value: str) -> str:
@@ -78,39 +90,40 @@ def _scalar(value: str) -> str:
     return "" if value[0] in ">|" else value
 
 
-def _without_directives(text: str) -> Iterator[str]:
+def _without_directives(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """The lines as CommonMark. Fenced code is left alone."""
     fence = ""
     until: re.Pattern[str] | None = None
-    skipped: list[str] = []
+    skipped: list[tuple[int, str]] = []
     indented = False
-    for line in text.split("\n"):
+    for number, line in lines:
         if indented and line.strip():
             indented = line.startswith(("    ", "\t"))
             line = line.removeprefix("    ").removeprefix("\t")
         marker = _FENCE.match(line)
         if until:
-            skipped.append(line)
+            skipped.append((number, line))
             if until.search(line):
                 until = None
-                yield _caption("\n".join(skipped))
+                yield skipped[0][0], _caption("\n".join(line for _, line in skipped))
         elif fence:
             if marker and marker[1].startswith(fence) and not marker[2].strip():
                 fence = ""
-            yield line
+            yield number, line
         elif marker:
             fence = marker[1]
-            yield line
+            yield number, line
         elif until := _opens_statement(line):
-            skipped = [line]
+            skipped = [(number, line)]
         elif _COMPONENT_LINE.fullmatch(line):
-            yield _caption(line)
+            yield number, _caption(line)
         elif admonition := _ADMONITION.match(line):
             indented = indented or bool(admonition[2])
             margin, heading = admonition[1], admonition[3].strip(' []"')
-            yield f"\n{margin}{heading}\n{margin}"
+            yield number, f"\n{margin}{_as_label(heading)}\n{margin}"
         elif not _MODULE_LINE.match(line):
-            yield _FOOTNOTE.sub("\n", _DIRECTIVE.sub(_directive, line))
+            line = _DIRECTIVE.sub(_directive, line)
+            yield number, line if KEEPS_CITATIONS.get() else _FOOTNOTE.sub("\n", line)
     if until:
         yield from skipped
 
@@ -126,13 +139,21 @@ def _opens_statement(line: str) -> re.Pattern[str] | None:
 
 
 def _caption(tag: str) -> str:
-    """A tab's or a card's label as a paragraph, since it says what the content is about."""
-    label = _LABEL.search(tag)
+    """A component's label, which says what its content is about, and the sentences in its attributes."""
+    labels = map(_as_label, _LABEL.findall(tag)[:1])
     indent = tag[: len(tag) - len(tag.lstrip(" "))][:3]
-    return f"\n{indent}{label[1]}\n" if label else ""
+    shown = dict.fromkeys([*labels, *_SENTENCE_ATTRIBUTE.findall(tag)])
+    return "".join(f"\n{indent}{text}\n" for text in shown)
+
+
+def _as_label(text: str) -> str:
+    """In a checked document a label is set in bold, so that it is not taken for a claim."""
+    return f"**{text}**" if text and KEEPS_CITATIONS.get() and is_fragment(text) else text
 
 
 def _directive(found: re.Match[str]) -> str:
+    if found["note"] and KEEPS_CITATIONS.get():
+        return found["note"]
     return found["code"] or (_caption(found["tag"]) if found["tag"] else "")
 
 

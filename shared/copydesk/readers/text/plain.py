@@ -8,6 +8,7 @@ from copydesk.readers.files import InputFile
 from copydesk.readers.passages import Block, assemble, ends_sentence, one_line, visible
 from copydesk.readers.tables.blocks import Row, is_number, table_blocks
 from copydesk.readers.tables.context import TextAboveTracker
+from copydesk.readers.text.transcripts import split_transcript
 
 BULLET = re.compile(r"\s*(?:[-*+–](?=\s+[^\s\d])|[•◦▪‣●○■\uf0b7\uf0a7])\s*")
 """A dash before a number is left, since it may be its sign."""
@@ -21,7 +22,8 @@ _NARROWEST_WRAP = 40
 
 
 def read(original: InputFile) -> Document:
-    return Document(title="", passages=tuple(split_passages(original.text())))
+    text, turns = (original.text(), []) if original.suffix == ".log" else split_transcript(original.text())
+    return Document(title="", passages=(*split_passages(text), *turns))
 
 
 def split_passages(text: str, locator: str = "") -> list[Passage]:

@@ -14,7 +14,7 @@ from copydesk.readers.html.converted import NOT_INCLUDED, document_from, element
 from copydesk.readers.metadata import stated_date
 from copydesk.readers.text.latex import vocabulary as words
 from copydesk.readers.text.latex.macros import expanded
-from copydesk.readers.typography import grouped
+from copydesk.readers.typography import KEEPS_CITATIONS, grouped
 
 _PARTIAL_RULE = re.compile(r"\\cmidrule\s*(?:\[[^\]]*\])?(?:\([^)]*\))?\s*\{[^}]*\}")
 _CODE = re.compile(
@@ -100,6 +100,7 @@ class _Page:
         self.includes = False
         self.unknown: set[str] = set()
         self._notes: list[str] = []
+        self._note_count = 0
         self._in_maths = False
         self._speller = LatexNodes2Text()
 
@@ -139,7 +140,15 @@ class _Page:
 
     def footnotes(self) -> str:
         notes, self._notes = self._notes, []
-        return "".join(element("div", each, label="footnote") for each in notes)
+        return "".join(notes)
+
+    def _note(self, html: str) -> str:
+        """Keep a footnote for the end of its paragraph, and return its mark."""
+        self._note_count += 1
+        is_cited = KEEPS_CITATIONS.get()
+        label = f"footnote {self._note_count}" if is_cited else "footnote"
+        self._notes.append(element("div", html, label=label))
+        return f"[^footnote-{self._note_count}]" if is_cited else ""
 
     def _maths(self, nodes: Sequence[Any]) -> str:
         outer, self._in_maths = self._in_maths, True
@@ -177,6 +186,9 @@ class _Page:
         if name in words.INCLUDES:
             self.includes = True
             return "<p>"
+        if KEEPS_CITATIONS.get() and name in (*words.CITATIONS, "bibitem"):
+            keys = escape("; ".join(f"@{key.strip()}" for key in typed[-1].split(",")))
+            return f"<p>[{keys}]: " if name == "bibitem" else f"[{keys}]"
         if name in words.CITATIONS or name in words.REFERENCES:
             return "[cited]" if name in words.CITATIONS else "[reference]"
         if name == "url":
@@ -196,7 +208,7 @@ class _Page:
             case "date":
                 self.date = _bare(last)
             case "footnote" | "footnotetext" | "thanks":
-                self._notes.append(last)
+                return self._note(last)
             case "href":
                 return element("a", last, href=typed[0].replace("\\", ""))
             case "textsuperscript" | "textsubscript":

@@ -17,6 +17,7 @@ UNSEEN = {
     **_taking("[", "toprule midrule bottomrule addlinespace footnotemark pagebreak"),
     **_taking("{", "label index cline bibliographystyle pagestyle thispagestyle graphicspath hypersetup"),
     **_taking("{", "phantom hphantom vphantom nocite pagenumbering lstset sisetup sout st noalign"),
+    **_taking("[{", "bibliography addbibresource"),
     **_taking("*[{", "vspace includegraphics usepackage documentclass color rowcolor cellcolor todo"),
     **_taking("*[{", "captionsetup"),
     **_taking("[{{", "setlength addtolength setcounter addtocounter fontsize rule markboth"),
@@ -35,8 +36,12 @@ SHOWING_THE_LAST = {
     **_taking("*{{{", "resizebox"),
     **_taking("[{", "hyperref"),
 }
-INCLUDES = _taking("[{", "input include subfile lstinputlisting verbatiminput bibliography includepdf")
-CITATIONS = _taking("*[[{", "cite citep citet parencite textcite autocite citealp citeauthor footcite")
+INCLUDES = _taking("[{", "input include subfile lstinputlisting verbatiminput includepdf")
+CITATIONS = _taking(
+    "*[[{",
+    "cite citep citet parencite textcite autocite citealp citealt citeauthor citeyear citeyearpar footcite "
+    "supercite smartcite newcite shortcite Cite Citep Citet Parencite Textcite Autocite",
+)
 REFERENCES = _taking("*{", "ref eqref autoref cref Cref pageref nameref")
 FRACTIONS = _taking("{{", "frac dfrac tfrac nicefrac sfrac")
 QUANTITIES = {
