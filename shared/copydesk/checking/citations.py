@@ -8,6 +8,7 @@ from typing import NamedTuple
 from copydesk.checking.bibliography import ARXIV, DESCRIBED, DOI, URL, Bibliography, addresses_in
 from copydesk.checking.blocks import InlineText
 from copydesk.checking.styles import NUMBERS, PAGES, numbers_in
+from copydesk.quantities.periods import MONTH
 
 _MARK = re.compile(
     rf"(?:\[(?i:sources?|link|ref)\])?[\[【](?:(?P<note>\^[\w-]{{1,60}})|{NUMBERS}{PAGES}?)"
@@ -37,9 +38,7 @@ _NARRATIVE = re.compile(
 _AUTHOR_PAGE = re.compile(rf"\({_AUTHORS},? (?:pp?\. ?)?\d{{1,3}}(?:[-–]\d{{1,3}})?\)")
 _PARENTHESIS = re.compile(r"\(([^()]{6,300})\)")
 _PERIOD = re.compile(
-    r"(?i)(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|fiscal|[fc]y|[qh]\d|spring|summer|autumn|fall|winter|early"
-    r"|late|since|in|founded|est)\b"
+    rf"(?i)(?:{MONTH}|fiscal|[fc]y|[qh]\d|spring|summer|autumn|fall|winter|early|late|since|in|founded|est)\b"
 )
 
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from copydesk.contracts.tables import Period
 from copydesk.quantities.dates import PART_OF_YEAR, full_year, part_of_year
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = (
     r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
 )
 _DAY = re.compile(
-    rf"(?P<month>{_MONTH}) ?(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?,?"
-    rf"|\b(?P<day2>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<month2>{_MONTH}),?",
+    rf"(?P<month>{MONTH}) ?(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?,?"
+    rf"|\b(?P<day2>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<month2>{MONTH}),?",
     re.I,
 )
 _IN_DIGITS = re.compile(r"\b(?:(\d{4})-(\d\d)-(\d\d)|(\d\d?)([/.])(\d\d?)\5(\d{4}|(?<=/)\d\d))\b")
@@ -37,7 +37,7 @@ _LENGTH = re.compile(
 )
 _BARE_LENGTH = re.compile(r"\b(three|six|nine|twelve) months\b", re.I)
 _FILLER = re.compile(
-    rf"{_MONTH}|\b(?:for|the|fiscal|financial|calendar|full|years?|periods?|end(?:ed|ing)?|as|of|at|and|to|date"
+    rf"{MONTH}|\b(?:for|the|fiscal|financial|calendar|full|years?|periods?|end(?:ed|ing)?|as|of|at|and|to|date"
     r"|months?|weeks?|quarters?|fy|ytd|unaudited|audited|restated)\b|\(\w\)|\[\w\]|[\W_]",
     re.I,
 )
@@ -47,8 +47,8 @@ _NAMES_A_THING = re.compile(
     re.I,
 )
 _DATED_LABEL = re.compile(
-    rf"(?:\b(?:at|on|as of|ended|balances?|outstanding|for)|[,–—-])[ ,–—-]*(?:{_MONTH} ?\d"
-    rf"|\d\d? {_MONTH}|\d\d?/\d)"
+    rf"(?:\b(?:at|on|as of|ended|balances?|outstanding|for)|[,–—-])[ ,–—-]*(?:{MONTH} ?\d"
+    rf"|\d\d? {MONTH}|\d\d?/\d)"
     r"|\b(?:fiscal(?: year)?|FY) ?\d+$|^(?:fiscal )?\d{4} (?:activity|changes)|^Q[1-4] \d{4}"
     r"|quarter of \d{4}$",
     re.I,
@@ -92,7 +92,7 @@ def is_period(text: str) -> bool:
     rest = text
     for part in (_IN_DIGITS, _LENGTH, _BARE_LENGTH, _DAY, _YEAR, PART_OF_YEAR):
         rest = part.sub(" ", rest)
-    is_named = rest != text or re.search(rf"(?i)\b(?:fiscal|years?|quarters?)\b|{_MONTH}", text)
+    is_named = rest != text or re.search(rf"(?i)\b(?:fiscal|years?|quarters?)\b|{MONTH}", text)
     return bool(is_named) and not _FILLER.sub("", rest)
 
 
@@ -116,7 +116,7 @@ def period_of(text: str) -> Period | None:
     lengths += [_COUNTS[found.lower()] for found in _BARE_LENGTH.findall(text)]
     months, number = _part(text) or (next(filter(None, lengths), 0 if 0 in lengths else None), None)
     quarter = number if months == 3 else None
-    if not days and months is None and re.search(_MONTH, text, re.I):
+    if not days and months is None and re.search(MONTH, text, re.I):
         months = 1
     end = days.pop() if len(days) == 1 else None
     return Period(text=text.strip(" ,:"), year=years[0], end=end, months=months, quarter=quarter)
@@ -159,12 +159,12 @@ def periods_in(sentence: str) -> list[Period]:
     at = 0
     for year in _YEAR.finditer(sentence):
         before, at = sentence[at : year.start()], year.end()
-        if not re.fullmatch(rf"(?i)[ ,]*(?:and|or)? ?(?:{_MONTH}|[\d ,]|fiscal)*", before):
+        if not re.fullmatch(rf"(?i)[ ,]*(?:and|or)? ?(?:{MONTH}|[\d ,]|fiscal)*", before):
             stated = list(_LENGTH.finditer(before))
             is_near = stated and len(before) - stated[-1].end() < 25 and not stated[-1]["several"]
             length, day = stated[-1][0] if is_near else "", ""
         own = [found for found in _DAY.finditer(before) if found.end() >= len(before.rstrip())]
-        month = re.search(rf"(?i){_MONTH}(?=[ ,–-]*$)", before)
+        month = re.search(rf"(?i){MONTH}(?=[ ,–-]*$)", before)
         day = own[0][0] if own else month[0] if month and month[0][0].isupper() else day
         named = re.match(r" (?:\w+ )?(?:Notes?|Plan|Program|Act|Facility)\b", sentence[at:])
         if named or re.search(r"(?i)\b(?:due|through|until|act of)\s(?:in )?$", before):
@@ -194,7 +194,7 @@ def _months(found: re.Match[str]) -> int | None:
 
 
 def _date(year: int, found: re.Match[str]) -> date | None:
-    month = _MONTHS.index((found["month"] or found["month2"])[:3].lower()) + 1
+    month = MONTHS.index((found["month"] or found["month2"])[:3].lower()) + 1
     with suppress(ValueError):
         return date(year, month, int(found["day"] or found["day2"]))
     return None
@@ -247,10 +247,10 @@ def period_phrases(sentence: str) -> list[Phrase]:
 
 
 def _only(text: str) -> Period | None:
-    if len(re.findall(_MONTH, text, re.I)) > 1 or len(_YEAR.findall(text)) > 1 or not years_in(text):
+    if len(re.findall(MONTH, text, re.I)) > 1 or len(_YEAR.findall(text)) > 1 or not years_in(text):
         return None
     rest = text
-    for part in (_IN_DIGITS, _LENGTH, _BARE_LENGTH, _DAY, _YEAR, PART_OF_YEAR, re.compile(_MONTH, re.I)):
+    for part in (_IN_DIGITS, _LENGTH, _BARE_LENGTH, _DAY, _YEAR, PART_OF_YEAR, re.compile(MONTH, re.I)):
         rest = part.sub(" ", rest)
     return None if _CONNECTING.sub("", rest) else period_of(text)
 
@@ -259,7 +259,7 @@ def _within_year(period: Period) -> tuple[object, ...]:
     """Which part of its year a period is, by name. It is empty for a whole year."""
     if part := _part(period.text):
         return part
-    if period.months == 1 and not period.end and (month := re.search(_MONTH, period.text, re.I)):
+    if period.months == 1 and not period.end and (month := re.search(MONTH, period.text, re.I)):
         return 1, month[0][:3].lower()
     return ()
 

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 Measure = Literal["", "per share", "price", "shares", "percent", "quantity", "count", "ratio"]
 
 _SCALE_NAMES = {10**3: "thousands", 10**6: "millions", 10**9: "billions", 10**12: "trillions"}
+SIGNS = "$€£¥₹₩₽₺₪"
 CURRENCY = re.compile(
-    r"[A-Z]{0,3}[$€£¥₹₩]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|RMB|INR|SEK|NOK|DKK)(?![A-Za-z])"
+    rf"[A-Z]{{0,3}}[{SIGNS}]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|RMB|INR|SEK|NOK|DKK|PLN)(?![A-Za-z])"
 )
 
 _SIZES = {"th": 10**3, "ts": 10**3, "k": 10**3, "mi": 10**6, "m": 10**6, "mm": 10**6, "mn": 10**6}
@@ -19,7 +20,7 @@ _SCALE = re.compile(
     rf"\bin (?:{_MONEY} ?)?(?P<a>{_WORD}s?\b|mio\b|mrd\b|tsd\b)"
     rf"(?! of (?!(?:[\w.]+ ){{0,2}}(?:{_MONEY}|shares|units|yen|francs|tons|tonnes|barrels)))"
     rf"|(?:^|[(\[]|, )(?P<b>{_WORD}s?|mio\.?|mrd\.?|tsd\.?)(?= ?(?:$|[)\],;]|of {_MONEY}"
-    rf"|of [\w.]+ {_MONEY}|except|unless|{_MONEY}))"
+    rf"|of [\w.]+ {_MONEY}|of units\b|except|unless|{_MONEY}))"
     rf"|{_MONEY} ?(?P<c>{_WORD}s?|mm|mn|bn|[kmb])(?![\w'’])"
     rf"|(?:{_MONEY} ?|[(\[]|\bin |^(?=['’]|000['’]?s))(?P<zeros>['’]?000)(?:['’]?s)?(?![\d,.]\d|\w)"
     r"|(?-i:\b(?P<d>[TkM])(?P<code>EUR|USD|CHF|SEK|NOK|DKK|€))",

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 
+from copydesk.quantities.periods import MONTH, MONTHS
 from copydesk.readers.passages import Block, ends_sentence
 from copydesk.text import clip
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_MONTH = rf"(?P<month>{MONTH})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _FORMS = [
     re.compile(r"^(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
@@ -23,7 +23,7 @@ def stated_date(text: str) -> date | None:
     """Read a full date. One that is incomplete or could be read two ways, like 01/02/2024, gives `None`."""
     for form in _FORMS:
         if found := form.search(text.strip()[:100].lower()):
-            month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"]) + 1
+            month = int(found["month"]) if found["month"].isdigit() else MONTHS.index(found["month"][:3]) + 1
             with suppress(ValueError):
                 stated = date(int(found["year"]), month, int(found["day"]))
                 # Site generators write year 1 or the Unix epoch when they have no date.

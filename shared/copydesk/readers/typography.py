@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-CURRENCY = r"(?:[$€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|kr|zł)\b|[円元])"
+from copydesk.quantities import scales
+
+CURRENCY = rf"(?:{scales.CURRENCY.pattern}|\b(?:kr|zł)\b|[円元])"
 _MONEY = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}")
 _PERCENT = re.compile(r"\d ?%")
 _ENDS_IN_MONEY = re.compile(rf"{CURRENCY} ?\d[\d,.]*$")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.unit.readers.samples import located, pdf, put, read, texts
 
 EDGES = (330, 410, 490, 570)
@@ -144,3 +146,29 @@ def test_a_digit_that_ends_a_wrapped_name_is_no_figure():
     assert rows(page + line(675, "Bonds", "10", "20", "30", "60")) == [
         "Bonds | Opening balance: 10 | Net gains: 20 | Level 3: 30 | Closing balance: 60"
     ]
+
+
+def test_a_table_with_several_figures_in_a_cell_is_kept_as_printed_and_has_no_cells():
+    page = put(40, 730, "Table 1: Fleet") + line(700, "", "Vans", "Cars") + line(686, "North", "11", "12")
+    page += line(672, "South", "21 22", "23") + line(658, "West", "31", "32")
+
+    document = read("a.pdf", pdf(page))
+
+    [table] = [each for each in document.passages if each.locator == "page 1 > table as printed"]
+    caption, header, *body = table.text.split("\n")
+    assert (caption, header.split(), body[1].split()) == (
+        "Table 1: Fleet",
+        ["Vans", "Cars"],
+        ["South", "21", "22", "23"],
+    )
+    assert abs(header.index("Cars") - body[2].index("32")) < 4
+    assert not document.tables
+    assert "kept as printed text (page 1)" in document.warnings[0]
+
+
+@pytest.mark.parametrize(("rise", "expected"), [(26, "Staff: 1,200"), (-18, "1,200: Staff")])
+def test_a_headline_figure_takes_its_own_tiles_label(rise, expected):
+    tiles = [(680, "Sales", "$48 million"), (600, "Staff", "1,200"), (520, "Growth", "12%")]
+    page = "".join(put(60, y + rise, label) + put(60, y, figure, size=24) for y, label, figure in tiles)
+
+    assert expected in read("a.pdf", pdf(page)).text.split("\n")

@@ -524,3 +524,33 @@ def test_an_exchange_rate_is_no_percentage_and_cents_are_no_dollars(row, scale, 
         -1
     ].cells
     assert (cell.scale, cell.unit) == (scale, unit)
+
+
+def test_a_row_of_units_in_the_middle_keeps_the_years():
+    text = "| | 2031 | 2030 |\n|-|-|-|\n| Sales | 705 | 660 |\n"
+    text += "| | Pence | Pence |\n| Dividend | 31.0 | 26.7 |\n"
+
+    last = read("a.md", text.encode()).passages[-1]
+
+    assert last.text == "Dividend | 2031 (Pence): 31.0 | 2030 (Pence): 26.7"
+    assert [cell.period.year for cell in last.row.cells] == [2031, 2030]
+
+
+def test_months_take_the_year_above_them_and_a_sheets_note_covers_all_of_its_tables():
+    table = "Period,North,South\n2030,,\nDecember . . . .,5,6\n2031,,\nJanuary (p),7,8\n"
+    text = f"(Thousands of Units.),,\nAdjusted,,\n{table},,\nNot adjusted,,\n{table}"
+
+    rows = [each.row for each in read("a.csv", text.encode()).passages if each.row]
+
+    assert [(row.path, row.cells[0].amount, row.cells[0].period.year) for row in rows] == 2 * [
+        (("December 2030",), 5000, 2030),
+        (("January 2031 (p)",), 7000, 2031),
+    ]
+
+
+def test_a_scale_that_is_not_understood_stays_in_the_text_and_gives_no_amount():
+    text = "(R$ mil)\n\n| | 2031 | 2030 |\n|-|-|-|\n| Receita | 705 | 660 |\n"
+
+    last = read("a.md", text.encode()).passages[-1]
+
+    assert (last.text, last.row.cells[0].amount) == ("Receita (R$ mil) | 2031: 705 | 2030: 660", None)

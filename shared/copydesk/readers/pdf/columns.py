@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import chain, groupby, pairwise
 from typing import TypeAlias
 
+from copydesk.quantities.scales import SIGNS
 from copydesk.readers.pdf.spans import Span
 from copydesk.readers.tables.blocks import is_number
 
 Line: TypeAlias = list[Span]
 """The spans on one baseline, from left to right."""
 
-_LEADS = re.compile(r"[$€£¥•◦▪‣●○■\uf0b7\uf0a7]|\(?(?:\d{1,2}|[a-z])[.)]|\[\d+\]")
+_LEADS = re.compile(rf"[{SIGNS}•◦▪‣●○■\uf0b7\uf0a7]|\(?(?:\d{{1,2}}|[a-z])[.)]|\[\d+\]")
 _DIVISION = re.compile(r"(?:item|note|part|article|section) [\dIVX]+(?:\.\d+)?[A-C]?[.:]?", re.IGNORECASE)
 _PROSE_EMS = 10
 
@@ -37,7 +38,7 @@ def _closed_up(line: Line) -> Line:
             continue  # Text drawn twice, for bold.
         if span.text in (":", "|", "§") and gap > 1:
             continue  # A border typed as characters.
-        is_sign = last.text in "$€£¥"
+        is_sign = last.text in SIGNS
         if len(line) == 2 and _DIVISION.fullmatch(last.text) and span.text[0].isupper():
             return [span._replace(text=f"{last.text} {span.text}", left=last.left)]
         if -0.3 < gap < 0.15 or (_LEADS.fullmatch(last.text) and (gap < 3 or is_sign)):

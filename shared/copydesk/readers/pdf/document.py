@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -26,7 +26,9 @@ from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
 from copydesk.readers.pdf.ruled_cells import with_whole_cells
 from copydesk.readers.pdf.spans import Rules, Span, page_spans
 from copydesk.readers.pdf.tables import Table
-from copydesk.readers.tables.blocks import table_blocks
+from copydesk.readers.pdf.tiles import with_labelled_tiles
+from copydesk.readers.pdf.unsure import AS_PRINTED, is_unsure, printed_blocks
+from copydesk.readers.tables.blocks import listed, table_blocks
 from copydesk.readers.tables.context import TextAboveTracker
 from copydesk.readers.text.plain import BULLET, NUMBERED
 
@@ -36,6 +38,7 @@ _SCAN = "a scan or a picture, with no text layer"
 _DAMAGED = "corrupt"
 _GARBLED = "set in a font that cannot be decoded"
 _PAGE_NUMBER = re.compile(r"(?:page |- ?)?(\d{1,4})(?: ?(?:of|/) ?\d+| ?-)?", re.IGNORECASE)
+_CAPTION = re.compile(r"(?:Table|TABLE) \d")
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
@@ -74,7 +77,7 @@ def read(original: InputFile) -> Document:
         title=first_title(title_of(declared, blocks), opening) or styled_title(opening),
         passages=tuple(map(ocr.marked, assemble(with_headings(blocks)))),
         published=date_of(blocks),
-        warnings=tuple(_warnings(pages, ocr)),
+        warnings=(*_warnings(pages, ocr), *_unsure_tables(blocks)),
     )
 
 
@@ -93,7 +96,7 @@ def _page(pdf: Any, number: int, running: set[tuple[str, int]], ocr: OcrReader) 
         body = without_margin_numbers(
             without_line_numbers(_without_headers_and_footers(spans, number, running))
         )
-        for lines in columns(with_whole_cells(with_marks_in_place(body), rules)):
+        for lines in columns(with_whole_cells(with_labelled_tiles(with_marks_in_place(body)), rules)):
             prose: list[Line] = []
             for found in parts_of(lines, rules):
                 if isinstance(found, Table):
@@ -166,8 +169,10 @@ def _join_across_breaks(pages: list[_Page]) -> None:
                 last = None
             if isinstance(part, Table):
                 part.rows = [replace(row, page=f"page {page.number}") for row in part.rows]
+                part.printed = [(f"page {page.number}", line) for _, line in part.printed]
                 if isinstance(last, Table) and (rest := part.rest_of(last)) is not None:
                     last.rows += rest
+                    last.printed += part.printed
                     last_page = page.number
                     continue
             if isinstance(part, Paragraph) and isinstance(last, Paragraph) and last.is_open:
@@ -196,11 +201,13 @@ def _blocks(pages: list[_Page]) -> list[Block]:
     blocks: list[Block] = []
     surroundings = TextAboveTracker()
     for page in pages:
-        for part in page.parts:
-            if isinstance(part, Table):
-                caption = (
-                    blocks[-1].text if blocks and re.match(r"(?:Table|TABLE) \d", blocks[-1].text) else ""
-                )
+        for part, following in zip_longest(page.parts, page.parts[1:]):
+            if isinstance(part, Table) and is_unsure(part):
+                below = following.text(vocabulary) if isinstance(following, Paragraph) else ""
+                captions = [*surroundings.above(blocks).lines, *filter(_CAPTION.match, [below[:200]])]
+                blocks += printed_blocks(part, captions)
+            elif isinstance(part, Table):
+                caption = blocks[-1].text if blocks and _CAPTION.match(blocks[-1].text) else ""
                 blocks += table_blocks(part.rows, caption, above=surroundings.above(blocks))
             elif part.last_page:
                 blocks.append(
@@ -219,6 +226,11 @@ def _block(text: str, size: float, body: int) -> Block:
         # The larger the type, the higher the heading.
         return Block("heading", text, level=max(MINOR_LEVEL, 200 - round(size)))
     return Block("item" if NUMBERED.match(text) else "text", text)
+
+
+def _unsure_tables(blocks: list[Block]) -> Iterator[str]:
+    if pages := [*dict.fromkeys(block.page for block in blocks if block.label == AS_PRINTED)]:
+        yield f"Tables whose cells could not be told apart are kept as printed text ({listed(pages)})."
 
 
 def _warnings(pages: list[_Page], ocr: OcrReader) -> Iterator[str]:

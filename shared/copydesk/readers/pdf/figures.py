@@ -2,13 +2,13 @@
 
 import re
 
-from copydesk.quantities.scales import without_note
+from copydesk.quantities.scales import SIGNS, without_note
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.spans import Extent, Rules, Span, extent, overlap
 from copydesk.readers.tables.cleanup import closed_up
 from copydesk.readers.tables.grid import is_figure, is_placeholder
 
-_SIGN = r"[A-Z]{0,2}[$€£¥₹₩]"
+_SIGN = rf"[A-Z]{{0,2}}[{SIGNS}]"
 _FIGURE = (
     rf"(?:{_SIGN} ?)?(?:\( ?)?[-−+]?(?:{_SIGN})?(?:\d[\d,]*(?:\.\d+)?|\.\d+|[—–]+|-(?!\S))"
     rf"(?: ?[)%]){{0,2}}(?: ?\[\w\])?"
@@ -70,7 +70,7 @@ def _pieces(span: Span, *, is_first: bool = True) -> list[Span]:
     if len(text) < 200 and _FIGURES.fullmatch(text) and not _SPACED_DIGITS.fullmatch(text):
         parts = [part_of(span, *found.span()) for found in _PIECE.finditer(text)]
         # In `5 - 10` and `3 — 7` the dash joins a range.
-        if not (len(parts) == 3 and parts[1].text in "-–—" and parts[2].text[-1] not in "$€£¥"):
+        if not (len(parts) == 3 and parts[1].text in "-–—" and parts[2].text[-1] not in SIGNS):
             return [part._replace(text=closed_up(part.text)) for part in parts]
     if not is_first and (negative := _NEGATIVE_THEN_WORDS.match(text)):
         return [part_of(span, 0, negative.end()), part_of(span, negative.end() + 1, len(text))]
@@ -110,7 +110,7 @@ def columns_of(lines: list[Line]) -> list[Extent]:
         span
         for line in filled
         for at, span in enumerate(line)
-        if at or (is_figure(span.text) and (span.left > margin or span.text[0] in "$€£¥"))
+        if at or (is_figure(span.text) and (span.left > margin or span.text[0] in SIGNS))
     ]
     labels = [line[0] for line in filled if line[0] not in spans]
     columns: list[Extent] = []

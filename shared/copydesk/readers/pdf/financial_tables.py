@@ -111,7 +111,8 @@ def parts_of(lines: list[Line], rules: Rules) -> Iterator[Table | Line]:
             yield from tables_and_lines(lines[done:top], rules)
             columns = with_empty_columns(columns, cells[top:start], cells[start:end])
             header = header_rows(cells[top:start], columns, rules, labels_end(cells[start:end], columns))
-            yield Table([*header, *body_rows(cells[start:end], columns)], [(0, columns[0][0]), *columns])
+            rows = [*header, *body_rows(cells[start:end], columns)]
+            yield Table(rows, [(0, columns[0][0]), *columns], [("", line) for line in lines[top:end]])
             done = end
         at = end
     yield from tables_and_lines(lines[done:], rules)

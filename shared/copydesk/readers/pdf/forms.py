@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
+from copydesk.quantities.scales import SIGNS
 from copydesk.readers.passages import one_line
 from copydesk.readers.pdf.spans import Rules, Span
 
@@ -57,7 +58,7 @@ def _filled(spans: list[Span], fields: list[_Field]) -> list[Span]:
         )
         if label := _label(field, line, neighbours, spans):
             text = _LEADER.sub(" ", label.text).strip().rstrip(":")
-            joined = f"{text} {field.text}" if field.is_box or text[-1:] in "$€£" else f"{text}: {field.text}"
+            joined = f"{text} {field.text}" if field.is_box or text[-1:] in SIGNS else f"{text}: {field.text}"
             joined = f"{field.text} {text}" if label.left > field.left and field.is_box else joined
             spans[spans.index(label)] = label._replace(text=joined)
         elif line or neighbours or not field.name:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
+from copydesk.quantities.scales import SIGNS
 from copydesk.readers.passages import one_line
 from copydesk.readers.pdf.columns import lines_of
 from copydesk.readers.pdf.spans import Rule, Rules, Span
@@ -11,7 +12,7 @@ from copydesk.readers.pdf.spans import Rule, Rules, Span
 _Between = tuple[int, int]
 """Where the rules on either side stand."""
 
-_FIGURE = re.compile(r"[-−+(<>~$€£¥ ]*\d.{0,14}")
+_FIGURE = re.compile(rf"[-−+(<>~{SIGNS} ]*\d.{{0,14}}")
 _TALLEST_ROW = 300
 _WIDEST_CELL = 500
 _FEWEST_ROWS = 3

@@ -14,12 +14,8 @@ from copydesk.readers.tables.header import names_periods
 class Table:
     rows: list[Row]
     columns: list[Extent]
-
-    def continuing(self, earlier: "Table") -> "Table":
-        """This table under the header of the one that ended the page before, if it is the rest of it."""
-        if (rest := self.rest_of(earlier)) is None:
-            return self
-        return Table([row for row in earlier.rows if row.is_header] + rest, self.columns)
+    printed: list[tuple[str, Line]]
+    """Its lines as they stand, each with its page once that is known."""
 
     def rest_of(self, earlier: "Table") -> list[Row] | None:
         """The rows with which this table goes on from the one before it, if it does."""
@@ -111,7 +107,7 @@ def _table(lines: list[Line], rules: Rules) -> Table | None:
             merged[-1] = replace(merged[-1], cells=cells)
         else:
             merged.append(rows[at])
-    return Table(merged, columns)
+    return Table(merged, columns, [("", line) for line in lines])
 
 
 def _is_parted(a: Span, b: Span, rules: Rules) -> bool:

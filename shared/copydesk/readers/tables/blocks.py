@@ -8,7 +8,7 @@ from copydesk.contracts.tables import MAX_TABLE_COLUMNS
 from copydesk.quantities.scales import note_in
 from copydesk.readers.passages import Block, locate
 from copydesk.readers.tables.cells import LONG_TABLE_ROWS, read_table, row_texts
-from copydesk.readers.tables.cleanup import logical_rows
+from copydesk.readers.tables.cleanup import logical_rows, with_whole_labels
 from copydesk.readers.tables.context import TableContext, TextAbove, context_of
 from copydesk.readers.tables.grid import LABEL_CHARS, Row, is_number
 from copydesk.readers.tables.header import Layout, layout_of
@@ -21,7 +21,7 @@ from copydesk.readers.tables.splitting import (
 )
 from copydesk.text import clip
 
-__all__ = ["Row", "field_blocks", "is_number", "table_blocks", "table_warnings"]
+__all__ = ["Row", "field_blocks", "is_number", "listed", "table_blocks", "table_warnings"]
 
 _MOST_PLACES = 8
 
@@ -38,6 +38,8 @@ def table_blocks(
         layout = layout_of(
             _without_margin(grid) if is_long else logical_rows(grid), expect_header=expect_header
         )
+        if not is_long:
+            layout = replace(layout, body=with_whole_labels(layout.body))
         if not (title or expect_header) and (header := inherited_header(layout, above.previous)):
             layout = Layout([], header, layout.body)
             above = replace(
@@ -51,6 +53,9 @@ def table_blocks(
                     block, _following(first, context_of(block, title, above), block) if at else first
                 )
         texts = [run.text for row in layout.titles for run in row.runs]
+        # A note above the first table's own title is the whole sheet's.
+        if expect_header and (shared := [text for text in texts[:-1] if note_in(text)]):
+            above = replace(above, lines=(*above.lines, shared[0]))
         above = replace(above, earlier=next(filter(note_in, texts), above.earlier))
 
 
@@ -136,9 +141,9 @@ def table_warnings(passages: Iterable[Passage]) -> list[str]:
                 places.setdefault(doubt, {})[
                     page or clip(table.title or passage.locator or passage.text, 50)
                 ] = None
-    return [f"Tables {doubt} ({_listed(list(where))})." for doubt, where in places.items()]
+    return [f"Tables {doubt} ({listed(list(where))})." for doubt, where in places.items()]
 
 
-def _listed(places: list[str]) -> str:
+def listed(places: list[str]) -> str:
     more = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
     return "; ".join(places[:_MOST_PLACES]) + more

@@ -16,7 +16,7 @@ from copydesk.contracts.tables import (
     signed_value,
 )
 from copydesk.quantities.periods import is_period, years_in
-from copydesk.quantities.scales import note_in, size_note, without_note
+from copydesk.quantities.scales import SIGNS, note_in, size_note, without_note
 from copydesk.readers.passages import pieces
 from copydesk.readers.tables.context import TableContext
 from copydesk.readers.tables.grid import LABEL_CHARS, Row, Tag, figure_columns, is_figure
@@ -106,7 +106,9 @@ def read_table(layout: Layout, context: TableContext) -> tuple[Table, Iterable[R
         }
     )
     return table, [
-        each for (source, _), row in zip(placed, rows, strict=True) for each in _worded(table, source, row)
+        each
+        for (source, _), row in zip(placed, rows, strict=True)
+        for each in _worded(table, source, row, context.unread_note)
     ]
 
 
@@ -164,7 +166,9 @@ def _tagged(cell: Cell, tag: Tag) -> Cell:
     value = cell.value
     if tag.magnitude is not None:
         value = (
-            -tag.magnitude if (value or 0) < 0 or cell.text.lstrip("$€£¥ ")[:1] in "(-−" else tag.magnitude
+            -tag.magnitude
+            if (value or 0) < 0 or cell.text.lstrip(f"{SIGNS} ")[:1] in "(-−"
+            else tag.magnitude
         )
     period, printed = tag.period or cell.period, cell.period
     if period and printed and period.end and not printed.opening:
@@ -186,7 +190,7 @@ def _noted(text: str, notes: Sequence[str]) -> str:
     return f"{text} ({said})".strip() if said else text
 
 
-def _worded(table: Table, source: Row, row: TableRow) -> Iterator[ReadRow]:
+def _worded(table: Table, source: Row, row: TableRow, unread_note: str) -> Iterator[ReadRow]:
     """Write a row's text. A scale or period that all its figures share is said once, after the label."""
     cells = sorted(row.cells, key=lambda cell: cell.column)
     label = " > ".join(filter(None, [*(without_note(each) for each in row.path[:-1]), row.path[-1]]))
@@ -204,6 +208,7 @@ def _worded(table: Table, source: Row, row: TableRow) -> Iterator[ReadRow]:
     is_said = all(note_in(table.columns[at].name) for at in sizes)
     if label and len(set(sizes.values())) == 1:
         shared, sizes = [*shared, *(() if is_said or note_in(row.path[-1]) else set(sizes.values()))], {}
+    shared += [unread_note.strip("()")] * bool(figures)
     fields = [(table.columns[0].name, _noted(label, shared))] if label else []
     for cell in cells:
         name = table.columns[cell.column].name

@@ -5,14 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from copydesk.quantities.dates import PART_OF_YEAR
+from copydesk.quantities.periods import MONTH, is_whole_period, years_in
+from copydesk.quantities.scales import SIGNS
 from copydesk.readers.tables.grid import Row, Run, Tag, is_figure, is_placeholder
 
-_BEFORE = re.compile(r"(?:[A-Z]{0,2}[$€£¥₹] ?\(?|\()")
+_BEFORE = re.compile(rf"(?:[A-Z]{{0,2}}[{SIGNS}] ?\(?|\()")
 _AFTER = re.compile(r"\) ?%|%\)?|\)|pts?\.?|bps|x")
 _NOTE_MARK = re.compile(r"(?:\([a-z]\) ?)+|\[\w\]")
-_LOOSE = re.compile(r"(?<=[$€£¥₹(]) +(?=[\d(.—–-])|(?<=[\d)—]) +(?=[%)])")
+_LOOSE = re.compile(rf"(?<=[{SIGNS}(]) +(?=[\d(.—–-])|(?<=[\d)—]) +(?=[%)])")
 _RAISED_MARK = re.compile(r"(?<=\d\))\^(\d)$")
 _YEAR = re.compile(r"\d{4}")
+_LEADER = re.compile(r"(?: ?[.…]){3,}$")
+_WITHIN_A_YEAR = re.compile(rf"(?:{MONTH}|{PART_OF_YEAR.pattern})(?=(?: ?[(\[]\w{{1,3}}[)\]]|\*)*$)", re.I)
 _HEADER_ROWS = 6
 
 
@@ -36,6 +41,28 @@ def logical_rows(rows: Sequence[Row]) -> list[Row]:
     home = _homes(runs)
     width = max(home.values(), default=-1) + 1
     return [_moved(row, own, home, width) for row, own in zip(rows, runs, strict=True)]
+
+
+def with_whole_labels(rows: Sequence[Row]) -> list[Row]:
+    """The rows without dot leaders, and with each month or quarter given the year that heads it."""
+    labels = [_LEADER.sub("", row.label) if len(row.label) < 500 else row.label for row in rows]
+    whole, year = [], ""
+    for row, label, below in zip(rows, labels, [*labels[1:], ""], strict=False):
+        if (
+            _YEAR.fullmatch(label)
+            and is_whole_period(label)
+            and not row.values
+            and _WITHIN_A_YEAR.match(below)
+        ):
+            year = label
+            continue
+        if year and (part := _WITHIN_A_YEAR.match(label)) and not years_in(label):
+            label = f"{part[0]} {year}{label[part.end() :]}"
+        else:
+            year = ""
+        cells = [label if cell == row.label else cell for cell in row.cells]
+        whole.append(row if label == row.label else replace(row, cells=cells))
+    return whole
 
 
 def _with_signs(runs: list[Run], named: set[int]) -> list[Run]:

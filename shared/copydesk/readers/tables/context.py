@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from copydesk.contracts.tables import Period, Table
 from copydesk.quantities.periods import is_period, is_stem, periods_in, stem_in, years_in
-from copydesk.quantities.scales import Note, note_in, size_note, without_note
+from copydesk.quantities.scales import CURRENCY, Note, note_in, size_note, without_note
 from copydesk.readers.passages import Block, ends_sentence, locate
 from copydesk.readers.tables.grid import LABEL_CHARS
 from copydesk.readers.tables.header import Layout
@@ -112,6 +112,7 @@ _NO_TITLE = re.compile(
 _LOOKS_AHEAD = re.compile(
     r"\b(?:future|maturit|expected|estimated|due\b|contractual|obligations|commitments)", re.I
 )
+_REMARK = re.compile(r"unaudited|continued|\d|^\(\w\)", re.I)
 _TITLE_WORDS = 16
 _FIELD = re.compile(r"(?!table|figure|exhibit|period|as of|(?:fiscal )?year)[a-z][a-z .#]{1,24}: \S", re.I)
 _EXCEPTION = re.compile(r"\(?except\b", re.I)
@@ -132,6 +133,8 @@ class TableContext:
     borrowed: Note | None
     """A note that was not written for this table, and covers only what is plainly money."""
     borrowed_nearby: bool
+    unread_note: str
+    """A note such as `(R$ mil)`, which may give a scale or a unit that is not understood."""
     stem: str
     periods: tuple[Period, ...]
     columns_fall_due: bool
@@ -162,11 +165,21 @@ def context_of(layout: Layout, caption: str, above: TextAbove) -> TableContext:
         note=note,
         borrowed=note_in(above.earlier) or note_in(above.standing),
         borrowed_nearby=bool(above.earlier),
+        unread_note="" if note else next(filter(_may_give_a_scale, nearest_first[1:-1]), ""),
         stem=next(filter(is_stem, stems), ""),
         periods=tuple(next(filter(None, map(periods_in, dating)), ())),
         columns_fall_due=_fall_due([cell for row in layout.header for cell in row.cells[1:]], dating),
         rows_fall_due=_fall_due([row.label for row in layout.body[:40]], dating),
     )
+
+
+def _may_give_a_scale(line: str) -> bool:
+    """Whether a line is a short note in brackets or a currency with a word, and no date or remark."""
+    is_bracketed = line.startswith("(") and line.endswith(")") and len(line.split()) < 6
+    is_money = (
+        len(line.split()) < 4 and CURRENCY.search(line) and any(map(str.isalpha, CURRENCY.sub("", line)))
+    )
+    return bool(is_bracketed or is_money) and not (_REMARK.search(line) or is_period(line.strip("()")))
 
 
 def _corner(whole: str, undated: list[str], layout: Layout) -> str:

@@ -8,20 +8,21 @@ from typing import NamedTuple
 
 from copydesk.contracts.sources import Link
 from copydesk.contracts.tables import Period
+from copydesk.quantities.scales import SIGNS
 
 LABEL_CHARS = 200
 
 _NUMBER = re.compile(
     r"(?!JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)"
-    r"[-−–+(<>~]?\s?(?:[A-Z]{0,3}[$€£¥₹₩₽₺₪\ufffd]?)\s?[-−(]?\s?[.,]?\d[\d.,'’ ]*"
+    rf"[-−–+(<>~]?\s?(?:[A-Z]{{0,3}}[{SIGNS}\ufffd]?)\s?[-−(]?\s?[.,]?\d[\d.,'’ ]*"
     r"(?:[eE][-+]?\d+)?\s?[%€$£]?\)?(?: ?%)?"
     r"\*{0,3}(?: ?\(\w\))*"
 )
 _PERIOD = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?: ?\(\w\)|\*+)*|[A-Z]{1,3} ?\d{1,2}(?: \d{4})?|FY\d+")
 _PLACEHOLDER = re.compile(
-    r"[$€£¥]? ?(?:[-–—−]+|[#*]+|n/?a|n[./]?m\.?|tbd|none|null|unknown|free|custom|nil|yes|no) ?%?", re.I
+    rf"[{SIGNS}]? ?(?:[-–—−]+|[#*]+|n/?a|n[./]?m\.?|tbd|none|null|unknown|free|custom|nil|yes|no) ?%?", re.I
 )
-_DASH = re.compile(r"[$€£¥]? ?[-–—−]+ ?%?")
+_DASH = re.compile(rf"[{SIGNS}]? ?[-–—−]+ ?%?")
 
 
 class Tag(NamedTuple):

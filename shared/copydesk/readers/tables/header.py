@@ -41,7 +41,7 @@ def layout_of(rows: list[Row], *, expect_header: bool) -> Layout:
         and (_is_noted(rows[end]) or (is_stem(rows[end].label) and not rows[end].label.endswith(":")))
     ):
         header, end = [*header, rows[end]], end + 1
-    header = [_bracketed(row) if at and _is_units(row) else row for at, row in enumerate(header)]
+    header = [bracketed(row) if at and _is_units(row) else row for at, row in enumerate(header)]
     return _with_first_section(Layout(rows[:start], header, rows[end:]))
 
 
@@ -124,7 +124,7 @@ def _is_group(row: Row) -> bool:
     return any(run.end - run.start > 1 for run in row.values)
 
 
-def _bracketed(row: Row) -> Row:
+def bracketed(row: Row) -> Row:
     units = [unit if unit in ("", "-") or unit[0] in "([" else f"({unit})" for unit in row.cells]
     return replace(row, cells=[unit.strip("-") for unit in units])
 

@@ -12,6 +12,7 @@ from copydesk.readers.tables.grid import Row, is_number
 _DECIMALS = re.compile(r"\.(\d+)")
 _MAY_BE_A_RATE = re.compile(r"\b(?:margins?|rates?|return on|growth|yield)\b", re.I)
 _IN_CENTS = re.compile(r"(?:\(|\bin )(?:[^()\d]*? )?(?<!per )(?:cents|pence)\b|\(¢", re.I)
+_SCALED_MONEY = re.compile(rf"(?:{CURRENCY.pattern}) (?!per\b)[a-z]")
 _SAMPLE_ROWS = 200
 
 
@@ -127,7 +128,8 @@ class Scaler:
             is_scaled = measure == "price" and own and own is self._notes[at] and not own.has_exceptions
             return Size(own.scale if own and is_scaled else 1, currency * (measure == "price"))
         if not note:
-            is_in_doubt = context.borrowed and context.borrowed_nearby and not measure
+            has_other_scale = _SCALED_MONEY.search(f"{context.unread_note} {context.corner}")
+            is_in_doubt = (has_other_scale or (context.borrowed and context.borrowed_nearby)) and not measure
             return Size(None if is_in_doubt else 1, "shares" if measure == "shares" else currency)
         is_own = own is not None and not own.has_exceptions and not own.currency
         if measure == "shares":

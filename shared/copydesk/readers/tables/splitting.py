@@ -8,7 +8,7 @@ from copydesk.contracts.tables import Table
 from copydesk.quantities.periods import is_period, years_in
 from copydesk.quantities.scales import note_in
 from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number, is_placeholder
-from copydesk.readers.tables.header import Layout, is_heading_row, names_periods
+from copydesk.readers.tables.header import Layout, bracketed, is_heading_row, names_periods
 
 _SAMPLE_ROWS = 200
 
@@ -180,8 +180,17 @@ def _heads_block(row: Row, header: list[Row], figures: set[int]) -> bool:
     )
 
 
+def _gives_units(row: Row) -> bool:
+    """Whether a row cannot name its columns, since it says the same of several: `Pence, Pence, %`."""
+    texts = [row.cells[at] for run in row.values for at in range(run.start, run.end)]
+    is_dated = any(years_in(text) or is_period(text) for text in texts)
+    return len(set(texts)) * 2 <= len(texts) + 1 and len(texts) > 1 and not (is_dated or row.spans)
+
+
 def _renewed(old: list[Row], new: list[Row]) -> list[Row]:
     """The next block's header. One that gives only another period keeps the old names of the columns."""
+    if len(new) == 1 and _gives_units(new[0]) and any(map(names_periods, old)):
+        return [*(row for row in old if not _gives_units(row)), bracketed(new[0])]
     if not all(map(names_periods, new)):
         return new
     dated = [row for row in old if any(years_in(run.text) for run in row.values)]
