@@ -4,6 +4,8 @@ import re
 
 _ROLES = {
     "rulings": "judge",
+    "pairs": "consistency",
+    "corrections": "corrections",
     "issues": "panel",
     "answers": "research",
     "edits": "revise",
@@ -314,6 +316,14 @@ def judge(prompt, fails=lambda claim: False):
             for c in prompt["claims"]
         ]
     }
+
+
+def consistency(prompt):
+    return {"pairs": []}
+
+
+def corrections(prompt):
+    return {"corrections": []}
 
 
 def panel(prompt):

@@ -16,7 +16,7 @@ from copydesk.pipelines import Definitions
 from copydesk.service.app import Service
 from copydesk.service.job import TaskFailure
 from copydesk.service.worker import Worker
-from copydesk_checker import facts, style_checks
+from copydesk_checker import consistency, corrections, facts, style_checks
 
 
 @asynccontextmanager
@@ -50,4 +50,7 @@ async def _perform(job: ModelJob) -> CheckReport:
     work = job.task.work
     if not isinstance(work, CheckWork):
         raise TaskFailure("logic", f"The checker cannot do {work.kind} work.")
-    return await (facts.check_facts if work.domain.name == FACTS else style_checks.check_style)(job, work)
+    if work.domain.name != FACTS:
+        return await style_checks.check_style(job, work)
+    report = await corrections.with_corrections(job, work, await facts.check_facts(job, work))
+    return await consistency.with_contradictions(job, work, report)

@@ -356,3 +356,34 @@ def test_what_is_left_unchecked_fails_the_check(name, text, gap):
     result = results_with_no_source(reading.read(name, text.encode()))[-1]
 
     assert (result.finding, result.fails, gap in result.problem) == ("could_not_check", True, True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "wrong"),
+    [
+        ("Vans 10 4; Cars 20 5; Total 35 9", ["The table's own figures add up to 30, not 35."]),
+        (
+            "Vans $1.2m 4; Cars $2.2m 5; Total_cost $4.4m 9",
+            ["The table's own figures add up to 3.4m, not $4.4m."],
+        ),
+        ("Vans 10.4 -; Cars 20.4 5; Total 30.9 5", []),
+        ("Vans 10 $4; Cars 20 $16; Total 30 $12", []),
+        ("Sales 10 4; Profit 2 1; Total_assets 90 80", []),
+        ("Vans 10 4; of_which_new 5 2; Cars 20 5; Less_scrapped 6 3; Total 24 6", []),
+        ("A 10 1; B 20 2; Subtotal 30 3; C 10 4; D 40 5; Subtotal 50 9; Total 80 12", []),
+    ],
+)
+def test_a_stated_total_is_added_up(rows, wrong):
+    body = "".join(f"| {row.replace(' ', ' | ').replace('_', ' ')} |\n" for row in rows.split("; "))
+
+    found = in_markdown(f"| | 2031 | 2030 |\n|-|-|-|\n{body}")
+
+    assert [each.miscounted for _, each in found if each.miscounted] == wrong
+
+
+def test_a_column_of_totals_is_added_up_too():
+    found = in_markdown(
+        "| | North | South | Total |\n|-|-|-|-|\n| Vans | 10 | 20 | 40 |\n| Cars | 5 | 6 | 11 |"
+    )
+
+    assert [each.text for _, each in found if each.miscounted] == ["Vans, Total: 40"]

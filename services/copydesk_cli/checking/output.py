@@ -57,6 +57,8 @@ def _show_claim(claim: ClaimResult) -> None:
         say(f"  claim:    {claim.text}")
         for passage in claim.evidence:
             say(f"  evidence: {passage}")
+        if claim.correction:
+            say(f"  correct:  {claim.correction}")
     say()
 
 

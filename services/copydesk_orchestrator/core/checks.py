@@ -8,7 +8,7 @@ from copydesk.contracts.pipeline import FACTS, AgentOptions
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest
-from copydesk.runs.audit import citing, inline_evidence
+from copydesk.runs.audit import by_claim, citing, earlier_sentences, inline_evidence
 from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.follow_up import choices
 from copydesk.runs.log import EventHeader
@@ -70,6 +70,8 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         decided=choices(state),
         inline=inline_evidence(state, part),
         citing=citing(state, part),
+        statements=by_claim(state, part),
+        earlier=earlier_sentences(state, part),
         mode="audit" if state.request.is_check else "full",
         stale_after_days=state.pipeline.stale_after_days,
         vouched=tuple(vouched),

@@ -8,6 +8,7 @@ from copydesk.checking.bibliography import URL, Bibliography, split_references, 
 from copydesk.checking.blocks import Block, InlineText
 from copydesk.checking.citations import Citation, citations_in
 from copydesk.checking.document import DocumentClaim
+from copydesk.checking.totals import miscounted
 from copydesk.quantities.scales import without_note
 from copydesk.text import sentences
 
@@ -31,14 +32,15 @@ class _Sentence:
     wording: str
     about: str
     cited: list[Citation]
+    miscounted: str = ""
 
 
 def claims_in(paragraphs: Sequence[Block]) -> Iterator[DocumentClaim]:
     """Find a document's claims, each with its citations."""
     text, lists = split_references(paragraphs)
     found: list[_Sentence] = []
-    block = 0
-    for before, each, references in zip([None, *text], text, lists, strict=False):
+    block, wrong_totals = 0, miscounted(text)
+    for at, (before, each, references) in enumerate(zip([None, *text], text, lists, strict=False)):
         if each.kind == "text" and (label := _SOURCE.match(each.words.text)):
             # A line of its own that names the source of the table or paragraph above it.
             rest = InlineText(each.words.text[label.end() :], each.words.links)
@@ -48,7 +50,8 @@ def claims_in(paragraphs: Sequence[Block]) -> Iterator[DocumentClaim]:
         if not (before and before.kind == each.kind == "row"):
             block = len(found)
         has_values = any(cell.text for _, cell in each.cells)
-        found += _cells(each, references) if has_values else _sentences(each, references)
+        problems = [wrong_totals.get((at, column), "") for column in range(len(each.cells))]
+        found += _cells(each, references, problems) if has_values else _sentences(each, references)
     return map(_claim, found)
 
 
@@ -74,14 +77,14 @@ def _sentences(paragraph: Block, references: Bibliography) -> list[_Sentence]:
     return [each for each in found if _asserts(each.text, paragraph)]
 
 
-def _cells(row: Block, references: Bibliography) -> Iterator[_Sentence]:
+def _cells(row: Block, references: Bibliography, problems: Sequence[str]) -> Iterator[_Sentence]:
     """Make a claim of each cell, worded with its row and its column."""
     shared = citations_in(row.words, references)
     label = _without_marks(row.words, shared)[0].strip()
     for name, cell in row.cells:
         if _SOURCE.fullmatch(name):
             shared = shared + (citations_in(cell, references) or [Citation(0, 0, targets_of(cell))])
-    for name, cell in row.cells:
+    for (name, cell), problem in zip(row.cells, problems, strict=True):
         cited, above = citations_in(cell, references), citations_in(InlineText(name), references)
         said, column = (
             _without_marks(cell, cited)[0].strip(),
@@ -89,7 +92,7 @@ def _cells(row: Block, references: Bibliography) -> Iterator[_Sentence]:
         )
         if any(map(str.isalnum, said)) and not _SOURCE.fullmatch(name) and not _only_points(said, cell):
             text = ": ".join(filter(None, [", ".join(filter(None, [label, column])), said]))
-            yield _Sentence(row.where(0), text, said, " ".join(row.about), [*shared, *above, *cited])
+            yield _Sentence(row.where(0), text, said, " ".join(row.about), [*shared, *above, *cited], problem)
 
 
 def _without_marks(words: InlineText, cited: Sequence[Citation]) -> tuple[str, list[int]]:
@@ -161,6 +164,7 @@ def _claim(sentence: _Sentence) -> DocumentClaim:
         text=sentence.text,
         wording=sentence.wording,
         about=sentence.about,
+        miscounted=sentence.miscounted,
         links=tuple(dict.fromkeys(target for citation in sentence.cited for target in citation.targets)),
         broken=tuple(dict.fromkeys(why for citation in sentence.cited for why in citation.broken)),
     )

@@ -39,10 +39,12 @@ class DocumentClaim(Contract):
     """What it cites."""
     broken: tuple[str, ...] = ()
     """A sentence for each of its citations that leads to no source."""
+    miscounted: str = ""
+    """For a table's total that does not add up: how it differs."""
 
     @property
     def statement(self) -> Statement:
-        return Statement(text=self.text, about=self.about, links=self.links, broken=self.broken)
+        return Statement(**self.model_dump(exclude={"where", "wording"}))
 
 
 class CheckedDocument(Message):

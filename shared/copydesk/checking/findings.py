@@ -20,7 +20,7 @@ from copydesk.runs.audit import claim_id
 from copydesk.text import clip, counted
 
 MEANINGS: dict[AuditFinding, str] = {
-    "contradicted": "A source says otherwise.",
+    "contradicted": "A source, or the document itself, says otherwise.",
     "miscited": "Another source says it, and not the one that is cited.",
     "could_not_check": "What it cites is missing or cannot be read.",
     "not_found": "No source was found that says it.",
@@ -80,6 +80,8 @@ class ClaimResult(Contract):
     problem: str = ""
     evidence: tuple[Quote, ...] = ()
     """For an unjudged claim: the closest passages, closest first."""
+    correction: str = sparse("")
+    """A wording that has passed the check. Its passages are among the evidence."""
     differences: Differences | None = sparse(None)
     """Only for an unjudged claim."""
     score: float | None = sparse(None)
@@ -117,7 +119,8 @@ class ClaimResult(Contract):
         """Its evidence as plain text, for an output that has no markup."""
         if self.differences:
             return [f"Closest passage: {self.evidence[0]}", f"Differs: {self.differences}"]
-        return [f"Evidence: {quote}" for quote in self.evidence]
+        corrected = [f"Correction: {self.correction}"] if self.correction else []
+        return [*(f"Evidence: {quote}" for quote in self.evidence), *corrected]
 
 
 def results_of(
@@ -140,6 +143,8 @@ def results_of(
             results.append(dropped.model_copy(update={"review": "dropped", "blocking": False}))
         elif claim.finding or item:
             problem, passages = _explanation(claim, item, issues.get(key, ()))
+            correction = next((each.correction for each in issues.get(key, ()) if each.correction), None)
+            passages = [*dict.fromkeys([*passages, *(correction.passages if correction else ())])]
             result = _result(
                 document,
                 position,
@@ -148,6 +153,7 @@ def results_of(
                 evidence=[_quote(written.text, excerpts[name]) for name in passages if name in excerpts],
                 calculations=claim.calculations,
                 score=claim.score,
+                correction=correction.text if correction else "",
             )
             if report.decisions and not item:
                 result = _after_review(result, claim)

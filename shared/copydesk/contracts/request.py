@@ -89,6 +89,8 @@ class Statement(Strict):
     """The sources that the document itself cites for it."""
     broken: tuple[str, ...] = sparse(())
     """Why each of its citations that leads to no source does not, as a whole sentence."""
+    miscounted: str = sparse("")
+    """For a table's total that does not add up: how it differs, as a whole sentence."""
     evidence: str | None = None
     """The cited text itself, in place of a search."""
 

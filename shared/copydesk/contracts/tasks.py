@@ -211,6 +211,10 @@ class CheckWork(Contract):
     """Evidence that came with the request instead of from the librarian."""
     citing: dict[str, Relayed[Statement]] = Field(default_factory=dict)
     """By claim: a checked document's sentences that cite something themselves."""
+    statements: dict[str, Relayed[Statement]] = Field(default_factory=dict)
+    """By claim: all of the part's sentences of a checked document."""
+    earlier: tuple[str, ...] = ()
+    """The sentences of a checked document's earlier parts, which this part's must not contradict."""
     mode: Literal["full", "rules", "audit"] = "full"
     """`rules` checks a person's edit. An `audit` checks someone else's document."""
     stale_after_days: int = 365

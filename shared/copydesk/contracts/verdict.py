@@ -37,6 +37,13 @@ class Conflict(Contract):
         return self.model_copy(update={"more": (*self.more, *new.values())})
 
 
+class Correction(Contract):
+    """A wording for a failed sentence of a checked document, which has itself passed the check."""
+
+    text: str
+    passages: tuple[str, ...]
+
+
 class CheckerIssue(Contract):
     """A problem with a claim, a section or a planned question. A synthetic issue is about none of them."""
 
@@ -65,6 +72,7 @@ class CheckerIssue(Contract):
     """The finding that it gives a claim of a checked document."""
     recite: tuple[str, ...] = sparse(())
     """Passages that do state the claim. Code cites them in place of its present citations."""
+    correction: Correction | None = sparse(None)
 
     def hash_among(self, hashes: ClaimHashes) -> str:
         """Which of a claim's hashes this issue is tied to."""

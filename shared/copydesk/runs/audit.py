@@ -1,5 +1,7 @@
 """The run behind `copydesk check`, whose draft is someone else's sentences, in parts of a fixed size."""
 
+from itertools import accumulate
+
 from copydesk.contracts.draft import claim_id_in
 from copydesk.contracts.plan import Part, Plan, part_id_for, part_number
 from copydesk.contracts.request import ResearchRequest, Statement
@@ -8,6 +10,7 @@ from copydesk.runs.part import RunPart
 from copydesk.runs.state import RunState
 
 PART_SIZE = 40
+_EARLIER_CHARS = 40_000
 _NO_SNAPSHOT = "0" * 64
 
 
@@ -44,10 +47,34 @@ def statements_of(state: RunState, part: RunPart) -> tuple[Statement, ...]:
     return state.request.statements[start : start + PART_SIZE]
 
 
+def by_claim(state: RunState, part: RunPart) -> dict[str, Statement]:
+    """The part's statements by claim id, less those that came with their own evidence."""
+    numbered = enumerate(statements_of(state, part), 1)
+    return {claim_id_in(part.id, number): each for number, each in numbered if each.evidence is None}
+
+
 def citing(state: RunState, part: RunPart) -> dict[str, Statement]:
     """The part's statements that have citations of their own, by claim id."""
     numbered = enumerate(statements_of(state, part), 1)
     return {claim_id_in(part.id, number): each for number, each in numbered if each.links or each.broken}
+
+
+def earlier_sentences(state: RunState, part: RunPart) -> tuple[str, ...]:
+    """The sentences before this part, under their headings.
+
+    Of a long document it gives those closest in words to the part's own, so that a part's cost is bounded.
+    """
+    words = {word for each in by_claim(state, part).values() for word in each.text.lower().split()}
+    before = state.request.statements[: (part_number(part.id) - 1) * PART_SIZE] if words else ()
+    texts = [f"{each.about}: {each.text}" if each.about else each.text for each in before]
+
+    def shared(at: int) -> float:
+        return sum(len(word) for word in texts[at].lower().split() if word in words) / len(texts[at])
+
+    closest = sorted(range(len(texts)), key=shared, reverse=True)
+    sizes = accumulate(len(texts[at]) for at in closest)
+    kept = [at for at, size in zip(closest, sizes, strict=True) if size <= _EARLIER_CHARS]
+    return tuple(texts[at] for at in sorted(kept))
 
 
 def inline_evidence(state: RunState, part: RunPart) -> tuple[Excerpt, ...]:

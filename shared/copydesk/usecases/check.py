@@ -145,7 +145,11 @@ async def result_of(client: Client, state: RunState, report: Report) -> CheckRes
             name
             for own in issues.values()
             for issue in own
-            for name in (issue.source, *issue.passages)
+            for name in (
+                issue.source,
+                *issue.passages,
+                *(issue.correction.passages if issue.correction else ()),
+            )
             if name
         ),
         *(citation.passage for claim in report.claims for citation in claim.citations),
