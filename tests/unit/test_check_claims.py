@@ -257,6 +257,33 @@ def test_raised_numbers_in_word_and_on_a_page_are_followed():
     assert in_file("a.docx", saved.getvalue()) == in_file("a.html", page) == [("It is red.", "b.pdf")]
 
 
+def test_a_mark_that_links_to_its_note_is_followed_whatever_its_number():
+    page = """<p>It is red.<sup id=b><a href="#x">[n 1]</a></sup> It is fast.<sup><a href="#y">[1]</a></sup>
+    <h2>Notes</h2><ol><li id=x><a href="#b">^</a> a.pdf</ol><h2>References</h2><ol><li id=y>b.pdf</ol>"""
+
+    assert in_file("a.html", page) == [("It is red.", "a.pdf"), ("It is fast.", "b.pdf")]
+
+
+def test_a_coauthor_is_not_taken_for_the_first_author_and_several_years_are_several_works():
+    works = "\n\n## References\n\nVos, I., Eke, T. (2020). a.pdf\n\nVos, I. (2021a). b.pdf"
+    works += "\n\nVos (2021b). c.pdf"
+
+    assert cited(f"It is red (Vos, 2020, 2021a,b). It is old (Eke et al., 2020).{works}") == [
+        ("It is red.", "a.pdf", "b.pdf", "c.pdf"),
+        ("It is old.", "It cites Eke et al. (2020), which is not in the document's references."),
+    ]
+
+
+def test_a_raised_footnote_and_a_reference_of_the_same_number_are_told_apart():
+    page = """<p>It is red.<sup>1</sup> It is fast [1].<p><sup>1</sup> a.pdf
+    <h2>References</h2><p>[1] Ina Vos.<p>2021. Connected vans are faster."""
+
+    assert in_file("a.html", page) == [
+        ("It is red.", "a.pdf"),
+        ("It is fast.", "described:Ina Vos. 2021. Connected vans are faster."),
+    ]
+
+
 def test_numbering_that_restarts_means_the_list_that_follows():
     text = "It is red.[1]\n\nSources:\n[1] a.pdf\n[2] c.pdf\n\n"
     text += "# Speed\n\nIt is fast.[1][2]\n\nSources:\n[1] b.pdf\n"

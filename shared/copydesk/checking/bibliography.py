@@ -1,9 +1,9 @@
 """A document's notes and its list of references, and what each leads to."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 from copydesk.checking.blocks import Block, InlineText
 from copydesk.checking.styles import Style, style_of
@@ -25,7 +25,10 @@ _FILE = re.compile(
     r"(?<![\w./-])[\w./-]{1,200}\.(?:pdf|docx?|xlsx?|pptx|od[tsp]|html?|mdx?|txt|csv|json|rst|adoc|eml|epub)\b"
 )
 _AS_BEFORE = re.compile(r"(?:ibid|id|ebd)\b", re.IGNORECASE)
-_BIBLIOGRAPHIC = re.compile(r"^(?:See|Cf|Sources?)\b|\bet al\b|\bpp?\. ?\d|\((?:19|20)\d\d[a-z]?\)|\bvol\.")
+_BIBLIOGRAPHIC = re.compile(
+    r"^(?:See|Cf|Sources?)\b|\bet al\b|\bpp?\. ?\d|\((?:19|20)\d\d[a-z]?\)|\bvol\.|\. \d{4}[a-z]?\. "
+)
+_OPENS_WITH_YEAR = re.compile(r"\(?\d{4}[a-z]?\)?\. ")
 _WORK = re.compile(r"\. .*\b(?:19|20)\d\d|(?:19|20)\d\d\)?\. ")
 _VERB = re.compile(r" (?:is|are|was|were|has|have|had|do|does|can|will|[a-z]+(?:ed|udes?)) ")
 
@@ -43,11 +46,11 @@ class Bibliography:
         return self.by_name.get(name, self.by_name.get(other))
 
     def by_author(self, author: str, year: str) -> tuple[str, ...] | None:
-        """Find the entry with this author and year. Of several, take the one that names the author first."""
+        """Find the entry with this year and this first author."""
         named = [
             (fold(text).find(fold(author)), targets)
             for text, targets in self.entries
-            if year in text and mentions(text, author)
+            if year in text and mentions(text, author) and "," not in fold(text).partition(fold(author))[0]
         ]
         return min(named)[1] if named else None
 
@@ -61,7 +64,7 @@ def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], list[Bib
     lists = [Bibliography()]
     owners: list[Bibliography] = []
     last: tuple[str, ...] = ()
-    for each, is_reference in _numbered(_with_roles(paragraphs)):
+    for each, is_reference in _rejoined(_with_roles(paragraphs)):
         if not is_reference:
             text.append(each)
             continue
@@ -81,9 +84,10 @@ def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], list[Bib
         owners += [found] * (len(text) - len(owners))
     style = style_of(text, {name for found in lists for name in found.by_name if name.isdecimal()})
     # Only numbers restart. A key, a named note or an author means the same throughout.
-    shared = {
-        name: targets for found in lists for name, targets in found.by_name.items() if not name.isdecimal()
-    }
+    counts = Counter(name for found in lists for name in found.by_name)
+    restarts = any(count > 1 for name, count in counts.items() if name.isdecimal())
+    named = {name: targets for found in lists for name, targets in found.by_name.items()}
+    shared = {name: targets for name, targets in named.items() if not (restarts and name.isdecimal())}
     entries = [entry for found in lists for entry in found.entries]
     for found in lists:
         found.by_name, found.entries, found.style = shared | found.by_name, entries, style
@@ -104,16 +108,15 @@ def _with_roles(paragraphs: Sequence[Block]) -> Iterator[tuple[Block, bool]]:
         yield each, each.kind == "note" or (listed and each.kind == "text")
 
 
-def _numbered(blocks: Iterable[tuple[Block, bool]]) -> Iterator[tuple[Block, bool]]:
-    """Number each list of references that has no numbers in its text, as a web page's `<ol>` has none."""
-    for is_list, group in groupby(blocks, key=lambda pair: pair[1] and pair[0].kind == "text"):
-        run = [*group]
-        if is_list and not any(block.name for block, _ in run):
-            run = [
-                (replace(block, name=str(number)) if targets_of(block.words) else block, True)
-                for number, (block, _) in enumerate(run, 1)
-            ]
-        yield from run
+def _rejoined(blocks: Iterable[tuple[Block, bool]]) -> list[tuple[Block, bool]]:
+    """Join a reference's authors to its year, where a PDF's line break has parted them."""
+    joined: list[tuple[Block, bool]] = []
+    for block, is_reference in blocks:
+        if is_reference and joined and joined[-1][1] and _OPENS_WITH_YEAR.match(block.words.text):
+            first = joined.pop()[0]
+            block = replace(first, words=replace(first.words, text=f"{first.words.text} {block.words.text}"))
+        joined.append((block, is_reference))
+    return joined
 
 
 def addresses_in(text: str) -> list[str]:

@@ -79,8 +79,8 @@ def _magnitude(cell: Cell) -> str:
     return _MAGNITUDES.get(cell.scale or 1, "")
 
 
-_NOTE = re.compile(r"\b((?:foot|end)note) (\d+)$")
-_NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)]|\[(@[^\s\]]+)\]:)\s+")
+_NOTE = re.compile(r"\b(footnote|endnote|(?<=linked )note) (\d+)$")
+_NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)]|\[(@[^\s\]]+(?=\]:)|\^\d{1,3})\]:?)\s+")
 
 
 def blocks_of(document: Document, text: str = "") -> list[Block]:
@@ -91,7 +91,9 @@ def blocks_of(document: Document, text: str = "") -> list[Block]:
 def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
     about = passage.place.headings
     if note := _NOTE.search(passage.locator):
-        words = _linked(passage.text, passage)
+        words = _linked(
+            _NUMBER.sub("", passage.text, 1) if _NUMBER.match(passage.text) else passage.text, passage
+        )
         yield Block("note", words, _place(passage, words.text, file), name=f"^{note[1]}-{note[2]}")
     elif passage.table and (row := passage.row):
         columns, label = passage.table.columns, ", ".join(filter(None, row.path))
@@ -102,7 +104,7 @@ def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
             number = _NUMBER.match(line)
             words = _linked(line[number.end() :] if number else line.removeprefix("- "), passage)
             name = (number[1] or number[2] or number[3]) if number else ""
-            kind: Literal["note", "text"] = "note" if name.startswith("@") else "text"
+            kind: Literal["note", "text"] = "note" if name.startswith(("@", "^")) else "text"
             yield Block(kind, words, _place(passage, words.text, file), about, name)
 
 

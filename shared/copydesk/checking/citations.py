@@ -11,7 +11,7 @@ from copydesk.checking.styles import NUMBERS, PAGES, numbers_in
 from copydesk.quantities.periods import MONTH
 
 _MARK = re.compile(
-    rf"(?:\[(?i:sources?|link|ref)\])?[\[【](?:(?P<note>\^[\w-]{{1,60}})|{NUMBERS}{PAGES}?)"
+    rf"(?:\[(?i:sources?|link|ref)\])?[\[【](?:(?P<raised>\^?){NUMBERS}{PAGES}?|(?P<note>\^[\w-]{{1,60}}))"
     rf"(?:\] ?[-–] ?\[(?P<last>\d{{1,3}}))?[\]】](?: ?\(pp?\. ?[\d–-]{{1,9}}\))?"
 )
 _RAISED = re.compile(r"(?:(?<=[^\W\d_]{3})|(?<=[.,;:!?%”\"]))[¹²³⁴-⁹][⁰¹²³⁴-⁹]{0,2}(?:[,˒⁻–][⁰¹²³⁴-⁹]{1,3})*")
@@ -36,6 +36,7 @@ _NARRATIVE = re.compile(
     rf"(?<![\w'’&.-])(?P<author>{_NAME})(?P<others> et al\.?| (?:and|&) {_NAME})?(?P<gone> \({_YEAR}\))"
 )
 _AUTHOR_PAGE = re.compile(rf"\({_AUTHORS},? (?:pp?\. ?)?\d{{1,3}}(?:[-–]\d{{1,3}})?\)")
+_SEVERAL_YEARS = re.compile(r"(\D+)(\d{4}[a-z]?(?:, ?(?:(?:19|20)\d\d[a-z]?|[a-z]))+)")
 _PARENTHESIS = re.compile(r"\(([^()]{6,300})\)")
 _PERIOD = re.compile(
     rf"(?i)(?:{MONTH}|fiscal|[fc]y|[qh]\d|spring|summer|autumn|fall|winter|early|late|since|in|founded|est)\b"
@@ -81,7 +82,8 @@ def _links(words: InlineText) -> Iterator[Citation]:
 def _marks(text: str, references: Bibliography) -> Iterator[Citation]:
     for mark in _MARK.finditer(text):
         numbers = "-".join(filter(None, [mark["numbers"], mark["last"]]))
-        yield _named(mark, [mark["note"]] if mark["note"] else numbers_in(numbers), references)
+        names = [mark["note"]] if mark["note"] else [mark["raised"] + each for each in numbers_in(numbers)]
+        yield _named(mark, names, references)
     for mark in _RAISED.finditer(text):
         numbers = unicodedata.normalize("NFKC", mark[0].replace("˒", ","))
         yield _named(mark, numbers_in(numbers), references)
@@ -90,7 +92,7 @@ def _marks(text: str, references: Bibliography) -> Iterator[Citation]:
         yield _named(mark, numbers_in(mark["numbers"]), references)
     for token in _CHAT_TOKEN.finditer(text):
         # A chat's own numbers mean something only if its list of sources was exported too.
-        names = numbers_in(token["numbers"]) if token["numbers"] and references.by_name else ()
+        names = [*numbers_in(token["numbers"])] if token["numbers"] and references.by_name else []
         yield _named(token, names, references)
 
 
@@ -114,7 +116,9 @@ def _named(mark: re.Match[str], names: Iterable[str], references: Bibliography) 
 
 def _by_authors(text: str, references: Bibliography) -> Iterator[Citation]:
     for within in _PARENTHESIS.finditer(text):
-        cited = [_AUTHOR_YEAR.fullmatch(each.strip()) for each in within[1].split(";")]
+        cited = [
+            _AUTHOR_YEAR.fullmatch(one) for each in within[1].split(";") for one in _by_year(each.strip())
+        ]
         works = [
             each and _work(each, references, sure=len(cited) > 1 or bool(each["comma"])) for each in cited
         ]
@@ -128,6 +132,16 @@ def _by_authors(text: str, references: Bibliography) -> Iterator[Citation]:
     for named in _NARRATIVE.finditer(text):
         if work := _work(named, references, sure=False):
             yield work._replace(start=named.start("gone"), end=named.end())
+
+
+def _by_year(cited: str) -> list[str]:
+    """Split one author's works: `Ray, 2020, 2021a,b` names three."""
+    if not (several := _SEVERAL_YEARS.fullmatch(cited)):
+        return [cited]
+    years: list[str] = []
+    for year in re.split(", ?", several[2]):
+        years.append(year if year[0].isdigit() else years[-1][:4] + year)
+    return [several[1] + year for year in years]
 
 
 def _work(cited: re.Match[str], references: Bibliography, *, sure: bool) -> Citation | None:

@@ -13,6 +13,7 @@ from copydesk.checking.blocks import Block, InlineText, Link, with_scales
 from copydesk.readers.html.converted import document_from
 from copydesk.readers.html.markup import parse
 from copydesk.readers.html.styles import Visibility
+from copydesk.readers.passages import visible
 from copydesk.readers.text.markdown import commonmark_lines, parser_for
 from copydesk.readers.typography import keeping_citations, subscript, superscript
 
@@ -22,6 +23,7 @@ _BOLD_LINE_CHARS = 100
 
 
 def blocks_of(text: str, suffix: str = ".md") -> list[Block]:
+    text = visible(text).replace("\xa0", " ")
     parser = parser_for(text, has_indented_code=suffix not in (".mdx", ".txt", ""))
     with keeping_citations():
         numbered = commonmark_lines(text)

@@ -15,7 +15,7 @@ _NUMBER = r"[1-9]\d{0,2}(?: ?[-–] ?\d{1,3})?"
 NUMBERS = rf"(?P<numbers>{_NUMBER}(?:[,;] ?{_NUMBER}){{0,50}})"
 PAGES = r"(?:,? (?:pp?\.|pages?|§|ch(?:ap)?\.|sec\.|[Tt]able|[Ff]ig\.) ?\d[\d–, .-]{0,20}|: ?\d[\d–-]{0,10})"
 
-_SQUARE = re.compile(rf"\[{NUMBERS}{PAGES}?\]")
+_SQUARE = re.compile(rf"\[\^?{NUMBERS}{PAGES}?\]")
 _ROUND = re.compile(rf"(?<=[^\s:;]) ?\({NUMBERS}{PAGES}?\)")
 _BARE = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"”’)])|(?<=[^\W\d][,;:])|(?<=[%)][,;]))(?<!\b[pv]\.)(?<!\b(?:pp|No|Eq)\.)"

@@ -74,17 +74,19 @@ def superscript(before: str, raised: str) -> str:
     space = " " if raised[-1].isspace() else ""
     if _CENTS.fullmatch(mark) and _ENDS_IN_WHOLE_MONEY.search(before):
         return f".{mark}{space}"
-    cited = f"[{mark.strip('[]()')}]{space}" if KEEPS_CITATIONS.get() else space
+    cited = f"[^{mark.strip('[]()')}]{space}" if KEEPS_CITATIONS.get() else space
     if mark[0] in "[(" or _ENDS_IN_MONEY.search(before):
         return cited
     if KEEPS_CITATIONS.get() and mark[0].isdigit() and ("," in mark or _REMARK.search(before)):
         return cited
     if (base := _LONG_NUMBER.search(before)) and base[0] not in ("256", "1000", "1024"):
-        return f" [{mark}]{space}"
+        return cited if KEEPS_CITATIONS.get() else f" [{mark}]{space}"
     if _TAKES_EXPONENT.search(before) or _FORMULA.search(before):
         return f"^{mark}{space}"
     # At a line's start it numbers a footnote, and after a space it may be a numerator or an isotope.
-    return f"[{mark}] " if not before or before[-1].isspace() else cited
+    if before and not before[-1].isspace():
+        return cited
+    return f"{cited.strip()} " if KEEPS_CITATIONS.get() else f"[{mark}] "
 
 
 def subscript(before: str, lowered: str) -> str:

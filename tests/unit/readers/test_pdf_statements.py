@@ -172,3 +172,25 @@ def test_a_headline_figure_takes_its_own_tiles_label(rise, expected):
     page = "".join(put(60, y + rise, label) + put(60, y, figure, size=24) for y, label, figure in tiles)
 
     assert expected in read("a.pdf", pdf(page)).text.split("\n")
+
+
+def test_two_columns_with_hanging_indents_are_read_one_after_the_other():
+    def entry(x, y, name):
+        lines = [
+            f"{name} wrote a long study of",
+            "vans and depots in the north and",
+            "of what they cost to run there.",
+        ]
+        return "".join(put(x + 12 * bool(at), y - 12 * at, text) for at, text in enumerate(lines))
+
+    names = [["Abel", "Brun", "Cole", "Dahl"], ["Eke", "Falk", "Gray", "Holm"]]
+    page = "".join(
+        entry(50 + 270 * side, 700 - 45 * at - 17 * side, name)
+        for side in (0, 1)
+        for at, name in enumerate(names[side])
+    )
+
+    document = read("a.pdf", pdf(page))
+
+    rest = "wrote a long study of vans and depots in the north and of what they cost to run there."
+    assert document.text.split() == " ".join(f"{name} {rest}" for side in names for name in side).split()

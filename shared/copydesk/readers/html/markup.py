@@ -24,6 +24,7 @@ from copydesk.readers.html.styles import (
 )
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.html.xbrl import Tags
+from copydesk.readers.note_marks import spell_note_marks
 from copydesk.readers.passages import Block, one_line, visible
 from copydesk.readers.tables.blocks import table_blocks
 from copydesk.readers.tables.context import TextAboveTracker
@@ -59,6 +60,8 @@ def parse(html: str) -> Element:
 def markup_blocks(root: Element, base_url: str | None) -> list[Block]:
     adopt_aria_tables(root)
     spell_formulas(root)
+    if KEEPS_CITATIONS.get():
+        spell_note_marks(root)
     walk = _Walk(Visibility(root), base_url, tags=Tags(root))
     walk.read(root)
     return [block for block in with_cards(walk.blocks, walk.boxes[0]) if block.text]

@@ -77,7 +77,7 @@ def columns(spans: list[Span], depth: int = 0) -> Iterator[list[Line]]:
     starts = Counter(round(span.left) for span in spans if _is_prose(span) and not _is_name(span))
     leftmost = min((span.left for span in spans), default=0)
     edges = [edge - 2 for edge, count in starts.most_common(8) if edge > leftmost + 50] if depth < 4 else []
-    for edge in edges:
+    for edge in (_before_indent(each, spans) for each in edges):
         bands = [
             (not crossed, [span for line in band for span in line])
             for crossed, band in groupby(lines, key=lambda line: any(s.left < edge < s.right for s in line))
@@ -91,6 +91,14 @@ def columns(spans: list[Span], depth: int = 0) -> Iterator[list[Line]]:
             return
     if lines:
         yield lines
+
+
+def _before_indent(edge: float, spans: list[Span]) -> float:
+    """Move a column's edge out to its first lines, if most of its lines are indented, as references are."""
+    crossing = [span for span in spans if span.left < edge < span.right]
+    hanging = [span.left - 2 for span in crossing if _is_prose(span) and edge - span.left < 3 * span.size]
+    outer = min(hanging, default=edge)
+    return outer if 2 * sum(span.left < outer < span.right for span in spans) < len(crossing) else edge
 
 
 def _is_prose(span: Span) -> bool:

@@ -37,7 +37,7 @@ class _Speech(NamedTuple):
 
 
 def read(original: InputFile) -> Document:
-    speeches = [*_captions(original.text())]
+    speeches = [*_captions(original.text().replace("\xa0", " "))]
     if not speeches:
         raise Unreadable("The file has no captions. Check that its extension is right.")
     return Document(title="", passages=tuple(_passages(speeches)))
@@ -77,7 +77,7 @@ def split_transcript(text: str) -> tuple[str, list[Passage]]:
 
     It is a transcript only if several people take turns, and speak in sentences.
     """
-    lines = text.split("\n")
+    lines = text.replace("\xa0", " ").split("\n")
     for form in _TURNS:
         turns = {at: turn for at, line in enumerate(lines) if (turn := form.match(line.strip()))}
         names = {turn["name"] for turn in turns.values()}
