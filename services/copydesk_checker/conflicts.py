@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.verdict import CheckerIssue, Conflict
+from copydesk.contracts.versions import names_version
 from copydesk.rules.conflicts import Disagreement, describe, disagreements
 from copydesk.service.library import Library
 from copydesk.text import terms
 from copydesk_checker import other_sources
+from copydesk_checker.challenge import is_old
 from copydesk_checker.context import CheckContext
 from copydesk_checker.other_sources import OtherPassages
 
@@ -45,7 +47,8 @@ def _disagreements(check: CheckContext, claim: Claim, others: Sequence[Excerpt])
     cited, subjects = check.cited(claim), check.brief.subjects
     # To cite both sides and give one side's value settles nothing.
     for other in (*others, *cited) if cited else ():
-        if own := [each for each in cited if each is not other]:
+        own = [each for each in cited if each is not other]
+        if own and not _is_settled_by_age(check, claim, own, other):
             yield from disagreements(claim.text, own, other, subjects=subjects)
     # A person's wording can contradict a choice whatever it cites.
     for won, lost in check.work.decided if claim.id in check.work.vouched else ():
@@ -53,6 +56,18 @@ def _disagreements(check: CheckContext, claim: Claim, others: Sequence[Excerpt])
             yield from disagreements(
                 claim.text, [check.excerpts[lost]], check.excerpts[won], subjects=subjects
             )
+
+
+def _is_settled_by_age(check: CheckContext, claim: Claim, own: Sequence[Excerpt], other: Excerpt) -> bool:
+    """Whether only the other passage is out of date, or the claim says which old release it is about."""
+    if any(each.source.superseded_by and names_version(claim.text, each.source) for each in own):
+        return True
+    if other.source.superseded_by:
+        return not all(each.source.superseded_by for each in own)
+    # An undated page counts as current only where its owner keeps it up.
+    return is_old(check, other) and any(
+        (each.owner or each.source.dated) and not is_old(check, each) for each in own
+    )
 
 
 def dispute(

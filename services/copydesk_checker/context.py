@@ -13,7 +13,7 @@ from copydesk.contracts.tasks import Brief, CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, JudgeTest, Ruling, Severity
 from copydesk.pipelines.engines import Abilities, abilities_of
 from copydesk.rules import Violation
-from copydesk.text import terms
+from copydesk.text import mentions, terms
 
 _MOSTLY = 0.6
 
@@ -58,6 +58,15 @@ class CheckContext:
         grounds = [each for each in self.contexts[claim.id].basis if each.id not in self.work.unsourced]
         ids = dict.fromkeys([*claim.citations, *(each for ground in grounds for each in ground.citations)])
         return [self.excerpts[each] for each in ids if each in self.excerpts]
+
+    def subject_of(self, claim: Claim) -> str:
+        """The subject that a claim names, or else the one whose own document it cites, or its part's."""
+        said = f"{claim.text} {self.contexts[claim.id].label}"
+        names = dict.fromkeys([*self.brief.subjects, *self.brief.official_sites])
+        named = [name for name in names if mentions(said, name)]
+        owners = [each.owner for each in self.cited(claim) if each.owner]
+        likely = [*(name for name in named if name in owners), *named, self.work.part.subject, *owners]
+        return next(filter(None, [*likely, *(names if len(names) == 1 else ())]), "")
 
     def on_claim(self, claim: Claim, severity: Severity, problem: str, fix: str, **more: Any) -> CheckerIssue:
         section = self.placed[claim.id].section

@@ -12,7 +12,7 @@ from copydesk.llm.model import ModelJob
 from copydesk.rules import RuleResult
 from copydesk.rules.find_evidence import sole_evidence
 from copydesk.service.library import Library
-from copydesk_checker import citations, claim_rules, conflicts, other_sources
+from copydesk_checker import challenge, citations, claim_rules, conflicts, other_sources
 from copydesk_checker.context import CheckContext
 from copydesk_checker.judge import Judge
 from copydesk_checker.other_sources import OtherPassages
@@ -151,6 +151,10 @@ async def check_facts(job: ModelJob, work: CheckWork) -> CheckReport:
     outcomes = await asyncio.to_thread(_by_rules, check, claims)
     if work.mode != "rules":
         run.general += claim_rules.part_issues(check)
+        for claim in (claim for claim in claims if not outcomes[claim.id].issues):
+            outcomes[claim.id].issues = [
+                *filter(None, [await challenge.superseded(check, claim, run.library)])
+            ]
         await run.with_conflicts(check, outcomes, others)
     if work.mode == "full" and check.engine.judges:
         await run.correct_citations(check, outcomes)

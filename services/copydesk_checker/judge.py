@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
 from copydesk.contracts.draft import Claim
@@ -19,7 +20,7 @@ from copydesk.rules import Evidence, Violation
 from copydesk.rules.named_cells import check_named_cells
 from copydesk.service.library import Library
 from copydesk.text import clip
-from copydesk_checker import conflicts
+from copydesk_checker import challenge, conflicts
 from copydesk_checker.context import CheckContext
 from copydesk_checker.judge_batch import JudgeBatch
 from copydesk_checker.judge_test.inject import Planting, plant
@@ -32,13 +33,13 @@ _PASSAGE_ALIAS = re.compile(r"\bP\d+\b")
 class Decision(Form):
     id: str
     """The claim's id."""
-    verdict: Literal["pass", "minor", "major", "critical", "conflict"]
+    verdict: Literal["pass", "minor", "major", "critical", "outdated", "conflict"]
     """A pass needs no other field, but for `cells`."""
     problem: str = ""
     """What the claim says, beside what the evidence says."""
     fix: str = ""
     passage: str = ""
-    """The id of the passage that shows the problem. A conflict needs it."""
+    """The id of the passage that shows the problem. `outdated` and `conflict` need it."""
     also: list[str] = []
     """For a conflict: every further passage that differs from the claim on the same point."""
     cells: list[CellForm] = []
@@ -87,7 +88,9 @@ class Judge:
         """Judges a batch, with `wanted` false claims among it if possible. May raise `Unusable`."""
         job, check = self.job, self.check
         journal = job.journal.within(f"docket{number}")
-        pool = EvidencePool(Library(job), job.settings.evidence_chars)
+        decisive = challenge.decisive_claims(check)
+        # What challenges the claims gets room of its own, so that it takes no further batch.
+        pool = EvidencePool(Library(job), job.settings.evidence_chars * (2 if decisive else 1))
         agent = Agent(
             job,
             role="checker",
@@ -99,7 +102,10 @@ class Judge:
             may_search=not check.work.inline,
             second_chances=1,
         )
-        compare = self._lay_out(claims, pool, agent.can_search)
+        found = await journal.once(
+            "others", Lookups, partial(self._to_compare, claims, decisive, pool, agent.can_search)
+        )
+        compare = self._lay_out(claims, found, pool, agent.can_search)
         contexts = [check.contexts[claim.id] for claim in claims]
         shown = [each for alias in pool.visible() if (each := pool.excerpt(alias))]
 
@@ -140,15 +146,30 @@ class Judge:
     def _evidence(self, claim: Claim) -> list[Excerpt]:
         return [*self.check.passages(claim), *self.others[claim.id].news]
 
-    def _lay_out(self, claims: list[Claim], pool: EvidencePool, can_search: bool) -> dict[str, list[str]]:
+    async def _to_compare(
+        self, claims: list[Claim], decisive: set[str], pool: EvidencePool, can_search: bool
+    ) -> Lookups:
+        """For each claim, the passages that may speak against it. Then pages that the judge may open."""
+        check, lookups = self.check, []
+        for claim in claims:
+            news, more = self.others[claim.id]
+            against = (
+                await challenge.counter_evidence(check, claim, pool.library) if claim.id in decisive else []
+            )
+            excerpts = {
+                each.id: each for each in (*news, *worth_comparing(check, claim, more)[:_COMPARED], *against)
+            }
+            lookups.append(Lookup(asked=claim.id, excerpts=tuple(excerpts.values())))
+        if can_search:
+            lookups += await challenge.on_official_sites(check, [c for c in claims if c.id in decisive], pool)
+        return Lookups(lookups=tuple(lookups))
+
+    def _lay_out(
+        self, claims: list[Claim], found: Lookups, pool: EvidencePool, can_search: bool
+    ) -> dict[str, list[str]]:
         """By claim, the aliases of the passages to compare it with."""
         pool.pin(each for claim in claims for each in self._evidence(claim))
-        others = [
-            Lookup(asked=claim.id, excerpts=(*news, *worth_comparing(self.check, claim, more)[:_COMPARED]))
-            for claim in claims
-            for news, more in [self.others[claim.id]]
-        ]
-        pool.lay_out(Lookups(lookups=tuple(others)))
+        pool.lay_out(found)
         within_reach = set(pool.aliases if can_search else pool.visible())
         compare = {each["asked"]: [p for p in each["found"] if p in within_reach] for each in pool.history}
         pool.history.clear()
@@ -187,16 +208,16 @@ class Judge:
             for each in (decision.problem, decision.fix)
         )
         problem = problem or "The evidence does not support it."
-        if decision.verdict == "conflict":
-            if shown is None:
-                raise ValueError(f"the conflict on {clip(claim.id, 40)} names no passage")
+        if decision.verdict in ("outdated", "conflict") and shown is None:
+            raise ValueError(f"the ruling of {decision.verdict} on {clip(decision.id, 40)} names no passage")
+        if decision.verdict == "conflict" and shown:
             sides = [shown, *filter(None, map(pool.excerpt, decision.also))]
             others = [each for each in sides if each.id not in claim.citations]
             if check.cited(claim) and others:
                 return conflicts.dispute(check, claim, others, problem)
         return check.on_claim(
             claim,
-            "major" if decision.verdict == "conflict" else decision.verdict,
+            "major" if decision.verdict in ("outdated", "conflict") else decision.verdict,
             problem,
             fix or "Say only what the evidence supports.",
             source=shown.id if shown else None,
@@ -209,4 +230,4 @@ def _finding(decision: Decision, shown: Excerpt | None) -> AuditFinding | None:
     """The finding for a failed claim. It is contradicted only where the judge shows the passage."""
     if decision.verdict == "minor":
         return None
-    return "contradicted" if shown and decision.verdict in ("critical", "conflict") else "not_found"
+    return "contradicted" if shown and decision.verdict != "major" else "not_found"

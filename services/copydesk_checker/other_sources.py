@@ -74,7 +74,7 @@ async def search(
 ) -> list[Excerpt]:
     context = check.contexts[claim.id]
     said = f"{claim.text} {context.label}"
-    subject = _subject(check, claim)
+    subject = check.subject_of(claim)
     # Figures are left out of the search, since a conflicting passage has other ones.
     query = " ".join(word for word in said.split() if word[0].isalpha()) or said
     referred = " ".join(_names(each.text) for each in context.as_support().after[-1:])
@@ -88,7 +88,7 @@ async def search(
 async def _fresh(check: CheckContext, claim: Claim, library: Library, best: list[Excerpt]) -> list[Excerpt]:
     """New passages that are among the best on the claim, or that name all that it names."""
     against = check.work.against
-    names = _names(claim.text).split() or _subject(check, claim).split()
+    names = _names(claim.text).split() or check.subject_of(claim).split()
     ranked = {each.id for each in best}
 
     def bears(other: Excerpt) -> bool:
@@ -102,11 +102,6 @@ async def _fresh(check: CheckContext, claim: Claim, library: Library, best: list
 
     hits = await search(check, claim, library, _NEAREST, only=tuple(each[:16] for each in against))
     return [each for each in hits if bears(each)][:_NEWS]
-
-
-def _subject(check: CheckContext, claim: Claim) -> str:
-    said = f"{claim.text} {check.contexts[claim.id].label}"
-    return next((each for each in check.brief.subjects if mentions(said, each)), check.work.part.subject)
 
 
 def _names(text: str) -> str:

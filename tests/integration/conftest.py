@@ -86,7 +86,7 @@ def _furnished(api, folder):
         "COPYDESK_COLLECTIONS": json.dumps(
             {"vendors": str(EXAMPLES / "vendors"), "dossier": str(EXAMPLES / "dossier")}
         ),
-        "COPYDESK_ALLOW_HOSTS": "127.0.0.1",
+        "COPYDESK_ALLOW_HOSTS": "127.0.0.1,docs.wrenbox.localhost,finch.localhost,forum.localhost",
     }
     return Workspace(folder, **env)
 

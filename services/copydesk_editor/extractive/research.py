@@ -4,6 +4,7 @@ import re
 
 from copydesk.contracts.plan import Answer, Finding, FollowUpContext, Question, Research
 from copydesk.contracts.tasks import ResearchWork
+from copydesk.contracts.versions import names_version
 from copydesk.service.job import Job
 from copydesk.service.library import UNSEEN_PAGES, Library
 from copydesk.text import clip, mentions
@@ -47,7 +48,12 @@ async def answer(
             for query in ranker.queries
             for hit in await library.search(query, limit=_HITS, subject=subject, kinds=question.kinds)
         }
-        hits = [hit for hit in found.values() if hit.id not in overruled]
+        hits = [
+            hit
+            for hit in found.values()
+            if hit.id not in overruled
+            and (not hit.source.superseded_by or names_version(brief.question, hit.source))
+        ]
         for best in ranker.best(hits, max(1, count // len(abouts)), () if question.typed else taken):
             findings.append(Finding(text=best.text, citations=(best.excerpt.id,)))
             findings += await _list_after(best, library) if question.typed else []

@@ -23,6 +23,13 @@ def without_version(uri: str) -> str:
     return _FOLDER.sub("", f"/{uri}")[1:]
 
 
+def names_version(text: str, source: Source) -> bool:
+    """Whether a text names the release that a source describes: `2.4` for `2.4.x`, or `v2` for `2`."""
+    number = (source.version or "").replace(".x", "")
+    lead = r"(?<![\d.$€£])" if "." in number else r"\bv(?:ersion )?"
+    return bool(number) and re.search(rf"{lead}{re.escape(number)}(?!\d)", text, re.IGNORECASE) is not None
+
+
 def are_versions(one: Source, other: Source) -> bool:
     """Whether two sources are the same page for different releases.
 

@@ -120,7 +120,7 @@ class EvidencePool:
                 site_of=site_owner(result.url, self.library.subjects, self.library.official_sites),
                 snippet=result.snippet,
             )
-            if self._unmentioned([f"result {result.url}"])
+            if self._unmentioned([f"{result.url}: {result.snippet}"])
             else {"url": result.url}
             for result in lookup.results or ()
         ]
