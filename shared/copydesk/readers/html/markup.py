@@ -13,6 +13,7 @@ from copydesk.contracts.sources import Link
 from copydesk.readers.files import Unreadable
 from copydesk.readers.formulas import spell_formulas
 from copydesk.readers.html.cards import Box, with_cards
+from copydesk.readers.html.note_marks import spell_note_marks
 from copydesk.readers.html.styles import (
     Element,
     Visibility,
@@ -24,7 +25,6 @@ from copydesk.readers.html.styles import (
 )
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.html.xbrl import Tags
-from copydesk.readers.note_marks import spell_note_marks
 from copydesk.readers.passages import Block, one_line, visible
 from copydesk.readers.tables.blocks import table_blocks
 from copydesk.readers.tables.context import TextAboveTracker
