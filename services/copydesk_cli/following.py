@@ -5,7 +5,7 @@ import contextlib
 import math
 import signal
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from copydesk.client.event_text import log_line
 from copydesk.client.waiting import announce_if_slow
 from copydesk.contracts import events as e
 from copydesk.contracts.budget import CostStatement
-from copydesk.contracts.commands import Command, Pause, Resume
+from copydesk.contracts.commands import AddSources, Command, Pause, Resume
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import Engine, ResearchRequest
 from copydesk.contracts.view import RunView
@@ -79,6 +79,7 @@ async def watch(stack: Stack, run_id: str, *, after: int = 0, quiet: bool = Fals
     async with stack.pausing_if_killed(run_id):
         with _interrupts() as interrupted:
             if await _unless(interrupted, _follow(log)):
+                await stack.sync()
                 await _unless(interrupted, _let_requests_finish(stack, run_id))
                 return
             stack.hurry = True
@@ -241,9 +242,11 @@ async def run_to_rest(
 
 async def send_request(stack: Stack, request: ResearchRequest, sources: list[r.LocalSource]) -> str:
     """Upload the local files and start the run. Where they came from is noted, for a refresh."""
-    run_id = await stack.client.start(await r.with_uploads(stack.client, request, sources))
+    request = await r.with_uploads(stack.client, request, sources)
+    run_id = await stack.client.start(request)
     if not request.is_check:
-        origins.remember(stack.settings.data_dir, run_id, sources)
+        await origins.remember(stack.settings.data_dir, stack.client, run_id, sources, request.sources)
+    await stack.sync()
     return run_id
 
 
@@ -277,12 +280,18 @@ async def resume_run(stack: Stack, run_id: str, order: Resume, out: Path | None)
     return await finish(stack.client, run_id, out)
 
 
-async def send_and_follow(stack: Stack, run_id: str, order: Command) -> None:
+async def send_and_follow(
+    stack: Stack, run_id: str, order: Command, added: Sequence[r.LocalSource] = ()
+) -> None:
     """Send a review command and follow the work that it causes.
 
     It needs no key: if that work needs a model and there is none, the run pauses.
     """
     after = (await stack.client.status(run_id)).sequence
     await stack.need(*SERVICES)
-    tell(log_line(await stack.client.send(run_id, order)))
+    answer = await stack.client.send(run_id, order)
+    if isinstance(order, AddSources):
+        await origins.remember(stack.settings.data_dir, stack.client, run_id, added, order.sources)
+    await stack.sync()
+    tell(log_line(answer))
     await watch(stack, run_id, after=after, quiet=True)

@@ -7,6 +7,8 @@ from typing import Annotated
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from copydesk.bus.connection import BUS_ERRORS
+from copydesk.client import NoServer
 from copydesk_gateway.api import checks, questions, reports, review, runs, sources
 from copydesk_gateway.auth import People, connected
 from copydesk_gateway.backend import Backend
@@ -40,6 +42,10 @@ def create_app(backend: Backend, token: str) -> FastAPI:
 
 
 async def health(backend: Annotated[Backend, Depends(connected)]) -> dict[str, str]:
-    """Needs no token, and fails while the bus does not answer."""
+    """Needs no token, and fails while the bus does not answer or its store takes no writes."""
     await backend.client.bus.client.flush(timeout=2)
+    try:
+        await backend.client.bus.probe(2)
+    except BUS_ERRORS as error:
+        raise NoServer("The store is refusing writes. Its disk may be full.") from error
     return {"status": "ok"}

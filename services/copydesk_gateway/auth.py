@@ -6,24 +6,32 @@ Routes reach the bus only through `RoleLimitedClient`, so a new route is bound b
 import asyncio
 import contextlib
 import hmac
+import secrets
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, TypeVar
+from urllib.parse import unquote
 
 from fastapi import Depends, HTTPException, Request
 from starlette.requests import HTTPConnection
 
+from copydesk.bus import subjects
 from copydesk.bus.connection import Bus
 from copydesk.client import Client, CopydeskError, NoServer
 from copydesk.client.tokens import Tokens, key_of
+from copydesk.contracts.base import Message
 from copydesk.contracts.commands import Command, Resume
 from copydesk.contracts.events import Event
 from copydesk.contracts.people import Grant, Role
 from copydesk.contracts.request import ResearchRequest, SourceRef
+from copydesk.text import clip
 from copydesk_gateway.backend import Backend
 
 BUS_DOWN = "The NATS server cannot be reached. Try again when it is back."
+NAME_COOKIE = "copydesk-name"
+SIGNED_IN_FOR = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -31,8 +39,8 @@ class Person:
     name: str
     """Empty for the gateway's own token, whose holders say who they are."""
     role: Role
-    session: str
-    """What their browser's cookie holds."""
+    token_sha256: str = ""
+    """Their cookies are signed with it, and so end with that token."""
 
     @property
     def may_decide(self) -> bool:
@@ -41,6 +49,13 @@ class Person:
     @property
     def may_raise_budget(self) -> bool:
         return self.role == "admin"
+
+
+_OWNER = Person("", "admin")
+
+
+class _Session(Message):
+    until: datetime
 
 
 def person_of(request: HTTPConnection) -> Person | None:
@@ -56,34 +71,68 @@ class People:
         self._bus = bus
         self._tokens = Tokens(bus)
         self._token = token
-        self._owner = Person("", "admin", self._signed("session"))
         # A browser shares cookies between ports, and each stack on this machine has its own token.
         self.cookie = f"copydesk-{self._signed('name')[:8]}"
 
+    async def identify(self, request: HTTPConnection) -> Person | None:
+        """Find who a request is from. Its token comes before its cookie, even if that is wrong."""
+        if (token := bearer_token(request)) is not None:
+            return await self.with_token(token)
+        return await self._with_cookie(request.cookies.get(self.cookie, ""))
+
     async def with_token(self, token: str) -> Person | None:
         if not token or _same(token, self._token):
-            return self._owner if token else None
-        return self._holder(await self._stored().grant_of(token))
+            return _OWNER if token else None
+        return _holder(await self._stored().grant_of(token))
 
-    async def with_session(self, session: str) -> Person | None:
-        if not session or _same(session, self._owner.session):
-            return self._owner if session else None
-        person = self._holder(await self._stored().valid(session.partition(".")[0]))
-        return person if person and _same(session, person.session) else None
+    async def sign_in(self, person: Person) -> str:
+        """Start a session, and return its cookie. That is signed, so that what is stored lets nobody in."""
+        self._stored()
+        session = secrets.token_hex(16)
+        until = datetime.now(UTC) + SIGNED_IN_FOR
+        await self._bus.set(subjects.WORK_BUCKET, _key(session), _Session(until=until), revision=0)
+        return self._cookie_of(person, session)
+
+    async def sign_out(self, request: HTTPConnection) -> None:
+        """End the session of a request's cookie, on every replica."""
+        if await self._with_cookie(cookie := request.cookies.get(self.cookie, "")):
+            await self._bus.clear(subjects.WORK_BUCKET, _key(cookie.partition(".")[0]))
+
+    async def _with_cookie(self, cookie: str) -> Person | None:
+        if cookie.count(".") != 2:
+            return None
+        session, holder, _ = cookie.split(".")
+        tokens = self._stored()
+        person = _holder(await tokens.valid(holder)) if holder else _OWNER
+        if not (person and _same(cookie, self._cookie_of(person, session))):
+            return None
+        _, stored = await self._bus.get(subjects.WORK_BUCKET, _key(session), _Session)
+        return person if stored and stored.until > datetime.now(UTC) else None
+
+    def _cookie_of(self, person: Person, session: str) -> str:
+        holder = key_of(person.name) if person.name else ""
+        return f"{session}.{holder}.{self._signed(f'{session} {person.token_sha256}')}"
 
     def _stored(self) -> Tokens:
         if not self._bus.client.is_connected:
             raise NoServer(BUS_DOWN)
         return self._tokens
 
-    def _holder(self, grant: Grant | None) -> Person | None:
-        """Make the person of a grant. Their cookie is signed, so that a stored hash alone lets nobody in."""
-        if grant is None:
-            return None
-        return Person(grant.name, grant.role, f"{key_of(grant.name)}.{self._signed(grant.sha256)}")
-
     def _signed(self, text: str) -> str:
         return hmac.digest(self._token.encode(), text.encode(), "sha256").hex()
+
+
+def bearer_token(request: HTTPConnection) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def _holder(grant: Grant | None) -> Person | None:
+    return Person(grant.name, grant.role, grant.sha256) if grant else None
+
+
+def _key(session: str) -> str:
+    return f"{subjects.SESSIONS}.{session}"
 
 
 def _same(given: str, expected: str) -> bool:
@@ -117,7 +166,9 @@ class RoleLimitedClient(Client):
                 )
             # The orchestrator's default may be lower than the gateway's.
             request = request.model_copy(update={"within_default_budget": True})
-        return await super().start(request)
+        return await super().start(
+            request.model_copy(update={"by": self._person.name or request.by or self.user})
+        )
 
     async def send(self, run_id: str, command: Command) -> Event:
         self._must_be_able_to_decide()
@@ -155,17 +206,27 @@ async def _person(request: Request) -> Person:
 CurrentPerson = Annotated[Person, Depends(_person)]
 
 
-async def _backend(backend: Annotated[Backend, Depends(connected)], person: CurrentPerson) -> Backend:
-    return replace(backend, client=RoleLimitedClient(backend.client, person, backend.settings.run_budget_usd))
+def name_of(request: HTTPConnection) -> str:
+    """The name that a caller's actions go on record under: their token's, or the one their browser gave."""
+    if (person := person_of(request)) and person.name:
+        return person.name
+    return clip(unquote(request.cookies.get(NAME_COOKIE, "")), 100)
+
+
+async def _backend(
+    request: Request, backend: Annotated[Backend, Depends(connected)], person: CurrentPerson
+) -> Backend:
+    client = RoleLimitedClient(backend.client, person, backend.settings.run_budget_usd)
+    client.user = name_of(request) or "operator"
+    return replace(backend, client=client)
 
 
 CallersBackend = Annotated[Backend, Depends(_backend)]
 
 
 async def until_revoked(request: Request, items: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:
-    """Pass on a stream's items until the caller's token is revoked."""
+    """Pass on a stream's items until the caller's token is revoked, or they sign out."""
     people: People = request.app.state.people
-    session = (await _person(request)).session
     ready: asyncio.Queue[T] = asyncio.Queue(1)
 
     async def read() -> None:
@@ -177,7 +238,7 @@ async def until_revoked(request: Request, items: AsyncGenerator[T, None]) -> Asy
     try:
         while True:
             await asyncio.wait([reading, taking], timeout=_RECHECK_S, return_when=asyncio.FIRST_COMPLETED)
-            if not await people.with_session(session):
+            if not await people.identify(request):
                 return
             if taking.done():
                 yield taking.result()

@@ -15,6 +15,7 @@ from copydesk.contracts.base import Contract
 from copydesk_gateway.auth import BUS_DOWN, NotAllowed
 from copydesk_gateway.backend import Unanswered
 from copydesk_gateway.desk.rendering import page
+from copydesk_gateway.desk.wording import for_the_desk
 
 _STATUS: dict[type[Exception], int] = {
     NotAllowed: 403,
@@ -38,6 +39,8 @@ class Problem(Contract):
 
 
 def failure(request: Request, status: int, detail: str, rules: tuple[str, ...] = ()) -> Response:
+    if not request.scope["path"].startswith("/api/") or "text/html" in request.headers.get("accept", ""):
+        detail = for_the_desk(detail)
     if "text/html" in request.headers.get("accept", ""):
         return _sign_in(request, detail) if status == 401 else page(request, "failure", status, detail=detail)
     return JSONResponse({"detail": detail, **({"rules": rules} if rules else {})}, status)

@@ -11,6 +11,7 @@ from copydesk.contracts.sources import Passage, Source
 from copydesk.contracts.tables import Cell, Table
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
+from copydesk.quantities.units import is_money
 from copydesk.sources.snapshots import Picker
 from copydesk.text import mentions
 
@@ -83,19 +84,39 @@ def cells_meant(passage: Passage, claim: str) -> set[int]:
     """
     values = read_values(claim)
     figures, cells = values.asserted, passage.row.cells if passage.row else ()
-    named = _of_the_period(cells, claim, values.years)
-    stated = [each for figure in figures for each in [*_stating(figure, named)] or _stating(figure, cells)]
-    has_amount = any(not each.years for each in figures)
-    if has_amount and named and not any(each in named for each in stated):
+    names = {field.column: field.name for field in passage.fields}
+    # The column or the period that the claim names counts for more than a figure that happens to match.
+    headed = [
+        cell
+        for cell in cells
+        if cell.value is not None and (name := names.get(cell.column)) and mentions(claim, name)
+    ]
+    named = _of_the_period(cells, claim, values.years) or headed
+    amounts = [figure for figure in figures if not figure.years]
+    # Where the row has sums of money, a sum in the claim is about one of those.
+    priced = [cell for cell in cells if cell.unit and any(_is_same_kind(each, cell) for each in amounts)]
+    is_about_money = all(any(is_money(r.unit.dimension) for r in each.readings) for each in amounts)
+    figured = priced if priced and is_about_money else cells
+    named = [cell for cell in named if cell in figured]
+    stated = [cell for figure in figures for cell in [*_stating(figure, named)] or _stating(figure, figured)]
+    if amounts and named and not any(cell in named for cell in stated):
         stated = named
+    elif amounts and not stated:
+        stated = priced if len(priced) == 1 else []
     said = [each for each in cells if each.value is None and each.text.strip() and mentions(claim, each.text)]
     return {each.column for each in (*stated, *said)}
+
+
+def _is_same_kind(figure: Figure, cell: Cell) -> bool:
+    """Whether both are sums of money or neither is. A cell with no unit could be either."""
+    is_sum = any(is_money(reading.unit.dimension) for reading in figure.readings)
+    return not cell.unit or is_sum == (cell.unit not in ("%", "shares"))
 
 
 def _stating(figure: Figure, cells: Collection[Cell]) -> Iterator[Cell]:
     written, rounding = abs(figure.number.value), 0.5 / 10**figure.number.decimals
     scales = {each.scale for each in figure.readings} - {1.0}
-    for cell in cells:
+    for cell in (cell for cell in cells if _is_same_kind(figure, cell)):
         amount = cell.amount
         if (cell.value is not None and abs(float(cell.value)) == written) or (
             amount is not None

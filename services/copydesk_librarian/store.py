@@ -312,6 +312,8 @@ class SourceStores:
         return SourceStore(self._bus, run_id, self.indexes, self._semantic)
 
     async def of(self, run_id: str) -> SourceStore:
+        if (known := self._stores.get(run_id)) and await known.catalogue.is_outdated(self._bus):
+            self._stores.pop(run_id, None)
         store = self._stores[run_id] = self._stores.get(run_id) or self.scratch(run_id)
         self._stores.move_to_end(run_id)
         if len(self._stores) > _STORES_KEPT:

@@ -4,13 +4,14 @@ import contextlib
 import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from decimal import Decimal
 
 from faststream.exceptions import NackMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import groups, subjects
-from copydesk.contracts.base import explain, is_name
-from copydesk.contracts.commands import AddAnswer, AddSources, Command
+from copydesk.contracts.base import check_size, explain, is_name
+from copydesk.contracts.commands import AddAnswer, AddSources, Command, Resume
 from copydesk.contracts.events import (
     CommandRefused,
     Event,
@@ -48,12 +49,17 @@ class Inbox:
         settings = self._service.settings
         if await self._is_for_another_group(request, message):
             raise NackMessage(delay=groups.delay_s(message.metadata.num_delivered))
+        budget = request.budget_usd or min(settings.run_budget_usd, settings.budget_ceiling_usd)
+        if request.within_default_budget:
+            budget = min(budget, settings.run_budget_usd)
         try:
             pipeline, domains, earlier = await self._starting_point(request)
             followed = await self._followed(request)
             # A refresh keeps what it took from a run that has been deleted since.
             if not request.refresh and (unknown := await self._unknown_run(request.sources)):
                 raise ValueError(unknown)
+            if problem := self._over_the_ceiling(budget) or await self._claim_uploads(request.sources):
+                raise ValueError(problem)
         except ValueError as error:
             await self.reject_request(message, error)
             return
@@ -62,9 +68,6 @@ class Inbox:
         def accept(state: RunState | None, now: datetime) -> Event | None:
             if state:
                 return None
-            budget = request.budget_usd or settings.run_budget_usd
-            if request.within_default_budget:
-                budget = min(budget, settings.run_budget_usd)
             return RunAccepted(
                 **event_header(run_id, now),
                 request=request,
@@ -117,6 +120,26 @@ class Inbox:
                 return f"There is no run {run_id} to take sources from. `copydesk runs` lists them."
         return None
 
+    def _over_the_ceiling(self, budget_usd: Decimal) -> str | None:
+        most = self._service.settings.budget_ceiling_usd
+        if budget_usd <= most:
+            return None
+        return f"A run's budget can be at most ${most:,.2f}. Lower it, or raise COPYDESK_MAX_RUN_BUDGET_USD."
+
+    async def _claim_uploads(self, sources: Sequence[SourceRef]) -> str | None:
+        """Mark uploads as no longer awaited. If one has been deleted meanwhile, say so."""
+        for source in sources:
+            if source.upload and not await self._bus.mark_blob(source.upload, ""):
+                return f"The file {source.name} is no longer stored. Upload it again."
+        return None
+
+    async def _obstacle(self, command: Command) -> str | None:
+        if isinstance(command, AddSources):
+            return await self._unknown_run(command.sources) or await self._claim_uploads(command.sources)
+        if isinstance(command, Resume) and command.budget_usd:
+            return self._over_the_ceiling(command.budget_usd)
+        return None
+
     async def _state_of(self, run_id: str) -> RunState | None:
         log = self._bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
         return replay([await self._bus.unpack(stored.data, TaggedEvent) async for stored in log])
@@ -132,8 +155,8 @@ class Inbox:
         """Carry out a command for a run, or refuse it."""
         run_id = _run_of(message)
         command = command.model_copy(update={"id": command.id or _id_of(message)})
-        if isinstance(command, AddSources) and (unknown := await self._unknown_run(command.sources)):
-            await self._refuse(run_id, message, unknown)
+        if obstacle := await self._obstacle(command):
+            await self._refuse(run_id, message, obstacle)
             return
         asked = await self._state_of(command.answer) if isinstance(command, AddAnswer) else None
         state = await self._runs.advance(
@@ -205,6 +228,7 @@ def _id_of(message: Msg) -> str:
 def _named_id(data: bytes) -> str | None:
     """The id in a message's JSON, even if the rest of it is invalid."""
     with contextlib.suppress(ValueError, RecursionError):
+        check_size(data)
         match json.loads(data):
             case {"id": str(name)} if is_name(name):
                 return name

@@ -26,11 +26,11 @@ async def wire(service: Service) -> AsyncIterator[None]:
     async def on_result(result: TaskResult, message: NatsMessage) -> None:
         await inbox.result(result, message.raw_message)
 
-    @queue.subscriber(subjects.REQUESTS, malformed=inbox.reject_request)
+    @queue.subscriber(subjects.REQUESTS, malformed=inbox.reject_request, from_people=True)
     async def on_request(request: ResearchRequest, message: NatsMessage) -> None:
         await inbox.request(request, message.raw_message)
 
-    @queue.subscriber(subjects.commands("*"), malformed=inbox.refuse_command)
+    @queue.subscriber(subjects.commands("*"), malformed=inbox.refuse_command, from_people=True)
     async def on_command(command: TaggedCommand, message: NatsMessage) -> None:
         await inbox.command(command, message.raw_message)
 

@@ -88,6 +88,7 @@ class Settings(BaseSettings):
     nli_model: str | None = None
 
     run_budget_usd: Annotated[Decimal, Field(gt=0)] = Decimal(10)
+    max_run_budget_usd: Annotated[Decimal, Field(gt=0)] | None = None
     daily_budget_usd: _Dollars = Decimal(100)
     max_open_holds: PositiveInt = 5
     rate_limit_pause_s: PositiveFloat = 10
@@ -117,6 +118,11 @@ class Settings(BaseSettings):
     search_model: str = "claude-haiku-5-5"
     chromium: str | None = None
     mcp_config: Path | None = None
+
+    @property
+    def budget_ceiling_usd(self) -> Decimal:
+        """The most that anyone can give one run: the setting, or else the daily cap or the default budget."""
+        return self.max_run_budget_usd or max(self.daily_budget_usd, self.run_budget_usd)
 
     @property
     def cache_folder(self) -> Path:

@@ -2,22 +2,33 @@
 
 import asyncio
 import contextlib
+import os
+import shutil
 import signal
+import subprocess
+import sys
+import threading
 import time
+from functools import partial
 
+import httpx
 import psutil
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.bus.streams import OLDEST_CLUSTER
+from copydesk.client import connect
 from copydesk.contracts.base import Message
+from copydesk.contracts.request import ResearchRequest
 from copydesk_cli.launcher import nats_server
 from tests.chaos.rig import ONE_EACH, TWO_EACH, Rig, until
 from tests.chaos.scene import GRACE_S, scene
 from tests.chaos.workload import PRICES, Workload
 from tests.fake_api import FakeApi
+from tests.integration.test_gateway_api import link_in
 from tests.workspace import Workspace, alive, descendants
 
+_OWN_MOUNTS = "CHAOS_HAS_OWN_MOUNTS"
 # The wait for an ack as it is in production, where the rig shortens it.
 _UNHURRIED = {"COPYDESK_ACK_WAIT_S": "10"}
 
@@ -72,6 +83,79 @@ async def the_local_store_fills(folder):
             assert not run.script.calls
             await js.update_stream(config)
             assert (await client.wait(run.id)).status == "verified"
+    return {}
+
+
+@contextlib.contextmanager
+def _small_disk(folder, megabytes):
+    """Mount a file system of that size on a folder, and give a function that fills it."""
+
+    def fill():
+        with contextlib.suppress(OSError), (folder / "ballast").open("ab", buffering=0) as ballast:
+            while True:
+                ballast.write(bytes(4_096))
+
+    folder.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder], check=True)
+    try:
+        yield fill
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+async def the_disk_fills(folder):
+    """The data folder's disk really fills in mid-call. Space is freed by hand, and then by `delete`."""
+    if not os.environ.get(_OWN_MOUNTS):
+        return _with_own_mounts("the_disk_fills")
+    with (
+        FakeApi() as api,
+        _small_disk(folder / "data", 64) as fill,
+        Workspace(folder, **api.env) as workspace,
+    ):
+        up, answer = workspace.up(), threading.Event()
+        health = partial(httpx.get, f"{link_in(up)[0]}/healthz", timeout=30)
+        script = api.script(question := "What does the Team plan cost?", any=lambda _: answer.wait() and None)
+        async with connect(workspace.url, retry_forever=True) as client:
+            prices, large = (
+                {"name": "prices.md", "text": PRICES},
+                await client.upload("noise.bin", os.urandom(6 * 2**20)),
+            )
+            asked = ResearchRequest(
+                id="old", question=question, pipeline="brief", sources=[prices, large], engine="extractive"
+            )
+            await client.wait(await client.submit(asked))
+            await client.submit(
+                ResearchRequest(id="caught", question=question, pipeline="brief", sources=[prices])
+            )
+            await until(lambda: script.calls, "the first call has begun")
+            fill()
+            answer.set()
+            await until(lambda: "is full" in up.output(), "the launcher has said why")
+            assert health().status_code == 503
+            (workspace.data / "ballast").unlink()
+            began = time.monotonic()
+            assert (await client.wait("caught")).status == "verified"
+            seconds = time.monotonic() - began
+            assert health().status_code == 200
+            assert [call.role for call in script.calls] == ["research", "write", "judge"]
+        up.terminate()
+        await until(lambda: up.poll() is not None, "the stack has stopped")
+        fill()
+        refused = workspace.run("runs")
+        assert refused.returncode == 2 and "is full" in refused.stderr, refused.stderr
+        deleted = workspace.run("delete", "old")
+        assert deleted.returncode == 0, deleted.stderr
+        assert [run["run_id"] for run in workspace.json("runs")] == ["caught"]
+    return {"requests repeated": 0, "seconds to finish once there is room": seconds}
+
+
+def _with_own_mounts(scenario):
+    """Run a scenario again in a namespace where it may mount, which leaves nothing mounted if it dies."""
+    unshare = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*unshare, "true"], check=False).returncode:
+        return {"disks filled, since this system lets no test mount one": 0}
+    again = [*unshare, sys.executable, "-m", "tests.chaos", scenario]
+    assert not subprocess.run(again, env={**os.environ, _OWN_MOUNTS: "1"}, check=False).returncode
     return {}
 
 
@@ -219,6 +303,7 @@ SCENARIOS = {
         sigterm_during_an_outage,
         the_store_fills,
         the_local_store_fills,
+        the_disk_fills,
         a_cluster_loses_its_leader,
         an_outage,
     )

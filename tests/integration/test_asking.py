@@ -5,12 +5,15 @@ import json
 import pytest
 
 from copydesk.client import Refused
-from copydesk.contracts.commands import AddAnswer, AddSources, Decide, Resume, Undo
+from copydesk.contracts.ask import Ask
+from copydesk.contracts.commands import AddAnswer, AddSources, Cancel, Decide, Resume, Undo
 from copydesk.contracts.request import SourceRef
 from copydesk.report.decisions import in_words
 from copydesk.report.page import words
+from copydesk.runs.added_sources import sources_given
 from tests import fake_model as model
 from tests.integration.test_gateway_api import brief, caller, rested
+from tests.site import Site, article
 
 FERRY = {
     "name": "ferry.md",
@@ -182,3 +185,53 @@ async def test_a_reply_names_the_row_and_column_of_each_cell_that_it_quotes(rese
 
     said = [sentence.text for sentence in reply.sentences]
     assert said[-2:] == ["Island, Adult: $11", "Island, Child: $6"]
+
+
+@pytest.mark.parametrize("cancelled", ["while it is read", "afterwards"])
+async def test_a_source_whose_adding_was_cancelled_is_used_by_nothing(
+    research, client, settle, held, cancelled
+):
+    run = await research()
+    text = "The Team plan allows dogs on board."
+    slow = {"/slow": lambda _: held.answer(None) or article("Slow", "Nothing of note is said here.")}
+    with Site(slow) as site:
+        # Sources are stored eight at a time, so these are in the catalogue while the page is awaited.
+        added = [{"name": f"dogs{n}.md", "text": f"{text} Rule {n}."} for n in range(8)]
+        if cancelled == "afterwards":
+            run.script.roles["any"] = held.answer
+        else:
+            added.append({"url": site.url("/slow")})
+        await client.send(run.id, AddSources(sources=added))
+        await held.arrival()
+        await client.send(run.id, Cancel())
+        held.release()
+        await settle(run.id)
+
+    reply = await client.ask(
+        run.id, Ask(question="Does the Team plan allow dogs on board?", engine="extractive")
+    )
+
+    assert not any("dogs on board." in sentence.text for sentence in reply.sentences)
+    assert "dogs" not in str((await client.search("dogs on board", run_id=run.id)).extracts)
+    assert [source.name for source in sources_given(await client.state(run.id))] == ["prices.md"]
+    await client.send(run.id, AddSources(sources=added[:1]))
+    assert [source.uri for source in (await settle(run.id)).report.sources] == ["prices.md", "dogs0.md"]
+
+
+async def test_each_added_source_gets_its_own_reason_for_changing_nothing(research, client, settle):
+    run = await research({"engine": "extractive"})
+    added = [
+        *(await client.state(run.id)).request.sources,
+        {"name": "broken.pdf", "text": "Not one."},
+        {"name": "weather.md", "text": "It rained in Oslo."},
+    ]
+
+    await client.send(run.id, AddSources(sources=added))
+
+    [addition] = (await settle(run.id)).report.additions
+    for reason in (
+        "prices.md was already",
+        "broken.pdf could not be read",
+        "weather.md was among the best evidence for none",
+    ):
+        assert reason in addition.why_nothing

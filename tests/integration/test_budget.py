@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 
+from copydesk.client import Refused
 from copydesk.contracts.commands import Resume
 from tests.fake_api import Cut, Script
 
@@ -63,3 +64,12 @@ async def test_answers_that_count_no_tokens_are_charged_in_full(research, client
     run = await research()
 
     assert len((await client.cost(run.id)).unconfirmed) == len(run.script.calls) > 0
+
+
+async def test_nobody_can_give_a_run_more_than_the_ceiling(research, client):
+    with pytest.raises(Refused, match=r"at most \$10,000"):
+        await research({"budget_usd": 20_000})
+    paused = await research({"budget_usd": "0.0001"})
+
+    with pytest.raises(Refused, match="COPYDESK_MAX_RUN_BUDGET_USD"):
+        await client.send(paused.id, Resume(budget_usd=20_000))

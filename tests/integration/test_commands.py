@@ -2,15 +2,24 @@
 
 import asyncio
 import json
+import os
+import shutil
 import signal
+import subprocess
+import sys
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 import nats
 import pytest
 
+from copydesk.settings import Settings
+from copydesk_cli.launcher import nats_server
+from copydesk_cli.launcher.stack import attach
 from tests.fake_api import KEY, Hang
 from tests.integration.conftest import PRICES
-from tests.workspace import EXAMPLES, alive, descendants, until
+from tests.workspace import EXAMPLES, Workspace, alive, descendants, until
 
 pytestmark = pytest.mark.system
 
@@ -192,3 +201,53 @@ def test_submit_returns_an_id_and_a_later_resume_does_the_work(workspace):
     assert workspace.json("status", queued.stdout.strip())["status"] == "running"
     assert workspace.run("resume", queued.stdout.strip(), "--out", "out").returncode == 0
     assert any("$49" in claim["text"] for claim in report(workspace)["claims"])
+
+
+BRIEF = (
+    "What does the Team plan cost?",
+    "--source",
+    EXAMPLES / "vendors",
+    "--pipeline",
+    "brief",
+    "--engine",
+    "extractive",
+)
+
+
+def test_a_run_whose_reader_has_left_still_writes_its_report(workspace):
+    pipe = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    words = [sys.executable, "-m", "copydesk_cli", "run", *BRIEF, "--out", "out"]
+    with subprocess.Popen(words, cwd=workspace.folder, env=workspace.env, **pipe) as command:
+        command.stdout.readline()
+        command.stdout.close()
+
+    assert command.returncode == 0 and (workspace.folder / "out" / "report.md").exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_a_backup_by_root_leaves_the_folder_its_owners():
+    with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
+        Path(folder).chmod(0o755)
+        workspace.data.mkdir()
+        os.chown(workspace.data, 12_345, 12_345)
+        # Where that user can run it.
+        shutil.copy(nats_server.find()[0], folder)
+
+        done = workspace.run("backup", "all.zip", PATH=folder)
+
+        assert done.returncode == 0, done.stderr
+        assert {path.stat().st_uid for path in workspace.data.rglob("*")} == {12_345}
+
+
+async def test_the_store_is_on_the_disk_before_a_command_ends(tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+
+    async with attach(Settings(data_dir=tmp_path)) as stack:
+        await stack.client.upload("a.md", b"Keep me.")
+        synced.clear()
+
+    [block] = [path for path in tmp_path.rglob("*.blk") if b"Keep me." in path.read_bytes()]
+    assert (
+        block.stat().st_ino in synced or '"sync_interval": "always"' in (tmp_path / "nats.conf").read_text()
+    )

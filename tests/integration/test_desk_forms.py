@@ -10,11 +10,14 @@ from types import SimpleNamespace
 
 import pytest
 import uvicorn
+from fastapi import HTTPException
+from starlette.datastructures import FormData
 
 from copydesk.bus import subjects
 from copydesk.contracts.view import RunView
 from copydesk_gateway.app import create_app
 from copydesk_gateway.backend import Backend
+from copydesk_gateway.desk.forms import SubmittedForm
 from tests.fake_api import Status
 from tests.integration import test_gateway_desk as desk
 from tests.integration.test_desk_together import PHONE, fits, named
@@ -173,7 +176,7 @@ def test_a_pause_and_a_cancel_say_who_and_the_run_starts_again_with_its_files(pa
     assert fits(page)
     second = started(page)
 
-    expect(status(page)).to_have_text("Verified")
+    expect(status(page)).to_have_text("Quoted")
     assert second != first and OLD["text"] in http.get(f"/api/runs/{second}/report.md").text
 
 
@@ -185,7 +188,7 @@ def test_a_run_with_no_evidence_starts_again_with_another_file(page, http):
 
     run_id = started(page)
 
-    expect(status(page)).to_have_text("Verified")
+    expect(status(page)).to_have_text("Quoted")
     assert [each["uri"] for each in http.get(f"/api/runs/{run_id}/report").json()["sources"]] == [OLD["name"]]
 
 
@@ -286,3 +289,80 @@ def test_an_expired_sign_in_is_called_that_and_costs_no_text(browser, stack, htt
         page.goto(f"/runs/{run_id}/text?claim=p1.c2")
         page.keyboard.press("e")
         expect(page.get_by_label("New wording")).to_have_value("Team is $41 per month.")
+
+
+def test_a_second_choice_of_files_adds_to_the_first_and_a_closed_sections_mistake_is_shown(page, http):
+    page.goto("/new")
+    page.get_by_label("Question").fill("What does the Team plan cost?")
+    page.get_by_role("radio", name="brief").check()
+    page.get_by_role("radio", name="Extractive").check()
+    for source in (OLD, NEW, {"name": "unwanted.md", "text": "No."}):
+        page.locator("[name=files]").set_input_files(desk.file(source))
+    page.get_by_role("button", name="Remove unwanted.md").click()
+    page.locator("[name=words]").evaluate("field => (field.value = 3)")
+
+    page.get_by_role("button", name="Start the research").click()
+    expect(page.locator("[name=words]")).to_be_focused()
+    page.locator("[name=words]").fill("")
+    page.get_by_role("button", name="Start the research").click()
+
+    page.wait_for_url("**/runs/*")
+    rested(http, run_id := page.url.rpartition("/")[2])
+    sources = http.get(f"/api/runs/{run_id}/report").json()["sources"]
+    assert [source["uri"] for source in sources] == [OLD["name"], NEW["name"]]
+
+
+def test_plan_edits_outlast_another_tab_and_a_stale_resume_approves_nothing(page, http):
+    run_id = finish(http, approve_plan=True)
+    page.goto(f"/runs/{run_id}/plan")
+    page.get_by_label("Question 1").first.fill("What is the price?")
+    for at, question in enumerate(("Who answers?", "How fast?")):
+        page.get_by_label("More questions").nth(at).fill(question)
+
+    for tab in ("Cost", "Plan"):
+        page.get_by_role("link", name=tab, exact=True).click()
+
+    expect(page.get_by_label("Question 1").first).to_have_value("What is the price?")
+    expect(page.get_by_label("More questions").nth(1)).to_have_value("How fast?")
+    assert http.post(f"/runs/{run_id}/resume").headers["location"].endswith("/plan")
+    assert http.get(f"/api/runs/{run_id}").json()["cause"] == "plan"
+
+
+def test_a_report_is_found_by_its_subject_with_its_questions_and_nonsense_finds_nothing(page, http):
+    run_id = finish(
+        http, subjects=["Zanzibarco"], sources=[{"name": "a.md", "text": f"Zanzibarco: {OLD['text']}"}]
+    )
+    http.post(f"/api/runs/{run_id}/ask", json={"question": "What is the Team plan's price?"})
+
+    page.goto("/?q=zanzibarco")
+
+    expect(page.locator(".runs > li")).to_have_count(1)
+    expect(page.locator(".questions")).to_contain_text("What is the Team plan's price?")
+    assert "Nothing was found" in http.get(f"/runs/{run_id}/search?q=xyzzy").text
+
+
+def test_a_refresh_replaces_the_chosen_namesake_and_lands_on_what_changed(page, http):
+    other = {"name": OLD["name"], "text": "Support for the Team plan answers by email."}
+    page.goto(f"/runs/{finish(http, sources=[other, OLD])}/refresh")
+
+    page.get_by_label("New copy of").nth(1).set_input_files(desk.file(NEW))
+    page.get_by_role("button", name="Start the refresh").click()
+
+    expect(page.locator("#changes ins").first).to_contain_text("47")
+    sources = http.get(f"/api/runs/{page.url.rpartition('/')[2]}/report").json()["sources"]
+    assert sorted(source["lead"] for source in sources) == [other["text"], NEW["text"]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        ("Larkspur, Ottermill and Quillon", ["Larkspur", "Ottermill", "Quillon"]),
+        ("Larkspur, Ottermill, and Quillon", ["Larkspur", "Ottermill", "Quillon"]),
+        ('Larkspur, "Marks and Spencer"', ["Larkspur", "Marks and Spencer"]),
+        ("Larkspur\nMarks and Spencer", ["Larkspur", "Marks and Spencer"]),
+    ],
+)
+def test_a_list_of_subjects_may_end_with_and(typed, names):
+    assert SubmittedForm(FormData({"subjects": typed})).names("subjects") == names
+    with pytest.raises(HTTPException, match="one name or several"):
+        SubmittedForm(FormData({"subjects": "Marks and Spencer"})).names("subjects")

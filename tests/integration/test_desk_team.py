@@ -44,7 +44,7 @@ def test_a_gap_is_answered_from_its_item_with_a_passage_and_undo_opens_it_again(
     cite(reviewer, "within 4 hours")
     arrive(reviewer, "Enter")
 
-    expect(status(reviewer)).to_have_text("Verified")
+    expect(status(reviewer)).to_have_text("Quoted")
     assert "Nothing was found" not in http.get(f"/api/runs/{run_id}/report.md?publish=true").text
     reviewer.keyboard.press("u")
     arrive(reviewer, "Enter")

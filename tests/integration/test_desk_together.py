@@ -238,7 +238,7 @@ def test_the_record_gives_the_sentence_its_fate_the_source_that_won_who_and_why(
 
     decide(ada, "1" if NEW["name"] in first else "2", "Sales confirmed it")
 
-    expect(status(ada)).to_have_text("Verified")
+    expect(status(ada)).to_have_text("Quoted")
     records = [ada.locator(".decided").inner_text(), stack.run("review", run_id).stdout]
     for record in (*records, *(rendered(http, run_id, each) for each in ("md", "pdf"))):
         for said in ("Chose blog.md over prices.md", OLD["text"], "Ada", "Sales confirmed it"):

@@ -84,7 +84,7 @@ def test_a_reader_watches_a_reviewer_sign_off_and_is_shut_out_once_revoked(page,
         arrive(page, "Enter")
         page.keyboard.press("1")
         arrive(page, "Enter")
-        expect(status(watching)).to_have_text("Verified")
+        expect(status(watching)).to_have_text("Quoted")
         assert http.get(f"/api/runs/{run_id}/report").json()["decisions"][0]["by"] == name
 
         with watching.expect_response(lambda answer: answer.status == 401):
@@ -124,7 +124,7 @@ def test_a_refresh_takes_a_new_copy_of_a_file_in_place_of_the_old(page, http):
     page.get_by_label("Files").set_input_files(file({**NEW, "name": "prices.md"}))
     press(page, page.get_by_role("button", name="Start the refresh"))
     page.wait_for_url(f"**/runs/{new_id}")
-    expect(status(page)).to_have_text("Verified")
+    expect(status(page)).to_have_text("Quoted")
 
     report = http.get(f"/api/runs/{new_id}/report").json()
     assert [each["uri"] for each in report["sources"]] == ["vendor/prices.md"]

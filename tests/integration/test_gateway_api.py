@@ -1,5 +1,6 @@
 """The HTTP API and its guards, on the shared stack."""
 
+import asyncio
 import json
 import re
 import socket
@@ -12,6 +13,9 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
+from copydesk_gateway import guard
+from copydesk_gateway.app import create_app
+from copydesk_gateway.backend import Backend
 from tests.workspace import until
 
 OLD = {"name": "prices.md", "text": "The Team plan costs $41 per month."}
@@ -252,6 +256,39 @@ def test_a_body_that_declares_no_size_is_cut_off_at_the_limit(http):
     answer = http.post("/api/runs", content=(b" " * 2**20 for _ in range(21)))
 
     assert answer.status_code == 413 and "20 MB" in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"keywords": [1] * 900_000}, {"sources": [{}] * 500_000}, dict.fromkeys(map(str, range(20_000)), 1)],
+)
+def test_a_body_of_countless_tiny_values_is_refused_before_it_is_parsed(http, fields):
+    answer = http.post("/api/runs", json=brief(**fields))
+
+    assert answer.status_code == 413 and "400,000 values" in answer.json()["detail"]
+
+
+async def test_an_upload_that_stalls_is_cut_off(stack, client, monkeypatch):
+    async def stalling():
+        yield b"The start"
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(guard, "STALLED_S", 0.1)
+    transport = httpx.ASGITransport(create_app(Backend(client, stack.settings(), launched=True), "token"))
+    async with httpx.AsyncClient(transport=transport, headers={"Authorization": "Bearer token"}) as http:
+        answer = await http.post("http://127.0.0.1/api/uploads?name=a", content=stalling())
+
+    assert answer.status_code == 408
+
+
+def test_the_published_download_has_a_name_of_its_own(http):
+    address = f"/api/runs/{(run_id := finish(http))}/report.md"
+
+    working, published = (
+        http.get(address + query).headers["content-disposition"] for query in ("", "?publish=true")
+    )
+
+    assert run_id in working and run_id not in published
 
 
 def test_the_python_example_in_the_docs_prints_a_verified_claim(stack):

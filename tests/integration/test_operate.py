@@ -10,7 +10,7 @@ import pytest
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import MAX_INLINE_BYTES, MissingBlob
-from copydesk.client import BadInput, NoSuchRun
+from copydesk.client import BadInput, NoSuchRun, Refused
 from copydesk.contracts.budget import ZERO
 from copydesk.contracts.commands import Cancel
 from copydesk.contracts.request import ResearchRequest
@@ -116,6 +116,64 @@ async def test_deleting_a_run_leaves_none_of_its_text_and_all_that_another_run_u
         break
 
 
+def holding(stack, words):
+    """The data folder's files that have these words."""
+    return [path for path in stack.data.rglob("*") if path.is_file() and words in path.read_bytes()]
+
+
+async def test_deleting_leaves_no_trace_in_the_folder_of_a_question_a_reply_or_a_searched_file(stack, client):
+    await finish(client, request("stays"))
+    secret = {"name": "a.md", "text": "The Team plan costs $41 per month in Quokkaland."}
+    await finish(
+        client,
+        request("private", secret, engine="claude").model_copy(
+            update={"question": "What does the Team plan cost in Quokkaland?"}
+        ),
+    )
+    await finish(client, request("stays-too"))
+    (stack.folder / "searched.md").write_text("The wombat plan is secret.")
+    assert "wombat" in stack.run("search", "secret", "--source", "searched.md").stdout
+    assert holding(stack, b"Quokkaland") and holding(stack, b"wombat")
+    kept = await client.runs(words="stays")
+
+    assert stack.run("delete", "private", "--now").returncode == 0
+
+    assert holding(stack, b"Quokkaland") == holding(stack, b"wombat") == []
+    assert await client.runs(words="stays") == kept and len(kept) == 2
+
+
+async def test_a_file_that_is_uploaded_again_outlasts_the_run_that_had_it(stack, client):
+    data = b"The Team plan costs $43 per month."
+    await finish(client, request("first-user", await client.upload("a.md", data)))
+    again = await client.upload("a.md", data)
+
+    assert "uploaded again" in stack.run("delete", "first-user", "--now").stderr
+    assert (await finish(client, request("second-user", again))).status == "verified"
+
+    assert stack.run("delete", "second-user", "--now").returncode == 0
+    with pytest.raises(Refused, match="no longer stored"):
+        await client.submit(request("third-user", again, {"name": "b.md", "text": PRICES}))
+
+
+async def test_a_reused_id_inherits_no_folder(stack, client):
+    def weekly(folder, price):
+        (stack.folder / folder).mkdir()
+        (stack.folder / folder / f"{folder}.md").write_text(f"The Team plan costs ${price} per month.")
+        options = ("--pipeline", "brief", "--engine", "extractive", "--id", "weekly")
+        assert stack.run("run", "What does the Team plan cost?", "--source", folder, *options).returncode == 0
+
+    weekly("acme", 77)
+    noted = (note := stack.data / "origins" / "weekly.json").read_bytes()
+    stack.run("delete", "weekly", "--now")
+    assert not note.exists()
+    # As it would be if the run had been deleted from another machine.
+    note.write_bytes(noted)
+    weekly("globex", 55)
+
+    assert stack.run("refresh", "weekly", "--id", "weekly-2").returncode == 0
+    assert [source.uri for source in (await client.report("weekly-2")).sources] == ["globex.md"]
+
+
 async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept(client):
     inner, buried, loose = [await client.upload("a.md", each) for each in (b"inner", b"buried", b"loose")]
     await finish(client, request("spilt", {"name": "b.md", "text": PRICES.ljust(MAX_INLINE_BYTES)}, inner))
@@ -124,10 +182,9 @@ async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept
         subjects.DEAD, DeadLetter(subject=subjects.REQUESTS, reason="No.", payload=payload)
     )
 
-    assert await deletion.sweep(client.bus, {inner.upload, buried.upload, loose.upload, payload}, set()) == (
-        1,
-        5,
-    )
+    swept = await deletion.sweep(client.bus, {inner.upload, buried.upload, loose.upload, payload}, set())
+
+    assert (swept.files, swept.size) == (1, 5)
     with pytest.raises(MissingBlob):
         await client.bus.get_blob(loose.upload)
 
@@ -177,6 +234,10 @@ async def test_deleting_every_old_run_does_not_lower_the_days_spend(api, stack, 
     assert (await finish(client, asked)).status == "paused"
     if not any([(await client.cost(each.run_id)).spent_usd for each in await client.runs()]):
         await finish(client, request("paid", engine="claude"))
+    wrong = [{"text": "It costs $14.", "evidence": "It costs $41."}]
+    assert (
+        await finish(client, request("checked", pipeline="audit", statements=wrong))
+    ).status == "needs_review"
     before, after = Ledger(client.bus), Ledger(client.bus)
     await before.open()
 

@@ -9,6 +9,7 @@ from copydesk.contracts.commands import Decide
 from copydesk.report import files
 from tests import fake_model as model
 from tests.integration.conftest import judging
+from tests.rendered import read
 
 DEMO = {
     "question": "Which job queue suits a small team",
@@ -122,3 +123,65 @@ async def test_a_rule_is_overridden_only_by_name_and_the_answer_names_it(researc
     assert bare.returncode != 0 and "override the figure rule" in bare.stderr
     assert unchanged.claims == named.report.claims
     assert flagged.returncode == 0 and "Overrode the figure rule" in flagged.stderr
+
+
+@pytest.mark.parametrize("form", ["md", "html", "pdf", "docx"])
+async def test_every_published_format_says_which_words_no_source_backs(research, edit, form):
+    run = await research(judge=judging(lambda claim: "free" in claim["text"]))
+
+    after = await edit(run, "p1.c2", "Team is free of charge.")
+
+    text = " ".join(read(files.file_name(form), files.render(after.report, form, publish=True)).text.split())
+    assert "Team is free of charge. (reviewer's statement, not from a source)" in text
+    assert text.count("reviewer's") == 1
+
+
+async def test_a_figure_under_an_edited_label_is_the_reviewers_and_its_table_can_be_removed(
+    research, edit, client, settle
+):
+    rows = "| Plan | Price |\n|---|---|\n| Team | $41 |\n| Solo | $9 |"
+    run = await research(
+        {
+            "question": "What is the price of each plan, Team and Solo",
+            "engine": "extractive",
+            "sources": [{"name": "a.md", "text": rows}],
+        }
+    )
+    label = next(claim for claim in run.report.claims if claim.text == "Team")
+
+    after = await edit(run, label.id, "Enterprise")
+
+    assert (after.claim("$41").status, after.claim("$41").reviewers_word) == ("accepted", True)
+    assert after.claim("$9").status == "supported"
+    [row] = [
+        row for row in files.render(after.report, "md", publish=True).decode().splitlines() if "41" in row
+    ]
+    assert "reviewer" in row
+    await client.send(
+        run.id, Decide(claim=label.id, draft=after.report.drafts[label.part], action="drop", whole=True)
+    )
+    assert not any(block.columns or block.kind == "caption" for block in (await settle(run.id)).report.blocks)
+
+
+async def test_with_no_judge_a_reviewers_citation_is_kept_as_theirs(research, edit):
+    run = await research({"engine": "extractive"})
+    cited = run.claim("$41")
+
+    after = await edit(run, cited.id, "A month of Team is $41.", cites=[cited.citations[0].passage])
+
+    assert after.claim("A month").citations == cited.citations
+    assert "reviewer's reading of the source" in files.render(after.report, "md", publish=True).decode()
+
+
+@pytest.mark.parametrize("fields", [{"engine": "extractive"}, {}, {"pipeline": "general"}, DEMO])
+async def test_dropping_a_questions_only_answer_leaves_a_gap(research, client, settle, fields):
+    run = await research(fields)
+    state = await client.state(run.id)
+    question = next(key for claim in state.body[0].claims.values() for key in claim.answers)
+
+    while answers := [key for key, claim in state.claims.items() if question in claim.answers]:
+        draft = state.part_of(answers[0]).draft.version
+        await client.send(run.id, Decide(claim=answers[0], draft=draft, action="drop"))
+        after, state = await settle(run.id), await client.state(run.id)
+
+    assert any(gap.dropped for gap in after.report.gap_details)

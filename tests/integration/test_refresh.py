@@ -212,3 +212,51 @@ async def test_a_run_that_is_not_finished_cannot_be_refreshed(research, stack):
     result = await asyncio.to_thread(stack.run, "refresh", run.id)
 
     assert result.returncode == 2 and "Only a finished report" in result.stderr
+
+
+def test_a_new_copy_replaces_only_the_namesake_that_it_is_said_to(stack, tmp_path):
+    for vendor, price in {"ash": 20, "elm": 30, "new": 35}.items():
+        (tmp_path / vendor).mkdir()
+        name = "Ashby" if vendor == "ash" else "Elmford"
+        (tmp_path / vendor / "pricing.md").write_text(
+            f"# {name}\n\nThe {name} plan costs ${price} per month."
+        )
+    sources = [word for vendor in ("ash", "elm") for word in ("--source", tmp_path / vendor / "pricing.md")]
+    asked = ("What does each plan cost per month?", "--pipeline", "brief", "--engine", "extractive")
+    stack.run("run", *asked, *sources, "--id", "namesakes")
+
+    def prices(run_id, *options):
+        stack.run("refresh", run_id, "--id", f"{run_id}x", "--out", tmp_path / "out", *options)
+        report = json.loads((tmp_path / "out" / "report.json").read_text())
+        return sorted(source["lead"].partition("$")[2][:2] for source in report["sources"])
+
+    unclear = stack.run("refresh", "namesakes", "--source", tmp_path / "new" / "pricing.md")
+
+    assert unclear.returncode == 2 and "pricing.md or pricing.md#2" in unclear.stderr
+    assert prices("namesakes") == ["20", "30"]
+    assert prices("namesakesx", "--replace", f"pricing.md#2={tmp_path / 'new' / 'pricing.md'}") == [
+        "20",
+        "35",
+    ]
+    (tmp_path / "ash" / "pricing.md").write_text("# Ashby\n\nThe Ashby plan costs $21 per month.")
+    assert prices("namesakesxx") == ["21", "35"]
+
+
+async def test_a_refresh_leaves_a_reviewers_own_statement_closed(research, client, settle, refresh):
+    run = await research(
+        {
+            **files(("prices.md", f"{SUPPORT} {PLAN}")),
+            "engine": "extractive",
+            "question": "How does support answer, and what does the Team plan cost",
+        }
+    )
+    first = next(claim for claim in run.report.claims if claim.citations)
+    order = Decide(
+        claim=first.id, draft=run.report.drafts["p1"], action="edit", text="We have used it for years."
+    )
+    await client.send(run.id, order)
+    await settle(run.id)
+
+    after = await refresh(run, ("prices.md", f"{SUPPORT} {PLAN.replace('41', '45')}"))
+
+    assert after.report.status == "verified" and after.claim("for years").status == "accepted"

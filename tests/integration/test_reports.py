@@ -270,17 +270,41 @@ def test_a_manifest_cannot_hide_a_file_redate_a_source_or_reach_outside(bundle):
     assert problems(bundle).startswith("manifest.json: it cannot be read")
 
 
-def test_a_published_bundle_verifies_and_warns_of_private_sources_and_leftovers(original, stack, tmp_path):
-    (tmp_path / "report.docx").write_bytes((original / "report.docx").read_bytes())
+def test_a_published_bundle_replaces_the_working_one_and_holds_nothing_private(bundle, stack):
+    done = stack.run("report", "bundled", "--out", bundle, "--publish", "--bundle")
 
-    done = stack.run("report", "bundled", "--out", tmp_path, "--publish", "--bundle")
-
-    assert done.returncode == 0 and "Warning" not in done.stdout
+    assert done.returncode == 0 and "Warning" not in done.stdout, done.stderr
     assert "private source" in done.stderr and "larkspur/pricing.html" in done.stderr
-    assert "report.docx is left from earlier" in done.stderr and "report.docx" in problems(tmp_path)
-    (tmp_path / "report.docx").unlink()
-    assert problems(tmp_path) == ""
-    assert not any("bundled" in each.read_text("utf-8") for each in tmp_path.glob("report.*"))
+    left = [path for path in bundle.rglob("*") if path.is_file()]
+    assert {path.name for path in left} == {"report.md", "report.json", "report.html", "manifest.json"}
+    assert not any(b"bundled" in path.read_bytes() or b"larkspur/" in path.read_bytes() for path in left)
+    verified = stack.invoke("verify", bundle)
+    assert verified.returncode == 0 and "Not included, and not checked" in verified.stdout
+
+
+def test_publishing_is_refused_beside_a_file_that_cannot_be_written_again(original, stack, tmp_path):
+    (tmp_path / "report.docx").write_bytes(b"Someone's own edits")
+
+    done = stack.run("report", "bundled", "--out", tmp_path, "--publish")
+
+    assert done.returncode == 2 and "report.docx is left from earlier" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["report.docx"]
+
+
+async def test_a_published_bundle_holds_quotes_to_its_public_sources(research, client, tmp_path):
+    public = {
+        "name": "inside/prices.md",
+        "text": "The Team plan costs $41.",
+        "public_url": "https://example.com/p",
+    }
+    run = await research({"sources": [public], "engine": "extractive"})
+    folder = await bundled(client, run.id, tmp_path, publish=True)
+    assert problems(folder) == "" and "inside" not in (folder / "manifest.json").read_text()
+
+    edit(folder / "report.json", "$41", "$14")
+    reseal(folder)
+
+    assert "quotes what is not in the snapshots" in problems(folder)
 
 
 async def test_an_open_item_blocks_publishing_until_a_person_accepts_the_claim(

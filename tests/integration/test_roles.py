@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import re
 import uuid
 
@@ -202,12 +203,49 @@ async def test_a_revocation_ends_a_stream_and_a_cookie_on_every_replica_for_good
             assert (await elsewhere.get("/api/me")).status_code == browser.get("/").status_code == 401
 
 
-async def test_only_hashes_are_stored_and_they_survive_a_backup(stack, client, issued, workspace):
+@pytest.mark.parametrize("role", ["reviewer", "owner"])
+async def test_signing_out_ends_that_cookie_on_every_replica_and_no_other(stack, app, issued, role):
+    with holder(stack, "") as browser, holder(stack, "") as phone:
+        for device in (browser, phone):
+            device.get("/", params={"token": issued[role]})
+        assert "Sign out" in browser.get("/").text
+        async with replica(app, "") as copied:
+            copied.cookies.update(dict(browser.cookies))
+            assert (await copied.get("/api/me")).status_code == 200
+
+            browser.post("/sign-out", headers={"Sec-Fetch-Site": "same-origin"})
+
+            assert (await copied.get("/api/me")).status_code == 401
+        assert phone.get("/api/me").status_code == 200
+
+
+def test_a_wrong_token_is_refused_even_in_a_browser_that_is_signed_in(stack, issued):
+    with holder(stack, "") as browser:
+        browser.get("/", params={"token": issued["admin"]})
+
+        assert browser.get("/", params={"token": issued["revoked"]}).status_code == 401
+        assert browser.get("/api/me", headers={"Authorization": "Bearer wrong"}).status_code == 401
+
+
+def test_a_run_records_who_started_it_whatever_the_request_says(people):
+    run_id = finish(people["reviewer"], by="Someone else")
+    refreshed = people["admin"].post(f"/api/runs/{run_id}/refresh").json()
+
+    assert people["reader"].get(f"/api/runs/{run_id}").json()["by"] == "Ada reviewer"
+    assert refreshed["by"] == "Ada admin"
+
+
+async def test_only_hashes_are_stored_and_a_restore_revives_them_only_if_asked(
+    stack, client, issued, workspace
+):
     stored = b"".join([each.data async for each in client.bus.read(f"KV_{tokens.BUCKET}", ">")])
     assert b"Ada admin" in stored and issued["admin"][-40:].encode() not in stored
 
     assert stack.run("backup", workspace.folder / "all.zip").returncode == 0
-    assert "Revoke again" in workspace.run("restore", "all.zip").stdout
+    assert "are revoked" in workspace.run("restore", "all.zip", COPYDESK_DATA_DIR="plain").stdout
+    listed = json.loads(workspace.run("token", "list", "--json", COPYDESK_DATA_DIR="plain").stdout)
+    assert listed and all(grant["revoked_at"] for grant in listed)
+    assert "work again" in workspace.run("restore", "all.zip", "--with-tokens").stdout
 
     with caller(workspace.up("--editors", 0, "--checkers", 0)) as http:
         asked = {role: {"Authorization": f"Bearer {issued[role]}"} for role in ("reader", "revoked")}

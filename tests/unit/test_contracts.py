@@ -3,9 +3,11 @@ import re
 from pathlib import Path
 
 import pytest
+from pydantic import ValidationError
 
 from copydesk import contracts
-from copydesk.contracts.commands import AddSources, Decide
+from copydesk.contracts.commands import AddSources, Decide, Resume
+from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
 from copydesk.pipelines import Definitions
 from copydesk.pipelines.questions import subjects_of
@@ -96,3 +98,18 @@ def test_the_package_has_every_name_that_the_manual_says_it_has():
     named = {"Document", "Passage", "Cell", "Period", *re.findall(r"(?m)^\| `(\w+)", "".join(tables))}
 
     assert named <= set(contracts.__all__) and all(getattr(contracts, name) for name in contracts.__all__)
+
+
+@pytest.mark.parametrize(
+    ("shape", "fields"),
+    [
+        (ResearchRequest, {"question": "Why?", "keywords": [1] * 1_000}),
+        (ResearchRequest, {"question": "Why?", "statements": [{"text": "A", "links": [1] * 1_000}] * 10}),
+        (Resume, {"plan": {"parts": [{"id": "p1", "title": "A", "questions": [1] * 1_000}]}}),
+    ],
+)
+def test_validation_stops_at_a_lists_first_wrong_item(shape, fields):
+    with pytest.raises(ValidationError) as failure:
+        shape.model_validate(fields)
+
+    assert failure.value.error_count() < 5

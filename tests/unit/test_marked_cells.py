@@ -31,3 +31,19 @@ def test_the_marked_cell_is_of_the_period_that_the_claim_names(claim, marked):
     row = next(each for each in read("sales.md", TABLE).passages if "Tents" in each.text)
 
     assert cells_meant(row, claim) == marked
+
+
+@pytest.mark.parametrize(
+    ("claim", "marked"),
+    [
+        ("Team costs $14.", {1}),
+        ("Team costs $99.", {1}),
+        ("Team has 41 seats.", {2}),
+        ("Team has 14 seats.", {2}),
+    ],
+)
+def test_a_wrong_figure_marks_the_cell_that_it_should_have_come_from(claim, marked):
+    table = "| Plan | Price | Seats |\n|---|---|---|\n| Team | $41 | 14 |\n| Solo | $9 | 1 |"
+    row = next(passage for passage in read("plans.md", table).passages if "Team" in passage.text)
+
+    assert cells_meant(row, claim) == marked

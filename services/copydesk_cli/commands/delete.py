@@ -12,6 +12,8 @@ from copydesk.client import BadInput, NoSuchRun
 from copydesk.contracts.base import is_name
 from copydesk.text import clip, counted
 from copydesk_cli.console.terminal import command, load_settings, megabytes, say, show, table, tell
+from copydesk_cli.inputs import origins
+from copydesk_cli.launcher import data_folder
 from copydesk_cli.launcher.stack import attach
 from copydesk_cli.storage import deletion, erasure, store
 from copydesk_cli.storage.deletion import StoredRun
@@ -40,7 +42,9 @@ async def delete(
 ) -> int:
     if bool(run_ids) == (older_than is not None):
         raise BadInput("Name the runs to delete, or give --older-than DAYS.")
-    async with attach(load_settings()) as stack:
+    settings = load_settings()
+    data_folder.release_space(settings.data_dir)
+    async with attach(settings) as stack:
         bus = store.failing_fast(stack.client.bus)
         recent = datetime.now(UTC) - _RECENTLY if not now and await stack.services_up() else None
         if older_than is None:
@@ -67,19 +71,34 @@ async def delete(
             await deletion.wait_for_workers(bus, run_id, silence_s)
             released |= await deletion.blobs_of(bus, run_id)
             await deletion.delete_run(bus, run_id)
-            say(f"{run_id}: deleted")
+            origins.forget(settings.data_dir, run_id)
         for queue in deletion.QUEUES:
             await erasure.drop_handled(bus, queue)
         released |= await deletion.delete_letters(bus, deleted)
-        count, size = await deletion.sweep(bus, released, deleted)
-        if deleted and (late := await erasure.clear_caches(bus, stack.settings)):
-            tell(
-                f"{counted(late, 'librarian')} did not confirm clearing the cache, and will catch up.",
-                "yellow",
-            )
-        files = counted(count, "stored file")
-        tell(f"Deleted {counted(len(deleted), 'run')} and {files} ({megabytes(size)}).")
-        return int(older_than is None and len(deleted) < len(chosen))
+        swept = await deletion.sweep(bus, released, deleted)
+        others = [
+            await deletion.find(bus, view.run_id)
+            for view in await stack.client.runs(statuses=("running", "paused"))
+        ]
+        busy = {other.run_id for other in others if other and other.is_busy}
+        for bucket in (store.RUNS, store.WORK):
+            await erasure.drop_replaced(bus, bucket, busy)
+        late = await erasure.clear_caches(bus, stack.settings)
+        await stack.sync()
+    if not settings.nats_url:
+        data_folder.reserve_space(settings.data_dir)
+    for run_id in (run.run_id for run in chosen if run.run_id in deleted):
+        say(f"{run_id}: deleted")
+    files = counted(swept.files, "stored file")
+    tell(f"Deleted {counted(len(deleted), 'run')} and {files} ({megabytes(swept.size)}).")
+    if swept.awaited:
+        tell(
+            f"Kept {counted(swept.awaited, 'file')} that someone has uploaded again in the last day.",
+            "yellow",
+        )
+    if late:
+        tell(f"Not erased yet: the cache of {counted(late, 'librarian')}, which did not answer.", "red")
+    return int(bool(late) or (older_than is None and len(deleted) < len(chosen)))
 
 
 async def _named(bus: Bus, run_id: str, recent: datetime | None) -> StoredRun:
@@ -100,7 +119,7 @@ async def _old(bus: Bus, days: int, recent: datetime | None, *, unfinished: bool
             continue
         if obstacle := _obstacle(run, recent):
             tell(f"Kept: {obstacle}", "yellow")
-        elif run.status in ("paused", "needs_review") and not unfinished:
+        elif run.status in ("paused", "needs_review") and not (unfinished or run.is_finished_check):
             tell(f"Kept: {run_id} waits for a person ({run.status}). --unfinished deletes it too.", "yellow")
         else:
             chosen.append(run)

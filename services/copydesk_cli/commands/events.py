@@ -7,7 +7,7 @@ import typer
 
 from copydesk.client import NoSuchRun
 from copydesk.client.event_text import log_line
-from copydesk_cli.console.terminal import command, load_settings, say
+from copydesk_cli.console.terminal import command, load_settings, out, say
 from copydesk_cli.launcher.stack import attach
 
 
@@ -25,5 +25,7 @@ async def events(
                 print(json.dumps(event.model_dump(mode="json")))
             else:
                 say(log_line(event, with_run=run_id is None))
+            if out.quiet:
+                return
         if run_id and not seen:
             raise NoSuchRun(run_id)

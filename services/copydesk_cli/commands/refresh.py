@@ -13,10 +13,11 @@ from copydesk.contracts.budget import ZERO, CostStatement
 from copydesk.contracts.draft import part_of
 from copydesk.contracts.library import Preview, Previewed
 from copydesk.contracts.request import ResearchRequest
+from copydesk.runs.added_sources import sources_given
 from copydesk.runs.refresh import effect, reread
 from copydesk.runs.state import RunState
 from copydesk.text import counted
-from copydesk.usecases.refresh import RefreshOrder, request_for, sources_of
+from copydesk.usecases.refresh import RefreshOrder, request_for
 from copydesk_cli.console.terminal import command, load_settings, say, tell
 from copydesk_cli.following import finish, prepare, run_to_rest
 from copydesk_cli.inputs import details, origins
@@ -31,6 +32,10 @@ _REQUESTS_A_PART = 3
 async def refresh(
     run_id: r.RunId,
     source: r.Sources = None,
+    replace: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=PATH", help="A new copy of the report's file NAME. Repeatable."),
+    ] = None,
     source_title: details.Titles = None,
     source_date: details.Dates = None,
     source_url: details.Urls = None,
@@ -48,12 +53,12 @@ async def refresh(
     prepare(out)
     async with attach(settings) as stack:
         state = await stack.client.state(run_id)
-        known = origins.recall(settings.data_dir, run_id)
+        known = origins.recall(settings.data_dir, state)
         try:
             order = RefreshOrder.model_validate(
                 {"id": new_id, "budget_usd": budget, "known_sources": known_sources}
             )
-            sources = origins.sources_now(sources_of(state), known, source or ())
+            sources = origins.sources_now(sources_given(state), known, source or (), replace or ())
         except ValueError as error:
             raise BadInput(explain(error)) from error
         sources = details.with_details(sources, source_title, source_date, source_url)
@@ -77,6 +82,7 @@ async def _dry_run(stack: Stack, state: RunState, request: ResearchRequest, know
     answer = await stack.client.bus.ask(
         subjects.PREVIEW, Preview(again=again), Previewed, patience_s=10, timeout_s=3_600
     )
+    await stack.client.discard(request.sources)
     if answer.comparison is None:
         raise BadInput(answer.cause)
     _, affected, flags = effect(state, answer.comparison, datetime.now(UTC).date())

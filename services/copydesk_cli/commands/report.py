@@ -1,5 +1,6 @@
 """The `report` command: write a run's report, its published version or its bundle."""
 
+import contextlib
 import sys
 from collections.abc import Collection
 from getpass import getpass
@@ -36,7 +37,7 @@ async def report(
         bool, typer.Option("--publish", help="Write the clean version. Refused while an item is open.")
     ] = False,
     bundle: Annotated[
-        bool, typer.Option("--bundle", help="Add the cited snapshots and the log, for `copydesk verify`.")
+        bool, typer.Option("--bundle", help="Add what `copydesk verify` needs to check it.")
     ] = False,
     sign: Annotated[
         Path | None, typer.Option(metavar="KEY", help="Sign the bundle with this Ed25519 private key.")
@@ -69,15 +70,17 @@ async def report(
             raise BadInput(f"Nothing was written: {error}") from error
     if key:
         contents[manifest.SIGNATURE] = key.sign(contents[manifest.MANIFEST])
+    stale = _leftovers(out, contents, made, publish) if publish or bundle else []
     for path in files.save(contents, out):
         if path.parent == out:
             say(path)
+    for path in stale:
+        path.unlink()
+        tell(f"Removed {path}, which is not part of this version.")
     if bundle:
         tell(f"Manifest SHA-256: {manifest.sha256(contents[manifest.MANIFEST])}")
     if publish:
-        _warn_of_private(made, bundle)
-    if publish or bundle:
-        _warn_of_leftovers(out, contents)
+        _tell_of_private(made)
     return 0
 
 
@@ -86,7 +89,7 @@ def _ask_passphrase() -> str:
     return getpass("Passphrase of the key: ") if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
 
 
-def _warn_of_private(made: Report, bundle: bool) -> None:
+def _tell_of_private(made: Report) -> None:
     if private := private_sources(made):
         tell(
             f"Warning: the report cites {counted(len(private), 'private source')}. Readers get "
@@ -95,19 +98,36 @@ def _warn_of_private(made: Report, bundle: bool) -> None:
         )
     for each in private:
         tell(f"  {each.uri}", "yellow")
-    if bundle:
-        tell(
-            "Warning: the bundle has every cited source in full, private or not. Its log has the "
-            "request, every draft and every decision.",
-            "yellow",
-        )
 
 
-def _warn_of_leftovers(out: Path, written: Collection[str]) -> None:
-    """Name report files that this command did not write. They may be a working version, or another run's."""
-    ours = [
-        out / each for each in (*manifest.RENDERINGS, manifest.LOG, manifest.MANIFEST, manifest.SIGNATURE)
-    ]
-    for path in (*ours, *sorted(out.glob("snapshots/*.json"))):
-        if path.exists() and path.relative_to(out).as_posix() not in written:
-            tell(f"Warning: {path} is left from earlier. Remove it before you hand the folder on.", "yellow")
+def _leftovers(out: Path, written: Collection[str], made: Report, publish: bool) -> list[Path]:
+    """List the earlier report files in a folder that must go, since a reader would get them too.
+
+    Only what can be written again is listed. Anything else may be someone's only copy, and raises `BadInput`.
+    """
+    names = (*manifest.RENDERINGS, manifest.LOG, manifest.MANIFEST, manifest.SIGNATURE)
+    present = [out / name for name in names] + sorted(out.glob("snapshots/*.json"))
+    left = {path.relative_to(out).as_posix(): path for path in present if path.is_file()}
+    own = {manifest.snapshot_name(source) for source in made.sources}
+    with contextlib.suppress(OSError, ValueError):
+        earlier = manifest.Manifest.model_validate_json((out / manifest.MANIFEST).read_bytes())
+        if earlier.run_id == made.run_id or (earlier.published and manifest.MANIFEST in written):
+            own |= {manifest.LOG, manifest.MANIFEST, manifest.SIGNATURE}
+
+    def is_rendering(name: str, *, published: bool) -> bool:
+        with contextlib.suppress(files.CannotRender):
+            form = manifest.RENDERINGS.get(name, "")
+            return left[name].read_bytes() == files.render(made, form, publish=published)
+        return False
+
+    stale = []
+    for name in (name for name in left if name not in written):
+        if publish and manifest.MANIFEST not in written and is_rendering(name, published=True):
+            continue
+        if not (name in own or is_rendering(name, published=False) or is_rendering(name, published=True)):
+            raise BadInput(
+                f"Nothing was written: {left[name]} is left from earlier, and would be handed on too. "
+                "Remove it, or give --out a new folder."
+            )
+        stale.append(left[name])
+    return stale

@@ -28,7 +28,6 @@ from copydesk.text import clip, counted
 from copydesk_cli.console.prompts import ask, choose, edit_plan, show_plan
 from copydesk_cli.console.terminal import EXIT_CODES, command, load_settings, say, tell, user
 from copydesk_cli.following import finish, prepare, resume_run, send_and_follow
-from copydesk_cli.inputs import origins
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
 
@@ -48,6 +47,9 @@ async def review(
         bool, typer.Option("--accept", help="Take it as it stands; apply a suggestion.")
     ] = False,
     drop: Annotated[bool, typer.Option("--drop", help="Remove the claim; dismiss a suggestion.")] = False,
+    whole: Annotated[
+        bool, typer.Option("--whole", help="With --drop: remove the claim's table or chart.")
+    ] = False,
     edit: Annotated[str | None, _text("TEXT", "The claim's new wording.")] = None,
     cite: Annotated[
         list[str] | None, _text("PASSAGE", "With --edit: cite this passage, by its id in `copydesk search`.")
@@ -89,6 +91,8 @@ async def review(
         raise BadInput("--undo takes a run, and no other action.")
     if decision and not undo:
         raise BadInput("--decision goes with --undo.")
+    if whole and not (drop and claim):
+        raise BadInput("--whole goes with --claim and --drop.")
     if cite and edit is None:
         raise BadInput("--cite goes with --edit, whose wording the passage is to support.")
     if add_answer and not is_name(add_answer):
@@ -116,6 +120,7 @@ async def review(
                 reason=reason,
                 override=override,
                 cites=cite or (),
+                whole=whole,
             )
         elif undo:
             order = _checked(Undo, by=who, decision=decision or _own_last(report, who), reason=reason)
@@ -124,7 +129,6 @@ async def review(
         elif add_answer:
             order = AddAnswer(by=who, answer=add_answer)
         elif sources:
-            origins.remember(stack.settings.data_dir, run_id, sources)
             order = AddSources(by=who, sources=await r.upload(stack.client, sources))
         elif (await stack.client.status(run_id)).cause == "plan":
             return await _review_plan(stack, run_id, who, out, as_json)
@@ -133,7 +137,7 @@ async def review(
         else:
             await _walk(stack, run_id, who)
             return await finish(stack.client, run_id, out)
-        await send_and_follow(stack, report.run_id, order)
+        await send_and_follow(stack, report.run_id, order, sources)
         for each in (await stack.client.report(run_id)).additions[len(report.additions) :] if sources else ():
             _tell_addition(each)
         return await finish(stack.client, run_id, out)

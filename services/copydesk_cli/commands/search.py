@@ -44,15 +44,17 @@ async def search(
         if run is not None:
             await stack.client.status(run)
         await stack.need("librarian")
+        sources = await upload(stack.client, found)
         shown = await stack.client.search(
             *wanted.queries,
             run_id=run,
-            sources=await upload(stack.client, found),
+            sources=sources,
             subject=wanted.subject,
             rivals=rivals,
             read=wanted.read,
             chars=wanted.chars,
         )
+        await stack.client.discard(sources)
     for extract in shown.extracts:
         if as_json:
             print(extract.model_dump_json())

@@ -16,6 +16,8 @@ async def status(run_id: RunId, as_json: AsJson = False) -> None:
         print(json.dumps(view.model_dump(mode="json") | {"cost_usd": f"{spend.spent_usd:f}"}, indent=2))
         return
     say(f"{view.question} ({view.pipeline}, {view.engine})")
+    if view.by:
+        say(f"Started by {view.by}.")
     out.print(progress(view, spend))
     if view.reason:
         say(view.reason)

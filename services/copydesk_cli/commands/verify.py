@@ -32,17 +32,17 @@ async def verify(
         say(problem, "red")
     for note in result.notes:
         say(note, "yellow")
-    if result.problems or (report := result.report) is None:
+    if result.problems:
         say(f"{folder} does not verify: {counted(len(result.problems), 'problem')}.", "bold red")
         return 1
-    say(
-        f"{folder} is intact: {counted(result.files, 'file')} of run {report.run_id} match its manifest.",
-        "green",
-    )
+    report = result.report
+    of_run = f" of run {report.run_id}" if report else ""
+    say(f"{folder} is intact: {counted(result.files, 'file')}{of_run} match its manifest.", "green")
     if signer:
         say(f"The manifest was signed by {signer}.", "green")
-    say(f"Claims: {tally(report)}. They agree with the log, and their quotes are in the snapshots.")
-    if report.status != "verified":
+    if report:
+        say(f"Claims: {tally(report)}. They agree with the log, and their quotes are in the snapshots.")
+    if report and report.status != "verified":
         say(f"The run itself is {report.status}, with {counted(len(report.review), 'open item')}.", "yellow")
     say(f"Manifest SHA-256: {result.manifest_sha256}")
     return 0

@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import os
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from functools import wraps
@@ -42,8 +43,16 @@ COLOURS = {
     "paused": "yellow",
 }
 
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Go on in silence once the reader, such as `head`, has gone. The work still has to be finished."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
+out = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
 def say(text: object = "", style: str | None = None) -> None:
@@ -71,7 +80,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
 
 def show(grid: Table) -> None:
     """Print a table. When piped, a row stays on one line however long it is."""
-    Console(width=None if out.is_terminal else 10_000).print(grid)
+    _Console(width=None if out.is_terminal else 10_000).print(grid)
 
 
 def megabytes(size: int) -> str:

@@ -18,13 +18,22 @@ from urllib.parse import urlsplit
 from copydesk.client import BadInput
 from copydesk.client.local import Address
 from copydesk.service import die_with_parent
+from copydesk_cli.launcher import data_folder
 from copydesk_cli.launcher.shared_process import Program, SharedProcess
 
 _OLDEST = (2, 9)
-_SYNCS_FROM = (2, 10)
+SYNCS_FROM = (2, 10)
+_PID_FILE = "nats.pid"
 _START_S = 60
 GRACE_S = 6
 INSTALL = "Install it (`apt install nats-server` or `brew install nats-server`), or set COPYDESK_NATS_URL."
+
+
+class DiskFull(BadInput):
+    def __init__(self, data_dir: Path) -> None:
+        super().__init__(
+            f"The disk of {data_dir} is full. Free some space, or make room with `copydesk delete`."
+        )
 
 
 def find() -> tuple[str, tuple[int, ...]]:
@@ -52,11 +61,22 @@ async def start(data_dir: Path, share: SharedProcess | None = None) -> subproces
         except BlockingIOError:
             return None
         program, version = find()
+        if data_folder.is_full(data_dir):
+            raise DiskFull(data_dir)
+        data_folder.reserve_space(data_dir)
         port, token = _port_and_token(Address.read(data_dir))
-        store = {"store_dir": str(data_dir.resolve())} | (
-            {"sync_interval": "always"} if version >= _SYNCS_FROM else {}
-        )
-        config = {"listen": f"127.0.0.1:{port}", "authorization": {"token": token}, "jetstream": store}
+        store = {
+            "store_dir": str(data_dir.resolve()),
+            # The default is three quarters of what is free at the start, which a large store already exceeds.
+            "max_file_store": shutil.disk_usage(data_dir).total,
+            **({"sync_interval": "always"} if version >= SYNCS_FROM else {}),
+        }
+        config = {
+            "listen": f"127.0.0.1:{port}",
+            "authorization": {"token": token},
+            "pid_file": str(data_dir.resolve() / _PID_FILE),
+            "jetstream": store,
+        }
         _write_private(data_dir / "nats.conf", json.dumps(config, indent=2, ensure_ascii=False))
         _write_private(
             Address.file(data_dir), Address(url=f"nats://{token}@127.0.0.1:{port}").model_dump_json()
@@ -64,7 +84,11 @@ async def start(data_dir: Path, share: SharedProcess | None = None) -> subproces
         log = data_dir / "nats.log"
         with log.open("wb") as output:
             words = [program, "-c", str(data_dir / "nats.conf")]
-            server = await _spawn(words, output, lock.fileno(), share)
+            env = {**os.environ}
+            if owner := data_folder.other_owner(data_dir):
+                data_folder.return_to_owner(data_dir)
+                env[die_with_parent.RUN_AS] = f"{owner[0]}:{owner[1]}"
+            server = await _spawn(words, env, output, lock.fileno(), share)
     for _ in range(_START_S * 50):
         if b"Server is ready" in (said := log.read_bytes()):
             return server
@@ -78,12 +102,21 @@ async def start(data_dir: Path, share: SharedProcess | None = None) -> subproces
     )
 
 
+def process_id(data_dir: Path) -> int | None:
+    """The id of the server that was started last. Trust it only while connected to that server."""
+    try:
+        return int((data_dir / _PID_FILE).read_text())
+    except (OSError, ValueError):
+        return None
+
+
 async def _spawn(
-    words: list[str], log: IO[bytes], lock: int, share: SharedProcess | None
+    words: list[str], env: dict[str, str], log: IO[bytes], lock: int, share: SharedProcess | None
 ) -> subprocess.Popen[bytes]:
     if share is None:
         return subprocess.Popen(
             die_with_parent.command(signal.SIGINT, *words),
+            env=env,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -92,7 +125,7 @@ async def _spawn(
         )
     program = Program(words, signal.SIGINT, signal.SIGINT, GRACE_S)
     # Another command can have the keeper's lock for a moment, to see whether it is free.
-    while not (keeper := share.start(program, log, os.environ, [lock])):
+    while not (keeper := share.start(program, log, env, [lock])):
         await asyncio.sleep(0.01)
     return keeper
 

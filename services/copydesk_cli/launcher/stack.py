@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
+import os
+import signal
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 
-from nats.js.errors import APIError, NoStreamResponseError
+from nats.js.errors import APIError, NoStreamResponseError, ServiceUnavailableError
 
 from copydesk.bus import groups, streams
 from copydesk.bus.cancellation import in_background
@@ -18,7 +20,7 @@ from copydesk.client.waiting import announce_if_slow
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
 from copydesk_cli.console.terminal import tell, tell_waiting, user
-from copydesk_cli.launcher import nats_server
+from copydesk_cli.launcher import data_folder, nats_server
 from copydesk_cli.launcher import run_guard as run_guard
 from copydesk_cli.launcher.services import GroupService, OwnService, ServiceProcess, group_name
 from copydesk_cli.launcher.shared_process import SharedProcess
@@ -30,11 +32,10 @@ LAUNCHER = "COPYDESK_GATEWAY_LAUNCHER"
 _LAST_TO_STOP = ("budget", "orchestrator")
 """So that they can still take the workers' last settlements and results."""
 _FINDING_S = 60
-_PROBE_S = 5
-_REFUSING = (
-    "The store in {folder} is refusing writes, so all work is waiting. If its disk is full, free some space, "
-    "stop this command and resume the run. nats.log there has the cause."
-)
+_PROBE_S = 2
+_REFUSING = "The store in {folder} is refusing writes, so all work is waiting. nats.log there has the cause."
+_FILE_TIME_S = 2
+"""How far a file's time of change can lag behind the clock."""
 
 
 class Stack:
@@ -51,6 +52,7 @@ class Stack:
         self._needed: set[str] = set()
         self._runs: set[str] = set()
         self._starting = asyncio.Lock()
+        self._synced_at = 0.0
 
     @property
     def has_workers(self) -> bool:
@@ -184,25 +186,58 @@ class Stack:
             f"the NATS server at {redact(self.url).replace('[redacted]@', '')}", tell_waiting
         ):
             while not self.client.bus.client.is_connected:
-                if await self._find_server() != self.url:
-                    raise NoServer("The stack stopped, and its port has been taken. Run the command again.")
+                with contextlib.suppress(nats_server.DiskFull):
+                    if await self._find_server() != self.url:
+                        raise NoServer(
+                            "The stack stopped, and its port has been taken. Run the command again."
+                        )
                 await asyncio.sleep(0.5)
 
+    async def sync(self) -> None:
+        """Write the local store through to the disk, which servers before 2.10 do every two minutes."""
+        version = self.client.bus.client.connected_server_version
+        if not self.settings.nats_url and (version.major, version.minor) < nats_server.SYNCS_FROM:
+            began = time.time()
+            await asyncio.to_thread(data_folder.sync_store, self.settings.data_dir, self._synced_at)
+            self._synced_at = began - _FILE_TIME_S
+
+    async def _keep_synced(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            with contextlib.suppress(OSError):
+                await self.sync()
+
     async def _watch_store(self) -> None:
-        """Warn when the store refuses writes. The services wait that out, which would look like a hang."""
-        refused = False
+        """Say when the store refuses writes, since the services wait that out, which would look like a hang.
+
+        A server whose disk has filled turns its store off for good, so restart it once there is room.
+        """
+        folder, said = self.settings.data_dir, ""
         while not self.settings.nats_url:
             await asyncio.sleep(_PROBE_S)
-            if not self.client.bus.client.is_connected:
+            connection, pid = self.client.bus.client, nats_server.process_id(folder)
+            if not connection.is_connected:
                 continue
             with contextlib.suppress(*BUS_ERRORS):
                 try:
                     await self.client.bus.probe()
-                    refused = False
+                    said = ""
                 except (APIError, NoStreamResponseError):
-                    if not refused:
-                        tell(_REFUSING.format(folder=self.settings.data_dir), "yellow")
-                    refused = True
+                    is_full = data_folder.is_full(folder)
+                    if not is_full and pid and await self._store_is_off():
+                        with contextlib.suppress(OSError):
+                            os.kill(pid, signal.SIGINT)
+                        continue
+                    full = f"{nats_server.DiskFull(folder)} All work is waiting, and goes on by itself."
+                    if (problem := full if is_full else _REFUSING.format(folder=folder)) != said:
+                        tell(said := problem, "yellow")
+
+    async def _store_is_off(self) -> bool:
+        try:
+            await self.client.bus.js.account_info()
+        except ServiceUnavailableError:
+            return True
+        return False
 
     async def _stop(self) -> None:
         try:
@@ -237,11 +272,14 @@ async def attach(settings: Settings) -> AsyncIterator[Stack]:
                             raise
                         await asyncio.sleep(0.1)
             stack.client.on_wait = tell_waiting
+            stack.client.user = user()
+            exits.push_async_callback(stack.sync)
             exits.push_async_callback(stack._stop)
-            async with in_background(stack._supervise, stack._watch_store):
+            async with in_background(stack._supervise, stack._watch_store, stack._keep_synced):
                 with announce_if_slow("the server to set up its streams", tell_waiting):
                     await streams.prepare(stack.client.bus, settings.nats_replicas)
                 yield stack
     finally:
         stack._server.leave()
         await stack._server.ended(nats_server.GRACE_S + 2)
+        data_folder.return_to_owner(settings.data_dir)

@@ -9,12 +9,13 @@ from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from nats.js.errors import NotFoundError
+from nats.js.errors import APIError, NotFoundError
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import Bus, WriteConflict
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.events import TaggedEvent
+from copydesk.pipelines.definitions import AUDIT
 from copydesk.service.lease import is_anyone_at_work
 from copydesk_cli.storage import store
 from copydesk_cli.storage.erasure import erase, erase_one
@@ -33,6 +34,12 @@ class StoredRun(NamedTuple):
     last_active: datetime
     question: str
     spending: bool
+    is_finished_check: bool = False
+    """A check with findings ends as `needs_review`, but waits for nobody."""
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status == "running" or self.spending
 
 
 class _Blob(NamedTuple):
@@ -41,6 +48,15 @@ class _Blob(NamedTuple):
     chunks: str
     size: int
     stored_at: datetime
+    sequence: int
+    use: str
+
+
+class Swept(NamedTuple):
+    files: int
+    size: int
+    awaited: int
+    """How many of the released files were kept, since someone has just uploaded them again."""
 
 
 async def find(bus: Bus, run_id: str) -> StoredRun | None:
@@ -48,7 +64,8 @@ async def find(bus: Bus, run_id: str) -> StoredRun | None:
     if view := await store.view(bus, run_id):
         _, statement = await bus.get(subjects.COSTS_BUCKET, run_id, CostStatement)
         spending = statement is not None and any(each.deadline > datetime.now(UTC) for each in statement.open)
-        return StoredRun(run_id, view.status, view.updated_at, view.question, spending)
+        checked = view.pipeline == AUDIT and view.status == "needs_review"
+        return StoredRun(run_id, view.status, view.updated_at, view.question, spending, checked)
     log = bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
     events = [await bus.unpack(each.data, TaggedEvent) async for each in log]
     if not events:
@@ -128,8 +145,8 @@ async def delete_letters(bus: Bus, run_ids: set[str]) -> set[str]:
     return found
 
 
-async def sweep(bus: Bus, released: set[str], run_ids: set[str]) -> tuple[int, int]:
-    """Delete the unused blobs that are released, these runs' or old. Gives their number and bytes."""
+async def sweep(bus: Bus, released: set[str], run_ids: set[str]) -> Swept:
+    """Delete the unused blobs that are released, these runs', only searched or old."""
     blobs = {blob.name: blob async for blob in _blobs(bus)}
     reached = {each: 0 for each in store.STREAMS if each not in (store.BLOBS, subjects.LEDGER_STREAM)}
 
@@ -142,26 +159,43 @@ async def sweep(bus: Bus, released: set[str], run_ids: set[str]) -> tuple[int, i
 
     await spare_the_used()
     old = datetime.now(UTC) - _UNCLAIMED_FOR
-    for blob in list(blobs.values()):
-        if not (blob.name in released or blob.stored_at < old or await _owner(bus, blob) in run_ids):
+    awaited = 0
+    for blob in [blob for blob in blobs.values() if blob.stored_at >= old and blob.use != "done"]:
+        if blob.use == "awaited":
+            awaited += blob.name in released
+            del blobs[blob.name]
+        elif not (blob.name in released or await _owner(bus, blob) in run_ids):
             del blobs[blob.name]
     # The first pass can be long. This one reads only what the services wrote meanwhile.
     await spare_the_used()
-    for blob in blobs.values():
-        await store.purge(bus, store.BLOBS, blob.entry)
+    for blob in list(blobs.values()):
+        # Only the entry that was read. An upload since then has written a newer one, and keeps the blob.
+        with contextlib.suppress(APIError):
+            await store.api(bus, f"STREAM.MSG.DELETE.{store.BLOBS}", {"seq": blob.sequence})
+        if (entry := await _blob_at(bus, blob.entry)) and entry.sequence == blob.sequence:
+            await store.purge(bus, store.BLOBS, blob.entry)
+        elif entry and entry.chunks == blob.chunks:
+            del blobs[blob.name]
+            continue
         await erase(bus, store.BLOBS, blob.chunks)
-    return len(blobs), sum(blob.size for blob in blobs.values())
+    return Swept(len(blobs), sum(blob.size for blob in blobs.values()), awaited)
 
 
 async def _blobs(bus: Bus) -> AsyncIterator[_Blob]:
-    prefix = f"$O.{subjects.BLOBS_BUCKET}"
-    for subject in await store.subjects_in(bus, store.BLOBS, f"{prefix}.M.>"):
-        with contextlib.suppress(NotFoundError, ValueError):
-            stored = await bus.js.get_last_msg(store.BLOBS, subject)
-            match json.loads(stored.data or b""):
-                # An uploader writes this entry, and a wildcard in it would purge every blob's chunks.
-                case {"name": str(name), "nuid": str(nuid), "size": int(size)} if nuid.isalnum():
-                    yield _Blob(name, subject, f"{prefix}.C.{nuid}", size, stored.time or datetime.now(UTC))
+    for subject in await store.subjects_in(bus, store.BLOBS, f"$O.{subjects.BLOBS_BUCKET}.M.>"):
+        if blob := await _blob_at(bus, subject):
+            yield blob
+
+
+async def _blob_at(bus: Bus, subject: str) -> _Blob | None:
+    with contextlib.suppress(NotFoundError, ValueError):
+        stored = await bus.js.get_last_msg(store.BLOBS, subject)
+        match info := json.loads(stored.data or b""):
+            # An uploader writes this entry, and a wildcard in it would purge every blob's chunks.
+            case {"name": str(name), "nuid": str(nuid), "size": int(size)} if nuid.isalnum():
+                chunks, at = f"$O.{subjects.BLOBS_BUCKET}.C.{nuid}", stored.time or datetime.now(UTC)
+                return _Blob(name, subject, chunks, size, at, stored.seq or 0, str(info.get("description")))
+    return None
 
 
 async def _owner(bus: Bus, blob: _Blob) -> str | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import uuid
+from collections.abc import Collection
 
 from nats.js.errors import APIError, NotFoundError
 
@@ -12,6 +13,10 @@ from copydesk.contracts.library import Deleted
 from copydesk.settings import Settings
 from copydesk.sources.cache import Cache
 from copydesk_cli.storage import store
+
+_FILE_BYTES = 4 * 2**20
+"""The size of the files in which nats-server keeps a bucket."""
+_PADDING_BYTES = 60_000
 
 
 async def erase(bus: Bus, stream: str, pattern: str) -> None:
@@ -41,6 +46,25 @@ async def drop_handled(bus: Bus, stream: str) -> None:
     oldest = state["first_seq"] if state["messages"] else state["last_seq"] + 1
     if oldest > 1:
         await store.api(bus, f"STREAM.PURGE.{stream}", {"seq": oldest})
+
+
+async def drop_replaced(bus: Bus, stream: str, busy_runs: Collection[str]) -> None:
+    """Rid a bucket's files of the values that were replaced, which the server cannot be asked to erase.
+
+    It removes a file once no entry in it is live. So fill the last file, and then write each entry again.
+    A lease of one of `busy_runs` stays where it is, since its holder would take a new revision for a rival's.
+    """
+    prefix = f"$KV.{stream.removeprefix('KV_')}."
+    padding = {"Padding": "0" * _PADDING_BYTES}
+    for _ in range(_FILE_BYTES // _PADDING_BYTES + 1):
+        await bus.js.publish(f"{prefix}_padding", b"", headers=padding)
+    for subject in await store.subjects_in(bus, stream):
+        key = subject.removeprefix(prefix)
+        if not (key.endswith(".claim") and key.partition(".")[0] in busy_runs):
+            with contextlib.suppress(NotFoundError, WriteConflict):
+                entry = await bus.js.get_last_msg(stream, subject)
+                await bus.append_bytes(subject, entry.data or b"", entry.seq or 0)
+    await store.purge(bus, stream, f"{prefix}_padding")
 
 
 _CLEARING_S = 30

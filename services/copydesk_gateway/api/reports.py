@@ -27,7 +27,7 @@ Formats = Annotated[list[Literal["md", "json", "html", "pdf", "docx"]] | None, Q
 async def download_bundle(
     backend: CallersBackend, run_id: str, formats: Formats = None, publish: bool = False
 ) -> Response:
-    """The bundle for `copydesk verify`. Even with `publish` it has every cited source, and the whole log."""
+    """The bundle for `copydesk verify`. With `publish` it has no log and no private source."""
     report = await backend.client.report(run_id)
     if not report.claims:
         raise Refused(f"{run_id} has no draft to bundle. It is {report.status}. {report.reason}".strip())
@@ -35,7 +35,8 @@ async def download_bundle(
         contents = await bundle_of(backend.client, report, formats or files.DEFAULT_FORMATS, publish)
     except (files.CannotRender, MissingBlob) as error:
         raise Refused(str(error)) from error
-    response = download(await asyncio.to_thread(_zipped, contents), f"{run_id}-bundle.zip", "zip")
+    name = "published-bundle.zip" if publish else f"{run_id}-bundle.zip"
+    response = download(await asyncio.to_thread(_zipped, contents), name, "zip")
     response.headers["Manifest-SHA256"] = manifest.sha256(contents[manifest.MANIFEST])
     return response
 
@@ -71,4 +72,5 @@ async def render_changes(backend: CallersBackend, run_id: str) -> Response:
 
 
 async def _file(backend: Backend, run_id: str, format: str, *, publish: bool = False) -> Response:
-    return download(await backend.render(run_id, format, publish=publish), f"{run_id}.{format}", format)
+    name = f"{'published-report' if publish else run_id}.{format}"
+    return download(await backend.render(run_id, format, publish=publish), name, format)

@@ -9,10 +9,10 @@ from copydesk.client import Refused
 from copydesk.contracts.commands import AcceptSuggestions, AddSources, Cancel, Decide, Pause, Resume, Undo
 from copydesk.contracts.events import RunResumed
 from copydesk.contracts.request import ResearchRequest
-from copydesk_gateway.auth import CallersBackend
+from copydesk_gateway.auth import NAME_COOKIE, CallersBackend, name_of
 from copydesk_gateway.desk import sending
 from copydesk_gateway.desk.forms import Form, checked, language_code
-from copydesk_gateway.desk.rendering import NAME_COOKIE, page, reviewer
+from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.desk.sending import blocked_decision_page, send
 
 router = APIRouter()
@@ -31,7 +31,7 @@ async def sign_as(request: Request, form: Form) -> RedirectResponse:
 
 @router.post("/new")
 async def start(backend: CallersBackend, form: Form) -> RedirectResponse:
-    request = checked(
+    asked = checked(
         ResearchRequest,
         question=form.text("question"),
         language=language_code(form.text("language") or "en"),
@@ -41,12 +41,12 @@ async def start(backend: CallersBackend, form: Form) -> RedirectResponse:
         **{name: form.names(name) for name in ("subjects", "mcp")},
         sources=[*await form.kept_sources(backend.client), *await form.sources(backend.client)],
     )
-    return _to(f"/runs/{await sending.start(backend, request, form.text('ticket'))}")
+    return _to(f"/runs/{await sending.start(backend, asked, form.text('ticket'))}")
 
 
 @router.post("/runs/{run_id}/decide")
 async def decide(request: Request, backend: CallersBackend, run_id: str, form: Form) -> Response:
-    fields = form.given("action", "item", "claim", "draft", "text", "reason")
+    fields = form.given("action", "item", "claim", "draft", "text", "reason", "whole")
     decision = checked(
         Decide, by=_by(request), override=form.all("override"), cites=form.all("cite"), **fields
     )
@@ -117,6 +117,9 @@ async def approve(request: Request, backend: CallersBackend, run_id: str, form: 
 
 @router.post("/runs/{run_id}/resume")
 async def resume(request: Request, backend: CallersBackend, run_id: str, form: Form) -> RedirectResponse:
+    # The page may be from before the plan was made, and resuming would approve that unread.
+    if (await backend.client.status(run_id)).cause == "plan":
+        return _to(f"/runs/{run_id}/plan")
     await send(backend, run_id, form, checked(Resume, by=_by(request), **form.given("budget_usd")))
     return _to(f"/runs/{run_id}")
 
@@ -134,7 +137,7 @@ async def cancel(request: Request, backend: CallersBackend, run_id: str, form: F
 
 
 def _by(request: Request) -> str:
-    return reviewer(request) or "anonymous"
+    return name_of(request) or "anonymous"
 
 
 def _to(path: str, **query: str) -> RedirectResponse:
@@ -144,6 +147,7 @@ def _to(path: str, **query: str) -> RedirectResponse:
 
 @router.post("/sign-out")
 async def sign_out(request: Request) -> Response:
+    await request.app.state.people.sign_out(request)
     response = RedirectResponse("/signed-out", 303)
     response.delete_cookie(request.app.state.people.cookie)
     return response

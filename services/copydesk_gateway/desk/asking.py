@@ -7,10 +7,10 @@ from copydesk.client import new_run_id
 from copydesk.client.ask import reply_of
 from copydesk.contracts.ask import ASK_BUDGET_USD, Ask
 from copydesk.contracts.commands import AddAnswer
-from copydesk_gateway.auth import CallersBackend
+from copydesk_gateway.auth import CallersBackend, name_of
 from copydesk_gateway.desk.forms import Form, checked
 from copydesk_gateway.desk.pages import Frame
-from copydesk_gateway.desk.rendering import page, reviewer
+from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.desk.sending import send
 
 router = APIRouter()
@@ -47,6 +47,6 @@ async def ask_question(backend: CallersBackend, run_id: str, form: Form) -> Resp
 
 @router.post("/runs/{run_id}/answers")
 async def take_answer(request: Request, backend: CallersBackend, run_id: str, form: Form) -> Response:
-    order = checked(AddAnswer, by=reviewer(request) or "anonymous", answer=form.text("answer"))
+    order = checked(AddAnswer, by=name_of(request) or "anonymous", answer=form.text("answer"))
     await send(backend, run_id, form, order)
     return RedirectResponse(f"/runs/{run_id}/ask?answer={order.answer}", 303)

@@ -16,12 +16,15 @@ from copydesk.client import Client
 from copydesk.contracts.plan import Part, Plan, Question, part_id_for
 from copydesk.contracts.request import SourceRef
 from copydesk.contracts.sources import MAX_FILE_BYTES
+from copydesk.runs.added_sources import sources_given
 from copydesk.runs.state import RunState
 from copydesk_gateway.desk.wording import form_errors
 from copydesk_gateway.limits import MAX_FORM_FILES, too_large
 
 T = TypeVar("T", bound=BaseModel)
 
+_AND = re.compile(r"(?:^|\s+)and\s+")
+_ONE_OR_TWO = "Is “{}” one name or several? Separate names with commas, or put one name in double quotes."
 _LEGAL_FORM = re.compile(r"(inc|ltd|llc|llp|l\.?p|plc|co|corp|s\.?a|n\.?v|gmbh)\.?", re.IGNORECASE)
 
 
@@ -42,11 +45,19 @@ class SubmittedForm:
         return [stripped for line in self.text(name).splitlines() if (stripped := line.strip())]
 
     def names(self, name: str) -> list[str]:
-        """Read a list split by lines or commas. A comma in quotes, or before `Inc.`, stays in its name."""
+        """Read a list split by lines or commas, with `and` before its last name.
+
+        A name in quotes stays whole, as does a comma before `Inc.`.
+        """
         found: list[str] = []
-        for line in self.lines(name):
+        for line in (lines := self.lines(name)):
             [pieces] = csv.reader([line[: csv.field_size_limit()]], skipinitialspace=True)
-            for at, piece in enumerate(filter(None, map(str.strip, pieces))):
+            pieces = [*filter(None, map(str.strip, pieces))]
+            if pieces and not line.endswith('"') and len(last := _AND.split(pieces[-1])) > 1:
+                if len(last) > 2 or len(pieces) == len(lines) == 1:
+                    raise HTTPException(422, _ONE_OR_TWO.format(pieces[-1][:200]))
+                pieces[-1:] = filter(None, last) if pieces[1:] else pieces
+            for at, piece in enumerate(pieces):
                 found.append(f"{found.pop()}, {piece}" if at and _LEGAL_FORM.fullmatch(piece) else piece)
         return found
 
@@ -55,21 +66,31 @@ class SubmittedForm:
 
     async def sources(self, client: Client) -> list[SourceRef]:
         """Validate the form's sources, and then upload its files."""
-        files = [
-            each for each in self._form.getlist("files") if isinstance(each, UploadFile) and each.filename
-        ]
+        named = [checked(SourceRef, url=each) for each in self.lines("urls")]
+        named += [checked(SourceRef, collection=each) for each in self.all("collection")]
+        return [await _uploaded(client, file) for file in self._files("files")] + named
+
+    async def new_copies(self, client: Client) -> dict[str, SourceRef]:
+        """Upload the files that were chosen in place of a report's own, by the label of the one replaced."""
+        return {
+            self.text(f"replaces.{field.removeprefix('copy.')}"): await _uploaded(client, file)
+            for field in self._form
+            if field.startswith("copy.")
+            for file in self._files(field)
+        }
+
+    def _files(self, name: str) -> list[UploadFile]:
+        files = [each for each in self._form.getlist(name) if isinstance(each, UploadFile) and each.filename]
         for file in files:
             if (file.size or 0) > MAX_FILE_BYTES:
                 raise HTTPException(413, too_large(str(file.filename), MAX_FILE_BYTES))
-        named = [checked(SourceRef, url=each) for each in self.lines("urls")]
-        named += [checked(SourceRef, collection=each) for each in self.all("collection")]
-        return [await client.upload(str(each.filename)[-1_000:], await each.read()) for each in files] + named
+        return files
 
     async def kept_sources(self, client: Client) -> list[SourceRef]:
         """List the ticked sources of the run that is being started again."""
         if not (kept := self.all("kept")):
             return []
-        given = sources_given(await client.state(self.text("again")))
+        given = reusable_sources(await client.state(self.text("again")))
         return [each for at, each in enumerate(given) if "all" in kept or str(at) in kept]
 
     def plan(self, proposed: Plan) -> Plan:
@@ -115,10 +136,12 @@ class SubmittedForm:
             yield from ((text, bool(self.text(f"{row}.required"))) for text in self.lines(row))
 
 
-def sources_given(state: RunState) -> list[SourceRef]:
-    return [
-        *dict.fromkeys(each for batch in state.source_batches for each in batch if each.unreadable is None)
-    ]
+async def _uploaded(client: Client, file: UploadFile) -> SourceRef:
+    return await client.upload(str(file.filename)[-1_000:], await file.read())
+
+
+def reusable_sources(state: RunState) -> list[SourceRef]:
+    return [*dict.fromkeys(source for source in sources_given(state) if source.unreadable is None)]
 
 
 def checked(shape: type[T], /, **fields: Any) -> T:

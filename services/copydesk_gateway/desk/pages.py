@@ -18,7 +18,7 @@ from copydesk.runs.state import RunState
 from copydesk.runs.view import view_of
 from copydesk_gateway.auth import CallersBackend
 from copydesk_gateway.desk import progress
-from copydesk_gateway.desk.forms import sources_given
+from copydesk_gateway.desk.forms import reusable_sources
 from copydesk_gateway.desk.rendering import page
 from copydesk_gateway.desk.wording import NO_KEY, for_the_desk
 from copydesk_gateway.revisions import revisions_of
@@ -80,7 +80,7 @@ async def new(request: Request, backend: CallersBackend, again: str = "") -> Res
         ticket=new_run_id(),
         again=again,
         asked=earlier.request.model_dump(exclude={"sources"}, exclude_none=True) if earlier else {},
-        kept=sources_given(earlier) if earlier else [],
+        kept=reusable_sources(earlier) if earlier else [],
         pipelines=[each for each in backend.pipelines() if each.name != ASK],
         engine=backend.engine,
         no_key=NO_KEY,
@@ -174,11 +174,19 @@ async def runs(
     q: Annotated[str, Query(max_length=200)] = "",
 ) -> Response:
     found, counts = await backend.client.index.find(q, [status] if status else ())
+    # A further question sits under its report, if that is listed too.
+    listed, questions = {view.run_id for view in found if view.pipeline != ASK}, defaultdict(list)
+    for view in [view for view in found if view.pipeline == ASK]:
+        if (followed := await backend.client.index.followed_by(view)) in listed:
+            questions[followed].append(view)
+    nested = {view.run_id for own in questions.values() for view in own}
+    found = [view for view in found if view.run_id not in nested]
     ordered = sorted(found, key=lambda view: view.status not in _FOR_A_PERSON)
     return page(
         request,
         "runs",
         runs=await backend.priced(ordered[offset : offset + _RUNS_A_PAGE]),
+        questions=questions,
         total=len(found),
         counts=counts,
         statuses=sorted(("running", *get_args(RestStatus)), key=lambda each: each not in _FOR_A_PERSON),

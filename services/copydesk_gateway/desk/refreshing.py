@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from copydesk.client import new_run_id
+from copydesk.runs.added_sources import sources_given
 from copydesk.usecases import refresh
 from copydesk_gateway.auth import CallersBackend, CurrentPerson
 from copydesk_gateway.desk.forms import Form, checked
@@ -21,7 +22,10 @@ async def refresh_form(request: Request, backend: CallersBackend, run_id: str, f
         "refresh",
         **frame,
         obstacle=refresh.obstacle(state),
-        given=refresh.sources_of(state),
+        files={
+            label: source for label, source in refresh.labelled(sources_given(state)).items() if source.name
+        },
+        titles={source.original: source.title for source in frame["report"].sources if source.original},
         searches=state.request.web or state.request.mcp,
         default_budget=backend.settings.run_budget_usd,
         new_id=new_run_id(),
@@ -31,7 +35,10 @@ async def refresh_form(request: Request, backend: CallersBackend, run_id: str, f
 @router.post("/runs/{run_id}/refresh")
 async def start_refresh(backend: CallersBackend, person: CurrentPerson, run_id: str, form: Form) -> Response:
     fields = form.given("id", "budget_usd", "known_sources")
-    order = checked(refresh.RefreshOrder, **fields, sources=await form.sources(backend.client))
+    copies = await form.new_copies(backend.client)
+    order = checked(
+        refresh.RefreshOrder, **fields, replace=copies, sources=await form.sources(backend.client)
+    )
     earlier = await backend.client.state(run_id)
     request = refresh.request_for(earlier, order, may_raise_budget=person.may_raise_budget)
     return RedirectResponse(f"/runs/{await backend.start(request)}", 303)

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
-from urllib.parse import unquote
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
@@ -12,13 +12,13 @@ from copydesk.contracts.sources import MAX_FILE_BYTES
 from copydesk.contracts.view import RunView
 from copydesk.pipelines.definitions import AUDIT
 from copydesk.pipelines.engines import abilities_of
-from copydesk.report.references import caveats
+from copydesk.report.labels import Labels
+from copydesk.report.references import attribution, caveats
 from copydesk.text import clip, counted, printable
 from copydesk_gateway import limits
-from copydesk_gateway.auth import person_of
+from copydesk_gateway.auth import name_of, person_of
 from copydesk_gateway.desk import marks
-
-NAME_COOKIE = "copydesk-name"
+from copydesk_gateway.desk.wording import for_the_desk
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
@@ -26,20 +26,13 @@ def page(request: Request, template: str, status: int = 200, /, **values: object
     html = _TEMPLATES.get_template(f"{template}.html").render(
         page=template,
         path=request.scope["path"],
-        reviewer=reviewer(request),
+        reviewer=name_of(request),
         person=person,
         may_decide=bool(person and person.may_decide),
         may_raise_budget=bool(person and person.may_raise_budget),
         **values,
     )
     return HTMLResponse(html, status)
-
-
-def reviewer(request: Request) -> str:
-    """The name that this browser's decisions go on record under, if it has one."""
-    if (person := person_of(request)) and person.name:
-        return person.name
-    return clip(unquote(request.cookies.get(NAME_COOKIE, "")), 100)
 
 
 def _dollars(usd: Decimal, places: int = 2) -> str:
@@ -81,10 +74,17 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    dollars=_dollars, share=_share, counted=counted, label=_label, moment=_moment, clip=clip
+    dollars=_dollars,
+    share=_share,
+    counted=counted,
+    label=_label,
+    moment=_moment,
+    clip=clip,
+    plainly=for_the_desk,
 )
 _TEMPLATES.globals.update(
     abilities_of=abilities_of,
+    attribution=partial(attribution, say=Labels()),
     caveats=caveats,
     is_preview=_is_preview,
     marks=marks,

@@ -159,6 +159,14 @@ def _reworded(question: Question, old: Question | None, part: Part, subjects: tu
         subject=subject_named(question.text, subjects) or ("" if names_another else part.subject),
         typed=True,
     )
+    # It still fills its cell of the table, unless it now asks about another subject.
+    if (
+        old
+        and old.dimension
+        and fresh.subject in ("", old.subject)
+        and not (names_another and not fresh.subject)
+    ):
+        fresh = fresh.model_copy(update={"subject": old.subject, "dimension": old.dimension})
     was = dict(old or Question(id=question.id, text=question.text))
     return fresh.model_copy(update={name: value for name, value in question if value != was[name]})
 

@@ -36,6 +36,11 @@ def decide(state: RunState, command: Decide, header: EventHeader) -> Event:
         _require_idle(state.parts[part_id])
     if command.action == "edit":
         return _propose_edit(state, command, claims, header)
+    if command.whole:
+        draft, claims = _without_table(_draft(state, part_of(claims[0])), claims[0])
+        return _with_context(
+            state, ReviewDecided(**header, decision=command, item=item, drafts=(draft,)), claims
+        )
     decided = _settle(state, claims, ReviewDecided(**header, decision=command, item=item))
     return _with_context(state, decided, claims)
 
@@ -161,6 +166,18 @@ def _drop(state: RunState, claims: tuple[str, ...]) -> tuple[tuple[Draft, ...], 
             blanked.append(claim_id)
         drafts[draft.part] = _changed(state, draft, edit)
     return tuple(drafts.values()), tuple(blanked)
+
+
+def _without_table(draft: Draft, claim_id: str) -> tuple[Draft, tuple[str, ...]]:
+    """The draft without a cell's or a caption's table or chart, and the claims that go with it."""
+    blocks = draft.blocks
+    at = next(at for at, block in enumerate(blocks) if claim_id in (claim.id for claim in block.claims))
+    end = at + 1 + (blocks[at].kind == "caption")
+    if end > len(blocks) or blocks[end - 1].kind not in GRIDS:
+        raise Refusal(f"{claim_id} is not in a table or a chart.")
+    start = end - 2 if end > 1 and blocks[end - 2].kind == "caption" else end - 1
+    gone = tuple(claim.id for block in blocks[start:end] for claim in block.claims)
+    return Draft(part=draft.part, blocks=(*blocks[:start], *blocks[end:]), issued=draft.issued), gone
 
 
 def _accept(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) -> ReviewDecided:

@@ -12,7 +12,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar, cast, overload
+from typing import Any, Literal, NamedTuple, TypeVar, cast, overload
 
 import nats.errors
 import structlog
@@ -44,7 +44,11 @@ CHUNK_BYTES = 128 * 1024
 _WHOLE_BLOB_BYTES = 32 * 2**20
 _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _BLOB_REFERENCE = b'{"stored_as":'
+_REPLACING = {"Nats-Rollup": "sub"}
 _NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY, _ACCOUNT_FULL = 10037, 10071, 10164, 10002
+
+BlobUse = Literal["", "awaited", "done"]
+"""`awaited` is an upload whose request is still to come, and `done` one that was only searched."""
 
 trace_headers: ContextVar[dict[str, str] | None] = ContextVar("trace_headers", default=None)
 """What a request to another service carries, so that its span joins the caller's."""
@@ -81,6 +85,10 @@ def is_transient(error: Exception) -> bool:
         # JetStream answers 5xx when it has no leader or no room, and 4xx when the request is wrong.
         return (error.code or 500) >= 500 or error.code in (408, 429) or error.err_code == _ACCOUNT_FULL
     return isinstance(error, _OUTAGES)
+
+
+def _entry_of(sha256: str) -> str:
+    return f"$O.{subjects.BLOBS_BUCKET}.M.{base64.urlsafe_b64encode(sha256.encode()).decode()}"
 
 
 @cache
@@ -199,10 +207,12 @@ class Bus:
 
         A `WriteConflict` can be this very message, stored by a try whose answer was lost.
         """
-        return await self._append(subject, await self.pack(message), after)
+        return await self.append_bytes(subject, await self.pack(message), after)
 
-    async def _append(self, subject: str, data: bytes, after: int) -> int:
-        headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
+    async def append_bytes(
+        self, subject: str, data: bytes, after: int, headers: dict[str, str] | None = None
+    ) -> int:
+        headers = {**(headers or {}), "Nats-Expected-Last-Subject-Sequence": str(after)}
 
         async def send() -> int:
             while True:
@@ -296,7 +306,7 @@ class Bus:
         for piece in pieces:
             sizes.append(len(piece))
             try:
-                last = await self._append(chunks, piece, last)
+                last = await self.append_bytes(chunks, piece, last)
             except WriteConflict:
                 # Nobody else writes this subject, so the chunk is stored and only its ack was lost.
                 [last] = [each.sequence async for each in self.read(f"OBJ_{bucket}", chunks, after=last)]
@@ -309,10 +319,25 @@ class Bus:
             mtime=datetime.now(UTC).isoformat(),
             digest=f"SHA-256={base64.urlsafe_b64encode(bytes.fromhex(sha256)).decode()}",
         )
-        entry = f"$O.{bucket}.M.{base64.urlsafe_b64encode(sha256.encode()).decode()}"
         described = json.dumps(info.as_dict()).encode()
-        await self.retry(lambda: self.js.publish(entry, described, headers={"Nats-Rollup": "sub"}))
+        await self.retry(lambda: self.js.publish(_entry_of(sha256), described, headers=_REPLACING))
         return sha256
+
+    async def mark_blob(self, sha256: str, use: BlobUse) -> bool:
+        """Note what a blob is kept for, which tells a deletion whether to spare it. False if it is gone."""
+        entry = _entry_of(sha256)
+        while found := await self._fetch(f"OBJ_{subjects.BLOBS_BUCKET}", {"last_by_subj": entry}):
+            info = json.loads(found.data)
+            if info.get("deleted"):
+                break
+            if use != "awaited" and info.get("description", "") == use:
+                return True
+            # Conditional, since an entry that a deletion has just removed must not come back.
+            with contextlib.suppress(WriteConflict):
+                marked = json.dumps(info | {"description": use}).encode()
+                await self.append_bytes(entry, marked, found.sequence, _REPLACING)
+                return True
+        return False
 
     async def get_blob(self, sha256: str) -> bytes:
         """Fetch a blob and check its hash. Raises `MissingBlob`."""

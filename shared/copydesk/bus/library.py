@@ -10,6 +10,7 @@ from copydesk.contracts.library import Excerpts, SourcesStored
 from copydesk.contracts.search import SearchResult
 from copydesk.contracts.sources import Source, SourceProblem
 from copydesk.contracts.versions import newer_version, without_version
+from copydesk.contracts.view import RunView, Withdrawn
 from copydesk.contracts.web import WebSearch, host_of
 
 _Reply = TypeVar("_Reply", Excerpts, SearchResult)
@@ -36,6 +37,10 @@ class Catalogue:
         self.problems: list[SourceProblem] = []
         self.searches: dict[str, WebSearch] = {}
         """The web searches that have been made, by query."""
+        self.withdrawn: dict[str, Source] = {}
+        """Those whose adding was cancelled. They keep their numbers."""
+        self._withdrawal = Withdrawn()
+        self._numbers: dict[str, int] = {}
         self._by_uri: dict[str, str] = {}
         self._versions: dict[str, list[str]] = {}
 
@@ -53,10 +58,15 @@ class Catalogue:
         return [*dict.fromkeys(self._by_uri[each] for each in uris if each in self._by_uri)]
 
     def add(self, source: Source) -> None:
+        number = self._numbers.setdefault(source.key, len(self._numbers) + 1)
+        source = source.model_copy(update={"id": f"s{number}"})
+        if self._withdrawal.covers(source):
+            self.withdrawn.setdefault(source.key, source)
+            return
         self._by_uri |= dict.fromkeys(filter(None, [source.uri, source.requested]), source.sha256)
         if source.key in self.sources:
             return
-        self.sources[source.key] = source.model_copy(update={"id": f"s{len(self.sources) + 1}"})
+        self.sources[source.key] = source
         keys = self._versions.setdefault(without_version(source.uri), [])
         keys.append(source.key)
         versions = [self.sources[key] for key in keys]
@@ -64,8 +74,18 @@ class Catalogue:
             newer = newer_version(each, versions)
             self.sources[each.key] = each.model_copy(update={"superseded_by": newer.id if newer else None})
 
+    async def is_outdated(self, bus: Bus) -> bool:
+        """Whether sources have been withdrawn, or added again, since this catalogue was first read."""
+        return bool(self.sequence) and await self._withdrawal_now(bus) != self._withdrawal
+
+    async def _withdrawal_now(self, bus: Bus) -> Withdrawn:
+        _, view = await bus.get(subjects.RUNS_BUCKET, self.run_id, RunView)
+        return view.withdrawn if view else Withdrawn()
+
     async def catch_up(self, bus: Bus) -> None:
         """Read the sources that have been stored since the last call."""
+        if self.run_id and not self.sequence:
+            self._withdrawal = await self._withdrawal_now(bus)
         async for stored in bus.read(
             subjects.SOURCES_STREAM, subjects.sources(self.run_id), after=self.sequence
         ):

@@ -32,6 +32,8 @@ COSTS_BUCKET = "copydesk-costs"
 BLOBS_BUCKET = "copydesk-blobs"
 
 HEALTH_PROBE = f"$KV.{WORK_BUCKET}._health"
+SESSIONS = "_session"
+"""The start of the work bucket's keys for browsers that are signed in."""
 LAST_DELETION = "_deleted"
 """A key of the work bucket, by which a librarian that was down learns that it has a cache to clear."""
 

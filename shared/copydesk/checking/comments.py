@@ -35,7 +35,7 @@ def with_comments(layout: CheckedDocument, claims: Sequence[ClaimResult], word_f
         at, start, end = (0, 0, 0) if claim.position < 0 else places[claim.position]
         # A note's own sentence is not in the body, so the comment says which is meant.
         meant = [] if end > start else [f"Claim: {claim.text}"]
-        lines = [f"{claim.label}: {claim.problem}", *meant, *claim.evidence_lines]
+        lines = [f"{claim.label.replace('_', ' ')}: {claim.problem}", *meant, *claim.evidence_lines]
         runs = _isolate(paragraphs[at], start, end) or _runs(paragraphs[at]) or [paragraphs[at].add_run()]
         comment = document.add_comment(
             runs,

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Iterable
 from datetime import UTC, datetime
@@ -158,7 +159,16 @@ class Client:
         """Store a file, to name it among a request's sources."""
         if len(data) > MAX_FILE_BYTES:
             raise Refused(f"{name} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB a file.")
-        return SourceRef(name=name, upload=await self.bus.put_blob(data))
+        sha256 = hashlib.sha256(data).hexdigest()
+        # The stored copy may be an old run's, and must now outlast that run's deletion.
+        if not await self.bus.mark_blob(sha256, "awaited"):
+            await self.bus.put_blob(data)
+        return SourceRef(name=name, upload=sha256)
+
+    async def discard(self, sources: Iterable[SourceRef]) -> None:
+        """Let the next deletion erase these uploads, unless a run uses them."""
+        for upload in {source.upload for source in sources if source.upload}:
+            await self.bus.mark_blob(upload, "done")
 
     async def submit(self, request: ResearchRequest) -> str:
         """Start a run and return its id. If the id is in use, nothing starts and that id is returned."""
@@ -298,7 +308,14 @@ class Client:
         catalogue = await self.catalogue(state.run_id)
         excerpts = await self.excerpts(state, passages_needed(state), catalogue)
         cost = (await self.cost(state.run_id)).spent_usd
-        return build_report(state, catalogue.sources.values(), catalogue.problems, excerpts, cost)
+        # A person's edit outlasts a cancel, and may cite a source that was withdrawn by it.
+        sources = catalogue.sources | {
+            key: source
+            for key, source in catalogue.withdrawn.items()
+            if key not in catalogue.sources
+            and any(excerpt.source.key == key for excerpt in excerpts.values())
+        }
+        return build_report(state, sources.values(), catalogue.problems, excerpts, cost)
 
     async def search(
         self,
@@ -326,6 +343,9 @@ class Client:
             raise NoServer("No librarian is answering. Start one with `copydesk up`.") from error
         if shown.refused:
             raise Refused(shown.refused)
+        # An agent is shown a small source whole, whatever it asked.
+        if not wanted.read and not any(line.score for extract in shown.extracts for line in extract.passages):
+            return shown.model_copy(update={"extracts": ()})
         return shown
 
     async def excerpts(
@@ -334,8 +354,9 @@ class Client:
         """Read a run's passages by id, from the stored snapshots, so that no service need be up."""
         wanted, catalogue = set(map(split_passage_id, ids)), catalogue or await self.catalogue(state.run_id)
         found = {excerpt.id: excerpt for part in state.body for excerpt in inline_evidence(state, part)}
-        for key in {key for key, _ in wanted} & set(catalogue.sources):
-            source = catalogue.sources[key]
+        stored = catalogue.withdrawn | catalogue.sources
+        for key in {key for key, _ in wanted} & set(stored):
+            source = stored[key]
             picker = Picker({position for of, position in wanted if of == key and position is not None})
             picked = [
                 each async for piece in self.bus.blob_pieces(source.sha256) for each in picker.feed(piece)

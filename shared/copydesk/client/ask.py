@@ -3,7 +3,8 @@
 from copydesk.contracts.ask import ASK, ASK_BUDGET_USD, Ask, Reply, ReplyCitation, ReplySentence
 from copydesk.contracts.report import Report, ReportBlock, ReportClaim
 from copydesk.contracts.request import ResearchRequest, SourceRef
-from copydesk.report.references import caveats
+from copydesk.report.labels import Labels
+from copydesk.report.references import attribution, caveats
 from copydesk.runs.state import RunState
 
 
@@ -44,6 +45,7 @@ def _lines(report: Report, block: ReportBlock) -> list[ReportClaim]:
 def reply_of(report: Report) -> Reply:
     """Turn the report of a further question into its short answer."""
     claims = (claim for block in report.blocks if block.level in (0, 3) for claim in _lines(report, block))
+    say = Labels(report.language)
     return Reply(
         run_id=report.run_id,
         question=report.question,
@@ -51,7 +53,7 @@ def reply_of(report: Report) -> Reply:
         reason=report.reason,
         sentences=tuple(
             ReplySentence(
-                text=claim.text,
+                text=f"{claim.text} ({attribution(claim, say)})" if claim.reviewers_word else claim.text,
                 kind=claim.kind,
                 status=claim.status,
                 quoted=claim.quoted,

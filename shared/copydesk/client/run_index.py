@@ -37,7 +37,7 @@ class RunIndex:
         self._followed: dict[tuple[str, datetime], str | None] = {}
 
     async def find(self, words: str = "", statuses: Collection[str] = ()) -> Listing:
-        """List the runs, newest first. Each word must be in the question, the id or the pipeline's name."""
+        """List the runs, newest first. Each word must be in the question, title, subjects, id or pipeline."""
         await self.catch_up()
         ids = self._newest_first
         for word in fold(words).split():
@@ -53,10 +53,12 @@ class RunIndex:
             for view in (await self.find()).runs
             if view.pipeline == ASK and view.started_at >= run.started_at
         ]
-        return [view for view in later if await self._followed_by(view) == run.run_id]
+        return [view for view in later if await self.followed_by(view) == run.run_id]
 
-    async def _followed_by(self, view: RunView) -> str | None:
-        """The id of the run that a question was asked of. It never changes, so it is read only once."""
+    async def followed_by(self, view: RunView) -> str | None:
+        """The id of the run that a question was asked of. An older view lacks it, so its log is read once."""
+        if view.follows or view.pipeline != ASK:
+            return view.follows
         key = view.run_id, view.started_at
         if key not in self._followed:
             async for stored in self._bus.read(subjects.EVENTS_STREAM, subjects.events(view.run_id)):
@@ -96,7 +98,9 @@ class RunIndex:
         lanes.append(await self._stretch(last, math.inf))
         for view in (each for lane in lanes for each in lane):
             self._views[view.run_id] = view
-            self._texts[view.run_id] = fold(f"{view.question} {view.run_id} {view.pipeline}")
+            self._texts[view.run_id] = fold(
+                " ".join([view.question, view.title, *view.subjects, view.run_id, view.pipeline])
+            )
         self._newest_first = sorted(self._views, key=lambda each: self._views[each].started_at, reverse=True)
 
     async def _stretch(self, after: int, last: float) -> list[RunView]:

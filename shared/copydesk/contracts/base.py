@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+    StringConstraints,
+    ValidationError,
+)
 from pydantic_core import core_schema
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
@@ -13,11 +20,36 @@ Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 
+_MOST_VALUES = 400_000
+"""Enough for the most statements and sources that a request may have."""
+_MOST_FIELDS = 10_000
+_STRUCTURE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,:\[{}]', re.DOTALL)
+
 
 class Contract(BaseModel):
     """An immutable value. Unknown fields are ignored, so an older reader accepts a newer writer."""
 
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: type[BaseModel], handler: GetCoreSchemaHandler
+    ) -> core_schema.CoreSchema:
+        """Stop at a list's first wrong item. An error for each would take hundreds of times its memory."""
+        schema = handler(source)
+        _fail_fast(schema, cls)
+        return schema
+
+
+def _fail_fast(schema: object, owner: type) -> None:
+    if isinstance(schema, dict) and schema.get("cls", owner) is owner:
+        if schema.get("type") in ("tuple", "list", "dict"):
+            schema["fail_fast"] = True
+        parts = (schema.get(key) for key in ("schema", "items_schema", "values_schema", "choices"))
+        _fail_fast([*parts, *schema.get("fields", {}).values()], owner)
+    elif isinstance(schema, list):
+        for part in schema:
+            _fail_fast(part, owner)
 
 
 class Strict(Contract):
@@ -42,6 +74,23 @@ def _leniently(shape: type[Strict], schema_of: Any) -> core_schema.CoreSchema:
 _S = TypeVar("_S", bound=Strict)
 Relayed = Annotated[_S, GetPydanticSchema(_leniently)]
 """Wraps a `Strict` type where a service passes it on or stores it. Unknown fields are then ignored."""
+
+
+def check_size(data: bytes) -> None:
+    """Raise `ValueError` for JSON whose many tiny values would take far more memory than its bytes do."""
+    values, fields = 0, [0]
+    for token in _STRUCTURE.finditer(data):
+        mark = data[token.start()]
+        values += mark in b",[{"
+        if mark == ord("{"):
+            fields.append(0)
+        elif mark == ord("}") and fields[1:]:
+            fields.pop()
+        fields[-1] += mark == ord(":")
+        if values > _MOST_VALUES or fields[-1] > _MOST_FIELDS:
+            raise ValueError(
+                f"The JSON has more than {_MOST_VALUES:,} values, or {_MOST_FIELDS:,} fields in one object."
+            )
 
 
 def is_name(text: str) -> bool:

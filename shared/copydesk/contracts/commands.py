@@ -58,6 +58,8 @@ class Decide(BaseCommand):
     """The rules that an edit may break, as a refusal named them. A reason alone overrides none."""
     cites: Annotated[tuple[_PassageId, ...], Field(max_length=8)] = sparse(())
     """For an edit: the ids of the passages that it cites in place of the old ones, as a search gives them."""
+    whole: bool = sparse(False)
+    """For a drop of a cell or a caption: remove its whole table or chart."""
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -67,6 +69,8 @@ class Decide(BaseCommand):
             raise ValueError(f"text: {self.action} needs one")
         if self.cites and self.action != "edit":
             raise ValueError("cites: only an edit can cite a passage")
+        if self.whole and not (self.action == "drop" and self.claim):
+            raise ValueError("whole: it goes with dropping one claim of a table or a chart")
         return self
 
 

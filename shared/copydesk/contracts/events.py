@@ -326,6 +326,11 @@ class ReviewDecided(BaseEvent):
             else uri
             for side, uri in zip(sides, uris, strict=True)
         }
+        # Where even the place is the same, its words tell the sides apart.
+        places = [*names.values()]
+        for side in sides:
+            if places.count(names[side.id]) > 1:
+                names[side.id] += f": “{side.passage.text[:200]}{'…' * (len(side.passage.text) > 200)}”"
         chosen, *rejected = [names.get(side, side) for side in self.sides] or [""]
         return DecisionContext(
             sentences=sentences,

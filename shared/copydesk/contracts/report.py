@@ -49,6 +49,8 @@ class ReportClaim(Contract):
     score: float | None = None
     finding: AuditFinding | None = sparse(None)
     """Only a checked document's claims have one."""
+    reviewers_word: bool = sparse(False)
+    """No check has found that a source backs it. Any citations are the reviewer's own reading."""
     bold: str = sparse("")
     """The words of its text that are set in bold."""
 

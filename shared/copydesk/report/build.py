@@ -58,7 +58,7 @@ def build_report(
     summarised = {
         key for each in stitched if each.kind == "fact" and each.citations for key in each.questions
     }
-    unread = tuple(unread)
+    unread, sources = tuple(unread), tuple(sources)
     unmade = [f"{each.uri} could not be searched: {each.cause}" for each in unread if each.search]
     open_gaps = [
         Gap(
@@ -68,7 +68,7 @@ def build_report(
             dropped=gap.question.id in dropped,
         )
         for part in state.body
-        for gap in gaps(part)
+        for gap in gaps(part, dropped)
         if gap.question.id not in dropped & summarised
     ]
     cited = {excerpt.source.key for excerpt in excerpts.values()}
@@ -99,7 +99,7 @@ def build_report(
         suggestions=tuple(item for blocking, item in items if not blocking),
         decisions=decisions_of(state, excerpts),
         undone=undone_of(state, excerpts),
-        additions=tuple(additions_of(state)),
+        additions=tuple(additions_of(state, sources)),
         changes=changes_of(state, statuses),
         assumption=state.plan.scenario if state.plan else "",
         judge_test=state.judge_test,
@@ -171,6 +171,7 @@ def _claim(
         calculations=(*claim.calculations, *(last.arithmetic if last else ())),
         quoted=claim.quoted,
         bold=claim.bold if claim.bold in claim.text else "",
+        reviewers_word=statuses.rests_on_a_person(claim.id),
         score=last.score if last else None,
         finding=finding_of(statuses, claim.id) if audited else None,
     )

@@ -7,6 +7,8 @@ from itertools import groupby
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.events import RunRefreshed, SourcesIngested
 from copydesk.contracts.report import Addition, Changes, ClaimChange, Report, SentenceChange
+from copydesk.contracts.request import SourceRef
+from copydesk.contracts.sources import Source, split_passage_id
 from copydesk.report.labels import Labels
 from copydesk.report.page import Block, CannotRender, Line, Page, Span, Style, line, plain, section
 from copydesk.report.references import status_line, status_tone
@@ -92,7 +94,7 @@ def _claim_changes(
             yield ClaimChange(claim=key, change="flagged", old=old, new=new, cause=found[0].problem)
 
 
-def additions_of(state: RunState) -> Iterator[Addition]:
+def additions_of(state: RunState, sources: Sequence[Source]) -> Iterator[Addition]:
     """What each batch of added sources changed, or why it changed nothing."""
     for each in state.additions:
         if each.read is None or (after := each.after) is None:
@@ -102,23 +104,50 @@ def additions_of(state: RunState) -> Iterator[Addition]:
             for key in after | each.before
             if each.before.get(key) != after.get(key)
         )
-        refs = each.added.sources
         yield Addition(
             by=each.added.by,
             at=each.added.at,
-            names=tuple(ref.url or ref.name or ref.collection or ref.run or "a text" for ref in refs),
+            names=tuple(map(_name, each.added.sources)),
             changes=changes,
             items=tuple(each.items),
-            why_nothing="" if changes or each.items else _why_nothing(each, each.read),
+            why_nothing="" if changes or each.items else _why_nothing(each, each.read, sources),
         )
 
 
-def _why_nothing(added: AddedSources, read: SourcesIngested) -> str:
-    if not read.sources:
-        causes = "; ".join(dict.fromkeys(each.cause.rstrip(".") for each in read.problems))
-        return f"It could not be read: {causes or 'it holds no document'}."
-    if added.known:
-        return "It was already among the report's sources."
-    if read.guidance:
-        return "It bears on the report's questions, but the editor took nothing new from it."
-    return "It was among the best evidence for none of the report's questions, and it disputes no claim."
+def _why_nothing(added: AddedSources, read: SourcesIngested, sources: Sequence[Source]) -> str:
+    """Say why added sources changed nothing: once if the reason is the same for all, and else for each."""
+    stored = [source for source in sources if source.sha256 in read.sources]
+    offered = {
+        split_passage_id(issue.source or "")[0] for own in (read.guidance or {}).values() for issue in own
+    }
+
+    def reason(ref: SourceRef) -> str:
+        def is_its(uri: str) -> bool:
+            return len(added.added.sources) == 1 or f"{uri}/".startswith(f"{_name(ref)}/")
+
+        causes = [
+            problem.cause.rstrip(".")
+            for problem in read.problems
+            if is_its(problem.uri) and not problem.partial
+        ]
+        own = [
+            source
+            for source in stored
+            if is_its(source.requested or source.uri) or source.from_run == ref.run
+        ]
+        if not read.sources or (causes and not own):
+            return f"It could not be read: {'; '.join(dict.fromkeys(causes)) or 'it holds no document'}."
+        if not any(source.sha256 in added.fresh for source in own):
+            return "It was already among the report's sources."
+        if any(source.key in offered for source in own):
+            return "It bears on the report's questions, but the editor took nothing new from it."
+        return "It was among the best evidence for none of the report's questions, and it disputes no claim."
+
+    reasons = [(_name(ref), reason(ref)) for ref in added.added.sources]
+    if len({said for _, said in reasons}) == 1:
+        return reasons[0][1]
+    return " ".join(f"{name}{said.removeprefix('It')}" for name, said in reasons)
+
+
+def _name(ref: SourceRef) -> str:
+    return ref.url or ref.name or ref.collection or ref.run or "a text"

@@ -106,7 +106,10 @@ def published_data(report: Report) -> dict[str, Any]:
     return report.model_dump(mode="json", include=kept) | {
         **({"judge_tested": False} if untested else {}),
         "claims": [
-            claim.model_dump(mode="json", include={"id", "part", "kind", "text", "status", "basis", "quoted"})
+            claim.model_dump(
+                mode="json",
+                include={"id", "part", "kind", "text", "status", "basis", "quoted", "reviewers_word"},
+            )
             | {
                 "citations": [
                     each.model_dump(include=place | {"quote"} if each.source in public else place)

@@ -146,6 +146,11 @@ def mark(report: Report, claim: ReportClaim, labels: Labels | None = None) -> st
     return (labels or Labels())(claim.status).upper() + (f": {items}" if items else "")
 
 
+def attribution(claim: ReportClaim, say: Labels) -> str:
+    """The words that tell a reader that a claim is a reviewer's, if no source is known to back it."""
+    return say("reviewers_reading" if claim.citations else "reviewers_word") if claim.reviewers_word else ""
+
+
 def tally(report: Report, labels: Labels | None = None) -> str:
     """How many claims have each status, such as `9 supported, 1 accepted`."""
     say, counts = labels or Labels(), Counter(claim.status for claim in report.claims)
@@ -233,7 +238,9 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
         alike = {frozenset(each) for each in marks.values() if each}
-        all_facts = all(report.claim[key].kind in ("fact", "prose") for key in marks)
+        all_facts = all(
+            claim.kind in ("fact", "prose") and not claim.reviewers_word for run in runs for claim in run
+        )
         if before and before.kind == "caption" and block.columns and len(alike) == 1 and all_facts:
             # A whole table from one place is marked on its caption.
             caption = [*next(filter(None, marks.values())), *found.get(before.claims[0], ())]
@@ -241,7 +248,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             continue
         for run in runs:
             for claim, following in zip(run, [*run[1:], None], strict=True):
-                goes_on = following and set(marks[following.id]) == set(marks[claim.id])
+                vouched = claim.reviewers_word or (following and following.reviewers_word)
+                goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])
                 # A table's cell is read by itself, so one that was worked out has its own marks.
                 shared = goes_on and not (block.columns and claim.kind == "analysis")
                 found[claim.id] = [] if shared else marks[claim.id]

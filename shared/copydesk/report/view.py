@@ -25,6 +25,7 @@ from copydesk.report.publishing import ensure_publishable, is_public, link_to
 from copydesk.report.references import (
     References,
     account,
+    attribution,
     caveats,
     cite,
     items_on,
@@ -176,7 +177,9 @@ class ReportView:
     def _after(self, claim: ReportClaim) -> Line:
         """What follows a claim: its reference numbers, and a flag if it is in doubt."""
         flag, items = mark(self.report, claim, self.labels), items_on(self.report, claim)
+        whose = attribution(claim, self.labels)
         return line(
+            Span(whose and f"({whose})", "quiet"),
             self._references.beside(claim),
             Span(f"[{flag}]" if flag else "", "flag", f"#item-{items[0].id}" if items else ""),
         )
@@ -197,7 +200,7 @@ class ReportView:
                     filter(
                         None, (mark(report, c, self.labels) for c in (cell, rows[at][0], header[series + 1]))
                     ),
-                    "",
+                    attribution(cell, self.labels),
                 ),
                 opens=not self.publish or any(each.source in public for each in cell.citations),
             )

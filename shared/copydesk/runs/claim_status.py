@@ -1,6 +1,7 @@
 """Each claim's status. A claim is supported only by a passing ruling on its present fingerprint."""
 
 from collections import defaultdict
+from functools import cached_property
 from typing import get_args
 
 from copydesk.contracts.draft import UNCITABLE_KINDS, ClaimStatus, is_sound
@@ -76,7 +77,8 @@ class ClaimStatuses:
             return "disputed"
         if not all(map(is_sound, support)):
             return "unchecked"
-        return "accepted" if "accepted" in support and self._repeats_a_person(claim_id) else "supported"
+        repeats = "accepted" in support and self._repeats_a_person(claim_id)
+        return "accepted" if repeats or self._has_unjudged_label(claim_id) else "supported"
 
     def supporting(self, claim_id: str) -> list[str]:
         """The ids of all the claims that this one rests on, at any depth."""
@@ -95,12 +97,52 @@ class ClaimStatuses:
             faults and all(each.conflict for each in faults)
         )
 
+    def rests_on_a_person(self, claim_id: str) -> bool:
+        """Whether a reader has only a person's word for the claim, or for the words that it repeats."""
+        claim = self.claims[claim_id]
+        if claim.kind in ("judgement", "assumption") or not any(map(str.isalnum, claim.text)):
+            return False
+        if self._has_unjudged_label(claim_id):
+            return True
+        if self.status(claim_id) != "accepted":
+            return False
+        if claim.kind == "prose":
+            # A heading or a label asserts nothing by itself.
+            is_running_text = self._state.contexts()[claim_id].block in ("paragraph", "list", "caption")
+            return is_running_text and claim_id in self._review.human_written and self.unsourced(claim_id)
+        return any(map(self.unsourced, (claim_id, *self.supporting(claim_id))))
+
+    def _has_unjudged_label(self, claim_id: str) -> bool:
+        """Whether a person reworded a cell's row or column label, and no judge can read the two together."""
+        return claim_id in self._relabelled and self.claims[claim_id].kind != "prose"
+
+    @cached_property
+    def _relabelled(self) -> set[str]:
+        worded, found = self._review.human_written, set[str]()
+        if not worded or self._state.engine.judges:
+            return found
+        drafts = (part.draft for part in self._state.parts.values() if part.draft)
+        for block in (block for draft in drafts for block in draft.blocks if block.columns):
+            for at, cell in enumerate(block.claims[block.columns :], block.columns):
+                column = at % block.columns
+                if column and not worded.isdisjoint((block.claims[at - column].id, block.claims[column].id)):
+                    found.add(cell.id)
+        return found
+
+    def is_cited_by_a_person(self, claim_id: str) -> bool:
+        """Whether the claim's citations are passages that a person chose for it."""
+        edits = (event.decision for event in self._review.decisions if event.decision.action == "edit")
+        return any(edit.cites for edit in edits if edit.claim == claim_id)
+
     def citations(self, claim_id: str) -> list[str]:
         """The passages to show for a claim: its own and those of the claims that it rests on.
 
-        Advice has none, and nor has a person's wording that no check has matched to its sources.
+        Advice has none. Nor has a person's wording that no check has matched to its sources, unless they
+        chose those passages.
         """
         unfounded = claim_id in self._review.human_written and self.unsourced(claim_id)
+        if unfounded and self.is_cited_by_a_person(claim_id):
+            return [*self.claims[claim_id].citations]
         if unfounded or self.claims[claim_id].kind == "judgement":
             return []
         chain = [claim_id]

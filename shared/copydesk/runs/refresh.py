@@ -11,6 +11,7 @@ from copydesk.contracts.refresh import PassageTrace, Reread, SourceComparison
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.quantities.reading import read_values
 from copydesk.quantities.units import is_money
+from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.state import RunState
 from copydesk.text import terms
 
@@ -97,7 +98,14 @@ def effect(state: RunState, comparison: SourceComparison, today: date) -> Effect
     traces = comparison.traces
     drafts = [part.draft for part in state.parts.values() if part.draft]
     claims = state.claims
-    affected = {key: cause for key, claim in claims.items() if (cause := _cause(state, claim, traces))}
+    statuses = ClaimStatuses(state)
+    # A reviewer's own statement cites nothing, so no change to a source bears on it.
+    own = {key for key in state.review.human_written if key in claims and not statuses.citations(key)}
+    affected = {
+        key: cause
+        for key, claim in claims.items()
+        if key not in own and (cause := _cause(state, claim, traces))
+    }
     while resting := {
         key: f"It rests on {each}."
         for key, claim in claims.items()
@@ -105,7 +113,9 @@ def effect(state: RunState, comparison: SourceComparison, today: date) -> Effect
         if each in affected and key not in affected
     }:
         affected |= resting
-    flags = (flag for draft in drafts for flag in _flags(state, draft, traces, today))
+    flags = (
+        flag for draft in drafts for flag in _flags(state, draft, traces, today) if flag.claim_id not in own
+    )
     return Effect(tuple(_moved(draft, traces) for draft in drafts), affected, tuple(flags))
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from copydesk.contracts.plan import Question
@@ -28,8 +28,11 @@ class OpenQuestion(NamedTuple):
     """The question is partly answered, and `question` is reworded to ask only for the rest."""
 
 
-def gaps(part: RunPart) -> list[OpenQuestion]:
-    """The part's researched questions that its draft leaves unanswered, wholly or in part."""
+def gaps(part: RunPart, dropped: Collection[str] = ()) -> list[OpenQuestion]:
+    """The part's researched questions that its draft leaves unanswered, wholly or in part.
+
+    A question in `dropped` lost an answer in review, so it matters even if its author had no gap to admit.
+    """
     answered = {question for claim in part.claims.values() for question in claim.answers}
     admitted = {
         question for claim in part.claims.values() if claim.kind == "absence" for question in claim.questions
@@ -40,7 +43,7 @@ def gaps(part: RunPart) -> list[OpenQuestion]:
             continue
         # An author says which gaps matter, and what a partial answer lacks.
         if part.part.authored and (
-            question.id in answered or not (question.required or question.id in admitted)
+            question.id in answered or not (question.required or question.id in (*admitted, *dropped))
         ):
             continue
         if question.id not in answered and (part.draft or not answer.findings):
@@ -55,7 +58,7 @@ def dropped_questions(state: RunState) -> set[str]:
     """The ids of questions that have no answer only because a person dropped it."""
     dropped = {question for each in state.drops for question in each.questions}
     return {
-        gap.question.id for part in state.body if dropped for gap in gaps(part) if not gap.partial
+        gap.question.id for part in state.body if dropped for gap in gaps(part, dropped) if not gap.partial
     } & dropped
 
 

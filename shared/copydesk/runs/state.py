@@ -119,8 +119,8 @@ class AddedSources:
 
     added: SourcesAdded
     read: SourcesIngested | None = None
-    known: bool = False
-    """The run already had all of them."""
+    fresh: tuple[str, ...] = ()
+    """The hashes of those that the run did not have before."""
     decisions: int = 0
     """How many decisions had been made when they were read."""
     before: dict[str, str] = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """A run's state, cut down to what shows its progress."""
 
 from copydesk.contracts.view import PartView, RunView
+from copydesk.runs.added_sources import withdrawn_of
 from copydesk.runs.part import RunPart
 from copydesk.runs.review_items import open_items, waiting_items
 from copydesk.runs.state import RunState, Step
@@ -32,6 +33,18 @@ def view_of(state: RunState, sequence: int) -> RunView:
         open_items=blocking,
         started_at=state.started_at,
         updated_at=state.updated_at,
+        by=state.request.by,
+        title=_title(state),
+        subjects=state.plan.subjects if state.plan else state.request.subjects,
+        follows=state.request.follows,
+        withdrawn=withdrawn_of(state),
+    )
+
+
+def _title(state: RunState) -> str:
+    drafts = (part.draft for part in state.parts.values() if part.draft)
+    return next(
+        (block.claims[0].text for draft in drafts for block in draft.blocks[:1] if block.level == 1), ""
     )
 
 

@@ -8,6 +8,8 @@ import os
 import sys
 
 _PR_SET_PDEATHSIG = 1
+RUN_AS = "DIE_WITH_PARENT_USER"
+"""The variable in which root can name the `UID:GID` that the program runs as."""
 
 
 def command(signal: int, *program: str) -> list[str]:
@@ -34,9 +36,15 @@ def _watch(parent: int, signal: int) -> None:
 
 
 def _main(parent: int, signal: int, program: list[str]) -> None:
-    if sys.platform == "linux":
-        import ctypes
+    import ctypes
 
+    # First, since a change of user clears the parent-death signal.
+    if owner := os.environ.pop(RUN_AS, ""):
+        user, group = map(int, owner.split(":"))
+        os.setgroups([])
+        os.setgid(group)
+        os.setuid(user)
+    if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal)
     else:
         _watch(parent, signal)

@@ -1,10 +1,12 @@
 """Structured logs on standard error: JSON, or colour on a terminal."""
 
+import contextlib
 import logging
 import os
 import re
 import sys
 from functools import lru_cache
+from typing import TextIO, cast
 
 import structlog
 from structlog.typing import EventDict, WrappedLogger
@@ -26,6 +28,21 @@ def _secrets(variables: int) -> list[str]:
     return [value for name, value in os.environ.items() if len(value) >= 8 and _SECRET_NAME.search(name)]
 
 
+class _Lossy:
+    """A stream that drops what it cannot write, so that a full disk or a closed pipe stops no work."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> None:
+        with contextlib.suppress(OSError):
+            self._stream.write(text)
+
+    def flush(self) -> None:
+        with contextlib.suppress(OSError):
+            self._stream.flush()
+
+
 def configure(service: str, level: str) -> None:
     render = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
 
@@ -42,7 +59,7 @@ def configure(service: str, level: str) -> None:
     structlog.configure(
         processors=[*common, finish],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(cast(TextIO, _Lossy(sys.stderr))),
     )
     handler = logging.StreamHandler()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=finish, foreign_pre_chain=common))

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 
 from copydesk.bus import streams
 from copydesk.bus.connection import BUS_ERRORS
-from copydesk.contracts.base import is_name
+from copydesk.contracts.base import check_size, is_name
 from copydesk.service.middleware import Deliveries, Observed, Redelivery
 from copydesk.service.state import ServiceState
 
@@ -68,7 +68,7 @@ class Queue:
         self._unstarted = [*self._slots]
 
     def subscriber(
-        self, subject: str | None = None, *, malformed: Malformed | None = None
+        self, subject: str | None = None, *, malformed: Malformed | None = None, from_people: bool = False
     ) -> Callable[[H], H]:
         """Register a handler for the messages that no earlier one takes.
 
@@ -87,7 +87,10 @@ class Queue:
                 if contract == NatsMessage:
                     return None
                 try:
-                    return await self._service.bus.unpack(message.body, contract)
+                    data = await self._service.bus.expand(message.body)
+                    if from_people:
+                        check_size(data)
+                    return await self._service.bus.unpack(data, contract)
                 except ValueError as error:
                     if malformed is None:
                         raise

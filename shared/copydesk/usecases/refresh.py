@@ -1,6 +1,7 @@
 """Refreshing a report: the request that brings it up to date, as a new run."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
+from itertools import count
 from typing import Annotated
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from copydesk.client import BadInput, Refused
 from copydesk.contracts.base import Name, Strict, explain
 from copydesk.contracts.request import Budget, Refresh, ResearchRequest, SourceRef
 from copydesk.contracts.sources import MAX_FILES
+from copydesk.runs.added_sources import sources_given
 from copydesk.runs.refresh import baseline_of
 from copydesk.runs.state import RunState
 
@@ -18,6 +20,8 @@ class RefreshOrder(Strict):
     """Of the new run. A repeated id starts nothing."""
     sources: Annotated[tuple[SourceRef, ...], Field(max_length=MAX_FILES)] = ()
     """New copies of its files, under the same names, and further sources."""
+    replace: Annotated[dict[str, SourceRef], Field(max_length=MAX_FILES)] = Field(default_factory=dict)
+    """New copies, by the name of the file that each replaces. The second file of one name is `NAME#2`."""
     known_sources: bool = False
     """Repeat no search, and add nothing new."""
     budget_usd: Budget | None = None
@@ -40,7 +44,8 @@ def request_for(
     try:
         changed = {
             "id": order.id,
-            "sources": _with_new_copies(sources_of(earlier), order.sources) if sources is None else sources,
+            "by": "",
+            "sources": _with_new_copies(sources_given(earlier), order) if sources is None else sources,
             "budget_usd": order.budget_usd or earlier.budget_usd,
             "within_default_budget": order.budget_usd is None and not may_raise_budget,
             "refresh": Refresh(of=earlier.run_id, known_sources=order.known_sources),
@@ -61,26 +66,51 @@ def obstacle(state: RunState) -> str:
     return ""
 
 
-def sources_of(state: RunState) -> list[SourceRef]:
-    """List every source that a run was given, at its start or later."""
-    return [each for batch in state.source_batches for each in batch]
+def labelled(sources: Sequence[SourceRef]) -> dict[str, SourceRef]:
+    """Give each source a label of its own. Of several with one name, the second is `NAME#2`."""
+    found: dict[str, SourceRef] = {}
+    for source in sources:
+        name = source.url or source.name or f"{source.collection or source.run or 'text'}:"
+        found[unused_label(name, found)] = source
+    return found
 
 
-def _with_new_copies(earlier: Sequence[SourceRef], given: Sequence[SourceRef]) -> list[SourceRef]:
-    """Replace each earlier source by the given one of its name, and add the rest. Raises `ValueError`.
+def unused_label(name: str, taken: Container[str]) -> str:
+    labels = (f"{name}#{number}" if number > 1 else name for number in count(1))
+    return next(label for label in labels if label not in taken)
+
+
+def label_replaced_by(name: str, earlier: Mapping[str, SourceRef], how_to_choose: str) -> str | None:
+    """Find the one earlier source that a new copy stands for. Raises `ValueError` if there are several.
 
     A browser sends a file's name without its folder, so the end of one name is enough.
     """
-    found = list(earlier)
-    for new in given:
-        name = new.url or new.name
-        same = [each for each in earlier if name and name == (each.url or each.name)]
-        alike = same or [each for each in earlier if name and (each.name or "").endswith(f"/{name}")]
-        if len(names := sorted({str(each.name) for each in alike})) > 1:
-            raise ValueError(f"{name} could be {' or '.join(names[:3])}. Give it under its whole name.")
-        if alike:
-            kept = {**alike[0].details, **new.details, "name": alike[0].name}
-            found = [*(each for each in found if each not in alike), new.model_copy(update=kept)]
-        elif new not in found:
-            found.append(new)
-    return found
+    same = [label for label, source in earlier.items() if name == (source.url or source.name)]
+    alike = same or [label for label, source in earlier.items() if (source.name or "").endswith(f"/{name}")]
+    if len(alike) > 1:
+        raise ValueError(f"{name} could replace {' or '.join(alike[:5])}. {how_to_choose}")
+    return next(iter(alike), None)
+
+
+def as_copy_of(old: SourceRef, new: SourceRef) -> SourceRef:
+    """A new copy, under the name and with the details of the source that it replaces."""
+    return new.model_copy(update={**old.details, **new.details, "name": old.name or new.name})
+
+
+def _with_new_copies(earlier: Sequence[SourceRef], order: RefreshOrder) -> list[SourceRef]:
+    """Put each new copy in its source's place, and add the rest. Raises `ValueError`."""
+    known, copies, added = labelled(earlier), dict(order.replace), list[SourceRef]()
+    if unknown := copies.keys() - known.keys():
+        raise ValueError(f"replace: the report has no source {min(unknown)}.")
+    for new in order.sources:
+        label = label_replaced_by(new.url or new.name or "", known, "Say which file it replaces.")
+        if label in copies:
+            raise ValueError(f"There are two new copies of {label}. Give one.")
+        if label:
+            copies[label] = new
+        elif new not in (*earlier, *added):
+            added.append(new)
+    return [
+        *(as_copy_of(old, copies[label]) if label in copies else old for label, old in known.items()),
+        *added,
+    ]

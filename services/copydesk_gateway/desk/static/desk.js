@@ -86,6 +86,7 @@ function prepare(root) {
   const address = root.querySelector("[data-address]")?.dataset.address;
   if (address) history.replaceState(null, "", address);
   all(".action form", root).forEach(restore);
+  all("form.plan", root).forEach(restorePlan);
   for (const time of all("time", root)) {
     const style = time.matches(".clock") ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" };
     time.textContent = new Date(time.dateTime).toLocaleString([], style);
@@ -118,7 +119,7 @@ requestAnimationFrame(() => {
 // What is typed or ticked for a decision stays with the tab until it is saved. So does the draft that it was typed for.
 
 function keyOf(form) {
-  const about = ["action", "item", "claim", "decision"].map((name) => form.elements[name]?.value);
+  const about = ["action", "item", "claim", "decision", "whole"].map((name) => form.elements[name]?.value);
   return [form.getAttribute("action"), ...about, form.querySelector("[type=hidden][name=text]")?.value].join();
 }
 
@@ -136,12 +137,63 @@ function restore(form) {
   offer(form, cited);
 }
 
+// So does a plan that is being edited.
+
+function keepPlan(form) {
+  const fields = all("[name]:not([name=once])", form).map((each) => [each.name, each.value, each.checked]);
+  sessionStorage.setItem(keyOf(form), JSON.stringify({ run: form.dataset.for, fields }));
+}
+
+function restorePlan(form) {
+  const { run, fields } = JSON.parse(sessionStorage.getItem(keyOf(form))) ?? {};
+  if (run !== form.dataset.for) return;
+  for (const [name, value, checked] of fields) {
+    const row = form.querySelector(`[data-more="${CSS.escape(name.replace(/\d+$/, ""))}"]:last-child`);
+    if (row && !form.elements[name]) addRow(row);
+    const field = form.elements[name];
+    if (!field) continue;
+    if (field.type !== "checkbox" && value !== field.defaultValue) field.closest("details")?.setAttribute("open", "");
+    Object.assign(field, { value, checked });
+  }
+}
+
 // Forms
 
+// A browser cannot show what is wrong with a field that is out of sight.
+document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+
+// A picker forgets its files when it is used again, so each choice is added to the earlier ones.
+const picked = new WeakMap();
+
+function pick(picker, files) {
+  const transfer = new DataTransfer();
+  for (const file of files) transfer.items.add(file);
+  picker.files = transfer.files;
+  picked.set(picker, files);
+  const rows = files.map((file) => {
+    const remove = element("button", { type: "button", textContent: "Remove", ariaLabel: `Remove ${file.name}` });
+    remove.onclick = () => {
+      pick(picker, files.filter((each) => each !== file));
+      picker.focus();
+    };
+    const row = element("li");
+    row.append(element("bdi", { textContent: file.name }), remove);
+    return row;
+  });
+  picker.form.querySelector(".chosen").replaceChildren(...rows);
+}
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[type=file][multiple]")) return;
+  const files = [...(picked.get(target) ?? []), ...target.files];
+  const byIdentity = new Map(files.map((file) => [[file.name, file.size, file.lastModified].join(), file]));
+  pick(target, [...byIdentity.values()]);
+});
+
 function tooLarge(form) {
-  const picker = form.querySelector("[type=file]");
+  const picker = form.querySelector("[type=file][data-each]");
   if (!picker) return null;
-  const files = [...picker.files];
+  const files = all("[type=file]", form).flatMap((each) => [...each.files]);
   const { each, all: total } = picker.dataset;
   const large = files.find((file) => file.size > each);
   if (large) return `${large.name} is larger than the limit of ${each / MB} MB.`;
@@ -253,6 +305,7 @@ document.addEventListener("input", ({ target }) => {
   if (form.elements.once && !form.ariaBusy) form.elements.once.value = "";
   if (form.matches(".action form")) keep(form);
   if (target.matches("[data-more]:last-child textarea")) addRow(target.parentElement);
+  if (form.matches(".plan")) keepPlan(form);
 });
 addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 

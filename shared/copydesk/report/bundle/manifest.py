@@ -18,7 +18,7 @@ from copydesk.contracts.events import Event
 from copydesk.contracts.report import Report
 from copydesk.contracts.sources import Source, SourceProblem
 from copydesk.report import files
-from copydesk.report.publishing import cited_sources
+from copydesk.report.publishing import cited_sources, is_public
 
 MANIFEST = "manifest.json"
 SIGNATURE = "manifest.sig"
@@ -37,6 +37,7 @@ _LIBRARIES = (
     "sentencex",
     "typst",
 )
+_PUBLISHED_OF_A_SOURCE = {"id", "sha256", "title", "kind", "published", "retrieved_at", "public_url"}
 _Listed = Annotated[str, StringConstraints(pattern=r"^([a-z]+\.[a-z]+|snapshots/[0-9a-f]{64}\.json)$")]
 
 
@@ -61,9 +62,13 @@ def snapshot_name(source: Source) -> str:
 
 
 def sources_to_bundle(report: Report, *, publish: bool) -> list[Source]:
-    """The sources that this version of the report quotes."""
+    """The sources that this version of the report quotes. A published one has only the public ones."""
     if publish:
-        return cited_sources(report)
+        return [
+            Source(**source.model_dump(include=_PUBLISHED_OF_A_SOURCE), uri=source.address, open_web=True)
+            for source in cited_sources(report)
+            if is_public(source)
+        ]
     quoted = {quote.source for claim in report.claims for quote in claim.citations}
     quoted |= {quote.source for item in (*report.review, *report.suggestions) for quote in item.evidence}
     return [source for source in report.sources if source.id in quoted]
@@ -94,17 +99,20 @@ def assemble(
     *,
     publish: bool,
 ) -> dict[str, bytes]:
-    """Make a bundle's files, by name and with the manifest last. `snapshots` is keyed by SHA-256."""
+    """Make a bundle's files, by name and with the manifest last. `snapshots` is keyed by SHA-256.
+
+    A published bundle has no log, since that holds the request, the drafts and private passages.
+    """
     renderings = files.render_all(report, [*formats, "json"], publish=publish)
     bundled = sources_to_bundle(report, publish=publish)
     contents = {
         **renderings,
-        LOG: "".join(f"{each.model_dump_json()}\n" for each in events).encode(),
+        **({} if publish else {LOG: "".join(f"{each.model_dump_json()}\n" for each in events).encode()}),
         **{snapshot_name(each): snapshots[each.sha256] for each in bundled},
     }
     working = {name: getattr(report, name) for name in ("sources", "unread", "cost_usd")}
     manifest = Manifest(
-        run_id=report.run_id,
+        run_id="" if publish else report.run_id,
         published=publish,
         files={name: sha256(data) for name, data in contents.items()},
         renderers={name: renderer(name) for name in renderings},

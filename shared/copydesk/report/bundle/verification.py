@@ -31,7 +31,7 @@ from copydesk.report.bundle.signing import is_signed_by
 from copydesk.runs.audit import inline_evidence
 from copydesk.runs.log import replay
 from copydesk.runs.state import RunState
-from copydesk.text import clip
+from copydesk.text import clip, counted
 
 _MAX_FILE_BYTES = 1024 * 2**20
 _DATA = "report.json"
@@ -104,6 +104,9 @@ class _Verifier:
         result.problems += self._check_signature(signer)
         result.problems += self._check_hashes()
         excerpts = self._read_snapshots()
+        if self._is_for_readers:
+            result.problems += (f"{_DATA}: {problem}." for problem in self._check_published_data(excerpts))
+            return
         try:
             state = self._replay_log()
             excerpts |= {given.id: given for part in state.body for given in inline_evidence(state, part)}
@@ -117,6 +120,33 @@ class _Verifier:
             if name in manifest.files and (data := self._read(name)) is not None:
                 problems = self._check_rendering(name, data, state, report, excerpts)
                 result.problems += (f"{name}: {problem}." for problem in problems)
+
+    @property
+    def _is_for_readers(self) -> bool:
+        return self._manifest.published and LOG not in self._manifest.files
+
+    def _check_published_data(self, excerpts: Mapping[str, Excerpt]) -> list[str]:
+        """Check a report that comes without its log: each public source is here, and has what is quoted."""
+        try:
+            data = json.loads(self._read(_DATA) or b"")
+            bundled = {source.id: (source.sha256, source.address) for source in self._manifest.sources}
+            public = {each["id"]: (each["sha256"], each["uri"]) for each in data["sources"] if each["uri"]}
+            problems = [] if public == bundled else ["its public sources are not the manifest's"]
+            for claim in data["claims"]:
+                quotes = [
+                    quote for quote in claim["citations"] if quote["source"] in public or "quote" in quote
+                ]
+                if not _are_verbatim(quotes, excerpts):
+                    problems.append(f"claim {claim['id']} quotes what is not in the snapshots")
+            private = len(data["sources"]) - len(public)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return ["it is not a report"]
+        self._result.notes.append(
+            "A published bundle has no log, so its statuses and its rendered files match only the manifest."
+        )
+        if private:
+            self._result.notes.append(f"Not included, and not checked: {counted(private, 'private source')}.")
+        return problems
 
     def _read(self, name: str) -> bytes | None:
         path = self._folder / name
@@ -141,7 +171,8 @@ class _Verifier:
     def _check_hashes(self) -> Iterator[str]:
         listed = self._manifest.files
         present = {path.name for path in self._folder.iterdir() if not path.name.startswith(".")}
-        for name in dict.fromkeys([*listed, LOG, _DATA, *sorted(present & RENDERINGS.keys())]):
+        needed = [_DATA] if self._is_for_readers else [LOG, _DATA]
+        for name in dict.fromkeys([*listed, *needed, *sorted(present & {LOG, *RENDERINGS})]):
             if (data := self._read(name)) is None:
                 yield f"{name}: it is missing."
             elif name not in listed:
@@ -271,7 +302,9 @@ def _compare(stored: Json, fresh: Json, state: RunState, excerpts: Mapping[str, 
         return (
             _same(claim, expected, _CLAIM_FIELDS)
             and (claim.get("finding") != "supported" or expected.get("finding") == "supported")
-            and needed <= shown <= set(context.passages)
+            # Older releases did not show the passages that a reviewer chose.
+            and (needed <= shown or bool(expected.get("reviewers_word")))
+            and shown <= set(context.passages)
             and _are_verbatim(claim["citations"], excerpts)
         )
 

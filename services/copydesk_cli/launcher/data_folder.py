@@ -1,0 +1,70 @@
+"""A data folder's files: room on their disk, writing them through to it, and keeping them their owner's."""
+
+import contextlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+ROOM_BYTES = 2**20
+"""With less than this free, the disk counts as full."""
+_RESERVE_BYTES = 16 * 2**20
+
+
+def is_full(data_dir: Path) -> bool:
+    return shutil.disk_usage(data_dir).free < ROOM_BYTES
+
+
+def reserve_space(data_dir: Path) -> None:
+    """Set some space aside if there is plenty, since the server needs room even to delete."""
+    reserve = data_dir / "reserve"
+    if not reserve.exists() and shutil.disk_usage(data_dir).free > 2 * _RESERVE_BYTES:
+        with contextlib.suppress(OSError), reserve.open("xb") as file:
+            if sys.platform == "linux":
+                os.posix_fallocate(file.fileno(), 0, _RESERVE_BYTES)
+            else:
+                file.write(bytes(_RESERVE_BYTES))
+
+
+def release_space(data_dir: Path) -> None:
+    """Give up the reserve, if the disk has less room than that."""
+    with contextlib.suppress(FileNotFoundError):
+        if shutil.disk_usage(data_dir).free < _RESERVE_BYTES:
+            (data_dir / "reserve").unlink()
+
+
+def sync_store(data_dir: Path, since: float) -> None:
+    """Write the store's files and folders that changed after `since` through to the disk."""
+    for folder, _, names in os.walk(data_dir / "jetstream"):
+        for path in (*(Path(folder, name) for name in names), Path(folder)):
+            with contextlib.suppress(FileNotFoundError):
+                if path.stat().st_mtime >= since:
+                    descriptor = os.open(path, os.O_RDONLY)
+                    try:
+                        os.fsync(descriptor)
+                    finally:
+                        os.close(descriptor)
+
+
+def other_owner(data_dir: Path) -> tuple[int, int] | None:
+    """The folder's user and group, if this process is root's and the folder is not."""
+    if os.geteuid() or not data_dir.exists():
+        return None
+    status = data_dir.stat()
+    return (status.st_uid, status.st_gid) if status.st_uid else None
+
+
+def return_to_owner(data_dir: Path) -> None:
+    """Give the folder's owner what root has created in it. Links are neither followed nor changed."""
+    if not (owner := other_owner(data_dir)):
+        return
+    for _, folders, files, parent in os.fwalk(data_dir.resolve()):
+        for name in (*folders, *files):
+            with contextlib.suppress(OSError):
+                descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
+                try:
+                    status = os.fstat(descriptor)
+                    if not status.st_uid and (name in folders or status.st_nlink == 1):
+                        os.fchown(descriptor, *owner)
+                finally:
+                    os.close(descriptor)
