@@ -15,6 +15,8 @@ from copydesk_cli.inputs import details
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
 
+_WEB_BUDGET_USD = 3
+
 
 def _texts(name: str, metavar: str, description: str) -> Any:
     return typer.Option(name, metavar=metavar, help=f"{description} Repeatable.")
@@ -36,6 +38,16 @@ async def run(
     budget: r.Budget = None,
     engine: r.Engine = None,
     web: Annotated[bool, typer.Option("--web", help="Allow web search.")] = False,
+    site: Annotated[list[str] | None, _texts("--site", "DOMAIN", "Search and read only this site.")] = None,
+    exclude_site: Annotated[
+        list[str] | None, _texts("--exclude-site", "DOMAIN", "Never read this site.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Leave out pages from before YYYY-MM-DD.")
+    ] = None,
+    official: Annotated[
+        list[str] | None, _texts("--official", "SUBJECT=DOMAIN", "A subject's own site.")
+    ] = None,
     mcp: Annotated[list[str] | None, _texts("--mcp", "NAME", "A configured MCP server to search.")] = None,
     run_id: Annotated[
         str | None, typer.Option("--id", metavar="RUN", help="A repeated id starts no second run.")
@@ -59,6 +71,10 @@ async def run(
         "budget_usd": budget,
         "engine": engine,
         "web": web or None,
+        "sites": site,
+        "exclude_sites": exclude_site,
+        "since": since,
+        "official_sites": official,
         "mcp": mcp,
         "id": run_id,
         "words": words,
@@ -75,6 +91,12 @@ async def run(
     sources = details.with_details(r.find_sources(source), source_title, source_date, source_url)
     asked = r.make_request(settings, fields, sources)
     prepare(out)
+    if (
+        asked.web
+        and not settings.searxng_url
+        and (asked.budget_usd or settings.run_budget_usd) < _WEB_BUDGET_USD
+    ):
+        tell("Each of Anthropic's web searches reserves about $0.82, so this run may pause early.", "yellow")
     waits = context.info_name == "run"
     if waits and not (settings.nats_url or Address.read(settings.data_dir)):
         require_credentials(asked.engine)

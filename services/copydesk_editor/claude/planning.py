@@ -129,9 +129,7 @@ async def plan(job: ModelJob, pipeline: Pipeline) -> Plan:
 
 async def _first_look(pool: EvidencePool, brief: Brief) -> Lookups:
     """Search the web for each subject or, if none is known yet, for the question."""
-    queries = [
-        f"{subject} {what}" for subject in brief.subjects for what in ("official site", "release notes")
-    ]
+    queries = [query for subject in brief.subjects for query in (subject, f"{subject} release notes")]
     return Lookups(lookups=tuple(await search_web(pool, queries or [brief.question])))
 
 

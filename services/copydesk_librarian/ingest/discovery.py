@@ -68,7 +68,9 @@ class Discovery:
 
     async def discover(self, request: Discover) -> Discovered:
         """Search a service, or store a page. Identical requests at the same time share the work."""
-        name = hashlib.sha256(f"{request.service} {request.query}".encode()).hexdigest()[:24]
+        name = hashlib.sha256(
+            f"{request.service} {request.query} {request.subject}".strip().encode()
+        ).hexdigest()[:24]
         key = f"{request.spender.run_id}.{name}"
         if key not in self._under_way:
             self._under_way[key] = asyncio.create_task(self._answer(request, name))
@@ -94,7 +96,9 @@ class Discovery:
             if is_linked
             else unquote_plus(request.query.split("://", 1)[-1] if kind == "url" else request.query)
         )
-        if sent and (secret := await store.private_words(sent, request.users_words, server)):
+        if sent and (
+            secret := await store.private_words(f"{sent} {request.subject}", request.users_words, server)
+        ):
             return Discovered(withheld=f"Not sent, since only a private source has: {', '.join(secret)}.")
         if kind in ("url", "link"):
             return await self._open(request.query, request.filters, store)
@@ -178,8 +182,8 @@ class Discovery:
                 )
             fee = Usage(fee_usd=self._servers[server].cost_usd)
             if fee.fee_usd:
-                return await paid(request.service, fee, lambda: self._mcp(server, query, fee))
-            return await journal.once(name, SearchFindings, lambda: self._mcp(server, query, fee))
+                return await paid(request.service, fee, lambda: self._mcp(server, request, fee))
+            return await journal.once(name, SearchFindings, lambda: self._mcp(server, request, fee))
         if url := self._settings.searxng_url:
             return await journal.once(name, SearchFindings, lambda: _searxng(url, query))
         if not can_search_the_web():
@@ -193,9 +197,9 @@ class Discovery:
         )
         return await paid(self._settings.search_model, most, lambda: _anthropic(engine, query))
 
-    async def _mcp(self, server: str, query: str, fee: Usage) -> SearchFindings:
+    async def _mcp(self, server: str, request: Discover, fee: Usage) -> SearchFindings:
         try:
-            found = await self._connectors.search(server, query)
+            found = await self._connectors.search(server, request.query, request.subject)
         except ConnectorFailed as error:
             raise RequestFailed("tool", error.cause, None if error.maybe_billed else Usage()) from error
         texts = tuple((each.uri, each.title, each.text) for each in found.documents)

@@ -50,6 +50,8 @@ class Lookup(_Entry):
 
     tool: str
     query_arguments: tuple[str, ...]
+    subject_arguments: tuple[str, ...] = ()
+    """These get the subject of the search, or else the query."""
     pattern: re.Pattern[str]
     into: str
 

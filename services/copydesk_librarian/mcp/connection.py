@@ -123,7 +123,7 @@ class Connection:
     def _process(self) -> StdioServerParameters:
         config = self._config
         # The client adds only HOME, LOGNAME, PATH, SHELL, TERM and USER.
-        env = {name: value.get_secret_value() for name, value in config.env.items()}
+        env = {name: text for name, value in config.env.items() if (text := value.get_secret_value())}
         program = config.command or ""
         if os.sep not in program and shutil.which(program, path=env.get("PATH")) is None:
             raise ConnectorFailed("did not start: its command is not on PATH", detail=program)

@@ -3,7 +3,9 @@
 perplexity:
   command: npx
   args: [-y, "@perplexity-ai/mcp-server@1.2.1"]
-  env: {PERPLEXITY_API_KEY: "${PERPLEXITY_API_KEY}"}
+  env:
+    PERPLEXITY_API_KEY: "${PERPLEXITY_API_KEY}"
+    <<: &network {HTTPS_PROXY: "${HTTPS_PROXY:-}", NODE_EXTRA_CA_CERTS: "${NODE_EXTRA_CA_CERTS:-}"}
   allowedTools: [perplexity_search]
   queryArgument: query
   arguments: {max_results: 10, max_tokens_per_page: 256}
@@ -15,11 +17,12 @@ perplexity:
 context7:
   command: npx
   args: [-y, "@upstash/context7-mcp@4.7.1"]
-  env: {CONTEXT7_API_KEY: "${CONTEXT7_API_KEY:-}"}
+  env: {CONTEXT7_API_KEY: "${CONTEXT7_API_KEY:-}", <<: *network}
   allowedTools: [resolve-library-id, query-docs]
   lookup:
     tool: resolve-library-id
-    queryArguments: [libraryName, query]
+    queryArguments: [query]
+    subjectArguments: [libraryName]
     pattern: '^- Context7-compatible library ID: (\S+)$'
     into: libraryId
   searchTool: query-docs
@@ -30,6 +33,10 @@ context7:
 
 agent-brain:
   command: agent-brain-mcp
+  env:
+    AGENT_BRAIN_URL: "${AGENT_BRAIN_URL:-}"
+    AGENT_BRAIN_API_KEY: "${AGENT_BRAIN_API_KEY:-}"
+    AGENT_BRAIN_STATE_DIR: "${AGENT_BRAIN_STATE_DIR:-}"
   allowedTools: [search_documents]
   queryArgument: query
   returns: documents

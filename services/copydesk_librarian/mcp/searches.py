@@ -35,7 +35,7 @@ class Connectors:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.gather(*(server.close() for server in self._servers.values()))
 
-    async def search(self, server_name: str, query: str) -> Found:
+    async def search(self, server_name: str, query: str, subject: str = "") -> Found:
         """Search one server, or raise `ConnectorFailed`.
 
         A call is never repeated, since it may be paid for.
@@ -45,7 +45,7 @@ class Connectors:
             known = ", ".join(sorted(self._servers)) or "none"
             raise ConnectorFailed(f"no MCP server is named {clip(server_name, 64)} (configured: {known})")
         try:
-            return await server.search(query)
+            return await server.search(query, subject)
         except ConnectorFailed as failure:
             cause = failure.cause
             detail = clip(server.config.redact(failure.detail), 500)
@@ -70,11 +70,11 @@ class _Server:
         if connection:
             await connection.close()
 
-    async def search(self, query: str) -> Found:
+    async def search(self, query: str, subject: str) -> Found:
         connection = await self._connected()
         self._searches += 1
         try:
-            return await self._search(connection, query)
+            return await self._search(connection, query, subject)
         except ConnectorFailed:
             self._suspect = True
             raise
@@ -104,13 +104,16 @@ class _Server:
             self._suspect = False
             return self._connection
 
-    async def _search(self, connection: "Connection", query: str) -> Found:
+    async def _search(self, connection: "Connection", query: str, subject: str) -> Found:
         config = self.config
         tool = search_tool(config, connection.tools)
         arguments: dict[str, Any] = {**config.arguments, query_argument(config, tool): query}
         topic = None
         if lookup := config.lookup:
-            text = text_of(await connection.call(lookup.tool, dict.fromkeys(lookup.query_arguments, query)))
+            asked = dict.fromkeys(lookup.query_arguments, query) | dict.fromkeys(
+                lookup.subject_arguments, subject or query
+            )
+            text = text_of(await connection.call(lookup.tool, asked))
             if match := lookup.pattern.search(text):
                 topic = arguments[lookup.into] = match[1]
             elif says_nothing(text, config):

@@ -86,16 +86,25 @@ async def system_resolve(host: str) -> list[str]:
 
 
 class Policy:
-    def __init__(self, allow_hosts: Iterable[str], resolve: Resolve) -> None:
+    def __init__(self, allow_hosts: Iterable[str], resolve: Resolve, proxy: str | None = None) -> None:
         self._allow_hosts = tuple(allow_hosts)
         self._resolve = resolve
+        self.proxy = httpx.Proxy(proxy) if proxy else None
 
     async def addresses(self, host: str, port: int) -> Sequence[str]:
-        """The checked addresses. Connect to these and never to the name, which may resolve anew."""
+        """The checked addresses. Connect to these and never to the name, which may resolve anew.
+
+        None at all means to go through the proxy, as every host does that the operator has not listed.
+        """
+        is_proxied = self.proxy is not None and not is_listed(host, port, self._allow_hosts)
         try:
             addresses = await self._resolve(host)
         except (OSError, UnicodeError):
-            raise FetchFailed(f"the host name {host} was not found") from None
+            # Behind a proxy there is often no DNS for the internet. A name with no dot is never on it.
+            if is_proxied and "." in host.rstrip("."):
+                return ()
+            advice = "" if self.proxy else "; if this network needs a proxy, set COPYDESK_FETCH_PROXY"
+            raise FetchFailed(f"the host name {host} was not found{advice}") from None
         if cause := refusal(host, port, addresses, self._allow_hosts):
             raise AddressRefused(cause)
-        return addresses
+        return () if is_proxied else addresses

@@ -85,12 +85,14 @@ class Downloader:
         # A bare transport takes no proxy from the environment. Connections are not kept, because the
         # pool knows them by address and would reuse one site's TLS session for another.
         self._transport = httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
+        self._proxied = httpx.AsyncHTTPTransport(proxy=policy.proxy) if policy.proxy else self._transport
         self._next_turn: dict[str, float] = {}
         self._robots: dict[httpx.URL, _Robots] = {}
         self._reading_robots: WeakValueDictionary[httpx.URL, asyncio.Lock] = WeakValueDictionary()
 
     async def close(self) -> None:
         await self._transport.aclose()
+        await self._proxied.aclose()
 
     async def download(self, url: httpx.URL, visit: Visit) -> Download:
         async with self._clock() as clock:
@@ -155,6 +157,16 @@ class Downloader:
 
     async def _send(self, request: httpx.Request, addresses: list[str]) -> httpx.Response:
         problem = ""
+        if not addresses:
+            request.extensions["timeout"] = {"connect": CONNECT_TIMEOUT_S}
+            try:
+                response = await self._proxied.handle_async_request(request)
+            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+                raise FetchFailed(
+                    f"COPYDESK_FETCH_PROXY did not connect to {request.url.host}: {error}"
+                ) from None
+            response.request = request
+            return response
         for address in addresses:
             pinned = httpx.Request(
                 "GET",

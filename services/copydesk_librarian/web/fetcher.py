@@ -24,6 +24,7 @@ Read = Callable[[str, bytes, str | None, str], Awaitable[Document]]
 """Takes a name, the bytes, the `Content-Type` and the base URL. Raises `Unreadable`."""
 
 MAX_REFRESHES = 3
+_CONSENT = re.compile(r"[/.](?:consent|cookie-?wall)[/.?]", re.IGNORECASE)
 _HOME = re.compile(r"(?:/[a-z]{2}(?:-[a-z]{2})?)?(?:/(?:index|default|home)(?:\.\w+)?)?/?", re.IGNORECASE)
 
 
@@ -50,10 +51,11 @@ class Fetcher:
         max_bytes: int = MAX_FILE_BYTES,
         resolve: Resolve = system_resolve,
         contact: str = "",
+        proxy: str | None = None,
     ) -> None:
         self._read = read
         self._allow_hosts = tuple(allow_hosts)
-        policy = Policy(self._allow_hosts, resolve)
+        policy = Policy(self._allow_hosts, resolve, proxy)
         self._downloader = Downloader(
             policy, host_interval_s=host_interval_s, timeout_s=timeout_s, max_bytes=max_bytes, contact=contact
         )
@@ -92,7 +94,11 @@ class Fetcher:
             markup = await asyncio.to_thread(page_checks.inspect, download.data, download.url.path)
             address = web_url(markup.refresh, download.url) if markup.refresh else download.url
             if address == download.url:
-                return await self._page(download, markup)
+                page = await self._page(download, markup)
+                detour = _CONSENT.search(page.url) and not _CONSENT.search(str(asked))
+                if detour or page_checks.asks_consent(page.document, markup):
+                    raise FetchFailed("the site showed a consent wall instead of its content")
+                return page
         raise FetchFailed(f"the page forwarded to another more than {MAX_REFRESHES} times")
 
     async def _file(self, download: Download) -> Page:

@@ -63,6 +63,7 @@ class Markup:
     """It shows a placeholder, or has an empty place for prices, jobs or a whole application."""
     refresh: str | None = None
     """Where a `meta` refresh sends the reader."""
+    buttons: int = 0
 
 
 def inspect(data: bytes, path: str) -> Markup:
@@ -84,8 +85,11 @@ def inspect(data: bytes, path: str) -> Markup:
     thin = len(" ".join(root.text_content().split())) < THIN_CHARS
     etree.strip_elements(root, "pre", "code", with_tail=False)
     unfilled = any(map(_is_unfilled, root.iter(etree.Element)))
+    buttons = len(root.xpath("//button | //input[@type='submit'] | //*[@role='button']"))
     live = _LIVE_TOPIC.search(f"{path} {title}") is not None
-    return Markup(title, bool(scripts) and (thin or unfilled or writes_text or live), unfilled, refresh)
+    return Markup(
+        title, bool(scripts) and (thin or unfilled or writes_text or live), unfilled, refresh, buttons
+    )
 
 
 def _parser() -> html.HTMLParser:
@@ -124,6 +128,12 @@ def wall(document: Document) -> str | None:
     if _WALL_TITLE.fullmatch(parts[0]) or _WALL_TITLE.fullmatch(parts[-1]) or _WALL_SENTENCE.search(text):
         return "the site showed a block page (a bot check or a sign-in) instead of its content"
     return None
+
+
+def asks_consent(document: Document, markup: Markup) -> bool:
+    """Whether a short page with buttons is mostly about cookies, which have that name in most languages."""
+    on_cookies = sum(len(each.text) for each in document.passages if "cookie" in each.text.lower())
+    return markup.buttons > 0 and 2 * on_cookies > len(document.text) and len(document.text) <= WALL_CHARS
 
 
 def is_empty(document: Document) -> bool:

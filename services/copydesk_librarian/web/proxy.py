@@ -1,6 +1,7 @@
 """The browser's only way out: a SOCKS5 proxy that applies the address policy to every connection."""
 
 import asyncio
+from base64 import b64encode
 from collections import defaultdict
 from contextlib import suppress
 from typing import Self
@@ -82,6 +83,12 @@ class Proxy:
             return None
         except (TimeoutError, FetchFailed):
             return None
+        if not addresses and self._policy.proxy:
+            with suppress(OSError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
+                async with asyncio.timeout(CONNECT_TIMEOUT_S):
+                    return await _tunnel(
+                        self._policy.proxy, f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+                    )
         for address in addresses:
             with suppress(OSError):
                 async with asyncio.timeout(CONNECT_TIMEOUT_S):
@@ -96,3 +103,23 @@ class Proxy:
                 await writer.drain()
         finally:
             writer.close()
+
+
+async def _tunnel(proxy: httpx.Proxy, target: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """Connect to a host and port through the operator's HTTP proxy."""
+    reader, writer = await asyncio.open_connection(
+        *endpoint(proxy.url), ssl=proxy.url.scheme == "https" or None
+    )
+    login = (
+        [f"Proxy-Authorization: Basic {b64encode(b':'.join(proxy.raw_auth)).decode()}"]
+        if proxy.raw_auth
+        else []
+    )
+    writer.write("\r\n".join([f"CONNECT {target} HTTP/1.1", f"Host: {target}", *login, "", ""]).encode())
+    try:
+        if (await reader.readuntil(b"\r\n\r\n")).split()[1:2] != [b"200"]:
+            raise ConnectionRefusedError(target)
+    except BaseException:
+        writer.close()
+        raise
+    return reader, writer

@@ -9,15 +9,11 @@ from pydantic import Field, ValidationError
 
 from copydesk.contracts.base import Contract
 from copydesk.contracts.web import WebResult, host_of
-from copydesk.llm.providers import SEARXNG_HEADERS
+from copydesk.llm.providers import SEARXNG_HEADERS, searxng_advice, searxng_endpoint
 from copydesk.readers.metadata import stated_date
 from copydesk.text import clip
 
 _SNIPPET_CHARS = 300
-_FIXES = {
-    403: "add json to search.formats in its settings.yml",
-    429: "its limiter allows four such searches an hour, so set server.limiter to false in its settings.yml",
-}
 
 
 @dataclass(frozen=True)
@@ -85,7 +81,7 @@ class _Answer(Contract):
 
 class Searxng:
     def __init__(self, url: str, *, timeout_s: float = 30.0) -> None:
-        self._url = url.rstrip("/").removesuffix("/search") + "/search"
+        self._url = searxng_endpoint(url)
         self._timeout_s = timeout_s
 
     async def search(self, query: str, limit: int) -> list[WebResult]:
@@ -106,7 +102,7 @@ class Searxng:
         except (httpx.HTTPError, httpx.InvalidURL):
             raise SearchFailed("SearXNG could not be reached; check COPYDESK_SEARXNG_URL") from None
         if (status := response.status_code) != 200:
-            fix = _FIXES.get(status, "check COPYDESK_SEARXNG_URL")
+            fix = searxng_advice(status)
             raise SearchFailed(f"SearXNG answered HTTP {status}; {fix}", status=status)
         try:
             answer = _Answer.model_validate_json(response.content)

@@ -9,6 +9,8 @@
     const twin = framed ? inert.createElement("div") : inert.importNode(node, false);
     const slotted = node.localName === "slot" ? node.assignedNodes() : [];
     const children = slotted.length ? slotted : (framed || node.shadowRoot || node).childNodes;
+    // Style sheets are left behind, so a price that one strikes out is marked here.
+    if (getComputedStyle(node).textDecorationLine.includes("line-through")) twin.classList.add("line-through");
     for (const child of children) twin.appendChild(copy(child));
     return twin;
   };

@@ -57,6 +57,8 @@ class Discover(Message):
     """`web`, `mcp:<name>`, `url` to fetch the query itself, or `link` to do so if a source links to it."""
     query: str
     """A run pays for the same search once."""
+    subject: str = ""
+    """What the query is about, for an MCP server that looks a product up first."""
     fetch: int = 0
     """How many of a search's first results to store, for a caller that has no model to choose among them."""
     filters: WebFilters = WebFilters()

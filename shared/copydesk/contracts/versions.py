@@ -49,7 +49,6 @@ def newer_version(source: Source, others: Sequence[Source]) -> Source | None:
 
 
 def _rank(source: Source) -> tuple[float, ...]:
-    """A page that names no version is the current one."""
-    if source.version is None:
-        return _UNNUMBERED
-    return tuple(int(part) for part in source.version.split(".") if part.isdecimal())
+    """An address that names no version has the current page, even beside a preview's higher number."""
+    version = version_in(source.uri)
+    return tuple(int(part) for part in version.split(".") if part.isdecimal()) if version else _UNNUMBERED

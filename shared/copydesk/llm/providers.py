@@ -33,3 +33,15 @@ def surcharge(model: str, inference_geo: str | None, environ: Mapping[str, str] 
 def can_search_the_web(environ: Mapping[str, str] = os.environ) -> bool:
     """Whether there is a key for Anthropic's web search, which Bedrock and Vertex do not offer."""
     return bool(environ.get("ANTHROPIC_API_KEY") or environ.get("ANTHROPIC_AUTH_TOKEN"))
+
+
+def searxng_endpoint(url: str) -> str:
+    return url.rstrip("/").removesuffix("/search") + "/search"
+
+
+def searxng_advice(status: int) -> str:
+    """What to do about a SearXNG that answers with this status."""
+    return {
+        403: "add json to search.formats in its settings.yml",
+        429: "set server.limiter to false in its settings.yml, as it allows four such searches an hour",
+    }.get(status, "check COPYDESK_SEARXNG_URL")

@@ -92,10 +92,27 @@ _MISLEADING = re.compile(rb"\A[!-~]|\x1b(?=\[)|[\x0c\x1a]")
 _LINE_END = re.compile("\r{1,2}\n|\r")
 
 
+_SUPERSETS = {
+    "iso8859-1": "cp1252",
+    "ascii": "cp1252",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+}
+
+
 def charset_of(header: Message) -> str | None:
-    """A header's character set. Latin-1 and ASCII are read as Windows-1252, as browsers do."""
-    charset = header.get_content_charset() or None
-    return "cp1252" if charset in ("iso-8859-1", "latin1", "latin-1", "us-ascii", "ascii") else charset
+    """A header's character set, as browsers read it."""
+    return as_browsers_read(charset) if (charset := header.get_content_charset()) else None
+
+
+def as_browsers_read(charset: str) -> str:
+    """The superset that a browser takes a character set's name for: Windows-1252 for Latin-1, and so on."""
+    try:
+        return _SUPERSETS.get(codecs.lookup(charset).name, charset)
+    except (LookupError, ValueError):
+        return charset
 
 
 @dataclass(frozen=True)

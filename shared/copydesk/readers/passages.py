@@ -41,6 +41,8 @@ class Block:
     is_bold: bool = False
     table: Table | None = None
     row: TableRow | None = None
+    within: str = ""
+    """The tab, question or comment of a web page that it is in. It follows the headings in the locator."""
 
 
 def visible(text: str) -> str:
@@ -101,7 +103,11 @@ def _last_sentence_end(window: str, limit: int) -> int:
 def assemble(blocks: Iterable[Block], locator: str = "") -> list[Passage]:
     """Passages for the blocks, each located by the headings above it."""
     passages: list[Passage] = []
-    for path, block in _gathered(_under_headings(blocks)):
+    placed = (
+        (locate(path, block.within) if block.within else path, block)
+        for path, block in _under_headings(blocks)
+    )
+    for path, block in _gathered(placed):
         kind: PassageKind = "row" if block.kind == "row" else "code" if block.kind == "code" else "prose"
         # A table's title is often the heading above it.
         label = "" if f" > {path}".endswith(f" > {block.label}") else block.label

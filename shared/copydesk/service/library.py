@@ -9,6 +9,7 @@ from copydesk.contracts.search import SearchQuery, SearchRequest, SearchResult
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.web import OfficialSites
 from copydesk.service.job import Job, RunHasStopped, TaskFailure
+from copydesk.sources.owners import named_in
 
 _DISCOVERY_TIMEOUT_S = 180
 UNSEEN_PAGES = 5
@@ -104,11 +105,13 @@ class Library:
 
     def discovery(self, service: str, query: str, fetch: int = 0) -> Discover:
         """The request for a search or a page, under the user's filters."""
-        brief = self._job.task.brief
+        brief, part = self._job.task.brief, getattr(self._job.task.work, "part", None)
+        subjects = [*named_in(query, self.subjects), getattr(part, "subject", "")]
         return Discover(
             spender=self._job.spender("librarian", service),
             service=service,
             query=query,
+            subject=subjects[0] if service.startswith("mcp:") else "",
             fetch=fetch,
             filters=brief.filters,
             users_words="\n".join([*(brief.given or [brief.question]), *brief.filters.sites]),

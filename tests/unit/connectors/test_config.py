@@ -36,7 +36,10 @@ def test_a_preset_is_a_whole_entry_whose_fields_can_be_replaced(load):
     hosted = load({"preset": "context7", "url": "https://a.example/mcp"})
     assert (hosted.command, hosted.env, hosted.search_tool) == (None, {}, "query-docs")
     installed = load({"preset": "perplexity", "command": "perplexity-mcp", "env": {"A": "b"}})
-    assert (installed.args, set(installed.env)) == ((), {"PERPLEXITY_API_KEY", "A"})
+    assert (installed.args, set(installed.env)) == (
+        (),
+        {"PERPLEXITY_API_KEY", "HTTPS_PROXY", "NODE_EXTRA_CA_CERTS", "A"},
+    )
 
 
 def test_a_disabled_server_is_left_out(load):

@@ -164,7 +164,7 @@ def test_an_unlabelled_mark_in_a_cell_is_named_after_its_icon():
     table = """<table><tr><th>Feature<th>Free<th>Team<th>Pro<tr><td>SSO <i class="fa fa-info"></i>
     <td><i class="fa fa-xmark"></i><td><svg class="icon-check"></svg><td><img src="/img/tick.svg"></table>"""
     assert texts("a.html", table) == [
-        "Feature: SSO | Free: [xmark icon] | Team: [check icon] | Pro: [tick icon]"
+        "Feature: SSO | Free: No [cross icon] | Team: Yes [check icon] | Pro: Yes [check icon]"
     ]
 
 

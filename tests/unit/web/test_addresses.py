@@ -1,12 +1,14 @@
 """The policy as a pure function: nothing here opens a connection."""
 
+import asyncio
 from ipaddress import IPv6Address, ip_address
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk_librarian.web.addresses import FetchFailed, is_public, refusal, web_url
+from copydesk_librarian.web.addresses import FetchFailed, Policy, is_public, refusal, web_url
+from copydesk_librarian.web.proxy import Proxy
 
 PRIVATE = """127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1
     192.0.0.192 198.18.0.1 224.0.0.1 240.0.0.1 255.255.255.255 168.63.129.16
@@ -61,3 +63,26 @@ def test_the_operator_allows_exact_hosts(host, entry, allowed):
 def test_only_a_plain_web_address_is_accepted(url):
     with pytest.raises(FetchFailed):
         web_url(url)
+
+
+async def test_the_browsers_connections_go_through_the_operators_proxy():
+    asked = []
+
+    async def upstream(reader, writer):
+        asked.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\nhello")
+        writer.close()
+
+    async def no_dns(host):
+        raise OSError
+
+    async with await asyncio.start_server(upstream, "127.0.0.1", 0) as server:
+        policy = Policy([], no_dns, f"http://me:pw@127.0.0.1:{server.sockets[0].getsockname()[1]}")
+        async with Proxy(policy, 1_000) as proxy:
+            proxy.announce("https://news.example/")
+            reader, writer = await asyncio.open_connection("127.0.0.1", int(proxy.url.rpartition(":")[2]))
+            writer.write(b"\x05\x01\x00\x05\x01\x00\x03\x0cnews.example\x01\xbb")
+            assert (await reader.read()).endswith(b"hello")
+            writer.close()
+
+    assert asked[0].startswith(b"CONNECT news.example:443 ") and b"Basic bWU6cHc=" in asked[0]

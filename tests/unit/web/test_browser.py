@@ -165,3 +165,12 @@ async def test_the_gate_stays_shut_until_the_page_asks_for_the_host(site):
         proxy.announce(site.url())
         assert (await reader.readexactly(10))[1] == 0
         writer.close()
+
+
+async def test_a_price_that_an_outside_style_sheet_strikes_out_is_not_read(site, fetch):
+    site.pages["/a.css"] = Reply("p > b:first-child { text-decoration: line-through }", type="text/css")
+    site.pages["/pricing"] = (
+        '<link rel="stylesheet" href="/a.css"><p>Team costs <b>$12</b> $8.</p><script></script>'
+    )
+
+    assert (await fetch("/pricing")).document.text == "Team costs $8."

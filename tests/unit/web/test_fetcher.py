@@ -11,6 +11,7 @@ from datetime import date
 import pytest
 
 from copydesk_librarian.web import FetchFailed
+from copydesk_librarian.web.downloads import SiteBusy
 from tests.site import Reply, Site, article, block_page, pricing_pages, redirect, robots
 
 POST = article("Queues", "Acme Queue keeps messages for 14 days.")
@@ -200,3 +201,76 @@ def test_heavy_libraries_wait_until_they_are_used():
         "print({'playwright', 'mcp', 'anthropic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+async def test_a_name_under_localhost_is_loopback_and_must_be_listed(site, fetch):
+    site.pages["/"] = article("Home", "Some words to read.")
+    url = f"http://docs.acme.localhost:{site.port}/"
+
+    assert (await fetch(url, allow_hosts=["docs.acme.localhost"])).url == url
+    with pytest.raises(FetchFailed, match="COPYDESK_ALLOW_HOSTS"):
+        await fetch(url)
+
+
+async def test_the_user_agent_has_the_contact_address_and_a_refusal_asks_for_one(site, fetch):
+    site.pages["/"] = lambda request: (
+        article("Filing", "Some words to read.")
+        if "@" in request.headers["User-Agent"]
+        else Reply(status=403)
+    )
+
+    assert (await fetch("/", contact="ops@example.com")).document.title == "Filing"
+    with pytest.raises(FetchFailed, match="COPYDESK_CONTACT"):
+        await fetch("/")
+
+
+async def test_a_busy_site_is_asked_again_after_the_pause_that_it_names(site, fetch):
+    replies = iter(
+        [Reply(status=429, headers={"Retry-After": "0.2"}), article("Late", "Some words to read.")]
+    )
+    site.pages |= {"/": lambda request: next(replies), "/never": Reply(status=503)}
+
+    assert (await fetch("/")).document.title == "Late"
+    assert site.requests[-1].at - site.requests[-2].at >= 0.2
+    with pytest.raises(SiteBusy):
+        await fetch("/never")
+    assert site.paths.count("/never") == 3
+
+
+async def test_a_cookie_outlasts_a_refresh_and_an_odd_encoding_label_is_ignored(site, fetch):
+    page = Reply(article("In", "Some words to read."), headers={"Content-Encoding": "aws-chunked"})
+    site.pages["/a"] = Reply('<meta http-equiv="refresh" content="0; url=/b">', headers={"Set-Cookie": "k=1"})
+    site.pages["/b"] = lambda request: page if request.headers["Cookie"] == "k=1" else Reply(status=403)
+
+    assert (await fetch("/a")).document.title == "In"
+
+
+async def test_a_consent_wall_in_any_language_is_no_evidence(site, fetch):
+    wall = article("Avant de continuer", "Nous utilisons des cookies pour personnaliser nos annonces.")
+    news = article("Ferry", "The ferry is back in service after a long refit this spring.", "We use cookies.")
+    site.pages |= {"/wall": f"{wall}<button>Accepter</button>", "/news": f"{news}<button>OK</button>"}
+    site.pages |= {
+        "/story": redirect("/consent?to=story"),
+        "/consent": article("Wait", "Choose an option first."),
+    }
+
+    assert (await fetch("/news")).document.title == "Ferry"
+    for path in ("/wall", "/story"):
+        with pytest.raises(FetchFailed, match="consent wall"):
+            await fetch(path)
+
+
+async def test_a_proxy_is_used_for_the_internet_and_opens_no_private_address(site, fetch):
+    site.pages["/a"] = article("Through", "Some words to read.")
+
+    async def resolve(host):
+        if host == "wiki.example":
+            return ["10.0.0.7"]
+        raise OSError
+
+    page = await fetch("http://news.example/a", proxy=site.url(), resolve=resolve, allow_hosts=[])
+
+    assert page.document.title == "Through" and site.requests[-1].headers["Host"] == "news.example"
+    for host, cause in (("wiki.example", "private or local"), ("intranet", "not found")):
+        with pytest.raises(FetchFailed, match=cause):
+            await fetch(f"http://{host}/a", proxy=site.url(), resolve=resolve)

@@ -48,7 +48,11 @@ class Box:
             return False
         own = blocks[self.start : self.end]
         prose = all(block.kind in ("heading", "text", "item") for block in own)
-        return prose and sum(len(block.text) for block in own) <= _MOST_CHARS
+        return (
+            prose
+            and len({block.within for block in own}) < 2
+            and sum(len(block.text) for block in own) <= _MOST_CHARS
+        )
 
     def _has_one_subject(self, own: list[Block]) -> bool:
         headings = [block for block in own if block.kind == "heading" and not is_price(block.text)]
@@ -78,6 +82,9 @@ def with_cards(blocks: list[Block], page: Box) -> list[Block]:
         text = "\n".join(block.text for block in own)
         links = tuple(link for block in own for link in block.links)
         label = name if titled or len(text) > MAX_PASSAGE_CHARS else ""
-        joined += [*blocks[at : card.start], Block("card", text, label=label, links=links)]
+        joined += [
+            *blocks[at : card.start],
+            Block("card", text, label=label, links=links, within=own[0].within),
+        ]
         at = card.end
     return joined + blocks[at:]

@@ -15,6 +15,7 @@ from copydesk.readers.formulas import spell_formulas
 from copydesk.readers.html.cards import Box, with_cards
 from copydesk.readers.html.note_marks import spell_note_marks
 from copydesk.readers.html.styles import (
+    WITHIN,
     Element,
     Visibility,
     breaks_page,
@@ -25,7 +26,7 @@ from copydesk.readers.html.styles import (
 )
 from copydesk.readers.html.tables import adopt_aria_tables, is_data_table, table_rows
 from copydesk.readers.html.xbrl import Tags
-from copydesk.readers.passages import Block, one_line, visible
+from copydesk.readers.passages import Block, locate, one_line, visible
 from copydesk.readers.tables.blocks import table_blocks
 from copydesk.readers.tables.context import TextAboveTracker
 from copydesk.readers.typography import KEEPS_CITATIONS, subscript, superscript
@@ -130,6 +131,8 @@ class _Walk:
             return False
         if tag == "input" and element.get("type") == "checkbox" and self._tables_deep:
             self._add("No" if element.get("checked") is None else "Yes")
+        if WITHIN in element.attrib and tag not in _BLOCKS:
+            tag = element.tag = "div"
         if self.blocks and breaks_page(element):
             self._flush()
             if self.blocks[-1].kind == "text" and _PAGE_FOOT.fullmatch(self.blocks[-1].text):
@@ -183,6 +186,9 @@ class _Walk:
             if element.tag in ("dt", "dl"):
                 named = self.blocks[box.start :] if element.tag == "dt" else []
                 self._term = clip(one_line(" ".join(each.text for each in named)), _TERM_CHARS)
+            if name := element.get(WITHIN):
+                inner = self.blocks[box.start :]
+                self.blocks[box.start :] = [replace(each, within=locate(name, each.within)) for each in inner]
             box.close(self.blocks)
             self.boxes[-1].children.append(box)
         elif element.tag in _BLOCKS:

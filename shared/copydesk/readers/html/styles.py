@@ -29,17 +29,26 @@ _UNSEEN_STYLE = re.compile(
 )
 _SHOWN_STYLE = re.compile(r"(?<![\w-])display\s*:\s*(?!none)\w", re.IGNORECASE)
 _SIMPLE_SELECTOR = re.compile(r"[a-z0-9]*[.#][\w-]+")
-_ICON = re.compile(r"(?<![a-z])(check|checkmark|tick|cross|xmark|x-mark|times|close|minus)(?![a-z])")
+_NESTED_CLASSES = re.compile(r"(?:.*[ >])?[a-z0-9]*\.([\w-]+)[ >]+[a-z0-9]*\.([\w-]+)")
+_TICK = re.compile(r"(?<![a-z])(?:check|checkmark|tick)(?![a-z])")
+_CROSS = re.compile(
+    r"(?<![a-z])(?:cross|xmark|x-mark|times|close|minus|x-circle)(?![a-z])|(?:lucide|icon|bi|fa|feather|ph|circle)-x(?![\w-])"
+)
+
+YES, NO = "Yes [check icon]", "No [cross icon]"
+SHOWN = "data-copydesk-shown"
+"""Marks an element that is hidden only until a visitor opens it."""
+WITHIN = "data-copydesk-within"
+"""Names the tab, question or comment that an element is, for the locators of its passages."""
 
 
 def icon_name(icon: Element) -> str:
-    """An icon's alternative text, or else the mark that its class or file is named after: `[check icon]`."""
+    """An icon's alternative text, or else what the mark that its class or file is named after means."""
     if name := icon.get("alt") or icon.get("aria-label") or icon.findtext("title") or icon.get("title"):
         return str(name)
     hints = icon.xpath("@class | @data-icon | @src | use/@*")
-    names = " ".join(hint.rpartition("/")[2] for hint in hints if not hint.startswith("data:"))
-    found = _ICON.search(names.lower())
-    return f"[{found[1]} icon]" if found else ""
+    names = " ".join(hint.rpartition("/")[2] for hint in hints if not hint.startswith("data:")).lower()
+    return NO if _CROSS.search(names) else YES if _TICK.search(names) else ""
 
 
 class Visibility:
@@ -48,6 +57,7 @@ class Visibility:
     def __init__(self, root: Element) -> None:
         self._unseen: set[str] = set()
         self._shown: set[str] = set()
+        self._struck: list[re.Match[str]] = []
         for sheet in root.iter("style"):
             if "print" not in sheet.get("media", "") and next(sheet.iterancestors("noscript"), None) is None:
                 self._read_rules(sheet.text or "")
@@ -63,6 +73,8 @@ class Visibility:
                 names = [name.strip() for name in selectors.pop().split(",")]
                 if _UNSEEN_STYLE.search(text) and not selectors:
                     self._unseen.update(filter(_SIMPLE_SELECTOR.fullmatch, names))
+                    if "line-through" in text:
+                        self._struck += filter(None, map(_NESTED_CLASSES.fullmatch, names))
                 elif _SHOWN_STYLE.search(text):
                     self._shown.update(names)
 
@@ -71,13 +83,16 @@ class Visibility:
             return False
         if not element.attrib or element.tag in ("html", "body"):
             return True
-        style = element.get("style", "")
-        if element.get("hidden") not in (None, "until-found") or _UNSEEN_STYLE.search(style):
-            return False
         classes = element.get("class", "").lower().split()
         if element.get("role") in _ROLES or any(map(_BOILERPLATE.fullmatch, classes)):
             return False
-        if any(map(_STRUCK.fullmatch, classes)) or self._ruled_out(element):
+        if SHOWN in element.attrib:
+            return True
+        if element.get("hidden") not in (None, "until-found") or _UNSEEN_STYLE.search(
+            element.get("style", "")
+        ):
+            return False
+        if any(map(_STRUCK.fullmatch, classes)) or self._ruled_out(element) or self._is_struck(element):
             return False
         if _HIDDEN.intersection(classes) and not any(map(_SHOWN_WHEN_WIDE.match, classes)):
             return False
@@ -88,6 +103,14 @@ class Visibility:
             beside = (element.getprevious(), element.getnext())
             return any(_SPOKEN.intersection(e.get("class", "").split()) for e in beside if e is not None)
         return True
+
+    def _is_struck(self, element: Element) -> bool:
+        """Whether a rule such as `.price .before` strikes it out."""
+        own = element.get("class", "").split()
+        outer = {rule[1] for rule in self._struck if rule[2] in own}
+        return bool(outer) and any(
+            outer.intersection(each.get("class", "").split()) for each in element.iterancestors()
+        )
 
     def _ruled_out(self, element: Element) -> bool:
         if not self._unseen or _SHOWN_STYLE.search(element.get("style", "")):
