@@ -31,6 +31,8 @@ x-settings: &settings
   COPYDESK_SEARCH_MODEL:
   COPYDESK_SEARXNG_URL:
   COPYDESK_ALLOW_HOSTS:
+  COPYDESK_CONTACT:
+  COPYDESK_FETCH_PROXY:
   COPYDESK_CACHE_MB:
 
 # Only for the services that call a model.

@@ -49,6 +49,7 @@ async def wire(service: Service) -> AsyncIterator[None]:
             allow_hosts=settings.allow_hosts,
             host_interval_s=settings.host_interval_s,
             contact=settings.contact,
+            proxy=settings.fetch_proxy,
             chromium=settings.chromium,
         )
         fetcher = await held.enter_async_context(fetching)

@@ -114,6 +114,8 @@ class Settings(BaseSettings):
     host_interval_s: Annotated[float, Field(ge=0)] = 1
     contact: Annotated[str, Field(pattern=r"^([!-~]+@[!-~]+)?$")] = ""
     """An e-mail address for the user agent, without which some sites refuse a robot."""
+    fetch_proxy: Annotated[str | None, Field(pattern=r"^https?://\S+$", repr=False)] = None
+    """An HTTP proxy through which pages are fetched."""
     searxng_url: str | None = None
     search_model: str = "claude-haiku-5-5"
     chromium: str | None = None

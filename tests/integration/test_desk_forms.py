@@ -366,3 +366,17 @@ def test_a_list_of_subjects_may_end_with_and(typed, names):
     assert SubmittedForm(FormData({"subjects": typed})).names("subjects") == names
     with pytest.raises(HTTPException, match="one name or several"):
         SubmittedForm(FormData({"subjects": "Marks and Spencer"})).names("subjects")
+
+
+def test_the_form_takes_sites_and_a_date_and_shows_them_again(page, http):
+    typed = {"sites": "a.example\nb.example", "exclude_sites": "c.example", "since": "2025-01-02"}
+    typed["official_sites"] = "Acme=a.example\n"
+    fill_in(page, unique_question())
+    page.get_by_text("Sites and dates").click()
+    for name, text in typed.items():
+        page.locator(f"[name={name}]").fill(text)
+
+    page.goto(f"/new?again={started(page)}")
+
+    for name, text in typed.items():
+        expect(page.locator(f"[name={name}]")).to_have_value(text)

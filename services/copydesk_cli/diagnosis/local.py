@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 import httpx
 
-from copydesk.llm.providers import SEARXNG_HEADERS, can_search_the_web, cloud
+from copydesk.llm.providers import (
+    SEARXNG_HEADERS,
+    can_search_the_web,
+    cloud,
+    searxng_advice,
+    searxng_endpoint,
+)
 from copydesk.pipelines import Definitions
 from copydesk.service.health import HealthReport, models_of, readable_collections
 from copydesk.settings import Settings, has_credentials
@@ -146,6 +152,19 @@ async def sources(settings: Settings, conditions: Sequence[HealthReport]) -> lis
     elif not any(each.has_credentials for each in conditions if each.service == "librarian"):
         fix = "Set COPYDESK_SEARXNG_URL or ANTHROPIC_API_KEY. Files and URLs need neither."
         found.append(Finding("warning", "sources", "--web has no search service.", fix))
+    if (
+        not librarians
+        and not settings.fetch_proxy
+        and (os.environ.get("HTTPS_PROXY") or os.environ.get("https_proxy"))
+    ):
+        fix = "If this network needs it, set COPYDESK_FETCH_PROXY too."
+        found.append(Finding("warning", "sources", "Pages are not fetched through HTTPS_PROXY.", fix))
+    if not librarians and not settings.contact:
+        found.append(
+            Finding(
+                "ok", "sources", "Some sites, such as sec.gov, need an e-mail address in COPYDESK_CONTACT."
+            )
+        )
     if not librarians and find_spec("playwright") is None:
         fix = "Install Chromium and the `browser` extra."
         found.append(Finding("warning", "sources", "Pages that need JavaScript cannot be read.", fix))
@@ -154,14 +173,14 @@ async def sources(settings: Settings, conditions: Sequence[HealthReport]) -> lis
 
 async def _searxng(url: str) -> Finding:
     try:
-        async with httpx.AsyncClient(
-            timeout=_PATIENCE_S, follow_redirects=True, headers=SEARXNG_HEADERS
-        ) as http:
-            reply = await http.get(f"{url.rstrip('/')}/search", params={"q": "copydesk", "format": "json"})
+        # As the librarian asks: with no proxy, and following no redirect.
+        async with httpx.AsyncClient(timeout=_PATIENCE_S, trust_env=False, headers=SEARXNG_HEADERS) as http:
+            reply = await http.get(searxng_endpoint(url), params={"q": "copydesk", "format": "json"})
     except (httpx.HTTPError, httpx.InvalidURL):
         fix = "Start it, or correct COPYDESK_SEARXNG_URL."
         return Finding("problem", "sources", f"SearXNG at {url} cannot be reached.", fix)
     if reply.is_success and "json" in reply.headers.get("content-type", ""):
         return Finding("ok", "sources", f"SearXNG at {url} answers.")
-    fix = "Add json to search.formats in its settings.yml, and check COPYDESK_SEARXNG_URL."
+    advice = searxng_advice(reply.status_code)
+    fix = f"{advice[0].upper()}{advice[1:]}."
     return Finding("problem", "sources", f"SearXNG at {url} gives no JSON (status {reply.status_code}).", fix)

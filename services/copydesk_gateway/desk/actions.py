@@ -36,9 +36,9 @@ async def start(backend: CallersBackend, form: Form) -> RedirectResponse:
         question=form.text("question"),
         language=language_code(form.text("language") or "en"),
         **form.given("id", "pipeline", "engine", "budget_usd", "words", "audience", "voice"),
-        **form.given("web", "approve_plan"),
-        **{name: form.lines(name) for name in ("dimensions", "keywords")},
-        **{name: form.names(name) for name in ("subjects", "mcp")},
+        **form.given("web", "since", "approve_plan"),
+        **{name: form.lines(name) for name in ("dimensions", "keywords", "official_sites")},
+        **{name: form.names(name) for name in ("subjects", "mcp", "sites", "exclude_sites")},
         sources=[*await form.kept_sources(backend.client), *await form.sources(backend.client)],
     )
     return _to(f"/runs/{await sending.start(backend, asked, form.text('ticket'))}")

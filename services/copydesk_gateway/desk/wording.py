@@ -36,6 +36,10 @@ _PHRASES = {
 _LABELS = {
     "budget_usd": "Budget",
     "dimensions": "Compare on",
+    "exclude_sites": "Never these sites",
+    "official_sites": "Official sites",
+    "since": "Nothing older than",
+    "sites": "Only these sites",
     "id": "Run id",
     "mcp": "MCP servers",
     "pipeline": "Kind of report",
