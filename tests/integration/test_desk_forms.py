@@ -43,7 +43,7 @@ def fill_in(page, question, engine="Extractive"):
     page.locator("[name=question]").fill(question)
     page.get_by_role("radio", name="brief").check()
     page.get_by_role("radio", name=engine).check()
-    page.get_by_label("Files").set_input_files(file(OLD))
+    page.locator("[name=files]").set_input_files(file(OLD))
 
 
 def press(page, name):
