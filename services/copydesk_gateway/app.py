@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import NoServer
+from copydesk.client.local import is_full
 from copydesk_gateway.api import checks, questions, reports, review, runs, sources
 from copydesk_gateway.auth import People, connected
 from copydesk_gateway.backend import Backend
@@ -44,6 +45,8 @@ def create_app(backend: Backend, token: str) -> FastAPI:
 async def health(backend: Annotated[Backend, Depends(connected)]) -> dict[str, str]:
     """Needs no token, and fails while the bus does not answer or its store takes no writes."""
     await backend.client.bus.client.flush(timeout=2)
+    if backend.launched and backend.settings.data_dir.exists() and is_full(backend.settings.data_dir):
+        raise NoServer("The data folder's disk is full.")
     try:
         await backend.client.bus.probe(2)
     except BUS_ERRORS as error:

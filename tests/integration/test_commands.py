@@ -251,3 +251,13 @@ async def test_the_store_is_on_the_disk_before_a_command_ends(tmp_path, monkeypa
     assert (
         block.stat().st_ino in synced or '"sync_interval": "always"' in (tmp_path / "nats.conf").read_text()
     )
+
+
+def test_deleting_a_run_takes_its_sources_names_out_of_the_log(workspace):
+    (workspace.folder / "layoffs.pdf").write_bytes(b"Not a PDF")
+    workspace.run("run", *BRIEF, "--source", "layoffs.pdf", "--id", "gone")
+    assert "layoffs" in (log := workspace.data / "services.log").read_text()
+
+    assert workspace.run("delete", "gone", "--now").returncode == 0
+
+    assert "layoffs" not in log.read_text()

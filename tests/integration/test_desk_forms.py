@@ -293,8 +293,8 @@ def test_an_expired_sign_in_is_called_that_and_costs_no_text(browser, stack, htt
 
 def test_a_second_choice_of_files_adds_to_the_first_and_a_closed_sections_mistake_is_shown(page, http):
     page.goto("/new")
-    page.get_by_label("Question").fill("What does the Team plan cost?")
-    page.get_by_role("radio", name="brief").check()
+    page.locator("[name=question]").fill("What does the Team plan cost?")
+    page.locator("[value=brief]").check()
     page.get_by_role("radio", name="Extractive").check()
     for source in (OLD, NEW, {"name": "unwanted.md", "text": "No."}):
         page.locator("[name=files]").set_input_files(desk.file(source))

@@ -43,8 +43,10 @@ async def delete(
     if bool(run_ids) == (older_than is not None):
         raise BadInput("Name the runs to delete, or give --older-than DAYS.")
     settings = load_settings()
-    data_folder.release_space(settings.data_dir)
+    was_full = not settings.nats_url and data_folder.release_space(settings.data_dir)
     async with attach(settings) as stack:
+        if was_full:
+            await stack.restart_server()
         bus = store.failing_fast(stack.client.bus)
         recent = datetime.now(UTC) - _RECENTLY if not now and await stack.services_up() else None
         if older_than is None:
@@ -85,6 +87,7 @@ async def delete(
             await erasure.drop_replaced(bus, bucket, busy)
         late = await erasure.clear_caches(bus, stack.settings)
         await stack.sync()
+    data_folder.erase_from_logs(settings.data_dir, deleted)
     if not settings.nats_url:
         data_folder.reserve_space(settings.data_dir)
     for run_id in (run.run_id for run in chosen if run.run_id in deleted):

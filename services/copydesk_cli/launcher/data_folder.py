@@ -4,15 +4,12 @@ import contextlib
 import os
 import shutil
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
-ROOM_BYTES = 2**20
-"""With less than this free, the disk counts as full."""
+from copydesk.client.local import is_full
+
 _RESERVE_BYTES = 16 * 2**20
-
-
-def is_full(data_dir: Path) -> bool:
-    return shutil.disk_usage(data_dir).free < ROOM_BYTES
 
 
 def reserve_space(data_dir: Path) -> None:
@@ -26,11 +23,13 @@ def reserve_space(data_dir: Path) -> None:
                 file.write(bytes(_RESERVE_BYTES))
 
 
-def release_space(data_dir: Path) -> None:
-    """Give up the reserve, if the disk has less room than that."""
-    with contextlib.suppress(FileNotFoundError):
-        if shutil.disk_usage(data_dir).free < _RESERVE_BYTES:
-            (data_dir / "reserve").unlink()
+def release_space(data_dir: Path) -> bool:
+    """Give up the reserve if the disk has less room than that, and return whether it was full."""
+    if not data_dir.exists() or shutil.disk_usage(data_dir).free >= _RESERVE_BYTES:
+        return False
+    was_full = is_full(data_dir)
+    (data_dir / "reserve").unlink(missing_ok=True)
+    return was_full
 
 
 def sync_store(data_dir: Path, since: float) -> None:
@@ -44,6 +43,18 @@ def sync_store(data_dir: Path, since: float) -> None:
                         os.fsync(descriptor)
                     finally:
                         os.close(descriptor)
+
+
+def erase_from_logs(data_dir: Path, run_ids: Collection[str]) -> None:
+    """Remove these runs' lines from the services' logs, where they can name a source."""
+    marks = [f'"run_id": "{run_id}"'.encode() for run_id in run_ids]
+    for name in ("services.log", "services.old") if marks else ():
+        # In place, since running services keep the file open.
+        with contextlib.suppress(FileNotFoundError), (data_dir / name).open("r+b") as log:
+            kept = [line for line in log if not any(mark in line for mark in marks)]
+            log.seek(0)
+            log.writelines(kept)
+            log.truncate()
 
 
 def other_owner(data_dir: Path) -> tuple[int, int] | None:

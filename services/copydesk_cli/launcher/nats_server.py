@@ -16,7 +16,7 @@ from typing import IO
 from urllib.parse import urlsplit
 
 from copydesk.client import BadInput
-from copydesk.client.local import Address
+from copydesk.client.local import Address, is_full
 from copydesk.service import die_with_parent
 from copydesk_cli.launcher import data_folder
 from copydesk_cli.launcher.shared_process import Program, SharedProcess
@@ -61,7 +61,7 @@ async def start(data_dir: Path, share: SharedProcess | None = None) -> subproces
         except BlockingIOError:
             return None
         program, version = find()
-        if data_folder.is_full(data_dir):
+        if is_full(data_dir):
             raise DiskFull(data_dir)
         data_folder.reserve_space(data_dir)
         port, token = _port_and_token(Address.read(data_dir))

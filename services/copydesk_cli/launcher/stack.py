@@ -8,14 +8,14 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 
-from nats.js.errors import APIError, NoStreamResponseError, ServiceUnavailableError
+from nats.js.errors import APIError
 
 from copydesk.bus import groups, streams
 from copydesk.bus.cancellation import in_background
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.bus.replicas import groups_up
 from copydesk.client import BadInput, Client, NoServer, connect
-from copydesk.client.local import Address
+from copydesk.client.local import Address, is_full
 from copydesk.client.waiting import announce_if_slow
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
@@ -33,6 +33,7 @@ _LAST_TO_STOP = ("budget", "orchestrator")
 """So that they can still take the workers' last settlements and results."""
 _FINDING_S = 60
 _PROBE_S = 2
+_FAILED_PROBES = 3
 _REFUSING = "The store in {folder} is refusing writes, so all work is waiting. nats.log there has the cause."
 _FILE_TIME_S = 2
 """How far a file's time of change can lag behind the clock."""
@@ -210,34 +211,53 @@ class Stack:
     async def _watch_store(self) -> None:
         """Say when the store refuses writes, since the services wait that out, which would look like a hang.
 
-        A server whose disk has filled turns its store off for good, so restart it once there is room.
+        A server whose disk has filled can stay stuck, so restart it once there is room.
         """
-        folder, said = self.settings.data_dir, ""
+        folder, said, failures, stuck = self.settings.data_dir, "", 0, None
         while not self.settings.nats_url:
             await asyncio.sleep(_PROBE_S)
-            connection, pid = self.client.bus.client, nats_server.process_id(folder)
-            if not connection.is_connected:
+            pid, problem = nats_server.process_id(folder), ""
+            if is_full(folder):
+                stuck = pid
+                problem = f"{nats_server.DiskFull(folder)} All work is waiting, and goes on by itself."
+            elif not self.client.bus.client.is_connected:
                 continue
-            with contextlib.suppress(*BUS_ERRORS):
-                try:
-                    await self.client.bus.probe()
-                    said = ""
-                except (APIError, NoStreamResponseError):
-                    is_full = data_folder.is_full(folder)
-                    if not is_full and pid and await self._store_is_off():
-                        with contextlib.suppress(OSError):
-                            os.kill(pid, signal.SIGINT)
-                        continue
-                    full = f"{nats_server.DiskFull(folder)} All work is waiting, and goes on by itself."
-                    if (problem := full if is_full else _REFUSING.format(folder=folder)) != said:
-                        tell(said := problem, "yellow")
+            elif pid and pid == stuck:
+                await self.restart_server()
+                stuck, failures = None, 0
+            elif refusal := await self._refusal():
+                failures += 1
+                is_stuck = "no space" in str(refusal) or not isinstance(refusal, APIError)
+                stuck = pid if is_stuck and failures >= _FAILED_PROBES else None
+                problem = _REFUSING.format(folder=folder) if isinstance(refusal, APIError) else ""
+            else:
+                failures = 0
+            if problem and problem != said:
+                tell(problem, "yellow")
+            said = problem
 
-    async def _store_is_off(self) -> bool:
+    async def _refusal(self) -> Exception | None:
+        """Try a write, and return its error if the server is otherwise answering."""
         try:
-            await self.client.bus.js.account_info()
-        except ServiceUnavailableError:
-            return True
-        return False
+            await self.client.bus.probe()
+        except BUS_ERRORS as error:
+            with contextlib.suppress(*BUS_ERRORS):
+                await self.client.bus.client.flush(_PROBE_S)
+                return error
+        return None
+
+    async def restart_server(self) -> None:
+        """Kill the data folder's server, and wait until a command has started another."""
+        folder, connection = self.settings.data_dir, self.client.bus.client
+        if not (connection.is_connected and (pid := nats_server.process_id(folder))):
+            return
+        before = connection.stats["reconnects"]
+        # A stuck server does not stop when asked. All that it acknowledged is in its files.
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
+            async with asyncio.timeout(_FINDING_S):
+                while connection.stats["reconnects"] == before or not connection.is_connected:
+                    await asyncio.sleep(0.1)
 
     async def _stop(self) -> None:
         try:

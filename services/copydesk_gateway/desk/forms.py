@@ -127,7 +127,8 @@ class SubmittedForm:
         for at, question in enumerate(part.questions):
             if text := self.text(f"{key}.{at}.text"):
                 required = bool(self.text(f"{key}.{at}.required"))
-                yield question.model_copy(update={"text": text, "required": required})
+                dimension = "" if self.text(f"{key}.{at}.no_cell") else question.dimension
+                yield question.model_copy(update={"text": text, "required": required, "dimension": dimension})
         for number, (text, required) in enumerate(self._added(key), len(part.questions) + 1):
             yield Question(id=f"{part.id}.q{number}", text=text, required=required)
 

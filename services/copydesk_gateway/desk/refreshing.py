@@ -25,7 +25,7 @@ async def refresh_form(request: Request, backend: CallersBackend, run_id: str, f
         files={
             label: source for label, source in refresh.labelled(sources_given(state)).items() if source.name
         },
-        titles={source.original: source.title for source in frame["report"].sources if source.original},
+        leads={source.original: source.lead for source in frame["report"].sources if source.original},
         searches=state.request.web or state.request.mcp,
         default_budget=backend.settings.run_budget_usd,
         new_id=new_run_id(),

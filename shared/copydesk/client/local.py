@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,13 @@ from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from copydesk.contracts.base import Contract
+
+_ROOM_BYTES = 2**20
+
+
+def is_full(data_dir: Path) -> bool:
+    """Whether the data folder's disk has too little room left for its server to work."""
+    return shutil.disk_usage(data_dir).free < _ROOM_BYTES
 
 
 class Address(Contract):

@@ -138,10 +138,10 @@ class ClaimStatuses:
         """The passages to show for a claim: its own and those of the claims that it rests on.
 
         Advice has none. Nor has a person's wording that no check has matched to its sources, unless they
-        chose those passages.
+        chose those passages and there is no judge to tell.
         """
         unfounded = claim_id in self._review.human_written and self.unsourced(claim_id)
-        if unfounded and self.is_cited_by_a_person(claim_id):
+        if unfounded and not self._state.engine.judges and self.is_cited_by_a_person(claim_id):
             return [*self.claims[claim_id].citations]
         if unfounded or self.claims[claim_id].kind == "judgement":
             return []

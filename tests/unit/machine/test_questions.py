@@ -87,14 +87,23 @@ def test_a_plan_that_is_approved_as_it_is_stays_as_it_is():
 
 
 @pytest.mark.parametrize(
-    ("text", "subject"),
-    [("What does Elm Cloud cost?", "Elm"), ("What does Yew cost?", ""), ("Is there a trial?", "Ash")],
+    ("text", "subject"), [("What does Elm Cloud cost?", "Elm"), ("What does Yew cost?", "")]
 )
 def test_a_reworded_question_loses_what_was_chosen_for_the_old_words(text, subject):
     world, _ = approved(lambda fields: fields["parts"][1]["questions"][0].update(text=text))
 
     fresh = Question(id="p2.q1", text=text, topic=text, subject=subject, typed=True)
     assert world.state.parts["p2"].part.questions[0] == fresh
+
+
+@pytest.mark.parametrize("cleared", [False, True])
+def test_a_reworded_question_keeps_its_table_cell_unless_that_is_cleared(cleared):
+    edit = {"text": "How does it do on this?", **({"dimension": ""} if cleared else {})}
+    world, proposed = approved(lambda fields: fields["parts"][1]["questions"][0].update(edit))
+
+    old, new = proposed.parts[1].questions[0], world.state.parts["p2"].part.questions[0]
+    assert old.dimension and (new.subject, new.dimension) == ("Ash", "" if cleared else old.dimension)
+    assert new.typed and not new.terms
 
 
 def test_an_added_question_has_its_own_heading_and_subject():
