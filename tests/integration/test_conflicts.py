@@ -234,3 +234,15 @@ async def test_cancelling_a_send_back_restores_the_text_and_the_item(research, c
     assert without_cost((await settle(run.id)).report) == without_cost(run.report)
     await client.send(run.id, Decide(item="r1", action="send_back", text="Again."))
     assert (await settle(run.id)).claim("by mail").status == "supported"
+
+
+async def test_the_record_tells_apart_two_sides_of_one_name(research, client, settle):
+    sources = [
+        {"name": "prices.md", "text": f"The Team plan costs ${price} per month."} for price in (41, 47)
+    ]
+    run = await research({"sources": sources, "engine": "extractive"})
+
+    await client.send(run.id, Decide(item="r1", action="choose", text="s2"))
+
+    [decision] = (await settle(run.id)).report.decisions
+    assert "$47" in decision.chosen and "$41" in decision.rejected[0]

@@ -1,6 +1,7 @@
 """The desk's forms and messages, on a phone: nothing typed is lost, and nothing speaks of a command line."""
 
 import asyncio
+import io
 import re
 import socket
 import threading
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import docx
 import pytest
 import uvicorn
 from fastapi import HTTPException
@@ -380,3 +382,23 @@ def test_the_form_takes_sites_and_a_date_and_shows_them_again(page, http):
 
     for name, text in typed.items():
         expect(page.locator(f"[name={name}]")).to_have_value(text)
+
+
+def test_no_internal_word_or_flag_reaches_a_page_or_a_word_comment(page, http):
+    memo = {"name": "memo.md", "text": "Team is priced at $41 a month. The office has 12 dogs."}
+    check = http.post("/api/checks", json={"document": memo, "sources": [OLD], "engine": "extractive"}).json()
+    checked = rested(http, check["run_id"])["run_id"]
+    poor = finish(http, question=desk.unique_question(), engine="claude", budget_usd="0.001")
+    comments = docx.Document(io.BytesIO(http.get(f"/api/runs/{checked}/comments.docx").content)).comments
+    texts = [comment.text for comment in comments]
+    assert texts
+
+    for address in (
+        "/",
+        f"/runs/{checked}/document",
+        *(f"/runs/{run}{tab}" for run in (checked, poor) for tab in desk.TABS),
+    ):
+        page.goto(address)
+        texts.append(page.inner_text("body"))
+
+    assert re.findall(r"[Ee]scalat\w+|\b[a-z]+_[a-z]+\b|\s--[a-z]+", " ".join(texts)) == []
