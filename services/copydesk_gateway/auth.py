@@ -90,13 +90,13 @@ class People:
         self._stored()
         session = secrets.token_hex(16)
         until = datetime.now(UTC) + SIGNED_IN_FOR
-        await self._bus.set(subjects.WORK_BUCKET, _key(session), _Session(until=until), revision=0)
+        await self._bus.set(subjects.SESSIONS_BUCKET, session, _Session(until=until), revision=0)
         return self._cookie_of(person, session)
 
     async def sign_out(self, request: HTTPConnection) -> None:
         """End the session of a request's cookie, on every replica."""
         if await self._with_cookie(cookie := request.cookies.get(self.cookie, "")):
-            await self._bus.clear(subjects.WORK_BUCKET, _key(cookie.partition(".")[0]))
+            await self._bus.clear(subjects.SESSIONS_BUCKET, cookie.partition(".")[0])
 
     async def _with_cookie(self, cookie: str) -> Person | None:
         if cookie.count(".") != 2:
@@ -106,7 +106,7 @@ class People:
         person = _holder(await tokens.valid(holder)) if holder else _OWNER
         if not (person and _same(cookie, self._cookie_of(person, session))):
             return None
-        _, stored = await self._bus.get(subjects.WORK_BUCKET, _key(session), _Session)
+        _, stored = await self._bus.get(subjects.SESSIONS_BUCKET, session, _Session)
         return person if stored and stored.until > datetime.now(UTC) else None
 
     def _cookie_of(self, person: Person, session: str) -> str:
@@ -129,10 +129,6 @@ def bearer_token(request: HTTPConnection) -> str | None:
 
 def _holder(grant: Grant | None) -> Person | None:
     return Person(grant.name, grant.role, grant.sha256) if grant else None
-
-
-def _key(session: str) -> str:
-    return f"{subjects.SESSIONS}.{session}"
 
 
 def _same(given: str, expected: str) -> bool:

@@ -109,8 +109,6 @@ async def load(bus: Bus, path: Path, manifest: Manifest, replicas: int) -> list[
                         await _load_messages(bus, config, entry)
                     else:
                         await _restore(bus, stream, {"config": config, "state": about["state"]}, entry)
-        # Some of these sign-ins have ended since.
-        await store.purge(bus, store.WORK, f"$KV.{subjects.WORK_BUCKET}.{subjects.SESSIONS}.*")
         await Tokens(bus).restore(manifest.tokens, replicas)
         return await _pause_unfinished(bus)
     except BaseException:

@@ -67,7 +67,12 @@ async def _provision(js: JetStreamContext, replicas: int) -> None:
             await js.add_stream(
                 StreamConfig(name=name, subjects=captured, retention=retention, num_replicas=replicas)
             )
-    for bucket in (subjects.RUNS_BUCKET, subjects.WORK_BUCKET, subjects.COSTS_BUCKET):
+    for bucket in (
+        subjects.RUNS_BUCKET,
+        subjects.WORK_BUCKET,
+        subjects.COSTS_BUCKET,
+        subjects.SESSIONS_BUCKET,
+    ):
         if not await _exists(js, f"KV_{bucket}"):
             await js.add_stream(_bucket(bucket, replicas))
     if not await _exists(js, f"OBJ_{subjects.BLOBS_BUCKET}"):

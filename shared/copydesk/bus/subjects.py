@@ -29,11 +29,11 @@ DEAD_STREAM = "COPYDESK_DEAD"
 RUNS_BUCKET = "copydesk-runs"
 WORK_BUCKET = "copydesk-work"
 COSTS_BUCKET = "copydesk-costs"
+SESSIONS_BUCKET = "copydesk-sessions"
+"""The browsers that are signed in. A backup leaves it out, since some will have signed out since."""
 BLOBS_BUCKET = "copydesk-blobs"
 
 HEALTH_PROBE = f"$KV.{WORK_BUCKET}._health"
-SESSIONS = "_session"
-"""The start of the work bucket's keys for browsers that are signed in."""
 LAST_DELETION = "_deleted"
 """A key of the work bucket, by which a librarian that was down learns that it has a cache to clear."""
 
