@@ -202,12 +202,20 @@ def _named(contents: SourceIndex, name: str, first: int) -> Sequence[int]:
 
 
 def _mentions(contents: SourceIndex, words: str, first: int) -> list[int]:
-    """The positions, from `first` on, of the passages that have all these words, in text or headings."""
+    """The positions, from `first` on, of the passages that have all these words, in text or headings.
+
+    As in a browser, the start of a word is enough: `auth` finds "authentication".
+    """
     wanted = set(terms(words))
+
+    def has_all(text: str) -> bool:
+        stated = terms(text)
+        return all(any(term.startswith(word) for term in stated) for word in wanted)
+
     return [
         at
         for at in range(first, len(contents))
-        if wanted and wanted <= set(terms(f"{contents[at].locator} {contents[at].text}"))
+        if wanted and has_all(f"{contents[at].locator} {contents[at].text}")
     ]
 
 
