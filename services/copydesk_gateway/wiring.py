@@ -9,7 +9,8 @@ import structlog
 import uvicorn
 from nats.aio.msg import Msg
 
-from copydesk.bus import subjects
+from copydesk.bus import streams, subjects
+from copydesk.bus.access import Forbidden
 from copydesk.bus.cancellation import in_background
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.client import Client, NoServer, connect
@@ -44,7 +45,10 @@ async def _serve(settings: Settings, own: GatewaySettings) -> None:
     async with contextlib.AsyncExitStack() as exits:
         listener = exits.enter_context(_listen(own))
         client = await _connected(exits, settings)
-        # So that the first page of runs does not wait for them all. On a new server there is no bucket yet.
+        # On a new server with users, only the orchestrator may create the streams.
+        with contextlib.suppress(Forbidden, *BUS_ERRORS):
+            await streams.prepare(client.bus, settings.nats_replicas)
+        # So that the first page of runs does not wait for them all.
         with contextlib.suppress(*BUS_ERRORS):
             await client.index.catch_up()
         config = uvicorn.Config(

@@ -14,6 +14,7 @@ from copydesk.contracts.commands import Resume
 from copydesk.contracts.request import ResearchRequest
 from tests import fake_model as model
 from tests.chaos.rig import until
+from tests.scripted_text import as_markdown
 
 PRICES = (
     "The Team plan costs $41 per month. The Team plan includes 1,200 build minutes. Support answers by email."
@@ -136,4 +137,7 @@ class Workload:
         except IndexError:
             answer = kind.roles.get(call.role, lambda _: None)(call) or model.answer(call)
         # The product ignores the extra field and stores it, which shows whose answer was stored.
-        return {**answer, "call": str(id(call))}
+        return {
+            **as_markdown(answer, call.prompt.get("part", {}).get("id", "summary")),
+            "call": str(id(call)),
+        }

@@ -178,7 +178,7 @@ def test_a_pause_and_a_cancel_say_who_and_the_run_starts_again_with_its_files(pa
     assert fits(page)
     second = started(page)
 
-    expect(status(page)).to_have_text("Quoted")
+    expect(status(page)).to_have_text("Verified")
     assert second != first and OLD["text"] in http.get(f"/api/runs/{second}/report.md").text
 
 
@@ -216,7 +216,7 @@ def test_a_failed_step_is_named_by_its_stage_and_its_parts_title(page, api, http
 
 def test_the_form_takes_a_languages_name_and_commas_and_refuses_in_its_own_words(page, http):
     fill_in(page, "Which is cheaper?")
-    page.get_by_role("radio", name="tech-comparison").check()
+    page.locator("[value=tech-comparison]").check()
     page.get_by_text("Length, audience").press("Enter")
     page.locator("[name=language]").fill("Elvish")
     press(page, "Start the research")

@@ -149,6 +149,7 @@ def test_a_decision_carries_the_tokens_name_whatever_the_request_says(people, wa
 
 def test_only_an_admin_raises_a_budget_by_any_way(people, verified):
     waiting = finish(people["owner"], approve_plan=True, budget_usd=2)
+    poor = finish(people["owner"], engine="claude", budget_usd="0.001")
     more, file = {"budget_usd": "10.01"}, ("a.md", OLD["text"])
     asked = {"question": "What does it cost?", **more}
     ways = {
@@ -161,7 +162,7 @@ def test_only_an_admin_raises_a_budget_by_any_way(people, verified):
         f"/runs/{verified}/ask": {"data": asked},
         f"/runs/{verified}/refresh": {"data": more},
         f"/api/runs/{waiting}/resume": {"json": {"budget_usd": 3}},
-        f"/runs/{waiting}/resume": {"data": {"budget_usd": 3}},
+        f"/runs/{poor}/resume": {"data": {"budget_usd": 3}},
         f"/runs/{waiting}/plan": {"data": {"budget_usd": 3, "p1.title": "Price", "p1.0.text": "How much?"}},
     }
 
