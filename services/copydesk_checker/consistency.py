@@ -72,7 +72,7 @@ async def _read(job: ModelJob, check: CheckContext, failed: set[str]) -> list[Ch
     texts = {f"earlier-{number}": text for number, text in enumerate(work.earlier, 1)}
     for claim in work.draft.claims.values():
         statement = work.statements.get(claim.id)
-        under = statement.about if statement else " > ".join(check.contexts[claim.id].under)
+        under = statement.about if statement else check.contexts[claim.id].under
         texts[claim.id] = f"{under}: {claim.text}" if under else claim.text
     asked = {claim.id: claim for claim in check.unsettled}
     order = {key: at for at, key in enumerate(texts)}

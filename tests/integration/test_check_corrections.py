@@ -79,7 +79,7 @@ async def test_a_report_is_read_whole_only_if_it_is_judged_in_several_batches(re
     seen = []
 
     def consistency(call):
-        seen.append(len(call.prompt["sentences"]))
+        seen.append([*call.prompt["sentences"].values()])
         return {"pairs": []}
 
     def write(call):
@@ -89,4 +89,4 @@ async def test_a_report_is_read_whole_only_if_it_is_judged_in_several_batches(re
     await research(consistency=consistency)
     assert not seen
     await research({"words": 2000}, consistency=consistency, write=write)
-    assert seen[0] > 85
+    assert len(seen[0]) > 85 and seen[0][-1].startswith("Findings: ")

@@ -117,7 +117,7 @@ async def test_a_run_scouts_browses_and_publishes_what_is_true_today(research, w
     run = await research(
         asking(pipeline="priced", official_sites={}),
         frame=plan,
-        research=reading({"reads": first}, {"reads": [f"{web.url(VENDOR, '/limits')} find upload size"]}),
+        research=reading({"reads": first}, {"reads": [f"{web.url(VENDOR, '/limits')} find upl size"]}),
         write=lambda call: writing(citing(call, OLD_LIMIT), citing(call, SKIPS)),
         judge=judge,
     )

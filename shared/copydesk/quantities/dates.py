@@ -71,7 +71,7 @@ _END = r"(?![.,:]?[0-9]|\w|%)"
 _TO = r" ?(?:[-–]|to|and|through|bis|au|al) ?"
 _BEFORE_MONTH = re.compile(
     rf"(?:(?<![\w.,:$€£])(?:({_DAY}){_NTH}\.?{_TO})?({_DAY}){_NTH}(?:\.? ?|[-/]| of | de )"
-    rf"|\b({'|'.join(_DAY_WORDS)}) of )$",
+    rf"|\b({'|'.join(_DAY_WORDS)}) of )\Z",
     re.I,
 )
 _AFTER_MONTH = re.compile(
@@ -80,9 +80,9 @@ _AFTER_MONTH = re.compile(
     rf"(?:\.?(?: ?, ?| of | de |[ /-])({_YEAR}){_END})?"
 )
 _YEAR_AFTER = re.compile(rf"\.?(?:(?:, ?| de |[ /-])({_YEAR})|-([0-9]{{2}})){_END}")
-_YEAR_BEFORE = re.compile(rf"\b({_YEAR})[ -]$")
+_YEAR_BEFORE = re.compile(rf"\b({_YEAR})[ -]\Z")
 _INTRODUCED = re.compile(
-    r"\b(?:in|since|until|through|by|for|from|to|of|early|late|mid|last|next|this|im|en)[ -]$", re.I
+    r"\b(?:in|since|until|through|by|for|from|to|of|early|late|mid|last|next|this|im|en)[ -]\Z", re.I
 )
 _MONTH = "(?:1[0-2]|0?[1-9])"
 _NUMERIC = re.compile(

@@ -73,14 +73,16 @@ _HEDGES = {
 }
 _HEDGE = {phrase: hedge for hedge, phrases in _HEDGES.items() for phrase in phrases.split(",")}
 _HEDGE_ENDS = {phrase.split()[-1] for phrase in _HEDGE}
-_HEDGE_SIGN = re.compile(r"(?:(?P<about>[~≈約约약])|(?P<over>>=?|≥|超过)|(?P<under><=?|≤)|(?P<nearly>近)) ?$")
+_HEDGE_SIGN = re.compile(
+    r"(?:(?P<about>[~≈約约약])|(?P<over>>=?|≥|超过)|(?P<under><=?|≤)|(?P<nearly>近)) ?\Z"
+)
 _HEDGE_AFTER = re.compile(
     r"(?P<over>\+(?![0-9])|-plus| or more|以上)|(?P<under> or less)"
     r"|(?P<about> or so| or thereabouts|-odd|-ish|,? \(?(?:when )?rounded|前後|左右)"
 )
 _PREFIX = re.compile(
     r"(?P<minus>(?<![^\s(\[:=|~≈])[-–]|\b(?i:minus|negative) )?"
-    rf"(?:(?<![A-Za-z])(?P<currency>{CURRENCY_SIGN}) ?(?P<inner>-)?)?$"
+    rf"(?:(?<![A-Za-z])(?P<currency>{CURRENCY_SIGN}) ?(?P<inner>-)?)?\Z"
 )
 # Most numbers follow a plain word or a line's start, and so need no search for a prefix.
 _NO_PREFIX = re.compile(r"(?<=[\n(])|(?<=[a-z0-9]{2}[a-z0-9,] )(?<!(?i:minus) )(?<!(?i:negative) )")
@@ -97,7 +99,7 @@ _PER = re.compile(
 )
 _RATE_BEFORE = re.compile(
     rf"\b({'|'.join(PERIOD_ADVERBS)}) (?:price|cost|fee|rate|revenue|salary|rent|charge)s?:? "
-    r"(?:(?:is|of|was|are) )?$",
+    r"(?:(?:is|of|was|are) )?\Z",
     re.I,
 )
 _RANGE = re.compile(r" ?[-–—~] ?|-? (?:to|or|bis|à|a) |-to-")

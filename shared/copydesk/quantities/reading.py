@@ -41,9 +41,9 @@ _VERSION = re.compile(
     r"(?P<dotted>[0-9]+(?:\.[0-9]+){2,}|[0-9]+(?:\.[0-9]+)?\.x\b))"
     r"(?:[-.]?(?P<stage>(?i:alpha|beta|rc)\.?[0-9]*)\b)?"
 )
-_LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]+|[A-Z][A-Za-z]*-|[A-Za-z]+[_^])$")
+_LETTERS_BEFORE = re.compile(r"(?:[A-Za-z]+|[A-Z][A-Za-z]*-|[A-Za-z]+[_^])\Z")
 _NOT_A_NAME = re.compile(rf"(?:{CURRENCY_SIGN}|FY|x|(?i:mid|pre|post|sub|top|under|over|early|late|to)-)")
-_NAME_BEFORE = re.compile(r"\b[A-Za-z]*[A-Z][\w.+#]* $")
+_NAME_BEFORE = re.compile(r"\b[A-Za-z]*[A-Z][\w.+#]* \Z")
 _CAPTION = re.compile(r"\([^()\n]{1,40}\)|\b(?i:thousands|millions|billions)\b|\bUnits?: [^|\n]{1,20}")
 _MAGNITUDE_WORD = re.compile(r"(\b(?i:mil+[ij]\w+|mil+[oóhõã]\w+|bil+[ijoóh]\w+)\b|[0-9][0-9.,]* \w+)")
 _FORM = re.compile(r"[0-9]{1,2}-[A-Z](?![\w-])")

@@ -132,8 +132,14 @@ def missing_values(
                 other for other in alike if figure.bare and terms(other.noun) == terms(figure.noun) != []
             ]
             shown = [*map(with_noun, counted or alike)]
-            is_breach = not figure.number.spelled or len(counted) == 1
+            is_breach = (not figure.number.spelled or len(counted) == 1) and not _is_printed(figure, stated)
             yield _missing("figure", with_noun(figure), shown, in_words=figure.number.spelled), is_breach
+
+
+def _is_printed(figure: Figure, stated: StatedValues) -> bool:
+    """Whether the evidence has a fraction's characters, as `24/7/365` has `24/7`. It may be no number."""
+    printed = re.compile(rf"(?<![\w.,/]){re.escape(figure.text)}(?![\w]|[.,]\d)")
+    return "/" in figure.digits and any(map(printed.search, stated.texts))
 
 
 def _is_there(claim: Values, figure: Figure, stated: StatedValues) -> bool:

@@ -160,3 +160,15 @@ def test_any_changed_value_is_caught(value, change, spelling):
     source = f"The count was {spelling.format(value)}."
     assert broken(f"It came to {spelling.format(value)}.", source) == []
     assert broken(f"It came to {spelling.format(value + change)}.", source) != []
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("It answers in 50–100ms.", "Specs\n50-100ms latency"),
+        ("It serves 300 queries a second.", "Each unit serves\n300 queries a second"),
+        ("Support is 24/7.", "On-call: 24/7/365"),
+    ],
+)
+def test_a_figure_is_found_at_the_start_of_a_line_and_within_an_idiom(claim, passage):
+    assert breaches(claim, [Evidence(passage)]) == []
