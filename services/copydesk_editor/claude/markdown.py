@@ -9,6 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from copydesk.contracts.draft import BlockKind, ChartForm, Claim, ClaimKind, Draft
 from copydesk.quantities.reading import read_values
+from copydesk.rules.links import addresses
 from copydesk.text import clip, sentences
 from copydesk_editor.claude.basis import with_derived_basis
 from copydesk_editor.claude.marks import MARK, Marks
@@ -129,10 +130,10 @@ class _Reader:
         return [self._claim(piece, around[:_MOST_INHERITED], is_worksheet) for piece in pieces]
 
     def _label(self, piece: _Piece, cells: Sequence[Claim]) -> Claim:
-        """A header or a caption. One with a figure and no mark is held to the evidence of its cells."""
+        """A header or a caption. An unmarked figure or address in it is held to its cells' evidence."""
         if piece.marks.passages or piece.marks.claims:
             return self._claim(piece)
-        if not any(map(str.isdigit, piece.text)):
+        if not any(map(str.isdigit, piece.text)) and not any(addresses(piece.text, ())):
             return prose(piece.text)
         citations = tuple(dict.fromkeys(passage for cell in cells for passage in cell.citations))
         basis = tuple(dict.fromkeys(claim for cell in cells for claim in cell.basis))

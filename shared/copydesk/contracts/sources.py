@@ -262,6 +262,6 @@ class Excerpt(Contract):
 
     @property
     def context(self) -> str:
-        """What a reader of the passage also sees: the title, the headings and the date."""
-        published = self.source.published.isoformat() if self.source.published else ""
-        return "\n".join(filter(None, [self.source.title, self.passage.locator, published]))
+        """What a reader of the passage also sees: the title, the headings and the dates."""
+        dates = [day.isoformat() for day in (self.source.published, self.source.updated) if day]
+        return "\n".join(filter(None, [self.source.title, self.passage.locator, *dates]))

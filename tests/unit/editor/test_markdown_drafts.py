@@ -77,3 +77,10 @@ def test_advice_lasts_until_the_next_heading_of_its_level():
 def test_text_that_cannot_be_a_draft_is_refused_with_the_cause(markdown, problem):
     with pytest.raises(ValueError, match=problem):
         read(markdown)
+
+
+def test_a_label_with_an_address_is_held_to_its_rows_passages():
+    draft = read("| Use | State |\n|-|-|\n| Search on example.com | Removed [P1] |\n| Chat | On [P1] |")
+
+    cited = {claim.text: bool(claim.citations) for claim in draft.claims.values()}
+    assert (cited["Search on example.com"], cited["Chat"]) == (True, False)

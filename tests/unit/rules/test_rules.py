@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from copydesk.readers import read_document
 from copydesk.rules import Evidence, breaches, examine
 from copydesk.text import sentences
 from tests.unit.rules.planted import CASES
+from tests.unit.rules.sources import excerpts
 
 
 def evidence(source, context=""):
@@ -172,3 +175,10 @@ def test_any_changed_value_is_caught(value, change, spelling):
 )
 def test_a_figure_is_found_at_the_start_of_a_line_and_within_an_idiom(claim, passage):
     assert breaches(claim, [Evidence(passage)]) == []
+
+
+def test_the_year_in_which_a_page_was_updated_counts_as_stated():
+    [page] = excerpts("The gateway is in production.", updated=date(2024, 3, 13))
+
+    assert breaches("The gateway was in production in 2024.", [Evidence.of(page)]) == []
+    assert breaches("The gateway was in production in 2025.", [Evidence.of(page)]) != []
