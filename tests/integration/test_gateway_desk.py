@@ -101,7 +101,7 @@ def test_a_request_with_files_is_watched_its_conflict_settled_and_a_claims_evide
     page.keyboard.press("1" if won["name"] in left.inner_text() else "2")
     page.keyboard.type("Sales confirmed it")
     arrive(page, "Enter")
-    expect(status(page)).to_have_text("Quoted")
+    expect(status(page)).to_have_text("Verified")
     expect(page.locator(".decided")).to_contain_text(re.compile("Sales confirmed it.*Zoë", re.DOTALL))
 
     page.get_by_role("link", name="Revisions").click()
@@ -157,7 +157,7 @@ def test_the_queue_is_worked_through_by_keyboard_and_suggestions_are_applied_tog
     page.keyboard.press("b")
     page.keyboard.type("Say it as the source does")
     arrive(page, "Enter")
-    expect(status(page)).to_have_text("Quoted")
+    expect(status(page)).to_have_text("Verified")
     page.get_by_role("button", name="Apply all suggestions").click()
     expect(page.locator(".decided li")).to_have_count(4)
 

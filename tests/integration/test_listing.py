@@ -28,7 +28,7 @@ def test_the_desk_leads_with_what_needs_a_person_and_filters_by_keyboard(browser
         links = page.locator(".runs a").evaluate_all("all => all.map(each => each.pathname)")
         assert links == [f"/runs/{runs[1]}/plan", f"/runs/{runs[0]}/review", f"/runs/{runs[2]}"]
         tabs = page.get_by_role("navigation", name="Status").get_by_role("link")
-        expect(tabs).to_have_text(["All 3", "Needs review 1", "Paused 1", "Verified 1"])
+        expect(tabs).to_have_text(["All 3", "Needs review 1", "Paused 1", "Finished 1"])
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 
         tabs.last.focus()
