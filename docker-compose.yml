@@ -41,6 +41,15 @@ x-model: &model
   ANTHROPIC_AUTH_TOKEN:
   ANTHROPIC_BASE_URL:
 
+# The librarian's web search is Anthropic's, so it gets none of these.
+x-other-models: &other-models
+  OPENAI_API_KEY:
+  OPENAI_BASE_URL:
+  GEMINI_API_KEY:
+  OPENROUTER_API_KEY:
+  OLLAMA_API_KEY:
+  OLLAMA_BASE_URL:
+
 x-container: &container
   image: copydesk
   pull_policy: never
@@ -129,7 +138,7 @@ services:
     <<: *service
     command: [serve, editor]
     environment:
-      <<: [*settings, *model]
+      <<: [*settings, *model, *other-models]
       COPYDESK_NATS_USER: editor
       COPYDESK_NATS_PASSWORD: ${COPYDESK_EDITOR_PASSWORD:?run deploy/make-secrets.sh}
 
@@ -137,7 +146,7 @@ services:
     <<: *service
     command: [serve, checker]
     environment:
-      <<: [*settings, *model]
+      <<: [*settings, *model, *other-models]
       COPYDESK_NATS_USER: checker
       COPYDESK_NATS_PASSWORD: ${COPYDESK_CHECKER_PASSWORD:?run deploy/make-secrets.sh}
 
@@ -162,7 +171,7 @@ services:
     profiles: [cli]
     command: [doctor]
     environment:
-      <<: [*settings, *model]
+      <<: [*settings, *model, *other-models]
       COPYDESK_NATS_USER: operator
       COPYDESK_NATS_PASSWORD: ${COPYDESK_OPERATOR_PASSWORD:?run deploy/make-secrets.sh}
 

@@ -9,7 +9,9 @@ from hypothesis import settings
 
 # At import, so that no fixture of any scope and no child process can see a credential.
 for name in list(os.environ):
-    if name.startswith(("ANTHROPIC_", "CLAUDE", "COPYDESK_")):
+    if name.startswith(
+        ("ANTHROPIC_", "CLAUDE", "COPYDESK_", "OPENAI_", "OPENROUTER_", "OLLAMA_", "GEMINI_", "GOOGLE_")
+    ):
         del os.environ[name]
 
 if shutil.which("chromium"):

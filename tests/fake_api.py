@@ -1,4 +1,7 @@
-"""A fake Messages API on loopback. It speaks to the real SDK, and keeps its own bill at its own prices."""
+"""A fake model API on loopback, in Anthropic's, OpenAI's and Gemini's forms.
+
+It speaks to the real client libraries, and keeps its own bill at its own prices.
+"""
 
 import json
 import re
@@ -20,7 +23,12 @@ PRICES = {
     "claude-haiku-5-5": (0.1, 0.5),
     "claude-sonnet-5": (2, 10),
     "claude-opus-4-8": (5, 25),
+    "gpt-6.1-sol": (2, 10),
+    "openai/gpt-6.1-sol": (2, 10),
+    "gemini-3.8-flash": (1.5, 7.5),
+    "llama3": (0, 0),
 }
+CHARACTERS_A_TOKEN = 2.5
 SEARCH_USD = Decimal("0.01")
 
 
@@ -75,6 +83,8 @@ class Call:
     raw: bytes
     body: dict = field(init=False)
     answer: object = None
+    sent: dict | None = None
+    """The body as it came, if that was another provider's form."""
     usd: Decimal = Decimal(0)
     usage: dict = field(default_factory=dict)
     started: float = field(default_factory=time.monotonic)
@@ -92,6 +102,33 @@ class Call:
         self.prompt = {} if searches else _merged(self.text)
         self.role = "search" if searches else fake_model.role_of(self)
         self.question = self.prompt.get("request", {}).get("question", "")
+
+
+def tokens(characters):
+    return int(characters / CHARACTERS_A_TOKEN)
+
+
+def _as_messages(path, raw):
+    """Rewrite a request to OpenAI or Gemini as the same request to Anthropic."""
+    body = json.loads(raw)
+    if path.endswith("/chat/completions"):
+        system, user = (each["content"] for each in body["messages"])
+        model, limit = body["model"], body.get("max_tokens") or body["max_completion_tokens"]
+        schema = body["response_format"]["json_schema"]["schema"]
+    else:
+        system, user = (_text(each["parts"]) for each in (body["systemInstruction"], *body["contents"]))
+        model, limit = re.search(r"models/(.+):", path)[1], body["generationConfig"]["maxOutputTokens"]
+        schema = body["generationConfig"]["responseJsonSchema"]
+    same = {
+        "model": model,
+        "max_tokens": limit,
+        "system": system,
+        "messages": [{"role": "user", "content": user}],
+        "tools": [{"name": "StructuredOutput", "input_schema": schema}],
+    }
+    call = Call(json.dumps(same, ensure_ascii=False).encode())
+    call.sent = body
+    return call
 
 
 def _text(content):
@@ -134,12 +171,12 @@ class Script:
 
     def charge(self, call):
         """Put the call on the bill, and give its tokens."""
-        written = len(json.dumps(call.answer, default=str)) // 4 + self.thinking
+        written = tokens(len(json.dumps(call.answer, default=str))) + self.thinking
         read, limit = len(call.raw), call.body["max_tokens"]
         written = limit if isinstance(call.answer, Truncated) else written
-        read, written = (read, limit) if self.bills_most else (read // 4, min(written, limit))
+        read, written = (read, limit) if self.bills_most else (tokens(read), min(written, limit))
         price_in, price_out = (Decimal(str(each)) for each in PRICES[call.model])
-        reused, stored = (size if self.bills_most else size // 4 for size in self._through_cache(call))
+        reused, stored = (size if self.bills_most else tokens(size) for size in self._through_cache(call))
         fresh = read - reused - stored
         weighted = fresh + reused * Decimal("0.1") + stored * Decimal("1.25")
         call.usd = (weighted * price_in + written * price_out) / 1_000_000
@@ -187,6 +224,11 @@ class FakeApi:
         self._server.api = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.env = {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": KEY}
+        self.other_env = {
+            **{f"{name}_BASE_URL": f"{self.url}/v1" for name in ("OPENAI", "OPENROUTER", "OLLAMA")},
+            **{f"{name}_API_KEY": KEY for name in ("OPENAI", "OPENROUTER", "OLLAMA", "GEMINI")},
+            "GOOGLE_GEMINI_BASE_URL": self.url,
+        }
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
@@ -221,9 +263,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.close_connection = True
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         try:
-            if KEY not in (self.headers["x-api-key"] or self.headers["Authorization"] or ""):
+            if not any(
+                KEY in self.headers.get(name, "") for name in ("x-api-key", "Authorization", "x-goog-api-key")
+            ):
                 return self._refuse(Status(401))
-            call = Call(raw)
+            call = Call(raw) if "/messages" in self.path else _as_messages(self.path, raw)
             script = self.server.api.take(call)
             if isinstance(call.answer, Status):
                 return self._refuse(call.answer)
@@ -231,7 +275,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._begin()
                 self._send("error", error={"type": "overloaded_error", "message": "Overloaded"})
                 return self.wfile.write(b"0\r\n\r\n")
-            return self._stream(call, script)
+            return self._stream_text(call, script) if call.sent else self._stream(call, script)
         except (ConnectionError, json.JSONDecodeError):
             return None  # The client was killed.
 
@@ -247,6 +291,7 @@ class _Handler(BaseHTTPRequestHandler):
             "message": f"Fake {status.code}",
         }
         error |= {"details": {"error_code": status.error_code}} if status.error_code else {}
+        error["code"] = status.error_code or status.code
         body = json.dumps({"type": "error", "error": error}).encode()
         self.send_response(status.code)
         if status.retry_after:
@@ -284,17 +329,59 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"0\r\n\r\n")
         call.finished = time.monotonic()
 
+    def _stream_text(self, call, script):
+        """Answer as OpenAI or Gemini does: with the JSON as text, and the count at the end."""
+        [(_, delta)], stop_reason = _blocks(call)
+        text, usage = delta.get("text") or delta["partial_json"], script.charge(call)
+        piece = _gemini_piece if "contents" in call.sent else _openai_piece
+        self._begin()
+        self._write(f"data: {json.dumps(piece(call, text[:5]))}")
+        if self._client_left(600 if isinstance(call.answer, Hang) else script.delay_s):
+            return
+        if isinstance(call.answer, Cut):
+            return
+        self._write(f"data: {json.dumps(piece(call, text[5:], stop_reason, usage, script.thinking))}")
+        self.wfile.write(b"0\r\n\r\n")
+        call.finished = time.monotonic()
+
     def _client_left(self, wait_s):
         return bool(select.select([self.connection], [], [], wait_s)[0])
 
     def _send(self, kind, **fields):
-        data = f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+        self._write(f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}")
+
+    def _write(self, event):
+        data = f"{event}\n\n".encode()
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
         # A reply that arrives in one burst loses its stop reason in the SDK.
         time.sleep(0.004)
 
     def log_message(self, *_):
         pass
+
+
+def _openai_piece(call, text, stop_reason=None, usage=None, thinking=0):
+    reason = stop_reason and {"max_tokens": "length", "refusal": "content_filter"}.get(stop_reason, "stop")
+    counted = usage and {
+        "prompt_tokens": usage["input_tokens"],
+        "completion_tokens": usage["output_tokens"],
+        "total_tokens": usage["input_tokens"] + usage["output_tokens"],
+        "completion_tokens_details": {"reasoning_tokens": thinking},
+    }
+    choice = {"index": 0, "delta": {"role": "assistant", "content": text}, "finish_reason": reason}
+    named = {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": call.model}
+    return {**named, "provider": "Fake", "choices": [choice], "usage": counted}
+
+
+def _gemini_piece(call, text, stop_reason=None, usage=None, thinking=0):
+    reason = stop_reason and {"max_tokens": "MAX_TOKENS", "refusal": "SAFETY"}.get(stop_reason, "STOP")
+    counted = usage and {
+        "promptTokenCount": usage["input_tokens"],
+        "candidatesTokenCount": usage["output_tokens"] - thinking,
+        "thoughtsTokenCount": thinking,
+    }
+    candidate = {"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": reason}
+    return {"candidates": [candidate], "usageMetadata": counted, "modelVersion": call.model}
 
 
 def _blocks(call):

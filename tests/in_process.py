@@ -27,7 +27,7 @@ class ScriptedModel:
     def __init__(self, api):
         self._api = api
 
-    async def prepare(self):
+    async def prepare(self, model):
         """It needs no credentials."""
 
     async def send(self, request):

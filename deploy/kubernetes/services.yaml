@@ -107,6 +107,15 @@ spec:
             - name: COPYDESK_NATS_PASSWORD
               valueFrom:
                 secretKeyRef: {name: copydesk, key: COPYDESK_EDITOR_PASSWORD}
+            - name: OPENAI_API_KEY
+              valueFrom:
+                secretKeyRef: {name: copydesk, key: OPENAI_API_KEY, optional: true}
+            - name: GEMINI_API_KEY
+              valueFrom:
+                secretKeyRef: {name: copydesk, key: GEMINI_API_KEY, optional: true}
+            - name: OPENROUTER_API_KEY
+              valueFrom:
+                secretKeyRef: {name: copydesk, key: OPENROUTER_API_KEY, optional: true}
             - name: ANTHROPIC_API_KEY
               valueFrom:
                 secretKeyRef: {name: copydesk, key: ANTHROPIC_API_KEY, optional: true}
@@ -135,6 +144,15 @@ spec:
             - name: COPYDESK_NATS_PASSWORD
               valueFrom:
                 secretKeyRef: {name: copydesk, key: COPYDESK_CHECKER_PASSWORD}
+            - name: OPENAI_API_KEY
+              valueFrom:
+                secretKeyRef: {name: copydesk, key: OPENAI_API_KEY, optional: true}
+            - name: GEMINI_API_KEY
+              valueFrom:
+                secretKeyRef: {name: copydesk, key: GEMINI_API_KEY, optional: true}
+            - name: OPENROUTER_API_KEY
+              valueFrom:
+                secretKeyRef: {name: copydesk, key: OPENROUTER_API_KEY, optional: true}
             - name: ANTHROPIC_API_KEY
               valueFrom:
                 secretKeyRef: {name: copydesk, key: ANTHROPIC_API_KEY, optional: true}

@@ -23,10 +23,10 @@ from copydesk.contracts.budget import (
     Settled,
 )
 from copydesk.contracts.view import RunView
+from copydesk.llm.prices import Prices, Unpriced
 from copydesk.settings import Settings
 from copydesk_budget.accounts import Limits, admit
 from copydesk_budget.ledger import Ledger
-from copydesk_budget.prices import Prices, Unpriced
 
 log = structlog.get_logger()
 T = TypeVar("T")

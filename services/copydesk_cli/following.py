@@ -29,7 +29,7 @@ from copydesk.contracts.view import RunView
 from copydesk.pipelines.engines import abilities_of
 from copydesk.report import files
 from copydesk.report.references import account, caveats, judge_record
-from copydesk.settings import NO_CREDENTIALS, has_credentials
+from copydesk.settings import Settings
 from copydesk.sources.skipped import lines_for
 from copydesk.text import clip, counted
 from copydesk_cli.console.terminal import COLOURS, EXIT_CODES, err, say, table, tell, tell_waiting, user
@@ -253,15 +253,16 @@ async def send_request(stack: Stack, request: ResearchRequest, sources: list[r.L
 async def need_workers(stack: Stack, engine: Engine) -> None:
     """Start any missing services. A key is needed only if the workers are to be this command's own."""
     if not await stack.is_shared("editor"):
-        require_credentials(engine)
-    elif abilities_of(engine).needs_credentials and has_credentials():
+        # The checker is the last to work, so without this its missing key would show only after spending.
+        require_credentials(stack.settings, engine, "checker")
+    elif abilities_of(engine).needs_credentials and not stack.settings.missing_credentials("checker"):
         tell("The services that are already up do the work, with their own key and endpoint.")
     await stack.need(*SERVICES)
 
 
-def require_credentials(engine: Engine) -> None:
-    if abilities_of(engine).needs_credentials and not has_credentials():
-        raise BadInput(NO_CREDENTIALS)
+def require_credentials(settings: Settings, engine: Engine, *services: str) -> None:
+    if abilities_of(engine).needs_credentials and (advice := settings.missing_credentials(*services)):
+        raise BadInput(advice)
 
 
 async def resume_run(stack: Stack, run_id: str, order: Resume, out: Path | None) -> int:

@@ -1,8 +1,8 @@
 if __name__ == "__main__":
     from functools import partial
 
-    from copydesk.llm.claude import ClaudeModel
+    from copydesk.llm.routing import AnyModel
     from copydesk.service.app import serve
     from copydesk_editor.wiring import wire
 
-    serve("editor", partial(wire, model=ClaudeModel()))
+    serve("editor", partial(wire, model=AnyModel()))

@@ -20,7 +20,7 @@ from copydesk.contracts.view import RunView
 from copydesk.pipelines.definitions import AUDIT, Definitions
 from copydesk.pipelines.engines import best_engine
 from copydesk.report import files
-from copydesk.settings import Settings, has_credentials
+from copydesk.settings import Settings
 from copydesk.usecases import check
 
 log = structlog.get_logger()
@@ -48,7 +48,9 @@ class Backend:
     @property
     def engine(self) -> Engine:
         """The engine to offer by default."""
-        return best_engine(has_credentials=has_credentials() or not self.launched)
+        return best_engine(
+            has_credentials=not (self.launched and self.settings.missing_credentials("checker"))
+        )
 
     async def start(self, request: ResearchRequest) -> str:
         run_id = request.id or new_run_id()

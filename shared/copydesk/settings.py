@@ -18,20 +18,9 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from copydesk.contracts.base import Name
+from copydesk.providers import missing_credentials
 
 _Dollars = Annotated[Decimal, Field(ge=0)]
-_CREDENTIALS = (
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_VERTEX",
-)
-
-NO_CREDENTIALS = "The claude engine has no credentials. Set ANTHROPIC_API_KEY, or use --engine extractive."
-
-
-def has_credentials() -> bool:
-    return any(os.environ.get(name) for name in _CREDENTIALS)
 
 
 class Price(BaseModel):
@@ -144,6 +133,19 @@ class Settings(BaseSettings):
         usual = self.checker_model == type(self).model_fields["checker_model"].default
         judges = self.checker_fallback_model or ("claude-opus-4-8" if usual else None)
         return None if judges in (self.editor_model, editors) else judges
+
+    def models_of(self, service: str) -> tuple[str, ...]:
+        """The models that a service calls, unless a pipeline names another."""
+        models: dict[str, list[str | None]] = {
+            "editor": [self.editor_model],
+            "checker": [self.checker_model, self.model_of_the_panel],
+            "librarian": [None if self.searxng_url else self.search_model],
+        }
+        return tuple(dict.fromkeys(filter(None, models.get(service, ()))))
+
+    def missing_credentials(self, *services: str) -> str:
+        """Say which key these services lack. Empty if they lack none."""
+        return missing_credentials(*(model for each in services for model in self.models_of(each)))
 
     def time_for(self, max_tokens: int) -> float:
         """The time limit for one request: the setting, or else what Anthropic's client would allow."""

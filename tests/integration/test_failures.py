@@ -11,8 +11,8 @@ import pytest
 from copydesk.contracts.budget import Usage
 from copydesk.contracts.commands import Resume
 from copydesk.llm.billing import RequestFailed
-from copydesk.llm.claude import ClaudeModel
 from copydesk.llm.model import ModelRequest
+from copydesk.llm.routing import ClaudeModel
 from tests import fake_model as model
 from tests.fake_api import KEY, REFUSAL, Cut, Hang, Overloaded, Prose, Status, Truncated
 from tests.integration.conftest import PRICES

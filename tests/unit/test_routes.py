@@ -3,9 +3,9 @@ from decimal import Decimal
 import pytest
 
 from copydesk.contracts.budget import Usage
-from copydesk.llm.providers import can_search_the_web, surcharge
+from copydesk.llm.prices import Prices
+from copydesk.providers import can_search_the_web, surcharge
 from copydesk.settings import Settings
-from copydesk_budget.prices import Prices
 
 BEDROCK, VERTEX = {"CLAUDE_CODE_USE_BEDROCK": "1"}, {"CLAUDE_CODE_USE_VERTEX": "1"}
 

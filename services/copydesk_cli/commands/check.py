@@ -17,7 +17,7 @@ from copydesk.pipelines.engines import best_engine
 from copydesk.readers.folders import as_text
 from copydesk.report import files
 from copydesk.runs.state import RunState
-from copydesk.settings import Settings, has_credentials
+from copydesk.settings import Settings
 from copydesk.text import counted
 from copydesk.usecases.check import CheckOptions, request_for, result_of, with_closest_passages
 from copydesk_cli.checking import claim_lines, documents, output
@@ -149,7 +149,7 @@ class _Checks:
 
 
 def _default_engine() -> Engine:
-    return best_engine(has_credentials=has_credentials())
+    return best_engine(has_credentials=not load_settings().missing_credentials("checker"))
 
 
 async def _check_lines(settings: Settings, options: CheckOptions, path: Path, out: Path | None) -> int:

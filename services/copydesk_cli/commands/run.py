@@ -99,7 +99,7 @@ async def run(
         tell("Each of Anthropic's web searches reserves about $0.82, so this run may pause early.", "yellow")
     waits = context.info_name == "run"
     if waits and not (settings.nats_url or Address.read(settings.data_dir)):
-        require_credentials(asked.engine)
+        require_credentials(settings, asked.engine, "editor", "checker")
     async with attach(settings) as stack:
         if not waits:
             return await _submit(stack, asked, sources)

@@ -13,7 +13,6 @@ from copydesk.client.local import Address, GatewaySettings
 from copydesk.client.waiting import announce_if_slow
 from copydesk.contracts.base import explain
 from copydesk.service.logs import redact
-from copydesk.settings import has_credentials
 from copydesk_cli.console.terminal import command, load_settings, tell, tell_waiting
 from copydesk_cli.launcher.stack import LAUNCHER, SERVABLE, Stack, attach
 
@@ -41,8 +40,8 @@ async def up(
             f"The review desk is at {desk}/?{urlencode({'token': secret})}",
             "green",
         )
-        if not has_credentials():
-            tell("ANTHROPIC_API_KEY is not set, so only the extractive engine will work.", "yellow")
+        if advice := settings.missing_credentials("editor", "checker"):
+            tell(advice, "yellow")
         await stopping.wait()
 
 

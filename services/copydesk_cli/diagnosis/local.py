@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import httpx
 
-from copydesk.llm.providers import (
+from copydesk.pipelines import Definitions
+from copydesk.providers import (
     SEARXNG_HEADERS,
     can_search_the_web,
     cloud,
+    provider_of,
     searxng_advice,
     searxng_endpoint,
 )
-from copydesk.pipelines import Definitions
-from copydesk.service.health import HealthReport, models_of, readable_collections
-from copydesk.settings import Settings, has_credentials
+from copydesk.service.health import HealthReport, readable_collections
+from copydesk.settings import Settings
 from copydesk.text import counted
 
 _PATIENCE_S = 10
@@ -72,18 +73,22 @@ async def credentials(settings: Settings, conditions: Sequence[HealthReport]) ->
     workers = [each for each in conditions if each.service in ("editor", "checker")]
     found = []
     without = sorted({each.service for each in workers if not each.has_credentials})
-    if without or not (workers or has_credentials()):
+    if without or (not workers and settings.missing_credentials("editor", "checker")):
         whose = f"The {' and the '.join(without)}" if without else "This shell"
         found.append(
             Finding(
                 "warning",
                 "credentials",
                 f"{whose}: no model credentials, so only --engine extractive works.",
-                "Set ANTHROPIC_API_KEY in .env" + (", and restart the services." if without else "."),
+                f"Set {_keys_of(settings, without)} in .env"
+                + (", and restart the services." if without else "."),
             )
         )
-    if os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN"):
-        found += await _try_key({*models_of("editor", settings), *models_of("checker", settings)})
+    claude = {
+        m for m in (*settings.models_of("editor"), *settings.models_of("checker")) if not provider_of(m)
+    }
+    if claude and can_search_the_web():
+        found += await _try_key(claude)
     elif not found:
         found.append(Finding("ok", "credentials", "They are set, but cannot be tried from here."))
     if settings.editor_model == settings.checker_model:
@@ -96,6 +101,14 @@ async def credentials(settings: Settings, conditions: Sequence[HealthReport]) ->
             )
         )
     return found
+
+
+def _keys_of(settings: Settings, services: Sequence[str]) -> str:
+    """Name the keys that the services' models need."""
+    used = [
+        provider_of(model) for each in services or ("editor", "checker") for model in settings.models_of(each)
+    ]
+    return " and ".join(sorted({each.key_variables[0] if each else "ANTHROPIC_API_KEY" for each in used}))
 
 
 async def _try_key(models: set[str]) -> list[Finding]:

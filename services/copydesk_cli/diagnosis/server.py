@@ -10,7 +10,7 @@ from copydesk.bus.connection import BUS_ERRORS, Bus, Unreachable
 from copydesk.bus.replicas import replies
 from copydesk.client import CopydeskError, NoServer, connect
 from copydesk.contracts.budget import Quote, QuoteRequest, Usage
-from copydesk.service.health import HealthReport, models_of
+from copydesk.service.health import HealthReport
 from copydesk.service.logs import redact
 from copydesk.settings import Settings
 from copydesk.text import counted
@@ -52,7 +52,7 @@ async def examine(settings: Settings, models: set[str]) -> tuple[list[Finding], 
                 # Another command's services work for that command alone.
                 conditions = []
                 found += await _start_unpaid(stack)
-            known = [each.models for each in conditions] or [models_of(each, settings) for each in _SERVICES]
+            known = [each.models for each in conditions] or [settings.models_of(each) for each in _SERVICES]
             found += await _prices(stack.client.bus, models.union(*known))
     except NoServer as error:
         fixes = (fix for sign, fix in _CONNECTING.items() if sign in str(error).lower())

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from copydesk.contracts.base import plainly
-from copydesk.settings import NO_CREDENTIALS
+from copydesk.providers import NO_CREDENTIALS
 
 NO_KEY = "Claude has no key here. Choose Extractive, or ask whoever runs Copydesk to set ANTHROPIC_API_KEY."
 

@@ -15,7 +15,7 @@ from copydesk.contracts.tasks import Failure
 from copydesk.contracts.versions import version_in, without_version
 from copydesk.contracts.web import WebFilters, WebResult, WebSearch, host_of
 from copydesk.llm.billing import BudgetClient, Receipt, RequestFailed, failure_kind
-from copydesk.llm.providers import REGIONAL, can_search_the_web, surcharge
+from copydesk.providers import REGIONAL, can_search_the_web, surcharge
 from copydesk.readers import Unreadable
 from copydesk.readers.sandbox import parse
 from copydesk.service.job import RunHasStopped, TaskFailure

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 
 from copydesk.contracts.base import Contract
 from copydesk.contracts.web import WebResult, host_of
-from copydesk.llm.providers import SEARXNG_HEADERS, searxng_advice, searxng_endpoint
+from copydesk.providers import SEARXNG_HEADERS, searxng_advice, searxng_endpoint
 from copydesk.readers.metadata import stated_date
 from copydesk.text import clip
 

@@ -1,1 +1,1 @@
-"""Model calls, their billing, and the agent loop. Only `sdk.py` touches claude-agent-sdk."""
+"""Model calls, their billing, and the agent loop. Only `sdk.py` and `direct.py` touch a client library."""

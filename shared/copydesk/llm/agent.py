@@ -1,5 +1,6 @@
 """The agent loop, run by code: one billed request a turn, ended by limits, by the agent or by validation."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -17,6 +18,7 @@ from copydesk.llm.evidence import EvidencePool, Lookups
 from copydesk.llm.lookups import look_up
 from copydesk.llm.model import ModelJob, ModelReply, ModelRequest
 from copydesk.llm.schema import Bounds, in_words, schema_of
+from copydesk.providers import provider_of
 from copydesk.service.job import TaskFailure
 from copydesk.service.journal import Journal
 from copydesk.text import clip
@@ -60,6 +62,14 @@ class Unusable(Exception):
 @cache
 def prompt_file(package: str, name: str) -> str:
     return (files(package) / "prompts" / f"{name}.md").read_text("utf-8").strip()
+
+
+def how_to_answer(model: str, schema: dict[str, Any]) -> str:
+    """The instruction for the answer's form. Not every server shows its model a schema that it enforces."""
+    if provider_of(model):
+        written = json.dumps(schema, ensure_ascii=False)
+        return f"Answer with one JSON object and nothing else. Its schema: {written}"
+    return "Answer by calling the StructuredOutput tool once. Nothing else that you write is read."
 
 
 @dataclass
@@ -151,7 +161,7 @@ class Agent:
 
     @property
     def _is_claude(self) -> bool:
-        return "claude" in self.model
+        return "claude" in self.model and not provider_of(self.model)
 
     def _schema(self, form: type[Form], bounds: Bounds, rounds: int) -> dict[str, Any]:
         """Claude gets one schema for a role, since a changed tool voids the prompt cache.
@@ -166,7 +176,7 @@ class Agent:
         """Validate a reply. A form that comes without its `result` wrapper is taken as the result."""
         answer = reply.answer
         if reply.truncated or answer is None:
-            raise ValueError("the answer was prose, where a call of the StructuredOutput tool is needed")
+            raise ValueError("the answer was prose, where structured output is needed")
         shape: type[Turn[F]] = Turn[form]  # type: ignore[valid-type]
         if self.can_search and answer.keys().isdisjoint(form.model_fields):
             return shape.model_validate(answer)
@@ -213,13 +223,14 @@ class Agent:
         self, number: int, conversation: Conversation, marks: tuple[int, ...], schema: dict[str, Any]
     ) -> ModelReply:
         job = self.job
-        await job.model.prepare()
+        await job.model.prepare(self.model)
         shared = [
             "protocol",
             *["lookups"] * self.can_search,
             *["web"] * (self.can_search and job.task.brief.web),
         ]
         protocol = [prompt_file(__package__, name) for name in shared]
+        protocol.insert(1, how_to_answer(self.model, schema))
         request = ModelRequest(
             model=self.model,
             system="\n\n".join(filter(None, [self.instructions, job.task.options.prompt, *protocol])),

@@ -29,12 +29,19 @@ from copydesk.contracts.view import RunView
 from copydesk.service.job import RunHasStopped, TaskFailure
 from copydesk.service.journal import Journal
 from copydesk.settings import Settings
+from copydesk.text import clip
 
 log = structlog.get_logger()
 
 _SETTLING_TIME_S = 30
 _QUIET_WAIT_S = 60
 _LONGEST_WAIT_S = 3_600
+_FIXES = {
+    400: "Check the account's credit, and that the model takes a prompt of this size.",
+    402: "Add credit to the account.",
+    403: "Check that the key may use this model.",
+    413: "Lower COPYDESK_EVIDENCE_CHARS.",
+}
 SPEND_LIMIT = "enforced_spend_limit_reached"
 """It comes as a 429, and lasts until the month ends."""
 
@@ -53,6 +60,17 @@ class RequestFailed(TaskFailure):
         super().__init__(kind, message, retry_after_s)
         self.usage = usage
         self.status = status
+
+
+def refusal(model: str, status: int, said: str, fix: str | None = None) -> str:
+    """The message for a request that the API refused, with what to do about it."""
+    fix = fix or _FIXES.get(status, "")
+    return " ".join(f"The API refused {model} with status {status}. {fix} ({clip(said, 300)})".split())
+
+
+def timed_out(model: str, timeout_s: float) -> RequestFailed:
+    fix = "COPYDESK_AGENT_TIMEOUT_S, or the stage's timeout_s, sets that limit."
+    return RequestFailed("transient", f"{model} gave no answer in {timeout_s:.0f} s. {fix}", None)
 
 
 def seconds_to_wait(retry_after: str | None) -> float | None:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from copydesk.contracts.budget import Usage
 from copydesk.contracts.tasks import Output
 from copydesk.llm.billing import Receipt
-from copydesk.llm.providers import REGIONAL
+from copydesk.providers import REGIONAL
 from copydesk.service.job import Job
 
 # What the SDK and the provider add to our text: a preamble, and the tool's description and framing.
@@ -64,8 +64,8 @@ class ModelReply(Receipt):
 class Model(Protocol):
     """Where a worker's model calls go. A service's wiring chooses one."""
 
-    async def prepare(self) -> None:
-        """Get ready, before any money is reserved. Raises `TaskFailure` if no request could succeed."""
+    async def prepare(self, model: str) -> None:
+        """Get ready for this model, before any money is reserved. Raises `TaskFailure` if it has no key."""
 
     async def send(self, request: ModelRequest) -> ModelReply:
         """Make exactly one billed request. Raises `RequestFailed`. Cancelling it ends the request at once."""

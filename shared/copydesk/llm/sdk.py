@@ -16,25 +16,18 @@ from typing import Any
 import claude_agent_sdk as sdk
 
 from copydesk.contracts.budget import Usage
-from copydesk.llm.billing import SPEND_LIMIT, RequestFailed, failure_kind
+from copydesk.llm.billing import SPEND_LIMIT, RequestFailed, failure_kind, refusal, timed_out
 from copydesk.llm.cli_diagnostics import DIAGNOSTICS, Diagnostics
 from copydesk.llm.model import ModelReply, ModelRequest
-from copydesk.llm.providers import cloud, surcharge
+from copydesk.providers import cloud, surcharge
 from copydesk.service import die_with_parent
 from copydesk.text import clip
 
-_FIXES = {
-    400: "Check the account's credit, and that the model takes a prompt of this size.",
-    401: "Check ANTHROPIC_API_KEY.",
-    402: "Add credit to the account.",
-    403: "Check that the key may use this model.",
-    404: "Check COPYDESK_EDITOR_MODEL, COPYDESK_CHECKER_MODEL and ANTHROPIC_BASE_URL.",
-    413: "Lower COPYDESK_EVIDENCE_CHARS.",
-}
+_NOT_FOUND_FIX = "Check COPYDESK_EDITOR_MODEL, COPYDESK_CHECKER_MODEL and ANTHROPIC_BASE_URL."
 _CREDENTIAL_FIXES = {
     "Bedrock": "Check the AWS credentials and AWS_REGION.",
     "Vertex": "Check the Google Cloud credentials and ANTHROPIC_VERTEX_PROJECT_ID.",
-    "": _FIXES[401],
+    "": "Check ANTHROPIC_API_KEY.",
 }
 _NO_CLOUD_CREDENTIALS = re.compile(r"Could not load (AWS|Google Cloud|the default) credentials")
 _NO_PROBES = {
@@ -68,7 +61,7 @@ async def send(request: ModelRequest) -> ModelReply:
         try:
             await asyncio.wait([listening], timeout=request.timeout_s)
         finally:
-            timed_out = not listening.done()
+            late = not listening.done()
             # The SDK gives a cancelled CLI five more seconds, in which it can spend.
             while not listening.done():
                 with contextlib.suppress(OSError, ValueError):
@@ -76,11 +69,8 @@ async def send(request: ModelRequest) -> ModelReply:
                 await asyncio.wait([listening], timeout=0.1)
         listening.result()
         seen.diagnostics.read(folder)
-    if timed_out and seen.result is None:
-        fix = "COPYDESK_AGENT_TIMEOUT_S, or the stage's timeout_s, sets that limit."
-        raise RequestFailed(
-            "transient", f"{request.model} gave no answer in {request.timeout_s:.0f} s. {fix}", None
-        )
+    if late and seen.result is None:
+        raise timed_out(request.model, request.timeout_s)
     return _reply(request, seen)
 
 
@@ -183,12 +173,12 @@ def _note(message: sdk.Message, seen: _Seen) -> None:
 def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
     status, diagnostics = seen.result.api_error_status if seen.result else None, seen.diagnostics
     if not seen.started and status:
-        fix = _CREDENTIAL_FIXES[cloud()] if status == 401 else _FIXES.get(status, "")
+        fix = {401: _CREDENTIAL_FIXES[cloud()], 404: _NOT_FOUND_FIX}.get(status)
         if diagnostics.error_code == SPEND_LIMIT:
             fix = "The account has reached its monthly spend limit. Have it raised, then resume."
-        message = f"The API refused {request.model} with status {status}. {fix} ({clip(seen.error, 300)})"
+        message = refusal(request.model, status, seen.error, fix)
         kind = failure_kind(status, diagnostics.error_code)
-        raise RequestFailed(kind, " ".join(message.split()), Usage(), status, diagnostics.retry_after_s)
+        raise RequestFailed(kind, message, Usage(), status, diagnostics.retry_after_s)
     if not seen.started and diagnostics.unconnected:
         fix = "Check the network and ANTHROPIC_BASE_URL."
         cause = f"The API could not be reached ({diagnostics.unconnected}). {fix}"

@@ -12,7 +12,7 @@ from copydesk.bus import subjects
 from copydesk.bus.connection import BUS_ERRORS
 from copydesk.contracts.base import Message
 from copydesk.service.state import ServiceState
-from copydesk.settings import Settings, has_credentials
+from copydesk.settings import Settings
 
 _PATIENCE_S = 3
 _STALLED_AFTER_ACK_WAITS = 3
@@ -29,15 +29,6 @@ class HealthReport(Message):
     """Those that it calls, unless a pipeline names another."""
     collections: dict[str, bool]
     """Whether it can read each."""
-
-
-def models_of(service: str, settings: Settings) -> tuple[str, ...]:
-    models: dict[str, list[str | None]] = {
-        "editor": [settings.editor_model],
-        "checker": [settings.checker_model, settings.model_of_the_panel],
-        "librarian": [None if settings.searxng_url else settings.search_model],
-    }
-    return tuple(dict.fromkeys(filter(None, models.get(service, ()))))
 
 
 def readable_collections(settings: Settings) -> dict[str, bool]:
@@ -80,8 +71,8 @@ class Health:
         condition = HealthReport(
             service=self._service.name,
             problems=tuple(await self.problems()),
-            has_credentials=has_credentials(),
-            models=models_of(self._service.name, settings),
+            has_credentials=not settings.missing_credentials(self._service.name),
+            models=settings.models_of(self._service.name),
             collections=readable_collections(settings),
         )
         await message.respond(condition.model_dump_json().encode())

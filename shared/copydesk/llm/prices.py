@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from copydesk.contracts.budget import Usage
+from copydesk.providers import provider_of
 from copydesk.settings import Price
 
-_PROVIDERS = ("anthropic", "aws", "google")
+_CLAUDE_PROVIDERS = ("anthropic", "aws", "google")
 _REGIONAL_PROFILE = re.compile(r"(?!global\.)[a-z-]+\.anthropic\.")
 """Its listed price is already the regional one."""
 
@@ -28,6 +29,12 @@ class Prices:
         """The most that a request could cost, whether or not its input is written to the cache."""
         cached = most.model_copy(update={"input_tokens": 0, "cache_write_tokens": most.input_tokens})
         return max(self.cost(model, most), self.cost(model, cached))
+
+    def per_million(self, model: str, most: Usage) -> tuple[Decimal, Decimal]:
+        """The prices of a million input and output tokens, in the tier of a request of this size."""
+        reading = self.cost(model, Usage(input_tokens=most.input_tokens))
+        writing = self.cost(model, Usage(input_tokens=most.input_tokens, output_tokens=1_000_000)) - reading
+        return reading * 1_000_000 / most.input_tokens, writing
 
     def cost(self, model: str, usage: Usage) -> Decimal:
         """What this usage costs in dollars. A price in the settings wins over the listed one."""
@@ -58,9 +65,11 @@ def _listed(model: str, usage: Usage) -> Decimal:
         output_tokens=usage.output_tokens,
         web_searches=usage.web_searches,
     )
-    for provider in _PROVIDERS:
+    named = provider_of(model)
+    name = model.partition(":")[2] if named else model
+    for provider in (named.name,) if named else _CLAUDE_PROVIDERS:
         try:
-            return genai_prices.calc_price(counted, model, provider_id=provider).total_price
+            return genai_prices.calc_price(counted, name, provider_id=provider).total_price
         except LookupError:
             continue
     raise Unpriced(model)
