@@ -151,6 +151,32 @@ async def test_a_minor_factual_issue_is_mended_and_checked_before_the_summary_is
     assert [each.verdict.attempt for each in run.of("verdict.reached") if each.part == "p1"] == [1]
 
 
+async def test_what_the_check_of_a_mend_finds_against_an_unchanged_sentence_is_not_lost(research):
+    later = "Support for the Team plan is by email."
+
+    def judge(call):
+        form = noting_the_lost_default(call)
+        if not any(claim["text"] == LIMIT for claim in model.drafted(call.prompt)):
+            return form
+        if not (found := [key for key, text in model.passages(call.prompt).items() if "phone" in text]):
+            return {"searches": ["phone replaced email"]}
+        for claim, ruling in zip(call.prompt["claims"], form["result"]["rulings"], strict=True):
+            if claim["text"] == later:
+                ruling |= {"verdict": "outdated", "problem": "It is by phone now.", "passage": found[0]}
+        return form
+
+    sources = [{"text": f"{LIMIT} {later}"}, {"text": "In May, phone calls replaced the old channel."}]
+    run = await research(
+        {"question": "How many users has the Team plan", "sources": sources},
+        write=writing(fact("The Team plan allows 5 users."), fact(later)),
+        judge=judge,
+        revise={"result": {"edits": [{"op": "replace", "target": "p1.c2", "sentences": [fact(LIMIT)]}]}},
+    )
+
+    assert (run.report.status, run.claim("by email").status) == ("needs_review", "unsupported")
+    assert [item.problem for item in run.report.review] == ["It is by phone now."]
+
+
 async def test_a_mend_that_fails_is_discarded_and_the_stitcher_is_warned(research):
     worse = {
         "op": "replace",

@@ -55,7 +55,9 @@ def _after(
         return [drafting.revise(state, part, draft, tuple(serious if attempts_left == 1 else fixable))]
     if attempts_left > 0 and unanswered:
         return [CheckRepeated(**header, part=part.id, attempt=part.current.attempt + 1, domains=unanswered)]
-    blocked = any(issue.blocking for issue in verdict.issues)
+    blocked = any(issue.blocking for issue in verdict.issues) or any(
+        map(ClaimStatuses(state, part).faults, part.claims)
+    )
     closed = PartClosed(**header, part=part.id, outcome="escalated" if blocked else "passed")
     return optional_edits.fix_minor_issues(state, part, draft, header) or [closed]
 

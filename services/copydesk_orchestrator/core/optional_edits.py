@@ -181,6 +181,7 @@ def _check_proposal(
             kept=tuple(kept),
             discarded=tuple(each for each in changed if each not in kept),
             rulings=tuple(ruling for mark, ruling in clean.items() if mark in published),
+            issues=_new_evidence(state.with_draft(draft), report, changed),
             judge_test=report.judge_test,
             voids=voids,
         )
@@ -193,6 +194,23 @@ def _check_proposal(
         work=lambda: _check_work(state, part, proposed, exposed),
         expects=CheckReport,
         record=record,
+    )
+
+
+def _new_evidence(state: RunState, report: CheckReport, changed: Collection[str]) -> tuple[CheckerIssue, ...]:
+    """The failures of unchanged claims that rest on a passage which they do not cite.
+
+    An edit cannot have caused those, so discarding it does not answer them.
+    """
+    statuses = ClaimStatuses(state)
+    return tuple(
+        issue.model_copy(update={"mark": issue.hash_among(statuses.hashes[claim.id])})
+        for issue in report.verdict.issues
+        if issue.blocking
+        and (claim := statuses.claims.get(issue.claim_id or ""))
+        and claim.id not in changed
+        and issue not in statuses.issues(claim.id)
+        and (issue.conflict or (issue.source and issue.source not in statuses.citations(claim.id)))
     )
 
 

@@ -245,6 +245,8 @@ class PolishApplied(BaseEvent):
     kept: tuple[str, ...]
     discarded: tuple[str, ...] = ()
     rulings: tuple[Ruling, ...] = ()
+    issues: tuple[CheckerIssue, ...] = sparse(())
+    """What this check found against claims that no edit changed. It stands, whatever is discarded."""
     judge_test: JudgeTest | None = None
     voids: str | None = None
 

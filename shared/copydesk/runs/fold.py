@@ -143,6 +143,8 @@ def _record(state: RunState, event: e.Event) -> None:
             del state.optional_edits[event.stage][event.part]
             state.parts[event.part].draft = event.draft
             _record_rulings(state, state.parts[event.part], FACTS, event.rulings)
+            for issue in event.issues:
+                state.part_of(str(issue.claim_id)).open_issues.append(OpenIssue(issue, issue.mark))
             _record_test(state, event.judge_test, event.voids)
         case e.ReviewOpened():
             state.item_ids[event.cause] = event.item
