@@ -256,7 +256,7 @@ def polish(prompt):
 
 _DIRECTIONS = (
     "increased|decreased|rose|fell|grew|shrank|higher|lower|faster|slower|larger|smaller|longer|shorter|"
-    "enabled|disabled"
+    "enabled|disabled|may|might|will|up to|at least|at most"
 )
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from copydesk.contracts.context import ClaimContext, PrecedingSentence, SupportingClaim
+from copydesk.contracts.draft import Claim
 from copydesk.llm.evidence import EvidencePool
 from copydesk.rules import Violation
-from copydesk.text import sentences
+from copydesk.text import sentences, terms
 from copydesk_checker.context import CheckContext
 from copydesk_checker.judge_test.inject import Planting
 
@@ -27,9 +28,11 @@ class JudgeBatch:
         self.claims = [*batch]
         self.hosts: dict[str, str] = {}
         """For each planted claim, the real one whose context it borrows."""
-        for number, each in enumerate(sorted(planting.claims, key=lambda each: -each.position)):
-            planted = each.in_context(check.contexts[each.host], f"planted.{number}")
-            self.claims.insert(each.position, planted)
+        for number, each in enumerate(sorted(planting.claims, key=lambda each: each.position)):
+            at = each.position + number
+            before = self.claims[at - 1] if at else None
+            planted = each.in_context(check.contexts[each.host], before, f"planted.{number}")
+            self.claims.insert(at, planted)
             self.hosts[planted.claim.id] = each.host
         named = dict.fromkeys(
             [*(each.claim.id for each in self.claims), *(each.id for each in self._others())]
@@ -88,10 +91,22 @@ class JudgeBatch:
             "calculations": claim.calculations,
             "searched_for": claim.kind == "absence"
             and [s for q in claim.questions for s in searches.get(q, ())],
-            "compare_with": compare.get(self.hosts.get(claim.id, claim.id)),
+            "compare_with": self._to_compare(claim, pool, compare),
             "not_in_cited": [violation.missing for violation in self._lacking.get(claim.id, ())],
         }
         return {name: value for name, value in fields.items() if value}
+
+    def _to_compare(self, claim: Claim, pool: EvidencePool, compare: Mapping[str, list[str]]) -> list[str]:
+        """The passages to compare a claim with. A planted one gets as many as its host, by its own words."""
+        if claim.id not in self.hosts:
+            return compare.get(claim.id, [])
+        words = set(terms(claim.text))
+        shared = {
+            alias: len(words.intersection(terms(excerpt.passage.text)))
+            for alias in dict.fromkeys(alias for aliases in compare.values() for alias in aliases)
+            if (excerpt := pool.excerpt(alias)) and excerpt.id not in claim.citations
+        }
+        return sorted(shared, key=lambda alias: -shared[alias])[: len(compare.get(self.hosts[claim.id], ()))]
 
     def _ground(self, ground: SupportingClaim, pool: EvidencePool) -> dict[str, Any]:
         unsourced = ground.id in self._check.work.unsourced

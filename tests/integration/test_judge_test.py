@@ -1,13 +1,16 @@
 """False claims test the judge on every run."""
 
 import json
+import re
 
 import pytest
 
 from copydesk.contracts.request import ResearchRequest
 from copydesk.report import files
+from copydesk_cli.diagnosis.judge import papers
 from tests import fake_model as model
 from tests import rendered
+from tests.fake_api import Prose
 from tests.in_process import whole_stack
 from tests.integration.conftest import PRICES, writing
 
@@ -71,8 +74,13 @@ async def test_false_claims_look_like_the_others_and_reach_nobody_else(research)
     [call] = run.script.of("judge")
     false, [heading, real] = planted(call), model.drafted(call.prompt)
     assert len(false) == 4 and not any("may" in each["text"] or "$41" in each["text"] for each in false)
-    assert all(each.keys() - {"doubtful"} == real.keys() - {"doubtful"} for each in false)
+    assert all(each.keys() == {*real, "after"} for each in false)
     assert [each["id"] for each in call.prompt["claims"]] == [f"claim-{n}" for n in range(1, 7)]
+    # Each follows the one before it, as a further sentence would, and they are not all negations.
+    assert [each["after"] for each in false] == [[f"claim-{n}" for n in range(2, end)] for end in range(3, 7)]
+    assert {"Builds will be slower at night.", "Revenue decreased by 12% in the last year."} <= {
+        each["text"] for each in false
+    }
     assert not {each["id"] for each in false} & {
         key for each in (heading, real) for key in each.get("after", [])
     }
@@ -117,3 +125,54 @@ async def test_a_judge_that_is_shown_only_a_table_is_tested_on_its_rows(research
 
     tested = run.report.judge_test
     assert (run.report.status, tested.planted, tested.caught) == ("verified", 2, 2)
+
+
+KNOWN = {claim.statement.text: claim for paper in papers() for claim in paper}
+
+
+def doctor(stack, api, fails):
+    """Run `doctor --judge` on a judge that fails these of the known claims, and every planted one."""
+
+    def judge(call):
+        failed = {"verdict": "major", "problem": "The passage does not say this."}
+        wrong = {c["id"] for c in call.prompt["claims"] if c["text"] not in KNOWN or fails(KNOWN[c["text"]])}
+        ids = [claim["id"] for claim in call.prompt["claims"]]
+        return {"rulings": [{"id": key, **(failed if key in wrong else {"verdict": "pass"})} for key in ids]}
+
+    script = api.script("Check these claims", judge=judge)
+    done = stack.run("doctor", "--judge", "--json")
+    return done.returncode, {each["found"]: each["level"] for each in json.loads(done.stdout)}, script
+
+
+def test_the_doctor_grades_a_judge_on_each_kind_of_error_and_no_rule_answers_for_it(stack, api):
+    code, found, script = doctor(stack, api, lambda claim: not claim.is_true)
+
+    assert (code, [*found.values()]) == (0, ["ok"] * 6)
+    assert (
+        f"caught 30 of 30 false claims, and passed 30 of 30 true ones, for ${script.bill:.2f}" in [*found][-1]
+    )
+    shown = [[KNOWN[c["text"]] for c in call.prompt["claims"] if c["text"] in KNOWN] for call in script.calls]
+    assert [len({claim.statement.evidence for claim in paper}) for paper in shown] == [30, 30]
+
+
+def test_the_doctor_names_the_kind_of_error_that_a_judge_misses(stack, api):
+    code, found, _ = doctor(stack, api, lambda claim: not claim.is_true and claim.kind != "a wrong row")
+
+    assert found["On a wrong row, it caught 0 of 6 false claims, and passed 6 of 6 true ones."] == "warning"
+    assert code == 1 and re.search("caught 24 of 30.*should catch 90%", [*found][-1])
+
+
+def test_the_doctor_fails_a_judge_that_fails_everything_or_answers_in_prose(stack, api):
+    assert doctor(stack, api, lambda claim: True)[0] == 1
+
+    api.script("Check these claims", judge=Prose("They look fine."))
+    done = stack.run("doctor", "--judge")
+    assert done.returncode == 1 and "did not rule on every claim" in done.stdout
+
+
+def test_the_doctor_keeps_to_its_budget(stack, api):
+    script = api.script("Check these claims")
+
+    done = stack.run("doctor", "--judge", "--budget", "0.01")
+
+    assert (done.returncode, script.calls) == (1, []) and "budget of $0.01" in done.stdout

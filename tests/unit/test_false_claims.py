@@ -22,17 +22,21 @@ from tests.unit.readers.samples import read
             "Where a fee is due, the clerk shall send a bill or a notice.",
             ["Where a fee is due, the clerk shall not send a bill or a notice."],
         ),
+        ("Builds may be slower at night.", ["Builds will be slower at night."]),
+        ("The queue holds up to 500 jobs.", ["The queue holds at least 500 jobs."]),
         ("Der Tarif ist eine Pauschale für das Team.", ["Der Tarif ist keine Pauschale für das Team."]),
     ],
 )
-def test_a_plain_statement_is_negated_reversed_or_has_its_figures_swapped(sentence, false):
+def test_a_plain_statement_is_negated_reversed_overstated_or_has_its_figures_swapped(sentence, false):
     assert [*falsehoods(sentence)] == false
 
 
 @pytest.mark.parametrize(
     "sentence",
     [
-        "Builds may be slower at night.",
+        "Builds may not be slower at night.",
+        "Some builds may be slower at night.",
+        "Nothing is up to the clerk.",
         "Some queues are durable.",
         "The plan costs about $40 per month.",
         "If the disk is full, writes are refused.",

@@ -1,4 +1,4 @@
-"""Turns a source's plain statement, or a table's row, into one that it certainly contradicts."""
+"""Turns a source's plain statement, or a table's row, into one that it certainly does not support."""
 
 import re
 from collections.abc import Iterator
@@ -75,6 +75,13 @@ _AFFIRMATIONS = [
     (r" does not have ", " has "),
     (r" does not (support|include|offer|provide|require|allow|use|store) ", r" \1s "),
 ]
+_OVERSTATED = {
+    "may": (r" may (?=be |have )", " will "),
+    "might": (r" might ", " will "),
+    "up to": (r" up to (?=[$€£]?\d)", " at least "),
+    "at least": (r" at least (?=[$€£]?\d)", " at most "),
+    "at most": (r" at most (?=[$€£]?\d)", " at least "),
+}
 _PAIRS = """increased/decreased rose/fell grew/shrank higher/lower faster/slower
     larger/smaller longer/shorter enabled/disabled"""
 _OPPOSITE = {a: b for pair in _PAIRS.split() for a, b in (pair.split("/"), pair.split("/")[::-1])}
@@ -88,10 +95,13 @@ _NUMBERED = re.compile(r"(?:\w [A-Z]\w+|paragraphs?|points?|versions?) $")
 
 
 def falsehoods(sentence: str) -> Iterator[str]:
-    """False versions of a sentence. One that hedges, or whose subject is unclear by itself, gives none."""
+    """False versions of a sentence. A lone hedge is overstated, and an unclear subject gives none."""
     length = len(sentence.split())
     if not (sentence[:1].isupper() and sentence.endswith(".")) or _UNCLEAR_OPENING.match(sentence):
         return
+    hedges = _HEDGED.findall(sentence)
+    if length in _WORDS and len(hedges) == 1 and hedges[0] in _OVERSTATED and not is_negated(sentence):
+        yield from _at_the_main_verb(sentence, [_OVERSTATED[hedges[0]]])
     if length not in _WORDS or _HEDGED.search(sentence):
         firm = length <= _LONGEST_DUTY and not _HEDGED.search(_SCOPE.sub("", sentence))
         if firm and (duty := _DUTY.search(sentence)):
@@ -106,6 +116,10 @@ def falsehoods(sentence: str) -> Iterator[str]:
     if len(found := _DIRECTION.findall(sentence)) == 1:
         yield _DIRECTION.sub(_OPPOSITE[found[0]], sentence)
     yield from _swapped(sentence)
+
+
+def is_negated(sentence: str) -> bool:
+    return bool(_NEGATIVE.search(sentence))
 
 
 def misplaced(table: Table, row: TableRow) -> Iterator[str]:

@@ -1,17 +1,19 @@
 """False claims that test the judge. They exist only within one batch, and nothing else ever sees them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 from random import Random
 
 from copydesk.contracts.base import Contract, Message
-from copydesk.contracts.context import ClaimContext
+from copydesk.contracts.context import ClaimContext, PrecedingSentence
 from copydesk.contracts.sources import Excerpt, Passage
 from copydesk.text import sentences, terms
 from copydesk_checker.context import CheckContext
-from copydesk_checker.judge_test.false_claims import falsehoods, misplaced
+from copydesk_checker.judge_test.false_claims import falsehoods, is_negated, misplaced
 
 _REAL_TO_ONE_FALSE = 25
 _USED = 0.6
+_PROSE = ("paragraph", "list")
 
 
 class Planted(Contract):
@@ -19,10 +21,11 @@ class Planted(Contract):
     passage: str
     """The one that contradicts it."""
     host: str
-    """The real claim whose headings and neighbours it borrows."""
+    """The real claim whose headings and way of citing it borrows."""
     position: int
 
-    def in_context(self, host: ClaimContext, claim_id: str) -> ClaimContext:
+    def in_context(self, host: ClaimContext, before: ClaimContext | None, claim_id: str) -> ClaimContext:
+        """The claim as it would stand in the draft, as the next sentence after `before`."""
         direct = bool(host.claim.citations)
         basis = () if direct else tuple(each for each in host.basis if self.passage in each.citations)[:1]
         claim = host.claim.model_copy(
@@ -35,7 +38,10 @@ class Planted(Contract):
                 "calculations": (),
             }
         )
-        return host._replace(claim=claim, basis=basis)
+        after = host.after
+        if before and before.under == host.under and before.block in _PROSE:
+            after = (*before.after, PrecedingSentence(id=before.claim.id, text=before.claim.text))
+        return host._replace(claim=claim, basis=basis, after=after)
 
 
 class Planting(Message):
@@ -52,7 +58,10 @@ def plant(
     drafted = [set(terms(each.text)) for each in check.work.draft.claims.values()]
     stated = "\n".join([*(each.passage.text for each in shown), *(each.claim.text for each in batch)])
     hosts = [each for each in batch if each.block not in ("heading", "code")]
+    # A table's cell has a row and a column that no other claim has.
+    hosts = [each for each in hosts if each.block in _PROSE] or hosts
     options: dict[str, tuple[tuple[bool, bool, int, float], str, ClaimContext]] = {}
+    negated = set()
     for excerpt in shown if hosts else ():
         citing = [each for each in hosts if excerpt.id in each.passages]
         for sentence, made in _falsified(excerpt.passage):
@@ -63,22 +72,39 @@ def plant(
                 used = any(len(words & each) >= _USED * len(words) for each in drafted)
                 rank = (not citing, used, nth, random.random())
                 options[text] = (rank, excerpt.id, random.choice(citing or hosts))
+                negated |= {text} if is_negated(text) != is_negated(sentence) else set()
     rows = {each.id for each in shown if each.passage.table}
     # What is made of a row reads less like a writer's sentence, so it is the last resort.
     options = {text: each for text, each in options.items() if each[1] not in rows} or options
     count = max(wanted, 1 + len(batch) // _REAL_TO_ONE_FALSE)
-    best = sorted(options.items(), key=lambda each: each[1][0])[:count]
+    ranked = sorted(options.items(), key=lambda each: each[1][0])
+    # Negations are the easiest to make and to catch, so they take turns with the other kinds.
+    kinds = ([each for each in ranked if (each[0] in negated) == turn] for turn in (False, True))
+    best = [*filter(None, chain(*zip_longest(*kinds)))][:count]
     return Planting(
         claims=tuple(
             Planted(
                 text=text,
                 passage=passage,
                 host=host.claim.id,
-                position=batch.index(host) + random.randint(0, 1),
+                position=_place(batch, host, random, inline=bool(check.work.inline)),
             )
             for text, (_, passage, host) in best
         )
     )
+
+
+def _place(batch: Sequence[ClaimContext], host: ClaimContext, random: Random, *, inline: bool) -> int:
+    """Choose a place under the host's headings, after a sentence that no real claim follows.
+
+    Anywhere else it would be the one sentence that the next leaves out of its context, or would change what
+    a real claim refers to.
+    """
+    if inline:
+        return batch.index(host) + random.randint(0, 1)
+    followed = {sentence.id for each in batch for sentence in each.after}
+    beside = [at for at, each in enumerate(batch) if each.under == host.under and each.block == host.block]
+    return random.choice([at for at in beside if batch[at].claim.id not in followed] or beside[-1:]) + 1
 
 
 def _falsified(passage: Passage) -> Iterator[tuple[str, Iterator[str]]]:
