@@ -7,7 +7,7 @@ BIN := .venv/bin
 # Without cached bytecode, each of the many processes that a run starts would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo smoke test test-system chaos overlap bench lint lock nats-server
+.PHONY: demo smoke test test-system chaos overlap bench lint lock wheels nats-server
 
 demo: .venv/.product nats-server
 	COPYDESK_DATA_DIR=.copydesk $(BIN)/copydesk run "Which job queue suits a small team?" \
@@ -46,6 +46,9 @@ lock: | $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
 		--extra dev --extra browser -c requirements.lock -o requirements-dev.lock
 
+wheels: .venv/.product
+	@sh .ci/check-wheels.sh $(UV)
+
 nats-server: .venv/.product
 	@sh deploy/get-nats-server.sh $(UV) .venv
 
@@ -55,12 +58,12 @@ nats-server: .venv/.product
 
 # The step benchmark's rival, kept out of the product's environment.
 .tools/langgraph/.installed: | $(UV)
-	$(UV) venv -q --allow-existing --python '>=3.11' .tools/langgraph
+	$(UV) venv -q --allow-existing --python '>=3.11,<3.15' .tools/langgraph
 	$(UV) pip install -q --python .tools/langgraph langgraph langgraph-checkpoint-sqlite
 	@touch $@
 
 .venv/.product: requirements.lock pyproject.toml | $(UV)
-	$(UV) venv -q --allow-existing --python '>=3.11' .venv
+	$(UV) venv -q --allow-existing --python '>=3.11,<3.15' .venv
 	$(UV) pip install -q --python .venv -r requirements.lock -e .
 	@touch $@
 

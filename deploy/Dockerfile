@@ -3,7 +3,7 @@ FROM python:3.11-slim AS build
 RUN python -m venv /opt/copydesk
 WORKDIR /src
 COPY requirements.lock ./
-RUN /opt/copydesk/bin/pip install --no-cache-dir --no-deps -r requirements.lock
+RUN /opt/copydesk/bin/pip install --no-cache-dir --no-deps --only-binary :all: -r requirements.lock
 COPY pyproject.toml README.md ./
 COPY services services
 COPY shared shared
@@ -11,7 +11,9 @@ RUN /opt/copydesk/bin/pip install --no-cache-dir --no-deps . && /opt/copydesk/bi
 
 FROM python:3.11-slim
 # A PDF is refused if no font has one of its letters, and a source's title may be in any script.
-RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
+# Tesseract reads scans.
+RUN apt-get update && apt-get install -y --no-install-recommends \
+    fonts-noto-core fonts-noto-cjk tesseract-ocr \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp copydesk \
     && install -d -o copydesk -g copydesk -m 700 /var/cache/copydesk

@@ -57,7 +57,7 @@ def test_making_secrets_fills_the_gaps_and_changes_nothing_else(tmp_path):
 
 
 def test_compose_keeps_ports_on_loopback_and_gives_each_service_only_its_own_secrets(tmp_path):
-    (tmp_path / ".env").write_text("ANTHROPIC_API_KEY=the-model-key\n")
+    (tmp_path / ".env").write_text("ANTHROPIC_API_KEY=the-model-key\nOPENAI_API_KEY=another\n")
     script("make-secrets.sh", tmp_path / ".env")
     secrets = dotenv_values(tmp_path / ".env")
     files = ("-f", "docker-compose.yml", "-f", "deploy/compose.tls.yml")
@@ -72,6 +72,7 @@ def test_compose_keeps_ports_on_loopback_and_gives_each_service_only_its_own_sec
         known = {key for key, value in secrets.items() if value in services[name]["environment"].values()}
         assert known & PASSWORDS == {f"COPYDESK_{name.upper()}_PASSWORD"}
         assert ("ANTHROPIC_API_KEY" in known) == (name in ("librarian", "editor", "checker"))
+        assert ("OPENAI_API_KEY" in known) == (name in ("editor", "checker"))
 
 
 def test_compose_refuses_to_start_without_passwords():
@@ -99,6 +100,12 @@ def test_each_pod_has_its_own_user_and_the_servers_know_them_all(manifests):
         given = env("Deployment", name)
         key = given["COPYDESK_NATS_PASSWORD"]["valueFrom"]["secretKeyRef"]["key"]
         assert (given["COPYDESK_NATS_USER"]["value"], key) == (name, f"COPYDESK_{name.upper()}_PASSWORD")
+
+
+def test_the_servers_are_spread_only_over_nodes_that_can_take_them(manifests):
+    [spread] = manifests["StatefulSet", "nats"]["spec"]["template"]["spec"]["topologySpreadConstraints"]
+
+    assert spread["nodeTaintsPolicy"] == "Honor"
 
 
 def test_keda_watches_the_queue_of_every_built_in_domain(manifests):
