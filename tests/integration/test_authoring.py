@@ -158,3 +158,13 @@ async def test_a_subject_on_which_nothing_is_found_goes_to_a_person(research):
     run = await research({**REQUEST, **request, "dimensions": ["storage"]}, research=nothing_on_fell)
 
     assert [(item.kind, "Fell" in item.problem) for item in run.report.review] == [("gap", True)]
+
+
+async def test_the_author_reads_the_pages_behind_the_findings(research):
+    aside = "Gardeners should know that tomatoes like a sunny wall."
+    page = f"# Larkspur\n\nThe Team plan costs $49 per month.\n\n## Elsewhere\n\n{aside}"
+
+    run = await research({"pipeline": "general", "sources": [{"name": "larkspur.md", "text": page}]})
+
+    prompt = run.script.of("author")[0].prompt
+    assert aside in model.passages(prompt).values() and aside not in str(prompt["research"])

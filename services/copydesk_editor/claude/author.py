@@ -1,16 +1,21 @@
 """The author, who writes the whole report, and the critic, who reads it once as its client."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from copydesk.contracts.draft import Draft
 from copydesk.contracts.plan import Notes, Question
+from copydesk.contracts.sources import split_passage_id
 from copydesk.contracts.tasks import AuthorWork, CritiqueWork
 from copydesk.llm.agent import Form, Text, Unusable
 from copydesk.llm.briefing import briefing
+from copydesk.llm.evidence import EvidencePool, Lookups
+from copydesk.llm.lookups import look_up
 from copydesk.llm.model import ModelJob
 from copydesk.text import count_words
 from copydesk_editor.claude.editor import editor, new_pool, show_findings
@@ -20,6 +25,9 @@ from copydesk_editor.claude.sentences import Claims
 from copydesk_editor.claude.writing import Written, check_title
 
 _TOO_LONG = 1.1
+_MOST_PAGES = 24
+_PAGES_SIZE = 3
+"""In multiples of the setting `evidence_chars`."""
 _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 
@@ -48,6 +56,8 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
 
     if work.is_rewrite and not work.critique and not _overrun(drafts, brief.words):
         return finished(drafts)
+    if not work.drafts or work.is_rewrite:
+        await _add_pages(job, pool, found)
     known = {
         **briefing(brief, voice=True),
         "left_out": brief.left_out,
@@ -56,6 +66,7 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         "notes": work.notes,
         "draft": blocks,
         "words_in_draft": _length(drafts),
+        "words_left": max(brief.words - _length(drafts), 0) if drafts else 0,
         "critique": work.critique,
     }
     prompts = ["author", *(["rewrite" if work.is_rewrite else "assemble"] if blocks else []), "markdown"]
@@ -68,6 +79,15 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         if not work.is_rewrite:
             raise
         return finished(drafts)
+
+
+async def _add_pages(job: ModelJob, pool: EvidencePool, cited: Sequence[str]) -> None:
+    """Show the sources that research drew on most, whole if they fit, for the author to read."""
+    sources = Counter(split_passage_id(passage)[0] for passage in cited)
+    reads = [source for source, _ in sources.most_common(_MOST_PAGES)]
+    room = _PAGES_SIZE * job.settings.evidence_chars
+    pages = await job.journal.once("pages", Lookups, partial(look_up, pool, (), (), reads, room=room))
+    pool.pin(excerpt for page in pages.lookups for excerpt in page.excerpts)
 
 
 def _accepting(

@@ -231,7 +231,7 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
     """What to mark after each claim, by id. A run of claims with the same marks has them once."""
 
     def own(claim: ReportClaim) -> list[Cited]:
-        return cited_by(claim.citations)[:_MOST_MARKS] if claim.kind in ("fact", "analysis") else []
+        return cited_by(claim.citations)[: {"fact": _MOST_MARKS, "analysis": 2}.get(claim.kind, 0)]
 
     found: dict[str, list[Cited]] = {}
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):

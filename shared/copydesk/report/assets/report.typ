@@ -58,7 +58,8 @@
 
 #let spans(all) = for (at, each) in all.enumerate() {
   let before-cite = at + 1 < all.len() and all.at(at + 1).style == "cite"
-  if each.text == " " and before-cite { "\u{a0}" } else { span(each) }
+  if each.text == " " and before-cite { "\u{a0}" }
+  else { span(each) + if each.style == "cite" and before-cite { sym.wj } }
 }
 
 #let paragraph(it) = {
