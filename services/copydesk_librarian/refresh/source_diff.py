@@ -9,6 +9,7 @@ from copydesk.contracts.sources import Passage, Source, split_passage_id
 from copydesk.text import terms
 
 _ALIKE = 0.4
+_MOST_COMPARED = 300
 
 
 class SourceVersion(NamedTuple):
@@ -67,6 +68,21 @@ def _differs(old: Source, new: Source) -> bool:
     return old.key != new.key and not (old.original and old.original == new.original)
 
 
+class _Candidate(NamedTuple):
+    text: str
+    words: set[str]
+    locator: str
+    was_there: bool
+
+
+def _positions(keys_of_each: Iterable[Iterable[str]]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for at, keys in enumerate(keys_of_each):
+        for key in keys:
+            positions.setdefault(key, []).append(at)
+    return positions
+
+
 class _Tracer:
     """Finds where the passages of one source went in its next version."""
 
@@ -74,17 +90,31 @@ class _Tracer:
         self._old, self._new = old, new
 
     @cached_property
-    def _candidates(self) -> list[tuple[str, set[str], set[str]]]:
-        """Each new passage's text, terms and headings. One that was there before is no rewrite of another."""
+    def _passages(self) -> list[_Candidate]:
         known = {passage.text for passage in self._old.passages}
         return [
-            (
-                passage.text,
-                set(() if passage.text in known else terms(passage.text)),
-                set(terms(passage.locator)),
-            )
+            _Candidate(passage.text, set(terms(passage.text)), passage.locator, passage.text in known)
             for passage in (self._new.passages if self._new else ())
         ]
+
+    @cached_property
+    def _with_text(self) -> dict[str, list[int]]:
+        return _positions([each.text] for each in self._passages)
+
+    @cached_property
+    def _with_term(self) -> dict[str, list[int]]:
+        return _positions(each.words for each in self._passages)
+
+    def _candidates(self, text: str, words: set[str]) -> Sequence[int]:
+        """The new passages worth comparing: copies of the text, or else those with its rarest terms."""
+        if text in self._with_text or not words:
+            return self._with_text.get(text) or range(len(self._passages))
+        found: set[int] = set()
+        for positions in sorted((self._with_term.get(word, []) for word in sorted(words)), key=len):
+            if found and len(found) + len(positions) > _MOST_COMPARED:
+                break
+            found.update(positions)
+        return sorted(found)
 
     def trace(self, position: int) -> PassageTrace:
         old, new = self._old, self._new
@@ -96,12 +126,14 @@ class _Tracer:
         words, headings = set(terms(was.text)), set(terms(f"{old.source.title} {was.locator}"))
 
         def likeness(at: int) -> tuple[float, int]:
-            text, theirs, under = self._candidates[at]
+            text, theirs, locator, was_there = self._passages[at]
+            # One that was there before is no rewrite of another.
+            theirs, under = set() if was_there else theirs, set(terms(locator))
             if was.text in text:
                 return 2 + (was.text == text), len(headings & under)
             return len(words & theirs) / max(len(words | theirs), 1), len(headings & under)
 
-        best = max(range(len(new.passages)), key=likeness, default=None)
+        best = max(self._candidates(was.text, words), key=likeness, default=None)
         if best is None or likeness(best)[0] < _ALIKE:
             return PassageTrace(uri=uri, fate="removed", id=old_id)
         passage = new.passages[best]

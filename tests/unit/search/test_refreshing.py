@@ -34,3 +34,17 @@ async def test_sources_are_compared_off_the_event_loop(indexes, monkeypatch):
 
     assert [previewed.comparison.traces[each].fate for each in cited] == ["changed", "same", "removed"]
     assert threads and threading.main_thread() not in threads
+
+
+async def test_among_many_like_passages_a_changed_one_is_traced_by_its_rarest_terms(indexes):
+    async def version(fare):
+        text = "\n\n".join(f"The fare on route R{n} is ${fare} for adults by day." for n in range(400))
+        parsed = ParsedSource("a.md", await indexes.parse("a.md", text.encode()))
+        return SourceVersion(*await snapshot_of(parsed, indexes))
+
+    old, new = await version(9), await version(12)
+    cited = old.source.passage_id(345)
+
+    trace = compare({"a.md": old}, {"a.md": new}, [cited]).traces[cited]
+
+    assert (trace.fate, trace.id) == ("changed", new.source.passage_id(345))
