@@ -11,20 +11,19 @@ from tests.fake_api import FakeApi
 
 CALL_S = 5
 _ROOMY = {"COPYDESK_MAX_OPEN_HOLDS": "64", "COPYDESK_ACK_WAIT_S": "10"}
-_FIVE_AT_ONCE = {"extends": "general", "min_parts": 5, "parts_at_once": 5}
+_FIVE_AT_ONCE = {"extends": "general", "min_parts": 5, "parts_at_once": 5, "words": 6_000}
 _PIPELINES = {"facts": {**_FIVE_AT_ONCE, "domains": ["facts"]}, "panel": _FIVE_AT_ONCE}
 _FACT = "The Team plan costs $41 per month."
-# Each waits for the one before it: the parts and then the summary are written and checked.
-_PATH = ("plan", "research", "notes", "structure", "write", "judge", "stitch", "judge", "polish")
+# Each waits for the one before it: the parts are written, and the author joins them into what is checked.
 _CALLS = {
     "plan": 1,
     "research": 5,
     "notes": 5,
     "structure": 1,
     "write": 5,
-    "judge": 6,
-    "stitch": 1,
-    "polish": 1,
+    "author": 1,
+    "critic": 1,
+    "judge": 1,
 }
 
 
@@ -50,9 +49,9 @@ async def wall(folder, options):
                 question = "What does the Team plan cost" + "?" * n
                 script, began = api.script(question, delay_s=call_s), time.monotonic()
                 await _verified(client, question=question, pipeline=pipeline, sources=[{"text": _FACT}])
-                seconds, path_s = time.monotonic() - began, len(_PATH) * call_s
+                seconds, path_s = time.monotonic() - began, len(_CALLS) * call_s
                 made = Counter(call.role for call in script.calls)
-                assert {role: made[role] for role in _PATH} == _CALLS, (
+                assert {role: made[role] for role in _CALLS} == _CALLS, (
                     f"the critical path has changed: {made}"
                 )
                 detail = f"{seconds:.1f} s over {path_s:.0f} s; {made.total()} calls"

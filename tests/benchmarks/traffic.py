@@ -13,11 +13,13 @@ from collections import Counter
 from pathlib import Path
 
 from tests import fake_model as model
-from tests.fake_api import PRICES, FakeApi
+from tests.fake_api import PRICES, FakeApi, tokens
 from tests.workspace import Workspace
 
+WORDS = 6_000
 THINKING_TOKENS = 1_500
 TOKENS_TO_FAIL_ONE = 100
+REVISED = "In short: "
 
 
 def findings(prompt, count):
@@ -54,16 +56,15 @@ def researcher(call):
 
 
 def judge(every):
-    """Fails one claim in so many, the first time that it sees a draft."""
+    """Fails one claim in so many, the first time that it sees it."""
 
     seen = set()
 
     def rule(call):
-        part = call.prompt["assignment"]["title"]
-        if part in seen:
-            return None
-        seen.add(part)
-        facts = [claim["id"] for claim in model.drafted(call.prompt) if claim["kind"] == "fact"]
+        claims = model.drafted(call.prompt)
+        new = [each for each in claims if each["text"] not in seen]
+        seen.update(each["text"] for each in claims)
+        facts = [each["id"] for each in new if each["kind"] == "fact" and REVISED not in each["text"]]
         failed = facts[every // 2 :: every]
         return model.result(call, model.judge(call.prompt, lambda claim: claim["id"] in failed))
 
@@ -74,7 +75,7 @@ def revise(call):
     """A claim that is left as it is stays failed, so each gets other words."""
     form = model.revise(call.prompt)
     for sentence in (each for edit in form["edits"] for each in edit["sentences"]):
-        sentence["text"] = f"In short: {sentence['text']}"
+        sentence["text"] = REVISED + sentence["text"]
     return model.result(call, form)
 
 
@@ -85,26 +86,20 @@ def planting_share(calls):
         real = {claim["id"] for claim in model.drafted(call.prompt)}
         read = [claim for claim in call.prompt["claims"] if claim["id"] not in real]
         price_in, price_out = PRICES[call.model]
-        usd += (len(json.dumps(read)) / 4 * price_in + len(read) * TOKENS_TO_FAIL_ONE * price_out) / 1e6
+        usd += (tokens(len(json.dumps(read))) * price_in + len(read) * TOKENS_TO_FAIL_ONE * price_out) / 1e6
     return usd / float(sum(call.usd for call in calls))
 
 
-def stitch(call):
-    form = model.stitch(call.prompt)
-    facts = [
-        each for each in model.established(call.prompt) if each["kind"] == "fact" and "disputed" not in each
-    ]
-    for offset, section in enumerate(("summary", "conclusion")):
-        form[section]["paragraphs"] = [{"sentences": [*map(model.restated, facts[offset::20][:12])]}]
-    used = [*facts[::20][:12], *facts[1::20][:12]]
-    # The comparison gets what is left of the words that the prompt asks for.
-    weighed, left = [], call.prompt["words"] - len(" ".join(each["text"] for each in used).split())
-    for fact in facts[2:]:
-        if (left := left - len(fact["text"].split())) > 0:
-            weighed.append(model.restated(fact))
-    paragraphs = [{"sentences": weighed[at : at + 5]} for at in range(0, len(weighed), 5)]
-    form["weighing"] = {"heading": "How they compare", "paragraphs": paragraphs}
-    return model.result(call, form)
+def author(call):
+    """Opens with a summary of two dozen findings, and keeps as much of the parts' drafts as then fits."""
+    found = [each for question in call.prompt["research"] for each in question["findings"]][::10][:24]
+    summary = " ".join(f"{each['text']} [{', '.join(each['cites'])}]" for each in found)
+    blocks, left = ["# The report", "## Summary", summary], WORDS - len(summary.split())
+    for number, block in call.prompt["draft"].items():
+        if (words := len(block.split())) < left:
+            blocks.append(f"{{{{{number}}}}}")
+            left -= words
+    return model.result(call, {"markdown": "\n\n".join(blocks)})
 
 
 def size(calls):
@@ -114,7 +109,13 @@ def size(calls):
 def comparison(workspace, api, folder):
     question = "Which broker suits a small team that needs durable work queues?"
     script = api.script(
-        question, thinking=THINKING_TOKENS, research=researcher, judge=judge(12), stitch=stitch, revise=revise
+        question,
+        thinking=THINKING_TOKENS,
+        research=researcher,
+        judge=judge(12),
+        author=author,
+        critic={"remarks": ["Say sooner which one to choose."]},
+        revise=revise,
     )
     subjects = [each for name in ("NATS", "Kafka", "RabbitMQ") for each in ("--subject", name)]
     workspace.run(
@@ -124,7 +125,7 @@ def comparison(workspace, api, folder):
         "tech-comparison",
         *subjects,
         "--words",
-        6_000,
+        WORDS,
         "--source",
         folder,
         "--id",

@@ -24,19 +24,19 @@ async def test_a_run_spends_most_of_its_cap_pauses_and_resumes_without_repeating
     request = {"pipeline": "tech-comparison", "subjects": ["Larkspur", "Quillon"], "dimensions": ["Pricing"]}
 
     run = await research(
-        {**request, "sources": [{"collection": "vendors"}], "budget_usd": 5},
+        {**request, "sources": [{"collection": "vendors"}], "budget_usd": 3},
         bills_most=True,
         any=lambda call: next(cuts, None),
     )
 
-    assert run.report.status == "paused" and "budget of $5.00" in run.report.reason
-    assert Decimal("2.5") <= run.script.bill <= 5
+    assert run.report.status == "paused" and "budget of $3.00" in run.report.reason
+    assert Decimal("1.5") <= run.script.bill <= 3
     await client.send(run.id, Resume(budget_usd=20))
     done = await settle(run.id)
     spend = await client.cost(run.id)
     assert done.report.status == "verified" and not repeats(run.script)
     assert len(spend.unconfirmed) == 2 and run.script.bill <= spend.spent_usd <= 20
-    assert {line.stage for line in spend.lines} >= {"plan", "research", "write", "check", "stitch"}
+    assert {line.stage for line in spend.lines} >= {"plan", "research", "write", "check", "author"}
 
 
 async def test_cut_streams_alone_cannot_overrun_the_cap(research):
