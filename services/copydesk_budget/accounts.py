@@ -69,7 +69,7 @@ def admit(hold: Hold, totals: Totals, statement: CostStatement, limits: Limits) 
     """Grant a hold, make it wait if it could fit once others settle, or refuse it as over a cap."""
     day = hold.at.date()
     spent_today = totals.days.get(day, ZERO)
-    held_today = sum((each.usd for each in totals.open.values() if each.at.date() == day), ZERO)
+    held_today = sum((hold.usd for hold in totals.open.values() if hold.at.date() == day), ZERO)
     could_cost = f"the next request could cost ${hold.usd:.2f}"
     if statement.spent_usd + hold.usd > limits.run_usd:
         reason = (

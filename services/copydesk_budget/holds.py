@@ -54,7 +54,7 @@ class Holds:
             if request.hold_id in self._ledger.totals.closed:
                 return Reservation(outcome="used")
             # A step makes one request at a time, so an earlier hold of it belongs to a delivery that died.
-            await self._charge_in_full(lambda each: _is_of_step(each, who.run_id, who.step))
+            await self._charge_in_full(lambda hold: _is_of_step(hold, who.run_id, who.step))
             _, view = await self._bus.get(subjects.RUNS_BUCKET, who.run_id, RunView)
             if view and view.status != "running":
                 return Reservation(outcome="wait", reason="the run has stopped")
@@ -78,11 +78,11 @@ class Holds:
             hold = self._ledger.totals.open.get(request.hold_id)
             if request.usage is None:
                 await self._charge_in_full(
-                    lambda each: each.id == request.hold_id or _is_of_step(each, request.run_id, request.step)
+                    lambda hold: hold.id == request.hold_id or _is_of_step(hold, request.run_id, request.step)
                 )
                 return Settled()
             charged = (await self._ledger.statement(request.run_id)).unconfirmed
-            if known := hold or next((each for each in charged if each.id == request.hold_id), None):
+            if known := hold or next((hold for hold in charged if hold.id == request.hold_id), None):
                 asked_s = request.retry_after_s or 0
                 pause_s = max(
                     self._settings.rate_limit_pause_s, asked_s if asked_s <= LONGEST_THROTTLE_S else 0

@@ -51,13 +51,13 @@ async def counter_evidence(check: CheckContext, claim: Claim, library: Library) 
     cited = _evidence(check, claim)
     if not cited and claim.kind != "absence":
         return []
-    subject, own = check.subject_of(claim), {each.source.sha256 for each in cited}
+    subject, own = check.subject_of(claim), {excerpt.source.sha256 for excerpt in cited}
     query = " ".join(_keywords(check, claim))
     wanted = set(terms(query))
 
     def bears(hit: Excerpt) -> bool:
         shared = wanted.intersection(terms(f"{hit.passage.locator} {hit.passage.text}"))
-        is_new = all(hit.passage.text != each.passage.text for each in cited)
+        is_new = all(hit.passage.text != excerpt.passage.text for excerpt in cited)
         return (
             is_new and not hit.source.superseded_by and len(shared) >= min(_LEAST_SHARED_TERMS, len(wanted))
         )
@@ -82,9 +82,9 @@ async def on_official_sites(check: CheckContext, claims: Sequence[Claim], pool: 
     sites = check.brief.official_sites if check.brief.web else {}
     groups: dict[tuple[str, str], list[Claim]] = {}
     for claim in sorted(
-        claims, key=lambda claim: not any(is_old(check, each) for each in check.passages(claim))
+        claims, key=lambda claim: not any(is_old(check, excerpt) for excerpt in check.passages(claim))
     ):
-        pages = [each.source.uri for each in _evidence(check, claim)]
+        pages = [excerpt.source.uri for excerpt in _evidence(check, claim)]
         # What a private document says is never made a query.
         if sites.get(subject := check.subject_of(claim)) and (
             claim.kind == "absence" or (pages and all(map(host_of, pages)))
@@ -112,7 +112,7 @@ async def on_official_sites(check: CheckContext, claims: Sequence[Claim], pool: 
         for lookup in found
         if (
             results := sorted(
-                filter(is_unread, lookup.results or ()), key=lambda each: bool(version_in(each.url))
+                filter(is_unread, lookup.results or ()), key=lambda result: bool(version_in(result.url))
             )
         )
     ]
@@ -124,7 +124,7 @@ async def superseded(check: CheckContext, claim: Claim, library: Library) -> Che
     if check.work.mode != "full" or claim.id in check.work.vouched or not cited:
         return None
     said = f"{check.brief.question} {check.contexts[claim.id].under} {claim.text}"
-    if any(not each.source.superseded_by or names_version(said, each.source) for each in cited):
+    if any(not excerpt.source.superseded_by or names_version(said, excerpt.source) for excerpt in cited):
         return None
     old, sources = cited[0], (await library.catalogue()).sources.values()
     newer = next(source for source in sources if source.id == old.source.superseded_by)

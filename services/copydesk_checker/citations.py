@@ -19,7 +19,7 @@ _UNRELATED_BELOW = 0.5
 def dead_ends(
     check: CheckContext, claim: Claim, statement: Statement, catalogue: Catalogue
 ) -> Iterator[CheckerIssue]:
-    causes = {each.uri: each.cause for each in catalogue.problems if not each.partial}
+    causes = {problem.uri: problem.cause for problem in catalogue.problems if not problem.partial}
     unread = [
         f"It cites {link}, which could not be read: {causes.get(link, 'no reason is known').rstrip('.')}."
         for link in statement.links
@@ -53,18 +53,18 @@ async def elsewhere(
 
 def _citing(check: CheckContext, found: Mapping[str, list[Excerpt]]) -> CheckContext:
     def cited_anew(claim: Claim) -> Claim:
-        passages = tuple(each.id for each in found.get(claim.id, ()))
+        passages = tuple(excerpt.id for excerpt in found.get(claim.id, ()))
         return claim.model_copy(update={"citations": passages or claim.citations})
 
     draft = check.work.draft
     blocks = tuple(
-        each.model_copy(update={"claims": tuple(map(cited_anew, each.claims))}) for each in draft.blocks
+        block.model_copy(update={"claims": tuple(map(cited_anew, block.claims))}) for block in draft.blocks
     )
     settled = tuple(each for each in draft.claims if each not in found)
     work = check.work.model_copy(
         update={"draft": draft.model_copy(update={"blocks": blocks}), "settled": settled}
     )
-    excerpts = check.excerpts | {each.id: each for passages in found.values() for each in passages}
+    excerpts = check.excerpts | {excerpt.id: excerpt for passages in found.values() for excerpt in passages}
     return replace(check, work=work, excerpts=excerpts)
 
 
@@ -72,8 +72,8 @@ def miscited(
     check: CheckContext, claim: Claim, own: list[CheckerIssue], backing: list[Excerpt]
 ) -> CheckerIssue:
     cited = ", ".join(check.work.citing[claim.id].links)
-    others = ", ".join(dict.fromkeys(each.source.uri for each in backing))
-    differing = [each.problem for each in own if each.finding == "contradicted"]
+    others = ", ".join(dict.fromkeys(excerpt.source.uri for excerpt in backing))
+    differing = [issue.problem for issue in own if issue.finding == "contradicted"]
     problem = " ".join([f"It cites {cited}, which does not support it; {others} does.", *differing])
     return check.on_claim(
         claim, "major", problem, f"Cite {others}.", rule="citation", source=backing[0].id, finding="miscited"

@@ -25,13 +25,13 @@ def apply_rules(check: CheckContext, claim: Claim) -> RuleResult:
         return RuleResult(lacking)
     found = examine_claim(
         claim,
-        cited=[Evidence.of(each) for each in check.cited(claim)],
+        cited=[Evidence.of(excerpt) for excerpt in check.cited(claim)],
         basis=[Evidence(each.text, each.under) for each in check.contexts[claim.id].basis],
         brief=check.brief,
         part=check.work.part,
         block=check.placed[claim.id].block,
         label=check.placed[claim.id].label,
-        beneath=[Evidence.of(each) for each in check.passages(claim)],
+        beneath=[Evidence.of(excerpt) for excerpt in check.passages(claim)],
     )
     return replace(found, breaches=found.breaches or (*_not_a_copy(check, claim), *_language(check, claim)))
 
@@ -66,7 +66,7 @@ def part_issues(check: CheckContext) -> Iterator[CheckerIssue]:
             fix = "Answer it with facts that cite those findings' passages."
             yield check.on_part("major", problem, fix, rule="coverage", question_id=question.id)
     yield from _chart_issues(check)
-    quoted = " ".join(each.text for each in claims if each.quoted and each.citations)
+    quoted = " ".join(claim.text for claim in claims if claim.quoted and claim.citations)
     # English is also what a request has when it names no language, and a quotation is not translated.
     if check.brief.language != "en" and (other := other_language(quoted, check.brief.language)):
         problem = f"Its quotations are in {other}, and the report's language is {check.brief.language}."
@@ -82,7 +82,7 @@ def part_issues(check: CheckContext) -> Iterator[CheckerIssue]:
 
 def _chart_issues(check: CheckContext) -> Iterator[CheckerIssue]:
     """A minor issue for each chart that cannot be drawn. Its cells are then published as a table."""
-    for chart in (each for each in check.work.draft.blocks if each.kind == "chart"):
+    for chart in (block for block in check.work.draft.blocks if block.kind == "chart"):
         try:
             values_of(chart, check.brief.language)
         except NotOneSeries as refusal:
@@ -95,7 +95,7 @@ def _chart_issues(check: CheckContext) -> Iterator[CheckerIssue]:
 
 def _unfounded(check: CheckContext, claim: Claim) -> Iterator[Violation]:
     """Checks that the claim cites or rests on what its kind requires, and that this exists."""
-    if missing := [each for each in claim.citations if each not in check.excerpts]:
+    if missing := [citation for citation in claim.citations if citation not in check.excerpts]:
         name = missing[0].removeprefix("unknown:")
         yield Violation(
             "citation",
@@ -131,7 +131,7 @@ def _needs_of_its_kind(check: CheckContext, claim: Claim) -> Iterator[Violation]
             if not (claim.basis or claim.citations or claim.calculations or in_worksheet):
                 yield Violation("basis", "It is an analysis that rests on nothing.", _REST_IT)
         case "absence":
-            if not any(check.work.searches.get(each) for each in claim.questions):
+            if not any(check.work.searches.get(question) for question in claim.questions):
                 problem = "It says that nothing was found, and names no question that was searched."
                 yield Violation(
                     "absence", problem, "Give the id of the question that is left open, or delete it."
@@ -180,9 +180,9 @@ def _language(check: CheckContext, claim: Claim) -> Iterator[Violation]:
         return
     wanted = check.brief.language
     if other := other_language(claim.text, wanted):
-        [block] = [each for each in check.work.draft.blocks if claim in each.claims]
+        [block] = [block for block in check.work.draft.blocks if claim in block.claims]
         around = block.claims if count_words(claim.text) < _TELLING_WORDS else [claim]
-        if other_language(" ".join(each.text for each in around), wanted):
+        if other_language(" ".join(claim.text for claim in around), wanted):
             problem = f"It is in {other}, and the report's language is {wanted}."
             yield Violation("language", problem, f"Say the same in the language {wanted}.")
 

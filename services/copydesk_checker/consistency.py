@@ -36,7 +36,9 @@ async def with_contradictions(job: ModelJob, work: CheckWork, report: CheckRepor
     ]
     if await _needs_reading(job, check):
         try:
-            issues += await _read(job, check, {each.claim_id for each in report.rulings if not each.passed})
+            issues += await _read(
+                job, check, {ruling.claim_id for ruling in report.rulings if not ruling.passed}
+            )
         except Unusable as error:
             # Claims that passed would not be looked at again, and the reading would never be made.
             cause = check.synthetic(f"The reading for contradictions failed. {error}")
@@ -46,10 +48,10 @@ async def with_contradictions(job: ModelJob, work: CheckWork, report: CheckRepor
 
 def _with_issues(report: CheckReport, issues: list[CheckerIssue], failed: Container[str]) -> CheckReport:
     rulings = [
-        each.model_copy(update={"passed": each.passed and each.claim_id not in failed})
-        for each in report.rulings
+        ruling.model_copy(update={"passed": ruling.passed and ruling.claim_id not in failed})
+        for ruling in report.rulings
     ]
-    summary = f"{sum(each.passed for each in rulings)} of {len(rulings)} claims passed."
+    summary = f"{sum(ruling.passed for ruling in rulings)} of {len(rulings)} claims passed."
     verdict = CheckerVerdict.of(report.verdict.attempt, summary, [*report.verdict.issues, *issues])
     return report.model_copy(update={"verdict": verdict, "rulings": tuple(rulings)})
 
@@ -64,7 +66,7 @@ async def _needs_reading(job: ModelJob, check: CheckContext) -> bool:
     if len(claims) > job.settings.judge_batch:
         return True
     cited = await Library(job).read(passage for claim in claims.values() for passage in claim.citations)
-    return sum(len(each.passage.text) for each in cited.values()) > job.settings.evidence_chars
+    return sum(len(excerpt.passage.text) for excerpt in cited.values()) > job.settings.evidence_chars
 
 
 async def _read(job: ModelJob, check: CheckContext, failed: set[str]) -> list[CheckerIssue]:

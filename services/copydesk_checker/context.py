@@ -26,12 +26,12 @@ class CheckContext:
 
     @cached_property
     def placed(self) -> dict[str, PlacedClaim]:
-        return {each.claim.id: each for each in self.work.draft.placed()}
+        return {placed.claim.id: placed for placed in self.work.draft.placed()}
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
         """The draft's own, and those of other parts that it rests on."""
-        return {each.claim.id: each.claim for each in self.work.established} | self.work.draft.claims
+        return {claim.claim.id: claim.claim for claim in self.work.established} | self.work.draft.claims
 
     @property
     def engine(self) -> Abilities:
@@ -39,7 +39,7 @@ class CheckContext:
 
     @cached_property
     def contexts(self) -> dict[str, ClaimContext]:
-        elsewhere = {each.claim.id: each.ground for each in self.work.established}
+        elsewhere = {claim.claim.id: claim.ground for claim in self.work.established}
         return in_context(self.work.draft, elsewhere)
 
     @cached_property
@@ -48,15 +48,17 @@ class CheckContext:
 
     @cached_property
     def unsettled(self) -> list[Claim]:
-        return [each.claim for each in self.placed.values() if each.claim.id not in self.work.settled]
+        return [placed.claim for placed in self.placed.values() if placed.claim.id not in self.work.settled]
 
     def cited(self, claim: Claim) -> list[Excerpt]:
-        return [self.excerpts[each] for each in claim.citations if each in self.excerpts]
+        return [self.excerpts[citation] for citation in claim.citations if citation in self.excerpts]
 
     def passages(self, claim: Claim) -> list[Excerpt]:
         """The passages that it cites, and those of the sourced claims that it rests on."""
         grounds = [each for each in self.contexts[claim.id].basis if each.id not in self.work.unsourced]
-        ids = dict.fromkeys([*claim.citations, *(each for ground in grounds for each in ground.citations)])
+        ids = dict.fromkeys(
+            [*claim.citations, *(citation for ground in grounds for citation in ground.citations)]
+        )
         return [self.excerpts[each] for each in ids if each in self.excerpts]
 
     def subject_of(self, claim: Claim) -> str:
@@ -64,7 +66,7 @@ class CheckContext:
         said = f"{claim.text} {self.contexts[claim.id].label}"
         names = dict.fromkeys([*self.brief.subjects, *self.brief.official_sites])
         named = [name for name in names if mentions(said, name)]
-        owners = [each.owner for each in self.cited(claim) if each.owner]
+        owners = [excerpt.owner for excerpt in self.cited(claim) if excerpt.owner]
         likely = [*(name for name in named if name in owners), *named, self.work.part.subject, *owners]
         return next(filter(None, [*likely, *(names if len(names) == 1 else ())]), "")
 
@@ -127,7 +129,7 @@ class CheckContext:
         rulings: list[Ruling],
         test: JudgeTest | None = None,
     ) -> CheckReport:
-        summary = f"{sum(each.passed for each in rulings)} of {len(rulings)} claims passed."
+        summary = f"{sum(ruling.passed for ruling in rulings)} of {len(rulings)} claims passed."
         return CheckReport(
             domain=self.work.domain.name,
             verdict=CheckerVerdict.of(attempt or 1, summary, issues),

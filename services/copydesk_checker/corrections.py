@@ -67,7 +67,7 @@ async def _propose(job: ModelJob, check: CheckContext, failed: dict[str, Checker
 
     def accept(form: Wordings) -> dict[str, Claim]:
         proposed = {}
-        for wording in (each for each in form.corrections if each.id in failed):
+        for wording in (wording for wording in form.corrections if wording.id in failed):
             claim = check.claims[wording.id]
             citations = tuple(found.id for alias in wording.cites if (found := pool.excerpt(alias)))
             if citations and wording.text != claim.text:

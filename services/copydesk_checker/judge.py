@@ -73,7 +73,7 @@ class Judge:
         batch: list[Claim] = []
         sizes: dict[str, int] = {}
         for claim in claims:
-            own = {each.id: len(each.passage.text) for each in self._evidence(claim)}
+            own = {excerpt.id: len(excerpt.passage.text) for excerpt in self._evidence(claim)}
             if batch and (
                 len(batch) >= settings.judge_batch or sum((sizes | own).values()) > settings.evidence_chars
             ):
@@ -118,15 +118,19 @@ class Judge:
         ids = [batch.aliases[context.claim.id] for context in batch.claims]
 
         def accept(form: Decisions) -> Judged:
-            rulings = {alias: [each for each in form.rulings if each.id == alias] for alias in ids}
+            rulings = {
+                alias: [decision for decision in form.rulings if decision.id == alias] for alias in ids
+            }
             if missing := sum(not each for each in rulings.values()):
                 raise ValueError(f"there is no ruling on {missing} of the claims")
             found = {claim.id: rulings[batch.aliases[claim.id]] for claim in claims}
             planted = [rulings[batch.aliases[each]] for each in batch.hosts]
-            caught = sum(any(each.verdict not in ("pass", "minor") for each in said) for said in planted)
+            caught = sum(
+                any(decision.verdict not in ("pass", "minor") for decision in said) for said in planted
+            )
             return Judged(
                 {
-                    c.id: [i for each in found[c.id] if (i := self._issue(c, each, batch, pool))]
+                    c.id: [i for decision in found[c.id] if (i := self._issue(c, decision, batch, pool))]
                     for c in claims
                 },
                 JudgeTest(
@@ -157,7 +161,8 @@ class Judge:
                 await challenge.counter_evidence(check, claim, pool.library) if claim.id in decisive else []
             )
             excerpts = {
-                each.id: each for each in (*news, *worth_comparing(check, claim, more)[:_COMPARED], *against)
+                excerpt.id: excerpt
+                for excerpt in (*news, *worth_comparing(check, claim, more)[:_COMPARED], *against)
             }
             lookups.append(Lookup(asked=claim.id, excerpts=tuple(excerpts.values())))
         if can_search:
@@ -168,7 +173,7 @@ class Judge:
         self, claims: list[Claim], found: Lookups, pool: EvidencePool, can_search: bool
     ) -> dict[str, list[str]]:
         """By claim, the aliases of the passages to compare it with."""
-        pool.pin(each for claim in claims for each in self._evidence(claim))
+        pool.pin(excerpt for claim in claims for excerpt in self._evidence(claim))
         pool.lay_out(found)
         within_reach = set(pool.aliases if can_search else pool.visible())
         compare = {each["asked"]: [p for p in each["found"] if p in within_reach] for each in pool.history}
@@ -212,7 +217,7 @@ class Judge:
             raise ValueError(f"the ruling of {decision.verdict} on {clip(decision.id, 40)} names no passage")
         if decision.verdict == "conflict" and shown:
             sides = [shown, *filter(None, map(pool.excerpt, decision.also))]
-            others = [each for each in sides if each.id not in claim.citations]
+            others = [excerpt for excerpt in sides if excerpt.id not in claim.citations]
             if check.cited(claim) and others:
                 return conflicts.dispute(check, claim, others, problem)
         return check.on_claim(

@@ -35,13 +35,13 @@ class JudgeBatch:
             self.claims.insert(at, planted)
             self.hosts[planted.claim.id] = each.host
         named = dict.fromkeys(
-            [*(each.claim.id for each in self.claims), *(each.id for each in self._others())]
+            [*(context.claim.id for context in self.claims), *(each.id for each in self._others())]
         )
         self.aliases = {claim_id: f"claim-{number}" for number, claim_id in enumerate(named, 1)}
 
     def shown(self, pool: EvidencePool, compare: Mapping[str, list[str]]) -> dict[str, Any]:
         """The claims for the prompt, each with all the context that its fingerprint covers."""
-        judged = {each.claim.id for each in self.claims}
+        judged = {context.claim.id for context in self.claims}
         others = sorted(self._others(), key=lambda each: isinstance(each, SupportingClaim))
         return {
             "other_claims": {
@@ -57,7 +57,7 @@ class JudgeBatch:
     def for_the_editor(self, remark: str) -> str:
         """The judge's remark with the draft's own ids, less any sentence that speaks of a planted claim."""
         ids = {alias: claim_id for claim_id, alias in self.aliases.items()}
-        false = [each.claim.text.rstrip(".") for each in self.claims if each.claim.id in self.hosts]
+        false = [context.claim.text.rstrip(".") for context in self.claims if context.claim.id in self.hosts]
         for text in false:
             remark = remark.replace(text, "planted.")
         named = _ALIAS.sub(lambda alias: ids.get(alias[0].lower(), alias[0]), remark)
@@ -82,12 +82,12 @@ class JudgeBatch:
         fields = {
             "id": self.aliases[claim.id],
             "under": context.under,
-            "after": [self.aliases[each.id] for each in self._after(context.after)],
+            "after": [self.aliases[sentence.id] for sentence in self._after(context.after)],
             "kind": "heading" if context.block == "heading" and claim.kind == "prose" else claim.kind,
             "is_code": context.block == "code",
             "text": claim.text,
             "cites": [*map(pool.alias, claim.citations)],
-            "rests_on": [self.aliases[each.id] for each in context.basis],
+            "rests_on": [self.aliases[claim.id] for claim in context.basis],
             "calculations": claim.calculations,
             "searched_for": claim.kind == "absence"
             and [s for q in claim.questions for s in searches.get(q, ())],
@@ -112,7 +112,7 @@ class JudgeBatch:
         unsourced = ground.id in self._check.work.unsourced
         fields = {
             "under": ground.under,
-            "after": [self.aliases[each.id] for each in ground.after],
+            "after": [self.aliases[sentence.id] for sentence in ground.after],
             "text": ground.text,
             "cites": [] if unsourced else [*map(pool.alias, ground.citations)],
             "on_a_persons_word": unsourced,

@@ -27,9 +27,14 @@ async def other_passages(check: CheckContext, claim: Claim, library: Library) ->
     """Passages of other sources on the same point or, for an absence, those that may answer its question."""
     work = check.work
     if claim.kind == "absence":
-        for each in (each for each in work.part.questions if each.id in claim.questions):
+        for question in (each for each in work.part.questions if each.id in claim.questions):
             return OtherPassages(
-                [], [*await library.search(each.text, limit=2, subject=each.subject, kinds=each.kinds)]
+                [],
+                [
+                    *await library.search(
+                        question.text, limit=2, subject=question.subject, kinds=question.kinds
+                    )
+                ],
             )
     if not claim.citations or work.inline:
         return OtherPassages([], [])
@@ -38,14 +43,14 @@ async def other_passages(check: CheckContext, claim: Claim, library: Library) ->
         check.excerpts[won] for won, lost in work.decided if lost in claim.citations and won in check.excerpts
     ]
     fresh = await _fresh(check, claim, library, hits) if work.against else []
-    news = {each.id: each for each in (*chosen, *fresh) if each.id not in claim.citations}
-    met = {*claim.citations, *news, *(each.id for each in hits)}
+    news = {excerpt.id: excerpt for excerpt in (*chosen, *fresh) if excerpt.id not in claim.citations}
+    met = {*claim.citations, *news, *(excerpt.id for excerpt in hits)}
     outvoted = {lost for won, lost in work.decided if won in met}
-    others = [each for each in hits[:_NEAREST] if each.id not in news and each.id not in outvoted]
+    others = [excerpt for excerpt in hits[:_NEAREST] if excerpt.id not in news and excerpt.id not in outvoted]
     # What has passed, or been accepted, was already held against the old sources.
     settled = claim.id in work.passed or claim.id in work.vouched
     return OtherPassages(
-        [each for each in news.values() if each.id not in outvoted], [] if settled else others
+        [excerpt for excerpt in news.values() if excerpt.id not in outvoted], [] if settled else others
     )
 
 
@@ -77,19 +82,24 @@ async def search(
     subject = check.subject_of(claim)
     # Figures are left out of the search, since a conflicting passage has other ones.
     query = " ".join(word for word in said.split() if word[0].isalpha()) or said
-    referred = " ".join(_names(each.text) for each in context.as_support().after[-1:])
-    origins = {sha for each in check.cited(claim) for sha in (each.source.sha256, each.source.copy_of) if sha}
+    referred = " ".join(_names(sentence.text) for sentence in context.as_support().after[-1:])
+    origins = {
+        sha
+        for excerpt in check.cited(claim)
+        for sha in (excerpt.source.sha256, excerpt.source.copy_of)
+        if sha
+    }
     hits = await library.search(
         f"{subject} {referred} {query}", limit=limit, subject=subject, without=origins, only=only
     )
-    return [each for each in hits if each.source.copy_of not in origins]
+    return [excerpt for excerpt in hits if excerpt.source.copy_of not in origins]
 
 
 async def _fresh(check: CheckContext, claim: Claim, library: Library, best: list[Excerpt]) -> list[Excerpt]:
     """New passages that are among the best on the claim, or that name all that it names."""
     against = check.work.against
     names = _names(claim.text).split() or check.subject_of(claim).split()
-    ranked = {each.id for each in best}
+    ranked = {excerpt.id for excerpt in best}
 
     def bears(other: Excerpt) -> bool:
         text = f"{other.source.uri} {other.context} {other.passage.text}"
@@ -101,10 +111,10 @@ async def _fresh(check: CheckContext, claim: Claim, library: Library, best: list
         return other.id in against and other.id in ranked and not elsewhere
 
     hits = await search(check, claim, library, _NEAREST, only=tuple(each[:16] for each in against))
-    return [each for each in hits if bears(each)][:_NEWS]
+    return [excerpt for excerpt in hits if bears(excerpt)][:_NEWS]
 
 
 def _names(text: str) -> str:
     """The proper names of a text. Its opening word counts, although its capital may mark none."""
-    found = [each[0] for each in proper_names(f"and {text}")]
+    found = [match[0] for match in proper_names(f"and {text}")]
     return " ".join(dict.fromkeys(found))

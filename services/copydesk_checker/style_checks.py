@@ -41,7 +41,7 @@ async def check_style(job: ModelJob, work: CheckWork) -> CheckReport:
         except Unusable as error:
             judged = [check.synthetic(f"The {work.domain.name} judge failed. {error}")]
     # An issue with the whole part fails every claim, so that the judge reads it all again.
-    failed = {each.claim_id for each in judged if each.serious}
+    failed = {issue.claim_id for issue in judged if issue.serious}
     rulings = [check.ruling(claim, not failed & {claim.id, None}, by) for claim in check.unsettled]
     return check.report(job.task.attempt, [*issues, *judged], rulings)
 
@@ -65,16 +65,18 @@ async def _judge(job: ModelJob, check: CheckContext) -> list[CheckerIssue]:
     asked = {claim.id: claim for claim in check.unsettled}
 
     def accept(form: Opinion) -> list[CheckerIssue]:
-        if unknown := [each.claim for each in form.issues if each.claim and each.claim not in check.placed]:
+        if unknown := [
+            remark.claim for remark in form.issues if remark.claim and remark.claim not in check.placed
+        ]:
             raise ValueError(f"there is no claim {unknown[0]}")
         issues = [
-            check.on_claim(check.claims[each.claim], each.severity, each.problem, each.fix)
-            if each.claim
-            else check.on_part(each.severity, each.problem, each.fix)
-            for each in form.issues
+            check.on_claim(check.claims[remark.claim], remark.severity, remark.problem, remark.fix)
+            if remark.claim
+            else check.on_part(remark.severity, remark.problem, remark.fix)
+            for remark in form.issues
         ]
         verdict = CheckerVerdict(status=form.status, attempt=1, summary="", issues=tuple(issues))
-        return [each for each in verdict.issues if each.claim_id is None or each.claim_id in asked]
+        return [issue for issue in verdict.issues if issue.claim_id is None or issue.claim_id in asked]
 
     draft = [
         {block.kind: [{c.id: c.text} if c.id in asked else c.text for c in block.claims]}

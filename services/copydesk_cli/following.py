@@ -66,7 +66,7 @@ class _Log:
 
 def prepare(out: Path | None) -> None:
     """Refuse an `--out` that cannot be a folder, before any money is spent."""
-    if out and (blocker := next(each for each in (out, *out.absolute().parents) if each.exists())).is_file():
+    if out and (blocker := next(path for path in (out, *out.absolute().parents) if path.exists())).is_file():
         raise BadInput(f"--out: {blocker} is a file, not a folder.")
 
 
@@ -196,7 +196,7 @@ def _advice(report: Report, view: RunView) -> str:
         return f"Go on with: copydesk resume {report.run_id}" + (
             " --budget USD" if view.cause == "budget" else ""
         )
-    missing = sum(not each.dropped for each in report.gap_details)
+    missing = sum(not gap.dropped for gap in report.gap_details)
     return (
         f"Not found: {counted(missing, 'question')}, listed in the report."
         if missing and report.claims

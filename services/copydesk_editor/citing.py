@@ -32,7 +32,7 @@ async def cite(job: Job, work: CiteWork) -> Draft:
                 else []
             )
             asserts = cites or _asserts(statement.text, bool(found))
-            cited = tuple(each.id for each in found)
+            cited = tuple(excerpt.id for excerpt in found)
             claim = Claim(id="", kind="fact" if asserts else "prose", text=statement.text, citations=cited)
         layout.add("paragraph", [claim])
     return layout.draft()

@@ -25,7 +25,7 @@ def templated(
 ) -> list[Weighted]:
     parts = []
     for template in pipeline.parts:
-        for about in [(each,) for each in subjects] if template.for_each else [tuple(subjects)]:
+        for about in [(subject,) for subject in subjects] if template.for_each else [tuple(subjects)]:
             names = {"question": brief.question, "subject": " and ".join(about)}
             part = Part(
                 id="p0",
@@ -59,14 +59,18 @@ def plan_of(
     stitched = (_WITH_WEIGHING if weighs else _SUMMARY_SHARE) if pipeline.stage("stitch") else 0
     stitched = _SUMMARY_SHARE if pipeline.stage("author") else stitched
     words = brief.words * (1 - stitched)
-    typed = [each for part, _ in parts for each in part.questions if each.typed]
-    placed = {text for each in typed for text in (each.text, each.text.removeprefix(f"{each.subject}: "))}
-    grid = grid or any(each.dimension for part, _ in parts for each in part.questions)
+    typed = [question for part, _ in parts for question in part.questions if question.typed]
+    placed = {
+        text
+        for question in typed
+        for text in (question.text, question.text.removeprefix(f"{question.subject}: "))
+    }
+    grid = grid or any(question.dimension for part, _ in parts for question in part.questions)
     rows = dimensions if grid else ()
     asked = [
-        each
-        for each in own_questions(brief, subjects)
-        if each.text not in placed and not orders_the_report(each, pipeline, subjects, rows)
+        question
+        for question in own_questions(brief, subjects)
+        if question.text not in placed and not orders_the_report(question, pipeline, subjects, rows)
     ]
     numbered = []
     if asked:
@@ -84,7 +88,9 @@ def plan_of(
 
 
 def _numbered(part: Part, questions: Sequence[Question]) -> Part:
-    numbered = [each.model_copy(update={"id": f"{part.id}.q{n}"}) for n, each in enumerate(questions, 1)]
+    numbered = [
+        question.model_copy(update={"id": f"{part.id}.q{n}"}) for n, question in enumerate(questions, 1)
+    ]
     return part.model_copy(update={"questions": tuple(numbered)})
 
 

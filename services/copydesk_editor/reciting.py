@@ -11,13 +11,13 @@ async def revise(
     job: ModelJob, work: ReviseWork, by_model: Callable[[ModelJob, ReviseWork], Awaitable[Patch]]
 ) -> Patch:
     """The mends are edits like any other, so they are logged, refused on a person's words, and judged."""
-    mends = {str(each.claim_id): each.recite for each in work.issues if each.recite}
+    mends = {str(issue.claim_id): issue.recite for issue in work.issues if issue.recite}
     for issue in work.issues:
         if issue.serious and not issue.recite:
             mends.pop(str(issue.claim_id), None)
-    left = tuple(each for each in work.issues if each.claim_id not in mends)
+    left = tuple(issue for issue in work.issues if issue.claim_id not in mends)
     edits = (await by_model(job, work.model_copy(update={"issues": left}))).edits if left else ()
-    touched = {each.target for each in edits if each.op in ("replace", "delete")}
+    touched = {edit.target for edit in edits if edit.op in ("replace", "delete")}
     claims = work.draft.claims
     mended = (
         Edit(

@@ -45,7 +45,7 @@ def orders_the_report(
     if rows and len(subjects) > 1 and _FOR_A_CHOICE.search(question.text):
         return True
     verdict = [pipeline.description, "really use"] if pipeline.grades else []
-    covered = [each.name for each in rows]
+    covered = [dimension.name for dimension in rows]
     if _PRICE.intersection(terms(" ".join(covered))):
         covered.append("price cost cheap cheaper cheapest expensive")
     planned = " ".join([pipeline.name, *subjects, *verdict, *covered])

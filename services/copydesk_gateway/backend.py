@@ -99,7 +99,7 @@ class Backend:
         found = source.original
         if found is None:
             intake = (await self.client.state(run_id)).source_batches
-            sent = {each.upload for batch in intake for each in batch if each.name == source.uri}
+            sent = {ref.upload for batch in intake for ref in batch if ref.name == source.uri}
             found = sent.pop() if len(sent) == 1 else None
         return found if found and await self.client.bus.has_blob(found) else None
 

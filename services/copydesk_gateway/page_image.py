@@ -32,7 +32,7 @@ def picture_of(data: bytes, number: int, marked: Sequence[Passage]) -> bytes:
             bitmap = page.render(scale=_LONGEST_SIDE / max(page.get_size()))
             picture, placed = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page)
             pen = ImageDraw.Draw(picture, "RGBA")
-            for left, bottom, right, top in (box for each in marked for box in _boxes(page, each)):
+            for left, bottom, right, top in (box for passage in marked for box in _boxes(page, passage)):
                 one = placed.to_bitmap(left - _MARGIN, top + _MARGIN)
                 other = placed.to_bitmap(right + _MARGIN, bottom - _MARGIN)
                 across, down = map(sorted, zip(one, other, strict=True))
@@ -53,7 +53,7 @@ def _boxes(page: Any, passage: Passage) -> Iterator[tuple[float, float, float, f
     kept = [(at, each) for at, each in enumerate(printed) if len(each) == 1 and each.isalnum()]
     letters = "".join(each for _, each in kept)
     if row := passage.row:
-        spans = _row(letters, [*row.path[-1:], *(each.text for each in row.cells)])
+        spans = _row(letters, [*row.path[-1:], *(cell.text for cell in row.cells)])
     else:
         matcher = SequenceMatcher(None, letters, _letters(passage.text), autojunk=False)
         spans = [(at, at + size) for at, _, size in matcher.get_matching_blocks() if size >= _SHORTEST_MATCH]

@@ -111,6 +111,6 @@ def _reasons(claim_id: str, event: e.Event, issues: Sequence[CheckerIssue]) -> t
         return (event.affected[claim_id],)
     if not isinstance(event, e.DraftRevised):
         return ()
-    own = [each for each in issues if each.claim_id == claim_id]
-    general = [each for each in issues if not (each.claim_id or each.synthetic)]
-    return tuple(dict.fromkeys(each.problem for each in own or general))
+    own = [issue for issue in issues if issue.claim_id == claim_id]
+    general = [issue for issue in issues if not (issue.claim_id or issue.synthetic)]
+    return tuple(dict.fromkeys(issue.problem for issue in own or general))

@@ -94,8 +94,8 @@ def cells_meant(passage: Passage, claim: str) -> set[int]:
     named = _of_the_period(cells, claim, values.years) or headed
     amounts = [figure for figure in figures if not figure.years]
     # Where the row has sums of money, a sum in the claim is about one of those.
-    priced = [cell for cell in cells if cell.unit and any(_is_same_kind(each, cell) for each in amounts)]
-    is_about_money = all(any(is_money(r.unit.dimension) for r in each.readings) for each in amounts)
+    priced = [cell for cell in cells if cell.unit and any(_is_same_kind(figure, cell) for figure in amounts)]
+    is_about_money = all(any(is_money(r.unit.dimension) for r in figure.readings) for figure in amounts)
     figured = priced if priced and is_about_money else cells
     named = [cell for cell in named if cell in figured]
     stated = [cell for figure in figures for cell in [*_stating(figure, named)] or _stating(figure, figured)]
@@ -103,8 +103,8 @@ def cells_meant(passage: Passage, claim: str) -> set[int]:
         stated = named
     elif amounts and not stated:
         stated = priced if len(priced) == 1 else []
-    said = [each for each in cells if each.value is None and each.text.strip() and mentions(claim, each.text)]
-    return {each.column for each in (*stated, *said)}
+    said = [cell for cell in cells if cell.value is None and cell.text.strip() and mentions(claim, cell.text)]
+    return {cell.column for cell in (*stated, *said)}
 
 
 def _is_same_kind(figure: Figure, cell: Cell) -> bool:
@@ -115,7 +115,7 @@ def _is_same_kind(figure: Figure, cell: Cell) -> bool:
 
 def _stating(figure: Figure, cells: Collection[Cell]) -> Iterator[Cell]:
     written, rounding = abs(figure.number.value), 0.5 / 10**figure.number.decimals
-    scales = {each.scale for each in figure.readings} - {1.0}
+    scales = {reading.scale for reading in figure.readings} - {1.0}
     for cell in (cell for cell in cells if _is_same_kind(figure, cell)):
         amount = cell.amount
         if (cell.value is not None and abs(float(cell.value)) == written) or (
@@ -127,10 +127,10 @@ def _stating(figure: Figure, cells: Collection[Cell]) -> Iterator[Cell]:
 
 def _of_the_period(cells: Collection[Cell], claim: str, years: Collection[int]) -> list[Cell]:
     """Find the cells of the period that the claim names. A year can have several columns."""
-    of_the_year = [each for each in cells if each.period and each.period.year in years]
-    spelled_out = [each for each in of_the_year if each.period and mentions(claim, each.period.text)]
-    exact = {each.period.year for each in spelled_out if each.period}
-    return [*spelled_out, *(each for each in of_the_year if each.period and each.period.year not in exact)]
+    of_the_year = [cell for cell in cells if cell.period and cell.period.year in years]
+    spelled_out = [cell for cell in of_the_year if cell.period and mentions(claim, cell.period.text)]
+    exact = {cell.period.year for cell in spelled_out if cell.period}
+    return [*spelled_out, *(cell for cell in of_the_year if cell.period and cell.period.year not in exact)]
 
 
 def _reach(near: Collection[int], position: int, step: int, most: int, belongs: Callable[[int], bool]) -> int:

@@ -22,7 +22,7 @@ async def sources_of_runs(bus: Bus, refs: Sequence[SourceRef]) -> SourcesStored:
     """The sources of the runs that `refs` name, and what those runs could not read."""
     sources: list[Source] = []
     problems: list[SourceProblem] = []
-    for run_id in dict.fromkeys(each.run for each in refs if each.run):
+    for run_id in dict.fromkeys(ref.run for ref in refs if ref.run):
         catalogue = Catalogue(run_id)
         await catalogue.catch_up(bus)
         if not catalogue.sources:
@@ -31,6 +31,8 @@ async def sources_of_runs(bus: Bus, refs: Sequence[SourceRef]) -> SourcesStored:
             cause = f"with its sources the run would have more than {MAX_FILES:,}, the limit"
             problems.append(SourceProblem(uri=f"run:{run_id}", cause=cause))
         else:
-            sources += (each.model_copy(update={"from_run": run_id}) for each in catalogue.sources.values())
+            sources += (
+                source.model_copy(update={"from_run": run_id}) for source in catalogue.sources.values()
+            )
             problems += catalogue.problems
     return SourcesStored(sources=tuple(sources), problems=tuple(problems))

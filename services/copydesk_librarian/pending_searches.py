@@ -42,7 +42,7 @@ class PendingSearches:
             problems = await self._read_into(store, request)
         except TaskFailure as error:
             return SearchResult(refused=error.failure.message)
-        notes = [f"{each.uri}: {each.cause}" for each in problems[:_PROBLEMS_NAMED]]
+        notes = [f"{problem.uri}: {problem.cause}" for problem in problems[:_PROBLEMS_NAMED]]
         if len(problems) > len(notes):
             notes.append(f"{len(problems) - len(notes):,} more sources were not read in full.")
         if not store.catalogue.sources:

@@ -48,5 +48,5 @@ def kind_of(uri: str, document: Document) -> str:
 
 
 def _by_text(document: Document) -> str | None:
-    opening = " ".join(each.text for each in document.passages[:12])[:_OPENING_CHARS].lower()
+    opening = " ".join(passage.text for passage in document.passages[:12])[:_OPENING_CHARS].lower()
     return next((kind for kind, (_, phrase) in _SIGNS.items() if phrase and re.search(phrase, opening)), None)

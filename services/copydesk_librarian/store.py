@@ -94,7 +94,7 @@ async def snapshot_of(parsed: ParsedSource, indexes: IndexCache) -> tuple[Source
         sha256=await asyncio.to_thread(name) if parsed.stored or parsed.stated else index.digest,
         uri=uri,
         title=clip(details.title or PurePosixPath(uri).stem or uri, 200),
-        lead=clip(" ".join(each.text for each in document.passages[:3]), 240),
+        lead=clip(" ".join(passage.text for passage in document.passages[:3]), 240),
         kind=kind or kind_of(details.public_url or uri, document),
         published=details.published,
         updated=document.updated,
@@ -213,7 +213,7 @@ class SourceStore:
     def links_to(self, url: str) -> bool:
         """Whether a source or a search result has this address."""
         found = (result.url for search in self.catalogue.searches.values() for result in search.results)
-        return any(url in each.links for each in self._contents.values()) or url in found
+        return any(url in index.links for index in self._contents.values()) or url in found
 
     async def record(self, search: WebSearch) -> None:
         """Note a search in the catalogue, where the run's other agents see it."""
@@ -283,9 +283,9 @@ def _is_revision(source: Source, earlier: Source) -> bool:
 
 def _partly_read(parsed_sources: Sequence[ParsedSource]) -> list[SourceProblem]:
     return [
-        SourceProblem(uri=uri, cause=each, partial=True, summed=True)
+        SourceProblem(uri=uri, cause=warning, partial=True, summed=True)
         for uri, read, *_ in parsed_sources
-        for each in read.warnings
+        for warning in read.warnings
     ]
 
 
@@ -340,6 +340,6 @@ class SourceStores:
             await self.forget_deleted()
             await asyncio.sleep(_IDLE_S / 10)
             for run_id in [
-                key for key, each in self._stores.items() if time.monotonic() - each.used_at > _IDLE_S
+                key for key, store in self._stores.items() if time.monotonic() - store.used_at > _IDLE_S
             ]:
                 del self._stores[run_id]

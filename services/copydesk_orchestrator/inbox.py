@@ -115,7 +115,7 @@ class Inbox:
 
     async def _unknown_run(self, sources: Sequence[SourceRef]) -> str | None:
         """Why these sources cannot be used, if one of them names a run that does not exist."""
-        for run_id in (each.run for each in sources if each.run):
+        for run_id in (ref.run for ref in sources if ref.run):
             if not (await self._bus.get(subjects.RUNS_BUCKET, run_id, RunView))[1]:
                 return f"There is no run {run_id} to take sources from. `copydesk runs` lists them."
         return None

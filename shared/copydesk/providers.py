@@ -40,7 +40,7 @@ PROVIDERS = (
 
 def provider_of(model: str) -> Provider | None:
     """The provider in a name such as `openai:gpt-5`. None means Claude, whose names can have colons too."""
-    return next((each for each in PROVIDERS if model.startswith(f"{each.name}:")), None)
+    return next((provider for provider in PROVIDERS if model.startswith(f"{provider.name}:")), None)
 
 
 def missing_credentials(*models: str) -> str:

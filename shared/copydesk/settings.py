@@ -145,7 +145,7 @@ class Settings(BaseSettings):
 
     def missing_credentials(self, *services: str) -> str:
         """Say which key these services lack. Empty if they lack none."""
-        return missing_credentials(*(model for each in services for model in self.models_of(each)))
+        return missing_credentials(*(model for service in services for model in self.models_of(service)))
 
     def time_for(self, max_tokens: int) -> float:
         """The time limit for one request: the setting, or else what Anthropic's client would allow."""

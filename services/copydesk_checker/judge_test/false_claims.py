@@ -124,7 +124,7 @@ def is_negated(sentence: str) -> bool:
 
 def misplaced(table: Table, row: TableRow) -> Iterator[str]:
     """False sentences that give one column's figure as another's. Columns that share a name give none."""
-    cells = [(each, table.columns[each.column].name) for each in row.cells if each.value is not None]
+    cells = [(cell, table.columns[cell.column].name) for cell in row.cells if cell.value is not None]
     if not (row.path and row.path[-1]) or len({name for _, name in cells} - {""}) < len(cells):
         return
     for (true, name), (other, _) in permutations(cells[:_COLUMNS_TRIED], 2):
@@ -157,13 +157,13 @@ def _at_the_main_verb(sentence: str, changes: list[tuple[str, str]]) -> Iterator
 
 def _swapped(sentence: str) -> Iterator[str]:
     """Swaps two figures of different things. Those of a list or a sum could change places and stay true."""
-    figures = [each for each in _FIGURE.finditer(sentence) if not years_in(each[0])]
+    figures = [match for match in _FIGURE.finditer(sentence) if not years_in(match[0])]
     # "June 25" and "Article 6" label things, and a swap with one would be nonsense that gives itself away.
-    figures = [each for each in figures if not _NUMBERED.search(sentence, 0, each.start())]
+    figures = [match for match in figures if not _NUMBERED.search(sentence, 0, match.start())]
     for first, second in combinations(figures, 2):
         between, rest = sentence[first.end() : second.start()], sentence[second.end() :]
         counted = [re.findall(r"[^\W\d]+|%", each)[:1] for each in (between, rest)]
-        unequal = len({re.sub(r"\D", "", each[0]).strip("0") for each in (first, second)}) > 1
+        unequal = len({re.sub(r"\D", "", match[0]).strip("0") for match in (first, second)}) > 1
         if unequal and len(between.split()) > 2 and all(counted) and counted[0] != counted[1]:
             yield sentence[: first.start()] + second[0] + between + first[0] + rest
             return

@@ -27,14 +27,14 @@ class Planted(Contract):
     def in_context(self, host: ClaimContext, before: ClaimContext | None, claim_id: str) -> ClaimContext:
         """The claim as it would stand in the draft, as the next sentence after `before`."""
         direct = bool(host.claim.citations)
-        basis = () if direct else tuple(each for each in host.basis if self.passage in each.citations)[:1]
+        basis = () if direct else tuple(claim for claim in host.basis if self.passage in claim.citations)[:1]
         claim = host.claim.model_copy(
             update={
                 "id": claim_id,
                 "kind": "fact",
                 "text": self.text,
                 "citations": (self.passage,) if direct or not basis else (),
-                "basis": tuple(each.id for each in basis),
+                "basis": tuple(claim.id for claim in basis),
                 "calculations": (),
             }
         )
@@ -55,15 +55,17 @@ def plant(
 ) -> Planting:
     """Makes the batch's false claims: at least one if the passages allow, and best from unused sentences."""
     random = Random(seed)
-    drafted = [set(terms(each.text)) for each in check.work.draft.claims.values()]
-    stated = "\n".join([*(each.passage.text for each in shown), *(each.claim.text for each in batch)])
-    hosts = [each for each in batch if each.block not in ("heading", "code")]
+    drafted = [set(terms(claim.text)) for claim in check.work.draft.claims.values()]
+    stated = "\n".join(
+        [*(excerpt.passage.text for excerpt in shown), *(context.claim.text for context in batch)]
+    )
+    hosts = [context for context in batch if context.block not in ("heading", "code")]
     # A table's cell has a row and a column that no other claim has.
-    hosts = [each for each in hosts if each.block in _PROSE] or hosts
+    hosts = [context for context in hosts if context.block in _PROSE] or hosts
     options: dict[str, tuple[tuple[bool, bool, int, float], str, ClaimContext]] = {}
     negated = set()
     for excerpt in shown if hosts else ():
-        citing = [each for each in hosts if excerpt.id in each.passages]
+        citing = [context for context in hosts if excerpt.id in context.passages]
         for sentence, made in _falsified(excerpt.passage):
             false = [each for each in made if each not in stated]
             random.shuffle(false)
@@ -73,7 +75,7 @@ def plant(
                 rank = (not citing, used, nth, random.random())
                 options[text] = (rank, excerpt.id, random.choice(citing or hosts))
                 negated |= {text} if is_negated(text) != is_negated(sentence) else set()
-    rows = {each.id for each in shown if each.passage.table}
+    rows = {excerpt.id for excerpt in shown if excerpt.passage.table}
     # What is made of a row reads less like a writer's sentence, so it is the last resort.
     options = {text: each for text, each in options.items() if each[1] not in rows} or options
     count = max(wanted, 1 + len(batch) // _REAL_TO_ONE_FALSE)
@@ -102,8 +104,10 @@ def _place(batch: Sequence[ClaimContext], host: ClaimContext, random: Random, *,
     """
     if inline:
         return batch.index(host) + random.randint(0, 1)
-    followed = {sentence.id for each in batch for sentence in each.after}
-    beside = [at for at, each in enumerate(batch) if each.under == host.under and each.block == host.block]
+    followed = {sentence.id for context in batch for sentence in context.after}
+    beside = [
+        at for at, context in enumerate(batch) if context.under == host.under and context.block == host.block
+    ]
     return random.choice([at for at in beside if batch[at].claim.id not in followed] or beside[-1:]) + 1
 
 

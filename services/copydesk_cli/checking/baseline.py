@@ -44,7 +44,7 @@ class Baseline:
         """Accept these documents' findings in place of their earlier ones, and write the file."""
         names = set(map(self._name, documents))
         kept = [each for each in self._accepted if each.document not in names]
-        self._accepted = kept + [self._entry(each) for each in claims if each.problem]
+        self._accepted = kept + [self._entry(result) for result in claims if result.problem]
         ordered = sorted(self._accepted, key=lambda each: (each.document, each.text, each.finding))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.path.with_name(f".{self.path.name}.new")

@@ -39,7 +39,7 @@ def find_documents(
     found: dict[Path, Path] = {}
     for path in given:
         if path.is_dir():
-            roots = [each.resolve() for each in (*(s.root for s in sources if s.root), *outputs)]
+            roots = [path.resolve() for path in (*(s.root for s in sources if s.root), *outputs)]
             apart = {each for each in roots if not path.resolve().is_relative_to(each)}
             within = [
                 each
@@ -92,15 +92,15 @@ class LocalLinks(links.Links):
 
     def __init__(self, document: Path, sources: Sequence[r.LocalSource]) -> None:
         self._document = document.resolve()
-        given = [each for each in sources if not (each.path and each.path.samefile(document))]
-        self._by_path = {each.path.resolve(): each for each in given if each.path}
+        given = [source for source in sources if not (source.path and source.path.samefile(document))]
+        self._by_path = {source.path.resolve(): source for source in given if source.path}
         # Two files of one name have equal references until they are uploaded.
-        self._locals = {id(each.ref): each for each in given}
-        super().__init__([each.ref for each in given], self._cover)
+        self._locals = {id(source.ref): source for source in given}
+        super().__init__([source.ref for source in given], self._cover)
 
     @property
     def sources(self) -> list[r.LocalSource]:
-        return [self._locals.get(id(each)) or r.LocalSource(each) for each in self.refs]
+        return [self._locals.get(id(ref)) or r.LocalSource(ref) for ref in self.refs]
 
     def _file(self, written: str) -> str:
         """Resolve a link to a file. Anyone may have written it, so it opens no hidden or outside file."""

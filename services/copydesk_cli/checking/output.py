@@ -71,21 +71,21 @@ def _highlighted(pieces: Sequence[Piece]) -> Text:
 def _as_json(claims: Sequence[ClaimResult], notes: Sequence[str]) -> dict[str, Any]:
     return {
         "schema_version": 1,
-        "problems": sum(each.fails for each in claims),
+        "problems": sum(result.fails for result in claims),
         "counts": counts(claims),
         "notes": notes,
-        "claims": [each.model_dump(mode="json") for each in claims],
+        "claims": [result.model_dump(mode="json") for result in claims],
     }
 
 
 def _as_sarif(claims: Sequence[ClaimResult], notes: Sequence[str]) -> dict[str, Any]:
     """Build a SARIF log. Accepted findings are left out, since not every viewer heeds a suppression."""
     rules = [{"id": name, "shortDescription": {"text": meaning}} for name, meaning in MEANINGS.items()]
-    told = [{"level": "note", "message": _message(each)} for each in notes]
+    told = [{"level": "note", "message": _message(note)} for note in notes]
     run = {
         "tool": {"driver": {"name": "Copydesk", "version": version("copydesk"), "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": told}],
-        "results": [*map(_result, gravest_first(each for each in claims if each.is_open))],
+        "results": [*map(_result, gravest_first(result for result in claims if result.is_open))],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 

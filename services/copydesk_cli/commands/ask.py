@@ -67,11 +67,15 @@ async def ask(
 
 def _show(reply: Reply) -> None:
     places: dict[str, int] = {}
-    for each in reply.sentences:
-        cited = dict.fromkeys(", ".join(filter(None, [c.source, c.locator])) for c in each.citations)
+    for sentence in reply.sentences:
+        cited = dict.fromkeys(", ".join(filter(None, [c.source, c.locator])) for c in sentence.citations)
         numbers = "".join(f"[{places.setdefault(place, len(places) + 1)}]" for place in cited)
-        doubt = "" if is_sound(each.status) else f"[{each.status.upper()}]"
-        say(" ".join(filter(None, [f"“{each.text}”" if each.quoted else each.text, numbers, doubt])))
+        doubt = "" if is_sound(sentence.status) else f"[{sentence.status.upper()}]"
+        say(
+            " ".join(
+                filter(None, [f"“{sentence.text}”" if sentence.quoted else sentence.text, numbers, doubt])
+            )
+        )
     if places:
         say()
     for place, number in places.items():

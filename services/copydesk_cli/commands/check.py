@@ -193,4 +193,4 @@ def _check_destination(comments: Path, found: list[Path]) -> None:
 
 
 def _within(document: Path, found: list[Path]) -> Path:
-    return document.resolve().relative_to(os.path.commonpath([each.resolve() for each in found]))
+    return document.resolve().relative_to(os.path.commonpath([path.resolve() for path in found]))

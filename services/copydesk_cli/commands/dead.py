@@ -30,11 +30,14 @@ async def list_letters(
 ) -> None:
     async with attach(load_settings()) as stack:
         letters = await store.dead_letters(stack.client.bus)
-    letters = {number: each for number, each in letters.items() if run_id in (None, each.run_id)}
+    letters = {number: letter for number, letter in letters.items() if run_id in (None, letter.run_id)}
     if as_json:
-        print(json.dumps([{"number": n, **each.model_dump()} for n, each in letters.items()], indent=2))
+        print(json.dumps([{"number": n, **letter.model_dump()} for n, letter in letters.items()], indent=2))
     elif letters:
-        rows = [(n, each.run_id or "", each.subject, clip(each.reason, 200)) for n, each in letters.items()]
+        rows = [
+            (n, letter.run_id or "", letter.subject, clip(letter.reason, 200))
+            for n, letter in letters.items()
+        ]
         show(table(("Number", "Run", "Subject", "Reason"), rows))
     else:
         tell("There are no dead letters.")

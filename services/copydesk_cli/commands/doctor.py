@@ -32,10 +32,10 @@ async def doctor(
     if as_json:
         print(json.dumps([each._asdict() for each in findings], indent=2))
     else:
-        for each in findings:
-            say(f"{each.level:<8}{each.topic:<12} {each.found}", _STYLES[each.level])
-            if each.fix:
-                say(f"{'':<21}{each.fix}")
+        for finding in findings:
+            say(f"{finding.level:<8}{finding.topic:<12} {finding.found}", _STYLES[finding.level])
+            if finding.fix:
+                say(f"{'':<21}{finding.fix}")
     return int(any(each.level == "problem" for each in findings))
 
 

@@ -63,7 +63,7 @@ async def refresh(
             raise BadInput(explain(error)) from error
         sources = details.with_details(sources, source_title, source_date, source_url)
         request = request_for(state, order, sources=[source.ref for source in sources])
-        if unseen := [each for each in sources if each.ref.upload and not each.path]:
+        if unseen := [source for source in sources if source.ref.upload and not source.path]:
             tell(
                 f"{counted(len(unseen), 'file')} cannot be found. Give --source to read them again.",
                 "yellow",
@@ -89,12 +89,12 @@ async def _dry_run(stack: Stack, state: RunState, request: ResearchRequest, know
     for change in answer.comparison.sources:
         say(f"{change.change}: {change.uri}", "bold")
     causes = {str(flag.claim_id): flag.problem for flag in flags} | affected
-    for claim in (each for each in state.claims.values() if each.id in causes):
+    for claim in (claim for claim in state.claims.values() if claim.id in causes):
         say(f"{claim.id}: {claim.text}")
         say(f"  {causes[claim.id]}", "dim")
     searches = not known_sources and bool(request.web or request.mcp)
     parts = len({part_of(each) for each in affected})
-    parts += any(each.change == "new" for each in answer.comparison.sources)
+    parts += any(change.change == "new" for change in answer.comparison.sources)
     usd = _likely_cost(await stack.client.cost(state.run_id), parts, searches)
     more = ", and more if the searches find something new" if searches else ""
     say(

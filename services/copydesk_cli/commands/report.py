@@ -96,8 +96,8 @@ def _tell_of_private(made: Report) -> None:
             "titles, locators and what the report says, but no link or passage. May you publish that?",
             "yellow",
         )
-    for each in private:
-        tell(f"  {each.uri}", "yellow")
+    for source in private:
+        tell(f"  {source.uri}", "yellow")
 
 
 def _leftovers(out: Path, written: Collection[str], made: Report, publish: bool) -> list[Path]:

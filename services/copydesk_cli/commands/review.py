@@ -138,8 +138,10 @@ async def review(
             await _walk(stack, run_id, who)
             return await finish(stack.client, run_id, out)
         await send_and_follow(stack, report.run_id, order, sources)
-        for each in (await stack.client.report(run_id)).additions[len(report.additions) :] if sources else ():
-            _tell_addition(each)
+        for addition in (
+            (await stack.client.report(run_id)).additions[len(report.additions) :] if sources else ()
+        ):
+            _tell_addition(addition)
         return await finish(stack.client, run_id, out)
 
 
@@ -163,17 +165,17 @@ def _own_last(report: Report, who: str) -> str:
 def _tell_addition(addition: Addition) -> None:
     if addition.why_nothing:
         tell(f"{', '.join(addition.names)} changed nothing. {addition.why_nothing}")
-    for each in addition.changes:
-        what = "Changed to" if each.old and each.new else "Added" if each.new else "Removed"
-        tell(f"{what}: {each.new or each.old}")
+    for change in addition.changes:
+        what = "Changed to" if change.old and change.new else "Added" if change.new else "Removed"
+        tell(f"{what}: {change.new or change.old}")
     if addition.items:
         tell(f"Opened: {', '.join(addition.items)}")
 
 
 async def _newest_waiting(stack: Stack) -> str | None:
-    reports = (each for each in await stack.client.runs() if each.pipeline != ASK)
-    waiting = (each for each in reports if each.status == "needs_review" or each.cause == "plan")
-    return next((each.run_id for each in waiting), None)
+    reports = (view for view in await stack.client.runs() if view.pipeline != ASK)
+    waiting = (view for view in reports if view.status == "needs_review" or view.cause == "plan")
+    return next((view.run_id for view in waiting), None)
 
 
 def _list(report: Report, as_json: bool) -> int:
@@ -182,8 +184,8 @@ def _list(report: Report, as_json: bool) -> int:
         print(report.model_dump_json(include=fields, indent=2))
     else:
         _show_record(report)
-        for each in (*report.review, *report.suggestions):
-            _show(report, each)
+        for item in (*report.review, *report.suggestions):
+            _show(report, item)
         items = counted(len(report.review), "open item")
         say(f"{report.run_id}: {items}, {counted(len(report.suggestions), 'suggestion')}.")
     return EXIT_CODES[report.status]
@@ -204,13 +206,14 @@ def _show(report: Report, item: ReportItem) -> None:
     say(f"  {item.problem}")
     for claim in item.claims:
         say(f"  Claim {claim}: {report.claim[claim].text}", "cyan")
-    for number, each in enumerate(item.evidence, 1):
-        if source := report.source.get(each.source):
+    for number, citation in enumerate(item.evidence, 1):
+        if source := report.source.get(citation.source):
             side = f"Side {number}, {source.id}" if item.kind == "conflict" else f"Evidence, {source.id}"
             say(
-                f"  {side}: {', '.join(filter(None, [source.uri, each.locator]))} ({describe(source)})", "dim"
+                f"  {side}: {', '.join(filter(None, [source.uri, citation.locator]))} ({describe(source)})",
+                "dim",
             )
-        say(f"    {clip(each.quote, 1_200)}")
+        say(f"    {clip(citation.quote, 1_200)}")
     for each_try in item.tries if len(item.tries) > 1 else ():
         of_round = f" of round {each_try.round}" if each_try.round > 1 else ""
         say(f"  Attempt {each_try.attempt}{of_round}: {each_try.text}")
@@ -239,15 +242,18 @@ async def _walk(stack: Stack, run_id: str, who: str) -> None:
         else:
             await _decide(stack, report, waiting[0], key, who)
     if report.suggestions and not report.review:
-        for each in report.suggestions:
-            _show(report, each)
+        for item in report.suggestions:
+            _show(report, item)
         if await choose({"a": "apply all these suggestions", "q": "leave them"}) == "a":
             await send_and_follow(stack, report.run_id, AcceptSuggestions(by=who))
 
 
 def _keys(report: Report, item: ReportItem) -> dict[str, str]:
     sides = item.evidence if item.kind == "conflict" else ()
-    keys = {str(n): f"choose {clip(report.source[each.source].uri, 40)}" for n, each in enumerate(sides, 1)}
+    keys = {
+        str(n): f"choose {clip(report.source[citation.source].uri, 40)}"
+        for n, citation in enumerate(sides, 1)
+    }
     on_claims = {"e": "edit", "d": "drop"} if item.claims else {}
     return {**keys, "a": "accept", **on_claims, "b": "send back"}
 

@@ -139,7 +139,9 @@ def json_schemas() -> dict[str, dict[str, Any]]:
 
 def asyncapi() -> dict[str, Any]:
     shapes = {**_WRITTEN, **_READ}
-    used = {"stored"} | {name for each in _CHANNELS.values() for name in (each.message, each.reply) if name}
+    used = {"stored"} | {
+        name for channel in _CHANNELS.values() for name in (channel.message, channel.reply) if name
+    }
     payloads, definitions = TypeAdapter.json_schemas(
         [(name, _mode(name), TypeAdapter(shapes[name])) for name in sorted(used)],
         ref_template="#/components/schemas/{model}",

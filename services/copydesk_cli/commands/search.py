@@ -68,7 +68,7 @@ async def search(
 
 def _show(extract: Extract) -> None:
     whose = {"rival": f"a rival's words: {extract.owner}", "other": "not the subject's own document"}
-    ids = " to ".join(dict.fromkeys(each.id for each in (*extract.passages[:1], *extract.passages[-1:])))
+    ids = " to ".join(dict.fromkeys(line.id for line in (*extract.passages[:1], *extract.passages[-1:])))
     place = ", ".join(filter(None, [f"{extract.source_id} {extract.source}".strip(), extract.locator]))
     say(" ".join([place, *(f"[{each}]" for each in (ids, whose.get(extract.whose)) if each)]), "bold")
     say(extract.text)

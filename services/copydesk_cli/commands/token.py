@@ -42,11 +42,16 @@ async def list_tokens(as_json: AsJson = False) -> None:
     async with _tokens(load_settings()) as tokens:
         grants = await tokens.all()
     if as_json:
-        print(json.dumps([each.model_dump(mode="json", exclude={"sha256"}) for each in grants], indent=2))
+        print(json.dumps([grant.model_dump(mode="json", exclude={"sha256"}) for grant in grants], indent=2))
     elif grants:
         rows = [
-            (each.name, each.role, each.issued_at.date(), each.revoked_at.date() if each.revoked_at else "")
-            for each in grants
+            (
+                grant.name,
+                grant.role,
+                grant.issued_at.date(),
+                grant.revoked_at.date() if grant.revoked_at else "",
+            )
+            for grant in grants
         ]
         show(table(("Name", "Role", "Issued", "Revoked"), rows))
     else:

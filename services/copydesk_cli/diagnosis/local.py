@@ -52,7 +52,7 @@ def pipelines(settings: Settings) -> tuple[set[str], Finding]:
         return set(), Finding(
             "problem", "pipelines", str(error), "Correct it, or unset COPYDESK_PIPELINES_DIR."
         )
-    models = {model for each in (*found, *domains) for model in _models_in(each.model_dump())}
+    models = {model for strict in (*found, *domains) for model in _models_in(strict.model_dump())}
     return models, Finding(
         "ok", "pipelines", f"{counted(len(found), 'pipeline')} and their domains are valid."
     )
@@ -70,9 +70,9 @@ def _models_in(fields: object) -> Iterator[str]:
 
 async def credentials(settings: Settings, conditions: Sequence[HealthReport]) -> list[Finding]:
     """Check that the workers have credentials, and try any key that this command can see."""
-    workers = [each for each in conditions if each.service in ("editor", "checker")]
+    workers = [report for report in conditions if report.service in ("editor", "checker")]
     found = []
-    without = sorted({each.service for each in workers if not each.has_credentials})
+    without = sorted({report.service for report in workers if not report.has_credentials})
     if without or (not workers and settings.missing_credentials("editor", "checker")):
         whose = f"The {' and the '.join(without)}" if without else "This shell"
         found.append(
@@ -145,7 +145,7 @@ async def _try_key(models: set[str]) -> list[Finding]:
 
 
 async def sources(settings: Settings, conditions: Sequence[HealthReport]) -> list[Finding]:
-    librarians = [each.collections for each in conditions if each.service == "librarian"]
+    librarians = [report.collections for report in conditions if report.service == "librarian"]
     found = []
     for collections in librarians or [readable_collections(settings)]:
         for name, readable in collections.items():
@@ -162,7 +162,7 @@ async def sources(settings: Settings, conditions: Sequence[HealthReport]) -> lis
     elif cloud():
         fix = "Set COPYDESK_SEARXNG_URL, or ANTHROPIC_API_KEY for the search alone."
         found.append(Finding("warning", "sources", f"--web cannot search through {cloud()}.", fix))
-    elif not any(each.has_credentials for each in conditions if each.service == "librarian"):
+    elif not any(report.has_credentials for report in conditions if report.service == "librarian"):
         fix = "Set COPYDESK_SEARXNG_URL or ANTHROPIC_API_KEY. Files and URLs need neither."
         found.append(Finding("warning", "sources", "--web has no search service.", fix))
     if (

@@ -41,7 +41,7 @@ async def examine(settings: Settings, models: set[str]) -> tuple[list[Finding], 
                     return [problem], []
         async with attach(settings) as stack:
             found += await _server(stack)
-            answers = await asyncio.gather(*(_ask(stack.client.bus, each) for each in _SERVICES))
+            answers = await asyncio.gather(*(_ask(stack.client.bus, service) for service in _SERVICES))
             conditions = [condition for each in answers for condition in each]
             if is_denial(stack.client.bus.client.last_error):
                 fix = "Connect as the operator to check the services and the prices."
@@ -52,7 +52,9 @@ async def examine(settings: Settings, models: set[str]) -> tuple[list[Finding], 
                 # Another command's services work for that command alone.
                 conditions = []
                 found += await _start_unpaid(stack)
-            known = [each.models for each in conditions] or [settings.models_of(each) for each in _SERVICES]
+            known = [report.models for report in conditions] or [
+                settings.models_of(service) for service in _SERVICES
+            ]
             found += await _prices(stack.client.bus, models.union(*known))
     except NoServer as error:
         fixes = (fix for sign, fix in _CONNECTING.items() if sign in str(error).lower())
@@ -100,7 +102,7 @@ async def _server(stack: Stack) -> list[Finding]:
         )
     if address and address.hostname not in _LOOPBACK and address.scheme == "nats" and not settings.nats_ca:
         warn("server", "The connection does not insist on TLS.", "Use a tls:// URL, with COPYDESK_NATS_CA.")
-    infos = {each: await store.api(bus, f"STREAM.INFO.{each}") for each in store.STREAMS}
+    infos = {stream: await store.api(bus, f"STREAM.INFO.{stream}") for stream in store.STREAMS}
     if thin := [
         each for each, info in infos.items() if info["config"]["num_replicas"] < settings.nats_replicas
     ]:
@@ -128,11 +130,11 @@ async def _ask(bus: Bus, service: str) -> list[HealthReport]:
 def _services(conditions: Sequence[HealthReport]) -> list[Finding]:
     found = []
     for service in _SERVICES:
-        replicas = [each for each in conditions if each.service == service]
+        replicas = [report for report in conditions if report.service == service]
         if not replicas:
             fix = f"Start one with `copydesk serve {service}`."
             found.append(Finding("problem", "services", f"No {service} is answering.", fix))
-        elif problems := dict.fromkeys(problem for each in replicas for problem in each.problems):
+        elif problems := dict.fromkeys(problem for report in replicas for problem in report.problems):
             fix = "Mend what it names; its log and the server's say more."
             found.append(
                 Finding("problem", "services", f"The {service} cannot work. {' '.join(problems)}", fix)

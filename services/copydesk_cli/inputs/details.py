@@ -44,9 +44,9 @@ def with_details(
 def _meant(sources: Sequence[LocalSource], given: str) -> tuple[list[int], str]:
     """Split `SOURCE=VALUE` into the indexes of the named sources, and the value. Either may contain `=`."""
     for cut in reversed([at for at, character in enumerate(given) if character == "=" and at]):
-        if named := [at for at, each in enumerate(sources) if _is_named(each, given[:cut])]:
+        if named := [at for at, source in enumerate(sources) if _is_named(source, given[:cut])]:
             return named, given[cut + 1 :]
-    is_alone = len({each.root or each.ref for each in sources}) == 1
+    is_alone = len({source.root or source.ref for source in sources}) == 1
     if is_alone and ("=" not in given or given.startswith(("http://", "https://"))):
         return list(range(len(sources))), given
     raise ValueError("it names none of the sources. Start it with a --source and an equals sign.")

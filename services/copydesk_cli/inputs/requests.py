@@ -88,7 +88,7 @@ def make_request(
 ) -> ResearchRequest:
     """Validate a request before its files are uploaded. Raises `BadInput`."""
     named = fields.get("sources", [])
-    everything = [*named, *(each.ref for each in sources)] if isinstance(named, list) else named
+    everything = [*named, *(source.ref for source in sources)] if isinstance(named, list) else named
     try:
         request = ResearchRequest.model_validate({"question": "", **fields, "sources": everything})
         # A server that someone else runs may have pipelines that are unknown here.

@@ -70,7 +70,7 @@ class Stack:
 
     async def services_up(self) -> list[str]:
         """List the services that have any replica up."""
-        answers = await asyncio.gather(*(groups_up(self.client.bus, each) for each in SERVICES))
+        answers = await asyncio.gather(*(groups_up(self.client.bus, service) for service in SERVICES))
         return [service for service, up in zip(SERVICES, answers, strict=True) if up]
 
     async def need(self, *services: str) -> None:

@@ -32,7 +32,7 @@ _CHUNK_BYTES = 128 * 1024
 _CHUNK_S = 30
 _UNPACKING_S = 3_600
 # Tasks follow from the logs, so a restored run's are published anew.
-_SAVED = tuple(each for each in store.STREAMS if each != subjects.TASKS_STREAM)
+_SAVED = tuple(stream for stream in store.STREAMS if stream != subjects.TASKS_STREAM)
 # A snapshot is a copy of the stream's files, and these streams' files keep what has been replaced or handled.
 _LISTED = (store.RUNS, store.WORK, subjects.INBOX_STREAM)
 

@@ -63,7 +63,7 @@ async def find(bus: Bus, run_id: str) -> StoredRun | None:
     """Look up a run, or the log of a request that was rejected."""
     if view := await store.view(bus, run_id):
         _, statement = await bus.get(subjects.COSTS_BUCKET, run_id, CostStatement)
-        spending = statement is not None and any(each.deadline > datetime.now(UTC) for each in statement.open)
+        spending = statement is not None and any(hold.deadline > datetime.now(UTC) for hold in statement.open)
         checked = view.pipeline == AUDIT and view.status == "needs_review"
         return StoredRun(run_id, view.status, view.updated_at, view.question, spending, checked)
     log = bus.read(subjects.EVENTS_STREAM, subjects.events(run_id))
@@ -95,7 +95,7 @@ async def wait_for_workers(bus: Bus, run_id: str, silence_s: float) -> bool:
     }
     leased = {each.removesuffix(".claim") for each in keys if each.endswith(".claim")}
     tasks = [each for each in leased if f"{each}.result" not in keys]
-    while any(await asyncio.gather(*(is_anyone_at_work(bus, each, silence_s) for each in tasks))):
+    while any(await asyncio.gather(*(is_anyone_at_work(bus, task, silence_s) for task in tasks))):
         if time.monotonic() > give_up:
             return False
     return True
@@ -148,7 +148,7 @@ async def delete_letters(bus: Bus, run_ids: set[str]) -> set[str]:
 async def sweep(bus: Bus, released: set[str], run_ids: set[str]) -> Swept:
     """Delete the unused blobs that are released, these runs', only searched or old."""
     blobs = {blob.name: blob async for blob in _blobs(bus)}
-    reached = {each: 0 for each in store.STREAMS if each not in (store.BLOBS, subjects.LEDGER_STREAM)}
+    reached = {stream: 0 for stream in store.STREAMS if stream not in (store.BLOBS, subjects.LEDGER_STREAM)}
 
     async def spare_the_used() -> None:
         for stream in reached:

@@ -31,7 +31,7 @@ def new_pool(job: ModelJob) -> EvidencePool:
 
 async def lay_out_findings(pool: EvidencePool, answers: Sequence[Answer]) -> None:
     cited = {
-        answer.question: [each for finding in answer.findings for each in finding.citations]
+        answer.question: [citation for finding in answer.findings for citation in finding.citations]
         for answer in answers
     }
     found = await pool.library.read(each for ids in cited.values() for each in ids)
@@ -53,8 +53,10 @@ def show_findings(
             "question": question.text if question else "",
             **({"the_readers_own": True} if question and question.typed else {}),
             "findings": [
-                {"text": each.text, "cites": [*map(pool.alias, each.citations)]} if pool else each.text
-                for each in answer.findings
+                {"text": finding.text, "cites": [*map(pool.alias, finding.citations)]}
+                if pool
+                else finding.text
+                for finding in answer.findings
             ],
             **({"confidence": answer.confidence} if answer.findings else {"searched_for": answer.searches}),
             **({"unknown": answer.unknown} if answer.unknown else {}),
@@ -67,10 +69,15 @@ def show_findings(
 def show_established(established: Iterable[CheckedClaim]) -> dict[str, list[dict[str, str]]]:
     """By section."""
     sections: dict[str, list[dict[str, str]]] = {}
-    for each in established:
-        entry = {"id": each.claim.id, "kind": each.claim.kind, "text": each.claim.text, "cell": each.label}
-        entry["caution"] = each.caution
-        if each.status == "disputed":
-            entry["disputed"] = each.dispute or "It rests on a disputed claim."
-        sections.setdefault(each.section, []).append({name: value for name, value in entry.items() if value})
+    for claim in established:
+        entry = {
+            "id": claim.claim.id,
+            "kind": claim.claim.kind,
+            "text": claim.claim.text,
+            "cell": claim.label,
+        }
+        entry["caution"] = claim.caution
+        if claim.status == "disputed":
+            entry["disputed"] = claim.dispute or "It rests on a disputed claim."
+        sections.setdefault(claim.section, []).append({name: value for name, value in entry.items() if value})
     return sections

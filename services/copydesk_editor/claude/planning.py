@@ -113,8 +113,10 @@ async def plan(job: ModelJob, pipeline: Pipeline) -> Plan:
         agent.rounds = _SCOUTING_ROUNDS
         known = {**briefing(brief), "need_queries": _needing_queries(pipeline, brief)}
         if pipeline.parts:
-            known["parts"] = {part.name: [each.text for each in part.questions] for part in pipeline.parts}
-            known["suggested_dimensions"] = [each.name for each in pipeline.dimensions]
+            known["parts"] = {
+                part.name: [template.text for template in part.questions] for part in pipeline.parts
+            }
+            known["suggested_dimensions"] = [dimension.name for dimension in pipeline.dimensions]
             made = await agent.run(known, Framing, lambda form: _framed(form, pipeline, brief))
         else:
             known["number_of_parts"] = {"least": pipeline.min_parts, "most": pipeline.max_parts}
@@ -154,16 +156,16 @@ def _split(form: Parts, pipeline: Pipeline, brief: Brief) -> Plan:
     if not pipeline.min_parts <= len(form.parts) <= pipeline.max_parts:
         raise ValueError(f"parts: give {pipeline.min_parts} to {pipeline.max_parts}, not {len(form.parts)}")
     parts = [
-        (Part(id="p0", title=each.title, goal=each.goal, questions=_questions(each.questions)), each.share)
-        for each in form.parts
+        (Part(id="p0", title=part.title, goal=part.goal, questions=_questions(part.questions)), part.share)
+        for part in form.parts
     ]
     own, *others = own_questions(brief, brief.subjects)
     # The whole report is on a lone question, which a part to itself would only answer twice.
     if not others and not orders_the_report(own, pipeline, brief.subjects, brief.dimensions):
         first, share = parts[0]
-        same = [each for each in first.questions if each.text == own.text]
+        same = [question for question in first.questions if question.text == own.text]
         own = own.model_copy(update={"queries": same[0].queries, "terms": same[0].terms}) if same else own
-        rest = (each for each in first.questions if each not in same)
+        rest = (question for question in first.questions if question not in same)
         parts[0] = first.model_copy(update={"questions": (own, *rest)}), share
     made = plan_of(parts, pipeline, brief, brief.subjects, brief.dimensions, grid=bool(brief.dimensions))
     return _with_queries(_oriented(made, form), form.queries, [], pipeline, brief)
@@ -179,8 +181,8 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
         for row in form.dimensions
     }
     dimensions = tuple(
-        rows.get(each.name.casefold(), each).model_copy(update={"name": each.name})
-        for each in brief.dimensions
+        rows.get(dimension.name.casefold(), dimension).model_copy(update={"name": dimension.name})
+        for dimension in brief.dimensions
     )
     if pipeline.dimensions:
         dimensions = dimensions or tuple(rows.values()) or pipeline.dimensions
@@ -189,7 +191,9 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
         extra = _questions(form.extra_questions.get(part.template, []), part.subject)
         parts.append((part.model_copy(update={"questions": part.questions + extra}), share))
     # It is published unjudged, as an assumption, so it may say nothing about what is compared.
-    if named := [each for each in subjects if each in form.scenario and mentions(form.scenario, each)]:
+    if named := [
+        subject for subject in subjects if subject in form.scenario and mentions(form.scenario, subject)
+    ]:
         raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
     made = plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
     return _with_queries(_oriented(made, form), form.queries, form.dimensions, pipeline, brief)
@@ -197,8 +201,13 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
 
 def _needing_queries(pipeline: Pipeline, brief: Brief) -> dict[str, str]:
     """The questions that the planner does not write itself, by an id."""
-    fixed = (each for part in pipeline.parts for each in part.questions if each.for_each != "dimension")
-    texts = [*typed_questions(brief.question), *(each.text for each in fixed if each.text != "{question}")]
+    fixed = (
+        template for part in pipeline.parts for template in part.questions if template.for_each != "dimension"
+    )
+    texts = [
+        *typed_questions(brief.question),
+        *(template.text for template in fixed if template.text != "{question}"),
+    ]
     return {f"q{number}": text for number, text in enumerate(dict.fromkeys(texts), 1)}
 
 
@@ -223,7 +232,7 @@ def _with_queries(
         return question.model_copy(update={"queries": usable(queries)})
 
     parts = (
-        each.model_copy(update={"questions": tuple(map(equipped, each.questions))}) for each in made.parts
+        part.model_copy(update={"questions": tuple(map(equipped, part.questions))}) for part in made.parts
     )
     return made.model_copy(update={"parts": tuple(parts)})
 
@@ -232,12 +241,12 @@ def _questions(planned: list[PlannedQuestion], subject: str = "") -> tuple[Quest
     return tuple(
         Question(
             id="",
-            text=each.text.replace("{subject}", subject) if subject else each.text,
+            text=question.text.replace("{subject}", subject) if subject else question.text,
             subject=subject,
-            terms=tuple(each.terms),
-            queries=usable(each.queries),
+            terms=tuple(question.terms),
+            queries=usable(question.queries),
         )
-        for each in planned
+        for question in planned
     )
 
 

@@ -36,17 +36,18 @@ class _Written(Message):
 
 
 def usable(queries: Sequence[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(clip(each, 300) for each in queries if each.strip()))[:MOST_QUERIES]
+    return tuple(dict.fromkeys(clip(query, 300) for query in queries if query.strip()))[:MOST_QUERIES]
 
 
 async def with_queries(job: ModelJob, questions: Sequence[Question]) -> list[Question]:
     """It costs one short request, which sources that are too few to hide an answer do not repay."""
-    lacking = [each for each in questions if not each.queries]
+    lacking = [question for question in questions if not question.queries]
     if not lacking:
         return [*questions]
     written = (await job.journal.once("queries", _Written, lambda: _write(job, lacking))).by_question
     return [
-        each.model_copy(update={"queries": each.queries or written.get(each.id, ())}) for each in questions
+        question.model_copy(update={"queries": question.queries or written.get(question.id, ())})
+        for question in questions
     ]
 
 
@@ -54,12 +55,14 @@ async def _write(job: ModelJob, questions: Sequence[Question]) -> _Written:
     library = Library(job)
     sources = (await library.catalogue()).sources.values()
     share = _FEW_PASSAGES // max(len(sources), 1)
-    if len(sources) <= _FEW_SOURCES and not await library.read(each.passage_id(share) for each in sources):
+    if len(sources) <= _FEW_SOURCES and not await library.read(
+        source.passage_id(share) for source in sources
+    ):
         return _Written()
     known = {
         **briefing(job.task.brief),
-        "source_titles": [each.title for each in sources][:_TITLES_SHOWN],
-        "questions": [{"id": each.id, "text": each.text} for each in questions],
+        "source_titles": [source.title for source in sources][:_TITLES_SHOWN],
+        "questions": [{"id": question.id, "text": question.text} for question in questions],
     }
     agent = editor(job, "first-look", "queries")
     agent = replace(
@@ -73,7 +76,7 @@ async def _write(job: ModelJob, questions: Sequence[Question]) -> _Written:
             known,
             FirstLook,
             lambda form: _Written(by_question={each.question: usable(each.queries) for each in form.queries}),
-            {"question": [each.id for each in questions]},
+            {"question": [question.id for question in questions]},
         )
     except Unusable:
         # The question's own words are still a query.

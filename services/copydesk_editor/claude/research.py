@@ -97,13 +97,13 @@ async def research(job: ModelJob, work: ResearchWork) -> Research:
         return Research(
             answers=tuple(
                 _answer(
-                    each,
-                    given[each.id],
-                    [_named(each, query) if on_the_web else query for query in queries[each.id]],
+                    question,
+                    given[question.id],
+                    [_named(question, query) if on_the_web else query for query in queries[question.id]],
                     own,
                     pool,
                 )
-                for each in work.questions
+                for question in work.questions
             )
         )
 
@@ -143,7 +143,7 @@ async def _has_more_than_the_web(pool: EvidencePool) -> bool:
     catalogue = await pool.library.catalogue()
     found = catalogue.hosts_found
     return len(pool.library.services) > 1 or any(
-        host_of(each.uri) not in found for each in catalogue.sources.values()
+        host_of(source.uri) not in found for source in catalogue.sources.values()
     )
 
 
@@ -159,12 +159,14 @@ async def _groundwork(pool: EvidencePool, report: FollowUpContext, brief: Brief)
     wanted = {each for each in terms(brief.question) if not each.isdigit()} - set(
         terms(" ".join(brief.subjects))
     )
-    shared = {each: len(wanted.intersection(terms(each.text))) for each in report.claims}
-    near = sorted(filter(shared.get, shared), key=lambda each: -shared[each])[:_ESTABLISHED_SHOWN]
-    pool.pin((await pool.library.read(passage for each in near for passage in each.citations)).values())
+    shared = {finding: len(wanted.intersection(terms(finding.text))) for finding in report.claims}
+    near = sorted(filter(shared.get, shared), key=lambda finding: -shared[finding])[:_ESTABLISHED_SHOWN]
+    pool.pin((await pool.library.read(passage for finding in near for passage in finding.citations)).values())
     rejected = [pool.alias(loser) for _, loser in report.decided]
     return {
-        "established": [{"text": each.text, "cites": [*map(pool.alias, each.citations)]} for each in near],
+        "established": [
+            {"text": finding.text, "cites": [*map(pool.alias, finding.citations)]} for finding in near
+        ],
         "rejected_by_a_person": [each for each in rejected if pool.excerpt(each)],
     }
 

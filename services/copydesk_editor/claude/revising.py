@@ -54,7 +54,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     restates = work.part.id == SUMMARY
     quotes_sources = any(claim.citations for claim in claims.values())
     pool = new_pool(job) if quotes_sources or not restates else None
-    code = {each.claims[0].id for each in work.draft.blocks if each.kind == "code"}
+    code = {block.claims[0].id for block in work.draft.blocks if block.kind == "code"}
     flagged = [*dict.fromkeys(issue.claim_id or "" for issue in work.issues)]
     flagged += work.draft.resting_on_worksheet(flagged)
     if pool:
@@ -66,7 +66,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     reopened = {issue.question_id for issue in work.issues if issue.question_id}
 
     def accept(form: Changes) -> Patch:
-        said = (each for edit in form.edits for each in edit.sentences)
+        said = (sentence for edit in form.edits for sentence in edit.sentences)
         maker = Claims(said, pool, work.answers, reopened, restates=restates)
         for edit in form.edits:
             if edit.target not in claims:
@@ -76,15 +76,15 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
         patch = Patch(
             edits=tuple(
                 Edit(
-                    op=each.op,
-                    target=each.target,
+                    op=change.op,
+                    target=change.target,
                     claims=tuple(
-                        maker.of(new, code=each.op == "replace" and each.target in code)
-                        for new in each.sentences
+                        maker.of(new, code=change.op == "replace" and change.target in code)
+                        for new in change.sentences
                     ),
-                    after=each.after,
+                    after=change.after,
                 )
-                for each in form.edits
+                for change in form.edits
             )
         )
         return _completed(patch, work.draft, job.task.brief.language)
@@ -105,7 +105,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     }
     bounds = {**on_claims} if all(flagged) else {}
     if work.established:
-        bounds["rests_on"] = [*(each.claim.id for each in work.established), *claims]
+        bounds["rests_on"] = [*(claim.claim.id for claim in work.established), *claims]
     return await agent.run(known, Changes, accept, bounds)
 
 
@@ -136,7 +136,7 @@ def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
 
 async def _other_evidence(pool: EvidencePool, work: ReviseWork) -> Lookups:
     """A claim that breaks a rule is often true, and only cites the wrong passage."""
-    broken = dict.fromkeys(each.current_text for each in work.issues if each.claim_id and each.rule)
+    broken = dict.fromkeys(issue.current_text for issue in work.issues if issue.claim_id and issue.rule)
     found = [
         Lookup(
             asked=clip(text, 60), excerpts=await pool.library.search(text, limit=2, subject=work.part.subject)
@@ -150,10 +150,10 @@ async def polish(job: ModelJob, work: PolishWork) -> Patch:
     def accept(form: Rewordings) -> Patch:
         return Patch(
             edits=tuple(
-                Edit(op="replace", target=each.id, claims=(prose(each.text),))
-                if each.text
-                else Edit(op="delete", target=each.id)
-                for each in form.changes
+                Edit(op="replace", target=rewording.id, claims=(prose(rewording.text),))
+                if rewording.text
+                else Edit(op="delete", target=rewording.id)
+                for rewording in form.changes
             )
         )
 

@@ -59,18 +59,18 @@ class Claims:
         Where the writer `restates` other parts, a fact may rest on their claims and cite nothing.
         """
         self._restates = restates or pool is None
-        labels = [each.label for each in sentences if each.label]
+        labels = [sentence.label for sentence in sentences if sentence.label]
         if twice := [label for label in labels if labels.count(label) > 1]:
             raise ValueError(f"label: {twice[0]} is used twice")
         self._labels = set(labels)
         self._pool = pool
         self._questions = questions
         self._evidence = {
-            answer.question: {each for finding in answer.findings for each in finding.citations}
+            answer.question: {citation for finding in answer.findings for citation in finding.citations}
             for answer in answers
         }
         self._words = {
-            answer.question: {word for each in answer.findings for word in terms(each.text)}
+            answer.question: {word for finding in answer.findings for word in terms(finding.text)}
             for answer in answers
         }
 

@@ -90,8 +90,8 @@ async def _passages_beneath(job: ModelJob, work: StitchWork) -> EvidencePool:
     """Each part's in turn, so that no subject's evidence crowds out another's."""
     pool = new_pool(job)
     by_part: dict[str, list[str]] = {}
-    for each in work.established:
-        by_part.setdefault(part_of(each.claim.id), []).extend(each.claim.citations)
+    for claim in work.established:
+        by_part.setdefault(part_of(claim.claim.id), []).extend(claim.claim.citations)
     found = await pool.library.read(each for ids in by_part.values() for each in ids)
     lookups = (
         Lookup(asked=part, excerpts=tuple(found[each] for each in dict.fromkeys(ids) if each in found))

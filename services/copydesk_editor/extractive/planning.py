@@ -20,7 +20,7 @@ _MAX_DIMENSIONS = 10
 
 def plan(pipeline: Pipeline, brief: Brief) -> Plan:
     subjects = brief.subjects or (subjects_of(brief.question) if pipeline.min_subjects else ())
-    names = [each.name for each in brief.dimensions] or _listed(brief.question, subjects)
+    names = [dimension.name for dimension in brief.dimensions] or _listed(brief.question, subjects)
     dimensions = [_described(name, pipeline) for name in names] or list(pipeline.dimensions)
     parts = templated(pipeline, brief, subjects, dimensions) or _split(brief, subjects, dimensions)
     try:
@@ -35,14 +35,23 @@ def _listed(question: str, subjects: tuple[str, ...]) -> list[str]:
         items = [each.strip() for each in re.split(r",\s*(?:and\s+)?|\s+and\s+", match[2])]
         topics = all(0 < len(each.split()) <= 3 and not each.istitle() for each in items)
         compared = match[1].lower() in ("on", "in terms of") and _COMPARING.search(question, 0, match.start())
-        if topics and (len(items) > 1 or compared) and not any(mentions(match[2], each) for each in subjects):
+        if (
+            topics
+            and (len(items) > 1 or compared)
+            and not any(mentions(match[2], subject) for subject in subjects)
+        ):
             return [each[0].upper() + each[1:] for each in dict.fromkeys(items)][:_MAX_DIMENSIONS]
     return []
 
 
 def _described(name: str, pipeline: Pipeline) -> Dimension:
     """The dimension, with the pipeline's keywords for it if it has any."""
-    own = [word for each in pipeline.dimensions if terms(each.name) == terms(name) for word in each.terms]
+    own = [
+        word
+        for dimension in pipeline.dimensions
+        if terms(dimension.name) == terms(name)
+        for word in dimension.terms
+    ]
     return Dimension(name=name, terms=tuple(own))
 
 
@@ -66,5 +75,5 @@ def _split(brief: Brief, subjects: tuple[str, ...], dimensions: list[Dimension])
         )
 
     asked = {row.name: [ask(each, row, each) for each in subjects or [""]] for row in dimensions}
-    asked = asked or {each: [ask(each, None, "")] for each in subjects}
+    asked = asked or {subject: [ask(subject, None, "")] for subject in subjects}
     return [(Part(id="p0", title=title, questions=tuple(questions)), 1) for title, questions in asked.items()]

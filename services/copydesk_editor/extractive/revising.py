@@ -19,11 +19,11 @@ _CANDIDATES = 8
 
 
 async def revise(job: Job, work: ReviseWork) -> Patch:
-    taken = {each.claim.text for each in work.established} | {
-        each.text for each in work.draft.claims.values()
+    taken = {claim.claim.text for claim in work.established} | {
+        claim.text for claim in work.draft.claims.values()
     }
     edits: list[Edit] = []
-    for issue in {each.claim_id or each.problem: each for each in work.issues}.values():
+    for issue in {issue.claim_id or issue.problem: issue for issue in work.issues}.values():
         made = await (_swap if issue.claim_id else _add)(job, work, issue, taken)
         taken |= {claim.text for edit in made for claim in edit.claims}
         edits += made
@@ -33,8 +33,8 @@ async def revise(job: Job, work: ReviseWork) -> Patch:
 async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
     """Replace a claim with the closest sentence of the issue's passage, or with what its basis now says."""
     old = work.draft.claims[str(issue.claim_id)]
-    is_cell = any(each.claim.id == old.id and each.label for each in work.draft.placed())
-    beneath = [each.claim for each in work.established if each.claim.id in old.basis]
+    is_cell = any(placed.claim.id == old.id and placed.label for placed in work.draft.placed())
+    beneath = [claim.claim for claim in work.established if claim.claim.id in old.basis]
     new: Claim | None = None
     if issue.conflict:
         # It cannot word a sentence that gives every side, so the conflict stays with the person.
@@ -51,7 +51,7 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
         new = quote(Finding(text=text, citations=(chosen.id,))) if is_cell or text not in taken else None
     elif beneath:
         said = beneath[0] if old.kind == "fact" else old
-        basis = tuple(each.id for each in beneath)
+        basis = tuple(claim.id for claim in beneath)
         new = old.model_copy(update={"text": said.text, "quoted": said.quoted, "basis": basis})
     if (
         not (is_cell or old.quoted or old.basis)
@@ -67,7 +67,7 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
 
 async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
     """Insert a sentence on the issue's question, or one that has its keyword."""
-    question = next((each for each in work.part.questions if each.id == issue.question_id), None)
+    question = next((question for question in work.part.questions if question.id == issue.question_id), None)
     if issue.rule == "keyword":
         question = Question(id="", text=issue.current_text, subject=work.part.subject)
     if question is None:
@@ -76,20 +76,20 @@ async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str])
     answered = await answer(job, question, _CANDIDATES, taken)
     passages = await passages_near(job, [answered])
     found = [
-        each
-        for each in answered.findings
-        if each.text not in taken
-        and not is_row(each, passages)
-        and each.citations[0].startswith(source)
-        and (issue.rule != "keyword" or mentions(each.text, issue.current_text))
+        finding
+        for finding in answered.findings
+        if finding.text not in taken
+        and not is_row(finding, passages)
+        and finding.citations[0].startswith(source)
+        and (issue.rule != "keyword" or mentions(finding.text, issue.current_text))
     ]
     if not found:
         return []
     claims = list(work.draft.claims.values())
-    own = [each for each in claims if question.id in each.questions]
-    said = [found[0], *takewhile(lambda each: each.listed, found[1:])]
-    new = tuple(quote(each, *filter(None, [question.id])) for each in said)
+    own = [claim for claim in claims if question.id in claim.questions]
+    said = [found[0], *takewhile(lambda finding: finding.listed, found[1:])]
+    new = tuple(quote(finding, *filter(None, [question.id])) for finding in said)
     return [
         Edit(op="insert" if own else "insert_paragraph", target=(own or claims)[-1].id, claims=new),
-        *(Edit(op="delete", target=each.id) for each in own if each.kind == "absence"),
+        *(Edit(op="delete", target=claim.id) for claim in own if claim.kind == "absence"),
     ]

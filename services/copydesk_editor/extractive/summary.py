@@ -18,8 +18,8 @@ async def write_summary(job: Job, work: StitchWork) -> Draft:
     layout = Layout(work.part.id)
     layout.heading(_title(brief), 1)
     # A table's cell may repeat the answer to one of the user's questions.
-    said = {each.claim.text for each in work.established if not each.claim.id.startswith(f"{ANSWERS}.")}
-    answers = {each.question: each for each in work.answers}
+    said = {claim.claim.text for claim in work.established if not claim.claim.id.startswith(f"{ANSWERS}.")}
+    answers = {answer.question: answer for answer in work.answers}
     passages = await passages_near(job, work.answers)
     best: dict[str, Claim] = {}
     for question in work.questions:
@@ -48,7 +48,7 @@ def _title(brief: Brief) -> str:
 
 
 def _cells(work: StitchWork, brief: Brief, best: dict[str, Claim]) -> Iterator[Claim]:
-    asked = {(each.subject, each.dimension): each for each in work.questions}
+    asked = {(question.subject, question.dimension): question for question in work.questions}
     yield from map(prose, ["Dimension", *brief.subjects])
     for dimension in brief.dimensions:
         yield prose(dimension.name)
@@ -63,9 +63,9 @@ async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
     """Grade each kind of source by the strongest grade that one of its sentences earns."""
     grades = job.task.brief.grades
     facts = [
-        each.claim
-        for each in work.established
-        if each.claim.kind == "fact" and each.status != "disputed" and each.claim.citations
+        claim.claim
+        for claim in work.established
+        if claim.claim.kind == "fact" and claim.status != "disputed" and claim.claim.citations
     ]
     excerpts = await Library(job).read(claim.citations[0] for claim in facts)
     earned: dict[str, dict[int, list[str]]] = {}
@@ -87,23 +87,23 @@ async def _verdict(job: Job, work: StitchWork) -> list[Claim]:
         )
         for position, (rank, kind, basis) in enumerate(ranked)
     ]
-    unanswered = {each.question for each in work.answers if not each.findings}
+    unanswered = {answer.question for answer in work.answers if not answer.findings}
     return claims + [
         Claim(
             id="",
             kind="absence",
-            text=f"{each.topic or each.text}: searched, and nothing found.",
-            questions=(each.id,),
+            text=f"{question.topic or question.text}: searched, and nothing found.",
+            questions=(question.id,),
         )
-        for each in work.questions
-        if each.id in unanswered
+        for question in work.questions
+        if question.id in unanswered
     ]
 
 
 def _grade_of(grades: Sequence[Grade], kind: str, text: str) -> int:
     """The index of the first grade whose kinds of source and keywords fit the sentence."""
     for rank, grade in enumerate(grades):
-        worded = not grade.terms or any(mentions(text, each) for each in grade.terms)
+        worded = not grade.terms or any(mentions(text, term) for term in grade.terms)
         if (
             worded
             and kind in (grade.kinds or (kind,))

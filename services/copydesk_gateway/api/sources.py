@@ -55,7 +55,7 @@ async def _pdf(backend: Backend, run_id: str, source_id: str) -> tuple[Source, b
     client = backend.client
     await client.status(run_id)
     sources = (await client.catalogue(run_id)).sources.values()
-    source = next((each for each in sources if each.id == source_id), None)
+    source = next((source for source in sources if source.id == source_id), None)
     if source is None:
         raise HTTPException(404, f"{run_id} has no such source.")
     try:

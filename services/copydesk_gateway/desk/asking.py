@@ -22,7 +22,7 @@ async def questions_asked(
 ) -> Response:
     client = backend.client
     asked = await client.index.questions_on(frame["run"])
-    chosen = next((each for each in asked if each.run_id == answer), None)
+    chosen = next((view for view in asked if view.run_id == answer), None)
     if answer and chosen is None:
         raise HTTPException(404, f"There is no such answer to a question on {run_id}.")
     answered = await client.report(chosen.run_id) if chosen else None
@@ -33,7 +33,7 @@ async def questions_asked(
         asked=asked,
         answered=answered,
         reply=answered and reply_of(answered),
-        added={each.part.answered_in for each in (await client.state(run_id)).body},
+        added={part.part.answered_in for part in (await client.state(run_id)).body},
         new_id=new_run_id(),
         cap=min(ASK_BUDGET_USD, backend.settings.run_budget_usd),
     )

@@ -91,7 +91,7 @@ class SubmittedForm:
         if not (kept := self.all("kept")):
             return []
         given = reusable_sources(await client.state(self.text("again")))
-        return [each for at, each in enumerate(given) if "all" in kept or str(at) in kept]
+        return [ref for at, ref in enumerate(given) if "all" in kept or str(at) in kept]
 
     def plan(self, proposed: Plan) -> Plan:
         """Apply the form's edits to the proposed plan.
@@ -108,7 +108,7 @@ class SubmittedForm:
             )
         if not parts:
             raise HTTPException(422, "A plan needs at least one part with a title.")
-        if unasked := next((each for each in parts if not each.questions), None):
+        if unasked := next((part for part in parts if not part.questions), None):
             raise HTTPException(
                 422, f"The part “{unasked.title}” needs a question. Add one, or clear its title."
             )

@@ -28,7 +28,7 @@ class MarkedBlock(NamedTuple):
 
 def mark_up(document: CheckedDocument, claims: Sequence[ClaimResult]) -> list[MarkedBlock]:
     texts = [text for each in document.paragraphs for text in _texts(each)]
-    places = locate_claims([each.wording for each in document.claims], texts)
+    places = locate_claims([claim.wording for claim in document.claims], texts)
     within: dict[int, list[tuple[Place, ClaimResult]]] = defaultdict(list)
     for claim in claims:
         place = places[claim.position] if claim.position >= 0 else Place(0, 0, 0)
@@ -36,14 +36,14 @@ def mark_up(document: CheckedDocument, claims: Sequence[ClaimResult]) -> list[Ma
     found: list[MarkedBlock] = []
     end, above = 0, tuple[str, ...]()
     has_headings = any(each.kind == "heading" for each in document.paragraphs)
-    for each in document.paragraphs:
-        own = range(end, end := end + len(_texts(each)))
-        if not (found and _continues(found[-1].first, each)):
-            about = above if has_headings or each.kind == "note" else each.about
+    for paragraph in document.paragraphs:
+        own = range(end, end := end + len(_texts(paragraph)))
+        if not (found and _continues(found[-1].first, paragraph)):
+            about = above if has_headings or paragraph.kind == "note" else paragraph.about
             new = [
                 (depth, name) for depth, name in enumerate(about) if about[: depth + 1] != above[: depth + 1]
             ]
-            found.append(MarkedBlock(each, new, [], []))
+            found.append(MarkedBlock(paragraph, new, [], []))
             above = about
         found[-1].rows.append([[*_pieces(texts[at], within[at])] for at in own])
         found[-1].findings.extend(claim for at in own for _, claim in within[at])

@@ -49,4 +49,4 @@ def relevant(passage: str, claim: str, rival: str = "") -> Iterator[Piece]:
 
 
 def _pieces(*pieces: Piece) -> Iterator[Piece]:
-    return (each for each in pieces if each.text)
+    return (piece for piece in pieces if piece.text)

@@ -81,7 +81,7 @@ async def new(request: Request, backend: CallersBackend, again: str = "") -> Res
         again=again,
         asked=earlier.request.model_dump(exclude={"sources"}, exclude_none=True) if earlier else {},
         kept=reusable_sources(earlier) if earlier else [],
-        pipelines=[each for each in backend.pipelines() if each.name != ASK],
+        pipelines=[pipeline for pipeline in backend.pipelines() if pipeline.name != ASK],
         engine=backend.engine,
         no_key=NO_KEY,
         budget=backend.settings.run_budget_usd,
@@ -124,9 +124,11 @@ async def review(request: Request, log: Log, frame: Frame, item: str = "", start
 
 def _closer(report: Report, item: ReviewOpened) -> Decision | None:
     """Find the decision that closed an item: on the item itself, or else the last on any of its claims."""
-    since = [each for each in reversed(report.decisions) if each.at >= item.at]
-    named = (each for each in since if item.item in (each.item or "").split())
-    return next(named, None) or next((each for each in since if {*each.claims} & {*item.claims}), None)
+    since = [decision for decision in reversed(report.decisions) if decision.at >= item.at]
+    named = (decision for decision in since if item.item in (decision.item or "").split())
+    return next(named, None) or next(
+        (decision for decision in since if {*decision.claims} & {*item.claims}), None
+    )
 
 
 @router.get("/runs/{run_id}/text")

@@ -83,7 +83,7 @@ def tracks(state: RunState) -> Iterator[PartProgress]:
         kinds = ("stitch",) if part.id == SUMMARY else ("research", "summarize", "notes", "write")
         own = [step for step in state.steps.values() if step.part == part.id]
         marks = []
-        for stage in (each for each in state.pipeline.stages if each.kind in kinds):
+        for stage in (stage for stage in state.pipeline.stages if stage.kind in kinds):
             statuses = {step.status for step in own if step.stage == stage.name}
             if statuses - {"done"}:
                 marks.append(Step(stage.name, "failed" if "blocked" in statuses else _at_work(state)))
@@ -94,13 +94,15 @@ def tracks(state: RunState) -> Iterator[PartProgress]:
 
 def parts_with_items(report: Report) -> set[str]:
     """Find the parts that have open items. One conflict can involve several."""
-    items = [each for each in report.review if not each.waiting]
-    return {each.part for each in items} | {part_of(key) for each in items for key in each.claims}
+    items = [item for item in report.review if not item.waiting]
+    return {item.part for item in items} | {part_of(key) for item in items for key in item.claims}
 
 
 def _attempts(state: RunState, part: RunPart) -> Iterator[Step]:
     verdicts = {
-        each.verdict.attempt: each.verdict for each in part.history if each.round == part.current.number
+        attempt.verdict.attempt: attempt.verdict
+        for attempt in part.history
+        if attempt.round == part.current.number
     }
     current = max(verdicts, default=0) + 1 if part.draft and not part.current.outcome else None
     for number in range(1, state.pipeline.attempts + 1):

@@ -66,7 +66,7 @@ def blocked_decision_page(
     """If the claim has changed or its part is being checked, show why, with all that was typed kept."""
     claim = decision.claim or ""
     changes = changes_since(state, claim, decision.draft) if decision.draft else None
-    busy = next((each for each in _parts(state, decision) if not each.idle), None)
+    busy = next((part for part in _parts(state, decision) if not part.idle), None)
     if not (changes or busy):
         return None
     draft = state.part_of(claim).draft if changes and claim in state.claims else None
@@ -89,7 +89,7 @@ def _parts(state: RunState, decision: Decide) -> list[RunPart]:
     if decision.item:
         items = open_items(state)
         item = next(
-            (each for each in (*items, *waiting_items(state, items)) if each.id == decision.item), None
+            (item for item in (*items, *waiting_items(state, items)) if item.id == decision.item), None
         )
         named = [item.part, *(named if decision.claim else item.claims)] if item else []
     return [part for each in named if (part := state.parts.get(part_of(each)))]

@@ -127,7 +127,7 @@ def _next(run: Run) -> str:
 
 
 def _finding(report: Report, item: ReportItem) -> Finding:
-    sentences = tuple(Sentence(text=report.claim[each].text) for each in item.claims)
+    sentences = tuple(Sentence(text=report.claim[claim].text) for claim in item.claims)
     about = sentences[0].text if sentences else item.problem
     return Finding(
         kind=item.kind,
@@ -136,11 +136,11 @@ def _finding(report: Report, item: ReportItem) -> Finding:
         sentences=sentences,
         evidence=tuple(
             Evidence(
-                source=report.source[each.source].uri,
-                locator=each.locator,
-                quote=clip(best_sentence(about, each.quote), 400),
+                source=report.source[citation.source].uri,
+                locator=citation.locator,
+                quote=clip(best_sentence(about, citation.quote), 400),
             )
-            for each in item.evidence
-            if each.source in report.source
+            for citation in item.evidence
+            if citation.source in report.source
         ),
     )

@@ -25,7 +25,7 @@ class AgentSource(Strict):
 
 class AllowedFolders:
     def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = [each.resolve() for each in folders]
+        self._folders = [path.resolve() for path in folders]
 
     @property
     def rule(self) -> str:

@@ -68,7 +68,7 @@ class Tools:
 
     async def list_pipelines(self) -> dict[str, str]:
         """The kinds of report, by name."""
-        return {each.name: each.description for each in self._backend.pipelines()}
+        return {pipeline.name: pipeline.description for pipeline in self._backend.pipelines()}
 
     async def list_runs(self, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> list[Run]:
         """The latest runs, newest first."""

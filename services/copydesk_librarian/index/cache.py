@@ -50,7 +50,7 @@ def _libraries() -> list[str]:
     needed = [each for each in metadata.requires("copydesk") or () if "extra ==" not in each]
     names = {re.split(r"[^\w.-]", each)[0].lower().replace("-", "_") for each in needed}
     # The folders' names give the versions, at a hundredth of the cost of reading their metadata.
-    installed = (each.name for folder in sys.path for each in Path(folder).glob("*.dist-info"))
+    installed = (path.name for folder in sys.path for path in Path(folder).glob("*.dist-info"))
     return sorted(each for each in installed if each.partition("-")[0].lower() in names)
 
 
@@ -75,7 +75,7 @@ class IndexCache:
             write = partial(writing.from_file, name=name, data=data, media_type=media_type, base_url=base_url)
             index = await self._make(lambda path: in_a_reader(partial(write, path), len(data)))
             # OCR gives up on a page after a time, so another try may read more.
-            if not any("OCR" in each and "install" not in each for each in index.shell.warnings):
+            if not any("OCR" in warning and "install" not in warning for warning in index.shell.warnings):
                 await asyncio.to_thread(self.cache.write, key, index.digest.encode())
         return index.document
 

@@ -116,13 +116,13 @@ class Discovery:
         except RunHasStopped:
             return Discovered(deferred=True)
         listed = (*found.results, *(WebResult(url=url) for url in found.leads))
-        allowed = (each for each in listed if not request.filters.refusal(each.url, each.published))
+        allowed = (result for result in listed if not request.filters.refusal(result.url, result.published))
         results = tuple(allowed)[:_RESULTS_A_SEARCH]
         if kind == "web":
             await store.record(WebSearch(query=request.query, results=results))
         texts = (each for each in found.texts if not (host_of(each[0]) and request.filters.refusal(each[0])))
         documents = await asyncio.gather(*(_document(request.service, *each) for each in texts))
-        urls = [each.url for each in results[: request.fetch]]
+        urls = [result.url for result in results[: request.fetch]]
         stored = await self._store(urls, request.filters, store, documents)
         return stored.model_copy(update={"results": results})
 
@@ -146,7 +146,11 @@ class Discovery:
     ) -> Discovered:
         """Store documents, and the pages that the run has not yet read or been refused."""
         known = {url: source.sha256 for url in urls if (source := store.catalogue.at(url))}
-        failed = {each.uri: each for each in store.catalogue.problems if not (each.partial or each.passing)}
+        failed = {
+            problem.uri: problem
+            for problem in store.catalogue.problems
+            if not (problem.partial or problem.passing)
+        }
         new = (url for url in urls if url not in known and url not in failed)
         loaded = [*await asyncio.gather(*(self._fetch(url, filters) for url in new)), *documents]
         entry = await store.add(
@@ -155,7 +159,7 @@ class Discovery:
         )
         log.info("sources.discovered", run_id=store.catalogue.run_id, new=len(entry.sources))
         return Discovered(
-            sources=(*known.values(), *(each.sha256 for each in entry.sources)),
+            sources=(*known.values(), *(source.sha256 for source in entry.sources)),
             problems=(*(failed[url] for url in urls if url in failed), *entry.problems),
         )
 
@@ -163,7 +167,7 @@ class Discovery:
         kind, _, server = request.service.partition(":")
         query = request.query
         if kind == "web" and "site:" not in query:
-            query = " ".join([query, " OR ".join(f"site:{each}" for each in request.filters.sites)]).strip()
+            query = " ".join([query, " OR ".join(f"site:{site}" for site in request.filters.sites)]).strip()
         journal = Journal(self._bus, f"{request.spender.run_id}.searches")
 
         async def paid(
@@ -202,7 +206,7 @@ class Discovery:
             found = await self._connectors.search(server, request.query, request.subject)
         except ConnectorFailed as error:
             raise RequestFailed("tool", error.cause, None if error.maybe_billed else Usage()) from error
-        texts = tuple((each.uri, each.title, each.text) for each in found.documents)
+        texts = tuple((text.uri, text.title, text.text) for text in found.documents)
         return SearchFindings(usage=fee, leads=tuple(found.leads), texts=texts)
 
     async def _fetch(self, url: str, filters: WebFilters) -> ParsedSource | SourceProblem:

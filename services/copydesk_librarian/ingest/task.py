@@ -62,7 +62,7 @@ class Ingester:
     ) -> Ingested:
         """Read and store sources. `confirm` raises once the task has lost its lease, as on deletion."""
         reused = await reuse_sources(self._bus, store.catalogue.run_id, refs)
-        sources, problems = [each.sha256 for each in reused.sources], [*reused.problems]
+        sources, problems = [source.sha256 for source in reused.sources], [*reused.problems]
         async for loaded in self.read(refs, revise):
             if confirm:
                 await confirm()
@@ -80,7 +80,7 @@ class Ingester:
     ) -> AsyncIterator[list[ParsedSource | SourceProblem]]:
         """Read sources in small batches, so that memory does not grow with their number."""
         files = await asyncio.to_thread(
-            lambda: [each for n, ref in enumerate(refs, 1) if not ref.run for each in self._files(ref, n)]
+            lambda: [file for n, ref in enumerate(refs, 1) if not ref.run for file in self._files(ref, n)]
         )
         if len(files) > MAX_FILES:
             raise TaskFailure("setup", str(TooManyFiles()))

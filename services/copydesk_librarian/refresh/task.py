@@ -46,20 +46,22 @@ class Refresher:
                     raise TaskFailure(found.failure.kind, found.failure.message)
         await store.catch_up()
         # What an earlier delivery of this task kept from the old run was not read again.
-        stamps = {(each.source.sha256, each.source.retrieved_at) for each in before.values()}
+        stamps = {(version.source.sha256, version.source.retrieved_at) for version in before.values()}
         read = [
-            each
-            for each in store.catalogue.sources.values()
-            if (each.sha256, each.retrieved_at) not in stamps
+            source
+            for source in store.catalogue.sources.values()
+            if (source.sha256, source.retrieved_at) not in stamps
         ]
-        now = _unfetchable(before) | by_name(SourceVersion(each, store.passages(each)) for each in read)
+        now = _unfetchable(before) | by_name(SourceVersion(source, store.passages(source)) for source in read)
         comparison = await asyncio.to_thread(compare, before, now, reread.passages)
         kept = [old.source for uri, old in before.items() if now.get(uri, old) is old]
         if kept:
             await self._bus.publish(subjects.sources(job.task.run_id), SourcesStored(sources=tuple(kept)))
             await store.catch_up()
         news = {
-            each.id: hit for each in reread.questions if (hit := await _new_evidence(store, each, comparison))
+            question.id: hit
+            for question in reread.questions
+            if (hit := await _new_evidence(store, question, comparison))
         }
         return comparison.model_copy(update={"news": news})
 
@@ -68,7 +70,11 @@ class Refresher:
         store = await self._stores.of(job.task.run_id)
         read = await self._ingester.ingest(store, work.sources, confirm=job.ensure_lease)
         added = SourceComparison(sources=(), traces={}, fresh=read.sources)
-        news = {each.id: hit for each in work.questions if (hit := await _new_evidence(store, each, added))}
+        news = {
+            question.id: hit
+            for question in work.questions
+            if (hit := await _new_evidence(store, question, added))
+        }
         return read.model_copy(update={"news": news})
 
     async def dry_run(self, reread: Reread) -> Previewed:
@@ -113,15 +119,15 @@ class Refresher:
 
 def _to_read(reread: Reread, before: dict[str, SourceVersion]) -> tuple[SourceRef, ...]:
     """The request's sources, and the pages that searches and links led to."""
-    named = {each.url or each.name for each in reread.sources}
+    named = {ref.url or ref.name for ref in reread.sources}
     pages = [
-        each.source
-        for each in before.values()
-        if _is_page(each.source) and named.isdisjoint({each.source.uri, each.source.requested})
+        version.source
+        for version in before.values()
+        if _is_page(version.source) and named.isdisjoint({version.source.uri, version.source.requested})
     ]
-    taken = {each.source.from_run for each in before.values()}
-    refs = [each for each in reread.sources if each.run not in taken]
-    return (*refs, *(SourceRef(url=uri) for uri in dict.fromkeys(each.uri for each in pages)))
+    taken = {version.source.from_run for version in before.values()}
+    refs = [ref for ref in reread.sources if ref.run not in taken]
+    return (*refs, *(SourceRef(url=uri) for uri in dict.fromkeys(source.uri for source in pages)))
 
 
 def _is_page(source: Source) -> bool:
@@ -131,9 +137,9 @@ def _is_page(source: Source) -> bool:
 def _unfetchable(before: dict[str, SourceVersion]) -> dict[str, SourceVersion]:
     """The sources that have no address to read again: MCP documents and other runs' files."""
     return {
-        uri: each
-        for uri, each in before.items()
-        if each.source.via or (each.source.from_run and not _is_page(each.source))
+        uri: version
+        for uri, version in before.items()
+        if version.source.via or (version.source.from_run and not _is_page(version.source))
     }
 
 

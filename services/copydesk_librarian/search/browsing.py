@@ -44,7 +44,9 @@ class SourceReader:
     def read(self, target: str, chars: int) -> None:
         target = " ".join(target.split())
         if target.lower() == "sources":
-            lines = [f"{each.id} {clip(each.uri, 120)}: {clip(each.title, 80)}" for each, _ in self._held]
+            lines = [
+                f"{source.id} {clip(source.uri, 120)}: {clip(source.title, 80)}" for source, _ in self._held
+            ]
             self._list(Extract(source="", kind="outline", text=""), lines, chars)
         elif passage := _PASSAGE_ID.fullmatch(target):
             self._read_around(passage[1], int(passage[2]), chars)
@@ -150,7 +152,7 @@ def _stretches(contents: SourceIndex) -> list[_Stretch]:
 
 def _outline(stretches: list[_Stretch], chars: int) -> list[str]:
     """An outline that fits. The deepest headings are dropped first, and tables' titles last."""
-    deepest = max((len(each.path) for each in stretches), default=0)
+    deepest = max((len(stretch.path) for stretch in stretches), default=0)
     lines: list[str] = []
     for width, depth, tables in [
         *((_NAME_CHARS, depth, True) for depth in range(deepest, 0, -1)),
@@ -161,7 +163,7 @@ def _outline(stretches: list[_Stretch], chars: int) -> list[str]:
         lines = _lines(stretches, width, depth, tables=tables)
         if sum(map(len, lines)) + len(lines) <= chars:
             break
-    last = max((each.pages[-1] for each in stretches if each.pages), default=0)
+    last = max((stretch.pages[-1] for stretch in stretches if stretch.pages), default=0)
     return lines or [f"pages 1-{last}" if last else "It has no headings. Read on with `from passage 0`."]
 
 
@@ -169,17 +171,17 @@ def _lines(stretches: list[_Stretch], width: int, depth: int, *, tables: bool) -
     lines: list[str] = []
     above: tuple[str, ...] = ()
     table = None
-    for each in stretches:
-        page = f" (page {each.pages[0]})" if each.pages else ""
-        path = (each.path[:-1] if each.is_table else each.path)[:depth]
+    for stretch in stretches:
+        page = f" (page {stretch.pages[0]})" if stretch.pages else ""
+        path = (stretch.path[:-1] if stretch.is_table else stretch.path)[:depth]
         new = [level for level in range(len(path)) if path[: level + 1] != above[: level + 1]]
         lines += [f"{' ' * level}{clip(path[level], width)}{page}" for level in new]
         above = path if new else above
-        if tables and each.is_table and each.path != table:
+        if tables and stretch.is_table and stretch.path != table:
             lines.append(
-                f"{' ' * len(path)}Table: {clip(''.join(each.path[-1:]), width) or 'untitled'}{page}"
+                f"{' ' * len(path)}Table: {clip(''.join(stretch.path[-1:]), width) or 'untitled'}{page}"
             )
-            table = each.path
+            table = stretch.path
     return lines
 
 
@@ -192,13 +194,17 @@ def _named(contents: SourceIndex, name: str, first: int) -> Sequence[int]:
     stretches = _stretches(contents)
     if pages := _PAGES.fullmatch(name):
         low, high = int(pages[1]), int(pages[2] or pages[1])
-        found = [each for each in stretches if each.pages and each.pages[0] <= high and each.pages[-1] >= low]
+        found = [
+            stretch
+            for stretch in stretches
+            if stretch.pages and stretch.pages[0] <= high and stretch.pages[-1] >= low
+        ]
     elif rows := _ROWS.fullmatch(name):
         low, high = int(rows[1]), int(rows[2] or rows[1])
-        return [at for each in stretches for at in _rows(contents, each, low, high) if at >= first]
+        return [at for stretch in stretches for at in _rows(contents, stretch, low, high) if at >= first]
     else:
         found = _under(stretches, name) or _under(stretches, _KIND.sub("", name))
-    return [at for each in found for at in range(max(first, each.start), each.end)]
+    return [at for stretch in found for at in range(max(first, stretch.start), stretch.end)]
 
 
 def _mentions(contents: SourceIndex, words: str, first: int) -> list[int]:
@@ -241,9 +247,9 @@ def _under(stretches: list[_Stretch], name: str) -> list[_Stretch]:
         names = [_words(each) for each in stretch.path or untitled]
         return min((len(each - wanted) for each in names if wanted and wanted <= each), default=None)
 
-    matches = [(extra, each) for each in stretches if (extra := extra_words(each)) is not None]
+    matches = [(extra, stretch) for stretch in stretches if (extra := extra_words(stretch)) is not None]
     fewest = min((extra for extra, _ in matches), default=0)
-    return [each for extra, each in matches if extra == fewest]
+    return [stretch for extra, stretch in matches if extra == fewest]
 
 
 def _words(text: str) -> set[str]:

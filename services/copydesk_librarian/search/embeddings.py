@@ -74,7 +74,7 @@ def _file(name: str, *candidates: str) -> Path:
     """The first of these files that the model has. One that was downloaded before needs no connection."""
     folder = Path(name).expanduser()
     if folder.is_dir():
-        found = next((folder / each for each in candidates if (folder / each).is_file()), None)
+        found = next((folder / candidate for candidate in candidates if (folder / candidate).is_file()), None)
     else:
         found = _downloaded(name, candidates)
     if found is None:

@@ -41,7 +41,7 @@ class Ranking:
         self._level = level
         self._in_phrases = in_phrases
         subject = scope.subject
-        own = np.array([bool(subject) and each == subject for each in scope.owners]) & scope.allowed
+        own = np.array([bool(subject) and owner == subject for owner in scope.owners]) & scope.allowed
         self.query = query
         nameless = without_name(query, subject) if own.any() else query
         self.nameless = nameless if terms(nameless) else query
@@ -56,7 +56,7 @@ class Ranking:
             named = self.own | np.array(about)[level.sources]
             for name in names:
                 named |= (level.in_text(name) > 0) | (level.in_headings(name) > 0)
-            rivals = np.array([each not in ("", subject) for each in scope.owners])
+            rivals = np.array([owner not in ("", subject) for owner in scope.owners])
             self._rivals_only = ~named & rivals[level.sources]
             self.allowed = self.allowed & named if scope.is_strict else self.allowed
         self.words = self._by_words(self.nameless)

@@ -31,7 +31,7 @@ def extract_text(contents: SourceIndex, positions: Sequence[int]) -> ExtractText
     What every row would repeat is said once, but each figure stays beside its scale and its column.
     """
     passages = [contents[at] for at in positions]
-    lines = [each.text for each in passages]
+    lines = [passage.text for passage in passages]
     table, top = passages[0].table, contents.tables[positions[0]]
     if table is None:
         return ExtractText("", lines, "\n".join(lines))
@@ -59,7 +59,7 @@ def extract_text(contents: SourceIndex, positions: Sequence[int]) -> ExtractText
 
 def _stem(table: Table) -> str:
     """The words with which the names of all the columns start, such as `Year ended June 30, `."""
-    columns = zip(*(each.name.split(" ")[:-1] for each in table.columns[1:]), strict=False)
+    columns = zip(*(column.name.split(" ")[:-1] for column in table.columns[1:]), strict=False)
     stem = " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
     return f"{stem} " if len(stem) >= _SHORTEST_STEM else ""
 
@@ -129,7 +129,7 @@ class ResultPage:
             onto = onto or one
 
     def extracts(self, owners: Sequence[str]) -> list[Extract]:
-        return [_extract(self._held[each.source], each, owners[each.source]) for each in self.pieces]
+        return [_extract(self._held[group.source], group, owners[group.source]) for group in self.pieces]
 
 
 def runs_of(contents: SourceIndex, positions: Sequence[int]) -> list[list[int]]:

@@ -30,7 +30,7 @@ class Searcher:
         self.meaning: RunVectors | None = None
         self._held = held
         self._owners = Owners()
-        self._sizes = [int(np.asarray(each.contents.chars).sum()) + len(each.contents) for each in held]
+        self._sizes = [int(np.asarray(source.contents.chars).sum()) + len(source.contents) for source in held]
 
     def search(self, request: Search) -> Excerpts:
         """The best single passages."""
@@ -70,7 +70,9 @@ class Searcher:
         """Fill the page with hits. The queries take turns, so each one's best comes before any second."""
         wanted = request.wanted
         share = page.room // len(wanted.queries)
-        scopes = [self._scope(request, each, wanted.subject, about=request.about) for each in wanted.queries]
+        scopes = [
+            self._scope(request, query, wanted.subject, about=request.about) for query in wanted.queries
+        ]
         found = [
             [*self._pieces(query, scope, share)] for query, scope in zip(wanted.queries, scopes, strict=True)
         ]
@@ -103,7 +105,9 @@ class Searcher:
                     for each in pieces
                     if each and self._sizes[each.source] * _SMALL_SOURCE_SHARE <= share
                 ]
-                promised = min(page.room, sum(self._sizes[each] for each in {each.source for each in small}))
+                promised = min(
+                    page.room, sum(self._sizes[each] for each in {group.source for group in small})
+                )
                 page.room -= promised
         page.room += promised
         for piece in small:
@@ -111,12 +115,14 @@ class Searcher:
         self._put_all_if_they_fit(page, scopes[0], wanted.chars)
         if not page.pieces and any(found):
             notes.append(f"There are hits, but none fits in {wanted.chars:,} characters.")
-        if len({each.subject for each in scopes}) == 1 and (subject := scopes[0].subject):
-            page.pieces.sort(key=lambda each: not each.is_exact and scopes[0].owners[each.source] != subject)
+        if len({scope.subject for scope in scopes}) == 1 and (subject := scopes[0].subject):
+            page.pieces.sort(
+                key=lambda group: not group.is_exact and scopes[0].owners[group.source] != subject
+            )
 
     def _put_all_if_they_fit(self, page: ResultPage, scope: Scope, chars: int) -> None:
         """Show the sources whole, if together they fit on the page."""
-        hit = {each.source for each in page.pieces}
+        hit = {group.source for group in page.pieces}
         sources = [
             at
             for at in np.flatnonzero(scope.allowed).tolist()
@@ -213,13 +219,13 @@ class Searcher:
         found = {number: self._excerpt(number, scores) for number in dict.fromkeys(numbers)}
         originals = {each.passage.text for each in found.values() if not each.source.copy_of}
         distinct: dict[tuple[str, str, str], int] = {}
-        for number, each in found.items():
-            if not (each.source.copy_of and each.passage.text in originals):
-                origin = each.source.copy_of or each.source.sha256
-                distinct.setdefault((origin, each.passage.text, each.passage.locator), number)
+        for number, excerpt in found.items():
+            if not (excerpt.source.copy_of and excerpt.passage.text in originals):
+                origin = excerpt.source.copy_of or excerpt.source.sha256
+                distinct.setdefault((origin, excerpt.passage.text, excerpt.passage.locator), number)
         return list(distinct.values())
 
 
 def _is_mostly_figures(passages: Sequence[Passage]) -> bool:
-    cells = [cell for each in passages if (row := each.row) for cell in row.cells]
-    return 2 * sum(each.value is not None for each in cells) > len(cells)
+    cells = [cell for passage in passages if (row := passage.row) for cell in row.cells]
+    return 2 * sum(cell.value is not None for cell in cells) > len(cells)

@@ -70,7 +70,7 @@ class Semantic:
         if self.embedder is None or not index.offsets[-1]:
             return None
         vectors = [
-            await asyncio.to_thread(self._vectors, each.contents, self.embedder) for each in index.held
+            await asyncio.to_thread(self._vectors, source.contents, self.embedder) for source in index.held
         ]
         return await asyncio.to_thread(RunVectors, index, vectors, self.embedder)
 

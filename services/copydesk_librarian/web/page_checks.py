@@ -123,7 +123,7 @@ def wall(document: Document) -> str | None:
     parts = re.split(r"\s+[|·–—-]\s+", document.title.strip())
     if _MISSING_TITLE.fullmatch(parts[0]) or _MISSING_TITLE.fullmatch(parts[-1]):
         return "the site says that the page was not found"
-    headings = [heading for each in document.passages for heading in each.place.headings]
+    headings = [heading for passage in document.passages for heading in passage.place.headings]
     text = "\n".join([document.title, *headings, document.text])
     if _WALL_TITLE.fullmatch(parts[0]) or _WALL_TITLE.fullmatch(parts[-1]) or _WALL_SENTENCE.search(text):
         return "the site showed a block page (a bot check or a sign-in) instead of its content"
@@ -132,7 +132,7 @@ def wall(document: Document) -> str | None:
 
 def asks_consent(document: Document, markup: Markup) -> bool:
     """Whether a short page with buttons is mostly about cookies, which have that name in most languages."""
-    on_cookies = sum(len(each.text) for each in document.passages if "cookie" in each.text.lower())
+    on_cookies = sum(len(passage.text) for passage in document.passages if "cookie" in passage.text.lower())
     return markup.buttons > 0 and 2 * on_cookies > len(document.text) and len(document.text) <= WALL_CHARS
 
 
@@ -140,6 +140,6 @@ def is_empty(document: Document) -> bool:
     """Whether nothing is left but the title, loading notices and requests to turn on JavaScript."""
     if len(document.text) > WALL_CHARS:
         return False
-    text = "\n".join(each.text for each in document.passages if each.text != document.title)
+    text = "\n".join(passage.text for passage in document.passages if passage.text != document.title)
     left = _FILLER.sub(" ", text)
     return count_words(left) < 3 and not any(map(str.isdigit, left))

@@ -43,28 +43,30 @@ class PrivateWords:
 
         def words_of(source: Source) -> _Words:
             if source.key not in self._words:
-                lines = (f"{each.locator}\n{each.text}" for each in contents[source.key])
+                lines = (f"{passage.locator}\n{passage.text}" for passage in contents[source.key])
                 self._words[source.key] = _words([source.title, source.uri], lines)
             return self._words[source.key]
 
         hosts = catalogue.hosts_found
         sources = [catalogue.sources[key] for key in contents]
         private = {
-            each.key: words_of(each)
-            for each in sources
-            if not (is_public(each) or host_of(each.uri) in hosts or (server and each.via == server))
+            source.key: words_of(source)
+            for source in sources
+            if not (is_public(source) or host_of(source.uri) in hosts or (server and source.via == server))
         }
         if not private:
             return []
         results = (result for search in catalogue.searches.values() for result in search.results)
         known = [
-            _words([users_words], (f"{each.url} {each.title} {each.snippet}" for each in results)).all,
-            *(words_of(each).all for each in sources if each.key not in private),
-            *(each.ordinary for each in private.values()),
+            _words(
+                [users_words], (f"{result.url} {result.title} {result.snippet}" for result in results)
+            ).all,
+            *(words_of(source).all for source in sources if source.key not in private),
+            *(words.ordinary for words in private.values()),
         ]
 
         def is_secret(key: str) -> bool:
-            return any(key in each.all for each in private.values()) and not any(
+            return any(key in words.all for words in private.values()) and not any(
                 key in each for each in known
             )
 

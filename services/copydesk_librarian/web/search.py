@@ -109,8 +109,8 @@ class Searxng:
         except ValidationError:
             raise SearchFailed("the answer is not SearXNG's JSON; check COPYDESK_SEARXNG_URL") from None
         leads = web_leads(
-            (each.url or "", each.title or "", each.published or "", each.content or "")
-            for each in answer.results
+            (result.url or "", result.title or "", result.published or "", result.content or "")
+            for result in answer.results
         )
         # An engine that failed earlier is listed as suspended on every query, and was not asked this one.
         failed = [each for each in answer.unresponsive_engines if not each[-1].startswith("Suspended")]

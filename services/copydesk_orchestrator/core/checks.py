@@ -65,7 +65,7 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         part=part.part,
         draft=draft,
         established=checked_claims(state, part, rested_on),
-        searches={answer.question: answer.searches for each in parts for answer in each.answers.values()},
+        searches={answer.question: answer.searches for part in parts for answer in part.answers.values()},
         settled=tuple(each for each in draft.claims if each not in claims),
         decided=choices(state),
         inline=inline_evidence(state, part),
@@ -77,7 +77,9 @@ def check_of(state: RunState, part: RunPart, draft: Draft, domain: str, claims: 
         vouched=tuple(vouched),
         unsourced=tuple(filter(statuses.unsourced, vouched)),
         plant=PLANTED_PER_RUN if test.failed else max(0, PLANTED_PER_RUN - test.planted),
-        writers=tuple(each.model for each in (*state.pipeline.stages, *state.pipeline.parts) if each.model),
+        writers=tuple(
+            options.model for options in (*state.pipeline.stages, *state.pipeline.parts) if options.model
+        ),
     )
 
 
@@ -86,7 +88,7 @@ def to_log(state: RunState, draft: Draft, report: CheckReport) -> LoggedReport:
     if report.domain != FACTS:
         return LoggedReport(report, None)
     issues = _with_standing_issues(ClaimStatuses(state.with_draft(draft), state.parts[draft.part]), report)
-    disputed = {each.claim_id for each in issues if each.conflict}
+    disputed = {issue.claim_id for issue in issues if issue.conflict}
     rulings = tuple(
         r.model_copy(update={"passed": False}) if r.claim_id in disputed else r for r in report.rulings
     )
@@ -116,11 +118,11 @@ def _with_standing_issues(statuses: ClaimStatuses, report: CheckReport) -> list[
     A claim can be judged again only because a neighbour changed, and that must not clear them.
     """
     issues = [*report.verdict.issues]
-    remarked = {each.claim_id for each in issues}
-    for claim_id in (each.claim_id for each in report.rulings if each.claim_id in statuses.claims):
+    remarked = {issue.claim_id for issue in issues}
+    for claim_id in (ruling.claim_id for ruling in report.rulings if ruling.claim_id in statuses.claims):
         issues += statuses.minor_issues(claim_id) if claim_id not in remarked else ()
         for old in statuses.issues(claim_id) if statuses.own(claim_id) == "disputed" else ():
-            new = next((each for each in issues if each.claim_id == claim_id and each.conflict), None)
+            new = next((issue for issue in issues if issue.claim_id == claim_id and issue.conflict), None)
             if new and new.conflict and old.conflict:
                 issues[issues.index(new)] = new.model_copy(
                     update={"conflict": new.conflict.with_sides(old.conflict.sides)}

@@ -115,31 +115,36 @@ def _describe(event: ReviewDecided) -> str:
 
 def _edited_plan(proposed: Plan, edited: Plan) -> Plan:
     """The plan as a person edited it, less the questions, rows and search terms that no longer apply."""
-    before = {each.id: each for part in proposed.parts for each in part.questions}
+    before = {question.id: question for part in proposed.parts for question in part.questions}
     known = tuple(dict.fromkeys([*edited.subjects, *proposed.subjects]))
     unlisted = set(proposed.subjects) - set(edited.subjects)
     gone = unlisted | (_subjects_with_a_part(proposed) - _subjects_with_a_part(edited))
     parts = []
     for part in edited.parts:
         questions = [
-            each if _is_unchanged(each, before) else _reworded(each, before.get(each.id), part, known)
-            for each in part.questions
-            if each.typed or not (_is_unchanged(each, before) and gone & {each.subject, part.subject})
+            question
+            if _is_unchanged(question, before)
+            else _reworded(question, before.get(question.id), part, known)
+            for question in part.questions
+            if question.typed
+            or not (_is_unchanged(question, before) and gone & {question.subject, part.subject})
         ]
         if questions:
             parts.append(part.model_copy(update={"questions": tuple(questions)}))
     if not parts:
         raise Refusal("Without those subjects the plan has no question left.")
-    asked = {each.subject for part in parts for each in part.questions}
-    if unasked := [each for each in edited.subjects if each not in (*proposed.subjects, *asked)]:
+    asked = {question.subject for part in parts for question in part.questions}
+    if unasked := [subject for subject in edited.subjects if subject not in (*proposed.subjects, *asked)]:
         raise Refusal(f"{unasked[0]} is a new subject, and no question names it. Add one that does.")
     emptied = _dimensions(proposed.parts) - _dimensions(tuple(parts))
     return edited.model_copy(
         update={
             "parts": tuple(parts),
-            "subjects": tuple(each for each in edited.subjects if each not in gone),
-            "dimensions": tuple(each for each in edited.dimensions if each.name not in emptied),
-            "left_out": tuple(each for each in proposed.subjects if each in gone),
+            "subjects": tuple(subject for subject in edited.subjects if subject not in gone),
+            "dimensions": tuple(
+                dimension for dimension in edited.dimensions if dimension.name not in emptied
+            ),
+            "left_out": tuple(subject for subject in proposed.subjects if subject in gone),
         }
     )
 
@@ -176,7 +181,7 @@ def _subjects_with_a_part(plan: Plan) -> set[str]:
 
 
 def _dimensions(parts: tuple[Part, ...]) -> set[str]:
-    return {each.dimension for part in parts for each in part.questions}
+    return {question.dimension for part in parts for question in part.questions}
 
 
 def _add_answer(
@@ -185,13 +190,13 @@ def _add_answer(
     """Make a further question's answer the report's last part. It is checked again, under its new heading."""
     asked = _addable(state, command.answer, asked)
     part_id = _unused_part_id(state)
-    questions = [each for part in asked.body for each in part.part.questions]
-    ids = {each.id: f"{part_id}.q{number}" for number, each in enumerate(questions, 1)}
+    questions = [question for part in asked.body for question in part.part.questions]
+    ids = {question.id: f"{part_id}.q{number}" for number, question in enumerate(questions, 1)}
     part = Part(
         id=part_id,
         title=" ".join(asked.request.question.split()),
         goal="Answer the question directly.",
-        questions=tuple(each.model_copy(update={"id": ids[each.id]}) for each in questions),
+        questions=tuple(question.model_copy(update={"id": ids[question.id]}) for question in questions),
         answered_in=asked.run_id,
     )
     heading = Claim(id=claim_id_in(part_id, 1), kind="prose", text=part.title)
@@ -202,20 +207,20 @@ def _add_answer(
             target=heading.id,
             claims=tuple(_relabelled(claim, ids) for claim in block.claims),
         )
-        for each in asked.body
-        for block in (each.draft.blocks if each.draft else ())
+        for part in asked.body
+        for block in (part.draft.blocks if part.draft else ())
         if block.kind != "heading"
     ]
     widened = replace(state, parts={**state.parts, part_id: RunPart(part)}, _cache={})
     draft = draft_changes.change(
         widened, opened, Patch(edits=tuple(paragraphs)), Scope(insert={heading.id})
     ).draft
-    answers = (answer for each in asked.body for answer in each.answers.values())
+    answers = (answer for part in asked.body for answer in part.answers.values())
     return AnswerAdded(
         **header,
         part=part_id,
         planned=part,
-        answers=tuple(each.model_copy(update={"question": ids[each.question]}) for each in answers),
+        answers=tuple(answer.model_copy(update={"question": ids[answer.question]}) for answer in answers),
         draft=draft,
         by=command.by,
     )
@@ -227,7 +232,7 @@ def _addable(state: RunState, name: str, asked: RunState | None) -> RunState:
         raise Refusal(f"Run {state.run_id} checks someone else's document, to which nothing is added.")
     if asked is None or asked.request.follows != state.run_id:
         raise Refusal(f"There is no answer {name} to a question on {state.run_id}. Ask one: copydesk ask")
-    if any(each.part.answered_in == name for each in state.body):
+    if any(part.part.answered_in == name for part in state.body):
         raise Refusal(f"The answer {name} is already in the report.")
     if asked.status != "verified":
         raise Refusal(f"The answer {name} is {asked.status}, and only a verified one can be added.")
@@ -253,6 +258,6 @@ def _relabelled(claim: Claim, questions: dict[str, str]) -> Claim:
         update={
             "id": f"{NEW_CLAIM}{claim.id}",
             "basis": tuple(f"{NEW_CLAIM}{each}" for each in claim.basis),
-            "questions": tuple(questions[each] for each in claim.questions if each in questions),
+            "questions": tuple(questions[question] for question in claim.questions if question in questions),
         }
     )

@@ -76,7 +76,7 @@ def accept_suggestions(state: RunState, command: AcceptSuggestions, header: Even
 def _item(state: RunState, item_id: str) -> ReviewItem:
     """The open item with this id. Raises `Refusal`, which says who decided it if someone has."""
     items = open_items(state)
-    if item := next((each for each in (*items, *waiting_items(state, items)) if each.id == item_id), None):
+    if item := next((item for item in (*items, *waiting_items(state, items)) if item.id == item_id), None):
         return item
     for earlier in state.review.decisions:
         if item_id in (earlier.decision.item or "").split():
@@ -97,10 +97,12 @@ def _claims(state: RunState, command: Decide, item: ReviewItem | None) -> tuple[
     if command.cites and item and item.kind == "gap":
         # A person who has found the answer writes it over the sentence that says it was not found.
         own = state.parts[item.part].claims.values()
-        claims = tuple(each.id for each in own if each.kind == "absence" and item.question in each.questions)
+        claims = tuple(
+            claim.id for claim in own if claim.kind == "absence" and item.question in claim.questions
+        )
     part_id = part_of(claims[0]) if claims else item.part if item else ""
     if command.draft and command.draft != _draft(state, part_id).version:
-        seen = [each for each in claims if part_of(each) == part_id]
+        seen = [claim for claim in claims if part_of(claim) == part_id]
         if not (seen and all(_require_unchanged(state, each, command.draft) for each in seen)):
             raise Refusal(f"Part {part_id} has changed since you saw it. Read it again and decide anew.")
     return claims
@@ -131,8 +133,8 @@ def _propose_edit(state: RunState, command: Decide, claims: tuple[str, ...], hea
         raise Refusal(f"This item has several claims. Name the one to edit: {', '.join(claims)}.")
     old = state.claims[claims[0]]
     # The rules see the other sides of a conflict too, so that an edit can attribute them all.
-    conflicts = [each.conflict for each in ClaimStatuses(state).issues(old.id) if each.conflict]
-    other_sides = [side.id for each in conflicts for side in each.sides]
+    conflicts = [issue.conflict for issue in ClaimStatuses(state).issues(old.id) if issue.conflict]
+    other_sides = [side.id for conflict in conflicts for side in conflict.sides]
     citations = tuple(dict.fromkeys(command.cites or [*old.citations, *other_sides]))
     is_code = state.contexts()[old.id].block == "code"
     text = "\n".join(command.text.strip().splitlines()) if is_code else " ".join(command.text.split())
@@ -155,7 +157,7 @@ def _drop(state: RunState, claims: tuple[str, ...]) -> tuple[tuple[Draft, ...], 
     blanked = []
     for claim_id in claims:
         draft = drafts[part_of(claim_id)]
-        block = next(each for each in draft.blocks if claim_id in (claim.id for claim in each.claims))
+        block = next(block for block in draft.blocks if claim_id in (claim.id for claim in block.claims))
         if block.kind == "heading" and block.level <= 2:
             raise Refusal(
                 f"{claim_id} is a title or a part's heading, which cannot be dropped. Edit or accept it."
@@ -185,13 +187,13 @@ def _accept(state: RunState, claims: tuple[str, ...], decided: ReviewDecided) ->
     one.
     """
     statuses = ClaimStatuses(state)
-    faults = [issue for each in claims for issue in statuses.faults(each)]
-    broken = [each for each in faults if each.rule and not each.conflict]
+    faults = [issue for claim in claims for issue in statuses.faults(claim)]
+    broken = [issue for issue in faults if issue.rule and not issue.conflict]
     return decided.model_copy(
         update={
             "accepted": claims,
             "cleared": _reopening(faults),
-            "own_words": tuple(dict.fromkeys(each.claim_id for each in broken)),
+            "own_words": tuple(dict.fromkeys(issue.claim_id for issue in broken)),
             **_overriding(broken),
         }
     )
@@ -203,20 +205,24 @@ def _choose(state: RunState, item: ReviewItem, choice: str, decided: ReviewDecid
         raise Refusal(f"Item {item.id} is not a conflict, so it has no sides to choose from.")
     sides = item.conflict.sides
     chosen = [
-        each for each in sides if choice in (each.id, each.source.id, each.source.uri, each.source.sha256)
+        excerpt
+        for excerpt in sides
+        if choice in (excerpt.id, excerpt.source.id, excerpt.source.uri, excerpt.source.sha256)
     ]
     if len(chosen) != 1:
         names = (
-            f"{each.id} ({each.source.uri})" if chosen else f"{each.source.id} ({each.source.uri})"
-            for each in sides
+            f"{excerpt.id} ({excerpt.source.uri})"
+            if chosen
+            else f"{excerpt.source.id} ({excerpt.source.uri})"
+            for excerpt in sides
         )
         raise Refusal(f"Choose {' or '.join(dict.fromkeys(names))}.")
     winner = chosen[0]
-    lost = [each.id for each in sides if each is not winner]
+    lost = [excerpt.id for excerpt in sides if excerpt is not winner]
     beaten = dict.fromkeys(
-        str(each.claim_id)
-        for each in item.issues
-        if each.conflict and winner.id in (side.id for side in each.conflict.sides[1:])
+        str(issue.claim_id)
+        for issue in item.issues
+        if issue.conflict and winner.id in (side.id for side in issue.conflict.sides[1:])
     )
     problem = f"The sources disagreed, and a person chose {winner.source.uri}. {item.problem}"
     fix = "Say what the chosen passage says, and cite it in place of the other."
@@ -243,16 +249,18 @@ def _send_back(state: RunState, item: ReviewItem, text: str, decided: ReviewDeci
     """Give the editor a person's guidance. The item's failures stand until its claims actually change."""
     problem = f"A person sent this back. {item.problem}"
     on_claims = [
-        instruction(_draft(state, part_of(each)), problem, text, claim=each).model_copy(
+        instruction(_draft(state, part_of(claim)), problem, text, claim=claim).model_copy(
             update={"conflict": item.conflict}
         )
-        for each in item.claims
+        for claim in item.claims
     ]
     on_part = instruction(_draft(state, item.part), problem, text, question=item.question)
-    guidance = _by_part([*((part_of(str(each.claim_id)), each) for each in on_claims), (item.part, on_part)])
-    released = tuple(each for each in item.claims if each in state.review.accepted_by)
+    guidance = _by_part(
+        [*((part_of(str(issue.claim_id)), issue) for issue in on_claims), (item.part, on_part)]
+    )
+    released = tuple(claim for claim in item.claims if claim in state.review.accepted_by)
     cleared = tuple(
-        each for each in item.issues if each.source_is_stale or not (each.blocking and each.claim_id)
+        issue for issue in item.issues if issue.source_is_stale or not (issue.blocking and issue.claim_id)
     )
     return decided.model_copy(update={"guidance": guidance, "released": released, "cleared": cleared})
 
@@ -300,7 +308,7 @@ def check_edit(state: RunState, part: RunPart, proposal: EditProposed) -> Pendin
         decided = ReviewDecided(
             **header,
             decision=decision,
-            item=next((each for each in open_items(state) if each.id == decision.item), None),
+            item=next((item for item in open_items(state) if item.id == decision.item), None),
             drafts=(proposal.draft,),
             accepted=(claim_id,),
             own_words=(claim_id,),
@@ -324,14 +332,14 @@ def check_edit(state: RunState, part: RunPart, proposal: EditProposed) -> Pendin
 def _overriding(broken: Sequence[CheckerIssue]) -> dict[str, Any]:
     """The fields of a decision that record the rules which it overrides."""
     return {
-        "rules": tuple(str(each.rule) for each in broken),
-        "overrode": tuple(each.problem for each in broken),
+        "rules": tuple(str(issue.rule) for issue in broken),
+        "overrode": tuple(issue.problem for issue in broken),
     }
 
 
 def _reopening(issues: Sequence[CheckerIssue]) -> tuple[CheckerIssue, ...]:
     """The conflicts that came up after the claim was accepted, which a new decision settles."""
-    return tuple(each for each in issues if each.conflict and each.conflict.reopens)
+    return tuple(issue for issue in issues if issue.conflict and issue.conflict.reopens)
 
 
 def _with_context(

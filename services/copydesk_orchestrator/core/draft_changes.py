@@ -39,9 +39,9 @@ def change(
             return "a claim that failed cannot become advice"
         if edit.op in ("insert", "insert_paragraph") or edit.target not in locked:
             return ""
-        conflicts = [each.conflict for each in statuses.issues(edit.target) if each.conflict]
-        sides = {side.id for each in conflicts for side in each.sides}
-        stays = edit.op == "replace" and any(sides.intersection(each.citations) for each in edit.claims)
+        conflicts = [issue.conflict for issue in statuses.issues(edit.target) if issue.conflict]
+        sides = {side.id for conflict in conflicts for side in conflict.sides}
+        stays = edit.op == "replace" and any(sides.intersection(claim.citations) for claim in edit.claims)
         allowed = stays and edit.target in sent_back and edit.target not in state.review.accepted_by
         return "" if allowed else "only a person may change it"
 
@@ -64,7 +64,7 @@ def to_check(statuses: ClaimStatuses, part: RunPart, domain: str) -> set[str]:
 
 def _relabels_as_advice(part: RunPart, edit: Edit) -> bool:
     """Whether the edit turns a failed claim into advice, which would need no source."""
-    advice = [set(terms(each.text)) for each in edit.claims if each.kind == "judgement"]
+    advice = [set(terms(claim.text)) for claim in edit.claims if claim.kind == "judgement"]
     if not advice:
         return False
     failed = [
@@ -74,27 +74,27 @@ def _relabels_as_advice(part: RunPart, edit: Edit) -> bool:
         if issue.blocking and (claim := attempt.draft.claims.get(issue.claim_id or ""))
         if claim.kind != "judgement"
     ]
-    if edit.op == "replace" and any(each.id == edit.target for each in failed):
+    if edit.op == "replace" and any(claim.id == edit.target for claim in failed):
         return True
-    said = [set(terms(each.text)) for each in failed]
+    said = [set(terms(claim.text)) for claim in failed]
     return any(len(old & new) >= _SAME_CLAIM_OVERLAP * len(old) > 0 for old in said for new in advice)
 
 
 def _without_false_absences(state: RunState, draft: Draft, edit: Edit) -> Edit:
     """The edit without any claim that something was not found, where a person only dropped it."""
-    if all(each.kind != "absence" for each in edit.claims):
+    if all(claim.kind != "absence" for claim in edit.claims):
         return edit
-    questions = {key for each in state.drops for key in each.questions}
-    gone = {key for each in state.drops for key in each.sentences}
+    questions = {key for context in state.drops for key in context.questions}
+    gone = {key for context in state.drops for key in context.sentences}
     old = draft.claims.get(edit.target) if edit.op == "replace" else None
 
     def is_false(claim: Claim) -> bool:
         asked = claim.questions or (old.questions if old else ())
         return claim.kind == "absence" and bool(questions & set(asked) or (old and gone & set(old.basis)))
 
-    kept = tuple(each for each in edit.claims if not is_false(each))
+    kept = tuple(claim for claim in edit.claims if not is_false(claim))
     if kept or old is None:
         return edit.model_copy(update={"claims": kept})
-    if any(each.claim.id == old.id and each.block in GRIDS for each in draft.placed()):
+    if any(placed.claim.id == old.id and placed.block in GRIDS for placed in draft.placed()):
         return edit.model_copy(update={"claims": (Claim(id=old.id, kind="prose", text=BLANK),)})
     return Edit(op="delete", target=old.id)

@@ -41,7 +41,7 @@ def write(state: RunState, part: RunPart) -> PendingTask:
 def revise(state: RunState, part: RunPart, draft: Draft, issues: tuple[CheckerIssue, ...]) -> PendingTask:
     """The task that fixes these issues. Its patch may change only what they flag."""
     attempt = part.current.attempt + 1
-    sent_back = {str(each.claim_id) for each in issues if each.conflict}
+    sent_back = {str(issue.claim_id) for issue in issues if issue.conflict}
 
     def record(patch: Patch, header: EventHeader) -> Event:
         revised, changed, refused = draft_changes.change(
@@ -72,7 +72,7 @@ def revision(state: RunState, part: RunPart, draft: Draft, issues: tuple[Checker
         issues=issues,
         instructions={issue.domain: state.domains[issue.domain].revision for issue in issues},
         established=_for_revision(state, part, draft, issues),
-        answers=tuple(each for each in part.answers.values() if each.question in named),
+        answers=tuple(answer for answer in part.answers.values() if answer.question in named),
     )
 
 
@@ -100,19 +100,19 @@ def first_draft(state: RunState, part: RunPart) -> Work:
         return CiteWork(part=part.part, statements=statements_of(state, part))
     body = state.body
     outline = state.outline or Outline(
-        abstract="", entries=tuple(OutlineEntry(part=each.id, heading=each.part.title) for each in body)
+        abstract="", entries=tuple(OutlineEntry(part=part.id, heading=part.part.title) for part in body)
     )
     if part.id == SUMMARY:
         return StitchWork(
             part=part.part,
             outline=outline,
-            questions=tuple(question for each in body for question in each.part.questions),
+            questions=tuple(question for part in body for question in part.part.questions),
             established=checked_claims(state, part),
-            answers=tuple(answer for each in body for answer in _own_answers(state, each)),
+            answers=tuple(answer for part in body for answer in _own_answers(state, part)),
             table=bool(state.plan and state.plan.dimensions and state.pipeline.dimensions),
             weighing=state.pipeline.weighing,
         )
-    summaries = ["", *(each.notes.get(stage_name(state, "summarize"), "") for each in body), ""]
+    summaries = ["", *(part.notes.get(stage_name(state, "summarize"), "") for part in body), ""]
     position = body.index(part) + 1
     return WriteWork(
         part=part.part,
@@ -132,13 +132,13 @@ def _own_answers(state: RunState, part: RunPart) -> tuple[Answer, ...]:
     An answer is kept whole if a person typed its question, or if nothing would be left of it.
     """
     earlier = state.body[: state.body.index(part)]
-    asked = {each.id: each for each in part.part.questions}
+    asked = {question.id: question for question in part.part.questions}
 
     def own(answer: Answer) -> Answer:
         question = asked[answer.question]
-        others = (each for each in earlier if not (question.dimension and each.id == ANSWERS))
-        taken = {found.text for each in others for other in each.answers.values() for found in other.findings}
-        left = tuple(each for each in answer.findings if question.typed or each.text not in taken)
+        others = (part for part in earlier if not (question.dimension and part.id == ANSWERS))
+        taken = {found.text for part in others for other in part.answers.values() for found in other.findings}
+        left = tuple(finding for finding in answer.findings if question.typed or finding.text not in taken)
         return answer.model_copy(update={"findings": left or answer.findings})
 
     return tuple(map(own, part.answers.values()))
@@ -154,8 +154,8 @@ def _for_revision(
     offered = checked_claims(state, part)
     bases = [draft.claims[issue.claim_id].basis if issue.claim_id else () for issue in issues]
     beneath = {each for basis in bases for each in basis}
-    found = [each.claim for each in offered if each.claim.id in beneath]
+    found = [claim.claim for claim in offered if claim.claim.id in beneath]
     if part.current.number == 1 or part.current.attempt != 1 or not all(bases) or len(found) < len(beneath):
         return offered
     questions = {question for claim in found for question in claim.questions}
-    return tuple(each for each in offered if each.claim in found or questions & set(each.claim.questions))
+    return tuple(claim for claim in offered if claim.claim in found or questions & set(claim.claim.questions))

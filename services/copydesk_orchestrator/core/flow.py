@@ -41,7 +41,7 @@ def _plan(state: RunState, header: EventHeader) -> list[NextAction]:
             ]
         return []
     # Where all of a document's links are dead, that is the audit's finding.
-    cites = any(each.links for each in request.statements)
+    cites = any(statement.links for statement in request.statements)
     if request.sources and not (state.source_count or request.web or request.mcp or cites):
         tried = "; ".join(f"{problem.uri}: {problem.cause}" for problem in state.problems[:10])
         return [
@@ -71,7 +71,9 @@ def _prepare(state: RunState, header: EventHeader) -> list[NextAction]:
         return [*research]
     answers = [answer for part in state.body for answer in part.answers.values()]
     if not any(answer.findings for answer in answers):
-        tried = clip("; ".join(dict.fromkeys(each for answer in answers for each in answer.searches)), 1_500)
+        tried = clip(
+            "; ".join(dict.fromkeys(search for answer in answers for search in answer.searches)), 1_500
+        )
         reason = f"The sources answer none of the questions. Searched for: {tried}"
         return [RunStopped(**header, status="no_evidence", reason=reason)]
     for stage in state.pipeline.stages_of("summarize", "notes"):
@@ -129,7 +131,7 @@ def _to_research(state: RunState, part: RunPart) -> tuple[Question, ...]:
 
 def _research(state: RunState, part: RunPart, questions: tuple[Question, ...]) -> PendingTask:
     """The task that researches these questions, told what earlier rounds found."""
-    earlier = tuple(part.answers[each.id] for each in questions if each.id in part.answers)
+    earlier = tuple(part.answers[question.id] for question in questions if question.id in part.answers)
     return PendingTask(
         step=f"research.{part.id}.{part.research_rounds + 1}",
         stage=stage_name(state, "research"),

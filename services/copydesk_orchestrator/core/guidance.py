@@ -17,7 +17,7 @@ def instruction(
     source: str | None = None,
 ) -> CheckerIssue:
     """An issue for the editor to fix: on a claim, on a question, or else on the whole part."""
-    placed = {each.claim.id: each for each in draft.placed()}
+    placed = {placed.claim.id: placed for placed in draft.placed()}
     first = next(iter(placed.values()))
     return CheckerIssue(
         severity="major",

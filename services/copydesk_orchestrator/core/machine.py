@@ -35,7 +35,7 @@ def on_result(state: RunState, result: TaskResult, now: datetime, retry_base_s: 
     if isinstance(output, Deferred):
         return TaskDeferred(**header, step=name)
     if not isinstance(output, Failure):
-        task = next((each for each in _pending_tasks(state) if each.step == name), None)
+        task = next((task for task in _pending_tasks(state) if task.step == name), None)
         if task is None:
             return TaskDeferred(**header, step=name)
         if isinstance(output, task.expects):
@@ -148,7 +148,7 @@ def _schedule(state: RunState, pending: list[PendingTask], header: EventHeader) 
 def _new_items(state: RunState, header: EventHeader, *, idle: bool) -> list[Event]:
     """Announce new review items: a conflict at once, and the others when the text has stopped changing."""
     if not idle and not any(
-        each.issue.conflict for part in state.parts.values() for each in part.open_issues
+        issue.issue.conflict for part in state.parts.values() for issue in part.open_issues
     ):
         return []
     new = [item for item in open_items(state) if not item.id and (idle or item.conflict)]

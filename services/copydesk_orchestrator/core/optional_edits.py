@@ -27,15 +27,15 @@ def fix_minor_issues(state: RunState, part: RunPart, draft: Draft, header: Event
     name = f"{MINOR_FIX_STAGE}.{part.id}.r{part.current.number}"
     if name in state.optional_edits:
         return [
-            _check_proposal(state, name, MINOR_FIX_STAGE, part, each, header)
-            for each in state.optional_edits[name].values()
+            _check_proposal(state, name, MINOR_FIX_STAGE, part, draft, header)
+            for draft in state.optional_edits[name].values()
         ]
     if state.request.is_check or not (issues := _minor_issues(state, part)):
         return []
 
     def record(patch: Patch, header: EventHeader) -> Event:
-        flagged = {str(each.claim_id) for each in issues}
-        edits = tuple(each for each in patch.edits if each.op == "replace" and len(each.claims) == 1)
+        flagged = {str(issue.claim_id) for issue in issues}
+        edits = tuple(edit for edit in patch.edits if edit.op == "replace" and len(edit.claims) == 1)
         mended = draft_changes.change(state, draft, Patch(edits=edits), Scope(replace=flagged)).draft
         holds = mended != draft and drafting.coverage(state, mended) >= drafting.coverage(state, draft)
         return PolishProposed(**header, stage=name, drafts=(mended,) if holds else ())
@@ -56,7 +56,7 @@ def fix_minor_issues(state: RunState, part: RunPart, draft: Draft, header: Event
 def _minor_issues(state: RunState, part: RunPart) -> tuple[CheckerIssue, ...]:
     """The minor factual issues that this round raised. Older ones are now suggestions for a person."""
     statuses = ClaimStatuses(state, part)
-    rounds = [(each.round, issue) for each in part.history for issue in each.verdict.issues]
+    rounds = [(attempt.round, issue) for attempt in part.history for issue in attempt.verdict.issues]
     new = {issue for number, issue in rounds if number == part.current.number}
     new -= {issue for number, issue in rounds if number < part.current.number}
     supported = (each for each in part.claims if statuses.own(each) == "supported")
@@ -143,7 +143,7 @@ def _polished(state: RunState, draft: Draft, patch: Patch, editable: set[str]) -
     coverage, others = drafting.coverage(state, draft), doubted_hashes(draft)
     for edit in patch.edits:
         if old := draft.claims.get(edit.target):
-            reworded = tuple(old.model_copy(update={"text": each.text}) for each in edit.claims[:1])
+            reworded = tuple(old.model_copy(update={"text": claim.text}) for claim in edit.claims[:1])
             one = Patch(edits=(edit.model_copy(update={"claims": reworded}),))
             candidate = draft_changes.change(state, draft, one, scope).draft
             if drafting.coverage(state, candidate) >= coverage and doubted_hashes(candidate) == others:
@@ -166,9 +166,11 @@ def _check_proposal(
         known = {
             issue for each in part.claims if each not in changed for issue in statuses.minor_issues(each)
         }
-        faulted = {each.claim_id for each in report.verdict.issues if each not in known}
+        faulted = {issue.claim_id for issue in report.verdict.issues if issue not in known}
         clean = {
-            each.fingerprint: each for each in report.rulings if each.passed and each.claim_id not in faulted
+            ruling.fingerprint: ruling
+            for ruling in report.rulings
+            if ruling.passed and ruling.claim_id not in faulted
         }
         kept = _changes_that_pass(state, part, proposed, changed, clean)
         draft = _with_changes(state, part, proposed, kept)

@@ -104,9 +104,9 @@ class _Editing:
             if fixed and len(edit.claims) > 1:
                 return False
             old = claims[at]
-            new = [self._numbered(each, None if n else old.id) for n, each in enumerate(edit.claims)]
+            new = [self._numbered(claim, None if n else old.id) for n, claim in enumerate(edit.claims)]
             claims[at : at + 1] = [
-                each.model_copy(update={"questions": each.questions or old.questions}) for each in new
+                claim.model_copy(update={"questions": claim.questions or old.questions}) for claim in new
             ]
         elif edit.op == "delete" and (not fixed or block.level > 2 or block.kind == "code"):
             del claims[at]

@@ -56,11 +56,11 @@ def _opened(
     """The event that opens a new round for a part."""
     left_open = tuple(gap.question.id for gap in gaps(part))
     # A person may have dropped a claim since another asked for it to be changed.
-    guidance = tuple(each for each in guidance if each.claim_id is None or each.claim_id in part.claims)
+    guidance = tuple(issue for issue in guidance if issue.claim_id is None or issue.claim_id in part.claims)
     pending = tuple(
-        each
-        for each in items
-        if each.id and each.part == part.id and not each.conflict and each.kind != "stale"
+        item
+        for item in items
+        if item.id and item.part == part.id and not item.conflict and item.kind != "stale"
     )
     return RoundOpened(
         **header, part=part.id, guidance=guidance, left_open=left_open, offered=offered, pending=pending

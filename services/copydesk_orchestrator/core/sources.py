@@ -25,7 +25,7 @@ def ingest(state: RunState) -> list[NextAction]:
         guidance = _news_in_added(state, done) if state.has_full_draft else None
         return SourcesIngested(**header, sources=done.sources, problems=done.problems, guidance=guidance)
 
-    questions = tuple(each for part in state.body for each in part.part.questions)
+    questions = tuple(question for part in state.body for question in part.part.questions)
     return [
         PendingTask(
             step=f"ingest.{state.ingested + 1}",
@@ -40,16 +40,20 @@ def ingest(state: RunState) -> list[NextAction]:
 def _news_in_added(state: RunState, done: Ingested) -> dict[str, tuple[CheckerIssue, ...]]:
     """Guidance, by part, to use new passages that bear on its questions. Gaps are tried again anyway."""
     retried = {gap.question.id for part in state.body for gap in gaps(part)} - dropped_questions(state)
-    fresh = [each for each in done.sources if each not in state.sources_read]
+    fresh = [source for source in done.sources if source not in state.sources_read]
     news = {
         question: passage
         for question, passage in done.news.items()
         if any(each.startswith(split_passage_id(passage)[0]) for each in fresh)
     }
     return {
-        part.id: tuple(take_in(part.draft, each, news[each.id]) for each in asked if each.id not in retried)
+        part.id: tuple(
+            take_in(part.draft, question, news[question.id])
+            for question in asked
+            if question.id not in retried
+        )
         for part in state.body
-        if part.draft and (asked := [each for each in part.part.questions if each.id in news])
+        if part.draft and (asked := [question for question in part.part.questions if question.id in news])
     }
 
 

@@ -119,7 +119,9 @@ def task_for(state: RunState, pending: PendingTask) -> Task:
         part=pending.part,
         attempt=pending.attempt,
         not_before=step.not_before,
-        failed_before=next((each.message for each in reversed(step.failures) if each.kind == "tool"), ""),
+        failed_before=next(
+            (failure.message for failure in reversed(step.failures) if failure.kind == "tool"), ""
+        ),
         options=pending.options,
         brief=brief_of(state, pending.part),
         handoff=Handoff(goal=goal, done_when=done_when, on_failure=on_failure),
@@ -137,11 +139,15 @@ def editor_options(state: RunState, stage: Stage | None, part: RunPart | None = 
     """An editor's options. The pipeline's, stage's and part's prompts add up, and the part's limits win."""
     layers: list[AgentOptions] = [each for each in (stage, part and state.template(part)) if each]
     template = state.template(part) if part and stage and stage.kind == "write" else None
-    prompts = [state.pipeline.prompt, *(each.prompt for each in layers), template.writing if template else ""]
+    prompts = [
+        state.pipeline.prompt,
+        *(options.prompt for options in layers),
+        template.writing if template else "",
+    ]
     return AgentOptions(
         prompt="\n\n".join(filter(None, prompts)),
-        model=next((each.model for each in reversed(layers) if each.model), None),
-        timeout_s=next((each.timeout_s for each in reversed(layers) if each.timeout_s), None),
+        model=next((options.model for options in reversed(layers) if options.model), None),
+        timeout_s=next((options.timeout_s for options in reversed(layers) if options.timeout_s), None),
     )
 
 
@@ -156,7 +162,7 @@ def checked_claims(state: RunState, part: RunPart, named: set[str] | None = None
         offered = context.claim.kind not in UNCITABLE_KINDS and (is_sound(status) or status == "disputed")
         if offered if named is None else key in named:
             cited = () if statuses.unsourced(key) else tuple(statuses.citations(key))
-            disputes = [each.problem for each in statuses.issues(key) if each.conflict]
+            disputes = [issue.problem for issue in statuses.issues(key) if issue.conflict]
             found.append(
                 CheckedClaim(
                     claim=context.claim.model_copy(update={"citations": cited}),
@@ -165,7 +171,7 @@ def checked_claims(state: RunState, part: RunPart, named: set[str] | None = None
                     label=context.label,
                     dispute=" ".join(disputes) if status == "disputed" else "",
                     ground=context.as_support(),
-                    caution=" ".join(each.problem for each in statuses.minor_issues(key)),
+                    caution=" ".join(issue.problem for issue in statuses.minor_issues(key)),
                 )
             )
     return tuple(found)

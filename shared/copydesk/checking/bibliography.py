@@ -64,23 +64,23 @@ def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], list[Bib
     lists = [Bibliography()]
     owners: list[Bibliography] = []
     last: tuple[str, ...] = ()
-    for each, is_reference in _rejoined(_with_roles(paragraphs)):
+    for block, is_reference in _rejoined(_with_roles(paragraphs)):
         if not is_reference:
-            text.append(each)
+            text.append(block)
             continue
-        if each.name in lists[-1].by_name and len(owners) < len(text):
+        if block.name in lists[-1].by_name and len(owners) < len(text):
             lists.append(Bibliography())
         found = lists[-1]
-        targets = last if _AS_BEFORE.match(each.words.text) else targets_of(each.words)
+        targets = last if _AS_BEFORE.match(block.words.text) else targets_of(block.words)
         # A title may have a verb, but a numbered work also has an author or a year set off by a full stop.
-        if not targets and each.name and not each.name.startswith("^") and _WORK.search(each.words.text):
-            targets = (DESCRIBED + each.words.text[:300],)
-        if each.name:
-            found.by_name[each.name] = found.by_name.get(each.name) or targets
+        if not targets and block.name and not block.name.startswith("^") and _WORK.search(block.words.text):
+            targets = (DESCRIBED + block.words.text[:300],)
+        if block.name:
+            found.by_name[block.name] = found.by_name.get(block.name) or targets
         if targets:
-            found.entries.append((each.words.text, last := targets))
+            found.entries.append((block.words.text, last := targets))
         else:
-            text.append(each)
+            text.append(block)
         owners += [found] * (len(text) - len(owners))
     style = style_of(text, {name for found in lists for name in found.by_name if name.isdecimal()})
     # Only numbers restart. A key, a named note or an author means the same throughout.
@@ -97,15 +97,15 @@ def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], list[Bib
 def _with_roles(paragraphs: Sequence[Block]) -> Iterator[tuple[Block, bool]]:
     """Say of each block whether it is a note or stands in a list of references."""
     listing = False
-    for before, each in zip([None, *paragraphs], paragraphs, strict=False):
-        if _LIST_HEADING.fullmatch(each.words.text.strip()):
+    for before, block in zip([None, *paragraphs], paragraphs, strict=False):
+        if _LIST_HEADING.fullmatch(block.words.text.strip()):
             listing = True
             continue
         # A list that only a line of text announced ends at the next heading, or with its numbers.
-        is_over = before and (before.about != each.about or (before.name and not each.name))
-        listing = listing and each.kind != "heading" and not is_over
-        listed = listing or any(map(_LIST_HEADING.fullmatch, each.about))
-        yield each, each.kind == "note" or (listed and each.kind == "text")
+        is_over = before and (before.about != block.about or (before.name and not block.name))
+        listing = listing and block.kind != "heading" and not is_over
+        listed = listing or any(map(_LIST_HEADING.fullmatch, block.about))
+        yield block, block.kind == "note" or (listed and block.kind == "text")
 
 
 def _rejoined(blocks: Iterable[tuple[Block, bool]]) -> list[tuple[Block, bool]]:
@@ -131,7 +131,7 @@ def addresses_in(text: str) -> list[str]:
 def targets_of(words: InlineText) -> tuple[str, ...]:
     """Find what a reference leads to: its URLs, else its files, else its words. A mere remark has none."""
     text = " ".join(words.text.split())
-    linked = [each.target for each in words.links if not each.target.startswith("#")]
+    linked = [link.target for link in words.links if not link.target.startswith("#")]
     found = [*linked, *URL.findall(text)] or addresses_in(text) or _FILE.findall(text)
     if found or (_VERB.search(text) and not _BIBLIOGRAPHIC.search(text) and "“" not in text):
         return tuple(dict.fromkeys(found))

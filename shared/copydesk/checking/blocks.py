@@ -52,7 +52,7 @@ def scaled(cell: Cell) -> str:
 
 def with_scales(paragraphs: Sequence[Block], markdown: str) -> list[Block]:
     """Add to each cell of a Markdown document the scale that the source reader finds for it."""
-    if not any(each.cells for each in paragraphs):
+    if not any(block.cells for block in paragraphs):
         return [*paragraphs]
     read: dict[str, deque[Cell]] = defaultdict(deque)
     for passage in read_document("document.md", markdown.encode()).passages:
@@ -68,7 +68,9 @@ def with_scales(paragraphs: Sequence[Block], markdown: str) -> list[Block]:
             scaled(cell), tuple(Link(a + shift, b + shift, target) for a, b, target in words.links)
         )
 
-    return [replace(each, cells=tuple((name, of(cell)) for name, cell in each.cells)) for each in paragraphs]
+    return [
+        replace(block, cells=tuple((name, of(cell)) for name, cell in block.cells)) for block in paragraphs
+    ]
 
 
 def _currency(cell: Cell) -> str:
@@ -85,7 +87,7 @@ _NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)]|\[(@[^\s\]]+(?=\]:)|\^\d{1
 
 def blocks_of(document: Document, text: str = "") -> list[Block]:
     """List the blocks of a document in any format. `text` is the file itself, if it has line numbers."""
-    return [each for passage in document.passages for each in _of_passage(passage, text)]
+    return [block for passage in document.passages for block in _of_passage(passage, text)]
 
 
 def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
@@ -97,7 +99,7 @@ def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
         yield Block("note", words, _place(passage, words.text, file), name=f"^{note[1]}-{note[2]}")
     elif passage.table and (row := passage.row):
         columns, label = passage.table.columns, ", ".join(filter(None, row.path))
-        cells = tuple((columns[each.column].name, _linked(scaled(each), passage)) for each in row.cells)
+        cells = tuple((columns[cell.column].name, _linked(scaled(cell), passage)) for cell in row.cells)
         yield Block("row", _linked(label, passage), _place(passage, label, file), about, cells=cells)
     elif passage.kind != "code":
         for line in passage.text.split("\n"):
@@ -109,8 +111,8 @@ def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
 
 
 def _linked(text: str, passage: Passage) -> InlineText:
-    places = ((text.find(each.text), each) for each in passage.links if each.text)
-    return InlineText(text, tuple(Link(at, at + len(each.text), each.url) for at, each in places if at >= 0))
+    places = ((text.find(link.text), link) for link in passage.links if link.text)
+    return InlineText(text, tuple(Link(at, at + len(link.text), link.url) for at, link in places if at >= 0))
 
 
 def _place(passage: Passage, text: str, file: str) -> Callable[[int], str]:

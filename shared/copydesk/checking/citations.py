@@ -60,10 +60,12 @@ def citations_in(words: InlineText, references: Bibliography) -> list[Citation]:
         Citation(*at.span(), tuple(addresses_in(at[0][1:-1]))) for at in _BRACKETED_ADDRESS.finditer(text)
     ]
     kept: list[Citation] = []
-    for each in sorted(found, key=lambda each: (each.start, -each.end, bool(each.broken))):
-        in_code = any(start <= each.start < end for start, end in words.code) and each.end > each.start
-        if not in_code and (not kept or each.start >= kept[-1].end):
-            kept.append(each)
+    for citation in sorted(found, key=lambda each: (each.start, -each.end, bool(each.broken))):
+        in_code = (
+            any(start <= citation.start < end for start, end in words.code) and citation.end > citation.start
+        )
+        if not in_code and (not kept or citation.start >= kept[-1].end):
+            kept.append(citation)
     return kept
 
 
@@ -123,8 +125,10 @@ def _by_authors(text: str, references: Bibliography) -> Iterator[Citation]:
             each and _work(each, references, sure=len(cited) > 1 or bool(each["comma"])) for each in cited
         ]
         if len(known := [each for each in works if each]) == len(cited):
-            targets = tuple(target for each in known for target in each.targets)
-            yield Citation(*within.span(), targets, tuple(why for each in known for why in each.broken))
+            targets = tuple(target for citation in known for target in citation.targets)
+            yield Citation(
+                *within.span(), targets, tuple(why for citation in known for why in citation.broken)
+            )
     for paged in _AUTHOR_PAGE.finditer(text):
         listed = [targets for entry, targets in references.entries if entry.startswith(f"{paged['author']},")]
         if listed:

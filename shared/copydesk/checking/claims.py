@@ -68,13 +68,15 @@ def _sentences(paragraph: Block, references: Bibliography) -> list[_Sentence]:
     for piece, start, stop in zip(pieces, starts, [*starts[1:], len(text)], strict=False):
         low, high = origins[start] if found else 0, origins[stop]
         own = [
-            each for each in cited if low <= each.start < high or (each.start >= high and stop == len(text))
+            citation
+            for citation in cited
+            if low <= citation.start < high or (citation.start >= high and stop == len(text))
         ]
         said = re.sub(r"^[\d.]+\s+", "", piece) if heading else piece
         found.append(_Sentence(paragraph.where(origins[start]), said, said, " ".join(paragraph.about), own))
     if found:
         _lend(_closing(paragraph.words.text, cited), found[:-1])
-    return [each for each in found if _asserts(each.text, paragraph)]
+    return [sentence for sentence in found if _asserts(sentence.text, paragraph)]
 
 
 def _cells(row: Block, references: Bibliography, problems: Sequence[str]) -> Iterator[_Sentence]:
@@ -101,7 +103,7 @@ def _without_marks(words: InlineText, cited: Sequence[Citation]) -> tuple[str, l
     Also returns each remaining character's original position, and one more for the end.
     """
     text, gone = words.text.replace("\n", " "), set[int]()
-    for start, end, *_ in (each for each in cited if each.end > each.start):
+    for start, end, *_ in (citation for citation in cited if citation.end > citation.start):
         # With what only set it off: the space or comma before it, and its own brackets.
         lead = len(text[max(0, start - 3) : start].rstrip(" ")) + max(0, start - 3)
         gone.update(
@@ -118,20 +120,20 @@ def _closing(text: str, cited: Sequence[Citation]) -> list[Citation]:
     """Find the citation marks that end a paragraph."""
     found: list[Citation] = []
     end = len(text)
-    for each in reversed(cited):
-        if each.end == each.start or any(map(str.isalnum, text[each.end : end])):
+    for citation in reversed(cited):
+        if citation.end == citation.start or any(map(str.isalnum, text[citation.end : end])):
             break
-        found.append(each)
-        end = each.start
+        found.append(citation)
+        end = citation.start
     return found[::-1]
 
 
 def _lend(cited: Sequence[Citation], before: Sequence[_Sentence]) -> None:
     """Apply these citations to the sentences since the last one that has its own."""
-    for each in reversed(before):
-        if any(own.targets or own.broken for own in each.cited):
+    for sentence in reversed(before):
+        if any(own.targets or own.broken for own in sentence.cited):
             break
-        each.cited = [*cited]
+        sentence.cited = [*cited]
 
 
 def _asserts(sentence: str, paragraph: Block) -> bool:

@@ -30,8 +30,8 @@ def with_comments(layout: CheckedDocument, claims: Sequence[ClaimResult], word_f
     document = docx.Document(io.BytesIO(word_file)) if word_file else _set_out(layout)
     paragraphs = [Paragraph(each, document) for each in document.element.body.iter(qn("w:p"))]
     texts = ["".join(run.text for run in _runs(each)) for each in paragraphs]
-    places = locate_claims([each.wording for each in layout.claims], texts)
-    for claim in (each for each in claims if each.is_open):
+    places = locate_claims([claim.wording for claim in layout.claims], texts)
+    for claim in (result for result in claims if result.is_open):
         at, start, end = (0, 0, 0) if claim.position < 0 else places[claim.position]
         # A note's own sentence is not in the body, so the comment says which is meant.
         meant = [] if end > start else [f"Claim: {claim.text}"]
@@ -52,7 +52,7 @@ def with_comments(layout: CheckedDocument, claims: Sequence[ClaimResult], word_f
     used = [int(each) for each in document.element.xpath("//@w:id") if each.isdecimal()]
     ids = count(max(used, default=0) + 1)
     # From the end, since a change moves the text after it.
-    for claim in sorted(claims, key=lambda each: -each.position):
+    for claim in sorted(claims, key=lambda result: -result.position):
         if claim.is_open and claim.correction:
             place = places[claim.position]
             edits = _edits(layout.claims[claim.position], claim.correction, texts[place.paragraph], place)
@@ -124,17 +124,17 @@ def _is_plain(run: Run) -> bool:
 def _set_out(layout: CheckedDocument) -> Document:
     document, table = docx.Document(), None
     document.core_properties.author = document.core_properties.comments = ""
-    for each in layout.paragraphs:
-        text = printable(each.text)
-        if each.kind != "row":
-            style = f"Heading {min(len(each.about) + 1, 9)}" if each.kind == "heading" else None
-            document.add_paragraph(f"[{each.name}] {text}" if each.name else text, style)
+    for paragraph in layout.paragraphs:
+        text = printable(paragraph.text)
+        if paragraph.kind != "row":
+            style = f"Heading {min(len(paragraph.about) + 1, 9)}" if paragraph.kind == "heading" else None
+            document.add_paragraph(f"[{paragraph.name}] {text}" if paragraph.name else text, style)
             table = None
             continue
-        rows = [[text, *(printable(said) for _, said in each.cells)]]
+        rows = [[text, *(printable(said) for _, said in paragraph.cells)]]
         if table is None or len(table.columns) != len(rows[0]):
             table = document.add_table(0, len(rows[0]), "Table Grid")
-            rows.insert(0, ["", *(printable(name) for name, _ in each.cells)])
+            rows.insert(0, ["", *(printable(name) for name, _ in paragraph.cells)])
         for row in rows:
             for cell, said in zip(table.add_row().cells, row, strict=True):
                 cell.text = said

@@ -105,9 +105,9 @@ def _span(words: Sequence[str], text: str, start: int) -> tuple[int, int] | None
 
     Only letters and digits are compared, and a citation may stand between two words.
     """
-    if not (words := [each for each in words if each]) or words[0][0] not in text:
+    if not (words := [word for word in words if word]) or words[0][0] not in text:
         return None
-    places = [each.start() for each in _LETTER.finditer(text, start)]
+    places = [match.start() for match in _LETTER.finditer(text, start)]
     letters = "".join(text[each] for each in places)
     best: tuple[int, int] | None = None
     for first in re.finditer(f"(?={re.escape(words[0])})", letters):

@@ -143,7 +143,7 @@ def results_of(
             results.append(dropped.model_copy(update={"review": "dropped", "blocking": False}))
         elif claim.finding or item:
             problem, passages = _explanation(claim, item, issues.get(key, ()))
-            correction = next((each.correction for each in issues.get(key, ()) if each.correction), None)
+            correction = next((issue.correction for issue in issues.get(key, ()) if issue.correction), None)
             passages = [*dict.fromkeys([*passages, *(correction.passages if correction else ())])]
             result = _result(
                 document,

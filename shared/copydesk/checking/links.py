@@ -67,7 +67,7 @@ class Links:
     def _page(self, url: str) -> list[str]:
         if copies := self._copies(url):
             return copies
-        if all(each.url != url for each in self.refs):
+        if all(ref.url != url for ref in self.refs):
             try:
                 self.refs.append(SourceRef(url=url))
             except ValueError as error:
@@ -79,8 +79,8 @@ class Links:
     def _copies(self, url: str) -> list[str]:
         """Find local copies of a URL. A folder with a public address counts as a copy of that site."""
         whole, pages = [], []
-        for each in (each for each in self._given if each.public_url):
-            site, name = str(each.public_url).rstrip("/"), each.name or str(each.url)
+        for ref in (each for each in self._given if each.public_url):
+            site, name = str(ref.public_url).rstrip("/"), ref.name or str(ref.url)
             if url.rstrip("/") == site:
                 whole.append(name)
             elif url.startswith(f"{site}/"):
@@ -89,14 +89,14 @@ class Links:
         return whole or sorted(pages, key=len)[:1]
 
     def _file(self, written: str) -> str:
-        named = [str(each.name) for each in self._given if f"/{each.name}".endswith(f"/{written}")]
+        named = [str(ref.name) for ref in self._given if f"/{ref.name}".endswith(f"/{written}")]
         if len(named) != 1:
             raise BrokenCitation(f"It cites {clip(written, 200)}, and there is no such source.")
         return named[0]
 
     def _described(self, reference: str) -> list[str]:
         """Find the source that a reference describes. Names and titles are tried before any file is read."""
-        files = [each for each in self._given if each.upload or each.text is not None]
+        files = [ref for ref in self._given if ref.upload or ref.text is not None]
         for look in (summary_from_name, self._opened):
             if meant := match_reference(reference, [*map(look, files)]):
                 return meant
@@ -120,7 +120,7 @@ def summary_of(source: SourceRef, data: bytes) -> SourceSummary:
         document = read_document(cover.name, data)
     except Unreadable:
         return cover
-    opening = " ".join(each.text[:300] for each in document.passages[:_OPENING_PASSAGES])
+    opening = " ".join(passage.text[:300] for passage in document.passages[:_OPENING_PASSAGES])
     return SourceSummary(
         cover.name, (*cover.titles, document.title), f"{cover.opening} {document.published} {opening}"
     )
@@ -135,7 +135,7 @@ _SAYS_NOTHING = frozenset(terms("see et al form pdf final copy"))
 def match_reference(reference: str, covers: Sequence[SourceSummary]) -> list[str]:
     """Name the one source that fits an author, year or title best. With a tie, name none."""
     said = _words(_PAGES.sub("", reference))
-    fits = sorted(((_fit(said, each), each.name) for each in covers), reverse=True)
+    fits = sorted(((_fit(said, summary), summary.name) for summary in covers), reverse=True)
     is_clear = fits and fits[0][0] and (len(fits) == 1 or fits[0][0] > fits[1][0])
     return [fits[0][1]] if is_clear else []
 

@@ -39,14 +39,16 @@ def read(name: str, data: bytes, folder: Path | None = None) -> CheckedDocument:
     has_keys = any("@" in block.words.text or block.cells for block in found)
     entries = [*bibtex.entries_for(text, folder)] if folder and has_keys else []
     claims = tuple(claims_in([*found, *entries]))
-    gaps = [f"Not all of it was read. {each}" for each in warnings if not each.startswith(_LOSES_NO_TEXT)]
+    gaps = [
+        f"Not all of it was read. {warning}" for warning in warnings if not warning.startswith(_LOSES_NO_TEXT)
+    ]
     if not any(claim.links or claim.broken for claim in claims):
         gaps += [_NO_MARKS] * any(references.entries for references in split_references(found)[1])
     return CheckedDocument(
         name=name,
         paragraphs=tuple(map(_paragraph, found)),
         claims=claims,
-        warnings=tuple(each for each in warnings if each.startswith(_LOSES_NO_TEXT)),
+        warnings=tuple(warning for warning in warnings if warning.startswith(_LOSES_NO_TEXT)),
         gaps=tuple(gaps),
     )
 

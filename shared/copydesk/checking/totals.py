@@ -65,11 +65,11 @@ def _problem(stated: str, parts: Sequence[tuple[str, str]], totals: Sequence[str
     figures = [(label, each) for label, each in read if each and total and each.unit == total.unit]
     if total is None or len(figures) < len(read):
         return None
-    values = [-abs(each.value) if _DEDUCTED.match(label) else each.value for label, each in figures]
+    values = [-abs(figure.value) if _DEDUCTED.match(label) else figure.value for label, figure in figures]
     earlier = [each for each in map(_figure, reversed(totals)) if each]
-    rounding = total.rounding + sum(each.rounding for _, each in figures)
+    rounding = total.rounding + sum(figure.rounding for _, figure in figures)
     # It may also take in the totals above it.
-    sums = [*accumulate((each.value for each in earlier), initial=sum(values, Decimal(0)))]
+    sums = [*accumulate((figure.value for figure in earlier), initial=sum(values, Decimal(0)))]
     if len(values) + len(earlier) < 2:
         return None
     if any(abs(each - total.value) <= rounding + count * total.rounding for count, each in enumerate(sums)):

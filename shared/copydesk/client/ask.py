@@ -59,12 +59,12 @@ def reply_of(report: Report) -> Reply:
                 quoted=claim.quoted,
                 citations=tuple(
                     ReplyCitation(
-                        source=report.source[each.source].address,
-                        locator=each.locator,
-                        quote=each.quote,
-                        passage=each.passage,
+                        source=report.source[citation.source].address,
+                        locator=citation.locator,
+                        quote=citation.quote,
+                        passage=citation.passage,
                     )
-                    for each in claim.citations
+                    for citation in claim.citations
                 ),
             )
             for claim in claims

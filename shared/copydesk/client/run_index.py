@@ -43,8 +43,8 @@ class RunIndex:
         for word in fold(words).split():
             ids = [each for each in ids if word in self._texts[each]]
         views = [self._views[each] for each in ids]
-        chosen = [each for each in views if each.status in statuses] if statuses else views
-        return Listing(chosen, Counter(each.status for each in views))
+        chosen = [view for view in views if view.status in statuses] if statuses else views
+        return Listing(chosen, Counter(view.status for view in views))
 
     async def questions_on(self, run: RunView) -> list[RunView]:
         """List the further questions that were asked of a run, newest first."""
@@ -96,7 +96,7 @@ class RunIndex:
         lanes = await asyncio.gather(*map(self._stretch, edges, edges[1:]))
         # A view that was replaced meanwhile has moved to the end.
         lanes.append(await self._stretch(last, math.inf))
-        for view in (each for lane in lanes for each in lane):
+        for view in (view for lane in lanes for view in lane):
             self._views[view.run_id] = view
             self._texts[view.run_id] = fold(
                 " ".join([view.question, view.title, *view.subjects, view.run_id, view.pipeline])

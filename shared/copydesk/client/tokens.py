@@ -71,7 +71,7 @@ class Tokens:
     async def all(self) -> list[Grant]:
         """List each person's latest token, revoked or not."""
         try:
-            return sorted(await self._bus.values(BUCKET, Grant), key=lambda each: each.name.casefold())
+            return sorted(await self._bus.values(BUCKET, Grant), key=lambda grant: grant.name.casefold())
         except NotFoundError:
             return []
 

@@ -71,7 +71,7 @@ class ClaimContext(NamedTuple):
     @property
     def passages(self) -> tuple[str, ...]:
         """The ids of its own passages, and of those that its basis cites."""
-        beneath = (each for ground in self.basis for each in ground.citations)
+        beneath = (citation for ground in self.basis for citation in ground.citations)
         return tuple(dict.fromkeys([*self.claim.citations, *beneath]))
 
     def as_support(self) -> SupportingClaim:
@@ -94,9 +94,11 @@ class ClaimContext(NamedTuple):
         own: list[object] = [claim.kind, claim.quoted, claim.citations, claim.basis, claim.calculations]
         own += [cell.model_dump_json() for cell in claim.cells]
         searched = claim.questions if claim.kind == "absence" else ()
-        basis = [[each.id, each.kind, each.text, each.under, each.citations] for each in self.basis]
+        basis = [[claim.id, claim.kind, claim.text, claim.under, claim.citations] for claim in self.basis]
         content_hash = digest([text_hash, own, searched, self.block, self.headings, self.label, basis])
-        before = [[each.text for each in after] for after in (self.after, *(b.after for b in self.basis))]
+        before = [
+            [sentence.text for sentence in after] for after in (self.after, *(b.after for b in self.basis))
+        ]
         return ClaimHashes(digest([content_hash, before]), content_hash, text_hash)
 
 
@@ -104,7 +106,7 @@ def in_context(
     draft: Draft, elsewhere: Mapping[str, SupportingClaim] | None = None
 ) -> dict[str, ClaimContext]:
     """Each claim of a draft with its context, by id. `elsewhere` has other parts' claims for its basis."""
-    bare = {each.claim.id: each for each in _without_basis(draft)}
+    bare = {context.claim.id: context for context in _without_basis(draft)}
     done: dict[str, ClaimContext] = {}
 
     def whole(claim_id: str) -> ClaimContext:
@@ -129,7 +131,7 @@ def _without_basis(draft: Draft) -> Iterator[ClaimContext]:
     for last, block in zip([None, *draft.blocks], draft.blocks, strict=False):
         if block.kind == "heading":
             above = [each for each in above if each.level < block.level]
-        headings = tuple(each.claims[0].text for each in above)
+        headings = tuple(block.claims[0].text for block in above)
         said = tuple(PrecedingSentence(id=claim.id, text=claim.text) for claim in block.claims)
         match block.kind:
             case "heading":
@@ -139,21 +141,25 @@ def _without_basis(draft: Draft) -> Iterator[ClaimContext]:
                 preceding = [previous if _refers_back(said[0].text) else ()]
             case "table" | "chart" | "worksheet":
                 headings += (
-                    tuple(each.text for each in last.claims) if last and last.kind == "caption" else ()
+                    tuple(claim.text for claim in last.claims) if last and last.kind == "caption" else ()
                 )
-                preceding = [previous if signposted or _refers_back(each.text) else () for each in said]
+                preceding = [
+                    previous if signposted or _refers_back(sentence.text) else () for sentence in said
+                ]
             case "caption" | "code":
                 preceding = [previous]
             case "paragraph" | "list":
                 # "It is hosted. It has no audit log.": the second refers to whatever the first does.
-                continues = any(each.may_be_signpost or _refers_back(each.text) for each in block.claims[:1])
+                continues = any(
+                    claim.may_be_signpost or _refers_back(claim.text) for claim in block.claims[:1]
+                )
                 lead_in = previous if continues or signposted or block.kind == "list" else ()
                 preceding = [(*(lead_in if at else previous), *said[:at]) for at in range(len(said))]
                 previous = (*lead_in, *said)
             case _:
                 assert_never(block.kind)
         # "Now to the other product." sets the subject of all that comes next.
-        signposted = block.kind == "paragraph" and any(each.may_be_signpost for each in block.claims[-1:])
+        signposted = block.kind == "paragraph" and any(claim.may_be_signpost for claim in block.claims[-1:])
         for at, claim in enumerate(block.claims):
             yield ClaimContext(claim, block.kind, headings, block.label(at), preceding[at], ())
 

@@ -170,7 +170,7 @@ class Draft(Contract):
         for block in self.blocks:
             if block.kind == "heading":
                 above = [*(each for each in above if each.level < block.level), block]
-            headings = tuple(each.claims[0] for each in above)
+            headings = tuple(block.claims[0] for block in above)
             for position, claim in enumerate(block.claims):
                 yield PlacedClaim(
                     claim=claim, block=block.kind, headings=headings, label=block.label(position)

@@ -193,7 +193,7 @@ class Pipeline(Strict):
             raise ValueError("domains: facts cannot be left out")
         if self.min_parts > self.max_parts:
             raise ValueError("min_parts: is above max_parts")
-        repeats = [each.for_each for part in self.parts for each in part.questions]
+        repeats = [template.for_each for part in self.parts for template in part.questions]
         if not self.min_subjects and "subject" in (*repeats, *(part.for_each for part in self.parts)):
             raise ValueError("min_subjects: must be at least 1 when something repeats for each subject")
         return self

@@ -75,8 +75,13 @@ class Plan(Contract):
     @property
     def wording(self) -> set[str]:
         """Each text in it that a claim could take a figure or a name from."""
-        asked = (text for part in self.parts for each in part.questions for text in (each.text, each.topic))
-        rows = (f"{each.name} {each.unit}" for each in self.dimensions)
+        asked = (
+            text
+            for part in self.parts
+            for question in part.questions
+            for text in (question.text, question.topic)
+        )
+        rows = (f"{dimension.name} {dimension.unit}" for dimension in self.dimensions)
         return {self.scenario, *self.subjects, *rows, *(part.title for part in self.parts), *asked}
 
     @model_validator(mode="after")

@@ -213,9 +213,9 @@ class Report(Message):
     @cached_property
     def claim(self) -> dict[str, ReportClaim]:
         """The claims by id."""
-        return {each.id: each for each in self.claims}
+        return {claim.id: claim for claim in self.claims}
 
     @cached_property
     def source(self) -> dict[str, Source]:
         """The sources by id."""
-        return {each.id: each for each in self.sources}
+        return {source.id: source for source in self.sources}

@@ -225,8 +225,8 @@ class Source(Message):
 
     def excerpts(self, snapshot: Document) -> "list[Excerpt]":
         return [
-            Excerpt(id=self.passage_id(at), passage=each, source=self)
-            for at, each in enumerate(snapshot.passages)
+            Excerpt(id=self.passage_id(at), passage=passage, source=self)
+            for at, passage in enumerate(snapshot.passages)
         ]
 
 

@@ -32,8 +32,8 @@ class Conflict(Contract):
         return (self.cited, self.other, *self.more)
 
     def with_sides(self, sides: Iterable[Excerpt]) -> Self:
-        known = {each.id for each in self.sides}
-        new = {each.id: each for each in sides if each.id not in known}
+        known = {excerpt.id for excerpt in self.sides}
+        new = {excerpt.id: excerpt for excerpt in sides if excerpt.id not in known}
         return self.model_copy(update={"more": (*self.more, *new.values())})
 
 

@@ -37,8 +37,8 @@ def are_versions(one: Source, other: Source) -> bool:
     """
     if one.uri == other.uri or without_version(one.uri) != without_version(other.uri):
         return False
-    folders = [found[0] for each in (one, other) for found in _FOLDER.finditer(f"/{each.uri}")]
-    titles = [VERSION.sub("", each.title).lower().split() for each in (one, other)]
+    folders = [found[0] for source in (one, other) for found in _FOLDER.finditer(f"/{source.uri}")]
+    titles = [VERSION.sub("", source.title).lower().split() for source in (one, other)]
     return any(folder[1].isalpha() for folder in folders) or titles[0] == titles[1]
 
 

@@ -15,7 +15,8 @@ def briefing(brief: Brief, *, voice: bool = False) -> dict[str, Any]:
         "report_words": brief.words,
         "subjects": brief.subjects,
         "dimensions": [
-            f"{each.name} (in {each.unit})" if each.unit else each.name for each in brief.dimensions
+            f"{dimension.name} (in {dimension.unit})" if dimension.unit else dimension.name
+            for dimension in brief.dimensions
         ],
         "scenario": brief.scenario,
         "what_matters_to_this_reader": brief.priorities,

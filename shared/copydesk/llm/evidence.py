@@ -77,10 +77,10 @@ class EvidencePool:
         ranked = (group for turn in zip_longest(*groups) for group in turn if group)
         self._waiting = list(dict.fromkeys([*ranked, *self._waiting]))
         self._outlines |= {
-            each.source_id or "sources": each.text
+            extract.source_id or "sources": extract.text
             for lookup in found.lookups
-            for each in lookup.extracts
-            if each.kind == "outline"
+            for extract in lookup.extracts
+            if extract.kind == "outline"
         }
         self.searches += [lookup.asked for lookup in found.lookups if not lookup.asked.startswith(READ)]
         self._shared = found
@@ -130,17 +130,17 @@ class EvidencePool:
 
     def _take(self, lookup: Lookup) -> list[tuple[str, ...]]:
         """Record one lookup's passages, and return their aliases in groups that belong together."""
-        excerpts = {each.id: each for each in lookup.excerpts}
-        ids = [each.id for each in lookup.excerpts] if lookup.matches is None else lookup.matches
+        excerpts = {excerpt.id: excerpt for excerpt in lookup.excerpts}
+        ids = [excerpt.id for excerpt in lookup.excerpts] if lookup.matches is None else lookup.matches
         hits = [self._add(excerpts[each]) for each in ids if each in excerpts]
         self._hits.update(hits)
         self.history.append(
             {"asked": lookup.asked, "found": hits, **({"note": lookup.note} if lookup.note else {})}
         )
-        for each in lookup.extracts:
-            self._owners[each.source_id] = each.owner
-            if each.whose == "rival":
-                self._rival_to.setdefault(each.source_id, set()).add(lookup.subject)
+        for extract in lookup.extracts:
+            self._owners[extract.source_id] = extract.owner
+            if extract.whose == "rival":
+                self._rival_to.setdefault(extract.source_id, set()).add(lookup.subject)
         groups = [
             tuple(self._add(excerpts[line.id]) for line in each.passages if line.id in excerpts)
             for each in lookup.extracts

@@ -91,8 +91,8 @@ async def search(
         SearchQuery(queries=(asked,), subject=clip(subject, 200), chars=chars), kinds=kinds
     )
     matching = [
-        [line.id for line in sorted(each.passages, key=lambda line: -line.score) if line.score > 0]
-        for each in shown.extracts
+        [line.id for line in sorted(extract.passages, key=lambda line: -line.score) if line.score > 0]
+        for extract in shown.extracts
     ]
     # The limit never takes an extract's best hit.
     hits = [hit for turn in zip_longest(*matching) for hit in turn if hit][
@@ -125,11 +125,11 @@ async def _read(pool: EvidencePool, target: str, opened: Discovered | None, char
         target = excerpt.id
     wanted = SearchQuery(read=(clip(target, 300),), chars=min(max(chars, _LEAST_CHARS), MAX_CHARS))
     lookup = await _lookup(pool, asked, await pool.library.look(wanted), notes)
-    return lookup.model_copy(update={"matches": tuple(each.id for each in lookup.excerpts[:_HITS])})
+    return lookup.model_copy(update={"matches": tuple(excerpt.id for excerpt in lookup.excerpts[:_HITS])})
 
 
 async def _lookup(pool: EvidencePool, asked: str, shown: SearchResult, notes: Sequence[str]) -> Lookup:
-    excerpts = await pool.library.read(line.id for each in shown.extracts for line in each.passages)
+    excerpts = await pool.library.read(line.id for extract in shown.extracts for line in extract.passages)
     note = clip("; ".join(filter(None, [*shown.notes, *notes])), 600)
     return Lookup(asked=asked, excerpts=tuple(excerpts.values()), note=note, extracts=shown.extracts)
 

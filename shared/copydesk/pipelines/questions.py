@@ -39,7 +39,7 @@ def typed_questions(text: str) -> tuple[str, ...]:
 
 def subject_named(question: str, subjects: Sequence[str]) -> str:
     """The one subject that a question is about, or nothing if it names none or several."""
-    named = [each for each in subjects if mentions(question, each)]
+    named = [subject for subject in subjects if mentions(question, subject)]
     named = [each for each in named if not any(other != each and mentions(other, each) for other in named)]
     return named[0] if len(named) == 1 else ""
 

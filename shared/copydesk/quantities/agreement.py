@@ -108,7 +108,7 @@ def _approximates(claimed: Figure, ours: Reading, source: Figure, theirs: Readin
         return abs(value - claimed.number.value) < 0.015 * value or rounds(claimed, value)
     if ours.unit.dimension == "percent" and any(map(_is_fraction, (claimed, source))):
         # A third has no exact percentage.
-        repeating = any(_is_fraction(each) and each.number.value % 0.5 for each in (claimed, source))
+        repeating = any(_is_fraction(figure) and figure.number.value % 0.5 for figure in (claimed, source))
         if repeating and abs(value - claimed.number.value) < 0.7:
             return True
         return rounds(claimed, value)

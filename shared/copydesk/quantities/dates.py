@@ -119,7 +119,7 @@ def _numeric(text: str) -> Iterator[Date]:
         elif match["a"]:
             year, first, second = full_year(match["year"]), int(match["a"]), int(match["b"])
             readings = [_day(year, second, first), _day(year, first, second)]
-            readings = [each for each in readings if each.first_month <= 12][: 1 if match["t"] == "." else 2]
+            readings = [span for span in readings if span.first_month <= 12][: 1 if match["t"] == "." else 2]
         else:
             readings = [_day(int(match["in"] or 0), int(match["month"]), int(match["day"] or 0))]
         if readings:

@@ -166,7 +166,7 @@ def _read(text: str, number: Number, words: Vocabulary) -> Figure:
         figure.noun = noun[1]
     figure.per = readings[0].unit.per
     if figure.per and readings[0].unit.dimension == "":
-        figure.readings = tuple(Reading(COUNT, each.scale) for each in readings)
+        figure.readings = tuple(Reading(COUNT, reading.scale) for reading in readings)
     if not years and not figure.per:
         _read_period(text, figure, words)
         _read_basis(text, end, figure, words)
@@ -299,17 +299,17 @@ def _join_range(text: str, low: Figure, high: Figure) -> None:
         return
     high.range_from = low
     if high.bare and is_money(low.readings[0].unit.dimension) and not high.years:
-        high.readings = tuple(Reading(each.unit, high.readings[0].scale) for each in low.readings)
+        high.readings = tuple(Reading(reading.unit, high.readings[0].scale) for reading in low.readings)
     if low.end == low.number.end or low.bare:
         shares_scale = (
             low.readings[0].scale == 1 and low.number.value < high.number.value < low.number.value * 100
         )
         low.readings = tuple(
             Reading(
-                each.unit if low.bare else low.readings[0].unit,
-                each.scale if shares_scale else low.readings[0].scale,
+                reading.unit if low.bare else low.readings[0].unit,
+                reading.scale if shares_scale else low.readings[0].scale,
             )
-            for each in high.readings
+            for reading in high.readings
         )
         low.per, low.noun = low.per or high.per, low.noun or high.noun
     high.hedge = high.hedge or ("about" if low.hedge == "about" else "")

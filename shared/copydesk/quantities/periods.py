@@ -179,7 +179,7 @@ def periods_in(sentence: str) -> list[Period]:
 def stem_in(sentence: str) -> str:
     """The `years ended December 31` of a text that leaves the years to the columns."""
     lengths, days = list(_LENGTH.finditer(sentence)), list(_DAY.finditer(sentence))
-    if years_in(sentence) or len(lengths) > 1 or len(days) > 1 or any(each["several"] for each in lengths):
+    if years_in(sentence) or len(lengths) > 1 or len(days) > 1 or any(match["several"] for match in lengths):
         return ""
     return " ".join(found[0] for found in (*lengths, *days))
 

@@ -98,16 +98,16 @@ def note_in(text: str) -> Note | None:
     exceptions = rest[0].partition(")")[0] if rest else ""
     scale = shares = None
     at = start
-    for each in found:
-        subject = text[at : each.start()] + "".join(
-            re.findall(r"^ (?:of )?(?:shares|units)", text[each.end() :])
+    for match in found:
+        subject = text[at : match.start()] + "".join(
+            re.findall(r"^ (?:of )?(?:shares|units)", text[match.end() :])
         )
         is_of_shares = _SHARES_EXCEPTED.search(subject)
         if is_of_shares and shares is None:
-            shares = _size(each)
+            shares = _size(match)
         if scale is None and (not is_of_shares or re.search(_MONEY, subject, re.I) or len(found) == 1):
-            scale = _size(each)
-        at = each.end()
+            scale = _size(match)
+        at = match.end()
     scale = scale or _size(found[0])
     named = next((sign for name, sign in _NAMED_CURRENCY.items() if name in main[:60].lower()), "")
     sign = CURRENCY.search(main[:60])

@@ -76,11 +76,13 @@ def with_members(
             problems.append(SourceProblem(uri=member.name, cause=error.cause))
             continue
         passages += [
-            each.model_copy(update={"locator": locate(prefix + member.name, each.locator)})
-            for each in inner.passages
+            passage.model_copy(update={"locator": locate(prefix + member.name, passage.locator)})
+            for passage in inner.passages
         ]
-        problems += [SourceProblem(uri=member.name, cause=each, partial=True) for each in inner.warnings]
-    warnings = [f"{each.uri}: {each.cause}" for each in summed_up(problems)]
+        problems += [
+            SourceProblem(uri=member.name, cause=warning, partial=True) for warning in inner.warnings
+        ]
+    warnings = [f"{problem.uri}: {problem.cause}" for problem in summed_up(problems)]
     if warnings and not passages:
         raise Unreadable(f"Nothing in it can be read. {warnings[0]}")
     return own.model_copy(update={"passages": tuple(passages), "warnings": (*own.warnings, *warnings)})

@@ -137,7 +137,7 @@ def ocr_version() -> str:
 
 def _joined(parts: Iterable[Document]) -> Document:
     *earlier, last = parts
-    passages = tuple(each for part in (*earlier, last) for each in part.passages)
+    passages = tuple(passage for part in (*earlier, last) for passage in part.passages)
     return last.model_copy(update={"passages": passages})
 
 

@@ -36,7 +36,7 @@ class Counters:
             for at, count in self._counts.items()
             if at <= depth or not levels.get(at, level).restarts
         }
-        counts = {at: each.start for at, each in levels.items() if at < depth} | counts
+        counts = {at: level.start for at, level in levels.items() if at < depth} | counts
         counts[depth] = counts.get(depth, level.start - 1) + 1 if start is None else start
         self._counts = counts
 

@@ -151,8 +151,8 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
             if bare and bare.level >= MINOR_LEVEL:
                 yield path, replace(bare, kind="text")
                 bare = None
-            above = [each for each in above if each.level < MINOR_LEVEL]
-            path, page = locate(*(each.text for each in above)), block.page
+            above = [block for block in above if block.level < MINOR_LEVEL]
+            path, page = locate(*(block.text for block in above)), block.page
         if block.kind == "heading" and (is_price(block.text) or len(block.text) > _HEADING_CHARS):
             block = replace(block, kind="text")
         if block.kind != "heading":
@@ -166,7 +166,7 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
         if bare and (block.level <= bare.level or _stands_alone(bare)):
             yield path, replace(bare, kind="text")
         above = [*(each for each in above if each.level < block.level), block]
-        path = locate(*(each.text for each in above))
+        path = locate(*(block.text for block in above))
         bare = block
     if bare:
         yield path, replace(bare, kind="text")

@@ -27,8 +27,8 @@ from copydesk.sources.owners import owners
 
 def passages_needed(state: RunState) -> set[str]:
     """The ids of the passages that `build_report` needs in `excerpts`."""
-    issues = [each.issue for part in state.parts.values() for each in part.open_issues]
-    cited = {each for claim in state.claims.values() for each in claim.citations}
+    issues = [issue.issue for part in state.parts.values() for issue in part.open_issues]
+    cited = {citation for claim in state.claims.values() for citation in claim.citations}
     return cited | passages_chosen(state) | {issue.source for issue in issues if issue.source}
 
 
@@ -41,7 +41,7 @@ def build_report(
 ) -> Report:
     """The report as the run now stands. `unread` are the sources that could not be read."""
     statuses = ClaimStatuses(state)
-    ready = [each for each in open_items(state, statuses) if each.id]
+    ready = [item for item in open_items(state, statuses) if item.id]
     waiting = waiting_items(state, ready)
     blocks = _shown(state, statuses, [*ready, *waiting])
     latest = {
@@ -51,15 +51,15 @@ def build_report(
         for ruling in report.rulings
         if ruling.score is not None
     }
-    items = [(each.blocking, _item(state, each, excerpts, each in waiting)) for each in (*ready, *waiting)]
+    items = [(item.blocking, _item(state, item, excerpts, item in waiting)) for item in (*ready, *waiting)]
     dropped = dropped_questions(state)
     # A table's cell may quote its own answer, which outlasts the part's.
     stitched = state.summary.claims.values() if state.summary else ()
     summarised = {
-        key for each in stitched if each.kind == "fact" and each.citations for key in each.questions
+        key for claim in stitched if claim.kind == "fact" and claim.citations for key in claim.questions
     }
     unread, sources = tuple(unread), tuple(sources)
-    unmade = [f"{each.uri} could not be searched: {each.cause}" for each in unread if each.search]
+    unmade = [f"{problem.uri} could not be searched: {problem.cause}" for problem in unread if problem.search]
     open_gaps = [
         Gap(
             question=gap.question.text,
@@ -83,14 +83,15 @@ def build_report(
         engine=state.request.engine,
         language=state.request.language,
         as_of=state.started_at.date(),
-        blocks=tuple(_block(each, state.request.language) for each in blocks),
+        blocks=tuple(_block(block, state.request.language) for block in blocks),
         claims=tuple(
-            _claim(each, statuses, excerpts, latest, audited=state.request.is_check)
+            _claim(claim, statuses, excerpts, latest, audited=state.request.is_check)
             for block in blocks
-            for each in block.claims
+            for claim in block.claims
         ),
         sources=_with_owners(
-            state, [each for each in sources if each.sha256 not in state.withdrawn or each.key in cited]
+            state,
+            [source for source in sources if source.sha256 not in state.withdrawn or source.key in cited],
         ),
         unread=unread,
         gaps=tuple(map(_gap, open_gaps)),
@@ -117,8 +118,8 @@ def _shown(state: RunState, statuses: ClaimStatuses, items: Sequence[ReviewItem]
     blocks = list(_in_reading_order(state))
     if state.request.is_check:
         return blocks
-    needed = {*state.review.accepted_by, *(key for each in items for key in each.claims)}
-    needed |= {key for each in statuses.claims.values() for key in each.basis}
+    needed = {*state.review.accepted_by, *(key for item in items for key in item.claims)}
+    needed |= {key for claim in statuses.claims.values() for key in claim.basis}
     needed |= {key for key in statuses.claims if not is_sound(statuses.status(key))}
     return _without_empty_sections(blocks, needed)
 
@@ -134,7 +135,7 @@ def _block(block: Block, language: str) -> ReportBlock:
     """A block's layout. A chart whose cells do not share a unit and a basis, as after an edit, becomes a
     table.
     """
-    claims = tuple(each.id for each in block.claims)
+    claims = tuple(claim.id for claim in block.claims)
     made = ReportBlock(
         kind=block.kind, claims=claims, level=block.level, columns=block.columns, ordered=block.ordered
     )
@@ -180,13 +181,13 @@ def _claim(
 def _citations(excerpts: Iterable[Excerpt]) -> tuple[Citation, ...]:
     return tuple(
         Citation(
-            source=each.source.id,
-            quote=each.passage.text,
-            locator=each.passage.locator,
-            passage=each.id,
-            recognised=each.passage.recognised,
+            source=excerpt.source.id,
+            quote=excerpt.passage.text,
+            locator=excerpt.passage.locator,
+            passage=excerpt.id,
+            recognised=excerpt.passage.recognised,
         )
-        for each in excerpts
+        for excerpt in excerpts
     )
 
 
@@ -202,13 +203,13 @@ def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt], wa
     first = item.claims[0] if item.claims else ""
     tries = [
         AttemptRecord(
-            round=each.round,
-            attempt=each.verdict.attempt,
-            text=each.draft.claims[first].text,
-            problems=tuple(issue.problem for issue in each.verdict.issues if issue.claim_id == first),
+            round=attempt.round,
+            attempt=attempt.verdict.attempt,
+            text=attempt.draft.claims[first].text,
+            problems=tuple(issue.problem for issue in attempt.verdict.issues if issue.claim_id == first),
         )
-        for each in state.parts[item.part].history
-        if first in each.draft.claims
+        for attempt in state.parts[item.part].history
+        if first in attempt.draft.claims
     ]
     return ReportItem(
         id=item.id,

@@ -30,10 +30,10 @@ def changes_page(report: Report) -> Page:
         Block("subtitle", (line(Span(report.title, "emphasis")), since)),
         Block("notice", (*status, *preview), tone=status_tone(report)),
     )
-    cells = [cell for each in changes.claims for cell in _row(each, say)]
+    cells = [cell for change in changes.claims for cell in _row(change, say)]
     header = [line(say(each)) for each in ("changes", "before", "now")] if cells else []
     sources = tuple(
-        line(Span(f"{say(each.change).capitalize()}:", "strong"), each.uri) for each in changes.sources
+        line(Span(f"{say(change.change).capitalize()}:", "strong"), change.uri) for change in changes.sources
     )
     blocks = [
         *section(say("claims"), "claims", [Block("table", (*header, *cells), columns=3)]),
@@ -48,8 +48,8 @@ def _row(change: ClaimChange, say: Labels) -> tuple[Line, Line, Line]:
     what = Span(say(change.change).capitalize(), "flag" if change.change == "flagged" else "strong")
     return (
         line(what, Span(": ".join(filter(None, [change.claim, change.cause])), "quiet")),
-        _diff_cell(old, {at for each in same for at in range(each.a, each.a + each.size)}, "old"),
-        _diff_cell(new, {at for each in same for at in range(each.b, each.b + each.size)}, "new"),
+        _diff_cell(old, {at for match in same for at in range(match.a, match.a + match.size)}, "old"),
+        _diff_cell(new, {at for match in same for at in range(match.b, match.b + match.size)}, "new"),
     )
 
 
@@ -71,7 +71,7 @@ def changes_of(state: RunState, statuses: ClaimStatuses) -> Changes | None:
         since=state.baseline.as_of,
         sources=state.refreshed.comparison.sources,
         claims=claims,
-        unchanged=len(before.keys() - {each.claim for each in claims}),
+        unchanged=len(before.keys() - {change.claim for change in claims}),
     )
 
 
@@ -89,7 +89,7 @@ def _claim_changes(
                 {"claim": key, "change": change, "old": old, "new": new, "cause": cause}
             )
         elif statuses.own(key) != "accepted" and (
-            found := [each for each in statuses.issues(key) if each.blocking]
+            found := [issue for issue in statuses.issues(key) if issue.blocking]
         ):
             yield ClaimChange(claim=key, change="flagged", old=old, new=new, cause=found[0].problem)
 

@@ -78,7 +78,7 @@ def _axes(figure: Figure, left: float, bottom_in: float, right: float) -> Axes:
 
 def _extent(chart: Chart, room: float) -> tuple[float, float]:
     """The range of the value axis. It always includes zero, so that no difference looks larger than it is."""
-    values = [0.0, *(each.value for each in chart.marks)]
+    values = [0.0, *(point.value for point in chart.marks)]
     span = (max(values) - min(values)) or 1.0
     return min(values) - room * span * (min(values) < 0), max(values) + room * span
 
@@ -112,7 +112,7 @@ def _lines(figure: Figure, chart: Chart) -> None:
         name = _wrapped(chart.rows[at], int(90 * room) // len(labelled))
         axes.annotate(name, (at, low), (0, -6), textcoords="offset points", ha="center", va="top")
     for number, colour in zip(range(len(chart.series)), SERIES_COLOURS, strict=False):
-        known = {each.row: each.value for each in chart.marks if each.series == number}
+        known = {point.row: point.value for point in chart.marks if point.series == number}
         axes.plot([known.get(at, float("nan")) for at in range(len(chart.rows))], color=colour, clip_on=False)
     for mark in chart.marks:
         paint = _paint(mark)
@@ -133,11 +133,11 @@ def _lines(figure: Figure, chart: Chart) -> None:
 def _is_crowded(chart: Chart, mark: DataPoint, span: float) -> bool:
     """Whether another series' point stands just where its label would."""
     above = (
-        each
-        for each in chart.marks
-        if each.row == mark.row and (each.value, each.series) > (mark.value, mark.series)
+        point
+        for point in chart.marks
+        if point.row == mark.row and (point.value, point.series) > (mark.value, mark.series)
     )
-    return any(each.value - mark.value < 0.12 * span for each in above)
+    return any(point.value - mark.value < 0.12 * span for point in above)
 
 
 def _paint(mark: DataPoint) -> dict[str, Any]:
@@ -174,7 +174,7 @@ def _for_a_page(root: Any, chart: Chart) -> str:
     """Fit Matplotlib's SVG for `report.html`: no inline styles, and each mark a link to its evidence."""
     etree.strip_elements(root, f"{_SVG}metadata", f"{_SVG}style")
     root.attrib.update({"stroke-linejoin": "round", "aria-hidden": "true"})
-    by_id = {f"mark-{each.claim}": each for each in chart.marks}
+    by_id = {f"mark-{point.claim}": point for point in chart.marks}
     for element in list(root.iter(f"{_SVG}*")):
         for rule in filter(str.strip, element.attrib.pop("style", "").split(";")):
             name, _, value = map(str.strip, rule.partition(":"))

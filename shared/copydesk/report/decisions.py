@@ -26,24 +26,26 @@ def undone_of(state: RunState, excerpts: Mapping[str, Excerpt]) -> tuple[Undone,
     """The decisions that were taken back."""
     return tuple(
         Undone(
-            decision=decision_of(each.decided).model_copy(update={"cited": _cited(each.decided, excerpts)}),
-            by=each.by,
-            at=each.at,
-            reason=each.reason,
+            decision=decision_of(undone.decided).model_copy(
+                update={"cited": _cited(undone.decided, excerpts)}
+            ),
+            by=undone.by,
+            at=undone.at,
+            reason=undone.reason,
         )
-        for each in state.undone
+        for undone in state.undone
     )
 
 
 def passages_chosen(state: RunState) -> set[str]:
     """The passages that people cited in their edits, including edits that were undone or reworded since."""
-    decided = (*state.review.decisions, *(each.decided for each in state.undone))
+    decided = (*state.review.decisions, *(undone.decided for undone in state.undone))
     return {key for each in decided for key in each.decision.cites}
 
 
 def _cited(event: ReviewDecided, excerpts: Mapping[str, Excerpt]) -> tuple[str, ...]:
     found = (excerpts[key] for key in event.decision.cites if key in excerpts)
-    places = ((each.source.uri, each.passage.locator) for each in found)
+    places = ((excerpt.source.uri, excerpt.passage.locator) for excerpt in found)
     return tuple(dict.fromkeys(f"{uri} ({locator})" if locator else uri for uri, locator in places))
 
 
@@ -107,7 +109,7 @@ def in_words(decision: Decision, say: Labels | None = None) -> Line:
 
 def record(decisions: tuple[Decision, ...], undone: tuple[Undone, ...], say: Labels) -> list[Line]:
     """One line for each decision, oldest first, including those that were undone."""
-    entries: list[tuple[Decision, Line]] = [(each, ()) for each in decisions]
+    entries: list[tuple[Decision, Line]] = [(decision, ()) for decision in decisions]
     for each in undone:
         why = f"{say('reason')}: {each.reason}" if each.reason else ""
         entries.append((each.decision, line(Span(say("undone", each.by), "strong"), why)))
@@ -125,12 +127,12 @@ def _particulars(decision: Decision, say: Labels) -> Iterator[Span]:
 
     if not decision.sentences or decision.outcome in ("applied", "dismissed"):
         yield Span(decision.problem)
-    for each in decision.sentences:
-        old, new = (say("quotation", plain(text)) for text in (each.old, each.new))
-        if each.new and each.new != each.old:
+    for change in decision.sentences:
+        old, new = (say("quotation", plain(text)) for text in (change.old, change.new))
+        if change.new and change.new != change.old:
             yield from (*labelled("before", old), *labelled("now", new))
         else:
-            gone = not each.new and decision.outcome != "dropped"
+            gone = not change.new and decision.outcome != "dropped"
             yield from (Span(old), Span(f"({say('removed')})" if gone else "", "quiet"))
     if decision.cited:
         yield from labelled("edit_cites", "; ".join(decision.cited))

@@ -17,13 +17,17 @@ _CHECKS = ("rules", "exact", "score", "nli", "judge", "person")
 def panels(view: ReportView) -> dict[str, list[Block]]:
     """Each claim's panel, by id. Prose has none, nor has a published claim with only private sources."""
     make = _published if view.publish else _working
-    return {each.id: blocks for each in view.report.claims if (blocks := list(make(view, each)))}
+    return {claim.id: blocks for claim in view.report.claims if (blocks := list(make(view, claim)))}
 
 
 def _published(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
     """A claim's panel in the published version: only its passages from public sources."""
     sources = view.report.source
-    public = [each for each in claim.citations if each.source in sources and is_public(sources[each.source])]
+    public = [
+        citation
+        for citation in claim.citations
+        if citation.source in sources and is_public(sources[citation.source])
+    ]
     if public:
         yield Block("paragraph", (line(view.wording(claim)),))
         yield from _passages(view, claim, public)
@@ -40,16 +44,18 @@ def _working(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
     yield Block("notice", (status,), tone="good" if is_sound(claim.status) else "bad")
     said = Span(view.wording(claim))
     yield Block("paragraph", (line(with_code(said)),))
-    items = [*items_on(report, claim), *(each for each in report.suggestions if claim.id in each.claims)]
+    items = [*items_on(report, claim), *(item for item in report.suggestions if claim.id in item.claims)]
     for item in map(view.item, items):
         yield replace(item, lines=item.lines[:1], anchor="")
     item_evidence = [side for item in items if claim.id in item.claims for side in item.evidence]
     yield from _passages(view, claim, list(dict.fromkeys([*claim.citations, *item_evidence])))
     beneath = [report.claim[each] for each in claim.basis if each in report.claim]
     lists = {
-        "rests_on": [line(Span(f"{each.id}:", "quiet", f"#claim-{each.id}"), each.text) for each in beneath],
-        "calculation": [line(each) for each in claim.calculations],
-        "checks": [line(say(f"by_{each}")) for each in _CHECKS if each in claim.checked_by],
+        "rests_on": [
+            line(Span(f"{claim.id}:", "quiet", f"#claim-{claim.id}"), claim.text) for claim in beneath
+        ],
+        "calculation": [line(calculation) for calculation in claim.calculations],
+        "checks": [line(say(f"by_{check}")) for check in _CHECKS if check in claim.checked_by],
     }
     for name, lines in lists.items():
         if lines:
@@ -67,7 +73,7 @@ def _passages(view: ReportView, claim: ReportClaim, citations: list[Citation]) -
     beneath = [report.claim[each] for each in claim.basis if each in report.claim]
     for citation in citations:
         # A claim that reasons from others shares few words with their passages; those others share more.
-        users = [each.text for each in beneath if citation in each.citations] or [claim.text]
+        users = [claim.text for claim in beneath if citation in claim.citations] or [claim.text]
         lines = [highlighted(citation.quote, users)]
         if source := report.source.get(citation.source):
             place = place_in(source, citation.locator)

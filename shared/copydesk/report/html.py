@@ -31,7 +31,7 @@ def render(page: Page, panels: Mapping[str, Sequence[Block]]) -> bytes:
         claim = span.claim or claim
         if span.style == "flag":
             doubted.add(claim)
-    drawn = {each: _drawn(each) for each in page.charts}
+    drawn = {chart: _drawn(chart) for chart in page.charts}
     return (
         _template().render(page=page, say=page.labels, panels=panels, doubted=doubted, drawn=drawn).encode()
     )

@@ -21,7 +21,7 @@ def asset(name: str) -> str:
 @cache
 def _words_in(language: str, script: str) -> dict[str, str]:
     names = [f"labels/{each}.yaml" for each in (f"{language}-{script}", language, "en")]
-    found: dict[str, str] = yaml.safe_load(asset(next(each for each in names if (_ASSETS / each).is_file())))
+    found: dict[str, str] = yaml.safe_load(asset(next(name for name in names if (_ASSETS / name).is_file())))
     return found
 
 
@@ -31,10 +31,10 @@ class Labels:
     def __init__(self, language: str = "en") -> None:
         self.tag = language.replace("_", "-") if _TAG.fullmatch(language) else "en"
         self.language, *subtags = self.tag.lower().split("-")
-        region = next((each.upper() for each in subtags if len(each) == 2 and each.isalpha()), "")
+        region = next((subtag.upper() for subtag in subtags if len(subtag) == 2 and subtag.isalpha()), "")
         likely = get_global("likely_subtags")
         usual = likely.get(f"{self.language}_{region}") or likely.get(self.language, "_Latn")
-        stated = (each.title() for each in subtags if len(each) == 4)
+        stated = (subtag.title() for subtag in subtags if len(subtag) == 4)
         self.script: str = next(stated, usual.split("_")[1])
         self.rtl = self.script in _RIGHT_TO_LEFT
         self.has_italics = self.script in ("Latn", "Cyrl", "Grek")

@@ -20,7 +20,7 @@ _MARKERS = {"strong": "**", "flag": "**", "new": "**", "old": "**", "emphasis": 
 
 def render(page: Page) -> bytes:
     # Items and references that follow each other are one list.
-    runs = groupby((*page.head, *page.blocks), key=lambda each: each.kind)
+    runs = groupby((*page.head, *page.blocks), key=lambda block: block.kind)
     texts = [("\n" if kind in ("item", "reference") else "\n\n").join(map(_block, run)) for kind, run in runs]
     return ("\n\n".join(texts) + "\n").encode()
 
@@ -42,7 +42,7 @@ def _block(block: Block) -> str:
             number, _, *rest = block.lines[0]
             return f"{number.text} {_line(tuple(rest))}"
         case "notice":
-            return "\n>\n".join(f"> {each}" for each in lines)
+            return "\n>\n".join(f"> {line}" for line in lines)
         case "code":
             code = block.lines[0][0].text
             fence = "`" * max([3, *(len(each) + 1 for each in re.findall("`+", code))])
@@ -54,7 +54,7 @@ def _block(block: Block) -> str:
 
 
 def _line(line: Line, *, in_a_table: bool = False) -> str:
-    text = "".join(_span(each, "\\|" if in_a_table else "|") for each in line)
+    text = "".join(_span(span, "\\|" if in_a_table else "|") for span in line)
     return _OPENS_A_BLOCK.sub(r"\g<0>\\", text.lstrip(), count=1)
 
 

@@ -134,8 +134,8 @@ class Page:
     @property
     def contents(self) -> list[tuple[Block, str]]:
         """The headings to list, each with its words."""
-        headings = [each for each in self.blocks if each.kind == "heading" and each.level <= 3]
-        return [(each, each.lines[0][0].text) for each in headings] if len(headings) > 3 else []
+        headings = [block for block in self.blocks if block.kind == "heading" and block.level <= 3]
+        return [(block, block.lines[0][0].text) for block in headings] if len(headings) > 3 else []
 
     @property
     def printed_contents(self) -> list[tuple[Block, str]]:
@@ -145,11 +145,11 @@ class Page:
 
     @property
     def charts(self) -> list[Chart]:
-        return [each.chart for each in self.blocks if each.chart]
+        return [block.chart for block in self.blocks if block.chart]
 
     @property
     def landscape(self) -> bool:
-        return any(each.columns > 5 for each in self.blocks)
+        return any(block.columns > 5 for block in self.blocks)
 
     def rtl(self, *lines: Line) -> bool:
         return self.labels.runs_right_to_left(words(span for each in lines for span in each))
@@ -183,7 +183,7 @@ def line(*parts: str | Span | Line) -> Line:
         for part in parts:
             single = Span(part) if isinstance(part, str) else part
             group = (single._replace(text=plain(single.text)),) if isinstance(single, Span) else single
-            if any(each.text or each.claim for each in group):
+            if any(span.text or span.claim for span in group):
                 yield from (Span(" "), *group)
 
     return tuple(spans())[1:]
@@ -191,10 +191,10 @@ def line(*parts: str | Span | Line) -> Line:
 
 def words(spans: Iterable[Span]) -> str:
     """The plain text of some spans."""
-    return "".join(each.text for each in spans)
+    return "".join(span.text for span in spans)
 
 
 def section(heading: str, anchor: str, blocks: Iterable[Block]) -> list[Block]:
     """A heading and its blocks, or nothing if they are all empty."""
-    filled = [each for each in blocks if each.lines]
+    filled = [block for block in blocks if block.lines]
     return [Block("heading", (line(heading),), level=2, anchor=anchor), *filled] if filled else []

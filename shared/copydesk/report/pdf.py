@@ -25,9 +25,9 @@ def render(page: Page, as_of: date, pictures: Sequence[bytes] = ()) -> bytes:
     """The page as a PDF. `pictures` has a PNG for each of its charts."""
     say = page.labels
     blocks = (*page.head, *page.blocks)
-    anchors = {each.anchor for each in blocks}
+    anchors = {block.anchor for block in blocks}
     han = f"Noto Sans CJK {_HAN.get(say.script, 'SC')}"
-    wanted = [*_FONTS, *(f"Noto Sans {each}" for each in _SCRIPTS), han]
+    wanted = [*_FONTS, *(f"Noto Sans {script}" for script in _SCRIPTS), han]
     data = {
         "title": page.title,
         "language": say.language,
@@ -39,8 +39,8 @@ def render(page: Page, as_of: date, pictures: Sequence[bytes] = ()) -> bytes:
         "wide": page.landscape,
         "contents": say("contents"),
         "entries": [{"anchor": b.anchor, "text": text} for b, text in page.printed_contents],
-        "head": [_block(page, each, anchors) for each in page.head],
-        "blocks": [_block(page, each, anchors) for each in page.blocks],
+        "head": [_block(page, block, anchors) for block in page.head],
+        "blocks": [_block(page, block, anchors) for block in page.blocks],
     }
     try:
         # Typst leaves a box where it has no glyph, silently; only PDF/A makes that an error.
@@ -97,14 +97,14 @@ def _block(page: Page, block: Block, anchors: set[str]) -> dict[str, Any]:
             "length": len(words(spans)),
             "spans": [
                 {
-                    "text": each.text,
-                    "pieces": each.pieces,
-                    "style": each.style,
-                    "rtl": page.rtl((each,)),
-                    "url": "" if each.link.startswith("#") else each.link,
-                    "anchor": each.link[1:] if each.link[1:] in anchors else "",
+                    "text": span.text,
+                    "pieces": span.pieces,
+                    "style": span.style,
+                    "rtl": page.rtl((span,)),
+                    "url": "" if span.link.startswith("#") else span.link,
+                    "anchor": span.link[1:] if span.link[1:] in anchors else "",
                 }
-                for each in spans
+                for span in spans
             ],
         }
 

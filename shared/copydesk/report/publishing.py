@@ -24,9 +24,9 @@ class PublishRefused(CannotRender):
 
 def ensure_publishable(report: Report) -> None:
     """Raise `PublishRefused` unless the run is verified and no claim is in doubt."""
-    doubted = [each.id for each in report.claims if not is_sound(each.status)]
+    doubted = [claim.id for claim in report.claims if not is_sound(claim.status)]
     if report.review:
-        names = ", ".join(f"{each.id} ({each.kind})" for each in report.review[:5])
+        names = ", ".join(f"{item.id} ({item.kind})" for item in report.review[:5])
         more = f" and {len(report.review) - 5} more" if len(report.review) > 5 else ""
         cause = f"it has open items: {names}{more}. Settle them with: copydesk review {report.run_id}"
     elif report.status != "verified":
@@ -86,19 +86,19 @@ def public_name(source: Source) -> str:
 
 
 def cited_sources(report: Report) -> list[Source]:
-    cited = {each.source for claim in report.claims for each in claim.citations}
-    return [each for each in report.sources if each.id in cited]
+    cited = {citation.source for claim in report.claims for citation in claim.citations}
+    return [source for source in report.sources if source.id in cited]
 
 
 def private_sources(report: Report) -> list[Source]:
     """The cited sources that a reader of the published version cannot open."""
-    return [each for each in cited_sources(report) if not is_public(each)]
+    return [source for source in cited_sources(report) if not is_public(source)]
 
 
 def published_data(report: Report) -> dict[str, Any]:
     """The published `report.json`. Fields are named one by one, so that a new one is not published unseen."""
     ensure_publishable(report)
-    public = {each.id for each in report.sources if is_public(each)}
+    public = {source.id for source in report.sources if is_public(source)}
     place = {"source", "locator", "passage"}
     kept = {"schema_version", "status", "title", "language", "as_of", "blocks"}
     kept |= {name for name in ("assumption", "preview") if getattr(report, name)}
@@ -112,16 +112,16 @@ def published_data(report: Report) -> dict[str, Any]:
             )
             | {
                 "citations": [
-                    each.model_dump(include=place | {"quote"} if each.source in public else place)
-                    for each in claim.citations
+                    citation.model_dump(include=place | {"quote"} if citation.source in public else place)
+                    for citation in claim.citations
                 ]
             }
             for claim in report.claims
         ],
         "sources": [
-            each.model_dump(mode="json", include={"id", "sha256", "kind", "published", "retrieved_at"})
-            | {"title": public_name(each), "uri": each.address if each.id in public else None}
-            for each in cited_sources(report)
+            source.model_dump(mode="json", include={"id", "sha256", "kind", "published", "retrieved_at"})
+            | {"title": public_name(source), "uri": source.address if source.id in public else None}
+            for source in cited_sources(report)
         ],
-        "gaps": [each.question for each in report.gap_details],
+        "gaps": [gap.question for gap in report.gap_details],
     }

@@ -142,7 +142,7 @@ def mark(report: Report, claim: ReportClaim, labels: Labels | None = None) -> st
     """The flag after a claim that is in doubt, such as `DISPUTED: r1`. Empty for any other claim."""
     if is_sound(claim.status):
         return ""
-    items = ", ".join(each.id for each in items_on(report, claim))
+    items = ", ".join(item.id for item in items_on(report, claim))
     return (labels or Labels())(claim.status).upper() + (f": {items}" if items else "")
 
 
@@ -160,8 +160,10 @@ def tally(report: Report, labels: Labels | None = None) -> str:
 def account(report: Report, labels: Labels | None = None) -> str:
     """The run in one line: its claims, sources, gaps and cost."""
     say = labels or Labels()
-    originals = sum(not each.copy_of for each in report.sources)
-    sources = [say("cited", len({each.copy_of or each.sha256 for each in cited_sources(report)}), originals)]
+    originals = sum(not source.copy_of for source in report.sources)
+    sources = [
+        say("cited", len({source.copy_of or source.sha256 for source in cited_sources(report)}), originals)
+    ]
     if copies := len(report.sources) - originals:
         sources.append(say("copies", copies))
     figures = {
@@ -265,4 +267,4 @@ def _reading_groups(block: ReportBlock) -> Iterator[Sequence[str]]:
     elif block.kind == "paragraph":
         yield block.claims
     else:
-        yield from ([each] for each in block.claims)
+        yield from ([claim] for claim in block.claims)

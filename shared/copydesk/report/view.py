@@ -57,7 +57,7 @@ class ReportView:
     def page(self) -> Page:
         """The whole report in order: heading, open items, text, gaps, references and working sections."""
         report, say = self.report, self.labels
-        body = [self._block(each, at) for at, each in enumerate(report.blocks) if each.claims]
+        body = [self._block(block, at) for at, block in enumerate(report.blocks) if block.claims]
         titled = bool(body) and body[0].level == 1
         title = Block("title", body.pop(0).lines if titled else (line(report.title),))
         if report.review and body and body[0].kind != "heading":
@@ -134,7 +134,7 @@ class ReportView:
             )
 
     def _block(self, block: ReportBlock, position: int) -> Block:
-        claims = [self.report.claim[each] for each in block.claims]
+        claims = [self.report.claim[claim] for claim in block.claims]
         if block.kind == "code":
             style: Style = "advice" if claims[0].kind == "judgement" else ""
             code = (Span(verbatim(claims[0].text), style, claim=claims[0].id),)
@@ -150,7 +150,7 @@ class ReportView:
                 else claim
                 for claim in claims
             ]
-        said = tuple(self._claim(each, last, bare) for each, last in zip(claims, earlier, strict=False))
+        said = tuple(self._claim(claim, last, bare) for claim, last in zip(claims, earlier, strict=False))
         lines = (line(*said),) if block.kind == "paragraph" else said
         anchor = f"section-{position}" if block.kind == "heading" else ""
         if block.kind == "chart":
@@ -191,7 +191,7 @@ class ReportView:
             for at in range(0, len(block.claims), width)
         )
         cells = [(at, series, cell) for at, row in enumerate(rows) for series, cell in enumerate(row[1:])]
-        public = {each.id for each in report.sources if is_public(each)}
+        public = {source.id for source in report.sources if is_public(source)}
         marks = tuple(
             DataPoint(
                 *(cell.id, at, series, value, plain(cell.text)),
@@ -202,12 +202,14 @@ class ReportView:
                     ),
                     attribution(cell, self.labels),
                 ),
-                opens=not self.publish or any(each.source in public for each in cell.citations),
+                opens=not self.publish or any(citation.source in public for citation in cell.citations),
             )
             for (at, series, cell), value in zip(cells, block.values, strict=True)
             if value is not None
         )
-        names = [tuple(plain(each.text) for each in axis) for axis in ([row[0] for row in rows], header[1:])]
+        names = [
+            tuple(plain(claim.text) for claim in axis) for axis in ([row[0] for row in rows], header[1:])
+        ]
         title = plain(report.claim[report.blocks[position - 1].claims[0]].text)
         return Chart(block.form or "bars", names[0], names[1], marks, title)
 
@@ -222,10 +224,12 @@ class ReportView:
         report, say = self.report, self.labels
         unread = tuple(
             line(
-                Span(f"{each.uri} ({say('in_part')}):" if each.partial else f"{each.uri}:", "strong"),
-                each.cause,
+                Span(
+                    f"{problem.uri} ({say('in_part')}):" if problem.partial else f"{problem.uri}:", "strong"
+                ),
+                problem.cause,
             )
-            for each in lines_for(report.unread)
+            for problem in lines_for(report.unread)
         )
         yield from section(say("unread"), "unread", [Block("list", unread)])
         yield from section(say("suggestions"), "suggestions", map(self.item, report.suggestions))

@@ -98,7 +98,7 @@ class _Writer:
         self._pictures = pictures
         self.document = docx.Document()
         self._page = page
-        self._anchors = {f"#{each.anchor}" for each in page.blocks}
+        self._anchors = {f"#{block.anchor}" for block in page.blocks}
         self._bookmarks = count(1)
         self._after_table = False
         # The template's thumbnail shows someone else's page.
@@ -174,7 +174,7 @@ class _Writer:
         paragraph._p.style = style.replace(" ", "")
         if self._page.rtl(by or spans):
             paragraph._p.get_or_add_pPr().insert_element_before(_element("bidi"), *_AFTER_BIDI)
-        for span in (piece for each in spans for piece in _by_style(each)):
+        for span in (piece for span in spans for piece in _by_style(span)):
             outward = span.link and not span.link.startswith("#")
             run = paragraph.add_run(span.text)
             if name := "Hyperlink" if outward else _SPAN_STYLES.get(span.style):

@@ -61,10 +61,10 @@ class Result(NamedTuple):
                     continue
                 values = [value] if dimension == "times" else self._percentages()
             else:
-                stated = [each for each in self.operands if each.unit.dimension == dimension]
+                stated = [reading for reading in self.operands if reading.unit.dimension == dimension]
                 if dimension and (self.cancelled or not stated):
                     continue
-                scales = {each.scale for each in stated or self.operands if each.scale > 1} or {1.0}
+                scales = {reading.scale for reading in stated or self.operands if reading.scale > 1} or {1.0}
                 values = [value * scale / reading.scale for scale in scales]
                 if not is_money(dimension) and not self.constants and dimension:
                     values = [
@@ -79,7 +79,7 @@ class Result(NamedTuple):
         converts = bool(_PERIOD_FACTORS.intersection(self.factors))
         if self.periods == {per}:
             return not converts
-        timed = any(each.unit.dimension == "time" for each in self.operands)
+        timed = any(reading.unit.dimension == "time" for reading in self.operands)
         return per in self.periods or timed or bool(_PERIOD_FACTORS.intersection(self.constants))
 
     def _percentages(self) -> list[float]:
@@ -167,7 +167,7 @@ class _Calculator:
             periods = frozenset(figure.per for figure, _ in found if figure.per)
             return Result(number, tuple(readings), constants, share, periods)
         if earlier := next(
-            (each for each in self.earlier if math.isclose(each.value, number, rel_tol=1e-3)), None
+            (result for result in self.earlier if math.isclose(result.value, number, rel_tol=1e-3)), None
         ):
             return earlier
         if constants:
@@ -202,7 +202,7 @@ def _combine(left: Result, op: ast.operator, right: Result) -> Result:
             if not constant.operands and not (constant.value in (1, 100) and other.ratio):
                 raise _Refused(f"adds or subtracts {constant.value:.12g}, which the source does not state")
     divided = isinstance(op, ast.Div) and bool(right.operands)
-    dimensions = [{each.unit.dimension for each in side.operands} for side in (left, right)]
+    dimensions = [{reading.unit.dimension for reading in side.operands} for side in (left, right)]
     if divided and not left.cancelled and not right.cancelled:
         cancelled = dimensions[0] == dimensions[1]
     else:

@@ -15,14 +15,14 @@ _FIX = "Use only the settings and values that the evidence names, and write <nam
 
 
 def inline_breaches(text: str, evidence: Sequence[Evidence]) -> list[Violation]:
-    return [each for code in INLINE.findall(text) for each in _unstated(code, evidence)]
+    return [violation for code in INLINE.findall(text) for violation in _unstated(code, evidence)]
 
 
 def block_breaches(code: str, evidence: Sequence[Evidence]) -> list[Violation]:
     """A comment is prose, and is held to the rules of prose."""
     comments = " ".join(each for line in code.splitlines() for each in _COMMENT.findall(line))
     lines = (_COMMENT.sub("", line) for line in code.splitlines())
-    found = [each for line in lines for each in _unstated(line, evidence)]
+    found = [violation for line in lines for violation in _unstated(line, evidence)]
     return list(dict.fromkeys([*found, *breaches(comments, evidence)]))
 
 
@@ -32,7 +32,7 @@ def _unstated(line: str, evidence: Sequence[Evidence]) -> Iterator[Violation]:
     for each in missing:
         yield Violation("setting", f"The code has “{each}”, which the evidence does not.", _FIX)
     for name, value in () if missing else _SETTING.findall(line):
-        if not any(_states(each, name) and _states(each, value) for each in evidence):
+        if not any(_states(passage, name) and _states(passage, value) for passage in evidence):
             yield Violation("setting", f"The code sets “{name}” to “{value}”, and no passage has both.", _FIX)
 
 

@@ -50,13 +50,21 @@ def statements_of(state: RunState, part: RunPart) -> tuple[Statement, ...]:
 def by_claim(state: RunState, part: RunPart) -> dict[str, Statement]:
     """The part's statements by claim id, less those that came with their own evidence."""
     numbered = enumerate(statements_of(state, part), 1)
-    return {claim_id_in(part.id, number): each for number, each in numbered if each.evidence is None}
+    return {
+        claim_id_in(part.id, number): statement
+        for number, statement in numbered
+        if statement.evidence is None
+    }
 
 
 def citing(state: RunState, part: RunPart) -> dict[str, Statement]:
     """The part's statements that have citations of their own, by claim id."""
     numbered = enumerate(statements_of(state, part), 1)
-    return {claim_id_in(part.id, number): each for number, each in numbered if each.links or each.broken}
+    return {
+        claim_id_in(part.id, number): statement
+        for number, statement in numbered
+        if statement.links or statement.broken
+    }
 
 
 def earlier_sentences(state: RunState, part: RunPart) -> tuple[str, ...]:
@@ -64,9 +72,11 @@ def earlier_sentences(state: RunState, part: RunPart) -> tuple[str, ...]:
 
     Of a long document it gives those closest in words to the part's own, so that a part's cost is bounded.
     """
-    words = {word for each in by_claim(state, part).values() for word in each.text.lower().split()}
+    words = {word for statement in by_claim(state, part).values() for word in statement.text.lower().split()}
     before = state.request.statements[: (part_number(part.id) - 1) * PART_SIZE] if words else ()
-    texts = [f"{each.about}: {each.text}" if each.about else each.text for each in before]
+    texts = [
+        f"{statement.about}: {statement.text}" if statement.about else statement.text for statement in before
+    ]
 
     def shared(at: int) -> float:
         return sum(len(word) for word in texts[at].lower().split() if word in words) / len(texts[at])

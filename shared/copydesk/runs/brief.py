@@ -15,7 +15,7 @@ def brief_of(state: RunState, part_id: str | None) -> Brief:
         keywords = keywords[:1]
     elif part_id and keywords:
         # Shared out in turn, since every keyword in every part would be stuffing.
-        planned = [each.id for each in state.body if not each.part.answered_in]
+        planned = [part.id for part in state.body if not part.part.answered_in]
         keywords = keywords[planned.index(part_id) :: len(planned)] if part_id in planned else ()
     return Brief(
         question=request.question,
@@ -48,7 +48,9 @@ def official_sites(state: RunState) -> OfficialSites:
     spelt = {name.casefold(): name for name in (plan.subjects if plan else state.request.subjects)}
     taken = {domain for domains in given.values() for domain in domains}
     planned = plan.official_sites if plan else {}
-    sites = {name: tuple(each for each in domains if each not in taken) for name, domains in planned.items()}
+    sites = {
+        name: tuple(domain for domain in domains if domain not in taken) for name, domains in planned.items()
+    }
     for typed, domains in given.items():
         name = spelt.get(typed.casefold(), typed)
         sites[name] = (*domains, *sites.get(name, ()))
@@ -62,8 +64,8 @@ def _given(state: RunState, part_id: str | None) -> tuple[str, ...]:
     fixed = [template.title, *(f"{q.topic} {q.text}" for q in template.questions)] if template else []
     return (
         *(request.question, request.audience, *request.subjects, *request.dimensions, *request.keywords),
-        *(f"{each.name} {each.unit}" for each in pipeline.dimensions),
-        *(each.name for each in pipeline.grades),
+        *(f"{dimension.name} {dimension.unit}" for dimension in pipeline.dimensions),
+        *(grade.name for grade in pipeline.grades),
         *fixed,
         *state.user_wording,
     )

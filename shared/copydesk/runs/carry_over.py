@@ -91,8 +91,8 @@ def _trace(part: RunPart, traces: dict[str, PassageTrace]) -> None:
     part.answers = {key: _answer(answer, traces) for key, answer in part.answers.items()}
     raised, part.open_issues = part.open_issues, []
     for issue, mark in raised:
-        sides = [each.id for each in issue.conflict.sides] if issue.conflict else []
-        if any(traced(each, traces) != each or not unchanged(each, traces) for each in sides):
+        sides = [excerpt.id for excerpt in issue.conflict.sides] if issue.conflict else []
+        if any(traced(side, traces) != side or not unchanged(side, traces) for side in sides):
             part.needs(Need.NOW)
         else:
             moved = issue.model_copy(update={"source": issue.source and traced(issue.source, traces)})
@@ -102,9 +102,11 @@ def _trace(part: RunPart, traces: dict[str, PassageTrace]) -> None:
 def _answer(answer: Answer, traces: dict[str, PassageTrace]) -> Answer:
     """The answer with today's passage ids, less the findings whose passages have changed."""
     findings = [
-        finding.model_copy(update={"citations": tuple(traced(each, traces) for each in finding.citations)})
+        finding.model_copy(
+            update={"citations": tuple(traced(citation, traces) for citation in finding.citations)}
+        )
         for finding in answer.findings
-        if all(unchanged(each, traces) for each in finding.citations)
+        if all(unchanged(citation, traces) for citation in finding.citations)
     ]
     return answer.model_copy(update={"findings": tuple(findings)})
 
@@ -113,7 +115,7 @@ def _decision(decision: ReviewDecided, traces: dict[str, PassageTrace]) -> Revie
     """The decision with today's passage ids. A choice between passages lapses if any of them has changed."""
     if decision.ruling is None:
         return decision
-    if not all(unchanged(each, traces) for each in decision.sides):
+    if not all(unchanged(side, traces) for side in decision.sides):
         return decision.model_copy(update={"ruling": None, "also_lost": ()})
-    sides = tuple(traced(each, traces) for each in decision.sides)
+    sides = tuple(traced(side, traces) for side in decision.sides)
     return decision.model_copy(update={"ruling": sides[:2], "also_lost": sides[2:]})

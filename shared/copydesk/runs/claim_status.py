@@ -21,7 +21,7 @@ class ClaimStatuses:
         parts = [state.parts[about.id]] if about and about.id != SUMMARY else [*state.parts.values()]
         self.claims = {key: claim for part in parts for key, claim in part.claims.items()}
         self.hashes = {key: hashes for part in parts for key, hashes in state.hashes(part).items()}
-        self.fingerprints = {key: each.fingerprint for key, each in self.hashes.items()}
+        self.fingerprints = {key: hashes.fingerprint for key, hashes in self.hashes.items()}
         self._issues: dict[str, list[CheckerIssue]] = defaultdict(list)
         for part in parts:
             for issue, mark in part.open_issues:
@@ -35,14 +35,14 @@ class ClaimStatuses:
     def faults(self, claim_id: str) -> list[CheckerIssue]:
         """The claim's failures: blocking issues that only a change to it, or a person, can lift."""
         return [
-            each
-            for each in self.issues(claim_id)
-            if each.blocking and not (each.source_is_stale or each.unjudged)
+            issue
+            for issue in self.issues(claim_id)
+            if issue.blocking and not (issue.source_is_stale or issue.unjudged)
         ]
 
     def minor_issues(self, claim_id: str) -> list[CheckerIssue]:
         """The claim's minor factual issues."""
-        return [each for each in self.issues(claim_id) if each.domain == FACTS and not each.serious]
+        return [issue for issue in self.issues(claim_id) if issue.domain == FACTS and not issue.serious]
 
     def ruling(self, claim_id: str, domain: str = FACTS) -> Ruling | None:
         """The passing ruling on the claim as it now stands, if there is one."""
@@ -52,14 +52,14 @@ class ClaimStatuses:
     def own(self, claim_id: str) -> ClaimStatus:
         """The claim's status by itself, ignoring the claims that it rests on."""
         faults = self.faults(claim_id)
-        if any(each.conflict and each.conflict.reopens for each in faults):
+        if any(issue.conflict and issue.conflict.reopens for issue in faults):
             return "disputed"
         if self.fingerprints[claim_id] in self._review.accepted:
             return "accepted"
         if faults:
             return "disputed" if all(issue.conflict for issue in faults) else "unsupported"
         in_doubt = claim_id in self._review.accepted_by or any(
-            each.blocking for each in self.issues(claim_id)
+            issue.blocking for issue in self.issues(claim_id)
         )
         return "supported" if self.ruling(claim_id) and not in_doubt else "unchecked"
 
@@ -94,7 +94,7 @@ class ClaimStatuses:
         # A disputed claim is true to its own source.
         faults = self.faults(claim_id)
         return claim_id in self._review.human_written or not (
-            faults and all(each.conflict for each in faults)
+            faults and all(issue.conflict for issue in faults)
         )
 
     def rests_on_a_person(self, claim_id: str) -> bool:

@@ -38,7 +38,7 @@ def changes_since(state: RunState, claim_id: str, version: str) -> list[Change] 
     if seen is None or claim_id not in earlier[seen].draft.claims:
         return None
     drafts = [*(each.draft for each in earlier[seen:]), part.draft]
-    contexts = [in_context(each).get(claim_id) for each in drafts]
+    contexts = [in_context(draft).get(claim_id) for draft in drafts]
     hashes = [each and each.hashes() for each in contexts]
     if hashes[0] == hashes[-1]:
         return []
@@ -52,9 +52,9 @@ def changes_since(state: RunState, claim_id: str, version: str) -> list[Change] 
 
 def _changes(by: str, drafts: list[Draft], contexts: list[ClaimContext]) -> Iterator[Change]:
     """The differences between two drafts that bear on a claim, given its context in each."""
-    old, new = ({key: claim.text for key, claim in each.claims.items()} for each in drafts)
+    old, new = ({key: claim.text for key, claim in draft.claims.items()} for draft in drafts)
     near = {key for context in contexts for key in (context.claim.id, *context.claim.basis)}
-    near |= {each.id for context in contexts for each in context.after}
+    near |= {sentence.id for context in contexts for sentence in context.after}
     for block in (block for draft in drafts for block in draft.blocks):
         at = next((at for at, claim in enumerate(block.claims) if claim.id == contexts[0].claim.id), 0)
         near |= {header.id for header in block.headers(at)}

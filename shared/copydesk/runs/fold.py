@@ -127,7 +127,7 @@ def _record(state: RunState, event: e.Event) -> None:
         case e.CheckRepeated():
             now = state.parts[event.part].current
             now.attempt, now.verdict = event.attempt, None
-            now.reports = {name: each for name, each in now.reports.items() if name not in event.domains}
+            now.reports = {name: report for name, report in now.reports.items() if name not in event.domains}
         case e.VerdictReached():
             part = state.parts[event.part]
             part.current.verdict = event.verdict
@@ -225,11 +225,11 @@ def _merged(earlier: Answer | None, later: Answer) -> Answer:
 
 
 def _add_answer(state: RunState, event: e.AnswerAdded) -> None:
-    part = RunPart(event.planned, answers={each.question: each for each in event.answers})
+    part = RunPart(event.planned, answers={answer.question: answer for answer in event.answers})
     _new_draft(part, event.draft, 1)
     state.set_body([*state.body, part])
     state.undo_points = []
-    state.user_wording += [each.text for each in event.planned.questions]
+    state.user_wording += [question.text for question in event.planned.questions]
     if state.summary:
         state.summary.needs(Need.AFTER_REVIEW)
     _wake(state)
@@ -238,7 +238,7 @@ def _add_answer(state: RunState, event: e.AnswerAdded) -> None:
 def _close_unknowns(part: RunPart, revised: Draft) -> None:
     """Mark a partial answer complete, if this round was opened for its gap and has added a fact on it."""
     new = [claim for key, claim in revised.claims.items() if claim.answers and key not in part.claims]
-    for question in part.answers.keys() & {each.question_id for each in part.current.agenda.guidance}:
+    for question in part.answers.keys() & {issue.question_id for issue in part.current.agenda.guidance}:
         if any(question in claim.questions for claim in new):
             part.answers[question] = part.answers[question].model_copy(update={"unknown": ()})
 
@@ -331,7 +331,7 @@ def _decide(state: RunState, event: e.ReviewDecided) -> None:
         state.summary.needs(Need.AFTER_REVIEW)
     state.review = _with_decision(state.review, event, state.fingerprints())
     for part in state.parts.values() if event.cleared else ():
-        part.open_issues = [each for each in part.open_issues if each.issue not in event.cleared]
+        part.open_issues = [issue for issue in part.open_issues if issue.issue not in event.cleared]
     if event.item:
         state.item_ids.pop(event.item.cause, None)
     _wake(state)

@@ -28,7 +28,7 @@ def choices(state: RunState) -> tuple[tuple[str, str], ...]:
     A later choice overrules an earlier one whose winner it rejects.
     """
     pairs = [*state.follow_up.decided] if state.follow_up else []
-    for chosen, *lost in (each.sides for each in state.review.decisions if each.ruling):
+    for chosen, *lost in (decided.sides for decided in state.review.decisions if decided.ruling):
         lost += [loser for winner, loser in pairs if winner in lost and loser != chosen]
         pairs = [each for each in pairs if each[0] not in lost] + [(chosen, each) for each in lost]
     return tuple(dict.fromkeys(pairs))

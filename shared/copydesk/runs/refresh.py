@@ -60,7 +60,7 @@ def baseline_of(state: RunState) -> RefreshBaseline:
         dismissed=tuple(sorted(state.review.dismissed)),
         offered=tuple(sorted(state.review.summary_inputs)),
         decisions=tuple(
-            each.model_copy(update={"drafts": (), "guidance": {}}) for each in state.review.decisions
+            decided.model_copy(update={"drafts": (), "guidance": {}}) for decided in state.review.decisions
         ),
         given=tuple(state.user_wording),
         vouched=dict(state.review.accepted_by),
@@ -73,17 +73,17 @@ def reread(state: RunState, since_run: str, *, known_sources: bool) -> Reread:
     """The librarian's task: which sources to read again, passages to look for and searches to repeat."""
     answers = [answer for part in state.body for answer in part.answers.values()]
     passages = [
-        *(each for claim in state.claims.values() for each in claim.citations),
-        *(each for answer in answers for finding in answer.findings for each in finding.citations),
-        *(each for decision in state.review.decisions for each in decision.sides),
+        *(citation for claim in state.claims.values() for citation in claim.citations),
+        *(citation for answer in answers for finding in answer.findings for citation in finding.citations),
+        *(side for decision in state.review.decisions for side in decision.sides),
         *(
-            each.issue.source
+            issue.issue.source
             for part in state.parts.values()
-            for each in part.open_issues
-            if each.issue.source
+            for issue in part.open_issues
+            if issue.issue.source
         ),
     ]
-    searches = dict.fromkeys(each for answer in answers for each in answer.searches)
+    searches = dict.fromkeys(search for answer in answers for search in answer.searches)
     return Reread(
         since_run=since_run,
         sources=state.request.sources,
@@ -130,7 +130,7 @@ def unchanged(passage: str, traces: dict[str, PassageTrace]) -> bool:
 
 def _cause(state: RunState, claim: Claim, traces: dict[str, PassageTrace]) -> str:
     """Why the claim must be checked again, or an empty string if it need not be."""
-    for trace in (traces[each] for each in claim.citations if each in traces):
+    for trace in (traces[citation] for citation in claim.citations if citation in traces):
         if trace.fate in ("changed", "removed"):
             return (
                 f"Its passage in {trace.uri} has {'changed' if trace.fate == 'changed' else 'been removed'}."
@@ -138,7 +138,7 @@ def _cause(state: RunState, claim: Claim, traces: dict[str, PassageTrace]) -> st
         if set(trace.lost_words).intersection(terms(claim.text)):
             return f"Its passage in {trace.uri} now stands under another heading."
     for winner, loser in (
-        (each.sides[0], lost) for each in state.review.decisions for lost in each.sides[1:]
+        (decided.sides[0], lost) for decided in state.review.decisions for lost in decided.sides[1:]
     ):
         if winner in claim.citations and loser in traces and traces[loser].fate == "changed":
             return f"The other side of its conflict, in {traces[loser].uri}, has changed."
@@ -164,9 +164,9 @@ def _flags(
     limit_days = state.pipeline.stale_after_days
     for placed in draft.placed():
         claim = placed.claim
-        cited = [traces[each] for each in claim.citations if each in traces]
-        old = [each for each in cited if each.published and (today - each.published).days > limit_days]
-        if gone := [each for each in cited if each.fate == "vanished"]:
+        cited = [traces[citation] for citation in claim.citations if citation in traces]
+        old = [trace for trace in cited if trace.published and (today - trace.published).days > limit_days]
+        if gone := [trace for trace in cited if trace.fate == "vanished"]:
             rule, shown = "vanished", gone[0]
             problem = f"Its source, {shown.uri}, can no longer be read."
         elif cited and old == cited and _goes_out_of_date(claim.text, state.request.language):

@@ -56,7 +56,7 @@ def gaps(part: RunPart, dropped: Collection[str] = ()) -> list[OpenQuestion]:
 
 def dropped_questions(state: RunState) -> set[str]:
     """The ids of questions that have no answer only because a person dropped it."""
-    dropped = {question for each in state.drops for question in each.questions}
+    dropped = {question for context in state.drops for question in context.questions}
     return {
         gap.question.id for part in state.body if dropped for gap in gaps(part, dropped) if not gap.partial
     } & dropped
@@ -69,7 +69,7 @@ def every_item(state: RunState, statuses: ClaimStatuses | None = None) -> list[R
     for part in state.parts.values():
         if part.current.outcome:
             found += [*_claims(state, part, statuses), *_whole_part(part), *_gaps(state, part)]
-    return [*{each.cause: each for each in found}.values()]
+    return [*{item.cause: item for item in found}.values()]
 
 
 def open_items(state: RunState, statuses: ClaimStatuses | None = None) -> list[ReviewItem]:
@@ -104,14 +104,14 @@ def waiting_items(state: RunState, besides: Sequence[ReviewItem]) -> list[Review
 
     They were open when the round began, and only its end tells whether they still are.
     """
-    shown = {each.id for each in besides}
+    shown = {item.id for item in besides}
     return [
         item.model_copy(update={"claims": claims})
         for part in state.parts.values()
         if part.current.outcome is None
         for item in part.current.pending
         if item.id not in shown
-        if (claims := tuple(each for each in item.claims if each in part.claims)) or not item.claims
+        if (claims := tuple(claim for claim in item.claims if claim in part.claims)) or not item.claims
     ]
 
 
@@ -121,18 +121,18 @@ def _conflicts(state: RunState, statuses: ClaimStatuses) -> Iterator[ReviewItem]
     for claim_id in statuses.claims:
         for issue in statuses.issues(claim_id):
             if issue.conflict and statuses.own(claim_id) == "disputed":
-                sides = frozenset(each.id for each in issue.conflict.sides)
+                sides = frozenset(excerpt.id for excerpt in issue.conflict.sides)
                 # One passage in common is not enough: it may be disputed on two separate points.
                 joined = [each for each in groups if len(each & sides) > 1]
                 if joined == [sides]:
                     groups[sides].append(issue)
                 else:
-                    earlier = [each for key in joined for each in groups.pop(key)]
+                    earlier = [issue for key in joined for issue in groups.pop(key)]
                     groups[sides.union(*joined)] = [*earlier, issue]
     for sides, issues in groups.items():
-        conflicts = [each.conflict for each in issues if each.conflict]
-        cited, other, *more = {side.id: side for each in conflicts for side in each.sides}.values()
-        widest = max(issues, key=lambda each: len(each.conflict.more) if each.conflict else 0)
+        conflicts = [issue.conflict for issue in issues if issue.conflict]
+        cited, other, *more = {side.id: side for conflict in conflicts for side in conflict.sides}.values()
+        widest = max(issues, key=lambda issue: len(issue.conflict.more) if issue.conflict else 0)
         part = state.part_of(str(issues[0].claim_id))
         yield _item("conflict", _item_key("conflict", *sorted(sides)), part, issues).model_copy(
             update={
@@ -170,7 +170,7 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
             yield item.model_copy(update={"problem": " ".join([*again, item.problem])})
         elif status == "supported" and issues:
             yield _item("suggestion", _item_key("suggestion", hashes.content_hash), part, issues)
-        elif status != "unchecked" or any(each.source_is_stale for each in issues):
+        elif status != "unchecked" or any(issue.source_is_stale for issue in issues):
             continue
         elif not again and (unjudged := [issue for issue in issues if issue.unjudged]):
             yield _item("unchecked", _item_key("unjudged", hashes.content_hash), part, unjudged)
@@ -188,9 +188,11 @@ def _claims(state: RunState, part: RunPart, statuses: ClaimStatuses) -> Iterator
             unchecked.append(claim_id)
     if unchecked:
         causes = [
-            each.issue.problem for each in part.open_issues if each.issue.synthetic and each.issue.blocking
+            issue.issue.problem
+            for issue in part.open_issues
+            if issue.issue.synthetic and issue.issue.blocking
         ]
-        causes = causes or [failed_judge_message(each) for each in state.judge_tests.values() if each.failed]
+        causes = causes or [failed_judge_message(test) for test in state.judge_tests.values() if test.failed]
         yield ReviewItem(
             id="",
             cause=_item_key("unchecked", *(statuses.fingerprints[each] for each in unchecked)),
@@ -230,7 +232,7 @@ def _whole_part(part: RunPart) -> Iterator[ReviewItem]:
 
 def _gaps(state: RunState, part: RunPart) -> Iterator[ReviewItem]:
     """The items for unanswered questions that a person must see before the report is published."""
-    left_out = {each.issue.question_id for each in part.open_issues if each.issue.rule == "coverage"}
+    left_out = {issue.issue.question_id for issue in part.open_issues if issue.issue.rule == "coverage"}
     for gap in gaps(part):
         if gap.question.required or gap.question.id in left_out or _has_unsourced_figure(state, gap):
             why = "The draft does not answer" if gap.had_findings else "The sources do not answer"
@@ -254,7 +256,7 @@ def _has_unsourced_figure(state: RunState, gap: OpenQuestion) -> bool:
     if gap.partial:
         # As in "amended since 2016?", by a researcher who has found that year.
         findings = state.parts[gap.part].answers[gap.question.id].findings
-        asked -= {year for each in findings for year in _YEAR.findall(each.text)}
+        asked -= {year for finding in findings for year in _YEAR.findall(finding.text)}
     if not asked or (state.request.approve_plan and not gap.partial):
         return False
     return bool(asked - set(_NUMBER.findall(" ".join(brief_of(state, gap.part).given or ()))))

@@ -249,23 +249,25 @@ class RunState:
     def contexts(self) -> dict[str, ClaimContext]:
         """Every claim with its context, by id."""
         return {
-            key: each for part in self.parts.values() for key, each in self._cached(part).contexts.items()
+            key: context
+            for part in self.parts.values()
+            for key, context in self._cached(part).contexts.items()
         }
 
     def hashes(self, part: RunPart | None = None) -> dict[str, ClaimHashes]:
         """The hashes of every claim, or of one part's, by claim id."""
         if part is None:
-            return {key: each for one in self.parts.values() for key, each in self.hashes(one).items()}
+            return {key: hashes for one in self.parts.values() for key, hashes in self.hashes(one).items()}
         return self._cached(part).hashes
 
     def fingerprints(self) -> dict[str, str]:
-        return {key: each.fingerprint for key, each in self.hashes().items()}
+        return {key: hashes.fingerprint for key, hashes in self.hashes().items()}
 
     def set_body(self, body: list[RunPart]) -> None:
         """Make these the report's parts, and the plan's. The summary stays."""
         self.parts = {part.id: part for part in [*body, *filter(None, [self.summary])]}
         if self.plan:
-            self.plan = self.plan.model_copy(update={"parts": tuple(each.part for each in body)})
+            self.plan = self.plan.model_copy(update={"parts": tuple(part.part for part in body)})
 
     def part_of(self, claim_id: str) -> RunPart:
         return self.parts[part_of(claim_id)]
@@ -283,19 +285,23 @@ class RunState:
             return _PartCache(None, (), {}, {})
         basis: tuple[SupportingClaim | None, ...] = ()
         if part.id == SUMMARY:
-            body = {key: each for other in self.body for key, each in self._cached(other).contexts.items()}
+            body = {
+                key: context for other in self.body for key, context in self._cached(other).contexts.items()
+            }
             named = (each for claim in draft.claims.values() for each in claim.basis)
             basis = tuple(body[each].as_support() if each in body else None for each in named)
         known = self._cache.get(part.id)
         if known is None or known.draft is not draft or known.basis != basis:
             contexts = in_context(draft, {each.id: each for each in basis if each})
-            hashes = {key: each.hashes() for key, each in contexts.items()}
+            hashes = {key: context.hashes() for key, context in contexts.items()}
             known = self._cache[part.id] = _PartCache(draft, basis, contexts, hashes)
         return known
 
     def template(self, part: RunPart) -> PartTemplate | None:
         """The pipeline's definition of this part, unless the planner made it up."""
-        return next((each for each in self.pipeline.parts if each.name == part.part.template), None)
+        return next(
+            (template for template in self.pipeline.parts if template.name == part.part.template), None
+        )
 
     def domains_of(self, part: RunPart) -> list[str]:
         """The part's checker domains that have something to do for this request."""

@@ -94,7 +94,11 @@ class Library:
             subjects=self.subjects,
             official_sites=self.official_sites,
         )
-        return {each.id: each for each in await self._excerpts(subjects.READ, request)} if request.ids else {}
+        return (
+            {excerpt.id: excerpt for excerpt in await self._excerpts(subjects.READ, request)}
+            if request.ids
+            else {}
+        )
 
     async def locate(
         self, text: str, *, only: Iterable[str] = (), without: Iterable[str] = ()

@@ -139,7 +139,7 @@ class Cache:
 
     def keep_only(self, snapshots: set[str]) -> None:
         """Delete every file that none of these snapshots uses."""
-        used = {digest for each in snapshots if (digest := self.follow(f"{each}.snapshot"))}
+        used = {digest for snapshot in snapshots if (digest := self.follow(f"{snapshot}.snapshot"))}
         for path, name, kind in self._files():
             is_used = (self.follow(path.name) if kind in _LINKS else name) in used
             if kind != "partial" and not (name in snapshots if kind == "snapshot" else is_used):

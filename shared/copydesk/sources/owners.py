@@ -45,8 +45,8 @@ def _named_owner(source: Source, subjects: Sequence[str]) -> str:
     """The subject that the source's address names first or, failing that, its title. Empty if none does."""
     *folders, name = source.uri.split("/")
     found = [
-        *(named_in(each, subjects) for each in folders),
-        *(_short_for(each, subjects) for each in folders),
+        *(named_in(folder, subjects) for folder in folders),
+        *(_short_for(folder, subjects) for folder in folders),
         *(named_in(each, subjects) for each in (name, source.title)),
     ]
     named = next(filter(None, found), [])
@@ -84,8 +84,8 @@ def owners(
 
     If there is a folder `kafka/`, then `blog/kafka.md` beside it is about Kafka but not by it.
     """
-    found = [_named_owner(each, subjects) for each in sources]
-    folders = [each.uri.split("/")[:-1] for each in sources]
+    found = [_named_owner(source, subjects) for source in sources]
+    folders = [source.uri.split("/")[:-1] for source in sources]
     homes = {
         (owner, *path[:depth])
         for owner, path in zip(found, folders, strict=True)

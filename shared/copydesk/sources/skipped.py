@@ -19,15 +19,16 @@ def summed_up(problems: Iterable[SourceProblem]) -> list[SourceProblem]:
     for problem in problems:
         alike.setdefault((problem.cause, problem.partial), []).append(problem)
     return [
-        group[0].model_copy(update={"uri": _names([each.uri for each in group])}) for group in alike.values()
+        group[0].model_copy(update={"uri": _names([problem.uri for problem in group])})
+        for group in alike.values()
     ]
 
 
 def lines_for(problems: Sequence[SourceProblem]) -> list[SourceProblem]:
     """The problems as a report lists them: files with one cause share a line, and each page has its own."""
     return [
-        *summed_up(each for each in problems if each.summed),
-        *(each for each in problems if not each.summed),
+        *summed_up(problem for problem in problems if problem.summed),
+        *(problem for problem in problems if not problem.summed),
     ]
 
 

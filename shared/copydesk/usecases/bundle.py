@@ -17,5 +17,5 @@ async def bundle_of(
     if report.status == "running" or await client.report(report.run_id) != report:
         raise Refused(f"{report.run_id} is still changing. Bundle it once it has come to rest.")
     sources = manifest.sources_to_bundle(report, publish=publish)
-    snapshots = {each.sha256: await client.bus.get_blob(each.sha256) for each in sources}
+    snapshots = {source.sha256: await client.bus.get_blob(source.sha256) for source in sources}
     return await asyncio.to_thread(manifest.assemble, report, events, snapshots, formats, publish=publish)

@@ -34,8 +34,8 @@ def read(original: InputFile) -> Document:
             elif "nav" not in item.get("properties", "").split():
                 chapter = document_from(_html(archive.read(name)), None).passages
                 passages += [
-                    each if each.locator else each.model_copy(update={"locator": f"part {number}"})
-                    for each in chapter
+                    passage if passage.locator else passage.model_copy(update={"locator": f"part {number}"})
+                    for passage in chapter
                 ]
     return Document(
         title=declared_title(package.findtext(".//{*}title")),

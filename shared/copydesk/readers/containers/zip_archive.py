@@ -51,7 +51,7 @@ def _members(data: bytes, limits: UnpackLimits) -> Iterator[Member]:
             yield Member(name, load)
             continue
         try:
-            yield from (each._replace(name=f"{name}/{each.name}") for each in members(load(), limits))
+            yield from (member._replace(name=f"{name}/{member.name}") for member in members(load(), limits))
         except OverLimit:
             raise
         except Unreadable as error:

@@ -62,7 +62,7 @@ class Box:
         # Names and prices that alternate in one flat box are several plans.
         if _name(own[prices[0] : prices[-1]]):
             return False
-        return len(headings) <= 1 or all(each.level > headings[0].level > 2 for each in headings[1:])
+        return len(headings) <= 1 or all(block.level > headings[0].level > 2 for block in headings[1:])
 
 
 def _name(blocks: list[Block]) -> str:

@@ -185,10 +185,12 @@ class _Walk:
             box = self.boxes.pop()
             if element.tag in ("dt", "dl"):
                 named = self.blocks[box.start :] if element.tag == "dt" else []
-                self._term = clip(one_line(" ".join(each.text for each in named)), _TERM_CHARS)
+                self._term = clip(one_line(" ".join(block.text for block in named)), _TERM_CHARS)
             if name := element.get(WITHIN):
                 inner = self.blocks[box.start :]
-                self.blocks[box.start :] = [replace(each, within=locate(name, each.within)) for each in inner]
+                self.blocks[box.start :] = [
+                    replace(block, within=locate(name, block.within)) for block in inner
+                ]
             box.close(self.blocks)
             self.boxes[-1].children.append(box)
         elif element.tag in _BLOCKS:

@@ -54,10 +54,10 @@ def read(original: InputFile) -> Document:
     blocks = markup_blocks(root, base_url)
     if has_switch(root):
         blocks = [
-            replace(each, within=each.within or "with the page's switch as first set")
-            if any(map(is_price, each.text.split("\n")))
-            else each
-            for each in blocks
+            replace(block, within=block.within or "with the page's switch as first set")
+            if any(map(is_price, block.text.split("\n")))
+            else block
+            for block in blocks
         ]
     if following := _next_page(root, base_url or ""):
         warnings.append(f"Only one page of several was read. It goes on at {following}")

@@ -279,6 +279,7 @@ def _slides(body: Element, content: Content, warnings: list[str]) -> Document:
             part = document_from(html, None)
             title = title or (part.title if number == 1 else "")
             passages += [
-                each.model_copy(update={"locator": locate(place, each.locator)}) for each in part.passages
+                passage.model_copy(update={"locator": locate(place, passage.locator)})
+                for passage in part.passages
             ]
     return Document(title=title, passages=tuple(passages))

@@ -264,7 +264,7 @@ def _is_group_name(span: Span, below: list[Line], columns: list[Extent], rules: 
         return True
     if not without_note(span.text) or span.text.startswith("("):
         return span.left > columns[0][0] - span.size and not any(
-            is_period(each.text) for line in below[:1] for each in line
+            is_period(span.text) for line in below[:1] for span in line
         )
     rule = underline(span, rules)
     if rule and rule[0] > columns[0][0] - 12 * span.size and rule[1] - rule[0] > span.right - span.left + 3:

@@ -43,7 +43,7 @@ def with_fields(page: Any, directions: list[tuple[list[Span], Rules]]) -> list[t
 
 
 def _filled(spans: list[Span], fields: list[_Field]) -> list[Span]:
-    for field in (each for each in fields if each.text):
+    for field in (field for field in fields if field.text):
         middle = (field.top + field.bottom) / 2
         line = [span for span in spans if field.shares_line(span.y)]
         neighbours = [each for each in fields if each is not field and each.top < middle < each.bottom]
@@ -78,7 +78,7 @@ def _label(field: _Field, line: list[Span], neighbours: list[_Field], spans: lis
         return after
     if before:
         stop = after.left if after else float("inf")
-        return None if any(before.left < each.left < stop for each in neighbours) else before
+        return None if any(before.left < field.left < stop for field in neighbours) else before
     above = [
         s
         for s in spans

@@ -42,18 +42,18 @@ def _columns(numbers: list[Span]) -> Iterator[list[Span]]:
 def _numbers_lines(column: list[Span], spans: list[Span], prose: list[Span]) -> bool:
     """Whether a column of numbers counts lines, as it does if sentences run on from one to the next."""
     top, bottom, size = column[0].y - column[0].size, column[-1].y + column[-1].size / 2, column[0].size
-    left, right = min(each.left for each in column), max(each.right for each in column)
+    left, right = min(span.left for span in column), max(span.right for span in column)
     beside = [span for span in spans if top < span.y < bottom and span not in column]
     if any(span.left < right and left < span.right for span in beside):
         return False
     sides = (
-        [each for each in prose if top < each.y < bottom and (each.left > right) == after]
+        [span for span in prose if top < span.y < bottom and (span.left > right) == after]
         for after in (True, False)
     )
     for side in filter(None, sides):
-        gaps = {each: max(each.left - right, left - each.right) for each in side}
+        gaps = {span: max(span.left - right, left - span.right) for span in side}
         lines = sorted(
-            (each for each in side if gaps[each] < min(gaps.values()) + 15 * size), key=lambda s: s.y
+            (span for span in side if gaps[span] < min(gaps.values()) + 15 * size), key=lambda s: s.y
         )
         step = int(column[1].text) - int(column[0].text)
         numbered = (len(column) - 1) * step + 1
@@ -62,7 +62,7 @@ def _numbers_lines(column: list[Span], spans: list[Span], prose: list[Span]) -> 
         run_on = sum(
             below.text[0].islower() and above.text[-1] not in ".;" for above, below in pairwise(lines)
         )
-        is_wide = median(each.right - each.left for each in lines) > 1.5 * _PROSE_EMS * size
+        is_wide = median(span.right - span.left for span in lines) > 1.5 * _PROSE_EMS * size
         if run_on >= max(2, 0.3 * len(lines)) and is_wide:
             return True
     return False

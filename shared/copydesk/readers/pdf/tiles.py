@@ -40,12 +40,12 @@ def with_labelled_tiles(spans: list[Span]) -> list[Span]:
 
 def _label_of(figure: Span, spans: list[Span]) -> Span | None:
     def gap(span: Span) -> float:
-        upper, lower = sorted((span, figure), key=lambda each: each.y)
+        upper, lower = sorted((span, figure), key=lambda span: span.y)
         return lower.y - 0.7 * lower.size - upper.y
 
     in_line = [span for span in spans if span.y != figure.y and overlap(extent(span), extent(figure)) > 0]
     sides = [span for span in in_line if span.y < figure.y], [span for span in in_line if span.y > figure.y]
     nearest, *other = sorted((min(side, key=gap) for side in sides if side), key=gap) or [figure]
     is_label = nearest.size * _LARGER <= figure.size and is_fragment(nearest.text)
-    is_clear = gap(nearest) < figure.size and all(gap(each) > _NEARER * gap(nearest) for each in other)
+    is_clear = gap(nearest) < figure.size and all(gap(span) > _NEARER * gap(nearest) for span in other)
     return nearest if is_label and is_clear and any(map(str.isalpha, nearest.text)) else None

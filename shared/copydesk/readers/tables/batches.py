@@ -59,7 +59,7 @@ def _blocks(known: list[Row], fresh: list[Row], tables: list[Table]) -> Iterator
         if block.table and block.table is not made:
             made = block.table
             same = (
-                next((each for each in tables if each == made), made)
+                next((table for table in tables if table == made), made)
                 if locator_steps(block.label)[0] in places
                 else made
             )

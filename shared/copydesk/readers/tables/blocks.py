@@ -102,7 +102,7 @@ def _rows(layout: Layout, context: TableContext) -> Iterator[Block]:
             links = (
                 row.links
                 if row is not previous
-                else tuple(each for each in row.links[:50] if each.text in text)
+                else tuple(link for link in row.links[:50] if link.text in text)
             )
             label = locate(row.place, context.caption)
             yield Block("row", text, label=label, links=links, page=row.page, table=table, row=stored)

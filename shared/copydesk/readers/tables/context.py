@@ -86,11 +86,11 @@ class TextAboveTracker:
         if is_caption and not (line.endswith(":") and len(line.split()) > 6):
             # A heading after prose starts something new, unless that prose announced what follows.
             kept = [
-                each
-                for each in above.lines
-                if not ends_sentence(each) or _INTRODUCES.search(each) or len(each) < 50
+                line
+                for line in above.lines
+                if not ends_sentence(line) or _INTRODUCES.search(line) or len(line) < 50
                 # The day on which a letter or an opinion was signed dates nothing under the next heading.
-                if not (is_heading and each == self._signed)
+                if not (is_heading and line == self._signed)
             ]
             self._signed = line if not is_heading and _A_DAY.fullmatch(line) else self._signed
             lines = (*kept, line)[-_MOST_LINES:]
@@ -146,22 +146,24 @@ def context_of(layout: Layout, caption: str, above: TextAbove) -> TableContext:
     titles = [" | ".join(run.text for run in row.runs) for row in layout.titles]
     corners = list(dict.fromkeys(row.label for row in layout.header if row.label))
     # A note in the corner may wrap over several of the header's rows.
-    is_wrapped = any(each.count("(") != each.count(")") for each in corners)
+    is_wrapped = any(corner.count("(") != corner.count(")") for corner in corners)
     corners = [" ".join(corners)] if is_wrapped else corners
-    plain_corners = [text for each in corners if (text := without_note(each)) and not _EXCEPTION.match(text)]
+    plain_corners = [
+        text for corner in corners if (text := without_note(corner)) and not _EXCEPTION.match(text)
+    ]
     corner = " ".join(plain_corners)
     nearest_first = [" ".join(corners), *reversed(titles), caption, *reversed(above.lines), above.name]
     note = next(filter(None, map(note_in, [*nearest_first[:1], *corners, *nearest_first[1:]])), None)
     own = [text for each in (caption, *titles) if (text := without_note(each))]
-    captions = own or [without_note(each) for each in above.lines if _is_title(each)][-1:]
+    captions = own or [without_note(line) for line in above.lines if _is_title(line)][-1:]
     sentence = next((each for each in reversed(above.lines) if not _is_caption(each)), "")
-    dated = [each for each in plain_corners if is_period(each)]
+    dated = [corner for corner in plain_corners if is_period(corner)]
     stems = [" ".join(dated), *(stem_in(without_note(each)) for each in nearest_first)]
     dating = [each for each in nearest_first if not (_MADE_ON.search(each) or _FIELD.match(each))]
     return TableContext(
         title=clip(locate(*captions) or without_note(sentence).rstrip(":") or above.name, LABEL_CHARS),
         caption=clip(locate(*captions), LABEL_CHARS),
-        corner=_corner(corner, [each for each in plain_corners if each not in dated], layout),
+        corner=_corner(corner, [corner for corner in plain_corners if corner not in dated], layout),
         note=note,
         borrowed=note_in(above.earlier) or note_in(above.standing),
         borrowed_nearby=bool(above.earlier),

@@ -179,11 +179,11 @@ def _header_rows(rows: list[Row], expect_header: bool) -> tuple[int, int]:
         return (start - 1, start) if _names_columns(rows[start - 1]) else (0, 0)
     below = sample[start + 1 :]
     if widest > 2:
-        heads_numbers = any(is_number(cell) for each in below for cell in each.cells[1:])
+        heads_numbers = any(is_number(cell) for row in below for cell in row.cells[1:])
     else:
         # Two columns may be names and values with no header, so nothing but figures may stand below.
-        heads_numbers = len(below) > 1 and all(is_number(each.filled[-1]) for each in below)
-    has_body = any(len(each.filled) > 1 for each in below) or (bool(below) and not start)
+        heads_numbers = len(below) > 1 and all(is_number(row.filled[-1]) for row in below)
+    has_body = any(len(row.filled) > 1 for row in below) or (bool(below) and not start)
     # `Cash | -` is a row of figures that happens to have none.
     has_body = has_body and not (row.values and all(is_figure(run.text) for run in row.values))
     if not (has_body and _names_columns(row) and (expect_header or heads_numbers)) or _is_dated(row, below):
@@ -199,14 +199,14 @@ def _follows_notes(rows: list[Row], at: int) -> bool:
     return (
         all(not any(note.cells[width - 1 :]) and not any(map(is_number, note.cells)) for note in notes)
         and _names_columns(row)
-        and any(any(each.cells[width - 1 :]) and any(map(is_number, each.cells)) for each in below)
+        and any(any(row.cells[width - 1 :]) and any(map(is_number, row.cells)) for row in below)
     )
 
 
 def _is_dated(row: Row, below: list[Row]) -> bool:
     """Whether a row is data because its dates or years stand above others of their kind."""
     years = [at for at, cell in enumerate(row.cells) if _YEAR.fullmatch(cell)]
-    under = [each.cells[at] for each in below for at in years if any(each.cells[at : at + 1])]
+    under = [row.cells[at] for row in below for at in years if any(row.cells[at : at + 1])]
     if under and all(map(_YEAR.fullmatch, under)):
         return True
     pairs = (pair for each in below[:1] for pair in zip(row.cells, each.cells, strict=False))

@@ -59,10 +59,10 @@ def under_sections(rows: Sequence[Row], *, is_financial: bool) -> Iterator[tuple
         while open_ and open_[-1].inner is not None and _ends_before(open_[-1], row):
             open_.pop()
         totalled = _totalled(open_, row)
-        empty = [each for each in open_[totalled + 1 :] if each.inner is None]
-        yield from ((each.row, ()) for each in empty)
+        empty = [section for section in open_[totalled + 1 :] if section.inner is None]
+        yield from ((section.row, ()) for section in empty)
         del open_[totalled + 1 :]
-        for section, inside in zip(open_, [*(each.row for each in open_[1:]), row], strict=False):
+        for section, inside in zip(open_, [*(section.row for section in open_[1:]), row], strict=False):
             section.inner = inside.indent if section.inner is None else section.inner
         yield row, tuple(section.name for section in open_)
         del open_[totalled:]
@@ -136,7 +136,7 @@ def _totalled(open_: list[_Section], row: Row) -> int:
     for at, section in enumerate(open_):
         if _names(row.label, section) and (
             _ACTIVITIES.fullmatch(section.name)
-            or not any(_names(row.label, each) for each in open_[at + 1 :])
+            or not any(_names(row.label, section) for section in open_[at + 1 :])
         ):
             return at
     last = open_[-1] if open_ else None

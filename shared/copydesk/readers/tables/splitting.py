@@ -46,7 +46,7 @@ def _starts_table(above: Row, row: Row, below: Sequence[Row]) -> bool:
     if any(is_number(cell) or is_placeholder(cell) for cell in row.filled):
         return False
     headed = {at for at, cell in enumerate(row.cells) if cell}
-    numbers = {at for each in below for at, cell in enumerate(each.cells) if is_number(cell)}
+    numbers = {at for row in below for at, cell in enumerate(row.cells) if is_number(cell)}
     return bool(headed & numbers) and any(map(is_number, above.cells))
 
 
@@ -59,7 +59,7 @@ def _beside_each_other(rows: list[Row]) -> list[list[Row]]:
         if right - left == 1 or sum(cuts[-1] <= at <= left for at in used) < 2 or right + 1 not in used:
             continue
         labels = [row.cells[right] for row in sample if any(row.cells[right : right + 1])]
-        has_labels = sum(is_figure(each) or is_placeholder(each) for each in labels) * 3 < len(labels)
+        has_labels = sum(is_figure(label) or is_placeholder(label) for label in labels) * 3 < len(labels)
         if (
             has_labels
             and len(labels) > 1
@@ -110,7 +110,12 @@ def with_columns(row: Row, columns: Sequence[int]) -> Row:
 
 def inherited_header(layout: Layout, previous: Table | None) -> list[Row]:
     """The header of the table before, for one that has none and goes on with the same columns of figures."""
-    if not previous or layout.header or layout.titles or not all(each.path for each in previous.columns[1:]):
+    if (
+        not previous
+        or layout.header
+        or layout.titles
+        or not all(column.path for column in previous.columns[1:])
+    ):
         return []
     width = len(previous.columns)
     if width < 3 or len(layout.body[0].cells) != width or len(figure_columns(layout.body)) != width - 1:

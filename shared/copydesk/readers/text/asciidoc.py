@@ -125,7 +125,7 @@ def table_html(mark: str, lines: list[str], attributes: str, blocks: Callable[[l
     cells = list(_separated(lines, separator) if mark in ",:\t" else _prefixed("\n".join(lines), separator))
     if not cells:
         return ""
-    width = _declared_width(attributes) or sum(each.across for each in cells if each.line == cells[0].line)
+    width = _declared_width(attributes) or sum(cell.across for cell in cells if cell.line == cells[0].line)
     implied = len(lines) > 2 and bool(lines[0]) and not lines[1]
     has_header = "noheader" not in attributes and ("header" in attributes or implied)
 
@@ -177,9 +177,9 @@ def _rows(cells: list[_Cell], width: int) -> Iterator[list[_Cell]]:
     hanging: list[_Cell] = []
     for cell in cells:
         row.append(cell)
-        if sum(each.across for each in row + hanging) >= width:
+        if sum(cell.across for cell in row + hanging) >= width:
             yield row
-            hanging = [each._replace(down=each.down - 1) for each in row + hanging if each.down > 1]
+            hanging = [cell._replace(down=cell.down - 1) for cell in row + hanging if cell.down > 1]
             row = []
     if row:
         yield row
@@ -244,7 +244,7 @@ def _block(line: str, rest: deque[str], attributes: str, depth: int) -> str:
     if term:
         return element("li", inline_html("\n".join([f"{term[1]}: {term[2] or ''}", *lines[1:]])))
     return element(
-        "p", inline_html(_ADMONITION.sub("", "\n".join(each.removeprefix("> ") for each in lines)))
+        "p", inline_html(_ADMONITION.sub("", "\n".join(line.removeprefix("> ") for line in lines)))
     )
 
 

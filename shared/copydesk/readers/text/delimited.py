@@ -25,7 +25,9 @@ _END = "\x04"
 
 def read(original: InputFile) -> Document:
     parts = list(read_in_parts(original))
-    return parts[0].model_copy(update={"passages": tuple(each for part in parts for each in part.passages)})
+    return parts[0].model_copy(
+        update={"passages": tuple(passage for part in parts for passage in part.passages)}
+    )
 
 
 def read_in_parts(original: InputFile, batch_cells: int = _BATCH_CELLS) -> Iterator[Document]:

@@ -108,7 +108,7 @@ def assemble(
     contents = {
         **renderings,
         **({} if publish else {LOG: "".join(f"{each.model_dump_json()}\n" for each in events).encode()}),
-        **{snapshot_name(each): snapshots[each.sha256] for each in bundled},
+        **{snapshot_name(source): snapshots[source.sha256] for source in bundled},
     }
     working = {name: getattr(report, name) for name in ("sources", "unread", "cost_usd")}
     manifest = Manifest(
