@@ -174,7 +174,7 @@ class _Writer:
         paragraph._p.style = style.replace(" ", "")
         if self._page.rtl(by or spans):
             paragraph._p.get_or_add_pPr().insert_element_before(_element("bidi"), *_AFTER_BIDI)
-        for span in (piece for span in spans for piece in _by_style(span)):
+        for span in (piece for whole in spans for piece in _by_style(whole)):
             outward = span.link and not span.link.startswith("#")
             run = paragraph.add_run(span.text)
             if name := "Hyperlink" if outward else _SPAN_STYLES.get(span.style):
