@@ -1,5 +1,6 @@
 """The `copydesk` command. Only the chosen command's module is loaded, which keeps `--help` quick."""
 
+import gc
 import io
 import os
 import sys
@@ -64,8 +65,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
+    # What the command imports stays for good, and collecting would add a fifth to its time.
+    gc.disable()
+    app = application("".join(sys.argv[1:2]))
+    gc.freeze()
+    gc.enable()
     try:
-        application("".join(sys.argv[1:2]))(prog_name="copydesk")
+        app(prog_name="copydesk")
     except BrokenPipeError:
         # Whoever was reading, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

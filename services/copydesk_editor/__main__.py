@@ -1,4 +1,8 @@
 if __name__ == "__main__":
+    import gc
+
+    gc.disable()  # Until `serve`: it would add a fifth to the time of the imports.
+
     from functools import partial
 
     from copydesk.llm.routing import AnyModel

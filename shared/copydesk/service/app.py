@@ -39,6 +39,8 @@ _REQUESTS_AT_ONCE = 64
 
 def serve(name: str, wire: Wiring) -> None:
     """Run this process as one service. A wrong setting ends it with a one-line message."""
+    gc.freeze()
+    gc.enable()
     try:
         asyncio.run(Service(name, Settings()).run(wire))
     except (ValueError, Forbidden) as error:
