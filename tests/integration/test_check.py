@@ -176,3 +176,20 @@ def test_a_missing_baseline_is_an_error_and_one_of_the_last_release_still_accept
     entry = {"document": "memo.md", "text": FALSE, "finding": "not_found"}
     path.write_text(json.dumps({"schema_version": 1, "accepted": [entry]}))
     assert stack.run(*memo, "--baseline", path).returncode == 0
+
+
+def test_documents_with_the_same_sources_have_them_read_once_and_get_the_same_findings(stack, tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    with Site({"/": article("Plans", PRICE)}) as site:
+        linked = f"The [Team plan]({site.url('/')}) costs $49 per month."
+        dead = f"The [Pro plan]({site.url('/gone')}) is free."
+        text = "\n\n".join([linked, dead, MEMO.read_text()])
+        for name in ("a.md", "b.md"):
+            (folder / name).write_text(text)
+        options = ("--source", EXAMPLES / "vendors", "--engine", "extractive", "--format", "json")
+        result = stack.run("check", folder, *options)
+
+    found = [{**each, "document": ""} for each in json.loads(result.stdout)["claims"]]
+    assert found[:8] == found[8:]
+    assert [each["finding"] for each in found[:3]] == ["supported", "could_not_check", "contradicted"]
+    assert site.paths.count("/") == 1

@@ -12,7 +12,7 @@ from copydesk.checking.findings import ClaimResult, results_with_no_source
 from copydesk.client import BadInput
 from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report
-from copydesk.contracts.request import Engine, ResearchRequest, Statement
+from copydesk.contracts.request import Engine, ResearchRequest, SourceRef, Statement
 from copydesk.pipelines.engines import best_engine
 from copydesk.readers.folders import as_text
 from copydesk.report import files
@@ -113,16 +113,22 @@ class _Checks:
     options: CheckOptions
     notes: dict[str, None] = field(default_factory=dict)
     _spent: Decimal = Decimal(0)
+    _run_with: dict[tuple[r.LocalSource, ...], str] = field(default_factory=dict)
 
     async def check(self, file: DocumentFile, out: Path | None) -> list[ClaimResult]:
         if not file.sources:
             return results_with_no_source(file.document.model_copy(update={"fail_on": self.options.fail_on}))
         client = self.stack.client
-        sources = await r.upload(client, file.sources)
+        # Sources that an earlier document had are taken as its run stored them.
+        earlier = self._run_with.get(tuple(file.sources))
+        sources = (SourceRef(run=earlier),) if earlier else await r.upload(client, file.sources)
         request = await request_for(
             client, file.document, file.data, sources, self.options, _default_engine()
         )
-        return (await self.run(request, out))[2]
+        _, report, results = await self.run(request, out)
+        if report.status != "no_evidence":
+            self._run_with.setdefault(tuple(file.sources), report.run_id)
+        return results
 
     async def run(
         self, request: ResearchRequest, out: Path | None
