@@ -214,7 +214,7 @@ def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
         )
     return ModelReply(
         usage=usage,
-        answer=seen.answer,
+        answer=None if truncated else seen.answer,
         refused=refused,
         truncated=truncated,
         refusal_category=seen.refusal_category,
