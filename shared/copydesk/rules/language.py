@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _LEAST_WORDS = 4
 _LEAST_SCORE, _TIMES_LIKELIER = 0.5, 20
+_ORDINARY_WORDS, _TIMES_ENGLISH = 6, 1_000
 # The detector's own codes, where they are not today's.
 _CODES = {"nb": "no", "fil": "tl"}
 _ALIKE = [
@@ -35,6 +36,10 @@ def other_language(text: str, language: str) -> str | None:
     scores = {each["lang"]: each["score"] for each in _detector().detect(readable, k=-1, threshold=-1)}
     found = max(scores, key=lambda each: scores[each])
     if code not in scores or scores[found] <= max(_LEAST_SCORE, _TIMES_LIKELIER * scores[code]):
+        return None
+    # Terse English with names and units, such as a price, often scores as a Romance language.
+    is_terse = sum(word.islower() for word in text.split()) < _ORDINARY_WORDS
+    if is_terse and found != "en" and scores[found] <= _TIMES_ENGLISH * scores["en"]:
         return None
     if any({code, found} <= each for each in _ALIKE):
         return None

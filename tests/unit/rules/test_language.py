@@ -16,6 +16,8 @@ ENGLISH = "The plan includes ten seats and support by email."
         ("このプランには十人分の席とメールでのサポートが含まれます。", "en", "Japanese"),
         ("Abonnementet omfatter ti plasser og hjelp på e-post.", "nb", None),
         ("Kafka, RabbitMQ, NATS JetStream, Redpanda", "de", None),
+        ("Tarn storage costs $0.25 per GB.", "en", None),
+        ("Vespa Pro costs $20 per user.", "en", None),
         ("It costs $4.", "de", None),
     ],
 )
