@@ -155,14 +155,16 @@ class _Reader:
             calculations=marks.calculations,
             cells=marks.cells,
         )
-        claim = self._claims.of(sentence, code=code, questions=marks.questions)
+        # A gap that also cites is checked as an analysis, and must not pass for its question's answer.
+        questions = () if "gap" in marks.flags and marks.passages else marks.questions
+        claim = self._claims.of(sentence, code=code, questions=questions)
         return claim.model_copy(update={"bold": piece.bold, "unmarked": inherits and bool(around)})
 
     def _kind(
         self, marks: Marks, has_neighbours: bool, is_worksheet: bool, *, is_computed: bool
     ) -> ClaimKind:
         if "gap" in marks.flags:
-            return "absence"
+            return "analysis" if marks.passages else "absence"
         if is_worksheet and "assumed" in marks.flags and not is_computed:
             return "assumption"
         if not marks.passages and (

@@ -195,7 +195,9 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
         subject for subject in subjects if subject in form.scenario and mentions(form.scenario, subject)
     ]:
         raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
-    made = plan_of(parts, pipeline, brief, subjects, dimensions, form.scenario)
+    # An author states its own assumptions, in a worksheet.
+    scenario = "" if pipeline.stage("author") else form.scenario
+    made = plan_of(parts, pipeline, brief, subjects, dimensions, scenario)
     return _with_queries(_oriented(made, form), form.queries, form.dimensions, pipeline, brief)
 
 

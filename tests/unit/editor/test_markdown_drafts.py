@@ -84,3 +84,10 @@ def test_a_label_with_an_address_is_held_to_its_rows_passages():
 
     cited = {claim.text: bool(claim.citations) for claim in draft.claims.values()}
     assert (cited["Search on example.com"], cited["Chat"]) == (True, False)
+
+
+def test_a_gap_that_also_cites_keeps_its_passage():
+    draft = read("- Team costs $41, and no limit was found. [P1; gap p1.q1]")
+
+    claim = [*draft.claims.values()][-1]
+    assert (claim.kind, len(claim.citations)) == ("analysis", 1)
