@@ -25,6 +25,8 @@ from copydesk_editor.claude.sentences import Claims
 from copydesk_editor.claude.writing import Written, check_title
 
 _TOO_LONG = 1.1
+_WORDS_A_SENTENCE = 16
+"""A model counts sentences far better than words."""
 _MOST_PAGES = 24
 _PAGES_SIZE = 3
 """In multiples of the setting `evidence_chars`."""
@@ -66,7 +68,7 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         "notes": work.notes,
         "draft": blocks,
         "words_in_draft": _length(drafts),
-        "words_left": max(brief.words - _length(drafts), 0) if drafts else 0,
+        "room_for_sentences": max(brief.words - _length(drafts), 0) // _WORDS_A_SENTENCE,
         "critique": work.critique,
     }
     prompts = ["author", *(["rewrite" if work.is_rewrite else "assemble"] if blocks else []), "markdown"]

@@ -236,9 +236,12 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         return cited_by(claim.citations)[: {"fact": _MOST_MARKS, "analysis": 2}.get(claim.kind, 0)]
 
     found: dict[str, list[Cited]] = {}
+    opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
+        if block.kind == "paragraph" and block is not opening:
+            marks |= {claim_id: [] for claim_id in _reasoning_from_neighbours(runs[0], marks)}
         alike = {frozenset(each) for each in marks.values() if each}
         all_facts = all(
             claim.kind in ("fact", "prose") and not claim.reviewers_word for run in runs for claim in run
@@ -256,6 +259,18 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
                 shared = goes_on and not (block.columns and claim.kind == "analysis")
                 found[claim.id] = [] if shared else marks[claim.id]
     return found
+
+
+def _reasoning_from_neighbours(claims: Sequence[ReportClaim], marks: dict[str, list[Cited]]) -> list[str]:
+    """The analyses with no figure whose marks would only repeat those of their paragraph's facts."""
+    shown = {mark for claim in claims if claim.kind == "fact" for mark in marks[claim.id]}
+    return [
+        claim.id
+        for claim in claims
+        if claim.kind == "analysis"
+        and set(marks[claim.id]) <= shown
+        and not any(map(str.isdigit, claim.text))
+    ]
 
 
 def _reading_groups(block: ReportBlock) -> Iterator[Sequence[str]]:

@@ -41,3 +41,18 @@ def test_a_table_of_one_column_is_rendered_with_its_marks():
     page = files.render(laid_out(cells, block("table", 1, 2, 3, columns=1)), "md").decode()
 
     assert "| Plan |\n| --- |\n| Team [1] |\n| Pro [2] |\n" in page
+
+
+def test_reasoning_from_its_own_paragraph_repeats_no_mark_but_the_verdict_and_a_figure_do():
+    claims = [
+        claim(1, "Choose it.", citation(), kind="analysis"),
+        claim(2, "It is safe.", citation(), kind="analysis"),
+        claim(3, "Quillon has backups.", citation(2)),
+        claim(4, "That is $588 a year.", citation(2), citation(), kind="analysis"),
+        claim(5, "Larkspur has backups.", citation()),
+    ]
+
+    made = laid_out(claims, block("paragraph", 1), block("paragraph", 2, 3, 4, 5))
+
+    page = files.render(made, "md").decode()
+    assert "Choose it. [1]\n\nIt is safe. Quillon has backups. [2] That is $588 a year. [1][2] Lark" in page
