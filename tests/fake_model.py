@@ -163,7 +163,7 @@ def author(prompt):
 
 
 def _open_questions(prompt):
-    unanswered = (each["id"] for each in prompt["research"] if not each["findings"])
+    unanswered = (each["id"] for each in prompt.get("research", ()) if not each["findings"])
     return [f"Nothing was found. [gap {key}]" for key in unanswered if key in prompt.get("must_answer", ())]
 
 

@@ -168,3 +168,17 @@ async def test_the_author_reads_the_pages_behind_the_findings(research):
 
     prompt = run.script.of("author")[0].prompt
     assert aside in model.passages(prompt).values() and aside not in str(prompt["research"])
+
+
+async def test_the_critic_and_the_rewrite_are_told_the_room_and_what_the_draft_left_unused(research):
+    def rate_only(call):
+        rate = next(key for key, text in model.passages(call.prompt).items() if "$0.25" in text)
+        answers = "".join(f"; answers {key}" for key in call.prompt["must_answer"])
+        return {"result": {"markdown": f"# Tarn\n\nTarn storage costs $0.25 per GB [{rate}{answers}]."}}
+
+    run = await research(REQUEST, research=researcher, author=rate_only, critic={"remarks": ["Too thin."]})
+
+    [critic], [rewrite] = run.script.of("critic"), run.script.of("rewrite")
+    unused = {finding["text"] for answer in rewrite.prompt["research"] for finding in answer["findings"]}
+    assert unused == {"Tarn has a minimum bill of $40 a month."}
+    assert critic.prompt["room_for_sentences"] == rewrite.prompt["room_for_sentences"] == 18

@@ -238,3 +238,14 @@ def test_official_sites_can_be_typed_as_pairs_and_a_domain_has_no_path():
     for wrong in ({"sites": ["github.com/acme"]}, {"official_sites": ["acme.com"]}, {"since": "2024"}):
         with pytest.raises(ValueError, match=r"no path|SUBJECT=DOMAIN|YYYY"):
             ResearchRequest(question="Why?", web=True, **wrong)
+
+
+async def test_the_author_is_shown_the_current_pages_that_searches_found_and_nobody_opened(research, web):
+    run = await research(
+        asking(pipeline="general"), research=reading({"reads": [web.url(MAKER, "/backups")]})
+    )
+
+    assert [*run.script.of("author")[0].prompt["unopened_results"]] == [
+        web.url(VENDOR, "/changelog"),
+        web.url(FORUM, "/wrenbox/thread"),
+    ]

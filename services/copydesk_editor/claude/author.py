@@ -2,22 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from copydesk.contracts.draft import Draft
-from copydesk.contracts.plan import Notes, Question
+from copydesk.contracts.plan import Answer, Notes, Question
 from copydesk.contracts.sources import split_passage_id
 from copydesk.contracts.tasks import AuthorWork, CritiqueWork
+from copydesk.contracts.versions import version_in
 from copydesk.llm.agent import Form, Text, Unusable
 from copydesk.llm.briefing import briefing
 from copydesk.llm.evidence import EvidencePool, Lookups
 from copydesk.llm.lookups import look_up
 from copydesk.llm.model import ModelJob
-from copydesk.text import count_words
+from copydesk.text import clip, count_words
 from copydesk_editor.claude.editor import editor, new_pool, show_findings
 from copydesk_editor.claude.markdown import read_draft, top_level_blocks
 from copydesk_editor.claude.marks import MARK, passages_in, with_passages
@@ -27,7 +28,7 @@ from copydesk_editor.claude.writing import Written, check_title
 _TOO_LONG = 1.1
 _WORDS_A_SENTENCE = 16
 """A model counts sentences far better than words."""
-_MOST_PAGES = 24
+_MOST_PAGES, _MOST_UNOPENED = 24, 80
 _PAGES_SIZE = 3
 """In multiples of the setting `evidence_chars`."""
 _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
@@ -45,7 +46,8 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
     found = [
         passage for answer in work.answers for finding in answer.findings for passage in finding.citations
     ]
-    pool.pin((await pool.library.read([*passages_in("\n".join(work.drafts)), *found])).values())
+    drafted = passages_in("\n".join(work.drafts))
+    pool.pin((await pool.library.read([*drafted, *found])).values())
     drafts = with_passages("\n\n".join(work.drafts), pool.alias)
     blocks = dict(enumerate(top_level_blocks(drafts), 1))
 
@@ -63,12 +65,13 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
     known = {
         **briefing(brief, voice=True),
         "left_out": brief.left_out,
-        "research": show_findings(questions, work.answers, pool),
+        "research": show_findings(questions, _unused(work.answers, set(drafted)), pool),
+        "unopened_results": await _unopened_results(pool),
         "must_answer": [question.id for question in questions if question.required],
         "notes": work.notes,
         "draft": blocks,
         "words_in_draft": _length(drafts),
-        "room_for_sentences": max(brief.words - _length(drafts), 0) // _WORDS_A_SENTENCE,
+        "room_for_sentences": _room(drafts, brief.words),
         "critique": work.critique,
     }
     prompts = ["author", *(["rewrite" if work.is_rewrite else "assemble"] if blocks else []), "markdown"]
@@ -81,6 +84,27 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         if not work.is_rewrite:
             raise
         return finished(drafts)
+
+
+def _unused(answers: Sequence[Answer], drafted: set[str]) -> Iterator[Answer]:
+    """The answers, without the findings whose passages the draft already cites."""
+    for answer in answers:
+        findings = tuple(finding for finding in answer.findings if not drafted.issuperset(finding.citations))
+        if findings or not answer.findings:
+            yield answer.model_copy(update={"findings": findings})
+
+
+async def _unopened_results(pool: EvidencePool) -> dict[str, str]:
+    """The titles, by address, of the search results that nobody opened. Those found most often come first."""
+    catalogue = await pool.library.catalogue()
+    refused = {problem.uri for problem in catalogue.problems}
+    found = Counter(
+        (result.url, clip(result.title, 80))
+        for search in catalogue.searches.values()
+        for result in search.results
+        if not (catalogue.at(result.url) or result.url in refused or version_in(result.url))
+    )
+    return dict(result for result, _ in found.most_common(_MOST_UNOPENED))
 
 
 async def _add_pages(job: ModelJob, pool: EvidencePool, cited: Sequence[str]) -> None:
@@ -119,6 +143,11 @@ def _length(markdown: str) -> int:
     return count_words(MARK.sub("", markdown))
 
 
+def _room(markdown: str, words: int) -> int:
+    """How many more sentences fit within the limit."""
+    return max(words - _length(markdown), 0) // _WORDS_A_SENTENCE
+
+
 def _overrun(markdown: str, words: int) -> bool:
     return _length(markdown) > _TOO_LONG * words
 
@@ -138,8 +167,8 @@ def _check_questions(draft: Draft, questions: list[Question]) -> None:
 
 async def critique(job: ModelJob, work: CritiqueWork) -> Notes:
     """The critic sees the request and the report as its reader would, and nothing of the research."""
-    report = MARK.sub("", work.markdown)
-    known: dict[str, Any] = {**briefing(job.task.brief), "report": report, "words_in_report": _length(report)}
+    brief, report = job.task.brief, MARK.sub("", work.markdown)
+    known = {**briefing(brief), "report": report, "room_for_sentences": _room(report, brief.words)}
     try:
         return await editor(job, "critic").run(
             known, Critique, lambda form: Notes(text="\n".join(f"- {remark}" for remark in form.remarks))

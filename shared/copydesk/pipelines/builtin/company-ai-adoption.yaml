@@ -37,8 +37,9 @@ grades:
     meaning: It was offered, and has been removed, deprecated or wound down.
     terms: [discontinued, deprecated, withdrawn, shut down]
 weighing: |
-  Give each use its grade and the date or release of the newest evidence for it. Say which models are used,
-  whose they are and what for. Then show where publicity outruns that evidence, attributing both.
+  Give each use its grade and the date or release of the newest evidence for it. The grades are plain words
+  that need no key, and may group the uses. Say which models are used, whose they are and what for. Then
+  show where publicity outruns that evidence, attributing both.
 stages:
   - plan
   - name: research
