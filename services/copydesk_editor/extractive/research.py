@@ -19,16 +19,20 @@ _ITEM_NUMBER = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\) ")
 
 async def research(job: Job, work: ResearchWork) -> Research:
     count = max(_FEWEST, min(work.part.words // len(work.part.questions) // _WORDS_A_SENTENCE, _MOST))
-    taken: set[str] = set()
+    already_quoted: set[str] = set()
     answers = []
     for question in work.questions:
-        answers.append(await answer(job, question, count, taken, work.groundwork))
-        taken |= {finding.text for finding in answers[-1].findings}
+        answers.append(await answer(job, question, count, already_quoted, work.groundwork))
+        already_quoted |= {finding.text for finding in answers[-1].findings}
     return Research(answers=tuple(answers))
 
 
 async def answer(
-    job: Job, question: Question, count: int, taken: set[str], report: FollowUpContext | None = None
+    job: Job,
+    question: Question,
+    count: int,
+    already_quoted: set[str],
+    followed_up: FollowUpContext | None = None,
 ) -> Answer:
     """Ask the search services that the run allows, then quote the closest of all its sources."""
     library, brief = Library(job), job.task.brief
@@ -38,10 +42,10 @@ async def answer(
     subjects = (*brief.subjects, *brief.left_out)
     named = [name for name in brief.subjects if question.typed and mentions(question.text, name)]
     # A question on several subjects is asked of each, so that one with many pages does not fill the answer.
-    abouts = named if len(named) > 1 and not question.subject else [question.subject]
-    overruled = {loser for _, loser in report.decided} if report else set()
+    asked_of = named if len(named) > 1 and not question.subject else [question.subject]
+    overruled = {loser for _, loser in followed_up.decided} if followed_up else set()
     findings = []
-    for subject in abouts:
+    for subject in asked_of:
         ranker = Ranker(question.model_copy(update={"subject": subject}), subjects)
         found = {
             hit.id: hit
@@ -54,7 +58,9 @@ async def answer(
             if hit.id not in overruled
             and (not hit.source.superseded_by or names_version(brief.question, hit.source))
         ]
-        for best in ranker.best(hits, max(1, count // len(abouts)), () if question.typed else taken):
+        for best in ranker.best(
+            hits, max(1, count // len(asked_of)), () if question.typed else already_quoted
+        ):
             findings.append(Finding(text=best.text, citations=(best.excerpt.id,)))
             findings += await _list_after(best, library) if question.typed else []
         where = f" (in sources of the kind {' or '.join(question.kinds)})" if question.kinds else ""

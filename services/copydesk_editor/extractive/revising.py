@@ -19,18 +19,20 @@ _CANDIDATES = 8
 
 
 async def revise(job: Job, work: ReviseWork) -> Patch:
-    taken = {claim.claim.text for claim in work.established} | {
+    already_quoted = {claim.claim.text for claim in work.established} | {
         claim.text for claim in work.draft.claims.values()
     }
     edits: list[Edit] = []
     for issue in {issue.claim_id or issue.problem: issue for issue in work.issues}.values():
-        made = await (_swap if issue.claim_id else _add)(job, work, issue, taken)
-        taken |= {claim.text for edit in made for claim in edit.claims}
+        made = await (_replace_claim if issue.claim_id else _insert_missing)(job, work, issue, already_quoted)
+        already_quoted |= {claim.text for edit in made for claim in edit.claims}
         edits += made
     return Patch(edits=tuple(edits))
 
 
-async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
+async def _replace_claim(
+    job: Job, work: ReviseWork, issue: CheckerIssue, already_quoted: set[str]
+) -> list[Edit]:
     """Replace a claim with the closest sentence of the issue's passage, or with what its basis now says."""
     old = work.draft.claims[str(issue.claim_id)]
     is_cell = any(placed.claim.id == old.id and placed.label for placed in work.draft.placed())
@@ -48,7 +50,11 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
             # A row cannot stand in for a sentence, so the claim stays with the person.
             return []
         text = best_sentence(old.text, "\n".join(quotable(chosen.passage)) or chosen.passage.text)
-        new = quote(Finding(text=text, citations=(chosen.id,))) if is_cell or text not in taken else None
+        new = (
+            quote(Finding(text=text, citations=(chosen.id,)))
+            if is_cell or text not in already_quoted
+            else None
+        )
     elif beneath:
         said = beneath[0] if old.kind == "fact" else old
         basis = tuple(claim.id for claim in beneath)
@@ -65,20 +71,22 @@ async def _swap(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]
     return [Edit(op="replace", target=old.id, claims=(new,)) if new else Edit(op="delete", target=old.id)]
 
 
-async def _add(job: Job, work: ReviseWork, issue: CheckerIssue, taken: set[str]) -> list[Edit]:
-    """Insert a sentence on the issue's question, or one that has its keyword."""
+async def _insert_missing(
+    job: Job, work: ReviseWork, issue: CheckerIssue, already_quoted: set[str]
+) -> list[Edit]:
+    """Quote a sentence for the question that the draft leaves unanswered, or for a missing keyword."""
     question = next((question for question in work.part.questions if question.id == issue.question_id), None)
     if issue.rule == "keyword":
         question = Question(id="", text=issue.current_text, subject=work.part.subject)
     if question is None:
         return []
     source = split_passage_id(issue.source or "")[0]
-    answered = await answer(job, question, _CANDIDATES, taken)
+    answered = await answer(job, question, _CANDIDATES, already_quoted)
     passages = await passages_near(job, [answered])
     found = [
         finding
         for finding in answered.findings
-        if finding.text not in taken
+        if finding.text not in already_quoted
         and not is_row(finding, passages)
         and finding.citations[0].startswith(source)
         and (issue.rule != "keyword" or mentions(finding.text, issue.current_text))

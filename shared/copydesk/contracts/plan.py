@@ -38,7 +38,7 @@ class Question(Contract):
     """Searches for it: one for each table or section that it needs, in the words that the source would use.
     """
     typed: bool = sparse(False)
-    """A person wrote it, so it is answered as it is worded."""
+    """The user wrote this question, not the planner, so it is answered as it is worded."""
 
 
 class Part(Contract):

@@ -157,7 +157,7 @@ def _label(
 def _legend(figure: Figure, chart: Chart) -> None:
     width = figure.get_figwidth()
     across = max(len(chart.series), 3) if width == WIDTH_IN else 2
-    for at, name in enumerate(chart.series if chart.series[1:] else ()):
+    for at, name in enumerate(chart.series if len(chart.series) > 1 else ()):
         left, top = (
             0.02 + at % across * 0.96 / across,
             1 - (0.12 + 0.18 * (at // across)) / figure.get_figheight(),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from copydesk.contracts.draft import is_sound
 from copydesk.contracts.report import Citation, ReportClaim
 from copydesk.report.highlights import highlighted
-from copydesk.report.page import Block, Span, line, with_code
+from copydesk.report.page import Block, Span, line, with_code_and_bold
 from copydesk.report.publishing import is_public
 from copydesk.report.references import cite, items_on, place_in
 from copydesk.report.view import ReportView
@@ -43,7 +43,7 @@ def _working(view: ReportView, claim: ReportClaim) -> Iterator[Block]:
     status = line(Span(standing, "strong"), Span(claim.id, "quiet"))
     yield Block("notice", (status,), tone="good" if is_sound(claim.status) else "bad")
     said = Span(view.wording(claim))
-    yield Block("paragraph", (line(with_code(said)),))
+    yield Block("paragraph", (line(with_code_and_bold(said)),))
     items = [*items_on(report, claim), *(item for item in report.suggestions if claim.id in item.claims)]
     for item in map(view.item, items):
         yield replace(item, lines=item.lines[:1], anchor="")

@@ -160,7 +160,7 @@ def plain(text: str) -> str:
     return " ".join(_NO_CHARACTER.sub("\ufffd", printable(" ".join(text.split()))).split())
 
 
-def with_code(span: Span, bold: str = "") -> Span:
+def with_code_and_bold(span: Span, bold: str = "") -> Span:
     """Turn the text between backticks into inline code, and set the words of `bold` in bold."""
     text, code = "", []
     for at, piece in enumerate(re.split(r"`([^`\s](?:[^`]*[^`\s])?)`", plain(span.text))):

@@ -19,7 +19,7 @@ from copydesk.report.page import (
     plain,
     section,
     verbatim,
-    with_code,
+    with_code_and_bold,
 )
 from copydesk.report.publishing import ensure_publishable, is_public, link_to
 from copydesk.report.references import (
@@ -164,7 +164,7 @@ class ReportView:
         goes_on = last is not None and last.kind == "judgement"
         return line(
             () if goes_on else self._advice(claim),
-            with_code(said, claim.bold),
+            with_code_and_bold(said, claim.bold),
             Span(f"({self.labels('assumed')})" if claim.kind == "assumption" else "", "quiet"),
             self._after(claim),
         )

@@ -42,7 +42,7 @@ class CellStatement:
 
 @lru_cache(maxsize=1024)
 def read_statements(sentence: str) -> tuple[CellStatement, ...]:
-    """Each way to read the sentence as one of the forms."""
+    """Parse a sentence into what it says of a table's cell, once for each plain form that it fits."""
     text = tidy(sentence).strip().removesuffix(".")
     if len(text) > _LONGEST or not any(map(str.isdigit, text)) or len(phrases := period_phrases(text)) > 2:
         return ()

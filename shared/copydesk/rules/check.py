@@ -26,7 +26,7 @@ def breaches(
     calculations: Sequence[str] = (),
     language: str = "en",
 ) -> list[Violation]:
-    """The rules that a claim breaks.
+    """Return a `Violation` for each rule that a claim breaks.
 
     `given` is the user's request, whose figures the claim may repeat. `calculations` are the arithmetic
     behind its computed figures. `language` is the claim's; a source's own is guessed.
@@ -43,7 +43,7 @@ def examine(
     language: str = "en",
     cells: Sequence[NamedCell] = (),
 ) -> RuleResult:
-    """The broken rules, with the doubts and the arithmetic. `cells` are those that its writer has named."""
+    """Like `breaches`, but also returns doubts and arithmetic. `cells` are those that the writer named."""
     stated = StatedValues(evidence, given)
     results, refused = recompute(calculations, stated.figures) if calculations else ([], [])
     if any(is_copy(claim, passage.text) for passage in evidence):
