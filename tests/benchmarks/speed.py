@@ -1,6 +1,6 @@
 """Speed and memory. Each figure is a ratio within one run, or a size.
 
-python -m tests.benchmarks.speed [--langgraph PYTHON] [--scale SHARE] [NAME]...
+python -m tests.benchmarks.speed [--langgraph PYTHON] [--release COMMAND] [--scale SHARE] [NAME]...
 """
 
 import argparse
@@ -12,10 +12,11 @@ from pathlib import Path
 
 from copydesk_cli.launcher import nats_server
 from tests.benchmarks.speed_calls import checkers, wall
+from tests.benchmarks.speed_check import cold, documents
 from tests.benchmarks.speed_memory import memory
 from tests.benchmarks.speed_steps import scale, steps
 
-BENCHMARKS = {each.__name__: each for each in (wall, checkers, steps, scale, memory)}
+BENCHMARKS = {each.__name__: each for each in (cold, documents, wall, checkers, steps, scale, memory)}
 
 
 async def measure(benchmark, options):
@@ -30,6 +31,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.speed")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--langgraph", help="a Python with langgraph and langgraph-checkpoint-sqlite")
+    parser.add_argument("--release", help="an earlier release's `copydesk` command, for cold to compare with")
     parser.add_argument("--scale", type=float, default=1, help="shrink the work, to try the benchmarks out")
     options = parser.parse_args()
     names = options.names or list(BENCHMARKS)

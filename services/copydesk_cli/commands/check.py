@@ -30,6 +30,7 @@ from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
 
 _PROBLEMS_FOUND = 3
+_FEW_CLAIMS = 200
 
 
 @command
@@ -90,6 +91,7 @@ async def check(
     to_check = await _read_all(found, given)
     results: list[ClaimResult] = []
     async with attach(settings) as stack:
+        stack.is_brief = sum(len(file.document.claims) for file in to_check) <= _FEW_CLAIMS
         checks = _Checks(stack, options)
         for file in to_check:
             own = await checks.check(file, out and (out / _within(file.path, found) if found[1:] else out))
@@ -168,6 +170,7 @@ async def _check_lines(settings: Settings, options: CheckOptions, path: Path, ou
     }
     request = r.make_request(settings, fields, [])
     async with attach(settings) as stack:
+        stack.is_brief = len(rows) <= _FEW_CLAIMS
         checks = _Checks(stack, options)
         state, report, _ = await checks.run(request, out)
     found = claim_lines.print_answers(rows, state, report)

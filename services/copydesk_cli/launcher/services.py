@@ -17,9 +17,13 @@ from typing import IO
 
 from copydesk.client import BadInput
 from copydesk.service import die_with_parent
+from copydesk_cli.launcher import one_process
 from copydesk_cli.launcher.keeper import HURRIED_S
 from copydesk_cli.launcher.shared_process import Program, SharedProcess
 
+SERVICES = ("orchestrator", "budget", "librarian", "editor", "checker")
+ALL_IN_ONE = "process of the services"
+"""In place of a service's name: all five, in one process."""
 _MAX_LOG_BYTES = 20 * 2**20
 _MAX_RESTARTS = 5
 _STEADY_S = 60
@@ -51,6 +55,7 @@ class ServiceProcess(ABC):
 
     def __init__(self, service: str, url: str) -> None:
         self.service = service
+        self.serves = SERVICES if service == ALL_IN_ONE else (service,)
         self._url = url
         self._restarts = 0
         self._restarted_at = time.monotonic()
@@ -126,7 +131,7 @@ class GroupService(ServiceProcess):
         self, service: str, url: str, data_dir: Path, server: SharedProcess, *, group: str, for_everyone: bool
     ) -> None:
         super().__init__(service, url)
-        self.shared = SharedProcess(data_dir, f"{group}.{service}{'.open' * for_everyone}")
+        self.shared = SharedProcess(data_dir, f"{group}.{service.split()[-1]}{'.open' * for_everyone}")
         self.group = "" if for_everyone else group
         self._data_dir = data_dir
         self._server = server
@@ -144,7 +149,7 @@ class GroupService(ServiceProcess):
     def why_stopped(self) -> str:
         path = self._data_dir / "services.log"
         lines = path.read_text("utf-8", "replace").splitlines()[-50:]
-        said = [line for line in lines if f"{self.service} cannot start" in line]
+        said = [line for line in lines if any(f"{each} cannot start" in line for each in self.serves)]
         return said[-1] if said else f"The {self.service} has stopped; see {path}."
 
     async def stop(self, *, hurry: bool) -> None:
@@ -156,7 +161,8 @@ class GroupService(ServiceProcess):
 
 
 def _words(service: str) -> list[str]:
-    return [sys.executable, "-P", "-m", f"copydesk_{service}"]
+    module = one_process.__name__ if service == ALL_IN_ONE else f"copydesk_{service}"
+    return [sys.executable, "-P", "-m", module]
 
 
 def _environment(url: str, group: str) -> dict[str, str]:

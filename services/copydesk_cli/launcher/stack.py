@@ -22,10 +22,10 @@ from copydesk.settings import Settings
 from copydesk_cli.console.terminal import tell, tell_waiting, user
 from copydesk_cli.launcher import data_folder, nats_server
 from copydesk_cli.launcher import run_guard as run_guard
-from copydesk_cli.launcher.services import GroupService, OwnService, ServiceProcess, group_name
+from copydesk_cli.launcher.services import ALL_IN_ONE, GroupService, OwnService, ServiceProcess, group_name
+from copydesk_cli.launcher.services import SERVICES as SERVICES
 from copydesk_cli.launcher.shared_process import SharedProcess
 
-SERVICES = ("orchestrator", "budget", "librarian", "editor", "checker")
 SERVABLE = (*SERVICES, "gateway")
 LAUNCHER = "COPYDESK_GATEWAY_LAUNCHER"
 """The variable that tells a gateway on which subject the command that started it listens."""
@@ -47,6 +47,8 @@ class Stack:
         self.url = ""
         self.hurry = False
         """Stop the services without waiting for their work."""
+        self.is_brief = False
+        """The work is so little that starting a process for each service would take longer."""
         self._group = group_name()
         self._server = SharedProcess(settings.data_dir, "server")
         self._processes: list[ServiceProcess] = []
@@ -108,7 +110,7 @@ class Stack:
             self._runs.discard(run_id)
 
     async def _missing(self) -> list[str]:
-        others = sorted(self._needed - {process.service for process in self._processes})
+        others = sorted(self._needed - {each for process in self._processes for each in process.serves})
         shared = await asyncio.gather(*map(self.is_shared, others))
         return [each for each, is_shared in zip(others, shared, strict=True) if not is_shared]
 
@@ -118,6 +120,9 @@ class Stack:
             return
         # Workers that serve everyone can ask only a budget and a librarian that do.
         borrows_workers = bool({"editor", "checker"} & self._needed - {*services, *self._group_services})
+        if self.is_brief and len(services) == len(SERVICES):
+            # A group apart, since it must not take the work of a command that does not keep it running.
+            services, self._group = [ALL_IN_ONE], f"{self._group}-brief"
         joined = []
         for service in services:
             for_everyone = borrows_workers and service in ("budget", "librarian")
@@ -145,14 +150,15 @@ class Stack:
 
     async def _ready(self, process: GroupService) -> None:
         """Start a service if need be, and wait until it answers."""
-        started = False
-        while True:
+        started, awaited = False, [*process.serves]
+        while awaited:
             if not process.is_running():
                 if started:
                     raise BadInput(process.why_stopped())
                 started = process.start()
-            elif process.group in await groups_up(self.client.bus, process.service, until=process.group):
-                return
+            elif process.group in await groups_up(self.client.bus, awaited[-1], until=process.group):
+                awaited.pop()
+                continue
             await asyncio.sleep(0.05)
 
     async def _find_server(self) -> str:

@@ -3,9 +3,10 @@
 import asyncio
 import gc
 import logging
+import signal
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import AbstractAsyncContextManager, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -41,8 +42,40 @@ def serve(name: str, wire: Wiring) -> None:
     """Run this process as one service. A wrong setting ends it with a one-line message."""
     gc.freeze()
     gc.enable()
-    try:
+    with _exiting_if_misconfigured(name):
         asyncio.run(Service(name, Settings()).run(wire))
+
+
+def serve_together(*turns: Mapping[str, Wiring]) -> None:
+    """Run this process as several services. On SIGTERM they stop in these turns."""
+
+    async def serve_one(name: str, wire: Wiring, done: asyncio.Event) -> None:
+        structlog.contextvars.bind_contextvars(service=name)
+        with _exiting_if_misconfigured(name):
+            await Service(name, settings).run_until(done, wire)
+
+    async def serve_all() -> None:
+        done = asyncio.Event()
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, done.set)
+        async with asyncio.TaskGroup() as group:
+            for turn in turns:
+                running = asyncio.gather(
+                    *(group.create_task(serve_one(*each, done)) for each in turn.items())
+                )
+                done = asyncio.Event()
+                running.add_done_callback(partial(lambda ended, _: ended.set(), done))
+
+    gc.freeze()
+    gc.enable()
+    settings = Settings()
+    logs.configure("services", settings.log_level)
+    asyncio.run(serve_all())
+
+
+@contextmanager
+def _exiting_if_misconfigured(name: str) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, Forbidden) as error:
         cause = explain(error) if isinstance(error, ValueError) else f"It has the wrong user: {error}"
         print(f"The {name} cannot start. {logs.redact(cause)}", file=sys.stderr)
