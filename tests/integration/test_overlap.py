@@ -7,6 +7,7 @@ import signal
 import psutil
 import pytest
 
+from copydesk_cli.launcher import one_process
 from tests.fake_api import FakeApi
 from tests.integration.conftest import PRICES, Held
 from tests.workspace import alive, until
@@ -76,6 +77,48 @@ def test_a_signal_pauses_only_its_own_commands_run(workspace, api, how):
     until(lambda: not workspace.processes())
     assert [call.role for call in its_script.calls] == ["research", "write"]
     assert len(script.calls) == 3 and workspace.json("cost", "first")["unconfirmed"] == []
+
+
+def held_check(workspace, api):
+    held, draft = Held(), f"{workspace.folder.name}.md"
+    script = api.script(f"Check {draft}", judge=held.answer)
+    (workspace.folder / "prices.md").write_text(PRICES)
+    (workspace.folder / draft).write_text("Team is priced at $41 a month.")
+    process = workspace.start("check", draft, "--source", "prices.md", **api.env)
+    until(lambda: script.of("judge") or process.poll() is not None)
+    assert process.poll() is None, process.output()
+    return process, held
+
+
+def test_a_small_check_has_one_process_of_services_which_takes_no_other_commands_work(workspace, api):
+    check, its_answer = held_check(workspace, api)
+    [together] = [each for each in services(workspace) if one_process.__name__ in each.cmdline()]
+    assert not any("copydesk_editor" in each.cmdline() for each in services(workspace))
+    run, held, script = held_run(workspace, api, "beside")
+
+    its_answer.release()
+    assert check.wait() == 0, check.output()
+    assert not alive([together])
+    held.release()
+
+    assert run.wait() == 0, run.output()
+    assert [call.role for call in script.calls] == ["research", "write", "judge"]
+    logged = map(json.loads, (workspace.data / "services.log").read_text().splitlines())
+    own = [line for line in logged if line["pid"] == together.pid]
+    assert not any(line["event"] == "task.started" and line["run_id"] == "beside" for line in own)
+    stopped = [line["service"] for line in own if line["event"] == "service.stopping"]
+    assert len(stopped) == 5 and {*stopped[3:]} == {"budget", "orchestrator"}
+    until(lambda: not workspace.processes())
+
+
+def test_a_small_check_says_which_service_cannot_start(workspace):
+    for name in ("draft.md", "prices.md", "mcp.json"):
+        (workspace.folder / name).write_text(PRICES)
+
+    done = workspace.run("check", "draft.md", "--source", "prices.md", COPYDESK_MCP_CONFIG="mcp.json")
+
+    assert done.returncode == 2 and "The librarian cannot start." in done.stderr
+    until(lambda: not workspace.processes())
 
 
 def test_each_command_spends_on_its_own_endpoint(workspace, api):

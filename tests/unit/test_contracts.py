@@ -11,6 +11,7 @@ from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict
 from copydesk.pipelines import Definitions
 from copydesk.pipelines.questions import subjects_of
+from copydesk.usecases.check import CheckOrder
 from tests.unit.machine.world import World
 
 
@@ -113,3 +114,11 @@ def test_validation_stops_at_a_lists_first_wrong_item(shape, fields):
         shape.model_validate(fields)
 
     assert failure.value.error_count() < 5
+
+
+def test_a_schema_describes_own_and_inherited_fields_by_their_docstrings():
+    fields = CheckOrder.model_json_schema()["properties"]
+
+    assert fields["document"]["description"] == "An upload, or a text with a name."
+    assert fields["id"]["description"] == "A repeated id checks nothing again."
+    assert "description" not in fields["language"]

@@ -1,12 +1,18 @@
 """What all contracts share."""
 
+import ast
+import inspect
 import re
+import sys
+from functools import cache
+from itertools import pairwise
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
     GetPydanticSchema,
     StringConstraints,
     ValidationError,
@@ -29,7 +35,7 @@ _STRUCTURE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,:\[{}]', re.DOTALL)
 class Contract(BaseModel):
     """An immutable value. Unknown fields are ignored, so an older reader accepts a newer writer."""
 
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     @classmethod
     def __get_pydantic_core_schema__(
@@ -39,6 +45,35 @@ class Contract(BaseModel):
         schema = handler(source)
         _fail_fast(schema, cls)
         return schema
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        """Describe each field by its docstring. Pydantic would read them all at every process's start."""
+        described = handler(schema)
+        for name, field in handler.resolve_ref_schema(described).get("properties", {}).items():
+            owner = next((each for each in cls.__mro__ if name in inspect.get_annotations(each)), cls)
+            if text := _docstrings(owner.__module__).get((owner.__name__, name)):
+                field.setdefault("description", text)
+        return described
+
+
+@cache
+def _docstrings(module: str) -> dict[tuple[str, str], str]:
+    """The docstrings of a module's fields, by class and field."""
+    try:
+        source = inspect.getsource(sys.modules[module])
+    except (OSError, TypeError, KeyError):
+        return {}
+    found = {}
+    for owner in ast.walk(ast.parse(source)):
+        if isinstance(owner, ast.ClassDef):
+            for pair in pairwise(owner.body):
+                match pair:
+                    case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(ast.Constant(str(text))):
+                        found[owner.name, name] = inspect.cleandoc(text)
+    return found
 
 
 def _fail_fast(schema: object, owner: type) -> None:

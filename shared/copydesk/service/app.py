@@ -11,6 +11,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 import structlog
+from fast_depends.library.serializer import OptionItem
+from fast_depends.pydantic import PydanticSerializer
 from faststream import FastStream
 from faststream.nats import NatsBroker, NatsRouter
 from faststream.nats.security import NatsSecurity, NatsUserPassword
@@ -97,6 +99,20 @@ def _broker_options(url: str, settings: Settings) -> dict[str, Any]:
     return options
 
 
+class _SharedValidators(PydanticSerializer):
+    """Builds a handler's validator once. FastStream would build it twice for each slot of a queue."""
+
+    def __init__(self) -> None:
+        super().__init__(use_fastdepends_errors=False)
+        self._built: dict[str, Any] = {}
+
+    def __call__(self, *, name: str, options: list[OptionItem], response_type: Any) -> Any:
+        key = repr((name, [(each.field_name, each.field_type) for each in options], response_type))
+        if key not in self._built:
+            self._built[key] = super().__call__(name=name, options=options, response_type=response_type)
+        return self._built[key]
+
+
 class Service(ServiceState):
     def __init__(self, name: str, settings: Settings) -> None:
         if settings.nats_url is None:
@@ -110,6 +126,7 @@ class Service(ServiceState):
             specification_url="nats://127.0.0.1:4222",
             graceful_timeout=settings.shutdown_grace_s + 5,
             logger=logging.getLogger("copydesk.bus"),
+            serializer=_SharedValidators(),
         )
         self.telemetry = Telemetry(self, self.asyncapi)
         self._queues: list[Queue] = []

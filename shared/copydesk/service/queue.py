@@ -79,7 +79,7 @@ class Queue:
         def register(handler: H) -> H:
             contract = next(iter(get_type_hints(handler, include_extras=True).values()))
             if isinstance(contract, type) and issubclass(contract, BaseModel):
-                # Contracts are built on first use. Until then, FastStream would build it anew for each slot.
+                # Contracts are built on first use. Until then, FastStream would build a copy of its own.
                 contract.model_rebuild()
 
             # Validated from the bytes, so that a sender's mistake is explained in the terms of its JSON.
