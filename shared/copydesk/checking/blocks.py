@@ -87,10 +87,11 @@ _NUMBER = re.compile(r"(?:\[(\d{1,3})\]|(\d{1,3})[.)]|\[(@[^\s\]]+(?=\]:)|\^\d{1
 
 def blocks_of(document: Document, text: str = "") -> list[Block]:
     """List the blocks of a document in any format. `text` is the file itself, if it has line numbers."""
-    return [block for passage in document.passages for block in _of_passage(passage, text)]
+    return [block for passage in document.passages for block in _blocks_in_passage(passage, text)]
 
 
-def _of_passage(passage: Passage, file: str) -> Iterator[Block]:
+def _blocks_in_passage(passage: Passage, file: str) -> Iterator[Block]:
+    """Turn a passage into a note, a table's row, or a block for each of its lines. Code gives none."""
     about = passage.place.headings
     if note := _NOTE.search(passage.locator):
         words = _linked(

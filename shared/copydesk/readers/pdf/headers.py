@@ -22,7 +22,7 @@ def underline(span: Span, rules: Rules) -> Extent | None:
     found = next((rule for each in near for rule in each), None)
     if not found:
         return None
-    pieces = sorted((rule.start, rule.end) for rule in rules.level if abs(rule.at - found.at) < 0.8)
+    pieces = sorted((rule.start, rule.end) for rule in rules.horizontal if abs(rule.at - found.at) < 0.8)
     left, right = pieces[0]
     for start, end in pieces[1:]:
         if start > right + span.size / 2:
@@ -152,7 +152,7 @@ def _beneath(span: Span, columns: list[Extent]) -> list[int]:
 
 
 def _boxed(span: Span, columns: list[Extent], rules: Rules) -> list[int]:
-    """The columns between the upright rules on either side of the header."""
+    """The columns between the vertical rules on either side of the header."""
     middle, y = (span.left + span.right) / 2, span.y - span.size * 0.3
     left, right = (
         rules.down(columns[0][0] - 3, middle, y),

@@ -22,9 +22,9 @@ _OPEN = 100_000
 def with_whole_cells(spans: list[Span], rules: Rules) -> list[Span]:
     """The spans, with each ruled row on one baseline and each of its cells as one span."""
     # An underline ends with its words, while a cell's border goes on to a corner.
-    borders = Rules([rule for rule in rules.level if _meets_upright(rule, rules)])
+    borders = Rules([rule for rule in rules.horizontal if _meets_vertical(rule, rules)])
     bands: dict[_Between, dict[_Between, list[Span]]] = defaultdict(lambda: defaultdict(list))
-    for span in spans if borders.level else ():
+    for span in spans if borders.horizontal else ():
         x, y = (span.left + span.right) / 2, span.y - span.size * 0.3
         above, below = borders.across(y - _TALLEST_ROW, y, x), borders.across(y, y + _TALLEST_ROW, x)
         left, right = rules.down(x - _WIDEST_CELL, x, y), rules.down(x, x + _WIDEST_CELL, y)
@@ -48,7 +48,7 @@ def with_whole_cells(spans: list[Span], rules: Rules) -> list[Span]:
     return [span for span in spans if span not in replaced] + whole
 
 
-def _meets_upright(rule: Rule, rules: Rules) -> bool:
+def _meets_vertical(rule: Rule, rules: Rules) -> bool:
     return any(rules.down(rule.start - 2, rule.end + 2, rule.at + offset) for offset in (-2, 2))
 
 

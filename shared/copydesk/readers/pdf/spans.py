@@ -91,23 +91,28 @@ def overlap(a: Extent, b: Extent) -> float:
 
 
 class Rule(NamedTuple):
+    """A straight line that is drawn on the page, such as a cell's border or an underline."""
+
     at: float
+    """The height of a horizontal line, or the `x` of a vertical one. It runs from `start` to `end`."""
     start: float
     end: float
 
 
 @dataclass
 class Rules:
-    level: list[Rule] = field(default_factory=list)
-    upright: list[Rule] = field(default_factory=list)
+    """All the lines that are drawn on a page, each list sorted by position."""
+
+    horizontal: list[Rule] = field(default_factory=list)
+    vertical: list[Rule] = field(default_factory=list)
 
     def across(self, top: float, bottom: float, x: float) -> list[Rule]:
-        """The level rules between two heights that pass `x`."""
-        return _between(self.level, top, bottom, x)
+        """The horizontal rules between two heights that pass `x`."""
+        return _between(self.horizontal, top, bottom, x)
 
     def down(self, left: float, right: float, y: float) -> list[Rule]:
-        """The upright rules between two places that pass the height `y`."""
-        return _between(self.upright, left, right, y)
+        """The vertical rules between two places that pass the height `y`."""
+        return _between(self.vertical, left, right, y)
 
 
 def _between(rules: list[Rule], low: float, high: float, passing: float) -> list[Rule]:
@@ -143,7 +148,7 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
     space = ""
     font = ctypes.create_string_buffer(256)
     starts_word, boxes = True, GlyphBoxes(raw)
-    angle, level = 0, (math.inf, math.inf)
+    angle, last_top_and_bottom = 0, (math.inf, math.inf)
     for at in range(text_page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(raw, at)
         character = "-" if code in _LINE_END_HYPHENS else chr(code) if 0 < code < 0x110000 else "\ufffd"
@@ -162,8 +167,8 @@ def _glyphs(page: Any) -> dict[int, list[Span]]:
         if box.right < page_left or box.left > page_right or box.top < page_bottom or box.bottom > page_top:
             continue
         # Most glyphs stand level with the one before and are as tall, and asking PDFium is slow.
-        if angle or level != (box.top, box.bottom):
-            level = box.top, box.bottom
+        if angle or last_top_and_bottom != (box.top, box.bottom):
+            last_top_and_bottom = box.top, box.bottom
             pdfium.FPDFText_GetMatrix(raw, at, matrix)
             pdfium.FPDFText_GetCharOrigin(raw, at, x, y)
             full = abs(pdfium.FPDFText_GetFontSize(raw, at)) * math.hypot(matrix.c, matrix.d)
@@ -234,14 +239,14 @@ def _segments(page: Any) -> Iterator[tuple[float, float, float, float]]:
 
 
 def _rules(segments: list[tuple[float, float, float, float]], angle: int) -> Rules:
-    level, upright = set(), set()
+    horizontal, vertical = set(), set()
     for segment in segments:
         (x0, y0), (x1, y1) = _turn(*segment[:2], angle), _turn(*segment[2:], angle)
         if abs(y1 - y0) < 2.5 < abs(x1 - x0):
-            level.add(Rule((y0 + y1) / 2, min(x0, x1), max(x0, x1)))
+            horizontal.add(Rule((y0 + y1) / 2, min(x0, x1), max(x0, x1)))
         elif abs(x1 - x0) < 2.5 < abs(y1 - y0):
-            upright.add(Rule((x0 + x1) / 2, min(y0, y1), max(y0, y1)))
-    return Rules(sorted(level), sorted(upright))
+            vertical.add(Rule((x0 + x1) / 2, min(y0, y1), max(y0, y1)))
+    return Rules(sorted(horizontal), sorted(vertical))
 
 
 def _unstruck(glyphs: list[Span], rules: Rules) -> Iterator[Span]:
@@ -250,7 +255,7 @@ def _unstruck(glyphs: list[Span], rules: Rules) -> Iterator[Span]:
             glyph.y - glyph.size * 0.45, glyph.y - glyph.size * 0.18, (glyph.left + glyph.right) / 2
         )
 
-    for lines, group in groupby(glyphs, key=strike) if rules.level else [([], iter(glyphs))]:
+    for lines, group in groupby(glyphs, key=strike) if rules.horizontal else [([], iter(glyphs))]:
         run = list(group)
         # A chart's grid line also crosses text, but does not start and end with it.
         if not any(line.end - line.start < run[-1].right - run[0].left + run[0].size * 1.5 for line in lines):

@@ -132,8 +132,8 @@ def _columns(lines: list[Line], rules: Rules) -> list[Extent]:
     """Find a table's columns. The fullest line sets them, and the others widen or add to them."""
     columns: list[Extent] = []
     # A header of groups stands over and between the columns, and sets none.
-    grouped = len(lines) > 2 and len(lines[0]) < len(lines[1]) and not any(map(_has_number, lines[:2]))
-    lines = lines[grouped:]
+    if len(lines) > 2 and len(lines[0]) < len(lines[1]) and not any(map(_has_number, lines[:2])):
+        lines = lines[1:]
     for line in sorted(lines, key=len, reverse=True):
         for span in line:
             hits = [at for at, column in enumerate(columns) if overlap(column, extent(span)) > 0]
@@ -142,17 +142,18 @@ def _columns(lines: list[Line], rules: Rules) -> list[Extent]:
             elif len(hits) == 1 and len(line) > 1:
                 columns[hits[0]] = min(columns[hits[0]][0], span.left), max(columns[hits[0]][1], span.right)
     columns.sort()
-    users = [
+    # For each column, the numbers of the lines that have text in it.
+    filled_by = [
         {at for at, line in enumerate(lines) for s in line if overlap(c, extent(s)) > 0} for c in columns
     ]
     # A header set left above figures set right makes two columns that no line uses both of.
     at = 0
     while at < len(columns) - 1:
-        if not users[at].isdisjoint(users[at + 1]) or _is_ruled(columns[at], columns[at + 1], lines, rules):
+        if filled_by[at] & filled_by[at + 1] or _is_ruled(columns[at], columns[at + 1], lines, rules):
             at += 1
         else:
             columns[at : at + 2] = [(columns[at][0], columns[at + 1][1])]
-            users[at : at + 2] = [users[at] | users[at + 1]]
+            filled_by[at : at + 2] = [filled_by[at] | filled_by[at + 1]]
     return columns
 
 
