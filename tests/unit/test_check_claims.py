@@ -414,3 +414,49 @@ def test_a_column_of_totals_is_added_up_too():
     )
 
     assert [each.text for _, each in found if each.miscounted] == ["Vans, Total: 40"]
+
+
+def test_works_in_one_bracket_may_be_parted_by_commas():
+    [(text, *links)] = cited("It has vans (Müller and Ray 2021, Ray 2021)." + WORKS)
+    assert (text, links[0], len(links)) == ("It has vans.", A, 2)
+
+
+def test_the_second_author_tells_two_works_of_one_name_and_year_apart():
+    works = "\n\n## References\n\nAl Ray and Bo Lund. 2021. Vans. https://b.example\n\n"
+    works += f"Cecily Ray and Di Holm. 2021. Depots. {A}"
+    assert cited("Ray and Holm (2021) count 14 depots." + works) == [("Ray and Holm count 14 depots.", A)]
+
+
+@pytest.mark.parametrize("name", ["[2101.00001] Depots of 2021 - Fleet Review", ""])
+def test_the_title_of_a_page_that_a_chat_quotes_is_no_part_of_the_claim(name):
+    address = f"{A}/p#:~:text=depots"
+    assert cited(f"It has 14 depots ([{name}]({address})).") == [("It has 14 depots.", address)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('It met a "plateau" 1, and fell.', ('It met a "plateau", and fell.', A)),
+        ("The **Red Van** 1 is new.", ("The Red Van is new.", A)),
+        ("It has (in all) 2 depots.", ("It has (in all) 2 depots.",)),
+        ("Its depots fell to 2, and rose.", ("Its depots fell to 2, and rose.",)),
+        ("**Depots:** 2", ("Depots: 2",)),
+    ],
+)
+def test_a_bare_mark_within_a_sentence_counts_only_after_a_closed_phrase(text, expected):
+    assert cited(f"It is red.1 It is big.2\n\n{text}{LIST}")[-1] == expected
+
+
+def test_a_sections_number_is_no_bare_mark():
+    assert cited(f"It is red.1 It is big.2\n\n## 3.1 It has 14 depots{LIST}")[-1] == ("It has 14 depots",)
+
+
+def test_a_list_of_references_may_have_a_remark_beside_its_name():
+    text = f"It has vans (Ray 2021).\n\n**References:** (selected)\n\n- Ray (2021). Vans. {A}"
+    assert cited(text) == [("It has vans.", A)]
+
+
+def test_an_escaped_latex_address_is_plain():
+    source = rb"\begin{document}It is red \cite{a}.\begin{thebibliography}{1}"
+    source += rb"\bibitem{a} Ray. \url{https://a.example/van\_fleets}\end{thebibliography}\end{document}"
+    assert reading.read("a.tex", source).claims[0].links == (f"{A}/van_fleets",)

@@ -16,7 +16,7 @@ URL = re.compile(r"https?://(?:[^\s<>()\[\]\"]|\([^\s<>()]*\))*(?:[^\s<>()\[\]\"
 _LIST_HEADING = re.compile(
     r"(?:[\dA-Z]{1,3}[.)] |\d+ )?(?:references?(?: list)?|sources?(?: cited| used)?|citations|works cited"
     r"|bibliography|literature|further reading|(?:sources|notes) and (?:references|sources|notes)"
-    r"|(?:foot|end)?notes|quellen|literatur(?:verzeichnis)?|références|referencias):?",
+    r"|(?:foot|end)?notes|quellen|literatur(?:verzeichnis)?|références|referencias):?(?: \([^()]{1,40}\))?:?",
     re.IGNORECASE,
 )
 DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s()\[\]]|\([^\s()]*\))*[^\s.,;()\[\]]")
@@ -45,14 +45,15 @@ class Bibliography:
         other = name[1:] if name.startswith("^") else f"^{name}"
         return self.by_name.get(name, self.by_name.get(other))
 
-    def by_author(self, author: str, year: str) -> tuple[str, ...] | None:
-        """Find the entry with this year and this first author."""
+    def by_author(self, author: str, year: str, others: str = "") -> tuple[str, ...] | None:
+        """Find the entry with this year and this first author. Among several, `others` decide."""
+        names = [name for name in re.findall(r"[^\W\d_]+", others) if name[0].isupper()]
         named = [
-            (fold(text).find(fold(author)), targets)
+            (sum(not mentions(text, name) for name in names), fold(text).find(fold(author)), targets)
             for text, targets in self.entries
             if year in text and mentions(text, author) and "," not in fold(text).partition(fold(author))[0]
         ]
-        return min(named)[1] if named else None
+        return min(named)[-1] if named else None
 
 
 def split_references(paragraphs: Sequence[Block]) -> tuple[list[Block], list[Bibliography]]:

@@ -25,6 +25,8 @@ class InlineText:
     links: tuple[Link, ...] = ()
     code: tuple[tuple[int, int], ...] = ()
     """Where brackets are no citation."""
+    stress_ends: tuple[int, ...] = ()
+    """Where each stretch in bold or italics ends."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from copydesk.checking.bibliography import ARXIV, DESCRIBED, DOI, URL, Bibliography, addresses_in
@@ -28,6 +28,8 @@ _BRACKETED_ADDRESS = re.compile(
 )
 _POINTER = re.compile(r"|\[?\^?\d{1,3}\]?|sources?|link|ref|oai_citation:.*", re.IGNORECASE)
 _SITE_NAME = re.compile(r"\([^\W\d][^\s()]*(?: [^\W\d][^\s()]*){0,3}\)")
+_QUOTES_A_PASSAGE = "#:~:text="
+"""In the address of a link that a chat names by the page's title."""
 _NAME = r"(?:(?:van|von|de|der|den|la|di) ){0,2}[^\W\d_a-z][\w'’&.-]{0,40}"
 _AUTHORS = rf"(?P<author>{_NAME}(?: {_NAME}){{0,4}})(?P<others> et al\.?|(?:,? (?:and |& )?{_NAME}){{1,4}})?"
 _YEAR = r"(?P<year>(?:19|20)\d\d[a-z]?)" + rf"(?:{PAGES}|, ?[\d–-]{{1,9}})?"
@@ -37,7 +39,8 @@ _NARRATIVE = re.compile(
 )
 _AUTHOR_PAGE = re.compile(rf"\({_AUTHORS},? (?:pp?\. ?)?\d{{1,3}}(?:[-–]\d{{1,3}})?\)")
 _SEVERAL_YEARS = re.compile(r"(\D+)(\d{4}[a-z]?(?:, ?(?:(?:19|20)\d\d[a-z]?|[a-z]))+)")
-_PARENTHESIS = re.compile(r"\(([^()]{6,300})\)")
+_BETWEEN_WORKS = re.compile(rf";|(?:(?<=\d{{4}})|(?<=\d{{4}}[a-z])), (?={_NAME}[^;\d]*\d{{4}})")
+_PARENTHESIS = re.compile(r"\(([^()]{6,600})\)")
 _PERIOD = re.compile(
     rf"(?i)(?:{MONTH}|fiscal|[fc]y|[qh]\d|spring|summer|autumn|fall|winter|early|late|since|in|founded|est)\b"
 )
@@ -54,7 +57,7 @@ class Citation(NamedTuple):
 def citations_in(words: InlineText, references: Bibliography) -> list[Citation]:
     """Find the citations in a text, in order. A link on a sentence's own words counts, with no mark."""
     text = words.text.replace("\n", " ")
-    found = [*_links(words), *_marks(text, references), *_by_keys(text, references)]
+    found = [*_links(words), *_marks(text, words.stress_ends, references), *_by_keys(text, references)]
     found += _by_authors(text, references)
     found += [
         Citation(*at.span(), tuple(addresses_in(at[0][1:-1]))) for at in _BRACKETED_ADDRESS.finditer(text)
@@ -73,15 +76,18 @@ def _links(words: InlineText) -> Iterator[Citation]:
     for start, end, target in words.links:
         if not target.startswith(("#", "mailto:", "tel:")):
             bracketed = words.text[start - 1 : start] + words.text[end : end + 1] == "[]"
-            if _POINTER.fullmatch(words.text[start:end]):
-                yield Citation(start - bracketed, end + bracketed, (target,))
-            elif start and _SITE_NAME.fullmatch(words.text, start - 1, end + 1):
+            in_round_brackets = words.text[start - 1 : start] + words.text[end : end + 1] == "()"
+            if in_round_brackets and (
+                _QUOTES_A_PASSAGE in target or _SITE_NAME.fullmatch(words.text, start - 1, end + 1)
+            ):
                 yield Citation(start - 1, end + 1, (target,))
+            elif _POINTER.fullmatch(words.text[start:end]):
+                yield Citation(start - bracketed, end + bracketed, (target,))
             else:
                 yield Citation(start, start, (target,))
 
 
-def _marks(text: str, references: Bibliography) -> Iterator[Citation]:
+def _marks(text: str, stress_ends: Collection[int], references: Bibliography) -> Iterator[Citation]:
     for mark in _MARK.finditer(text):
         numbers = "-".join(filter(None, [mark["numbers"], mark["last"]]))
         names = [mark["note"]] if mark["note"] else [mark["raised"] + each for each in numbers_in(numbers)]
@@ -92,6 +98,8 @@ def _marks(text: str, references: Bibliography) -> Iterator[Citation]:
     for mark in references.style.marks(text) if references.style.name != "square" else ():
         # A cell that is only `(3)` has no text before it, and so is never taken for a mark.
         yield _named(mark, numbers_in(mark["numbers"]), references)
+    for mark in references.style.spaced_marks(text, stress_ends):
+        yield _named(mark, [mark["numbers"]], references)
     for token in _CHAT_TOKEN.finditer(text):
         # A chat's own numbers mean something only if its list of sources was exported too.
         names = [*numbers_in(token["numbers"])] if token["numbers"] and references.by_name else []
@@ -119,7 +127,9 @@ def _named(mark: re.Match[str], names: Iterable[str], references: Bibliography) 
 def _by_authors(text: str, references: Bibliography) -> Iterator[Citation]:
     for within in _PARENTHESIS.finditer(text):
         cited = [
-            _AUTHOR_YEAR.fullmatch(one) for each in within[1].split(";") for one in _by_year(each.strip())
+            _AUTHOR_YEAR.fullmatch(one)
+            for each in _BETWEEN_WORKS.split(within[1])
+            for one in _by_year(each.strip())
         ]
         works = [
             each and _work(each, references, sure=len(cited) > 1 or bool(each["comma"])) for each in cited
@@ -153,7 +163,7 @@ def _work(cited: re.Match[str], references: Bibliography, *, sure: bool) -> Cita
     author, others, year = cited["author"], cited["others"] or "", cited["year"]
     if not author[0].isupper() and " " not in author:
         return None
-    if targets := references.by_author(author, year):
+    if targets := references.by_author(author, year, others):
         return Citation(0, 0, targets)
     if _PERIOD.match(author) or not (sure or "et al" in others):
         return None

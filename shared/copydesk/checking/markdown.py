@@ -116,6 +116,7 @@ def _plain(inline: Token) -> InlineText:
     text, opened, target = "", 0, ""
     links: list[Link] = []
     code: list[tuple[int, int]] = []
+    stress_ends: list[int] = []
     elements: dict[str, list[tuple[int, str]]] = {}
     for child in inline.children or ():
         tag = _TAG.match(child.content) if child.type == "html_inline" else None
@@ -123,6 +124,8 @@ def _plain(inline: Token) -> InlineText:
             opened, target = len(text), str(child.attrs["href"])
         elif child.type == "link_close":
             links.append(Link(opened, len(text), target))
+        elif child.type in ("strong_close", "em_close"):
+            stress_ends.append(len(text))
         elif child.type in ("softbreak", "hardbreak"):
             text += "\n"
         elif child.type in ("text", "code_inline"):
@@ -139,7 +142,7 @@ def _plain(inline: Token) -> InlineText:
                 links = [link for link in links if link.start < start]
             text = text[:start] + shown
             links += [Link(start, len(text), address)] if address and shown else []
-    return InlineText(text, tuple(links), tuple(code))
+    return InlineText(text, tuple(links), tuple(code), tuple(stress_ends))
 
 
 def _as_shown(opening_tag: str, before: str, content: str) -> tuple[str, str]:

@@ -21,6 +21,10 @@ _BARE = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"”’)])|(?<=[^\W\d][,;:])|(?<=[%)][,;]))(?<!\b[pv]\.)(?<!\b(?:pp|No|Eq)\.)"
     r"(?<!\b(?:Fig|[Vv]ol)\.)(?<!\s\.)(?P<numbers>[1-9]\d{0,2}(?:[,–-]\d{1,3}){0,50})(?=\s|$)"
 )
+_SPACED = re.compile(
+    r" (?P<numbers>[1-9]\d{0,2})"
+    r"(?=[,;:](?: \D|$)|\s*$| (?:and|or) \D| (?:but|is|are|was|were|has|have|will|which)\b)"
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_RANGE = 50
 _SHORTEST_SENTENCE = 5
@@ -46,12 +50,24 @@ class Style:
             return [mark for mark in _BARE.finditer(text) if not self._is_decimal(text, mark)]
         return [*(_ROUND if self.name == "round" else _SQUARE).finditer(text)]
 
+    def spaced_marks(self, text: str, stress_ends: Collection[int]) -> Iterator[re.Match[str]]:
+        """Find the bare marks within a sentence, which follow a space: `a "plateau" 4, and`.
+
+        A figure that is taken for a mark goes unchecked. So one counts only where a phrase has visibly
+        ended before it, and no noun or unit follows.
+        """
+        for mark in _SPACED.finditer(text) if self.name == "bare" else ():
+            at = mark.start()
+            is_closed = text.endswith((")", '"', "”", "et al."), 0, at)
+            if mark["numbers"] in self.listed and (is_closed or (at in stress_ends and text[at - 1] != ":")):
+                yield mark
+
     def _is_decimal(self, text: str, mark: re.Match[str]) -> bool:
         """Whether `4.1` is one figure. It is a figure and a mark only where a sentence must end."""
         before = text[max(0, mark.start() - 200) : mark.start() - 1]
         if not before[-1:].isdigit():
             return False
-        if any(number not in self.listed for number in numbers_in(mark["numbers"])):
+        if before.isdecimal() or any(number not in self.listed for number in numbers_in(mark["numbers"])):
             return True
         if not (following := text[mark.end() : mark.end() + 40].split()):
             return len(before.split()) < _SHORTEST_SENTENCE

@@ -192,7 +192,8 @@ class _Page:
         if name in words.CITATIONS or name in words.REFERENCES:
             return "[cited]" if name in words.CITATIONS else "[reference]"
         if name == "url":
-            return element("a", escape(typed[-1]), href=typed[-1])
+            address = typed[-1].replace("\\", "")
+            return element("a", escape(address), href=address)
         *others, last = [self.html([each]) for each in arguments]
         if name in words.HEADINGS:
             return f"{self.footnotes()}<p></p>{heading(words.HEADINGS.index(name), last)}<p>"
