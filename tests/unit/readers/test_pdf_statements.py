@@ -1,6 +1,6 @@
 import pytest
 
-from tests.unit.readers.samples import located, pdf, put, read, texts
+from tests.unit.readers.samples import located, pdf, put, read
 
 EDGES = (330, 410, 490, 570)
 
@@ -107,11 +107,12 @@ def test_a_header_with_other_years_starts_another_table():
     )
 
 
-def test_figures_under_no_header_stay_unlabelled_and_a_warning_names_the_page():
-    data = pdf(line(700, "Rent", "1", "2") + line(686, "Fuel", "3", "4"))
-    assert texts("a.pdf", data) == ["Rent | 1 | 2", "Fuel | 3 | 4"]
-    (warning,) = read("a.pdf", data).warnings
-    assert "no header" in warning and "page 1" in warning
+def test_figures_under_no_header_are_kept_as_printed_and_a_warning_names_the_page():
+    document = read("a.pdf", pdf(line(700, "Rent", "1", "2") + line(686, "Fuel", "3", "4")))
+    assert document.text.split() == ["Rent", "1", "2", "Fuel", "3", "4"]
+    assert not document.tables
+    (warning,) = document.warnings
+    assert "kept as printed text (page 1)" in warning
 
 
 def test_an_item_reaches_over_pages_and_a_bold_line_does_not():

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, zip_longest
-from typing import Any
+from itertools import filterfalse, pairwise, zip_longest
+from typing import Any, TypeGuard
 
 import pypdfium2  # type: ignore[import-untyped]
 
@@ -17,7 +17,7 @@ from copydesk.readers.files import InputFile, Unreadable
 from copydesk.readers.headings import with_headings
 from copydesk.readers.metadata import date_of, styled_title, title_of
 from copydesk.readers.passages import MINOR_LEVEL, Block, assemble, ends_sentence, first_title, one_line
-from copydesk.readers.pdf.columns import Line, columns, without_line_numbers
+from copydesk.readers.pdf.columns import Line, columns, lines_of, without_line_numbers
 from copydesk.readers.pdf.financial_tables import parts_of
 from copydesk.readers.pdf.forms import with_fields
 from copydesk.readers.pdf.margins import with_marks_in_place, without_margin_numbers
@@ -27,9 +27,9 @@ from copydesk.readers.pdf.ruled_cells import with_whole_cells
 from copydesk.readers.pdf.spans import Rules, Span, page_spans
 from copydesk.readers.pdf.tables import Table
 from copydesk.readers.pdf.tiles import with_labelled_tiles
-from copydesk.readers.pdf.unsure import AS_PRINTED, is_unsure, printed_blocks
+from copydesk.readers.pdf.unsure import is_unsure, printed_blocks
 from copydesk.readers.tables.blocks import listed, table_blocks
-from copydesk.readers.tables.context import TextAboveTracker
+from copydesk.readers.tables.context import AS_PRINTED, TextAboveTracker
 from copydesk.readers.text.plain import BULLET, NUMBERED
 
 MAX_PAGES = 5_000
@@ -47,6 +47,8 @@ class _Page:
     number: int
     parts: list[Paragraph | Table] = field(default_factory=list)
     loss: str = ""
+    top_line: str = ""
+    """Its first line, if that stands apart from the text."""
 
 
 def read(original: InputFile) -> Document:
@@ -70,6 +72,7 @@ def read(original: InputFile) -> Document:
     if losses and not any(page.parts for page in pages):
         advice = "Export it again." if losses[0] == _DAMAGED else ocr.advice
         raise Unreadable(f"The PDF is {losses[0]}. {advice}")
+    _drop_running_heads(pages)
     _join_across_breaks(pages)
     blocks = _blocks(pages)
     opening = [block for block in blocks if block.page == blocks[0].page]
@@ -91,7 +94,7 @@ def _page(pdf: Any, number: int, running: set[tuple[str, int]], ocr: OcrReader) 
                 directions, loss = [(seen, Rules())], ""
     except pypdfium2.PdfiumError:
         return _Page(number, loss=_DAMAGED)
-    read = _Page(number, loss=loss)
+    read = _Page(number, loss=loss, top_line=_top_line(directions[0][0]) if directions else "")
     for spans, rules in directions if loss != _GARBLED else []:
         body = without_margin_numbers(
             without_line_numbers(_without_headers_and_footers(spans, number, running))
@@ -158,6 +161,32 @@ def _running_key(span: Span, number: int) -> tuple[str, int]:
     return re.sub(rf"(?i:page) {number}\b|[|·] \d+$", "", span.text), round(span.y)
 
 
+def _top_line(spans: list[Span]) -> str:
+    top, *below = lines_of(spans) or [[]]
+    stands_apart = below and below[0][0].y - top[0].y > 1.8 * top[0].size
+    return " ".join(span.text for span in top) if stands_apart else ""
+
+
+def _drop_running_heads(pages: list[_Page]) -> None:
+    """Drop a line that tops a third of the pages, which would otherwise name their sections and tables.
+
+    Its first appearance may be a real title, and stays if it is bold, large or on the first page.
+    """
+
+    def words(page: _Page) -> str:
+        return re.sub(r"^\d{1,3} | \d{1,3}$", "", page.top_line)
+
+    counts, seen = Counter(map(words, pages)), set[str]()
+    for page in pages:
+        head, first = words(page), page.parts[0] if page.parts else None
+        is_running = len(head) > 12 and counts[head] >= max(3, len(pages) / 3)
+        if is_running and isinstance(first, Paragraph) and first.lines in ([page.top_line], [head]):
+            is_title = head not in seen and (first.is_bold or first.size >= 13 or page.number == 1)
+            if not (is_title or note_in(head) or is_period(head)):
+                del page.parts[0]
+        seen.add(head)
+
+
 def _join_across_breaks(pages: list[_Page]) -> None:
     """Rejoin a sentence that runs into the next column or page, and give a table's rest its header."""
     last: Paragraph | Table | None = None
@@ -174,6 +203,10 @@ def _join_across_breaks(pages: list[_Page]) -> None:
                     last.rows += rest
                     last.printed += part.printed
                     last_page = page.number
+                    continue
+                if kept and isinstance(last, Table) and last is kept[-1] and part.lacks_header:
+                    last.printed += part.printed
+                    last.is_ragged = True
                     continue
             if isinstance(part, Paragraph) and isinstance(last, Paragraph) and last.is_open:
                 if part.lines[0][0].islower() and abs(part.size - last.size) < 0.5:
@@ -201,14 +234,17 @@ def _blocks(pages: list[_Page]) -> list[Block]:
     blocks: list[Block] = []
     surroundings = TextAboveTracker()
     for page in pages:
+        has_captions_below = _has_captions_below(page)
         for part, following in zip_longest(page.parts, page.parts[1:]):
-            if isinstance(part, Table) and is_unsure(part):
-                below = following.text(vocabulary) if isinstance(following, Paragraph) else ""
-                captions = [*surroundings.above(blocks).lines, *filter(_CAPTION.match, [below[:200]])]
-                blocks += printed_blocks(part, captions)
-            elif isinstance(part, Table):
+            if isinstance(part, Table):
+                above = surroundings.above(blocks)
                 caption = blocks[-1].text if blocks and _CAPTION.match(blocks[-1].text) else ""
-                blocks += table_blocks(part.rows, caption, above=surroundings.above(blocks))
+                if has_captions_below:
+                    caption = following.text(vocabulary) if _is_caption(following) else ""
+                    above = replace(above, lines=tuple(filterfalse(_CAPTION.match, above.lines)))
+                rows = [*table_blocks(part.rows, caption, above=above)]
+                lines = [*above.lines, caption[:200]] if has_captions_below else above.lines
+                blocks += printed_blocks(part, lines) if is_unsure(part, rows) else rows
             elif part.last_page:
                 blocks.append(
                     Block("text", part.text(vocabulary), page=f"pages {page.number}-{part.last_page}")
@@ -217,6 +253,20 @@ def _blocks(pages: list[_Page]) -> list[Block]:
                 block = _block(part.text(vocabulary), part.size, body)
                 blocks.append(replace(block, page=f"page {page.number}", is_bold=part.is_bold))
     return blocks
+
+
+def _is_caption(part: Paragraph | Table | None) -> TypeGuard[Paragraph]:
+    """Whether it is a table's caption, and no sentence that starts with `Table 2 lists`."""
+    return isinstance(part, Paragraph) and bool(
+        re.match(rf"{_CAPTION.pattern}\S*(?:$| [^a-z])", part.lines[0])
+    )
+
+
+def _has_captions_below(page: _Page) -> bool:
+    """Whether a caption between two tables is the upper one's, as it is in many papers."""
+    below = sum(isinstance(upper, Table) and _is_caption(lower) for upper, lower in pairwise(page.parts))
+    above = sum(_is_caption(upper) and isinstance(lower, Table) for upper, lower in pairwise(page.parts))
+    return below > above
 
 
 def _block(text: str, size: float, body: int) -> Block:
@@ -230,7 +280,7 @@ def _block(text: str, size: float, body: int) -> Block:
 
 def _unsure_tables(blocks: list[Block]) -> Iterator[str]:
     if pages := [*dict.fromkeys(block.page for block in blocks if block.label == AS_PRINTED)]:
-        yield f"Tables whose cells could not be told apart are kept as printed text ({listed(pages)})."
+        yield f"Tables that may have been misread are kept as printed text ({listed(pages)})."
 
 
 def _warnings(pages: list[_Page], ocr: OcrReader) -> Iterator[str]:

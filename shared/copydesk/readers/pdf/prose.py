@@ -13,6 +13,8 @@ from copydesk.readers.text.plain import BULLET, NUMBERED
 
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LAST_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]+$")
+_OPEN_ADDRESS = re.compile(r"https?://\S*$")
+_REST_OF_ADDRESS = re.compile(r"(?!https?:|and/or)[a-z\d./~][\w.~-]*(?:/\S|\.[a-z]{2})")
 _FIELD = re.compile(r"[A-Z][^:.]{0,30}: \S")
 
 
@@ -28,7 +30,9 @@ class Paragraph:
     def text(self, vocabulary: set[str]) -> str:
         parts = self.lines[:1]
         for above, line in pairwise(self.lines):
-            if not above.endswith(("-", "–")) or above[-2:-1] in ("", " "):
+            if _OPEN_ADDRESS.search(above) and _REST_OF_ADDRESS.match(line):
+                pass  # An address keeps its hyphens, and takes no space.
+            elif not above.endswith(("-", "–")) or above[-2:-1] in ("", " "):
                 parts.append("\n")
             elif above[-1] == "-" and _is_broken_word(above[-40:-1], line, vocabulary):
                 parts[-1] = above[:-1]

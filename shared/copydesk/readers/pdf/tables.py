@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.spans import Extent, Rule, Rules, Span, extent, overlap
-from copydesk.readers.tables.grid import Row, is_number
+from copydesk.readers.tables.grid import Row, figure_columns, is_number
 from copydesk.readers.tables.header import names_periods
 
 
@@ -16,6 +16,15 @@ class Table:
     columns: list[Extent]
     printed: list[tuple[str, Line]]
     """Its lines as they stand, each with its page once that is known."""
+    is_ragged: bool = False
+    """Whether `printed` goes on with lines that fit neither its columns nor a header of their own."""
+
+    @property
+    def lacks_header(self) -> bool:
+        """Whether several of its columns of figures have no name."""
+        header = [row for row in self.rows if row.is_header]
+        named = {at for row in header for at, cell in enumerate(row.cells) if cell}
+        return bool(header or self.rows[0].has_figure) and len(figure_columns(self.rows) - named) > 1
 
     def rest_of(self, earlier: "Table") -> list[Row] | None:
         """The rows with which this table goes on from the one before it, if it does."""

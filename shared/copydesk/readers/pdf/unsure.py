@@ -1,29 +1,81 @@
-"""Tables whose cells could not be told apart. They are kept as text, laid out as on the page."""
+"""Tables that may have been misread. They are kept as text, laid out as on the page."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby, pairwise, permutations
 from statistics import median
 
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS
+from copydesk.contracts.tables import Column, TableRow, plain_row
+from copydesk.quantities.scales import note_in, without_note
 from copydesk.readers.passages import Block
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.tables import Table
-from copydesk.readers.tables.grid import Row, figure_columns, is_number
-
-AS_PRINTED = "table as printed"
-"""Ends the locator of such a table."""
+from copydesk.readers.tables.cells import NO_HEADER
+from copydesk.readers.tables.context import AS_PRINTED
+from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number
+from copydesk.readers.tables.periods import CHANGE
+from copydesk.text import clip
 
 _FIGURE = r"(?!(?:19|20)\d\d\b)[-−–]?[$€£¥]?\d[\d,]*(?:\.\d+)?%?"
 _SEVERAL = re.compile(rf"{_FIGURE}(?: {_FIGURE})+")
 _IN_A_LABEL = re.compile(rf"(?<!\S){_FIGURE}(?<!,)(?: {_FIGURE}(?<!,)){{2,}}(?!\S)")
 _ONE_FIGURE = re.compile(r"\D{0,2}\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
 _BROKEN_WORD = re.compile(r"[a-z]{2}-$")
-_OPENING_CHARS = 500
+_MEASUREMENTS = re.compile(r"\d\.\d+\W+\d+\.\d")
+_ABOVE_CHARS = 300
+_SHORTEST_CLIP = 30
 
 
-def is_unsure(table: Table) -> bool:
-    """Whether a cell holds several figures, or two tables or columns of prose stand side by side."""
+def is_unsure(table: Table, read: Sequence[Block]) -> bool:
+    """Whether a table's cells ran together, or the rows `read` from it leave open what a figure is."""
+    if table.is_ragged or _has_mixed_cells(table) or _has_partial_note(table):
+        return True
+    for own, blocks in groupby(read, key=lambda block: block.table):
+        if own:
+            rows = [block.row or plain_row(own, block.text) for block in blocks]
+            if NO_HEADER in own.doubts or _has_unclear_names(own.columns, rows):
+                return True
+    return False
+
+
+def _has_unclear_names(columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
+    """Whether the headers fail to tell the columns of figures apart, or are themselves a row of figures.
+
+    In print they do tell them apart, so a header has been given to the wrong columns.
+    """
+    percentages: dict[int, Counter[bool]] = defaultdict(Counter)
+    for cell in (cell for row in rows for cell in row.cells if cell.value is not None):
+        percentages[cell.column][cell.unit == "%"] += 1
+    # An amount and its percentage may share a name, and `Change` may follow each pair of years.
+    kinds = [
+        (columns[at], votes[True] > votes[False])
+        for at, votes in percentages.items()
+        if not CHANGE.search(columns[at].name)
+    ]
+    return any(_MEASUREMENTS.search(column.name) for column in columns) or any(
+        (one.name == other.name and kind == other_kind) or _lacks_its_group(one, other)
+        for (one, kind), (other, other_kind) in permutations(kinds, 2)
+    )
+
+
+def _lacks_its_group(one: Column, other: Column) -> bool:
+    """Whether a column is just `Exports`, while another is `North`, `Exports`."""
+    is_shorter = set(one.path) < set(other.path) and one.path[-1:] == other.path[-1:]
+    return is_shorter and one.period == other.period
+
+
+def _has_partial_note(table: Table) -> bool:
+    """Whether a scale note above the headers stands over some columns, and may be meant for all."""
+    header = [row for row in table.rows if row.is_header]
+    notes = [run for run in header[0].values if not without_note(run.text)] if len(header) > 1 else []
+    figures = figure_columns([row for row in table.rows if not row.is_header])
+    return len(notes) == 1 and min(figures, default=notes[0].start) < notes[0].start
+
+
+def _has_mixed_cells(table: Table) -> bool:
+    """Whether a cell holds several figures, or another table, a chart or prose stands beside the table."""
     body = [row for row in table.rows if not row.is_header]
     cells = (cell for row in body for cell in row.cells[1:])
     return (
@@ -31,7 +83,17 @@ def is_unsure(table: Table) -> bool:
         or any(_IN_A_LABEL.search(row.label) for row in body)
         or sum(bool(_BROKEN_WORD.search(cell)) for row in body for cell in row.cells) > 2
         or _has_second_labels(body)
+        or sum(len(row.cells) > 4 and len(row.filled) == 1 and row.has_figure for row in body) > 1
+        or sum(_parts_its_label(line, table.columns[0][1]) for _, line in table.printed) > 1
     )
+
+
+def _parts_its_label(line: Line, labels_end: float) -> bool:
+    """Whether what was read as one label is two columns of words."""
+    words = [
+        span for span in line if span.right < labels_end and len(span.text) > 4 and span.text[0].isalpha()
+    ]
+    return any(right.left - left.right > 1.5 * left.size for left, right in pairwise(words))
 
 
 def _has_second_labels(body: Sequence[Row]) -> bool:
@@ -51,15 +113,39 @@ def printed_blocks(table: Table, above: Sequence[str]) -> Iterator[Block]:
     """The table as text. Each piece starts with the lines above the table and with its header."""
     for page, own in groupby(table.printed, key=lambda pair: pair[0]):
         lines = _laid_out([line for _, line in own])
-        heads = next((at for at, line in enumerate(lines) if any(map(is_number, line.split()[1:]))), 0)
-        heads = min(heads, 4) if sum(map(len, lines[:heads][:4])) < _OPENING_CHARS else 0
-        opening = "\n".join(filter(None, ["\n".join(above)[-_OPENING_CHARS // 2 :], *lines[:heads]]))
+        room = MAX_PASSAGE_CHARS - 2 * max(map(len, lines)) - 4
+        heads = _header_length(lines, table)
+        heads = heads if len("\n".join(lines[:heads])) < room else 0
+        header = "\n".join(lines[:heads])
+        opening = "\n".join(filter(None, [*_nearest(above, min(_ABOVE_CHARS, room - len(header))), header]))
         texts = [opening]
         for line in lines[heads:]:
             if len(texts[-1]) + len(line) >= MAX_PASSAGE_CHARS:
                 texts.append(opening)
             texts[-1] += f"\n{line}"
         yield from (Block("code", text.lstrip("\n"), label=AS_PRINTED, page=page) for text in texts)
+
+
+def _header_length(lines: Sequence[str], table: Table) -> int:
+    """How many lines come before the first that has a row's label and then figures."""
+    labels = {row.label.split()[0] for row in table.rows if row.label and not row.is_header}
+    rows = (
+        at
+        for at, line in enumerate(lines)
+        if (words := line.split())[0] in labels and is_figure(words[-1]) and len(words) > 1
+    )
+    figures = (at for at, line in enumerate(lines) if any(map(is_number, re.split("  +", line)[1:])))
+    return next(chain(rows, figures), 0)
+
+
+def _nearest(above: Sequence[str], room: int) -> list[str]:
+    """The lines above a table that fit. A scale note comes first, then the nearest."""
+    kept = {}
+    for at in sorted(range(len(above)), key=lambda at: (not note_in(above[at]), -at)):
+        if room > _SHORTEST_CLIP:
+            kept[at] = clip(above[at], room - 1)
+            room -= len(kept[at]) + 1
+    return [kept[at] for at in sorted(kept)]
 
 
 def _laid_out(lines: Sequence[Line]) -> list[str]:
@@ -73,4 +159,9 @@ def _laid_out(lines: Sequence[Line]) -> list[str]:
         for span in line:
             text = (f"{text}  " if text else "").ljust(round((span.left - margin) / width)) + span.text
         texts.append(text)
-    return texts
+    # A gap that runs down the whole table is narrowed, to leave room for the header in each piece.
+    filled = {at for text in texts for at, character in enumerate(text) if character != " "}
+    return [
+        "".join(character for at, character in enumerate(text) if filled & {at - 2, at - 1, at})
+        for text in texts
+    ]

@@ -12,6 +12,9 @@ from copydesk.readers.tables.grid import LABEL_CHARS
 from copydesk.readers.tables.header import Layout
 from copydesk.text import clip, sentences
 
+AS_PRINTED = "table as printed"
+"""Ends the locator of a table that is kept as text."""
+
 _INTRODUCES = re.compile(r":$|\b(?:follow(?:s|ing)|below|tables?)\b", re.I)
 _ASIDE = re.compile(
     r"\(\w\)|\[\w+\]|[*†_]|[\d\W]+$|.*(?:\| ?\d+|table of contents)$|.{0,60}\bform 10-[KQ]\W*\d*$"
@@ -48,12 +51,20 @@ class TextAboveTracker:
         self._above = TextAbove()
         self._headings: tuple[str, ...] = ()
         self._signed = ""
+        self._page = ""
+        self._from_earlier_pages: tuple[str, ...] = ()
 
     def above(self, blocks: Sequence[Block]) -> TextAbove:
         """What stands above a table that comes after these blocks."""
         for block in blocks[self._seen :]:
+            if block.page != self._page:
+                self._turn_to(block.page)
             if block.kind == "row":
                 self._pass(block.table)
+            elif block.label == AS_PRINTED:
+                notes = filter(None, map(note_in, re.split(r"\n|  +", block.text)))
+                earlier = next((size_note(note.scale, note.currency) for note in notes), self._above.earlier)
+                self._above = replace(self._above, lines=(), earlier=earlier, previous=None)
             elif (
                 block.text
                 and block.kind != "code"
@@ -65,6 +76,13 @@ class TextAboveTracker:
                         self._take(line, is_heading=block.kind == "heading")
         self._seen = len(blocks)
         return self._above
+
+    def _turn_to(self, page: str) -> None:
+        """Forget the lines from before the page that has just ended, such as a cover's date."""
+        lines = tuple(
+            line for line in self._above.lines if line not in self._from_earlier_pages or note_in(line)
+        )
+        self._above, self._page, self._from_earlier_pages = replace(self._above, lines=lines), page, lines
 
     def _pass(self, table: Table | None) -> None:
         above = self._above
@@ -78,6 +96,7 @@ class TextAboveTracker:
 
     def _take(self, line: str, *, is_heading: bool) -> None:
         above = replace(self._above, previous=None)
+        self._from_earlier_pages = tuple(each for each in self._from_earlier_pages if each != line)
         is_caption = len(line) <= _CAPTION_CHARS and not (ends_sentence(line) and len(line.split()) > 6)
         if _FOR_ALL_TABLES.search(line) and note_in(line):
             above = replace(above, standing=next(filter(note_in, sentences(line)), line))
@@ -99,10 +118,14 @@ class TextAboveTracker:
             return
         own = sentences(line[-1500:])
         leads = [each for each in own if _INTRODUCES.search(each)] or list(filter(note_in, own[-1:]))
+        # A statistical table's headnote opens with its scale: `[In thousands. Covers all ports.]`
+        headnote = [clip(own[0], LABEL_CHARS)] if own and own[0][0] in "([" and note_in(own[0][:40]) else []
         # A remark may stand between a table and the sentence that announced it.
         kept = [each for each in above.lines[-1:] if not leads and each.endswith(":")]
         has_more = not leads and any(map(_SEVERAL.search, self._headings))
-        self._above = replace(above, lines=(*kept, *leads[-2:]), earlier=above.earlier if has_more else "")
+        self._above = replace(
+            above, lines=(*kept, *headnote, *leads[-2:]), earlier=above.earlier if has_more else ""
+        )
 
 
 _NO_TITLE = re.compile(
@@ -117,6 +140,7 @@ _TITLE_WORDS = 16
 _FIELD = re.compile(r"(?!table|figure|exhibit|period|as of|(?:fiscal )?year)[a-z][a-z .#]{1,24}: \S", re.I)
 _EXCEPTION = re.compile(r"\(?except\b", re.I)
 _MADE_ON = re.compile(r"^\W*(?:last )?(?:exported|generated|printed|updated|created|saved|date\b)|©", re.I)
+_CITED_YEAR = re.compile(r"\bet al\.,? \(?\d{4}")
 _NO_MORE_YEARS = re.compile(r"\b(?:thereafter|and (?:beyond|after|later)|after \d{4}|later years)\b", re.I)
 
 
@@ -159,7 +183,11 @@ def context_of(layout: Layout, caption: str, above: TextAbove) -> TableContext:
     sentence = next((each for each in reversed(above.lines) if not _is_caption(each)), "")
     dated = [corner for corner in plain_corners if is_period(corner)]
     stems = [" ".join(dated), *(stem_in(without_note(each)) for each in nearest_first)]
-    dating = [each for each in nearest_first if not (_MADE_ON.search(each) or _FIELD.match(each))]
+    dating = [
+        _CITED_YEAR.sub("", each)
+        for each in nearest_first
+        if not (_MADE_ON.search(each) or _FIELD.match(each))
+    ]
     return TableContext(
         title=clip(locate(*captions) or without_note(sentence).rstrip(":") or above.name, LABEL_CHARS),
         caption=clip(locate(*captions), LABEL_CHARS),

@@ -23,7 +23,12 @@ _OPENING = re.compile(
     re.I,
 )
 _DUE = re.compile(r"\b(?:matur|due\b|expir)", re.I)
-_CHANGE = re.compile(r"\b(?:change|increase|decrease|variance|growth|vs|versus)\b", re.I)
+CHANGE = re.compile(r"\b(?:change|increase|decrease|variance|growth|vs|versus)\b", re.I)
+_ANOTHER_PERIOD = re.compile(
+    r"\b(?:(?:prior|previous|preceding|last|next) (?:year|period|quarter|month|week)"
+    r"|(?:year|month|week) ago)\b",
+    re.I,
+)
 
 
 def dated_columns(paths: Sequence[tuple[str, ...]], context: TableContext) -> list[Period | None]:
@@ -86,6 +91,13 @@ def _own(path: tuple[str, ...], context: TableContext) -> Period | None:
     return _completed(firm[0] if firm else found[0][0], context) if found else None
 
 
+def _is_of_other_periods(path: tuple[str, ...]) -> bool:
+    """Whether a column compares two years, or is for one such as `Prior year`."""
+    if comparing := [*filter(CHANGE.search, path)]:
+        return len(years_in(" ".join(comparing))) > 1
+    return _ANOTHER_PERIOD.search(" ".join(path)) is not None
+
+
 def cell_period(
     label: str, of_row: Period | None, of_column: Period | None, path: tuple[str, ...]
 ) -> Period | None:
@@ -95,7 +107,7 @@ def cell_period(
         period = of_column  # The row's date names it, as a bond's due date does.
     elif of_row and of_column and not (of_row.end and years_in(label)):
         period = of_column if of_row.year == of_column.year else None
-    elif of_row and not of_column and len(years_in(" ".join(filter(_CHANGE.search, path)))) > 1:
+    elif of_row and not of_column and _is_of_other_periods(path):
         period = None
     else:
         period = of_row or of_column
