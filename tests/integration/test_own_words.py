@@ -18,6 +18,15 @@ DEMO = {
     "sources": [{"collection": "vendors"}],
     "engine": "extractive",
 }
+SEATS = (
+    "# Larkspur pricing\n\n| Plan | Price | Seats |\n|---|---|---|\n| Team | $41 | 5 |\n| Pro | $98 | 20 |"
+)
+TABLED = {
+    **DEMO,
+    "subjects": ["Larkspur", "Ottermill"],
+    "dimensions": ["seats"],
+    "sources": [{"name": "larkspur.md", "text": SEATS}],
+}
 FALSE = "Larkspur never loses a job."
 
 
@@ -134,6 +143,37 @@ async def test_every_published_format_says_which_words_no_source_backs(research,
     text = " ".join(read(files.file_name(form), files.render(after.report, form, publish=True)).text.split())
     assert "Team is free of charge. (reviewer's statement, not from a source)" in text
     assert text.count("reviewer's") == 1
+
+
+@pytest.mark.parametrize("fields", [TABLED, {"pipeline": "general"}], ids=["no judge", "judge"])
+async def test_an_edited_title_heading_caption_or_cell_is_marked_in_every_published_format(
+    research, edit, client, settle, fields
+):
+    run = after = await research(fields)
+    prose = {
+        (block.kind, block.level): claim
+        for block in run.report.blocks
+        for claim in block.claims
+        if run.report.claim[claim].kind == "prose"
+    }
+    wordings = dict(
+        zip(prose.values(), (f"Vendor {letter} is bankrupt" for letter in "BCDEFGH"), strict=False)
+    )
+    assert ("heading", 1) in prose and (fields is not TABLED or {("caption", 0), ("table", 0)} <= set(prose))
+
+    for claim, text in wordings.items():
+        after = await edit(after, claim, text)
+    while after.report.review:
+        await client.send(run.id, Decide(item=after.report.review[0].id, action="accept"))
+        after = await settle(run.id)
+
+    assert all(after.report.claim[each].reviewers_word for each in wordings)
+    for form in ("md", "html", "pdf", "docx"):
+        text = " ".join(
+            read(files.file_name(form), files.render(after.report, form, publish=True)).text.split()
+        )
+        for said in wordings.values():
+            assert f"{said} (reviewer's statement, not from a source)" in text, form
 
 
 async def test_a_figure_under_an_edited_label_is_the_reviewers_and_its_table_can_be_removed(

@@ -135,7 +135,7 @@ class Page:
     def contents(self) -> list[tuple[Block, str]]:
         """The headings to list, each with its words."""
         headings = [block for block in self.blocks if block.kind == "heading" and block.level <= 3]
-        return [(block, block.lines[0][0].text) for block in headings] if len(headings) > 3 else []
+        return [(block, _entry(block.lines[0])) for block in headings] if len(headings) > 3 else []
 
     @property
     def printed_contents(self) -> list[tuple[Block, str]]:
@@ -153,6 +153,11 @@ class Page:
 
     def rtl(self, *lines: Line) -> bool:
         return self.labels.runs_right_to_left(words(span for each in lines for span in each))
+
+
+def _entry(heading: Line) -> str:
+    """A heading as the contents list it: with a note on whose words they are, but no reference or flag."""
+    return words(line(*(span for span in heading if span.style not in ("cite", "flag"))))
 
 
 def plain(text: str) -> str:

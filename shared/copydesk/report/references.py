@@ -246,7 +246,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         all_facts = all(
             claim.kind in ("fact", "prose") and not claim.reviewers_word for run in runs for claim in run
         )
-        if before and before.kind == "caption" and block.columns and len(alike) == 1 and all_facts:
+        captioned = before and before.kind == "caption" and not report.claim[before.claims[0]].reviewers_word
+        if before and captioned and block.columns and len(alike) == 1 and all_facts:
             # A whole table from one place is marked on its caption.
             caption = [*next(filter(None, marks.values())), *found.get(before.claims[0], ())]
             found[before.claims[0]] = list(dict.fromkeys(caption))[:_MOST_MARKS]

@@ -89,7 +89,9 @@ class ClaimStatuses:
 
     def unsourced(self, claim_id: str) -> bool:
         """Whether a person accepted the claim and no check has found that its sources agree."""
-        if claim_id not in self._review.accepted_by or self.ruling(claim_id):
+        # Prose passes the rules whatever it says. Only a judge finds that it asserts nothing.
+        can_be_checked = self._state.engine.judges or self.claims[claim_id].kind != "prose"
+        if claim_id not in self._review.accepted_by or (can_be_checked and self.ruling(claim_id)):
             return False
         # A disputed claim is true to its own source.
         faults = self.faults(claim_id)
@@ -100,16 +102,12 @@ class ClaimStatuses:
     def rests_on_a_person(self, claim_id: str) -> bool:
         """Whether a reader has only a person's word for the claim, or for the words that it repeats."""
         claim = self.claims[claim_id]
-        if claim.kind in ("judgement", "assumption") or not any(map(str.isalnum, claim.text)):
+        if claim.kind == "assumption" or not any(map(str.isalnum, claim.text)):
             return False
         if self._has_unjudged_label(claim_id):
             return True
         if self.status(claim_id) != "accepted":
             return False
-        if claim.kind == "prose":
-            # A heading or a label asserts nothing by itself.
-            is_running_text = self._state.contexts()[claim_id].block in ("paragraph", "list", "caption")
-            return is_running_text and claim_id in self._review.human_written and self.unsourced(claim_id)
         return any(map(self.unsourced, (claim_id, *self.supporting(claim_id))))
 
     def _has_unjudged_label(self, claim_id: str) -> bool:
