@@ -306,12 +306,39 @@ def test_a_second_choice_of_files_adds_to_the_first_and_a_closed_sections_mistak
     page.get_by_role("button", name="Start the research").click()
     expect(page.locator("[name=words]")).to_be_focused()
     page.locator("[name=words]").fill("")
+    page.locator("[name=language]").fill("Gibberish")
+    page.get_by_text("Length, audience").click()
+    page.get_by_role("button", name="Start the research").click()
+    expect(page.get_by_role("alert")).to_contain_text("Gibberish")
+    expect(page.locator("[name=language]")).to_be_visible()
+    page.locator("[name=language]").fill("")
     page.get_by_role("button", name="Start the research").click()
 
     page.wait_for_url("**/runs/*")
     rested(http, run_id := page.url.rpartition("/")[2])
     sources = http.get(f"/api/runs/{run_id}/report").json()["sources"]
     assert [source["uri"] for source in sources] == [OLD["name"], NEW["name"]]
+
+
+def test_removing_a_table_still_removes_all_of_it_when_it_must_be_confirmed_again(http):
+    rows = "| Plan | Price |\n|---|---|\n| Team | $41 |\n| Solo | $9 |"
+    run_id = finish(
+        http, question="What is the price of Team and Solo?", sources=[{"name": "a.md", "text": rows}]
+    )
+    report = http.get(f"/api/runs/{run_id}/report").json()
+    [cell] = [claim["id"] for claim in report["claims"] if claim["text"] == "Team"]
+    seen = {"claim": cell, "draft": report["drafts"]["p1"]}
+    http.post(
+        f"/api/runs/{run_id}/review", json={**seen, "action": "edit", "text": "Crew"}
+    ).raise_for_status()
+    rested(http, run_id)
+
+    held = http.post(f"/runs/{run_id}/decide", data={**seen, "action": "drop", "whole": "true"})
+    again = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', held.text))
+    http.post(f"/runs/{run_id}/decide", data=again)
+
+    assert held.status_code == 409
+    assert not any(block["columns"] for block in http.get(f"/api/runs/{run_id}/report").json()["blocks"])
 
 
 def test_plan_edits_outlast_another_tab_and_a_stale_resume_approves_nothing(page, http):

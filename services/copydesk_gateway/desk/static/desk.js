@@ -152,7 +152,7 @@ function restorePlan(form) {
     if (row && !form.elements[name]) addRow(row);
     const field = form.elements[name];
     if (!field) continue;
-    if (field.type !== "checkbox" && value !== field.defaultValue) field.closest("details")?.setAttribute("open", "");
+    if (field.type !== "checkbox" && value !== field.defaultValue) reveal(field);
     Object.assign(field, { value, checked });
   }
 }
@@ -160,7 +160,11 @@ function restorePlan(form) {
 // Forms
 
 // A browser cannot show what is wrong with a field that is out of sight.
-document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+document.addEventListener("invalid", ({ target }) => reveal(target), true);
+
+function reveal(field) {
+  field.closest("details")?.setAttribute("open", "");
+}
 
 // A picker forgets its files when it is used again, so each choice is added to the earlier ones.
 const picked = new WeakMap();
@@ -217,6 +221,7 @@ async function post(form) {
   if (answer.headers.get("content-type").startsWith("text/html")) return heldBack(form, await answer.text());
   const { detail, rules } = await answer.json();
   if (rules) offerOverride(form, rules);
+  if (answer.status === 422) all("details :is(input, textarea)", form).filter(({ value }) => value).forEach(reveal);
   return problem(detail);
 }
 
