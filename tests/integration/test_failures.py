@@ -118,24 +118,31 @@ def refusing(monkeypatch, tmp_path):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
+        for name in [name for name in os.environ if name.startswith(("AWS_", "GOOGLE_", "GCE_"))]:
             monkeypatch.delenv(name)
-        for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "AWS_ENDPOINT_URL", "HTTPS_PROXY"):
+        apis = ("ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL")
+        for name in (*apis, "AWS_ENDPOINT_URL", "HTTPS_PROXY", "GCE_METADATA_HOST"):
             monkeypatch.setenv(name, f"http://127.0.0.1:{server.server_port}")
         for name, value in {
             "HOME": tmp_path,
             "AWS_EC2_METADATA_DISABLED": "true",
             "AWS_REGION": "us-east-1",
+            "METADATA_SERVER_DETECTION": "none",
+            "ANTHROPIC_VERTEX_PROJECT_ID": "copydesk-test",
+            "CLOUD_ML_REGION": "global",
         }.items():
             monkeypatch.setenv(name, str(value))
         yield posted
         server.shutdown()
 
 
-async def test_missing_cloud_credentials_cost_nothing_and_name_that_cloud(monkeypatch, refusing):
-    monkeypatch.setenv("CLAUDE_CODE_USE_BEDROCK", "1")
+@pytest.mark.parametrize(("cloud", "owner"), [("BEDROCK", "AWS"), ("VERTEX", "Google Cloud")])
+async def test_missing_cloud_credentials_cost_nothing_and_name_that_cloud(
+    monkeypatch, refusing, cloud, owner
+):
+    monkeypatch.setenv(f"CLAUDE_CODE_USE_{cloud}", "1")
 
-    with pytest.raises(RequestFailed, match="Check the AWS credentials") as failure:
+    with pytest.raises(RequestFailed, match=f"Check the {owner} credentials") as failure:
         await ClaudeModel().send(ASKED)
 
     assert (failure.value.failure.kind, failure.value.usage, refusing) == ("setup", Usage(), [])
