@@ -1,6 +1,7 @@
 """Dead letters, deletion, and backup and restore, through the real command."""
 
 import asyncio
+import io
 import json
 import threading
 import zipfile
@@ -16,7 +17,7 @@ from copydesk.contracts.commands import Cancel
 from copydesk.contracts.request import ResearchRequest
 from copydesk.contracts.tasks import DeadLetter
 from copydesk_budget.ledger import Ledger
-from copydesk_cli.storage import backups, deletion, store
+from copydesk_cli.storage import backups, deletion, erasure, store
 from tests.fake_api import Status
 from tests.in_process import whole_stack
 from tests.workspace import Workspace, until
@@ -172,6 +173,58 @@ async def test_a_reused_id_inherits_no_folder(stack, client):
 
     assert stack.run("refresh", "weekly", "--id", "weekly-2").returncode == 0
     assert [source.uri for source in (await client.report("weekly-2")).sources] == ["globex.md"]
+
+
+async def test_a_runs_answers_go_with_it_since_they_hold_its_sources(stack, client):
+    await finish(client, request("asked", {"name": "a.md", "text": "The Team plan costs $41 in Numbatia."}))
+    for earlier, answer in (("asked", "answer"), ("answer", "further")):
+        assert stack.run("ask", earlier, "What does the Team plan cost?", "--id", answer).returncode == 0
+
+    deleted = stack.run("delete", "asked", "--now")
+
+    assert sorted(deleted.stdout.splitlines()) == ["answer: deleted", "asked: deleted", "further: deleted"]
+    assert holding(stack, b"Numbatia") == [] and "Not erased" not in deleted.stderr
+
+
+async def test_a_cache_that_was_not_cleared_fails_the_deletion(stack, client, monkeypatch):
+    async def answer(ping):
+        await ping.respond(b"ready")
+
+    await finish(client, request("cached"))
+    monkeypatch.setattr(erasure, "_CLEARING_S", 1)
+    # A librarian that is up, and never confirms.
+    deaf = await client.bus.client.subscribe(subjects.ping("librarian"), cb=answer)
+    await client.bus.client.flush()
+
+    deleted = await asyncio.to_thread(stack.invoke, "delete", "cached", "--now")
+
+    await deaf.unsubscribe()
+    assert deleted.returncode == 1 and "Not erased yet: the cache of 1 librarian" in deleted.stderr
+
+
+async def test_a_deletion_says_so_when_queued_work_keeps_it_from_erasing_a_file(stack, client):
+    waiting = await client.bus.js.publish("copydesk.tasks.nobody", b"{}")
+    await finish(client, request("beside-work", {"name": "a.md", "text": f"{PRICES} So says Dunnartia."}))
+
+    busy = stack.run("delete", "beside-work", "--now")
+    await erasure.erase_one(client.bus, subjects.TASKS_STREAM, waiting.seq)
+    idle = stack.run("delete", "--older-than", 36500)
+
+    assert "Not erased yet" in busy.stderr and "Not erased" not in idle.stderr
+    assert holding(stack, b"Dunnartia") == []
+
+
+async def test_a_backup_that_a_deletion_overlaps_is_refused(stack, client):
+    class Interrupted(io.BytesIO):
+        def write(self, data):
+            if not self.getvalue():
+                assert stack.run("delete", "halved", "--now").returncode == 0
+            return super().write(data)
+
+    await finish(client, request("halved"))
+
+    with pytest.raises(BadInput, match="being deleted"):
+        await backups.save(client.bus, Interrupted())
 
 
 async def test_a_blob_that_only_a_spilled_message_or_a_dead_letter_names_is_kept(client):

@@ -2,6 +2,8 @@
 
 import asyncio
 import sys
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
@@ -10,6 +12,7 @@ import typer
 from copydesk.bus.connection import Bus
 from copydesk.client import BadInput, NoSuchRun
 from copydesk.contracts.base import is_name
+from copydesk.contracts.view import RunView
 from copydesk.text import clip, counted
 from copydesk_cli.console.terminal import command, load_settings, megabytes, say, show, table, tell
 from copydesk_cli.inputs import origins
@@ -49,10 +52,13 @@ async def delete(
             await stack.restart_server()
         bus = store.failing_fast(stack.client.bus)
         recent = datetime.now(UTC) - _RECENTLY if not now and await stack.services_up() else None
+        answers = _answers(await stack.client.runs())
         if older_than is None:
-            chosen = [await _named(bus, each, recent) for each in dict.fromkeys(run_ids or ())]
+            named = (each for run_id in run_ids or () for each in (*answers[run_id], run_id))
+            chosen = [await _named(bus, each, recent) for each in dict.fromkeys(named)]
         else:
             chosen = await _old(bus, older_than, recent, unfinished=unfinished)
+        chosen = _without_the_answered(chosen, answers)
         if dry_run or (chosen and older_than is not None and not yes):
             show(table(("Run", "Status", "Last active", "Question"), map(_row, chosen)))
             if dry_run or not await _confirmed(len(chosen)):
@@ -67,6 +73,7 @@ async def delete(
                 tell(f"{run.run_id}: kept, since it has just changed", "yellow")
             else:
                 deleted.add(run.run_id)
+        deleted = {run_id for run_id in deleted if deleted.issuperset(answers[run_id])}
         await deletion.dequeue(bus, deleted)
         for run_id in (run.run_id for run in chosen if run.run_id in deleted):
             # A worker may have taken a task just before it was dequeued.
@@ -74,8 +81,7 @@ async def delete(
             released |= await deletion.blobs_of(bus, run_id)
             await deletion.delete_run(bus, run_id)
             origins.forget(settings.data_dir, run_id)
-        for queue in deletion.QUEUES:
-            await erasure.drop_handled(bus, queue)
+        emptied = [await erasure.drop_handled(bus, queue) for queue in deletion.QUEUES]
         released |= await deletion.delete_letters(bus, deleted)
         swept = await deletion.sweep(bus, released, deleted)
         others = [
@@ -99,9 +105,37 @@ async def delete(
             f"Kept {counted(swept.awaited, 'file')} that someone has uploaded again in the last day.",
             "yellow",
         )
+    if not all(emptied):
+        tell(
+            "Not erased yet: handled messages that share the server's files with work under way. "
+            "The next `delete` on an idle stack erases them, even `--older-than 36500`.",
+            "yellow",
+        )
     if late:
         tell(f"Not erased yet: the cache of {counted(late, 'librarian')}, which did not answer.", "red")
     return int(bool(late) or (older_than is None and len(deleted) < len(chosen)))
+
+
+def _answers(views: list[RunView]) -> defaultdict[str, list[str]]:
+    """Map each run to the answers that were asked of it, or of those. Each holds all of the run's sources."""
+    follows = {view.run_id: view.follows for view in views}
+    found = defaultdict[str, list[str]](list)
+    for answer, earlier in follows.items():
+        while earlier and answer not in found[earlier]:
+            found[earlier].append(answer)
+            earlier = follows.get(earlier)
+    return found
+
+
+def _without_the_answered(chosen: list[StoredRun], answers: Mapping[str, list[str]]) -> list[StoredRun]:
+    """Leave out the runs with an answer that stays, which the next run of that id would inherit."""
+    going, free = {run.run_id for run in chosen}, []
+    for run in chosen:
+        if staying := [each for each in answers[run.run_id] if each not in going]:
+            tell(f"Kept: {run.run_id}, as long as its answer {staying[0]} is.", "yellow")
+        else:
+            free.append(run)
+    return free
 
 
 async def _named(bus: Bus, run_id: str, recent: datetime | None) -> StoredRun:

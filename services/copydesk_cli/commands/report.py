@@ -93,7 +93,7 @@ def _tell_of_private(made: Report) -> None:
     if private := private_sources(made):
         tell(
             f"Warning: the report cites {counted(len(private), 'private source')}. Readers get "
-            "titles, locators and what the report says, but no link or passage. May you publish that?",
+            "titles, locators and what the report says or quotes, but no link or passage.",
             "yellow",
         )
     for source in private:

@@ -21,6 +21,7 @@ from copydesk.client.tokens import Tokens
 from copydesk.contracts.base import Message
 from copydesk.contracts.commands import Pause
 from copydesk.contracts.events import TaggedEvent
+from copydesk.contracts.library import Deleted
 from copydesk.contracts.people import Grant
 from copydesk.contracts.view import RunView
 from copydesk.runs.log import replay
@@ -48,7 +49,9 @@ class Manifest(Message):
 
 
 async def save(bus: Bus, file: IO[bytes]) -> Manifest:
+    """Write a backup. Raises `BadInput` if a deletion overlapped it, and may have left a run in part."""
     taken_at, saved = datetime.now(UTC), {}
+    logged, last_deletion = await _deletable(bus)
     with zipfile.ZipFile(file, "w") as archive:
         for stream in _SAVED:
             with archive.open(stream, "w", force_zip64=True) as entry:
@@ -56,7 +59,16 @@ async def save(bus: Bus, file: IO[bytes]) -> Manifest:
         runs, tokens = saved[store.RUNS]["state"]["messages"], tuple(await Tokens(bus).all())
         manifest = Manifest(taken_at=taken_at, runs=runs, streams=saved, listed=_LISTED, tokens=tokens)
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
+    still_logged, deletion = await _deletable(bus)
+    if deletion != last_deletion or not logged <= still_logged:
+        raise BadInput("Nothing was saved, since runs were being deleted. Try again when that has ended.")
     return manifest
+
+
+async def _deletable(bus: Bus) -> tuple[set[str], int]:
+    """The runs that have a log, and the revision that every deletion raises as it ends."""
+    revision, _ = await bus.get(subjects.WORK_BUCKET, subjects.LAST_DELETION, Deleted)
+    return set(await store.logged_runs(bus)), revision
 
 
 async def _snapshot(bus: Bus, stream: str, entry: IO[bytes]) -> dict[str, Any]:

@@ -40,12 +40,16 @@ async def erase_one(bus: Bus, stream: str, sequence: int) -> None:
         raise
 
 
-async def drop_handled(bus: Bus, stream: str) -> None:
-    """Drop a work queue's files up to its oldest message, since they still hold what has been handled."""
+async def drop_handled(bus: Bus, stream: str) -> bool:
+    """Drop a work queue's files up to its oldest message, since they still hold what has been handled.
+
+    Returns whether that was all of them.
+    """
     state = (await store.api(bus, f"STREAM.INFO.{stream}"))["state"]
     oldest = state["first_seq"] if state["messages"] else state["last_seq"] + 1
     if oldest > 1:
         await store.api(bus, f"STREAM.PURGE.{stream}", {"seq": oldest})
+    return not state["messages"]
 
 
 async def drop_replaced(bus: Bus, stream: str, busy_runs: Collection[str]) -> None:
