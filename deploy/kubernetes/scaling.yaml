@@ -1,4 +1,4 @@
-# Checkers follow the longest of their queues. Add a trigger for each checker domain of your own.
+# Checkers follow the longest of their queues. Add two triggers for each checker domain of your own.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
@@ -50,4 +50,36 @@ spec:
         account: COPYDESK
         stream: COPYDESK_TASKS
         consumer: checker-style
+        lagThreshold: "4"
+    - type: nats-jetstream
+      name: urgent-facts
+      metadata:
+        natsServerMonitoringEndpoint: nats.copydesk.svc:8222
+        account: COPYDESK
+        stream: COPYDESK_TASKS
+        consumer: urgent-checker-facts
+        lagThreshold: "4"
+    - type: nats-jetstream
+      name: urgent-grammar
+      metadata:
+        natsServerMonitoringEndpoint: nats.copydesk.svc:8222
+        account: COPYDESK
+        stream: COPYDESK_TASKS
+        consumer: urgent-checker-grammar
+        lagThreshold: "4"
+    - type: nats-jetstream
+      name: urgent-seo
+      metadata:
+        natsServerMonitoringEndpoint: nats.copydesk.svc:8222
+        account: COPYDESK
+        stream: COPYDESK_TASKS
+        consumer: urgent-checker-seo
+        lagThreshold: "4"
+    - type: nats-jetstream
+      name: urgent-style
+      metadata:
+        natsServerMonitoringEndpoint: nats.copydesk.svc:8222
+        account: COPYDESK
+        stream: COPYDESK_TASKS
+        consumer: urgent-checker-style
         lagThreshold: "4"

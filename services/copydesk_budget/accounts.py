@@ -11,6 +11,8 @@ from copydesk.contracts.budget import ZERO, CostLine, CostStatement, Hold, Ledge
 
 _DAYS_KEPT = 3
 _CLOSED_KEPT = 1_000
+_SPARE_FROM = 4
+"""Of fewer places, one would be too many to leave idle."""
 
 
 class Totals(Message):
@@ -86,12 +88,22 @@ def admit(hold: Hold, totals: Totals, statement: CostStatement, limits: Limits) 
     if totals.throttled_until and hold.at < totals.throttled_until:
         return Reservation(outcome="wait", reason="the provider is limiting the rate")
     if (
-        len(totals.open) >= limits.open_holds
+        not _has_room(hold, [*totals.open.values()], limits.open_holds)
         or statement.spent_usd + statement.held_usd + hold.usd > limits.run_usd
         or spent_today + held_today + hold.usd > limits.day_usd
     ):
         return Reservation(outcome="wait", reason="other requests have yet to settle")
     return Reservation(outcome="granted")
+
+
+def _has_room(hold: Hold, held: list[Hold], most: int) -> bool:
+    """Whether one more request may be in flight.
+
+    Other runs leave a place free for an urgent one, and half of the places while one is at work.
+    """
+    others = sum(not each.urgent for each in held)
+    share = (most + 1) // 2 if others < len(held) else most - (most >= _SPARE_FROM)
+    return len(held) < most and (hold.urgent or others < share)
 
 
 def _with_line(lines: tuple[CostLine, ...], entry: LedgerEntry) -> tuple[CostLine, ...]:

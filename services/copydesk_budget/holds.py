@@ -63,7 +63,8 @@ class Holds:
                 view.budget_usd if view else ZERO, settings.daily_budget_usd, settings.max_open_holds
             )
             deadline = now + timedelta(seconds=request.lifetime_s)
-            hold = Hold(id=request.hold_id, spender=who, usd=usd, at=now, deadline=deadline)
+            urgent = bool(view and view.urgent)
+            hold = Hold(id=request.hold_id, spender=who, usd=usd, at=now, deadline=deadline, urgent=urgent)
             answer = admit(hold, self._ledger.totals, await self._ledger.statement(who.run_id), limits)
             if answer.outcome == "granted":
                 await self._record(LedgerEntry(type="reserved", hold=hold))

@@ -35,8 +35,9 @@ async def wire(service: Service, model: Model, domains: Sequence[str] = ()) -> A
         while True:
             await asyncio.sleep(2)
             with contextlib.suppress(*BUS_ERRORS):
-                queues = await service.bus.js.stream_info(subjects.TASKS_STREAM, subjects.checker_tasks("*"))
-                if waiting := {each.rpartition(".")[2] for each in queues.state.subjects or ()} - taken:
+                queues = await service.bus.js.stream_info(subjects.TASKS_STREAM, "copydesk.tasks.>")
+                kinds = (each.split(".")[-2:] for each in queues.state.subjects or ())
+                if waiting := {domain for kind, domain in kinds if kind == "checker"} - taken:
                     take(waiting)
                     await service.start_added()
 

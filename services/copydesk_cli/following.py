@@ -233,7 +233,7 @@ async def run_to_rest(
     await need_workers(stack, request.engine)
     run_id = request.id or new_run_id()
     async with stack.pausing_if_killed(run_id):
-        await send_request(stack, request.model_copy(update={"id": run_id}), sources)
+        await send_request(stack, request.model_copy(update={"id": run_id, "urgent": True}), sources)
         # A run that was waiting under this id is now this command's.
         await groups.assign(stack.client.bus, run_id)
         await watch(stack, run_id, quiet=quiet)

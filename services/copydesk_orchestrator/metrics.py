@@ -28,6 +28,7 @@ class RunMetrics:
         )
         self._dead = Gauge("copydesk_dead_letters", "Dead letters kept.", registry=metrics.registry)
         self._queues = {"editor", "librarian", subjects.checker_queue(FACTS)}
+        self._queues |= {*map(subjects.urgent_queue, self._queues)}
         # Prometheus sees no increase in a series whose first sample is already 1.
         for status in ("pass", "fail"):
             self._attempts.labels("1", status)

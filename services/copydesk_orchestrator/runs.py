@@ -175,7 +175,8 @@ class Runs:
         for task in machine.tasks_out(state, but=run.published):
             # The server remembers an id for minutes, so one that is new here can be a deleted run's there.
             fallback_id = f"{task.id}@{view.sequence}" if task.id in run.scheduled else None
-            await self._bus.publish(_queue(task), task, dedupe_id=task.id, fallback_id=fallback_id)
+            subject = subjects.urgent(_queue(task)) if view.urgent else _queue(task)
+            await self._bus.publish(subject, task, dedupe_id=task.id, fallback_id=fallback_id)
             run.published.add(task.id)
         run.scheduled.clear()
 

@@ -79,7 +79,7 @@ class Settings(BaseSettings):
     run_budget_usd: Annotated[Decimal, Field(gt=0)] = Decimal(10)
     max_run_budget_usd: Annotated[Decimal, Field(gt=0)] | None = None
     daily_budget_usd: _Dollars = Decimal(100)
-    max_open_holds: PositiveInt = 5
+    max_open_holds: PositiveInt = 6
     rate_limit_pause_s: PositiveFloat = 10
     prices: dict[str, Price] = Field(default_factory=dict)
 

@@ -11,12 +11,15 @@ import tempfile
 from pathlib import Path
 
 from copydesk_cli.launcher import nats_server
+from tests.benchmarks.speed_backlog import backlog
 from tests.benchmarks.speed_calls import checkers, wall
 from tests.benchmarks.speed_check import cold, documents
 from tests.benchmarks.speed_memory import memory
 from tests.benchmarks.speed_steps import scale, steps
 
-BENCHMARKS = {each.__name__: each for each in (cold, documents, wall, checkers, steps, scale, memory)}
+BENCHMARKS = {
+    each.__name__: each for each in (cold, documents, backlog, wall, checkers, steps, scale, memory)
+}
 
 
 async def measure(benchmark, options):

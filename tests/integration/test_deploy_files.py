@@ -112,8 +112,9 @@ def test_keda_watches_the_queue_of_every_built_in_domain(manifests):
     triggers = [each["metadata"] for each in manifests["ScaledObject", "checker"]["spec"]["triggers"]]
 
     assert {(each["stream"], each["consumer"], int(each["lagThreshold"])) for each in triggers} == {
-        (subjects.TASKS_STREAM, subjects.checker_queue(domain), Settings.model_fields["slots"].default)
-        for domain in Definitions().domain_files
+        (subjects.TASKS_STREAM, queue, Settings.model_fields["slots"].default)
+        for usual in map(subjects.checker_queue, Definitions().domain_files)
+        for queue in (usual, subjects.urgent_queue(usual))
     }
     assert "replicas" not in manifests["Deployment", "checker"]["spec"]
 

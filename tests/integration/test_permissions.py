@@ -192,9 +192,11 @@ async def test_a_service_writes_only_its_own_records_and_hears_only_its_own_repl
     assert set(overheard) <= {b"mine"}
 
 
-async def test_an_editor_and_a_checker_cannot_pull_each_others_tasks(server):
+@pytest.mark.parametrize("kind", ["", subjects.urgent_queue("")])
+async def test_an_editor_and_a_checker_cannot_pull_each_others_tasks(server, kind):
     editors, checkers = (
-        f"$JS.API.CONSUMER.MSG.NEXT.{subjects.TASKS_STREAM}.{each}" for each in ("editor", "checker-legal")
+        f"$JS.API.CONSUMER.MSG.NEXT.{subjects.TASKS_STREAM}.{kind}{each}"
+        for each in ("editor", "checker-legal")
     )
 
     assert await allowed(server, "editor", publish=[editors, checkers]) == [editors]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import asynccontextmanager
 from urllib.parse import unquote
 
@@ -136,10 +137,7 @@ def test_the_published_asyncapi_document_agrees_with_what_a_service_subscribes_t
 
     assert subscribed and stack.url.partition("@")[0] not in text
     for subject, contracts in subscribed.items():
-        is_a_domains = subject.startswith(subjects.checker_tasks(""))
-        assert contracts == published[subjects.checker_tasks("{domain}") if is_a_domains else subject] - {
-            "Stored"
-        }
+        assert contracts == published[re.sub(r"(?<=checker\.).*", "{domain}", subject)] - {"Stored"}
 
 
 def test_the_orchestrators_asyncapi_document_names_all_that_its_inbox_takes(stack):

@@ -88,6 +88,14 @@ _CHANNELS = {
     "editorTasks": Channel(subjects.EDITOR_TASKS, "task", "The editors' work queue."),
     "checkerTasks": Channel(subjects.checker_tasks("{domain}"), "task", "One domain's work queue."),
     "librarianTasks": Channel(subjects.LIBRARIAN_TASKS, "task", "The librarians' work queue."),
+    **{
+        f"urgent{name}Tasks": Channel(subjects.urgent(tasks), "task", "The tasks that a person waits for.")
+        for name, tasks in (
+            ("Editor", subjects.EDITOR_TASKS),
+            ("Checker", subjects.checker_tasks("{domain}")),
+            ("Librarian", subjects.LIBRARIAN_TASKS),
+        )
+    },
     "results": Channel(subjects.results("{run}"), "result", "Workers' answers to the orchestrator."),
     "ledger": Channel(subjects.LEDGER, "ledger-entry", "Every hold and charge."),
     "reserve": Channel(subjects.RESERVE, "reserve", "Reserves a request's worst case.", reply="reservation"),

@@ -46,6 +46,7 @@ async def start_check(request: Request, backend: CallersBackend, form: Form) -> 
         raise HTTPException(413, too_large(file.filename, MAX_FILE_BYTES))
     order = checked(
         check.CheckOrder,
+        urgent=True,
         **form.given("id", "engine", "budget_usd", "fail_on"),
         language=language_code(form.text("language") or "en"),
         sources=await form.sources(backend.client),

@@ -41,4 +41,5 @@ async def start_refresh(backend: CallersBackend, person: CurrentPerson, run_id: 
     )
     earlier = await backend.client.state(run_id)
     request = refresh.request_for(earlier, order, may_raise_budget=person.may_raise_budget)
-    return RedirectResponse(f"/runs/{await backend.start(request)}", 303)
+    refreshed = await backend.start(request.model_copy(update={"urgent": True}))
+    return RedirectResponse(f"/runs/{refreshed}", 303)

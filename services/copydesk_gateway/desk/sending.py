@@ -30,7 +30,7 @@ async def start(backend: Backend, request: ResearchRequest, ticket: str) -> str:
     if not run_id and is_name(ticket):
         run_id = f"{ticket[:55]}-{digest(request.model_dump(mode='json'))[:8]}"
     try:
-        return await backend.start(request.model_copy(update={"id": run_id}))
+        return await backend.start(request.model_copy(update={"id": run_id, "urgent": True}))
     except Refused as refusal:
         raise Refused(for_the_desk(str(refusal))) from refusal
 

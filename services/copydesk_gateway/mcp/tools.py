@@ -218,7 +218,9 @@ class Tools:
 
     async def _start(self, request: ResearchRequest) -> str:
         await self._need_workers(request.engine)
-        return await self._backend.start(request.model_copy(update={"within_default_budget": True}))
+        return await self._backend.start(
+            request.model_copy(update={"within_default_budget": True, "urgent": True})
+        )
 
     async def _need_workers(self, engine: Engine) -> None:
         """Ask the `copydesk mcp` command to start any missing services. Raises `Refused` if it cannot."""

@@ -66,6 +66,15 @@ def checker_queue(domain: str) -> str:
     return f"checker-{domain}"
 
 
+def urgent(tasks: str) -> str:
+    """The subject for those of a queue's tasks that a person is waiting for."""
+    return tasks.replace("copydesk.tasks.", "copydesk.tasks.urgent.", 1)
+
+
+def urgent_queue(queue: str) -> str:
+    return f"urgent-{queue}"
+
+
 def for_group(subject: str, group: str) -> str:
     """The subject on which a worker group's own services take these requests."""
     return f"{subject}.{group}" if group else subject

@@ -15,6 +15,7 @@ def request_for(followed: RunState, ask: Ask) -> ResearchRequest:
         id=ask.id,
         question=ask.question,
         pipeline=ASK,
+        urgent=True,
         follows=followed.run_id,
         sources=(SourceRef(run=followed.run_id),),
         subjects=(followed.plan.subjects if followed.plan else earlier.subjects)[:8],

@@ -89,6 +89,7 @@ class Hold(Contract):
     usd: Decimal
     at: datetime
     deadline: datetime
+    urgent: bool = sparse(False)
 
 
 class CostLine(Contract):

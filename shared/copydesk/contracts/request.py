@@ -156,6 +156,8 @@ class ResearchRequest(Strict, Message):
     """The run on whose report this is a further question. Its research starts from that report's claims."""
     by: Annotated[str, StringConstraints(max_length=200)] = sparse("")
     """Who started it. The gateway records the name of the caller's token instead."""
+    urgent: bool = sparse(False)
+    """A person is waiting for it, so it does not queue behind the runs that are not urgent."""
 
     def repeats(self, earlier: "ResearchRequest") -> bool:
         """Whether this asks for the same work as an earlier request, and so may share its id."""

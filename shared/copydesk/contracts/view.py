@@ -68,3 +68,5 @@ class RunView(Message):
     follows: str | None = None
     """The run of which it is a further question."""
     withdrawn: Withdrawn = sparse(Withdrawn())
+    urgent: bool = sparse(False)
+    """A person is waiting for it: the request says so, or they are reviewing its draft."""

@@ -38,6 +38,7 @@ def view_of(state: RunState, sequence: int) -> RunView:
         subjects=state.plan.subjects if state.plan else state.request.subjects,
         follows=state.request.follows,
         withdrawn=withdrawn_of(state),
+        urgent=state.request.urgent or (bool(state.commands) and state.has_full_draft),
     )
 
 

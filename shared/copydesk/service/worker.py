@@ -38,13 +38,18 @@ class Worker:
         self._busy: set[str] = set()
 
     def take(self, durable: str, subject: str, *, slots: int | None = None) -> None:
-        """Start consuming the tasks on `subject`, through the durable consumer of that name."""
-        slots = slots or self._service.settings.slots
-        queue = self._service.queue(subjects.TASKS_STREAM, durable, subject, slots=slots)
+        """Start consuming the tasks on `subject`, through the durable consumer of that name.
 
-        @queue.subscriber(malformed=self._discard)
+        Urgent tasks have a queue and slots of their own, so that neither kind waits for the other.
+        """
+        slots = slots or self._service.settings.slots
+
         async def on_task(task: Task, message: NatsMessage) -> None:
             await self._deliver(task, message.raw_message)
+
+        for names in ((durable, subject), (subjects.urgent_queue(durable), subjects.urgent(subject))):
+            queue = self._service.queue(subjects.TASKS_STREAM, *names, slots=slots)
+            queue.subscriber(malformed=self._discard)(on_task)
 
     async def _deliver(self, task: Task, message: Msg) -> None:
         wait_s = (task.not_before - datetime.now(UTC)).total_seconds() if task.not_before else 0

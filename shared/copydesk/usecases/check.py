@@ -53,6 +53,8 @@ class CheckOptions(Strict):
     """Let the local entailment model judge."""
     fail_on: tuple[AuditFinding, ...] = NOT_SUPPORTED
     """The findings that count as problems. The others are notes."""
+    urgent: bool = False
+    """A person is waiting for it, so it does not queue behind the runs that are not urgent."""
 
     @field_validator("fail_on", mode="before")
     @classmethod
@@ -99,7 +101,7 @@ async def request_for(
         layout=await client.bus.put_blob(stored),
         word_file=await client.bus.put_blob(data) if reading.is_word(document.name) else None,
     )
-    fields = options.model_dump(include={"id", "language", "budget_usd", "nli"}) | {
+    fields = options.model_dump(include={"id", "language", "budget_usd", "nli", "urgent"}) | {
         "question": f"Check {document.name}",
         "statements": [claim.statement for claim in document.claims],
         "sources": sources,

@@ -45,6 +45,7 @@ def request_for(
         changed = {
             "id": order.id,
             "by": "",
+            "urgent": False,
             "sources": _with_new_copies(sources_given(earlier), order) if sources is None else sources,
             "budget_usd": order.budget_usd or earlier.budget_usd,
             "within_default_budget": order.budget_usd is None and not may_raise_budget,
