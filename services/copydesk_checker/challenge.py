@@ -26,7 +26,7 @@ _SITE_SEARCHES, _RESULTS_SHOWN, _QUERY_WORDS = 12, 3, 14
 def decisive_claims(check: CheckContext) -> set[str]:
     """The ids of the claims that a reader acts on, and of all that those rest on.
 
-    They are the opening, the first table, the worksheets, the advice and the gaps. In a summary or a short
+    They are the opening, the first table, the calculations, the advice and the gaps. In a summary or a short
     report, that is every claim.
     """
     work, blocks = check.work, check.work.draft.blocks
@@ -34,12 +34,16 @@ def decisive_claims(check: CheckContext) -> set[str]:
         return set()
     if work.part.id == SUMMARY or check.brief.words <= _SHORT_REPORT_WORDS:
         return set(work.draft.claims)
-    found = [claim.id for claim in work.draft.claims.values() if claim.kind in ("judgement", "absence")]
+    found = [
+        claim.id
+        for claim in work.draft.claims.values()
+        if claim.kind in ("judgement", "absence") or claim.worksheet_lines
+    ]
     first_table = next((block for block in blocks if block.kind == "table"), None)
     sections = 0
     for block in blocks if work.part.authored else ():
         sections += block.kind == "heading" and block.level == 2
-        if sections < 2 or block is first_table or block.kind == "worksheet":
+        if sections < 2 or block is first_table:
             found += [claim.id for claim in block.claims]
     for claim_id in found:
         found += [each for each in check.claims[claim_id].basis if each in check.placed and each not in found]

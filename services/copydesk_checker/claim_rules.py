@@ -8,7 +8,7 @@ from copydesk.contracts.draft import UNCITABLE_KINDS, Claim
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.rules import Evidence, RuleResult, Violation
 from copydesk.rules.charts import NotOneSeries, values_of
-from copydesk.rules.claims import examine_claim
+from copydesk.rules.claims import as_evidence, examine_claim
 from copydesk.rules.language import other_language
 from copydesk.rules.sentence_match import is_copy
 from copydesk.text import count_words
@@ -26,7 +26,7 @@ def apply_rules(check: CheckContext, claim: Claim) -> RuleResult:
     found = examine_claim(
         claim,
         cited=[Evidence.of(excerpt) for excerpt in check.cited(claim)],
-        basis=[Evidence(each.text, each.under) for each in check.contexts[claim.id].basis],
+        basis=[*map(as_evidence, check.contexts[claim.id].basis)],
         brief=check.brief,
         part=check.work.part,
         block=check.placed[claim.id].block,
@@ -115,7 +115,7 @@ def _unfounded(check: CheckContext, claim: Claim) -> Iterator[Violation]:
         yield Violation(
             "fragment", "It is not a whole sentence.", "Say it in a whole sentence, or delete it."
         )
-    if _circular(check, claim):
+    if claim.rests_on(claim.id, check.claims):
         yield Violation("basis", "It rests on itself.", _REST_IT)
 
 
@@ -127,8 +127,7 @@ def _needs_of_its_kind(check: CheckContext, claim: Claim) -> Iterator[Violation]
                     "citation", _uncited(check, claim), "Cite a passage that states it, or delete it."
                 )
         case "analysis":
-            in_worksheet = check.placed[claim.id].block == "worksheet"
-            if not (claim.basis or claim.citations or claim.calculations or in_worksheet):
+            if not (claim.basis or claim.citations or claim.calculations):
                 yield Violation("basis", "It is an analysis that rests on nothing.", _REST_IT)
         case "absence":
             if not any(check.work.searches.get(question) for question in claim.questions):
@@ -141,8 +140,8 @@ def _needs_of_its_kind(check: CheckContext, claim: Claim) -> Iterator[Violation]
                 problem = "It is advice, which cites, quotes and computes nothing."
                 yield Violation("basis", problem, "Rest it on the facts that are its reasons, by their ids.")
         case "assumption":
-            if check.placed[claim.id].block != "worksheet":
-                yield Violation("basis", "Only a worksheet's line can be an assumption.", _REST_IT)
+            if not check.work.part.authored:
+                yield Violation("basis", "Only the author of a whole report may assume a figure.", _REST_IT)
         case "prose":
             pass
         case _:
@@ -195,10 +194,3 @@ def _is_fragment(check: CheckContext, claim: Claim) -> bool:
     # Some scripts end a sentence with no mark, and put no spaces between its words.
     label = words <= _LABEL_WORDS and claim.text.isascii()
     return in_prose and claim.text[-1].isalnum() and (figure or label)
-
-
-def _circular(check: CheckContext, claim: Claim) -> bool:
-    beneath = list(claim.basis)
-    for each in beneath:
-        beneath += [b for b in (check.claims[each].basis if each in check.claims else ()) if b not in beneath]
-    return claim.id in beneath

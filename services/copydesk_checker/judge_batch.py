@@ -114,6 +114,7 @@ class JudgeBatch:
             "under": ground.under,
             "after": [self.aliases[sentence.id] for sentence in ground.after],
             "text": ground.text,
+            "calculations": ground.worksheet_lines,
             "cites": [] if unsourced else [*map(pool.alias, ground.citations)],
             "on_a_persons_word": unsourced,
         }

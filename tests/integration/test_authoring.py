@@ -20,15 +20,13 @@ REPORT = """# The cost of Tarn
 
 **Budget $40.00 a month.** [from {minimum}; W{answers}] Tarn storage costs $0.25 per GB [{rate}].
 
-Monthly cost [worksheet]
+I assume records of 2,500 bytes [assumed].
+That is 100 GB in all [= 40,000,000 × 2,500 bytes ÷ 1,000,000,000 = 100 GB].
 
-| Line | Amount |
+| Item | A month |
 |---|---|
-| Records | 40,000,000 |
-| Size of a record | 2,500 bytes [assumed] |
-| Stored | 40,000,000 × 2,500 ÷ 1,000,000,000 = 100 GB |
-| Storage | 100 GB × $0.25 = {storage} [{rate}] |
-| Bill | max({storage}, $40) = $40.00 [{minimum}] |
+| Storage | {storage} [{rate}; = 100 GB × $0.25 = {storage}] |
+| Bill | $40.00 [{minimum}; = max({storage}, $40) = $40.00] |
 
 ## Next steps [advice]
 
@@ -57,17 +55,28 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     assert run.report.status == "verified" and not run.report.gaps
     roles = [call.role for call in run.script.calls if call.role not in ("plan", "research")]
     assert sorted(roles) == ["author", "critic", "grammar", "judge", "style"]
-    [worksheet] = [block for block in run.report.blocks if block.kind == "worksheet"]
-    assert run.claim("Budget").basis[0] == worksheet.claims[-1]
+    [table] = [block for block in run.report.blocks if block.kind == "table"]
+    assert run.claim("Budget").basis[0] == table.claims[-1]
     page = files.render(run.report, "md", publish=True).decode()
     assert "**Budget $40.00 a month.** Tarn storage costs $0.25 per GB. [1]" in page
-    assert (
-        "| Size of a record | 2,500 bytes (assumed) |" in page and "100 GB × $0.25 = **$25.00** [1]" in page
-    )
+    assert "| Storage | $25.00 [1] |" in page and "\nI assume records of 2,500 bytes. That is" in page
     assert "## Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
-    [table] = docx.Document(io.BytesIO(files.render(run.report, "docx"))).tables
-    assert table.rows[-1].cells[1].text.startswith("max($25.00, $40) = $40.00")
-    assert b"2,500 bytes" in files.render(run.report, "html")
+    storage = "100 GB × $0.25 = $25.00"
+    assert f"- Storage: {storage} [1]\n- Bill: max($25.00, $40) = $40.00 [1]" in page.split("## Worksheet")[1]
+    word = docx.Document(io.BytesIO(files.render(run.report, "docx")))
+    assert any(storage in paragraph.text for paragraph in word.paragraphs)
+    assert storage.encode() in files.render(run.report, "html")
+
+
+async def test_the_published_worksheet_gives_away_no_figure_of_a_private_source(research):
+    def without_the_rate(call):
+        markdown = report_of()(call)["result"]["markdown"]
+        return {"result": {"markdown": markdown.replace("costs $0.25 per GB", "has a price per GB")}}
+
+    run = await research(REQUEST, research=researcher, author=without_the_rate)
+
+    working, published = (files.render(run.report, "md", publish=each).decode() for each in (False, True))
+    assert "$0.25" in working and "$0.25" not in published and "max($25.00, $40)" in published
 
 
 async def test_the_critic_sees_only_the_report_and_gets_one_rewrite(research):
@@ -92,9 +101,14 @@ async def test_a_wrong_line_and_those_that_use_it_are_mended_in_one_revision(res
     def revise(call):
         [issue], lines = call.prompt["issues"], model.draft(call.prompt)
         edits = []
-        for key in (issue["claim"], next(iter(issue["rests_on_it"]))):
-            cites = [alias for alias, text in model.passages(call.prompt).items() if "$" in text]
-            mended = {"text": lines[key].replace("$35.00", "$25.00"), "kind": "analysis", "cites": cites}
+        for key, claim in [(issue["claim"], issue), next(iter(issue["rests_on_it"].items()))]:
+            text, calculation = (said.replace("$35", "$25") for said in (lines[key], *claim["calculations"]))
+            mended = {
+                "text": text,
+                "kind": "analysis",
+                "cites": claim["cites"],
+                "calculations": [calculation],
+            }
             edits.append({"op": "replace", "target": key, "sentences": [mended]})
         return {"result": {"edits": edits}}
 
@@ -109,10 +123,13 @@ async def test_a_reviewers_change_to_an_assumption_puts_what_uses_it_in_doubt(re
     run = await research(REQUEST, research=researcher, author=report_of(), revise={"result": {"edits": []}})
 
     size, draft = run.claim("2,500 bytes").id, run.report.drafts["p1"]
-    await client.send(run.id, Decide(by="ana", claim=size, draft=draft, action="edit", text="9,000 bytes"))
+    await client.send(
+        run.id,
+        Decide(by="ana", claim=size, draft=draft, action="edit", text="I assume records of 9,000 bytes."),
+    )
 
     after = await settle(run.id, run.script)
-    assert (after.report.status, after.claim("= 100 GB").status) == ("needs_review", "unsupported")
+    assert (after.report.status, after.claim("100 GB").status) == ("needs_review", "unsupported")
     assert after.claim("Budget").status == "unchecked"
 
 
@@ -182,3 +199,12 @@ async def test_the_critic_and_the_rewrite_are_told_the_room_and_what_the_draft_l
     unused = {finding["text"] for answer in rewrite.prompt["research"] for finding in answer["findings"]}
     assert unused == {"Tarn has a minimum bill of $40 a month."}
     assert critic.prompt["room_for_sentences"] == rewrite.prompt["room_for_sentences"] == 18
+
+
+async def test_the_author_is_told_which_pages_it_sees_only_in_part(research):
+    filler = "\n\n".join(f"## Note {n}\n\n{'Gardeners like a sunny wall. ' * 30}{n}" for n in range(200))
+    page = f"# Larkspur\n\nThe Team plan costs $49 per month.\n\n{filler}"
+
+    run = await research({"pipeline": "general", "sources": [{"name": "larkspur.md", "text": page}]})
+
+    assert "Note 199" in run.script.of("author")[0].prompt["outlines"]["s1"]

@@ -15,7 +15,7 @@ from copydesk.contracts.tasks import AuthorWork, CritiqueWork
 from copydesk.contracts.versions import version_in
 from copydesk.llm.agent import Form, Text, Unusable
 from copydesk.llm.briefing import briefing
-from copydesk.llm.evidence import EvidencePool, Lookups
+from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
 from copydesk.llm.lookups import look_up
 from copydesk.llm.model import ModelJob
 from copydesk.text import clip, count_words
@@ -114,6 +114,12 @@ async def _add_pages(job: ModelJob, pool: EvidencePool, cited: Sequence[str]) ->
     room = _PAGES_SIZE * job.settings.evidence_chars
     pages = await job.journal.once("pages", Lookups, partial(look_up, pool, (), (), reads, room=room))
     pool.pin(excerpt for page in pages.lookups for excerpt in page.excerpts)
+    # This adds the outline of each page that did not fit, and where to read on.
+    pool.lay_out(pages.model_copy(update={"lookups": tuple(filter(_is_partial, pages.lookups))}))
+
+
+def _is_partial(page: Lookup) -> bool:
+    return bool(page.note) or any(extract.kind == "outline" for extract in page.extracts)
 
 
 def _accepting(

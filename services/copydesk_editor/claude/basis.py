@@ -1,54 +1,72 @@
 """Works out which claims a sentence rests on, so that a model need name only its passages.
 
-A conclusion is then checked again, or marked as in doubt, when a fact or a worksheet's line beneath it is.
+A conclusion is then checked again, or marked as in doubt, when a fact, an assumption or a result that it
+uses is.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from copydesk.contracts.draft import Claim, Draft
-from copydesk.quantities.agreement import agrees
+from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
-from copydesk.rules.worksheet import amount_of, uses
+from copydesk.rules.values import same_figure
+from copydesk.rules.worksheet import amount_of, operands_of, value_of
 from copydesk.text import terms
 
 _FACTS_A_PASSAGE = 2
 
 
 def with_derived_basis(draft: Draft, language: str) -> Draft:
-    claims, lines = draft.claims, draft.worksheet_lines
+    claims = draft.claims
+    for claim in [*claims.values()]:
+        claims[claim.id] = derive(claim, claims, language)
     blocks = (
-        block.model_copy(
-            update={"claims": tuple(derive(claim, claims, lines, language) for claim in block.claims)}
-        )
+        block.model_copy(update={"claims": tuple(claims[claim.id] for claim in block.claims)})
         for block in draft.blocks
     )
     return draft.model_copy(update={"blocks": tuple(blocks)})
 
 
-def derive(claim: Claim, claims: Mapping[str, Claim], lines: Sequence[str], language: str) -> Claim:
-    """The claim, resting also on the facts that cite its passages and the lines whose amounts it uses."""
-    if claim.id in lines:
-        earlier = [claims[line] for line in lines[: lines.index(claim.id)]]
-        found = uses(claim.text, earlier, language)
-    elif claim.kind in ("analysis", "judgement", "prose"):
-        found = _lines_quoted(claim, [claims[line] for line in lines], language)
-        facts = [other for other in claims.values() if other.kind == "fact" and other.id not in lines]
-        found += _facts_beneath(claim, facts) if claim.kind == "analysis" else []
-    else:
+def derive(claim: Claim, claims: Mapping[str, Claim], language: str) -> Claim:
+    """The claim, resting also on the facts that cite its passages and the claims whose figures it uses."""
+    if claim.kind == "absence" or (claim.kind in ("fact", "assumption") and not claim.worksheet_lines):
         return claim
+    found = [*_figures_beneath(claim, claims, language)]
+    if claim.kind == "analysis" and not claim.worksheet_lines:
+        found += _facts_beneath(claim, [other for other in claims.values() if other.kind == "fact"])
     return claim.model_copy(update={"basis": tuple(dict.fromkeys([*claim.basis, *found]))})
 
 
-def _lines_quoted(claim: Claim, lines: Sequence[Claim], language: str) -> list[str]:
-    """For each figure, the last line with that very amount or, failing that, one that it rounds."""
-    amounts = [(line.id, amount) for line in reversed(lines) if (amount := amount_of(line.text, language))]
-    said = read_values(claim.text, language).asserted + read_values(" ; ".join(claim.calculations)).asserted
-    found: list[str] = []
-    for figure in said:
-        exact = (line for line, amount in amounts if amount.number.value == figure.number.value)
-        rounded = (line for line, amount in amounts if agrees(figure, amount))
-        found += filter(None, [next(exact, "") or next(rounded, "")])
-    return found
+def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -> Iterator[str]:
+    """For each figure that it uses, the nearest claim that gives that very figure or one that it rounds."""
+    used = [operand for line in claim.worksheet_lines for operand in operands_of(line, language)]
+    own = _given_by(claim, language)
+    quoted = read_values(claim.text, language).asserted if claim.kind != "assumption" else []
+    used += [figure for figure in quoted if not any(same_figure(figure, result, set()) for result in own)]
+    order = [*claims]
+    place = order.index(claim.id) if claim.id in claims else len(order)
+    nearest_first = [claims[key] for key in (*reversed(order[:place]), *order[place + 1 :])]
+    offers = [
+        (other.id, given)
+        for other in (nearest_first if used else ())
+        if other.gives_figures and not other.rests_on(claim.id, claims)
+        for given in _given_by(other, language)
+    ]
+    for figure in used:
+        alike = [(key, given) for key, given in offers if same_figure(figure, given, set())]
+        exact = [(key, given) for key, given in offers if value_of(figure) == value_of(given)]
+        best = [offer for offer in exact if offer in alike] or alike or exact
+        yield from (key for key, _ in best[:1])
+
+
+def _given_by(claim: Claim, language: str) -> list[Figure]:
+    """What it assumes, and its results, both as they were worked out and as its text rounds them."""
+    results = [*filter(None, (amount_of(line, language) for line in claim.worksheet_lines))]
+    return results + [
+        figure
+        for figure in read_values(claim.text, language).asserted
+        if claim.kind == "assumption" or any(same_figure(figure, result, set()) for result in results)
+    ]
 
 
 def _facts_beneath(claim: Claim, facts: Sequence[Claim]) -> list[str]:
@@ -56,7 +74,9 @@ def _facts_beneath(claim: Claim, facts: Sequence[Claim]) -> list[str]:
     found = []
     for passage in claim.citations:
         shared = {
-            fact.id: len(words.intersection(terms(fact.text))) for fact in facts if passage in fact.citations
+            fact.id: len(words.intersection(terms(fact.text)))
+            for fact in facts
+            if passage in fact.citations and fact.id != claim.id
         }
         found += sorted(shared, key=lambda fact: -shared[fact])[:_FACTS_A_PASSAGE]
     return found

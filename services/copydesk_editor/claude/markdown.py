@@ -19,7 +19,7 @@ from copydesk_editor.layout import Layout, prose
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "lheading", "reference"])
 _BOLD = "\x01"
 _MOST_INHERITED = 6
-_INTRODUCES_A_TABLE = {"caption", "bars", "line", "worksheet"}
+_INTRODUCES_A_TABLE = {"caption", "bars", "line"}
 
 
 @dataclass
@@ -41,6 +41,8 @@ def top_level_blocks(markdown: str) -> list[str]:
 def read_draft(markdown: str, part: str, claims: Claims, language: str) -> Draft:
     """Raises `ValueError`, with what to change, if the text cannot be a draft."""
     reader = _Reader(Layout(part), claims, language)
+    # An asterisk in a mark is a sign for times, which the parser would take for emphasis.
+    markdown = MARK.sub(lambda mark: mark[0].replace("*", "×"), markdown)
     nodes = SyntaxTreeNode(_PARSER.parse(markdown)).children
     if not nodes or nodes[0].type != "heading":
         raise ValueError("markdown: it must open with a heading")
@@ -99,39 +101,39 @@ class _Reader:
     def _table(self, node: SyntaxTreeNode) -> None:
         caption, self._caption = self._caption, None
         flags = caption.marks.flags if caption else set()
-        is_worksheet = "worksheet" in flags
         header, *rows = [
-            [self._pieces(_text(cell, raw=is_worksheet))[0] for cell in row.children]
+            [self._pieces(_text(cell))[0] for cell in row.children]
             for section in node.children
             for row in section.children
         ]
-        if is_worksheet and len(header) != 2:
-            raise ValueError("markdown: a worksheet has two columns, the line's name and its amount")
-        cells = [self._read_together(row[1:], row[0], is_worksheet) for row in rows]
+        cells = [self._read_together(row[1:], row[0]) for row in rows]
         columns = [[cell for row in cells for cell in row], *zip(*cells, strict=True)]
         claims = [self._label(name, column) for name, column in zip(header, columns, strict=False)]
         for row, values in zip(rows, cells, strict=True):
             claims += [self._label(row[0], values), *values]
         form: ChartForm | None = "bars" if "bars" in flags else "line" if "line" in flags else None
-        kind: BlockKind = "worksheet" if is_worksheet else "chart" if form else "table"
+        kind: BlockKind = "chart" if form else "table"
         if caption and caption.text:
             self.layout.add("caption", [self._label(caption, columns[0])])
         elif form:
             raise ValueError("markdown: a chart needs a caption that says what it shows")
         self.layout.add(kind, claims if rows else [], columns=len(header), form=form)
 
-    def _read_together(
-        self, pieces: Sequence[_Piece], label: _Piece | None = None, is_worksheet: bool = False
-    ) -> list[Claim]:
+    def _read_together(self, pieces: Sequence[_Piece], label: _Piece | None = None) -> list[Claim]:
         """The claims of a paragraph or a row. One with no mark is held to the passages of the others."""
         around = [
             *dict.fromkeys(p for piece in [*pieces, *filter(None, [label])] for p in piece.marks.passages)
         ]
-        return [self._claim(piece, around[:_MOST_INHERITED], is_worksheet) for piece in pieces]
+        return [self._claim(piece, around[:_MOST_INHERITED]) for piece in pieces]
 
     def _label(self, piece: _Piece, cells: Sequence[Claim]) -> Claim:
         """A header or a caption. An unmarked figure or address in it is held to its cells' evidence."""
-        if piece.marks.passages or piece.marks.claims:
+        if (
+            piece.marks.passages
+            or piece.marks.claims
+            or piece.marks.calculations
+            or "assumed" in piece.marks.flags
+        ):
             return self._claim(piece)
         if not any(map(str.isdigit, piece.text)) and not any(addresses(piece.text, ())):
             return prose(piece.text)
@@ -139,13 +141,11 @@ class _Reader:
         basis = tuple(dict.fromkeys(claim for cell in cells for claim in cell.basis))
         return prose(piece.text).model_copy(update={"citations": citations, "basis": basis})
 
-    def _claim(
-        self, piece: _Piece, around: Sequence[str] = (), is_worksheet: bool = False, *, code: bool = False
-    ) -> Claim:
+    def _claim(self, piece: _Piece, around: Sequence[str] = (), *, code: bool = False) -> Claim:
         marks = piece.marks
         if not any(map(str.isalnum, piece.text)) and not marks.passages:
             return prose(piece.text)
-        kind = self._kind(marks, bool(around), is_worksheet, is_computed="=" in piece.text)
+        kind = self._kind(marks, bool(around))
         inherits = kind == "analysis" and not (marks.passages or marks.claims or "W" in marks.flags)
         sentence = Sentence.model_construct(
             text=piece.text,
@@ -158,25 +158,23 @@ class _Reader:
         # A gap that also cites is checked as an analysis, and must not pass for its question's answer.
         questions = () if "gap" in marks.flags and marks.passages else marks.questions
         claim = self._claims.of(sentence, code=code, questions=questions)
-        return claim.model_copy(update={"bold": piece.bold, "unmarked": inherits and bool(around)})
+        return claim.model_copy(
+            update={"bold": piece.bold, "unmarked": inherits and bool(around) and not marks.calculations}
+        )
 
-    def _kind(
-        self, marks: Marks, has_neighbours: bool, is_worksheet: bool, *, is_computed: bool
-    ) -> ClaimKind:
+    def _kind(self, marks: Marks, has_neighbours: bool) -> ClaimKind:
         if "gap" in marks.flags:
             return "analysis" if marks.passages else "absence"
-        if is_worksheet and "assumed" in marks.flags and not is_computed:
+        if "assumed" in marks.flags and not marks.passages:
             return "assumption"
         if not marks.passages and (
             "advice" in marks.flags or (self._advice_level and not marks.calculations)
         ):
             return "judgement"
-        reasons = (
-            marks.flags & {"from", "W", "advice"} or marks.calculations or (is_worksheet and is_computed)
-        )
+        reasons = marks.flags & {"from", "W", "advice", "assumed"} or marks.calculations
         if (marks.passages or marks.claims) and not reasons:
             return "fact"
-        return "analysis" if reasons or has_neighbours or is_worksheet else "prose"
+        return "analysis" if reasons or has_neighbours else "prose"
 
     def _pieces(self, marked: str, *, split: bool = False) -> list[_Piece]:
         """The text as one claim or, with `split`, one for each sentence. Marks go with what they follow."""
@@ -220,14 +218,9 @@ def _items(node: SyntaxTreeNode) -> Iterator[str]:
             yield from _items(child)
 
 
-def _text(node: SyntaxTreeNode, *, raw: bool = False) -> str:
-    """Its text with no markup but backticks, and a `_BOLD` at each end of what is bold.
-
-    With `raw`, an asterisk stays a sign for times.
-    """
+def _text(node: SyntaxTreeNode) -> str:
+    """Its text with no markup but backticks, and a `_BOLD` at each end of what is bold."""
     match node.type:
-        case "inline" if raw:
-            return node.content.replace("**", _BOLD)
         case "inline":
             return re.sub(r"\s+", " ", "".join(map(_text, node.children)))
         case "text":
@@ -238,4 +231,4 @@ def _text(node: SyntaxTreeNode, *, raw: bool = False) -> str:
             return " "
         case "strong":
             return _BOLD + "".join(map(_text, node.children)) + _BOLD
-    return "".join(_text(child, raw=raw) for child in node.children)
+    return "".join(map(_text, node.children))

@@ -9,7 +9,7 @@ from copydesk.llm.cells import CellForm
 _PASSAGE = r"P\d+|[0-9a-f]{16}:\d+"
 _CLAIM = r"(?:p\d+|summary)\.c\d+"
 _ID = rf"(?:{_PASSAGE}|{_CLAIM}|W)"
-_FLAGS = "advice|assumed|caption|bars|line|worksheet"
+_FLAGS = "advice|assumed|caption|bars|line"
 _IDS = rf"(?:from )?{_ID}(?:, ?{_ID})*"
 _ITEM = rf"(?:{_IDS}|(?:{_PASSAGE}) ?@[^;\]]*|= ?[^;\]]+|(?:gap|answers) p\d+\.q\d+|{_FLAGS})"
 MARK = re.compile(rf"\s*\[({_ITEM}(?:; ?{_ITEM})*)\]")

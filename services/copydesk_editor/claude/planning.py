@@ -195,7 +195,7 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
         subject for subject in subjects if subject in form.scenario and mentions(form.scenario, subject)
     ]:
         raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
-    # An author states its own assumptions, in a worksheet.
+    # An author states its own assumptions.
     scenario = "" if pipeline.stage("author") else form.scenario
     made = plan_of(parts, pipeline, brief, subjects, dimensions, scenario)
     return _with_queries(_oriented(made, form), form.queries, form.dimensions, pipeline, brief)

@@ -56,7 +56,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     pool = new_pool(job) if quotes_sources or not restates else None
     code = {block.claims[0].id for block in work.draft.blocks if block.kind == "code"}
     flagged = [*dict.fromkeys(issue.claim_id or "" for issue in work.issues)]
-    flagged += work.draft.resting_on_worksheet(flagged)
+    flagged += work.draft.using_figures_of(flagged)
     if pool:
         cited = [passage for claim_id in filter(None, flagged) for passage in claims[claim_id].citations]
         shown = [each for issue in work.issues for each in (issue.source, *issue.passages) if each]
@@ -117,15 +117,15 @@ def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
     for edit in patch.edits:
         if edit.op == "delete":
             claims.pop(edit.target, None)
-    lines = [line for line in draft.worksheet_lines if line in claims]
 
     def completed(edit: Edit, claim: Claim) -> Claim:
         place = edit.target if edit.op == "replace" else ""
-        others = claims if place in lines else {key: other for key, other in claims.items() if key != place}
-        basis = derive(claim.model_copy(update={"id": place}), others, lines, language).basis
+        derived = derive(claim.model_copy(update={"id": place}), claims, language)
+        if place and claim is replaced[place]:
+            claims[place] = derived
         was = old[place] if place else claim
         bold = claim.text if was.bold == was.text else was.bold if was.bold in claim.text else ""
-        return claim.model_copy(update={"basis": basis, "bold": bold})
+        return claim.model_copy(update={"basis": derived.basis, "bold": bold})
 
     edits = (
         edit.model_copy(update={"claims": tuple(completed(edit, new) for new in edit.claims)})
@@ -193,8 +193,9 @@ def _show_issue(issue: CheckerIssue, draft: Draft, pool: EvidencePool | None) ->
                 other: {
                     "kind": draft.claims[other].kind,
                     "cites": [*map(pool.alias, draft.claims[other].citations)],
+                    "calculations": draft.claims[other].calculations,
                 }
-                for other in draft.resting_on_worksheet([claim.id])
+                for other in draft.using_figures_of([claim.id])
                 if pool
             },
             "calculations": claim.calculations,

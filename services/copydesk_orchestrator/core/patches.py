@@ -36,15 +36,14 @@ class Patched(NamedTuple):
 def flagged(draft: Draft, issues: Iterable[CheckerIssue]) -> Scope:
     """What a revision may change for these issues.
 
-    An issue on a claim lets it be replaced or deleted, and on a worksheet's line also replaces what uses it.
-    One on a section or a question lets claims be added,
-    deleted and moved there.
+    An issue on a claim lets it be replaced or deleted. If it assumes or works out a figure, what uses that
+    can be replaced too. One on a section or a question lets claims be added, deleted and moved there.
     """
     scope = Scope()
     placed = list(draft.placed())
     for issue in issues:
         if issue.claim_id:
-            scope.replace |= {issue.claim_id, *draft.resting_on_worksheet([issue.claim_id])}
+            scope.replace |= {issue.claim_id, *draft.using_figures_of([issue.claim_id])}
             scope.delete.add(issue.claim_id)
             continue
         if issue.question_id:

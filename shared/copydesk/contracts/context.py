@@ -10,6 +10,7 @@ from typing import NamedTuple, assert_never
 
 from copydesk.contracts.base import Contract
 from copydesk.contracts.draft import Block, BlockKind, Claim, ClaimKind, Draft, digest
+from copydesk.contracts.tables import sparse
 
 _REFERRING_WORDS = frozenset(
     """it its they their them he his she her this these that those both such former latter same
@@ -49,6 +50,7 @@ class SupportingClaim(Contract):
     """The sentences before it, if it opens by referring back to them."""
     citations: tuple[str, ...] = ()
     """Its own passages, and those of the claims that it rests on."""
+    worksheet_lines: tuple[str, ...] = sparse(())
 
 
 class ClaimContext(NamedTuple):
@@ -85,6 +87,7 @@ class ClaimContext(NamedTuple):
             under=self.under,
             after=after,
             citations=self.passages,
+            worksheet_lines=claim.worksheet_lines,
         )
 
     def hashes(self) -> ClaimHashes:
@@ -139,7 +142,7 @@ def _without_basis(draft: Draft) -> Iterator[ClaimContext]:
                 # A part is written to stand alone. A subheading does not stop a pronoun.
                 previous = previous if block.level > 2 else ()
                 preceding = [previous if _refers_back(said[0].text) else ()]
-            case "table" | "chart" | "worksheet":
+            case "table" | "chart":
                 headings += (
                     tuple(claim.text for claim in last.claims) if last and last.kind == "caption" else ()
                 )

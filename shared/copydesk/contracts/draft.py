@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -11,9 +11,9 @@ from copydesk.contracts.base import Contract
 from copydesk.contracts.tables import sparse
 
 ClaimKind = Literal["fact", "analysis", "absence", "prose", "judgement", "assumption"]
-BlockKind = Literal["heading", "paragraph", "list", "table", "chart", "worksheet", "caption", "code"]
+BlockKind = Literal["heading", "paragraph", "list", "table", "chart", "caption", "code"]
 ChartForm = Literal["bars", "line"]
-GRIDS: tuple[BlockKind, ...] = ("table", "chart", "worksheet")
+GRIDS: tuple[BlockKind, ...] = ("table", "chart")
 UNCITABLE_KINDS: tuple[ClaimKind, ...] = ("prose", "judgement")
 """The kinds of claim that no other may rest on."""
 ClaimStatus = Literal["supported", "unsupported", "disputed", "unchecked", "accepted"]
@@ -31,6 +31,10 @@ def part_of(claim_id: str) -> str:
 
 def claim_id_in(part_id: str, number: int) -> str:
     return f"{part_id}.c{number}"
+
+
+def worksheet_lines(calculations: Collection[str]) -> tuple[str, ...]:
+    return tuple(calculation for calculation in calculations if "=" in calculation)
 
 
 class NamedCell(Contract):
@@ -74,9 +78,26 @@ class Claim(Contract):
         return self.kind == "prose" or self.unmarked
 
     @property
+    def worksheet_lines(self) -> tuple[str, ...]:
+        """Those of its calculations that state their result, such as `$49 × 12 = $588`."""
+        return worksheet_lines(self.calculations)
+
+    @property
+    def gives_figures(self) -> bool:
+        """Whether it assumes or works out figures, which other claims may then use."""
+        return self.kind == "assumption" or bool(self.worksheet_lines)
+
+    @property
     def answers(self) -> tuple[str, ...]:
         """The questions that it answers from the sources."""
         return self.questions if self.kind == "fact" or (self.kind == "analysis" and self.citations) else ()
+
+    def rests_on(self, claim_id: str, claims: Mapping[str, "Claim"]) -> bool:
+        """Whether that claim is beneath this one, directly or through others."""
+        beneath = [*self.basis]
+        for key in beneath:
+            beneath += [more for more in (claims[key].basis if key in claims else ()) if more not in beneath]
+        return claim_id in beneath
 
 
 class Block(Contract):
@@ -147,21 +168,13 @@ class Draft(Contract):
         """A hash of the text and citations. A decision names it to show which draft the person saw."""
         return digest([[claim.id, claim.text, claim.citations] for claim in self.claims.values()])
 
-    @property
-    def worksheet_lines(self) -> list[str]:
-        """The ids of the amounts of all its worksheets, in order."""
-        return [row[-1].id for block in self.blocks if block.kind == "worksheet" for row in block.rows[1:]]
-
-    def resting_on_worksheet(self, claim_ids: Collection[str]) -> list[str]:
-        """The other claims that use any worksheet line among these, directly or through later lines."""
-        lines, claims = set(self.worksheet_lines), self.claims.values()
-        found = [claim_id for claim_id in claim_ids if claim_id in lines]
+    def using_figures_of(self, claim_ids: Collection[str]) -> list[str]:
+        """The other claims that use a figure which these assume or work out, directly or in further steps."""
+        claims = self.claims
+        found = [claim_id for claim_id in claim_ids if claim_id in claims]
         for used in found:
-            found += [
-                claim.id
-                for claim in claims
-                if used in lines and used in claim.basis and claim.id not in found
-            ]
+            if claims[used].gives_figures:
+                found += [key for key, claim in claims.items() if used in claim.basis and key not in found]
         return [claim_id for claim_id in found if claim_id not in claim_ids]
 
     def placed(self) -> Iterator[PlacedClaim]:

@@ -55,6 +55,10 @@ class References:
         """The reference marks for these citations."""
         return self._marks(self._cited(citations))
 
+    def marks_of(self, claim: ReportClaim) -> Line:
+        """The marks of all of a claim's sources that the report lists."""
+        return self._marks(cited for cited in self._cited(claim.citations) if cited[0] in self._numbers)
+
     def beside(self, claim: ReportClaim) -> Line:
         """The reference marks that are printed after a claim."""
         return self._marks(self._marked.get(claim.id, ()))

@@ -35,6 +35,7 @@ from copydesk.report.references import (
     status_line,
     status_tone,
 )
+from copydesk.report.worksheet import worksheet
 from copydesk.sources.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
@@ -67,6 +68,7 @@ class ReportView:
             *body,
             *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps()))]),
             *section(say("references"), "references", self._listed()),
+            *section(say("worksheet"), "worksheet", [Block("list", tuple(self._worksheet()))]),
             *(() if self.publish else self._working_sections()),
             *self._about(),
         ]
@@ -143,29 +145,25 @@ class ReportView:
         copied = block.columns and all(cell.quoted for cell in claims[block.columns :: block.columns])
         bare = bool(copied) or block.kind == "caption"
         earlier = [None, *claims] if block.kind in ("paragraph", "list") else [None] * len(claims)
-        if block.kind == "worksheet":
-            claims = [
-                claim.model_copy(update={"bold": claim.text.rpartition("=")[2].strip()})
-                if "=" in claim.text
-                else claim
-                for claim in claims
-            ]
-        said = tuple(self._claim(claim, last, bare) for claim, last in zip(claims, earlier, strict=False))
+        said = tuple(
+            self._claim(claim, last, bare, bool(block.columns))
+            for claim, last in zip(claims, earlier, strict=False)
+        )
         lines = (line(*said),) if block.kind == "paragraph" else said
         anchor = f"section-{position}" if block.kind == "heading" else ""
         if block.kind == "chart":
             return Block("table", lines, columns=block.columns, body=True, chart=self._chart(block, position))
-        kind = "table" if block.kind == "worksheet" else block.kind
-        return Block(kind, lines, block.level, block.columns, anchor, body=True, ordered=block.ordered)
+        return Block(block.kind, lines, block.level, block.columns, anchor, body=True, ordered=block.ordered)
 
-    def _claim(self, claim: ReportClaim, last: ReportClaim | None, bare: bool) -> Line:
+    def _claim(self, claim: ReportClaim, last: ReportClaim | None, bare: bool, in_table: bool) -> Line:
         style: Style = "advice" if self._advice(claim) else ""
         said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
         goes_on = last is not None and last.kind == "judgement"
         return line(
             () if goes_on else self._advice(claim),
             with_code_and_bold(said, claim.bold),
-            Span(f"({self.labels('assumed')})" if claim.kind == "assumption" else "", "quiet"),
+            # A sentence says for itself that it assumes.
+            Span(f"({self.labels('assumed')})" if claim.kind == "assumption" and in_table else "", "quiet"),
             self._after(claim),
         )
 
@@ -212,6 +210,12 @@ class ReportView:
         ]
         title = plain(report.claim[report.blocks[position - 1].claims[0]].text)
         return Chart(block.form or "bars", names[0], names[1], marks, title)
+
+    def _worksheet(self) -> Iterator[Line]:
+        """The arithmetic behind the text's figures, each with its place and its references."""
+        for place, claim, lines in worksheet(self.report, publish=self.publish):
+            where = Span(f"{plain(place)}:", "quiet", f"#claim-{claim.id}") if place else ""
+            yield line(where, plain("; ".join(lines)), self._references.marks_of(claim))
 
     def _gaps(self) -> Iterator[Line]:
         for gap in self.report.gap_details:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import BlockKind, Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
@@ -10,7 +11,7 @@ from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.results import Evidence, RuleResult, Violation
 from copydesk.rules.values import StatedValues
-from copydesk.rules.worksheet import check_line
+from copydesk.rules.worksheet import check_lines
 from copydesk.text import mentions
 
 
@@ -38,25 +39,29 @@ def examine_claim(
     if block == "code":
         return RuleResult(tuple(block_breaches(claim.text, grounds)))
     given = "\n".join(_given(claim, brief, part, len(basis)))
-    if claim.kind == "assumption":
-        return RuleResult()
-    if block == "worksheet" and label and "=" in claim.text:
-        stated = StatedValues(cited, given).figures
-        return RuleResult(
-            tuple(check_line(claim.text, [line.text for line in basis], stated, brief.language))
-        )
+    lines = claim.worksheet_lines
+    stated = StatedValues([*grounds, Evidence(claim.text)] if claim.kind == "assumption" else grounds, given)
+    wrong = tuple(check_lines(lines, stated.figures, brief.language)) if lines else ()
+    if wrong or claim.kind == "assumption":
+        return RuleResult(wrong)
     # A cell that is taken from a table is read with its own row and column.
-    labelled = label and block != "worksheet" and any(passage.row for passage in cited)
+    labelled = label and not lines and any(passage.row for passage in cited)
     found = examine(
         f"{label.replace(' / ', ', ')}: {claim.text}" if labelled else claim.text,
-        grounds,
+        [*grounds, *map(Evidence, lines)],
         given=given,
-        calculations=claim.calculations,
+        calculations=[calculation for calculation in claim.calculations if calculation not in lines],
         language=brief.language,
         cells=claim.cells,
     )
     kept = [violation for violation in found.breaches if not _is_allowed(violation, claim, beneath, brief)]
     return replace(found, breaches=(*kept, *inline_breaches(claim.text, [*grounds, Evidence(given)])))
+
+
+def as_evidence(support: SupportingClaim) -> Evidence:
+    """A claim that another rests on, with the results of its worksheet lines."""
+    results = (line.rpartition("=")[2] for line in support.worksheet_lines)
+    return Evidence(" ;".join([support.text, *results]), support.under)
 
 
 def _wordings(passage: Evidence) -> list[str]:

@@ -70,8 +70,7 @@ def test_advice_lasts_until_the_next_heading_of_its_level():
     ("markdown", "problem"),
     [
         ("Nothing. [gap p7.q7]", "not the id of a question"),
-        ("Costs [worksheet]\n\nNo table.", "no table follows"),
-        ("Costs [worksheet]\n\n| A | B | C |\n|-|-|-|\n| 1 | 2 | 3 |", "two columns"),
+        ("Costs [caption]\n\nNo table.", "no table follows"),
     ],
 )
 def test_text_that_cannot_be_a_draft_is_refused_with_the_cause(markdown, problem):
@@ -91,3 +90,19 @@ def test_a_gap_that_also_cites_keeps_its_passage():
 
     claim = [*draft.claims.values()][-1]
     assert (claim.kind, len(claim.citations)) == ("analysis", 1)
+
+
+def test_a_figure_rests_on_the_assumption_or_the_result_that_it_uses_wherever_that_stands():
+    verdict, seats, bill, year = claims(
+        "Budget about $9,800 a year [W].\n\nI assume 20 seats [assumed].\n\n"
+        "Team comes to $820 [P1; = 20 seats*$41 = $820]. That is $9,840 a year [= $820*12 = $9,840]."
+    )
+
+    assert (seats.kind, bill.calculations) == ("assumption", ("20 seats×$41 = $820",))
+    assert (verdict.basis, bill.basis, year.basis) == ((year.id,), (seats.id,), (bill.id,))
+
+
+def test_two_results_cannot_vouch_for_each_other():
+    first, second = claims("It is $500 [= $250 × 2 = $500].\n\nHalf is $250 [= $500 ÷ 2 = $250].")
+
+    assert (first.basis, second.basis) == ((second.id,), ())

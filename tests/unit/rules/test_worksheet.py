@@ -1,14 +1,15 @@
 import pytest
 
 from copydesk.quantities.reading import read_values
-from copydesk.rules.worksheet import check_line
+from copydesk.rules.worksheet import check_lines
 
-INPUTS = ["20 million", "3,072 bytes", "20,000,000 × 3,072 ÷ 1,073,741,824 = 57.2 GiB", "$18.88", "10%"]
+INPUTS = "20 million ; 3,072 bytes ; 57.2 GiB ; $18.88 ; 10%"
 STATED = read_values("Storage is $0.33 per GiB-month, with a minimum of $45.").figures
 
 
 def problems(line, language="en", inputs=INPUTS):
-    return [violation.message for violation in check_line(line, inputs, STATED, language)]
+    stated = [*STATED, *read_values(inputs, language).figures]
+    return [violation.message for violation in check_lines(line.split(" ; "), stated, language)]
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,8 @@ def problems(line, language="en", inputs=INPUTS):
         "$18.88 − $45 = -$26.12",
         "57.2 GiB × 10% = 5.7 GiB",
         "$18.88 ÷ $45 = 42%",
+        "ceil(57.2 GiB ÷ 10) × 2 replicas = 12 nodes",
+        "$45 × 3 = $135 ; $135 × 12 = $1,620",
     ],
 )
 def test_a_line_that_recomputes_passes(line):
@@ -37,6 +40,9 @@ def test_a_line_that_recomputes_passes(line):
         ("$18.88 − $45 = $26.12", "comes to -26.12"),
         ("$0.33 ÷ 1,000 = $0", "comes to"),
         ("57.2 GiB × $0.30 = $17.16", "uses “$0.30”"),
+        ("57.2 GiB × $2 = $114.40", "uses “$2”"),
+        ("$45 × 5% = $2.25", "uses “5%”"),
+        ("$45 × 17 = $765", "uses “17”"),
         ("$45 ÷ 0 = $0", "not arithmetic"),
         ("open($45) $45 = $45", "not arithmetic"),
     ],
@@ -47,4 +53,4 @@ def test_a_line_that_does_not_is_refused_with_the_cause(line, problem):
 
 
 def test_a_line_is_read_in_the_reports_language():
-    assert problems("1.057,2 GiB × 0,33 $ = 348,88 $", "de", ["1.057,2 GiB"]) == []
+    assert problems("1.057,2 GiB × 0,33 $ = 348,88 $", "de", "1.057,2 GiB") == []

@@ -30,6 +30,7 @@ gaps: أسئلة بلا إجابة
 searched: عبارات البحث
 unread: مصادر تعذرت قراءتها
 in_part: جزئيًا
+worksheet: ورقة الحسابات
 references: المراجع
 suggestions: الاقتراحات
 decisions: القرارات

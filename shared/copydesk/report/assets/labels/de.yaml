@@ -30,6 +30,7 @@ gaps: Lücken
 searched: Gesucht wurde
 unread: Nicht lesbare Quellen
 in_part: teilweise
+worksheet: Rechenweg
 references: Quellenverzeichnis
 suggestions: Vorschläge
 decisions: Entscheidungen

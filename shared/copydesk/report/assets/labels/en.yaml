@@ -31,6 +31,7 @@ gaps: Gaps
 searched: Searched for
 unread: Sources that could not be read
 in_part: in part
+worksheet: Worksheet
 references: References
 suggestions: Suggestions
 decisions: Decisions

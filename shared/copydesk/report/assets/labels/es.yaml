@@ -30,6 +30,7 @@ gaps: Lagunas
 searched: Búsquedas
 unread: Fuentes que no se pudieron leer
 in_part: en parte
+worksheet: Hoja de cálculos
 references: Referencias
 suggestions: Sugerencias
 decisions: Decisiones

@@ -30,6 +30,7 @@ gaps: Lacunes
 searched: Recherches
 unread: Sources illisibles
 in_part: en partie
+worksheet: Détail des calculs
 references: Références
 suggestions: Suggestions
 decisions: Décisions

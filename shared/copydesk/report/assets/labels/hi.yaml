@@ -30,6 +30,7 @@ gaps: अनुत्तरित प्रश्न
 searched: खोजा गया
 unread: स्रोत जो पढ़े नहीं जा सके
 in_part: आंशिक
+worksheet: गणना पत्रक
 references: संदर्भ
 suggestions: सुझाव
 decisions: निर्णय

@@ -30,6 +30,7 @@ gaps: 未回答の事項
 searched: 検索語
 unread: 読み取れなかった出典
 in_part: 一部
+worksheet: 計算表
 references: 参考文献
 suggestions: 提案
 decisions: 決定事項

@@ -1,0 +1,47 @@
+"""The worksheet at the end of a report: the arithmetic behind each figure that its author worked out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from copydesk.contracts.draft import worksheet_lines
+from copydesk.contracts.report import Report, ReportClaim
+from copydesk.quantities.reading import read_values
+from copydesk.report.publishing import is_public
+from copydesk.rules.worksheet import check_lines
+
+
+class Entry(NamedTuple):
+    place: str
+    """A cell's row and column, or a sentence's heading."""
+    claim: ReportClaim
+    lines: tuple[str, ...]
+
+
+def worksheet(report: Report, *, publish: bool) -> list[Entry]:
+    """The published one leaves out a line with a figure that only a private source has."""
+    entries = [*_entries(report)]
+    private = {source.id for source in report.sources if not is_public(source)}
+    if not (publish and private and entries):
+        return entries
+    quotes = (one.quote for entry in entries for one in entry.claim.citations if one.source not in private)
+    texts = [report.question, *(claim.text for claim in report.claims), *quotes]
+    seen = [figure for text in texts for figure in read_values(text, report.language).figures]
+    return [
+        entry
+        for entry in entries
+        if private.isdisjoint(citation.source for citation in entry.claim.citations)
+        or not any(check_lines(entry.lines, seen, report.language))
+    ]
+
+
+def _entries(report: Report) -> Iterator[Entry]:
+    heading = ""
+    for block in report.blocks:
+        claims = [report.claim[claim_id] for claim_id in block.claims]
+        if block.kind == "heading" and block.level > 1 and claims:
+            heading = claims[0].text
+        for at, claim in enumerate(claims):
+            if lines := worksheet_lines(claim.calculations):
+                column = at % block.columns if block.columns else 0
+                headers = [claims[at - column], *[claims[column]] * (block.columns > 2)] if column else []
+                yield Entry(" / ".join(header.text for header in headers) or heading, claim, lines)
