@@ -8,7 +8,7 @@ from copydesk.contracts.draft import UNCITABLE_KINDS, Claim
 from copydesk.contracts.verdict import CheckerIssue
 from copydesk.rules import Evidence, RuleResult, Violation
 from copydesk.rules.charts import NotOneSeries, values_of
-from copydesk.rules.claims import as_evidence, examine_claim
+from copydesk.rules.claims import examine_claim
 from copydesk.rules.language import other_language
 from copydesk.rules.sentence_match import is_copy
 from copydesk.text import count_words
@@ -26,7 +26,7 @@ def apply_rules(check: CheckContext, claim: Claim) -> RuleResult:
     found = examine_claim(
         claim,
         cited=[Evidence.of(excerpt) for excerpt in check.cited(claim)],
-        basis=[*map(as_evidence, check.contexts[claim.id].basis)],
+        basis=check.contexts[claim.id].basis,
         brief=check.brief,
         part=check.work.part,
         block=check.placed[claim.id].block,

@@ -54,7 +54,9 @@ class _FactCheck:
             lacking = {
                 claim.id: claim_rules.left_to_judge(check, outcomes[claim.id].rules) for claim in sound
             }
-            await self._judge(Judge(self.job, check, others, lacking), sound, outcomes)
+            await self._judge(
+                Judge(self.job, check, others, lacking), [claim for claim in sound if claim.text], outcomes
+            )
         elif check.work.mode == "audit":
             for claim in (claim for claim in sound if claim.kind == "fact"):
                 outcome = outcomes[claim.id]

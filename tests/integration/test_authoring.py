@@ -65,6 +65,7 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     assert f"- Storage: {storage} [1]\n- Bill: max($25.00, $40) = $40.00 [1]" in page.split("## Worksheet")[1]
     word = docx.Document(io.BytesIO(files.render(run.report, "docx")))
     assert any(storage in paragraph.text for paragraph in word.paragraphs)
+    assert [storage] in json.loads(files.render(run.report, "json", publish=True))["worksheet"].values()
     assert storage.encode() in files.render(run.report, "html")
 
 
@@ -208,3 +209,27 @@ async def test_the_author_is_told_which_pages_it_sees_only_in_part(research):
     run = await research({"pipeline": "general", "sources": [{"name": "larkspur.md", "text": page}]})
 
     assert "Note 199" in run.script.of("author")[0].prompt["outlines"]["s1"]
+
+
+async def test_the_published_report_lends_no_cell_anothers_reference_and_states_a_gap_once(research):
+    def with_a_table(call):
+        rate = next(key for key, text in model.passages(call.prompt).items() if "$0.25" in text)
+        table = f"\n| | Tarn | Fell |\n|-|-|-|\n| **Rate** | $0.25 [{rate}] | Not compared |\n"
+        return report_of(more=f"{table}\nNo discount was found. [gap p2.q1]")(call)
+
+    def nothing_on_the_second_part(call):
+        answers = researcher(call)["result"]["answers"]
+        return {
+            "result": {
+                "answers": [
+                    {**each, "findings": []} if each["question"][:2] == "p2" else each for each in answers
+                ]
+            }
+        }
+
+    run = await research(REQUEST, research=nothing_on_the_second_part, author=with_a_table)
+
+    working, published = (files.render(run.report, "md", publish=each).decode() for each in (False, True))
+    assert "| **Rate** | $0.25 [1] | Not compared |" in published
+    assert "No discount was found." in published and "## Gaps" not in published and "## Gaps" in working
+    assert all("text" in claim for call in run.script.of("judge") for claim in call.prompt["claims"])

@@ -9,8 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
-from copydesk.rules.values import same_figure
-from copydesk.rules.worksheet import amount_of, operands_of, value_of
+from copydesk.rules.worksheet import amount_of, needs_no_source, operands_of, restates, value_of
 from copydesk.text import terms
 
 _FACTS_A_PASSAGE = 2
@@ -39,10 +38,10 @@ def derive(claim: Claim, claims: Mapping[str, Claim], language: str) -> Claim:
 
 def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -> Iterator[str]:
     """For each figure that it uses, the nearest claim that gives that very figure or one that it rounds."""
-    used = [operand for line in claim.worksheet_lines for operand in operands_of(line, language)]
+    operands = [operand for line in claim.worksheet_lines for operand in operands_of(line, language)]
     own = _given_by(claim, language)
     quoted = read_values(claim.text, language).asserted if claim.kind != "assumption" else []
-    used += [figure for figure in quoted if not any(same_figure(figure, result, set()) for result in own)]
+    used = operands + [figure for figure in quoted if not any(restates(figure, result) for result in own)]
     order = [*claims]
     place = order.index(claim.id) if claim.id in claims else len(order)
     nearest_first = [claims[key] for key in (*reversed(order[:place]), *order[place + 1 :])]
@@ -53,8 +52,15 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         for given in _given_by(other, language)
     ]
     for figure in used:
-        alike = [(key, given) for key, given in offers if same_figure(figure, given, set())]
-        exact = [(key, given) for key, given in offers if value_of(figure) == value_of(given)]
+        # A 4 may be anything. Only "4 nodes" is surely the "4 nodes" of another claim.
+        is_any_count = figure.bare and figure in operands and needs_no_source(figure)
+        possible = [
+            (key, given)
+            for key, given in offers
+            if not is_any_count or terms(figure.noun) == terms(given.noun) != []
+        ]
+        alike = [(key, given) for key, given in possible if restates(figure, given)]
+        exact = [(key, given) for key, given in possible if value_of(figure) == value_of(given)]
         best = [offer for offer in exact if offer in alike] or alike or exact
         yield from (key for key, _ in best[:1])
 
@@ -65,7 +71,7 @@ def _given_by(claim: Claim, language: str) -> list[Figure]:
     return results + [
         figure
         for figure in read_values(claim.text, language).asserted
-        if claim.kind == "assumption" or any(same_figure(figure, result, set()) for result in results)
+        if claim.kind == "assumption" or any(restates(figure, result) for result in results)
     ]
 
 

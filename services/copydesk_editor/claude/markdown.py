@@ -135,11 +135,12 @@ class _Reader:
             or "assumed" in piece.marks.flags
         ):
             return self._claim(piece)
+        label = prose(piece.text).model_copy(update={"bold": piece.bold})
         if not any(map(str.isdigit, piece.text)) and not any(addresses(piece.text, ())):
-            return prose(piece.text)
+            return label
         citations = tuple(dict.fromkeys(passage for cell in cells for passage in cell.citations))
         basis = tuple(dict.fromkeys(claim for cell in cells for claim in cell.basis))
-        return prose(piece.text).model_copy(update={"citations": citations, "basis": basis})
+        return label.model_copy(update={"citations": citations, "basis": basis})
 
     def _claim(self, piece: _Piece, around: Sequence[str] = (), *, code: bool = False) -> Claim:
         marks = piece.marks

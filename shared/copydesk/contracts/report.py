@@ -53,6 +53,8 @@ class ReportClaim(Contract):
     """No check has found that a source backs it. Any citations are the reviewer's own reading."""
     bold: str = sparse("")
     """The words of its text that are set in bold."""
+    unmarked: bool = sparse(False)
+    """Its writer cited nothing, so it was checked against the passages of its paragraph or row."""
 
 
 class ReportBlock(Contract):
@@ -73,6 +75,8 @@ class Gap(Contract):
     required: bool
     dropped: bool = sparse(False)
     """The sources answer it, and a person dropped the answer."""
+    stated: bool = sparse(False)
+    """The author's own text admits it, so the published version does not list it again."""
 
 
 class AttemptRecord(Contract):

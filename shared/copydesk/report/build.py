@@ -60,12 +60,16 @@ def build_report(
     }
     unread, sources = tuple(unread), tuple(sources)
     unmade = [f"{problem.uri} could not be searched: {problem.cause}" for problem in unread if problem.search]
+    admitted = {
+        key for claim in statuses.claims.values() if claim.kind == "absence" for key in claim.questions
+    }
     open_gaps = [
         Gap(
             question=gap.question.text,
             searches=(*gap.searches, *unmade),
             required=gap.question.required,
             dropped=gap.question.id in dropped,
+            stated=part.part.authored and gap.question.id in admitted - dropped,
         )
         for part in state.body
         for gap in gaps(part, dropped)
@@ -172,6 +176,7 @@ def _claim(
         calculations=(*claim.calculations, *(last.arithmetic if last else ())),
         quoted=claim.quoted,
         bold=claim.bold if claim.bold in claim.text else "",
+        unmarked=claim.unmarked,
         reviewers_word=statuses.rests_on_a_person(claim.id),
         score=last.score if last else None,
         finding=finding_of(statuses, claim.id) if audited else None,

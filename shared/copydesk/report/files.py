@@ -14,6 +14,7 @@ from copydesk.report.page import CannotRender as CannotRender
 from copydesk.report.publishing import PublishRefused as PublishRefused
 from copydesk.report.publishing import published_data
 from copydesk.report.view import ReportView
+from copydesk.report.worksheet import worksheet
 
 FORMATS = ("md", "json", "html", "pdf", "docx")
 DEFAULT_FORMATS = ("md", "json", "html")
@@ -40,6 +41,8 @@ def render(report: Report, format_name: str, *, publish: bool = False) -> bytes:
         raise CannotRender(f"There is no format {format_name}. Choose from {', '.join(FORMATS)}.")
     if format_name == "json":
         data = published_data(report) if publish else report.model_dump(mode="json")
+        if publish and (entries := worksheet(report, publish=True)):
+            data["worksheet"] = {entry.claim.id: entry.lines for entry in entries}
         return f"{json.dumps(data, indent=2, ensure_ascii=False)}\n".encode()
     page, panels = compose(report, format_name, publish=publish)
     # These two load large libraries, which most commands never need.

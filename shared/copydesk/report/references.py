@@ -246,6 +246,9 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         marks = {claim.id: own(claim) for run in runs for claim in run}
         if block.kind == "paragraph" and block is not opening:
             marks |= {claim_id: [] for claim_id in _reasoning_from_neighbours(runs[0], marks)}
+        if block.columns:
+            # Such a cell has its row's passages, which may be about another column's subject.
+            marks |= {claim.id: [] for run in runs for claim in run if claim.unmarked}
         alike = {frozenset(each) for each in marks.values() if each}
         all_facts = all(
             claim.kind in ("fact", "prose") and not claim.reviewers_word for run in runs for claim in run

@@ -218,7 +218,7 @@ class ReportView:
             yield line(where, plain("; ".join(lines)), self._references.marks_of(claim))
 
     def _gaps(self) -> Iterator[Line]:
-        for gap in self.report.gap_details:
+        for gap in (gap for gap in self.report.gap_details if not (self.publish and gap.stated)):
             tried = f"({self.labels('searched')}: {'; '.join(gap.searches[:_SEARCHES_SHOWN])})"
             tried = tried if gap.searches and not self.publish else ""
             yield line(gap.question, Span(f"({self.labels('dropped')})" if gap.dropped else tried, "quiet"))

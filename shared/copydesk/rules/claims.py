@@ -7,11 +7,12 @@ from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import BlockKind, Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
+from copydesk.quantities.reading import read_values
 from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.results import Evidence, RuleResult, Violation
 from copydesk.rules.values import StatedValues
-from copydesk.rules.worksheet import check_lines
+from copydesk.rules.worksheet import amount_of, check_lines, restates
 from copydesk.text import mentions
 
 
@@ -19,7 +20,7 @@ def examine_claim(
     claim: Claim,
     *,
     cited: Sequence[Evidence],
-    basis: Sequence[Evidence],
+    basis: Sequence[SupportingClaim],
     brief: Brief,
     part: Part,
     block: BlockKind = "paragraph",
@@ -31,7 +32,7 @@ def examine_claim(
     `basis` are the claims that it rests on, and `beneath` the passages that those cite. `label` has a
     table cell's row and column.
     """
-    grounds = [*cited, *basis]
+    grounds = [*cited, *map(_as_evidence, basis)]
     if claim.quoted:
         verbatim = any(claim.text in text for passage in grounds for text in _wordings(passage))
         altered = Violation("quotation", "It is not the wording of the cited passage.", "Copy it exactly.")
@@ -48,7 +49,7 @@ def examine_claim(
     labelled = label and not lines and any(passage.row for passage in cited)
     found = examine(
         f"{label.replace(' / ', ', ')}: {claim.text}" if labelled else claim.text,
-        [*grounds, *map(Evidence, lines)],
+        [*grounds, *map(Evidence, (*lines, *_rounded_results(claim, basis, brief.language)))],
         given=given,
         calculations=[calculation for calculation in claim.calculations if calculation not in lines],
         language=brief.language,
@@ -58,10 +59,18 @@ def examine_claim(
     return replace(found, breaches=(*kept, *inline_breaches(claim.text, [*grounds, Evidence(given)])))
 
 
-def as_evidence(support: SupportingClaim) -> Evidence:
+def _as_evidence(support: SupportingClaim) -> Evidence:
     """A claim that another rests on, with the results of its worksheet lines."""
     results = (line.rpartition("=")[2] for line in support.worksheet_lines)
     return Evidence(" ;".join([support.text, *results]), support.under)
+
+
+def _rounded_results(claim: Claim, basis: Sequence[SupportingClaim], language: str) -> list[str]:
+    """The claim's figures that round a result, of its own or of a claim that it rests on."""
+    lines = [*claim.worksheet_lines, *(line for support in basis for line in support.worksheet_lines)]
+    results = [*filter(None, (amount_of(line, language) for line in lines))]
+    figures = read_values(claim.text, language).asserted if results else []
+    return [figure.text for figure in figures if any(restates(figure, result) for result in results)]
 
 
 def _wordings(passage: Evidence) -> list[str]:

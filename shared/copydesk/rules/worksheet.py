@@ -9,14 +9,16 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-from copydesk.quantities.agreement import rounds
+from copydesk.quantities.agreement import correctly_rounded, rounds, significant_digits
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
 from copydesk.quantities.units import PERCENT, is_money
 from copydesk.rules.calculations import CONSTANTS, MAX_CHARACTERS
 from copydesk.rules.results import Violation
+from copydesk.rules.values import same_figure
 
 _FACTORS = {Fraction(factor) for factor in (*range(11), *CONSTANTS, 1024**4, 1e12)}
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "–": "-", ";": ","})
@@ -53,6 +55,18 @@ def value_of(figure: Figure) -> Fraction:
     return Fraction(repr(figure.number.value)) * _scale(figure)
 
 
+def restates(figure: Figure, result: Figure) -> bool:
+    """Whether a figure is this result, perhaps rounded. An estimate's rounding needs no "about"."""
+    if same_figure(figure, result, set()):
+        return True
+    exact = value_of(result)
+    is_rounded = _shows(figure, -exact if figure.negative else exact) or (
+        significant_digits(figure) > 1 and correctly_rounded(figure, float(exact / _scale(figure)))
+    )
+    unrounded = replace(figure, number=replace(figure.number, value=float(exact / _scale(figure))))
+    return is_rounded and not figure.hedge and same_figure(unrounded, result, set())
+
+
 def check_lines(lines: Sequence[str], stated: Sequence[Figure], language: str) -> Iterator[Violation]:
     """Recompute one claim's lines in order. `stated` are the figures that the claim may draw on."""
     known = [*stated]
@@ -66,7 +80,7 @@ def _check_line(line: str, stated: Sequence[Figure], language: str) -> Iterator[
     operands, result = _figures(working, language), amount_of(line, language)
     known = {value for figure in stated for value in (value_of(figure), Fraction(repr(figure.number.value)))}
     for operand in operands:
-        if value_of(operand) not in known and not _needs_no_source(operand):
+        if value_of(operand) not in known and not needs_no_source(operand):
             message = f"It uses “{operand.text}”, which is in no cited passage, assumption or other result."
             yield Violation("calculation", message, _FIX)
     try:
@@ -78,7 +92,7 @@ def _check_line(line: str, stated: Sequence[Figure], language: str) -> Iterator[
         yield Violation("calculation", f"“{working.strip()}” comes to {float(exact):,.6g}.", _FIX)
 
 
-def _needs_no_source(operand: Figure) -> bool:
+def needs_no_source(operand: Figure) -> bool:
     """Whether it is a small count or a factor that converts a unit. A price or a share never is."""
     unit = operand.readings[0].unit
     return value_of(operand) in _FACTORS and unit != PERCENT and not is_money(unit.dimension)

@@ -106,3 +106,12 @@ def test_two_results_cannot_vouch_for_each_other():
     first, second = claims("It is $500 [= $250 × 2 = $500].\n\nHalf is $250 [= $500 ÷ 2 = $250].")
 
     assert (first.basis, second.basis) == ((second.id,), ())
+
+
+def test_a_small_count_rests_on_a_result_only_if_it_names_the_same_thing():
+    nodes, bill, size = claims(
+        "You need 4 nodes [= 2 × 2 = 4 nodes]. They cost $164 [P1; = 4 nodes × $41 = $164].\n\n"
+        "A record has 28 bytes [= 7 × 4 = 28 bytes]."
+    )
+
+    assert (bill.basis, size.basis) == ((nodes.id,), ())

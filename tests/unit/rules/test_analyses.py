@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
@@ -11,7 +12,7 @@ from copydesk.rules import Evidence
 from copydesk.rules.claims import examine_claim
 
 BRIEF = Brief(question="Is it liquid?", engine="claude", today=date(2032, 3, 1), words=200, given=())
-FACT = Evidence("Cash stood at $412 million when the year closed.")
+FACT = SupportingClaim(id="p1.1", kind="fact", text="Cash stood at $412 million when the year closed.")
 ROW = Evidence("Cash ($ in millions) | December 31, 2031: $412", about="Tarn Mills annual report")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from copydesk.quantities.reading import read_values
-from copydesk.rules.worksheet import check_lines
+from copydesk.rules.worksheet import check_lines, restates
 
 INPUTS = "20 million ; 3,072 bytes ; 57.2 GiB ; $18.88 ; 10%"
 STATED = read_values("Storage is $0.33 per GiB-month, with a minimum of $45.").figures
@@ -54,3 +54,21 @@ def test_a_line_that_does_not_is_refused_with_the_cause(line, problem):
 
 def test_a_line_is_read_in_the_reports_language():
     assert problems("1.057,2 GiB × 0,33 $ = 348,88 $", "de", "1.057,2 GiB") == []
+
+
+@pytest.mark.parametrize(
+    ("said", "result", "is_right"),
+    [
+        ("$2,200", "$2,160", True),
+        ("$9/month", "$8.58", True),
+        ("$2.2 thousand", "$2,160", True),
+        ("about $2,000", "$2,160", True),
+        ("$2,000", "$2,160", False),
+        ("$2,100", "$2,160", False),
+        ("€2,200", "$2,160", False),
+        ("$9 a year", "$8.58 a month", False),
+        ("over $2,200", "$2,160", False),
+    ],
+)
+def test_the_text_may_round_a_result(said, result, is_right):
+    assert restates(*(read_values(text).asserted[0] for text in (said, result))) is is_right

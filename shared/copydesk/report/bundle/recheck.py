@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from copydesk.contracts.sources import Excerpt
 from copydesk.rules import Evidence
-from copydesk.rules.claims import as_evidence, examine_claim
+from copydesk.rules.claims import examine_claim
 from copydesk.runs.brief import brief_of
 from copydesk.runs.claim_status import ClaimStatuses
 from copydesk.runs.state import RunState
@@ -29,7 +29,7 @@ def rule_notes(state: RunState, excerpts: Mapping[str, Excerpt]) -> Iterator[str
             for breach in examine_claim(
                 claim,
                 cited=evidence(claim.citations),
-                basis=[*map(as_evidence, context.basis)],
+                basis=context.basis,
                 brief=brief,
                 part=part.part,
                 block=context.block,
