@@ -80,6 +80,9 @@ parts:
         topic: Products
         kinds: [documentation, engineering blog, blog]
         terms: *ai
+      - text: "What shows that {subject}'s AI serves real users: its operation, usage, revenue or customers?"
+        topic: Real use
+        terms: *ai
       - text: What have {subject}'s engineers said about AI in conference talks?
         topic: Talks
         kinds: [talk]
