@@ -19,7 +19,7 @@ from copydesk.bus import groups
 from copydesk.bus.cancellation import in_background
 from copydesk.client import BadInput, Client, NoServer, Refused, new_run_id
 from copydesk.client.event_text import log_line
-from copydesk.client.waiting import announce_if_slow
+from copydesk.client.waiting import announce_if_slow, growing_pauses
 from copydesk.contracts import events as e
 from copydesk.contracts.budget import CostStatement
 from copydesk.contracts.commands import AddSources, Command, Pause, Resume
@@ -107,6 +107,7 @@ async def _raise_on(interrupted: asyncio.Event) -> None:
 
 async def _follow(log: _Log) -> None:
     client, run_id, news_at = log.client, log.run_id, time.monotonic()
+    pauses = growing_pauses(0.15)
     with Live(console=err, auto_refresh=False, transient=True) as live:
         while True:
             view, spend = await client.status(run_id), await client.cost(run_id)
@@ -120,7 +121,7 @@ async def _follow(log: _Log) -> None:
                 whom = "the model to answer" if spend.open else "the services to finish"
                 tell(f"Waiting for {whom}, in the stage {view.stage}. Ctrl-C pauses the run.", "yellow")
                 news_at = math.inf
-            await asyncio.sleep(0.15)
+            await asyncio.sleep(next(pauses))
 
 
 async def _pause(log: _Log) -> None:
@@ -252,7 +253,7 @@ async def send_request(stack: Stack, request: ResearchRequest, sources: list[r.L
 
 async def need_workers(stack: Stack, engine: Engine) -> None:
     """Start any missing services. A key is needed only if the workers are to be this command's own."""
-    if not await stack.is_shared("editor"):
+    if stack.runs("editor") or not await stack.is_shared("editor"):
         # The checker is the last to work, so without this its missing key would show only after spending.
         require_credentials(stack.settings, engine, "checker")
     elif abilities_of(engine).needs_credentials and not stack.settings.missing_credentials("checker"):

@@ -124,6 +124,8 @@ class SourceStore:
         self.used_at = time.monotonic()
         self._contents: dict[str, SourceIndex] = {}
         self._awaited: dict[str, SourceIndex] = {}
+        self._uncompared: list[tuple[Source, SourceIndex]] = []
+        """Stored sources, whose texts are needed only once a new source could be a copy of one."""
         self._first_seen_in: dict[int, str] = {}
         self._owners = Owners()
         self._private_words = PrivateWords()
@@ -144,7 +146,7 @@ class SourceStore:
                 index = self._awaited.pop(source.key, None)
                 if index is None:
                     index = await self._indexes.of_snapshot(self._bus, source.sha256)
-                    self._original_of(source, index)
+                    self._uncompared.append((source, index))
                 self._contents[source.key] = index
                 self.used_at = time.monotonic()
 
@@ -243,6 +245,8 @@ class SourceStore:
     async def _described(self, parsed: ParsedSource) -> tuple[Source, SourceIndex]:
         source, index = await snapshot_of(parsed, self._indexes)
         self.used_at = time.monotonic()
+        while self._uncompared:
+            self._original_of(*self._uncompared.pop(0))
         return source.model_copy(update={"copy_of": self._original_of(source, index)}), index
 
     def _around(self, passage_id: str, reach: int) -> list[Excerpt]:

@@ -125,7 +125,7 @@ class _Checks:
         earlier = self._run_with.get(tuple(file.sources))
         sources = (SourceRef(run=earlier),) if earlier else await r.upload(client, file.sources)
         request = await request_for(
-            client, file.document, file.data, sources, self.options, _default_engine()
+            client, file.document, file.data, sources, self.options, _default_engine(self.stack.settings)
         )
         _, report, results = await self.run(request, out)
         if report.status != "no_evidence":
@@ -156,8 +156,8 @@ class _Checks:
         return state, report, results
 
 
-def _default_engine() -> Engine:
-    return best_engine(has_credentials=not load_settings().missing_credentials("checker"))
+def _default_engine(settings: Settings) -> Engine:
+    return best_engine(has_credentials=not settings.missing_credentials("checker"))
 
 
 async def _check_lines(settings: Settings, options: CheckOptions, path: Path, out: Path | None) -> int:
@@ -166,7 +166,7 @@ async def _check_lines(settings: Settings, options: CheckOptions, path: Path, ou
     fields = options.model_dump(exclude={"fail_on"}) | {
         "question": f"Check {as_text(path.name)}",
         "statements": [Statement(text=row.claim, evidence=row.source) for row in rows],
-        "engine": options.engine or _default_engine(),
+        "engine": options.engine or _default_engine(settings),
     }
     request = r.make_request(settings, fields, [])
     async with attach(settings) as stack:

@@ -62,6 +62,10 @@ class Stack:
         """Whether stopping this command could cut off work."""
         return bool(self._processes)
 
+    def runs(self, service: str) -> bool:
+        """Whether this command keeps a replica running."""
+        return any(service in process.serves for process in self._processes)
+
     async def is_shared(self, service: str) -> bool:
         """Whether a replica is up that works for everyone, as `up`'s do."""
         return "" in await groups_up(self.client.bus, service, until="")
@@ -110,7 +114,7 @@ class Stack:
             self._runs.discard(run_id)
 
     async def _missing(self) -> list[str]:
-        others = sorted(self._needed - {each for process in self._processes for each in process.serves})
+        others = sorted(each for each in self._needed if not self.runs(each))
         shared = await asyncio.gather(*map(self.is_shared, others))
         return [each for each, is_shared in zip(others, shared, strict=True) if not is_shared]
 

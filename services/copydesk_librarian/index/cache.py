@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import structlog
 
@@ -57,6 +58,8 @@ def _libraries() -> list[str]:
 class IndexCache:
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
+        self._in_use: WeakValueDictionary[Path, SourceIndex] = WeakValueDictionary()
+        """So that the runs which have a source share one copy of it."""
 
     async def parse(
         self, name: str, data: bytes, media_type: str | None = None, base_url: str | None = None
@@ -110,8 +113,11 @@ class IndexCache:
 
     async def _open(self, digest: str | None) -> SourceIndex | None:
         path = self.cache.find(_name(digest)) if digest else None
+        if path is None:
+            return None
         try:
-            return await asyncio.to_thread(SourceIndex, path) if path else None
+            index = self._in_use.get(path) or await asyncio.to_thread(SourceIndex, path)
+            return self._in_use.setdefault(path, index)
         except (DamagedIndex, OSError, sqlite3.DatabaseError) as error:
             log.warning("cache.unreadable", file=str(path), cause=type(error).__name__)
             return None
@@ -121,6 +127,7 @@ class IndexCache:
             await write(path)
             index = await asyncio.to_thread(SourceIndex, path)
             await asyncio.to_thread(self.cache.keep, path, _name(index.digest))
+        self._in_use[self.cache.folder / _name(index.digest)] = index
         return index
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ Array = NDArray[Any]
 
 _HEADING_WEIGHT = 0.7
 _MAX_QUERY_TERMS = 200
+_in_use: WeakValueDictionary[tuple[str, ...], FullText] = WeakValueDictionary()
+"""Runs that have the same sources, in the same order, share one index of them."""
 
 
 class IndexedSource(NamedTuple):
@@ -33,14 +36,21 @@ class RunIndex:
         self.held = held
         self.offsets = np.cumsum([0, *(len(contents) for _, contents in held)])
         self.titles = [set(terms(source.title)) for source, _ in held]
-        self._small: FullText = FullText(earlier._small.database.copy() if earlier else Database())
-        self._small.add([])
+        digests = tuple(contents.digest for _, contents in held)
+        self._small: FullText = _in_use.get(digests) or _in_use.setdefault(digests, self._indexed(earlier))
         self._parts = [(self._small, 0)]
         for at, (_, contents) in enumerate(held):
             if contents.full_text:
                 self._parts.append((contents.full_text, int(self.offsets[at])))
-            elif not earlier or at >= len(earlier.held):
-                self._small.add(contents.terms(), int(self.offsets[at]))
+
+    def _indexed(self, earlier: "RunIndex | None") -> FullText:
+        """One full-text index of all the sources that are too small to have their own."""
+        small = FullText(earlier._small.database.copy() if earlier else Database())
+        small.add([])
+        for at, (_, contents) in enumerate(self.held):
+            if not contents.full_text and (not earlier or at >= len(earlier.held)):
+                small.add(contents.terms(), int(self.offsets[at]))
+        return small
 
     def matches(self, field: Field, phrase: str) -> Array:
         """For each passage, BM25's term-frequency factor. It is 0 where the phrase does not occur."""

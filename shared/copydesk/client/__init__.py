@@ -19,7 +19,7 @@ from copydesk.client.ask import reply_of, request_for
 from copydesk.client.local import Address
 from copydesk.client.log_cache import LogCache
 from copydesk.client.run_index import RunIndex
-from copydesk.client.waiting import announce_if_slow, log_waiting
+from copydesk.client.waiting import announce_if_slow, growing_pauses, log_waiting
 from copydesk.contracts.ask import Ask, Reply
 from copydesk.contracts.base import is_name
 from copydesk.contracts.budget import CostStatement
@@ -261,8 +261,9 @@ class Client:
     async def wait(self, run_id: str) -> RunView:
         """Wait until the run is no longer running."""
         with announce_if_slow(f"run {run_id} to come to rest", self.on_wait):
+            pauses = growing_pauses(0.1)
             while (view := await self.status(run_id)).status == "running":
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(next(pauses))
         return view
 
     async def status(self, run_id: str) -> RunView:
@@ -369,8 +370,8 @@ class Client:
 
     async def _view_from(self, run_id: str, sequence: int) -> None:
         """Wait until the run's view reflects this event. A view is stored a moment after its event."""
-        while True:
+        for pause_s in growing_pauses(0.1):
             _, view = await self.bus.get(subjects.RUNS_BUCKET, run_id, RunView)
             if view and view.sequence >= sequence:
                 return
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(pause_s)

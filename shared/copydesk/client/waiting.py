@@ -23,3 +23,11 @@ def announce_if_slow(what: str, say: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         timer.cancel()
+
+
+def growing_pauses(longest_s: float) -> Iterator[float]:
+    """The pauses between polls: short at first, so that a small run's end is seen soon."""
+    pause_s = 0.005
+    while True:
+        yield pause_s
+        pause_s = min(pause_s * 1.5, longest_s)
