@@ -172,7 +172,8 @@ class Runs:
                 run.view_revision, stored = await self._bus.get(subjects.RUNS_BUCKET, state.run_id, RunView)
                 if stored and stored.sequence >= view.sequence:
                     break
-        for task in machine.tasks_out(state, but=run.published):
+        unsent = {step.task_id for step in state.steps.values() if step.status == "open"} - run.published
+        for task in machine.tasks_out(state, but=run.published) if unsent else ():
             # The server remembers an id for minutes, so one that is new here can be a deleted run's there.
             fallback_id = f"{task.id}@{view.sequence}" if task.id in run.scheduled else None
             subject = subjects.urgent(_queue(task)) if view.urgent else _queue(task)

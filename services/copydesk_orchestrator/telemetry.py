@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import structlog
-from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import subjects
@@ -12,6 +11,7 @@ from copydesk.bus.connection import Bus
 from copydesk.contracts import events as e
 from copydesk.contracts.base import explain
 from copydesk.service.app import Service
+from copydesk.service.queue import Delivered
 
 if TYPE_CHECKING:
     from copydesk.service.tracing import Attributes, Tracer
@@ -38,10 +38,10 @@ def observe(service: Service) -> None:
     )
 
     @queue.subscriber(malformed=_skip)
-    async def on_event(event: e.TaggedEvent, message: NatsMessage) -> None:
-        if _is_news(message.raw_message):
+    async def on_event(event: e.TaggedEvent, message: Delivered) -> None:
+        if _is_news(message):
             if tracer:
-                await _trace(tracer, service.bus, event, message.raw_message.metadata.sequence.stream)
+                await _trace(tracer, service.bus, event, message.metadata.sequence.stream)
             if counts:
                 counts.count(event)
 

@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager
 from urllib.parse import unquote
 
 import pytest
-from faststream.nats import NatsMessage
 
 from copydesk.bus import subjects
 from copydesk.bus.connection import MAX_INLINE_BYTES, Unreachable
 from copydesk.contracts.base import Message
 from copydesk.service.middleware import MAX_CRASHES
+from copydesk.service.queue import Delivered
 from copydesk_cli.commands.schemas import asyncapi
 from tests.in_process import Services, whole_stack
 from tests.workspace import Workspace
@@ -74,8 +74,8 @@ async def test_a_message_that_keeps_crashing_is_given_up_and_holds_up_no_other(s
         )
 
         @queue.subscriber()
-        async def on_note(note: Note, message: NatsMessage) -> None:
-            tries.append((note.text, message.raw_message.metadata.num_delivered))
+        async def on_note(note: Note, message: Delivered) -> None:
+            tries.append((note.text, message.metadata.num_delivered))
             if note.text == "bad":
                 raise ValueError("a fault of ours")
 

@@ -6,6 +6,7 @@ cancellation. nats-py waits that way for every reply, and on any Python drops on
 
 import asyncio
 import contextlib
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -31,6 +32,23 @@ def cancellable(call: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Corout
             raise
 
     return apart
+
+
+def still_cancelled(call: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Wrap `call` to raise a cancellation that it has swallowed. It costs no task, but waits for the call."""
+
+    @wraps(call)
+    async def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        task = asyncio.current_task()
+        assert task
+        before = task.cancelling()
+        try:
+            return await call(*args, **kwargs)
+        finally:
+            if task.cancelling() > before and not isinstance(sys.exception(), asyncio.CancelledError):
+                raise asyncio.CancelledError
+
+    return checked
 
 
 @contextlib.asynccontextmanager

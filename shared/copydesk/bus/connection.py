@@ -24,7 +24,7 @@ from nats.js.object_store import ObjectStore
 from pydantic import BaseModel, TypeAdapter
 
 from copydesk.bus import access, subjects
-from copydesk.bus.cancellation import cancellable
+from copydesk.bus.cancellation import cancellable, still_cancelled
 from copydesk.settings import Settings
 
 log = structlog.get_logger()
@@ -101,7 +101,7 @@ class _CancellableRequests:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self.request = cancellable(client.request)
+        self.request = still_cancelled(client.request)
         self.flush = cancellable(client.flush)
 
     def __getattr__(self, name: str) -> Any:

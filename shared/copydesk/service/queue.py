@@ -4,12 +4,13 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 import structlog
+from fast_depends.library import CustomField
 from faststream import AckPolicy, StreamMessage
 from faststream.exceptions import AckMessage
-from faststream.nats import JStream, NatsMessage, NatsRouter, PullSub
+from faststream.nats import JStream, NatsRouter, PullSub
 from nats.aio.msg import Msg
 from nats.js import JetStreamContext
 from nats.js.errors import NotFoundError
@@ -24,6 +25,15 @@ from copydesk.service.state import ServiceState
 log = structlog.get_logger()
 H = TypeVar("H", bound=Callable[..., Awaitable[None]])
 Malformed = Callable[[Msg, ValueError], Awaitable[None]]
+
+
+class _RawMessage(CustomField):
+    async def use(self, /, **given: Any) -> dict[str, Any]:  # type: ignore[override]
+        return {**given, str(self.param_name): given["context__"].get_local("message").raw_message}
+
+
+Delivered = Annotated[Msg, _RawMessage(cast=False)]
+"""The type of a handler's parameter for the message itself. FastStream's own is looked up in a thread."""
 
 
 class Queue:
@@ -84,7 +94,7 @@ class Queue:
 
             # Validated from the bytes, so that a sender's mistake is explained in the terms of its JSON.
             async def decode(message: StreamMessage[Msg]) -> Any:
-                if contract == NatsMessage:
+                if contract == Delivered:
                     return None
                 try:
                     data = await self._service.bus.expand(message.body)

@@ -9,7 +9,6 @@ from functools import partial
 
 import structlog
 from faststream.exceptions import NackMessage, SkipMessage
-from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 
 from copydesk.bus import groups, subjects
@@ -24,6 +23,7 @@ from copydesk.service.job import Job, RunHasStopped, ShuttingDown, Superseded, T
 from copydesk.service.journal import Journal
 from copydesk.service.lease import TaskLease
 from copydesk.service.logs import redact
+from copydesk.service.queue import Delivered
 
 log = structlog.get_logger()
 
@@ -44,8 +44,8 @@ class Worker:
         """
         slots = slots or self._service.settings.slots
 
-        async def on_task(task: Task, message: NatsMessage) -> None:
-            await self._deliver(task, message.raw_message)
+        async def on_task(task: Task, message: Delivered) -> None:
+            await self._deliver(task, message)
 
         for names in ((durable, subject), (subjects.urgent_queue(durable), subjects.urgent(subject))):
             queue = self._service.queue(subjects.TASKS_STREAM, *names, slots=slots)
