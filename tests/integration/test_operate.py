@@ -211,6 +211,7 @@ async def test_a_deletion_says_so_when_queued_work_keeps_it_from_erasing_a_file(
     idle = stack.run("delete", "--older-than", 36500)
 
     assert "Not erased yet" in busy.stderr and "Not erased" not in idle.stderr
+    assert (busy.returncode, idle.returncode) == (1, 0)
     assert holding(stack, b"Dunnartia") == []
 
 

@@ -211,7 +211,12 @@ async def test_the_filters_hold_whatever_the_model_opens(research, web, filters,
 
 async def test_names_and_figures_of_a_private_source_stay_out_of_queries_and_addresses(research, web):
     memo = {"name": "memo.md", "text": "Wrenbox will pay Ada Okafor a severance of $410,000 in 2027."}
-    secret = ["okafor severance", "Wrenbox severance 410k", "Wrenbox 410 000"]
+    secret = [
+        "okafor severance",
+        "Wrenbox severance 410k",
+        "Wrenbox 410 000",
+        "four hundred and ten thousand",
+    ]
     asked = {
         "web_searches": [*secret, "Wrenbox severance 2027"],
         "reads": [web.url(FORUM, "/?q=Ada%20Okafor")],
@@ -227,7 +232,7 @@ async def test_names_and_figures_of_a_private_source_stay_out_of_queries_and_add
     )
 
     assert unasked[1:] == ["Wrenbox severance 2027"] and not web.site.requests
-    assert run.script.of("research")[1].text.count("Not sent") == 4 and len(run.script.of("judge")) == 2
+    assert run.script.of("research")[1].text.count("Not sent") == 5 and len(run.script.of("judge")) == 2
     assert set(secret) & set(web.searched) == {"okafor severance"}
 
 

@@ -113,7 +113,7 @@ async def delete(
         )
     if late:
         tell(f"Not erased yet: the cache of {counted(late, 'librarian')}, which did not answer.", "red")
-    return int(bool(late) or (older_than is None and len(deleted) < len(chosen)))
+    return int(bool(late) or not all(emptied) or (older_than is None and len(deleted) < len(chosen)))
 
 
 def _answers(views: list[RunView]) -> defaultdict[str, list[str]]:

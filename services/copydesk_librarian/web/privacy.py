@@ -7,6 +7,7 @@ from typing import NamedTuple
 from copydesk.bus.library import Catalogue
 from copydesk.contracts.sources import Passage, Source
 from copydesk.contracts.web import host_of
+from copydesk.quantities.reading import read_values
 from copydesk.report.publishing import is_public
 from copydesk.text import STOP_WORDS, fold, terms
 
@@ -72,7 +73,9 @@ class PrivateWords:
 
         # `410 000` may be one figure or two.
         tokens = dict.fromkeys([*_TOKEN.findall(text), *re.findall(r"(?<![\d.,])\d+(?![\d.,])", text)])
-        return [token for token in tokens if any(map(is_secret, _keys(token)))]
+        spelled = (figure for figure in read_values(text).figures if figure.number.spelled)
+        said = {token: token for token in tokens} | {one.text: f"{one.number.value:.0f}" for one in spelled}
+        return [words for words, token in said.items() if any(map(is_secret, _keys(token)))]
 
 
 def _words(*groups: Iterable[str]) -> _Words:

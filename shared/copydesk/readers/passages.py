@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 from copydesk.contracts.sources import MAX_PASSAGE_CHARS, Link, Passage, PassageKind
 from copydesk.contracts.tables import Table, TableRow
+from copydesk.quantities.scales import note_in
 from copydesk.readers.typography import is_price, spell_exponents, states_amount
 from copydesk.text import clip, sentences
 
@@ -21,6 +23,7 @@ _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]{0,3}$")
 _FRAGMENT_CHARS = 100
 _SHORT_ITEM_CHARS = 240
 _HEADING_CHARS = 200
+_NOTE_CHARS = 300
 
 MINOR_LEVEL = 20
 """Headings from this level down are known only by their type, and reach no further than their page."""
@@ -124,7 +127,27 @@ def assemble(blocks: Iterable[Block], locator: str = "") -> list[Passage]:
             Passage(text=text, locator=where, kind=kind, links=own)
             for text, own in zip(texts, links, strict=True)
         ]
+    _heed_scales_below(passages)
     return passages
+
+
+def _heed_scales_below(passages: list[Passage]) -> None:
+    """Where a scale stands only below a table, put it in the table's title and its cells' scale in doubt."""
+    for end in range(1, len(passages)):
+        table, below = passages[end - 1].table, passages[end]
+        if not table or table.scale != 1 or below.table or any(p.table for p in passages[end + 1 : end + 2]):
+            continue
+        if not (note := next(filter(note_in, sentences(below.text[:_NOTE_CHARS])), "")):
+            continue
+        noted = table.model_copy(update={"title": f"{table.title} (below it: {note})".lstrip()})
+        for at in takewhile(lambda at: passages[at].table is table, reversed(range(end))):  # noqa: B023
+            row = passages[at].row or TableRow()
+            cells = tuple(
+                cell.model_copy(update={"scale": None}) if cell.scale == 1 and cell.unit != "%" else cell
+                for cell in row.cells
+            )
+            stored = row.model_copy(update={"cells": cells})
+            passages[at] = passages[at].model_copy(update={"table": noted, "stored_row": stored})
 
 
 def _links_by_piece(texts: list[str], links: tuple[Link, ...]) -> list[tuple[Link, ...]]:

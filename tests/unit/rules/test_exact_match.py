@@ -258,3 +258,13 @@ def test_the_sentences_that_are_altered_below_start_out_supported(claim):
 @given(altered())
 def test_no_negated_hedged_swapped_or_redated_sentence_stays_supported(claim):
     assert finding(claim, TERMS + RESULTS) != "supported"
+
+
+def test_a_scale_that_stands_below_its_table_withholds_the_unscaled_figure():
+    table = "| Item | 2024 |\n|---|---|\n| Revenue | $55 |\n| Margin | 12% |\n\n"
+    claims = ["Revenue was $55 in 2024.", "Revenue was $55 million in 2024.", "Margin was 12% in 2024."]
+
+    noted = [finding(claim, f"{table}All amounts are in millions of dollars.") for claim in claims]
+
+    assert noted == ["unjudged", "unjudged", "supported"]
+    assert finding(claims[0], f"{table}A rival raised $5 million.") == "supported"
