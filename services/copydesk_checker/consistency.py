@@ -104,6 +104,7 @@ async def _read(job: ModelJob, check: CheckContext, failed: set[str]) -> list[Ch
         instructions=prompt_file(__package__, "consistency"),
         journal=job.journal.within("consistency"),
         second_chances=1,
+        is_side_job=True,
     )
     known = {
         **briefing(check.brief),

@@ -82,9 +82,11 @@ async def _propose(job: ModelJob, check: CheckContext, failed: dict[str, Checker
         instructions=prompt_file(__package__, "corrections"),
         journal=job.journal,
         evidence=pool,
+        is_side_job=True,
     )
     sentences = [
-        {"id": key, "text": check.claims[key].text, "problem": issue.problem} for key, issue in failed.items()
+        {"id": key, "text": check.claims[key].text, "problem": issue.problem, "fix": issue.suggested_fix}
+        for key, issue in failed.items()
     ]
     return await agent.run({**briefing(check.brief), "sentences": sentences}, Wordings, accept)
 

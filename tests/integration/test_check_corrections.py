@@ -33,6 +33,7 @@ async def test_only_a_correction_that_passes_is_offered_and_word_tracks_it(clien
     wordings = {"Refunds": "Refunds take 10 days by post.", "The": "The Team plan costs $69 per month."}
 
     def corrections(call):
+        assert "search again" not in call.system and "task" not in call.prompt
         cites = [*model.passages(call.prompt)]
         found = [(each["id"], wordings[each["text"].split()[0]]) for each in call.prompt["sentences"]]
         return {"corrections": [{"id": key, "text": text, "cites": cites} for key, text in found]}

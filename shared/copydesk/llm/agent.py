@@ -86,6 +86,8 @@ class Agent:
     """How many invalid answers are sent back with their error."""
     rounds: int | None = None
     """How many rounds of lookups it may make on the web, if looking things up is its job."""
+    is_side_job: bool = False
+    """It does something other than its task's main work, so the pipeline's prompt is not for it."""
 
     @property
     def can_search(self) -> bool:
@@ -187,7 +189,7 @@ class Agent:
         known = dict(known)
         conversation.append(
             request=known.pop("request", None),
-            task=task.handoff.model_dump(),
+            task=None if self.is_side_job else task.handoff.model_dump(),
             a_source_failed_earlier=task.failed_before,
         )
         if self.evidence:
@@ -231,9 +233,10 @@ class Agent:
         ]
         protocol = [prompt_file(__package__, name) for name in shared]
         protocol.insert(1, how_to_answer(self.model, schema))
+        pipelines = "" if self.is_side_job else job.task.options.prompt
         request = ModelRequest(
             model=self.model,
-            system="\n\n".join(filter(None, [self.instructions, job.task.options.prompt, *protocol])),
+            system="\n\n".join(filter(None, [self.instructions, pipelines, *protocol])),
             blocks=tuple(conversation.blocks),
             cached=marks,
             schema=schema,
