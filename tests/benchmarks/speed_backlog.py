@@ -16,9 +16,11 @@ _ROUNDS = 3
 
 async def _waited_for(client, request):
     began = time.monotonic()
-    view = await client.wait(await client.submit(request.model_copy(update={"urgent": True})))
+    run_id = await client.submit(request.model_copy(update={"urgent": True}))
+    accepted = time.monotonic()
+    view = await client.wait(run_id)
     assert view.status == "verified", view
-    return time.monotonic() - began
+    return time.monotonic() - began, accepted - began
 
 
 async def _compare(client, request, others, *, afresh):
@@ -48,7 +50,7 @@ async def backlog(folder, options):
             async with rig, rig.connect() as client:
                 client.on_wait = lambda what: None
                 idle, behind, left = await _compare(client, request, others, afresh=engine == "extractive")
-        times = ", ".join(f"{each:.2f}" for each in behind)
-        a, b = statistics.median(behind), statistics.median(idle)
+        times = ", ".join(f"{whole:.2f} ({queued:.2f} to be accepted)" for whole, queued in behind)
+        a, b = (statistics.median(whole for whole, _ in each) for each in (behind, idle))
         detail = f"{times} s against {b:.2f} s; {min(left)} still running; {len(script.calls)} calls"
         yield f"An urgent run behind {others} others over alone ({label}; median of {_ROUNDS})", a / b, detail

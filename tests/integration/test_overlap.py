@@ -111,6 +111,24 @@ def test_a_small_check_has_one_process_of_services_which_takes_no_other_commands
     until(lambda: not workspace.processes())
 
 
+def test_documents_are_checked_side_by_side_and_ctrl_c_leaves_none_running(workspace, api):
+    held, names = Held(), [f"{workspace.folder.name}-{n}.md" for n in range(3)]
+    scripts = [api.script(f"Check {name}", judge=held.answer) for name in names[1:]]
+    (workspace.folder / "prices.md").write_text(PRICES)
+    for name in names:
+        (workspace.folder / name).write_text("Team is priced at $41 a month.")
+    check = workspace.start("check", *names, "--source", "prices.md", **api.env)
+    until(lambda: all(script.of("judge") for script in scripts))
+
+    check.send_signal(signal.SIGINT)
+
+    assert check.wait() == 4, check.output()
+    until(lambda: not workspace.processes())
+    held.release()
+    statuses = sorted(run["status"] for run in workspace.json("runs"))
+    assert statuses == ["paused", "paused", "verified"]
+
+
 def test_a_small_check_says_which_service_cannot_start(workspace):
     for name in ("draft.md", "prices.md", "mcp.json"):
         (workspace.folder / name).write_text(PRICES)

@@ -1,5 +1,6 @@
 """`check`: check someone else's sentences, through the same services as a report."""
 
+import contextlib
 import os
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,7 +10,7 @@ from typing import Annotated
 import typer
 
 from copydesk.checking.findings import ClaimResult, results_with_no_source
-from copydesk.client import BadInput
+from copydesk.client import BadInput, new_run_id
 from copydesk.contracts.base import explain
 from copydesk.contracts.report import Report
 from copydesk.contracts.request import Engine, ResearchRequest, SourceRef, Statement
@@ -24,13 +25,14 @@ from copydesk_cli.checking import claim_lines, documents, output
 from copydesk_cli.checking.baseline import Baseline
 from copydesk_cli.checking.documents import DocumentFile
 from copydesk_cli.console.terminal import EXIT_CODES, command, load_settings, tell
-from copydesk_cli.following import prepare, run_to_rest, tell_unread
+from copydesk_cli.following import prepare, run_to_rest, tell_unread, watch
 from copydesk_cli.inputs import details
 from copydesk_cli.inputs import requests as r
 from copydesk_cli.launcher.stack import Stack, attach
 
 _PROBLEMS_FOUND = 3
 _FEW_CLAIMS = 200
+_AT_ONCE = 5
 
 
 @command
@@ -93,9 +95,13 @@ async def check(
     async with attach(settings) as stack:
         stack.is_brief = sum(len(file.document.claims) for file in to_check) <= _FEW_CLAIMS
         checks = _Checks(stack, options)
-        for file in to_check:
-            own = await checks.check(file, out and (out / _within(file.path, found) if found[1:] else out))
-            results += [result.model_copy(update={"document": str(file.path)}) for result in own]
+        async with contextlib.AsyncExitStack() as exits:
+            for at, file in enumerate(to_check):
+                await checks.start_early(to_check[at : at + _AT_ONCE], exits)
+                own = await checks.check(
+                    file, out and (out / _within(file.path, found) if found[1:] else out)
+                )
+                results += [result.model_copy(update={"document": str(file.path)}) for result in own]
     if accepted and update_baseline:
         accepted.record(found, results)
         recorded = counted(sum(result.is_open for result in results), "finding")
@@ -109,46 +115,67 @@ async def check(
 
 @dataclass
 class _Checks:
-    """Runs one check after another, under one budget."""
+    """Runs the checks of one command, under one budget."""
 
     stack: Stack
     options: CheckOptions
     notes: dict[str, None] = field(default_factory=dict)
     _spent: Decimal = Decimal(0)
     _run_with: dict[tuple[r.LocalSource, ...], str] = field(default_factory=dict)
+    _early: dict[Path, tuple[str, contextlib.AsyncExitStack]] = field(default_factory=dict)
+
+    async def start_early(self, files: list[DocumentFile], exits: contextlib.AsyncExitStack) -> None:
+        """Start the checks whose sources have been read. Under a budget, each must wait for what is left."""
+        for file in files if self.options.budget_usd is None else ():
+            if file.path not in self._early and tuple(file.sources) in self._run_with:
+                run_id, guard = new_run_id(), await exits.enter_async_context(contextlib.AsyncExitStack())
+                request = (await self._request(file)).model_copy(update={"id": run_id, "urgent": True})
+                await guard.enter_async_context(self.stack.pausing_if_killed(run_id, any_error=True))
+                self._early[file.path] = await self.stack.client.start(request), guard
 
     async def check(self, file: DocumentFile, out: Path | None) -> list[ClaimResult]:
         if not file.sources:
             return results_with_no_source(file.document.model_copy(update={"fail_on": self.options.fail_on}))
+        if file.path in self._early:
+            run_id, guard = self._early.pop(file.path)
+            if (await self.stack.client.status(run_id)).status == "running":
+                await watch(self.stack, run_id, quiet=True)
+            await guard.aclose()
+            return (await self._outcome(run_id, out))[2]
+        _, report, results = await self.run(await self._request(file), out)
+        if report.status != "no_evidence":
+            self._run_with.setdefault(tuple(file.sources), report.run_id)
+        return results
+
+    async def _request(self, file: DocumentFile) -> ResearchRequest:
         client = self.stack.client
         # Sources that an earlier document had are taken as its run stored them.
         earlier = self._run_with.get(tuple(file.sources))
         sources = (SourceRef(run=earlier),) if earlier else await r.upload(client, file.sources)
-        request = await request_for(
+        return await request_for(
             client, file.document, file.data, sources, self.options, _default_engine(self.stack.settings)
         )
-        _, report, results = await self.run(request, out)
-        if report.status != "no_evidence":
-            self._run_with.setdefault(tuple(file.sources), report.run_id)
-        return results
 
     async def run(
         self, request: ResearchRequest, out: Path | None
     ) -> tuple[RunState, Report, list[ClaimResult]]:
         """Run one check to its end. If it stops early, the command exits with the code of its status."""
-        client = self.stack.client
         if request.budget_usd is not None:
             if request.budget_usd <= self._spent:
                 raise BadInput(f"The budget is spent. Still to do: {request.question}.")
             request = request.model_copy(update={"budget_usd": request.budget_usd - self._spent})
-        state = await client.state(await run_to_rest(self.stack, request, [], quiet=True))
+        return await self._outcome(await run_to_rest(self.stack, request, [], quiet=True), out)
+
+    async def _outcome(self, run_id: str, out: Path | None) -> tuple[RunState, Report, list[ClaimResult]]:
+        client = self.stack.client
+        state = await client.state(run_id)
         report = await client.report_of(state)
         self._spent += report.cost_usd
         tell_unread(report)
         _, results, notes = await result_of(client, state, report)
         if out and report.claims:
             files.write(with_closest_passages(report, results or ()), out)
-        cites_sources = any(statement.links for statement in request.statements)
+        cites_sources = any(statement.links for statement in state.request.statements)
         if results is None or (report.status == "no_evidence" and not cites_sources):
             tell(f"{report.run_id}: {report.status}. {report.reason}", "red")
             raise typer.Exit(EXIT_CODES[report.status])

@@ -21,7 +21,7 @@ _ACCEPTING_S = 3
 
 @contextlib.contextmanager
 def guarded(
-    url: str, run_id: str, user: str, services: Sequence[int], server: Sequence[int]
+    url: str, run_id: str, user: str, services: Sequence[int], server: Sequence[int], *, any_error: bool
 ) -> Iterator[None]:
     """Have the run paused if this process dies or is interrupted during the block.
 
@@ -40,8 +40,9 @@ def guarded(
     dismissal = b"\n"
     try:
         yield
-    except (KeyboardInterrupt, asyncio.CancelledError):
-        dismissal = b""
+    except BaseException as error:
+        if any_error or isinstance(error, KeyboardInterrupt | asyncio.CancelledError):
+            dismissal = b""
         raise
     finally:
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -100,15 +100,17 @@ class Stack:
                         await asyncio.sleep(0.05)
 
     @contextlib.asynccontextmanager
-    async def pausing_if_killed(self, run_id: str) -> AsyncIterator[None]:
-        """Have the run paused if this command is killed during the block."""
+    async def pausing_if_killed(self, run_id: str, *, any_error: bool = False) -> AsyncIterator[None]:
+        """Have the run paused if this command is killed during the block or, if asked, the block fails."""
         if run_id in self._runs:
             yield
             return
         self._runs.add(run_id)
         held = [lock for process in self._group_services.values() for lock in process.shared.descriptors]
         try:
-            with run_guard.guarded(self.url, run_id, user(), held, self._server.descriptors):
+            with run_guard.guarded(
+                self.url, run_id, user(), held, self._server.descriptors, any_error=any_error
+            ):
                 yield
         finally:
             self._runs.discard(run_id)
