@@ -233,3 +233,17 @@ async def test_the_published_report_lends_no_cell_anothers_reference_and_states_
     assert "| **Rate** | $0.25 [1] | Not compared |" in published
     assert "No discount was found." in published and "## Gaps" not in published and "## Gaps" in working
     assert all("text" in claim for call in run.script.of("judge") for claim in call.prompt["claims"])
+
+
+async def test_reasoning_repeats_no_mark_of_its_sections_facts_but_the_verdict_has_its_own(research):
+    def reasoning(call):
+        rate = next(key for key, text in model.passages(call.prompt).items() if "$0.25" in text)
+        answers = "".join(f"; answers {key}" for key in call.prompt["must_answer"])
+        said = [f"Take Tarn [from {rate}{answers}].", "## Price", f"It is cheap [from {rate}]."]
+        return {"result": {"markdown": "\n\n".join(["# Tarn", *said, f"It costs $0.25 per GB [{rate}]."])}}
+
+    page = files.render(
+        (await research(REQUEST, research=researcher, author=reasoning)).report, "md"
+    ).decode()
+
+    assert "Take Tarn. [1]\n\n## Price\n\nIt is cheap.\n\nIt costs $0.25 per GB. [1]" in page

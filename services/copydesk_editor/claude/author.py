@@ -61,7 +61,7 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
     if work.is_rewrite and not work.critique and not _overrun(drafts, brief.words):
         return finished(drafts)
     if not work.drafts or work.is_rewrite:
-        await _add_pages(job, pool, found)
+        await _add_pages(job, pool, [*drafted, *found])
     known = {
         **briefing(brief, voice=True),
         "left_out": brief.left_out,
@@ -108,7 +108,7 @@ async def _unopened_results(pool: EvidencePool) -> dict[str, str]:
 
 
 async def _add_pages(job: ModelJob, pool: EvidencePool, cited: Sequence[str]) -> None:
-    """Show the sources that research drew on most, whole if they fit, for the author to read."""
+    """Show the sources that research and the draft drew on most, whole if they fit."""
     sources = Counter(split_passage_id(passage)[0] for passage in cited)
     reads = [source for source, _ in sources.most_common(_MOST_PAGES)]
     room = _PAGES_SIZE * job.settings.evidence_chars

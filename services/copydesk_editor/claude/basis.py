@@ -40,7 +40,7 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
     """For each figure that it uses, the nearest claim that gives that very figure or one that it rounds."""
     operands = [operand for line in claim.worksheet_lines for operand in operands_of(line, language)]
     own = _given_by(claim, language)
-    quoted = read_values(claim.text, language).asserted if claim.kind != "assumption" else []
+    quoted = _figures_in(claim, language) if claim.kind != "assumption" else []
     used = operands + [figure for figure in quoted if not any(restates(figure, result) for result in own)]
     order = [*claims]
     place = order.index(claim.id) if claim.id in claims else len(order)
@@ -70,9 +70,15 @@ def _given_by(claim: Claim, language: str) -> list[Figure]:
     results = [*filter(None, (amount_of(line, language) for line in claim.worksheet_lines))]
     return results + [
         figure
-        for figure in read_values(claim.text, language).asserted
+        for figure in _figures_in(claim, language)
         if claim.kind == "assumption" or any(restates(figure, result) for result in results)
     ]
+
+
+def _figures_in(claim: Claim, language: str) -> list[Figure]:
+    """Without the "one" and "two" that any sentence may have."""
+    figures = read_values(claim.text, language).asserted
+    return [figure for figure in figures if not (figure.number.spelled and needs_no_source(figure))]
 
 
 def _facts_beneath(claim: Claim, facts: Sequence[Claim]) -> list[str]:

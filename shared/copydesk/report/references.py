@@ -1,8 +1,9 @@
 """What every rendering says around the claims: reference numbers, marks and the account of the run."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from copydesk.contracts.draft import is_sound
@@ -241,11 +242,24 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
 
     found: dict[str, list[Cited]] = {}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
-    for before, block in zip([None, *report.blocks], report.blocks, strict=False):
+    sections = [*accumulate(block.kind == "heading" for block in report.blocks)]
+    of_facts: defaultdict[int, set[Cited]] = defaultdict(set)
+    for section, block in zip(sections, report.blocks, strict=True):
+        facts = (report.claim[key] for key in block.claims if report.claim[key].kind == "fact")
+        of_facts[section].update(cited for fact in facts for cited in own(fact))
+    for section, before, block in zip(sections, [None, *report.blocks], report.blocks, strict=False):
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
-        if block.kind == "paragraph" and block is not opening:
-            marks |= {claim_id: [] for claim_id in _reasoning_from_neighbours(runs[0], marks)}
+        if block is not opening:
+            # Reasoning that has no figure needs no marks that its section's facts show already.
+            marks |= {
+                claim.id: []
+                for run in runs
+                for claim in run
+                if claim.kind == "analysis"
+                and not (claim.reviewers_word or any(map(str.isdigit, claim.text)))
+                and of_facts[section].issuperset(marks[claim.id])
+            }
         if block.columns:
             # Such a cell has its row's passages, which may be about another column's subject.
             marks |= {claim.id: [] for run in runs for claim in run if claim.unmarked}
@@ -267,18 +281,6 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
                 shared = goes_on and not (block.columns and claim.kind == "analysis")
                 found[claim.id] = [] if shared else marks[claim.id]
     return found
-
-
-def _reasoning_from_neighbours(claims: Sequence[ReportClaim], marks: dict[str, list[Cited]]) -> list[str]:
-    """The analyses with no figure whose marks would only repeat those of their paragraph's facts."""
-    shown = {mark for claim in claims if claim.kind == "fact" for mark in marks[claim.id]}
-    return [
-        claim.id
-        for claim in claims
-        if claim.kind == "analysis"
-        and set(marks[claim.id]) <= shown
-        and not any(map(str.isdigit, claim.text))
-    ]
 
 
 def _reading_groups(block: ReportBlock) -> Iterator[Sequence[str]]:

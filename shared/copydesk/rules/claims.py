@@ -95,9 +95,9 @@ def _given(claim: Claim, brief: Brief, part: Part, grounds: int) -> list[str]:
 
 
 def _is_allowed(violation: Violation, claim: Claim, beneath: Sequence[Evidence], brief: Brief) -> bool:
-    """An absence may bound its search by a year, and an analysis may date its facts by their passages."""
+    """An absence may bound its search by a date, and an analysis may date its facts by their passages."""
     if violation.rule != "date" or claim.kind == "judgement":
         return False
     if claim.kind == "absence":
-        return violation.missing.isdecimal()
+        return True
     return bool(claim.basis) and not examine(violation.missing, beneath, language=brief.language).breaches

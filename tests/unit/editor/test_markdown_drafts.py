@@ -115,3 +115,9 @@ def test_a_small_count_rests_on_a_result_only_if_it_names_the_same_thing():
     )
 
     assert (bill.basis, size.basis) == ((nodes.id,), ())
+
+
+def test_a_small_number_in_words_ties_no_claims_together():
+    _, reasoned = claims("I assume one filter and 20 seats [assumed].\n\nOnly one plan fits [from P1].")
+
+    assert reasoned.basis == ()
