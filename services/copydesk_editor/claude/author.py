@@ -36,7 +36,7 @@ _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 class Critique(Form):
     remarks: Annotated[list[Text], Field(max_length=12)]
-    """The gravest first. None if you would act on the report as it is."""
+    """Usually three to five, the gravest first. None if you would act on the report as it is."""
 
 
 async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:

@@ -37,9 +37,9 @@ grades:
     meaning: It was offered, and has been removed, deprecated or wound down.
     terms: [discontinued, deprecated, withdrawn, shut down]
 weighing: |
-  Give each use its grade and the date or release of the newest evidence for it. The grades are plain words
-  that need no key, and may group the uses. Say which models are used, whose they are and what for. Then
-  show where publicity outruns that evidence, attributing both.
+  Sort the uses by grade, so that a reader sees at once what is real, what is not yet and what has gone,
+  each with the date or release that shows it. Where the evidence leaves a grade unclear, say so. Say which
+  models are used, whose they are and what for. Then show where publicity outruns the evidence.
 stages:
   - plan
   - name: research
@@ -52,7 +52,7 @@ stages:
   - write
   - name: author
     prompt: |
-      Open with a plain yes or no and what it rests on. Say what evidence would change it.
+      Open with a plain yes or no and what it rests on. Say how sure you are, and what would change it.
   - critic
 parts:
   - name: publicity

@@ -31,8 +31,8 @@ stages:
   - name: author
     prompt: |
       Recommend one product for this reader's case, with the fact that decides it, and say in which
-      situations another is better. Compare the products point by point, and never describe them one after
-      another. End with what to ask and to test before committing.
+      situations another is better. Go point by point, and under each point take the products in the same
+      order, so that the reader can find each one. End with what to ask and to test before committing.
   - critic
 dimensions:
   - name: Pricing
