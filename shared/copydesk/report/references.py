@@ -250,16 +250,6 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
     for section, before, block in zip(sections, [None, *report.blocks], report.blocks, strict=False):
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
-        if block is not opening:
-            # Reasoning that has no figure needs no marks that its section's facts show already.
-            marks |= {
-                claim.id: []
-                for run in runs
-                for claim in run
-                if claim.kind == "analysis"
-                and not (claim.reviewers_word or any(map(str.isdigit, claim.text)))
-                and of_facts[section].issuperset(marks[claim.id])
-            }
         if block.columns:
             # Such a cell has its row's passages, which may be about another column's subject.
             marks |= {claim.id: [] for run in runs for claim in run if claim.unmarked}
@@ -274,13 +264,24 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             found[before.claims[0]] = list(dict.fromkeys(caption))[:_MOST_MARKS]
             continue
         for run in runs:
+            shared = False
             for claim, following in zip(run, [*run[1:], None], strict=True):
+                # Reasoning needs no marks that its section's facts show, unless it closes a run of them.
+                is_shown = block is not opening and not shared and of_facts[section] >= set(marks[claim.id])
+                if is_shown and _is_reasoning(claim):
+                    marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)
                 goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])
                 # A table's cell is read by itself, so one that was worked out has its own marks.
-                shared = goes_on and not (block.columns and claim.kind == "analysis")
+                shared = bool(goes_on and marks[claim.id]) and not (
+                    block.columns and claim.kind == "analysis"
+                )
                 found[claim.id] = [] if shared else marks[claim.id]
     return found
+
+
+def _is_reasoning(claim: ReportClaim) -> bool:
+    return claim.kind == "analysis" and not (claim.reviewers_word or any(map(str.isdigit, claim.text)))
 
 
 def _reading_groups(block: ReportBlock) -> Iterator[Sequence[str]]:
