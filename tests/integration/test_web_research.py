@@ -254,3 +254,15 @@ async def test_the_author_is_shown_the_current_pages_that_searches_found_and_nob
         web.url(VENDOR, "/changelog"),
         web.url(FORUM, "/wrenbox/thread"),
     ]
+
+
+async def test_a_brief_also_scouts_for_the_site_of_its_subjects_maker(research, web):
+    sites = [{"subject": "Wrenbox", "domains": SITES["Wrenbox"]}]
+
+    run = await research(
+        asking(pipeline="brief", official_sites={}),
+        frame={"result": {"subjects": ["Wrenbox"], "sites": sites}},
+        research=reading({"reads": [web.url(MAKER, "/backups")]}),
+    )
+
+    assert [source.owner for source in run.report.sources] == ["Wrenbox"]

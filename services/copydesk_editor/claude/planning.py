@@ -92,7 +92,8 @@ class Framing(Orientation):
 
 async def plan(job: ModelJob, pipeline: Pipeline) -> Plan:
     brief = job.task.brief
-    if not pipeline.stage("plan"):
+    # Even a pipeline that needs no planner must learn which sites are its subjects' own.
+    if not (pipeline.stage("plan") or (brief.web and not brief.official_sites)):
         subjects = brief.subjects or (subjects_of(brief.question) if pipeline.min_subjects else ())
         dimensions = brief.dimensions or pipeline.dimensions
         try:
