@@ -7,6 +7,7 @@ FOLDER holds documentation of NATS, Kafka and RabbitMQ.
 
 import itertools
 import json
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -92,8 +93,8 @@ def planting_share(calls):
 
 def author(call):
     """Opens with a summary of two dozen findings, and keeps as much of the parts' drafts as then fits."""
-    found = [each for question in call.prompt["research"] for each in question["findings"]][::10][:24]
-    summary = " ".join(f"{each['text']} [{', '.join(each['cites'])}]" for each in found)
+    drafted = re.findall(r"([^\n]+?) \[(P\d+)[^]]*\]", "\n".join(call.prompt["draft"].values()))
+    summary = " ".join(f"{text.lstrip('- ')} [{passage}]" for text, passage in drafted[::10][:24])
     blocks, left = ["# The report", "## Summary", summary], WORDS - len(summary.split())
     for number, block in call.prompt["draft"].items():
         if (words := len(block.split())) < left:
