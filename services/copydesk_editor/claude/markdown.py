@@ -45,7 +45,7 @@ def read_draft(markdown: str, part: str, claims: Claims, language: str) -> Draft
     markdown = MARK.sub(lambda mark: mark[0].replace("*", "×"), markdown)
     nodes = SyntaxTreeNode(_PARSER.parse(markdown)).children
     if not nodes or nodes[0].type != "heading":
-        raise ValueError("markdown: it must open with a heading")
+        raise ValueError("markdown: it must open with a report's # title, or a part's ## heading")
     for node in nodes:
         reader.read(node)
     return with_derived_basis(reader.layout.draft(), language)
