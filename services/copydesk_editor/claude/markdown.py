@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 from copydesk.contracts.draft import BlockKind, ChartForm, Claim, ClaimKind, Draft
 from copydesk.quantities.reading import read_values
 from copydesk.rules.links import addresses
-from copydesk.text import clip, sentences
+from copydesk.text import clip, count_words, sentences
 from copydesk_editor.claude.basis import with_derived_basis
 from copydesk_editor.claude.marks import MARK, Marks
 from copydesk_editor.claude.sentences import Claims, Sentence
@@ -19,6 +19,7 @@ from copydesk_editor.layout import Layout, prose
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "lheading", "reference"])
 _BOLD = "\x01"
 _MOST_INHERITED = 6
+_LABEL_WORDS = 2
 _INTRODUCES_A_TABLE = {"caption", "bars", "line"}
 
 
@@ -147,7 +148,8 @@ class _Reader:
         if not any(map(str.isalnum, piece.text)) and not marks.passages:
             return prose(piece.text)
         kind = self._kind(marks, bool(around))
-        inherits = kind == "analysis" and not (marks.passages or marks.claims or "W" in marks.flags)
+        has_own = marks.passages or marks.claims or marks.calculations or "W" in marks.flags
+        inherits = kind == "analysis" and not has_own
         sentence = Sentence.model_construct(
             text=piece.text,
             kind=kind,
@@ -159,9 +161,7 @@ class _Reader:
         # A gap that also cites is checked as an analysis, and must not pass for its question's answer.
         questions = () if "gap" in marks.flags and marks.passages else marks.questions
         claim = self._claims.of(sentence, code=code, questions=questions)
-        return claim.model_copy(
-            update={"bold": piece.bold, "unmarked": inherits and bool(around) and not marks.calculations}
-        )
+        return claim.model_copy(update={"bold": piece.bold, "unmarked": inherits and bool(around)})
 
     def _kind(self, marks: Marks, has_neighbours: bool) -> ClaimKind:
         if "gap" in marks.flags:
@@ -190,7 +190,16 @@ class _Reader:
                 bold.append(len(text))
                 text += other
         pieces, end = [], 0
-        said = (sentences(text, self._language) if split else []) or [text.strip()]
+        said = [*(sentences(text, self._language) if split else [])] or [text.strip()]
+        label = text[: bold[1]].strip() if bold[1:] and bold[0] == 0 else ""
+        if (
+            said[1:]
+            and said[0] == label
+            and count_words(label) <= _LABEL_WORDS
+            and all(at > len(label) for at, _ in marks)
+        ):
+            # A bold lead-in such as "Price." says nothing by itself.
+            said[:2] = [text[: text.index(said[1], len(label)) + len(said[1])]]
         for number, sentence in enumerate(said, 1):
             start = text.index(sentence, end)
             end = start + len(sentence)

@@ -124,14 +124,23 @@ def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
         if place and claim is replaced[place]:
             claims[place] = derived
         was = old[place] if place else claim
-        bold = claim.text if was.bold == was.text else was.bold if was.bold in claim.text else ""
-        return claim.model_copy(update={"basis": derived.basis, "bold": bold})
+        return claim.model_copy(update={"basis": derived.basis, "bold": _bold_as_in(was, claim.text)})
 
     edits = (
         edit.model_copy(update={"claims": tuple(completed(edit, new) for new in edit.claims)})
         for edit in patch.edits
     )
     return Patch(edits=tuple(edits))
+
+
+def _bold_as_in(old: Claim, text: str) -> str:
+    """The words of a new text that stand where the old claim's bold ones did."""
+    if old.bold == old.text:
+        return text
+    if old.bold in text:
+        return old.bold
+    lead_in, colon, _ = text.partition(":")
+    return lead_in + colon if colon and old.text.startswith(old.bold) and old.bold.endswith(":") else ""
 
 
 async def _other_evidence(pool: EvidencePool, work: ReviseWork) -> Lookups:

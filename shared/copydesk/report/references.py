@@ -267,8 +267,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             shared = False
             for claim, following in zip(run, [*run[1:], None], strict=True):
                 # Reasoning needs no marks that its section's facts show, unless it closes a run of them.
-                is_shown = block is not opening and not shared and of_facts[section] >= set(marks[claim.id])
-                if is_shown and _is_reasoning(claim):
+                is_shown = claim.unmarked or of_facts[section] >= set(marks[claim.id])
+                if is_shown and _is_reasoning(claim) and block is not opening and not shared:
                     marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)
                 goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])

@@ -121,3 +121,12 @@ def test_a_small_number_in_words_ties_no_claims_together():
     _, reasoned = claims("I assume one filter and 20 seats [assumed].\n\nOnly one plan fits [from P1].")
 
     assert reasoned.basis == ()
+
+
+def test_a_bold_label_joins_its_sentence_and_arithmetic_borrows_no_passage():
+    team, year, verdict, pro = claims(
+        "**Team.** It costs $41 [P1]. That is 12 bills [= 1 × 12 = 12].\n\n**Take Pro.** [from P2] It is $90."
+    )
+
+    assert (team.text, team.bold, cited(team)) == ("Team. It costs $41.", "Team.", ["P1"])
+    assert (cited(year), verdict.text, pro.text) == ([], "Take Pro.", "It is $90.")
