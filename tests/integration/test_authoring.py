@@ -62,7 +62,7 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     assert "| Storage | $25.00 [1] |" in page and "\nI assume records of 2,500 bytes. That is" in page
     assert "## Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
     storage = "100 GB × $0.25 = $25.00"
-    assert f"- Storage: {storage} [1]\n- Bill: max($25.00, $40) = $40.00 [1]" in page.split("## Worksheet")[1]
+    assert f"- Storage: {storage}\n- Bill: max($25.00, $40) = $40.00\n" in page.split("## Worksheet")[1]
     word = docx.Document(io.BytesIO(files.render(run.report, "docx")))
     assert any(storage in paragraph.text for paragraph in word.paragraphs)
     assert [storage] in json.loads(files.render(run.report, "json", publish=True))["worksheet"].values()
@@ -93,6 +93,7 @@ async def test_the_critic_sees_only_the_report_and_gets_one_rewrite(research):
 
     [critic], [rewrite] = run.script.of("critic"), run.script.of("rewrite")
     assert "sources" not in critic.prompt and "[P" not in critic.prompt["report"]
+    assert "[assumed]" in rewrite.system and "[assumed]" not in run.script.of("author")[0].system
     assert rewrite.prompt["critique"] == "- Say who to ask."
     assert run.report.status == "verified" and run.report.claims[-1].text == "Ask for a quote."
     assert run.claim("per GB").citations and "Measure" not in run.report.model_dump_json()

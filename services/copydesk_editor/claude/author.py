@@ -1,5 +1,6 @@
 """The author, who writes the whole report, and the critic, who reads it once as its client."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -55,11 +56,14 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         claims = Claims([], pool, work.answers, [question.id for question in questions])
         draft = read_draft(markdown, work.part, claims, brief.language)
         check_title(draft, brief)
+        if not work.final:
+            return Notes(text=with_passages(markdown, pool.passage_id))
         _check_questions(draft, questions)
-        return draft if work.final else Notes(text=with_passages(markdown, pool.passage_id))
+        return draft
 
     if work.is_rewrite and not work.critique and not _overrun(drafts, brief.words):
-        return finished(drafts)
+        with contextlib.suppress(ValueError):
+            return finished(drafts)
     if not work.drafts or work.is_rewrite:
         await _add_pages(job, pool, [*drafted, *found])
     known = {
@@ -74,16 +78,19 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         "room_for_sentences": _room(drafts, brief.words),
         "critique": work.critique,
     }
-    prompts = ["author", *(["rewrite" if work.is_rewrite else "assemble"] if blocks else []), "markdown"]
+    prompts = ["author", *(["rewrite" if work.is_rewrite else "assemble"] if blocks else [])]
+    # A first draft is written without the marks for the checker, which would cramp its style.
+    prompts.append("markdown" if blocks or work.final else "draft")
     try:
         agent = editor(job, *prompts, pool=pool, may_search=True)
         return await agent.run(
             known, Written, _accepting(finished, blocks, brief.words if work.final else None)
         )
     except Unusable:
-        if not work.is_rewrite:
-            raise
-        return finished(drafts)
+        if work.is_rewrite:
+            with contextlib.suppress(ValueError):
+                return finished(drafts)
+        raise
 
 
 def _unused(answers: Sequence[Answer], drafted: set[str]) -> Iterator[Answer]:

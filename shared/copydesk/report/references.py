@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -56,10 +56,6 @@ class References:
         """The reference marks for these citations."""
         return self._marks(self._cited(citations))
 
-    def marks_of(self, claim: ReportClaim) -> Line:
-        """The marks of all of a claim's sources that the report lists."""
-        return self._marks(cited for cited in self._cited(claim.citations) if cited[0] in self._numbers)
-
     def beside(self, claim: ReportClaim) -> Line:
         """The reference marks that are printed after a claim."""
         return self._marks(self._marked.get(claim.id, ()))
@@ -100,8 +96,13 @@ def _bare(text: str) -> list[str]:
     return _WORD.findall(fold(re.sub("[®™©]", "", text)))
 
 
-def cite(report: Report, source: Source, place: Headings, labels: Labels, *, publish: bool) -> Line:
-    """A reference's text: title, place, address and dates. The published version hides a private address."""
+def cite(
+    report: Report, source: Source, place: Headings, labels: Labels, *, publish: bool, listed: bool = False
+) -> Line:
+    """A reference's text: title, place, address and dates. The published version hides a private address.
+
+    One that is `listed` at the report's end leaves out a web page's kind, which its address shows.
+    """
     hidden = publish and not is_public(source)
     link = "" if hidden else link_to(source)
     titled = has_title(source)
@@ -109,9 +110,10 @@ def cite(report: Report, source: Source, place: Headings, labels: Labels, *, pub
     address = link or (source.uri if titled and not hidden else "")
     said = ", ".join(filter(None, [name, short_place(place)]))
     stop = "." if address and said and said[-1] not in ".?!。？！" else ""
-    # A file that came with the request was read on the report's own date.
-    dated = bool(link) or source.retrieved_at.date() != report.as_of
-    notes = [labels("private") if hidden else "", describe(source, labels, retrieved=dated)]
+    # A list of references need not repeat the report's own date for every source.
+    dated = (bool(link) and not listed) or source.retrieved_at.date() != report.as_of
+    shown = source.model_copy(update={"kind": "document"}) if listed and link else source
+    notes = [labels("private") if hidden else "", describe(shown, labels, retrieved=dated)]
     return line(
         (Span(name, "emphasis"), Span(said.removeprefix(name) + stop)),
         Span(address, link=link),
@@ -205,9 +207,12 @@ def caveats(report: Report, labels: Labels | None = None) -> list[str]:
     return [each for each in said if each]
 
 
-def method_notes(report: Report, say: Labels) -> list[str]:
-    """What in the report is the author's own, and whether its evidence is one-sided. These end it."""
-    advises = any(claim.kind == "judgement" for claim in report.claims)
+def method_notes(report: Report, say: Labels, headed: Collection[str] = ()) -> list[str]:
+    """What in the report is the author's own, and whether its evidence is one-sided. These end it.
+
+    `headed` is the advice that stands under a heading of its own, and so needs no note.
+    """
+    advises = any(claim.kind == "judgement" and claim.id not in headed for claim in report.claims)
     assumed = [say("assumption", plain(report.assumption))] if report.assumption else []
     cited = [*cited_sources(report)]
     # Whose a file is can only be guessed from its name.

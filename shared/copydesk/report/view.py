@@ -123,7 +123,7 @@ class ReportView:
     def _listed(self) -> Iterator[Block]:
         """The list of references. A file's has the sections that are cited, since no link leads to them."""
         for number, source, places in self._references.all:
-            said = cite(self.report, source, (), self.labels, publish=self.publish)
+            said = cite(self.report, source, (), self.labels, publish=self.publish, listed=True)
             sections = (
                 ""
                 if link_to(source)
@@ -212,10 +212,10 @@ class ReportView:
         return Chart(block.form or "bars", names[0], names[1], marks, title)
 
     def _worksheet(self) -> Iterator[Line]:
-        """The arithmetic behind the text's figures, each with its place and its references."""
+        """The arithmetic behind the text's figures. Their references stand beside them in the text."""
         for place, claim, lines in worksheet(self.report, publish=self.publish):
             where = Span(f"{plain(place)}:", "quiet", f"#claim-{claim.id}") if place else ""
-            yield line(where, plain("; ".join(lines)), self._references.marks_of(claim))
+            yield line(where, plain("; ".join(lines)))
 
     def _gaps(self) -> Iterator[Line]:
         for gap in (gap for gap in self.report.gap_details if not (self.publish and gap.stated)):
@@ -245,7 +245,7 @@ class ReportView:
         run = line(
             account(report, say), judge_record(report, say), f"{say('run', report.run_id, report.pipeline)}."
         )
-        notes = [*map(line, method_notes(report, say)), *(() if self.publish else [run])]
+        notes = [*map(line, method_notes(report, say, self._under_advice)), *(() if self.publish else [run])]
         return section(say("about"), "about", (Block("paragraph", (note,)) for note in notes))
 
 

@@ -12,7 +12,7 @@ from copydesk.rules.worksheet import check_lines
 
 class Entry(NamedTuple):
     place: str
-    """A cell's row and column, or a sentence's heading."""
+    """A cell's row and column. A sentence has none."""
     claim: ReportClaim
     lines: tuple[str, ...]
 
@@ -35,13 +35,10 @@ def worksheet(report: Report, *, publish: bool) -> list[Entry]:
 
 
 def _entries(report: Report) -> Iterator[Entry]:
-    heading = ""
     for block in report.blocks:
         claims = [report.claim[claim_id] for claim_id in block.claims]
-        if block.kind == "heading" and block.level > 1 and claims:
-            heading = claims[0].text
         for at, claim in enumerate(claims):
             if lines := worksheet_lines(claim.calculations):
                 column = at % block.columns if block.columns else 0
                 headers = [claims[at - column], *[claims[column]] * (block.columns > 2)] if column else []
-                yield Entry(" / ".join(header.text for header in headers) or heading, claim, lines)
+                yield Entry(" / ".join(header.text for header in headers), claim, lines)

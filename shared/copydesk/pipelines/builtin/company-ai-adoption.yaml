@@ -38,8 +38,8 @@ grades:
     terms: [discontinued, deprecated, withdrawn, shut down]
 weighing: |
   Sort the uses by grade, so that a reader sees at once what is real, what is not yet and what has gone,
-  each with the date or release that shows it. Where the evidence leaves a grade unclear, say so. Say which
-  models are used, whose they are and what for. Then show where publicity outruns the evidence.
+  each with the date or release that shows it. Where the evidence leaves a grade unclear, say so. Do not speak
+  of grades to the reader. Say which models are used, whose they are and what for. Then show where publicity outruns the evidence.
 stages:
   - plan
   - name: research
