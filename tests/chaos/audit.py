@@ -1,12 +1,15 @@
 """Holding finished runs against the promises, from the server's own records and the fake API's bill."""
 
 import base64
+import contextlib
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import zip_longest
 from math import inf
+
+from nats.js.errors import NotFoundError
 
 from copydesk.bus import subjects
 from copydesk.contracts.budget import LedgerEntry
@@ -86,9 +89,16 @@ def _differences(actual, calm):
 async def _queues_are_empty(client):
     for stream in (subjects.INBOX_STREAM, subjects.TASKS_STREAM):
         consumers = await client.bus.retry(lambda stream=stream: client.bus.js.consumers_info(stream))
-        if any(each.num_pending or each.num_ack_pending for each in consumers):
+        if any([each.num_pending or await _awaits_an_ack(client, each) for each in consumers]):
             return False
     return True
+
+
+async def _awaits_an_ack(client, consumer):
+    """A server that is killed as it takes an ack can go on counting a message that it has deleted."""
+    with contextlib.suppress(NotFoundError):
+        last = await client.bus.js.get_last_msg(consumer.stream_name, consumer.config.filter_subject or ">")
+        return consumer.num_ack_pending and last.seq > consumer.ack_floor.stream_seq
 
 
 async def _extra_attempts(client, run):

@@ -320,3 +320,19 @@ async def test_a_damaged_backup_is_refused_before_the_server_is_touched(client, 
 
     with pytest.raises(BadInput, match="is damaged"):
         backups.inspect(file)
+
+
+async def test_a_message_that_the_server_kept_after_its_ack_does_not_hold_up_erasure(client):
+    js = client.bus.js
+    await js.add_stream(name="KEPT", subjects=["kept.*"])
+    pulls = await js.pull_subscribe("kept.work", "worker")
+    for text in (b"handled", b"waiting"):
+        await js.publish("kept.work", text)
+    [handled] = await pulls.fetch(1)
+    await handled.ack_sync()
+
+    emptied = await erasure.drop_handled(client.bus, "KEPT")
+
+    state = (await js.stream_info("KEPT")).state
+    await js.delete_stream("KEPT")
+    assert (emptied, state.messages, state.first_seq) == (False, 1, 2)

@@ -45,11 +45,27 @@ async def drop_handled(bus: Bus, stream: str) -> bool:
 
     Returns whether that was all of them.
     """
-    state = (await store.api(bus, f"STREAM.INFO.{stream}"))["state"]
-    oldest = state["first_seq"] if state["messages"] else state["last_seq"] + 1
-    if oldest > 1:
-        await store.api(bus, f"STREAM.PURGE.{stream}", {"seq": oldest})
-    return not state["messages"]
+    while True:
+        state = (await store.api(bus, f"STREAM.INFO.{stream}"))["state"]
+        oldest = state["first_seq"] if state["messages"] else state["last_seq"] + 1
+        is_left_over = state["messages"] and await _was_handled(bus, stream, oldest)
+        if (keep_from := oldest + bool(is_left_over)) > 1:
+            await store.api(bus, f"STREAM.PURGE.{stream}", {"seq": keep_from})
+        if not is_left_over:
+            return not state["messages"]
+
+
+async def _was_handled(bus: Bus, stream: str, sequence: int) -> bool:
+    """Whether a message has been acknowledged. A server that is killed just then keeps it for good."""
+    try:
+        subject = (await bus.js.get_msg(stream, sequence)).subject
+    except NotFoundError:
+        return False
+    return any(
+        consumer.ack_floor and consumer.ack_floor.stream_seq >= sequence
+        for consumer in await bus.js.consumers_info(stream)
+        if consumer.config.filter_subject in (None, "", subject)
+    )
 
 
 async def drop_replaced(bus: Bus, stream: str, busy_runs: Collection[str]) -> None:
