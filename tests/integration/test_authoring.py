@@ -8,6 +8,7 @@ import docx
 from copydesk.contracts.commands import Decide
 from copydesk.report import files
 from tests import fake_model as model
+from tests.integration.conftest import judging
 
 RATES = "# Tarn pricing\n\nTarn storage costs $0.25 per GB.\n\nTarn has a minimum bill of $40 a month."
 REQUEST = {
@@ -248,3 +249,20 @@ async def test_reasoning_repeats_no_mark_of_its_sections_facts_but_the_verdict_h
     ).decode()
 
     assert "Take Tarn. [1]\n\n## Price\n\nIt is cheap.\n\nIt costs $0.25 per GB. [1]" in page
+
+
+async def test_what_uses_a_figure_follows_it_when_its_sentence_is_split(research):
+    def revise(call):
+        [issue] = call.prompt["issues"]
+        size = {"text": "That is 100 GB in all.", "kind": "analysis", "calculations": issue["calculations"]}
+        sentences = [{"text": "Now to the total.", "kind": "prose"}, size]
+        return {"result": {"edits": [{"op": "replace", "target": issue["claim"], "sentences": sentences}]}}
+
+    def once(call):
+        is_first = "Now to the total" not in call.text
+        return judging(lambda claim: is_first and "100 GB in all" in claim["text"])(call)
+
+    run = await research(REQUEST, research=researcher, author=report_of(), judge=once, revise=revise)
+
+    assert run.report.status == "verified" and len(run.script.of("revise")) == 1
+    assert run.claim("100 GB in all").id in run.claim("$25.00").basis

@@ -110,27 +110,43 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
 
 
 def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
-    """The patch with each new claim's basis worked out, and the old one's bold words kept."""
-    old = draft.claims
-    replaced = {edit.target: edit.claims[0] for edit in patch.edits if edit.op == "replace"}
-    claims = old | {target: claim.model_copy(update={"id": target}) for target, claim in replaced.items()}
-    for edit in patch.edits:
-        if edit.op == "delete":
-            claims.pop(edit.target, None)
+    """The patch with each new claim's basis worked out, and the old one's bold words kept.
 
-    def completed(edit: Edit, claim: Claim) -> Claim:
-        place = edit.target if edit.op == "replace" else ""
-        derived = derive(claim.model_copy(update={"id": place}), claims, language)
-        if place and claim is replaced[place]:
-            claims[place] = derived
-        was = old[place] if place else claim
-        return claim.model_copy(update={"basis": derived.basis, "bold": _bold_as_in(was, claim.text)})
+    Where a figure has moved into a sentence of its own, the claims that use it follow it there.
+    """
+    old, edits = draft.claims, [*patch.edits]
+    targets = {edit.target for edit in edits}
+    split = [edit.target for edit in edits if edit.op == "replace" and len(edit.claims) > 1]
+    for user in (old[key] for key in draft.using_figures_of(split) if key not in targets):
+        if (basis := tuple(key for key in user.basis if key not in split)) != user.basis:
+            edits.append(
+                Edit(op="replace", target=user.id, claims=(user.model_copy(update={"basis": basis}),))
+            )
+    deleted = {edit.target for edit in edits if edit.op == "delete"}
+    claims = {key: claim for key, claim in old.items() if key not in deleted}
 
-    edits = (
-        edit.model_copy(update={"claims": tuple(completed(edit, new) for new in edit.claims)})
-        for edit in patch.edits
+    def key_of(number: int, at: int) -> str:
+        """A replacement's first claim keeps the old id. Any other goes by a label."""
+        edit = edits[number]
+        return edit.target if edit.op == "replace" and not at else edit.claims[at].id or f"new:{number}.{at}"
+
+    for number, edit in enumerate(edits):
+        for at, claim in enumerate(edit.claims):
+            claims[key_of(number, at)] = claim.model_copy(update={"id": key_of(number, at)})
+
+    def completed(number: int, at: int) -> Claim:
+        edit, key = edits[number], key_of(number, at)
+        claim, claims[key] = edit.claims[at], derive(claims[key], claims, language)
+        bold = _bold_as_in(old[edit.target] if edit.op == "replace" else claim, claim.text)
+        label = key if key.startswith("new:") else claim.id
+        return claim.model_copy(update={"id": label, "basis": claims[key].basis, "bold": bold})
+
+    return Patch(
+        edits=tuple(
+            edit.model_copy(update={"claims": tuple(completed(number, at) for at in range(len(edit.claims)))})
+            for number, edit in enumerate(edits)
+        )
     )
-    return Patch(edits=tuple(edits))
 
 
 def _bold_as_in(old: Claim, text: str) -> str:

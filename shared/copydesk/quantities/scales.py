@@ -46,7 +46,7 @@ _EXCHANGE_RATE = re.compile(
 )
 _SHARE_CAPITAL = re.compile(r"par value|authori[sz]ed|at cost|\d shares", re.I)
 _MEASURES: dict[Measure, re.Pattern[str]] = {
-    "percent": re.compile(r"%|\bper ?cent(?:age)?\b|\b(?:rates?|yield)$", re.I),
+    "percent": re.compile(r"%|(?<!\d )\bper ?cent(?:age)?\b|\b(?:rates?|yield)$", re.I),
     "shares": re.compile(
         r"(?:number of|average|basic|diluted|dilutive|total|outstanding)\b[^$]{0,40}?\b(?<!per )shares\b"
         r"|^(?:common |ordinary )?shares\b(?! (?:re)?purchased| withheld| issued (?:for|under|in))|\bshares$"

@@ -6,7 +6,7 @@ A model says which cell it means, so none of this depends on the sentence's lang
 from collections.abc import Iterator, Sequence
 
 from copydesk.contracts.draft import NamedCell
-from copydesk.contracts.tables import Cell, Period
+from copydesk.contracts.tables import Cell, Period, row_fields
 from copydesk.quantities.cells import cell_figure
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.periods import period_of, same_period
@@ -37,7 +37,14 @@ def _problem(named: NamedCell, claimed: Figure, passage: Evidence, language: str
     table, row = passage.table, passage.row
     assert table and row
     names = {cell.column: table.columns[cell.column].name for cell in row.cells}
-    cells = [cell for cell in row.cells if names[cell.column].casefold() == named.column.casefold()]
+    # The row's text may add a scale to a column's name, and has the label's column too.
+    wanted = named.column.casefold()
+    shown = [field for field in row_fields(passage.text, table, row) if field.name.casefold() == wanted]
+    columns_shown = {field.column for field in shown}
+    cells = [c for c in row.cells if names[c.column].casefold() == wanted or c.column in columns_shown]
+    if not cells and shown:
+        is_there = StatedValues([Evidence(shown[0].value)]).states(claimed)
+        return "" if is_there else difference(named.figure, shown[0].value, named.column)
     if not cells:
         columns = ", ".join(f"“{name}”" for name in names.values())
         return f"The row that is named for “{named.figure}” has no column “{named.column}”. It has {columns}."

@@ -48,3 +48,15 @@ def test_a_name_that_an_edit_left_behind_excuses_nothing():
     cell = {"figure": "$12.3 billion", "passage": SALES.id, "column": "2024"}
 
     assert broken("The top line for 2024 was $11.9 billion.", cell) == ["cell"]
+
+
+def test_a_label_can_be_named_and_a_percentile_is_no_percentage():
+    [row] = evidence("| Users | 99 percent latency (ms) |\n|-|-|\n| 5000 | 76 |")
+    named = [("5,000", "Users"), ("76 ms", "99 percent latency (ms)")]
+
+    def problems(claim, named):
+        cells = [NamedCell(figure=figure, passage=row.id, column=column) for figure, column in named]
+        return [violation.message for violation in examine(claim, [row], cells=cells).breaches]
+
+    assert problems("With 5,000 users it took 76 ms.", named) == []
+    assert "5000" in problems("With 76 users it was slow.", [("76", "Users")])[0]
