@@ -266,3 +266,22 @@ async def test_what_uses_a_figure_follows_it_when_its_sentence_is_split(research
 
     assert run.report.status == "verified" and len(run.script.of("revise")) == 1
     assert run.claim("100 GB in all").id in run.claim("$25.00").basis
+
+
+async def test_a_list_item_that_is_revised_into_two_sentences_stays_one_item(research):
+    def revise(call):
+        [issue] = call.prompt["issues"]
+        sentences = [{"text": text, "kind": "judgement"} for text in ("Take a sample.", "Weigh it well.")]
+        return {"result": {"edits": [{"op": "replace", "target": issue["claim"], "sentences": sentences}]}}
+
+    run = await research(
+        REQUEST,
+        research=researcher,
+        author=report_of(more="2. Ask for a quote."),
+        judge=judging(lambda claim: "Measure" in claim["text"]),
+        revise=revise,
+    )
+
+    assert (
+        "\n1. Take a sample. Weigh it well.\n2. Ask for a quote.\n" in files.render(run.report, "md").decode()
+    )

@@ -105,10 +105,17 @@ class _Editing:
             old = claims[at]
             new = [self._numbered(claim, None if n else old.id) for n, claim in enumerate(edit.claims)]
             claims[at : at + 1] = [
-                claim.model_copy(update={"questions": claim.questions or old.questions}) for claim in new
+                claim.model_copy(
+                    update={
+                        "questions": claim.questions or old.questions,
+                        "continues": block.kind == "list" if n else old.continues,
+                    }
+                )
+                for n, claim in enumerate(new)
             ]
         elif edit.op == "delete" and (not fixed or block.level > 2 or block.kind == "code"):
-            del claims[at]
+            if not claims.pop(at).continues and claims[at:]:
+                claims[at] = claims[at].model_copy(update={"continues": False})
         elif edit.op == "move" and not fixed and self._find(edit.after):
             claim = claims.pop(at)
             self._place(*(self._find(edit.after) or found), [claim], apart=False)

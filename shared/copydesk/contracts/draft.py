@@ -72,6 +72,8 @@ class Claim(Contract):
     """Its writer cited nothing, so it has its paragraph's passages. It may be only a signpost."""
     bold: str = sparse("")
     """The words of its text that are set in bold."""
+    continues: bool = sparse(False)
+    """In a list: it is a further sentence of the item before it."""
 
     @property
     def may_be_signpost(self) -> bool:

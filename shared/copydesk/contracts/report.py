@@ -53,6 +53,8 @@ class ReportClaim(Contract):
     """No check has found that a source backs it. Any citations are the reviewer's own reading."""
     bold: str = sparse("")
     """The words of its text that are set in bold."""
+    continues: bool = sparse(False)
+    """In a list: it is a further sentence of the item before it."""
     unmarked: bool = sparse(False)
     """Its writer cited nothing, so it was checked against the passages of its paragraph or row."""
 

@@ -177,6 +177,7 @@ def _claim(
         quoted=claim.quoted,
         bold=claim.bold if claim.bold in claim.text else "",
         unmarked=claim.unmarked,
+        continues=claim.continues,
         reviewers_word=statuses.rests_on_a_person(claim.id),
         score=last.score if last else None,
         finding=finding_of(statuses, claim.id) if audited else None,

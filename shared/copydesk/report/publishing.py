@@ -108,7 +108,17 @@ def published_data(report: Report) -> dict[str, Any]:
         "claims": [
             claim.model_dump(
                 mode="json",
-                include={"id", "part", "kind", "text", "status", "basis", "quoted", "reviewers_word"},
+                include={
+                    "id",
+                    "part",
+                    "kind",
+                    "text",
+                    "status",
+                    "basis",
+                    "quoted",
+                    "reviewers_word",
+                    "continues",
+                },
             )
             | {
                 "citations": [

@@ -1,6 +1,7 @@
 """Laying a report out as a page, in its working or its published version."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from copydesk.contracts.events import is_finished
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
@@ -149,7 +150,9 @@ class ReportView:
             self._claim(claim, last, bare, bool(block.columns))
             for claim, last in zip(claims, earlier, strict=False)
         )
-        lines = (line(*said),) if block.kind == "paragraph" else said
+        starts = [at for at, claim in enumerate(claims) if not (at and claim.continues)]
+        items = tuple(line(*said[start:end]) for start, end in pairwise([*starts, len(said)]))
+        lines = (line(*said),) if block.kind == "paragraph" else items if block.kind == "list" else said
         anchor = f"section-{position}" if block.kind == "heading" else ""
         if block.kind == "chart":
             return Block("table", lines, columns=block.columns, body=True, chart=self._chart(block, position))
