@@ -285,3 +285,14 @@ async def test_a_list_item_that_is_revised_into_two_sentences_stays_one_item(res
     assert (
         "\n1. Take a sample. Weigh it well.\n2. Ask for a quote.\n" in files.render(run.report, "md").decode()
     )
+
+
+async def test_a_column_from_one_source_is_marked_once_on_its_header(research):
+    def with_a_table(call):
+        rate = next(key for key, text in model.passages(call.prompt).items() if "$0.25" in text)
+        rows = [f"| {name} | $0.25 [{rate}] |" for name in ("Hot", "Warm", "Cold")]
+        return report_of(more="\n".join(["", "## Rates", "", "| Tier | Rate |", "|-|-|", *rows]))(call)
+
+    page = files.render((await research(REQUEST, research=researcher, author=with_a_table)).report, "md")
+
+    assert "| Tier | Rate [1] |\n| --- | --- |\n| Hot | $0.25 |\n| Warm | $0.25 |" in page.decode()

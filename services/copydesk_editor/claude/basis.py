@@ -61,7 +61,7 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         ]
         alike = [(key, given) for key, given in possible if restates(figure, given)]
         exact = [(key, given) for key, given in possible if value_of(figure) == value_of(given)]
-        best = [offer for offer in exact if offer in alike] or alike or exact
+        best = [offer for offer in exact if offer in alike] or alike or (exact if figure in operands else [])
         yield from (key for key, _ in best[:1])
 
 

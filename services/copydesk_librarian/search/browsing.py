@@ -210,13 +210,16 @@ def _named(contents: SourceIndex, name: str, first: int) -> Sequence[int]:
 def _mentions(contents: SourceIndex, words: str, first: int) -> list[int]:
     """The positions, from `first` on, of the passages that have all these words, in text or headings.
 
-    As in a browser, the start of a word is enough: `auth` finds "authentication".
+    As in a browser, the start of a word is enough: `auth` finds "authentication". One or two letters
+    are a word of their own, so `AI` does not find "aim".
     """
     wanted = set(terms(words))
 
     def has_all(text: str) -> bool:
         stated = terms(text)
-        return all(any(term.startswith(word) for term in stated) for word in wanted)
+        return all(
+            any(term.startswith(word) if word[2:] else term == word for term in stated) for word in wanted
+        )
 
     return [
         at

@@ -18,6 +18,7 @@ from copydesk.text import fold
 
 _HEADINGS_SHOWN = 2
 _MOST_MARKS = 3
+_LONG_COLUMN = 3
 _TITLE_PARTS = re.compile(r" [-–—|·] |: ")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -268,6 +269,13 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             caption = [*next(filter(None, marks.values())), *found.get(before.claims[0], ())]
             found[before.claims[0]] = list(dict.fromkeys(caption))[:_MOST_MARKS]
             continue
+        for header, cells in _columns(report, block):
+            # A long column from one place is marked on its header.
+            theirs = marks[cells[0].id]
+            is_plain = not any(claim.reviewers_word for claim in (header, *cells))
+            if theirs and is_plain and all(set(marks[cell.id]) == set(theirs) for cell in cells):
+                found[header.id] = theirs
+                marks |= {cell.id: [] for cell in cells}
         for run in runs:
             shared = False
             for claim, following in zip(run, [*run[1:], None], strict=True):
@@ -283,6 +291,14 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
                 )
                 found[claim.id] = [] if shared else marks[claim.id]
     return found
+
+
+def _columns(report: Report, block: ReportBlock) -> Iterator[tuple[ReportClaim, list[ReportClaim]]]:
+    """Each column after the labels', as its header and its cells, if the table has three rows or more."""
+    for column in range(1, block.columns if block.kind == "table" else 0):
+        header, *cells = (report.claim[key] for key in block.claims[column :: block.columns])
+        if len(cells) >= _LONG_COLUMN:
+            yield header, cells
 
 
 def _is_reasoning(claim: ReportClaim) -> bool:

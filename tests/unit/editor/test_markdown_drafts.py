@@ -130,3 +130,9 @@ def test_a_bold_label_joins_its_sentence_and_arithmetic_borrows_no_passage():
 
     assert (team.text, team.bold, cited(team)) == ("Team. It costs $41.", "Team.", ["P1"])
     assert (cited(year), verdict.text, pro.text) == ([], "Take Pro.", "It is $90.")
+
+
+def test_a_figure_in_another_unit_is_no_use_of_a_result():
+    _, nodes = claims("Reads cost $82 [P1; = $41 × 2 = $82].\n\nSo you need 82 GB [from P2].")
+
+    assert nodes.basis == ()

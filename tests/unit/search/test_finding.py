@@ -154,6 +154,7 @@ async def test_an_outline_names_what_can_then_be_read(stock):
     assert (await read("s2")).count("leaf") == 4
     assert "ZKM-310" in await read("s3 row 172")
     assert (await read("sources")).splitlines()[1] == "s2 b.pdf: B"
+    assert "Harvests" in await read("s1 find harv") and "Harvests" not in await read("s1 find ha")
     assert "nothing called" in (await store.shown(read=["s1 Dividends"])).notes[0]
 
 
