@@ -75,7 +75,17 @@ async def retire_idle(idle_s: float = _IDLE_S) -> None:
 
 
 async def _run(read: Callable[[], T]) -> T:
-    reader = _take_reader()
+    if used := _idle_reader():
+        try:
+            return await _run_in(used, read)
+        except Unreadable:
+            # It may have been killed for the memory of its earlier files, or just before this one came.
+            if used.process.returncode != -signal.SIGKILL:
+                raise
+    return await _run_in(_Reader(), read)
+
+
+async def _run_in(reader: "_Reader", read: Callable[[], T]) -> T:
     try:
         answer = await anyio.to_thread.run_sync(reader.run, read, abandon_on_cancel=True)
     except BaseException:
@@ -87,14 +97,14 @@ async def _run(read: Callable[[], T]) -> T:
     return answer
 
 
-def _take_reader() -> "_Reader":
-    """The idle reader that worked last, so that the others can retire, or else a new one."""
+def _idle_reader() -> "_Reader | None":
+    """The idle reader that worked last, so that the others can retire."""
     while _idle_since:
         reader, _ = _idle_since.popitem()
         if reader.process.poll() is None:
             return reader
         reader.end()
-    return _Reader()
+    return None
 
 
 class _Reader:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 from functools import partial
 
@@ -46,15 +47,20 @@ async def stalled_reading():
     return reading, frozen
 
 
-async def test_a_reader_that_dies_makes_its_file_unreadable_and_no_other():
+async def test_a_file_whose_used_reader_is_killed_gets_a_new_one():
     reading, frozen = await stalled_reading()
 
     for each in frozen:
         each.kill()
 
+    assert (await reading).passages[0].text == "More text."
+
+
+async def test_a_reader_that_dies_makes_its_file_unreadable_and_no_other():
+    await parse("a.txt", b"Some text.")
+
     with pytest.raises(Unreadable, match="its reader was killed"):
-        await reading
-    await asyncio.to_thread(until, lambda: not readers())
+        await in_a_reader(partial(signal.raise_signal, signal.SIGKILL), 0)
     assert (await parse("c.txt", b"Last text.")).passages[0].text == "Last text."
 
 
