@@ -11,7 +11,6 @@ import pytest
 
 from copydesk.readers import Unreadable, sandbox
 from copydesk.readers.sandbox import in_a_reader, parse, retire_idle
-from tests.workspace import until
 
 
 def readers():
