@@ -262,6 +262,7 @@ class Excerpt(Contract):
 
     @property
     def context(self) -> str:
-        """What a reader of the passage also sees: the title, the headings and the dates."""
+        """What a reader of the passage also sees: the title, the headings, the dates and the version."""
         dates = [day.isoformat() for day in (self.source.published, self.source.updated) if day]
-        return "\n".join(filter(None, [self.source.title, self.passage.locator, *dates]))
+        version = self.source.version and f"v{self.source.version}"
+        return "\n".join(filter(None, [self.source.title, self.passage.locator, *dates, version]))

@@ -8,8 +8,9 @@ from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
-from copydesk.rules import Evidence
+from copydesk.rules import Evidence, breaches
 from copydesk.rules.claims import examine_claim
+from tests.unit.rules.sources import excerpts
 
 BRIEF = Brief(question="Is it liquid?", engine="claude", today=date(2032, 3, 1), words=200, given=())
 FACT = SupportingClaim(id="p1.1", kind="fact", text="Cash stood at $412 million when the year closed.")
@@ -37,3 +38,10 @@ def test_a_date_that_nothing_has_or_that_advice_brings_is_a_breach(when, kind):
 def test_an_absence_may_bound_its_search_by_a_date_but_brings_no_figure():
     assert not examined("No change since May 2029 was found.", "absence").breaches
     assert examined("No reason for the 40% fall was found.", "absence").breaches
+
+
+def test_a_claim_may_name_the_version_that_its_page_describes():
+    cited = [*map(Evidence.of, excerpts("Tarn allows 64 queues.", version="3.1.x"))]
+
+    assert not breaches("Tarn 3.1 allows 64 queues.", cited)
+    assert breaches("Tarn 3.2 allows 64 queues.", cited)
