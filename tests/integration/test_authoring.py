@@ -4,6 +4,7 @@ import io
 import json
 
 import docx
+import pytest
 
 from copydesk.contracts.commands import Decide
 from copydesk.report import files
@@ -22,7 +23,7 @@ REPORT = """# The cost of Tarn
 **Budget $40.00 a month.** [from {minimum}; W{answers}] Tarn storage costs $0.25 per GB [{rate}].
 
 I assume records of 2,500 bytes [assumed].
-That is 100 GB in all [= 40,000,000 × 2,500 bytes ÷ 1,000,000,000 = 100 GB].
+That is 100 GB in all [= Data: 40,000,000 × 2,500 bytes ÷ 1,000,000,000 = 100 GB].
 
 | Item | A month |
 |---|---|
@@ -56,14 +57,16 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     assert run.report.status == "verified" and not run.report.gaps
     roles = [call.role for call in run.script.calls if call.role not in ("plan", "research")]
     assert sorted(roles) == ["author", "critic", "grammar", "judge", "style"]
-    [table] = [block for block in run.report.blocks if block.kind == "table"]
+    [table] = [block for block in run.report.blocks if block.kind == "worksheet"]
     assert run.claim("Budget").basis[0] == table.claims[-1]
     page = files.render(run.report, "md", publish=True).decode()
     assert "**Budget $40.00 a month.** Tarn storage costs $0.25 per GB. [1]" in page
     assert "| Storage | $25.00 [1] |" in page and "\nI assume records of 2,500 bytes. That is" in page
     assert "## Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
     storage = "100 GB × $0.25 = $25.00"
-    assert f"- Storage: {storage}\n- Bill: max($25.00, $40) = $40.00\n" in page.split("## Worksheet")[1]
+    lines = page.split("## Worksheet\n\n")[1].splitlines()
+    assert lines[0].startswith("- Data: 40,000,000 ×")
+    assert lines[1:3] == [f"- Storage: {storage}", "- Bill: max($25.00, $40) = $40.00"]
     word = docx.Document(io.BytesIO(files.render(run.report, "docx")))
     assert any(storage in paragraph.text for paragraph in word.paragraphs)
     assert [storage] in json.loads(files.render(run.report, "json", publish=True))["worksheet"].values()
@@ -159,7 +162,9 @@ async def test_a_long_report_has_its_parts_drafted_and_the_author_puts_them_toge
         "critic",
         "check",
     ]
-    assert "Tarn has a minimum" in json.dumps(run.script.of("author")[0].prompt["draft"])
+    [author] = run.script.of("author")
+    assert "Tarn has a minimum" in json.dumps(author.prompt["draft"])
+    assert author.prompt["most_new_words"] == 4_800
     assert run.report.status == "verified" and {claim.part for claim in run.report.claims} == {"p1"}
 
 
@@ -180,14 +185,16 @@ async def test_a_subject_on_which_nothing_is_found_goes_to_a_person(research):
     assert [(item.kind, "Fell" in item.problem) for item in run.report.review] == [("gap", True)]
 
 
-async def test_the_author_reads_the_pages_behind_the_findings(research):
+@pytest.mark.parametrize("words", [2_000, 5_000])
+async def test_the_author_reads_the_pages_behind_the_findings(research, words):
     aside = "Gardeners should know that tomatoes like a sunny wall."
     page = f"# Larkspur\n\nThe Team plan costs $49 per month.\n\n## Elsewhere\n\n{aside}"
+    sources = [{"name": "larkspur.md", "text": page}]
 
-    run = await research({"pipeline": "general", "sources": [{"name": "larkspur.md", "text": page}]})
+    run = await research({"pipeline": "general", "sources": sources, "words": words})
 
     prompt = run.script.of("author")[0].prompt
-    assert aside in model.passages(prompt).values() and aside not in str(prompt["research"])
+    assert aside in model.passages(prompt).values() and aside not in str(prompt.get("research"))
 
 
 async def test_the_critic_and_the_rewrite_are_told_the_room_and_what_the_draft_left_unused(research):

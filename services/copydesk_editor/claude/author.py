@@ -29,6 +29,8 @@ from copydesk_editor.claude.writing import Written, check_title
 _TOO_LONG = 1.1
 _WORDS_A_SENTENCE = 16
 """A model counts sentences far better than words."""
+_TOKENS_A_WORD = 5
+"""Of an answer, with its marks and the thinking before it."""
 _MOST_PAGES, _MOST_UNOPENED = 24, 80
 _PAGES_SIZE = 3
 """In multiples of the setting `evidence_chars`."""
@@ -64,8 +66,9 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
     if work.is_rewrite and not work.critique and not _overrun(drafts, brief.words):
         with contextlib.suppress(ValueError):
             return finished(drafts)
-    if not work.drafts or work.is_rewrite:
+    if not work.is_rewrite:
         await _add_pages(job, pool, [*drafted, *found])
+    most_new_words = job.settings.editor_max_tokens // _TOKENS_A_WORD
     known = {
         **briefing(brief, voice=True),
         "left_out": brief.left_out,
@@ -76,11 +79,12 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         "draft": blocks,
         "words_in_draft": _length(drafts),
         "room_for_sentences": _room(drafts, brief.words),
+        "most_new_words": most_new_words if most_new_words < brief.words else None,
         "critique": work.critique,
     }
     prompts = ["author", *(["rewrite" if work.is_rewrite else "assemble"] if blocks else [])]
     # A first draft is written without the marks for the checker, which would cramp its style.
-    prompts.append("markdown" if blocks or work.final else "draft")
+    prompts.append("markdown" if work.final else "draft")
     try:
         agent = editor(job, *prompts, pool=pool, may_search=True)
         return await agent.run(
@@ -115,7 +119,7 @@ async def _unopened_results(pool: EvidencePool) -> dict[str, str]:
 
 
 async def _add_pages(job: ModelJob, pool: EvidencePool, cited: Sequence[str]) -> None:
-    """Show the sources that research and the draft drew on most, whole if they fit."""
+    """Show the sources that research and the parts drew on most, whole if they fit."""
     sources = Counter(split_passage_id(passage)[0] for passage in cited)
     reads = [source for source, _ in sources.most_common(_MOST_PAGES)]
     room = _PAGES_SIZE * job.settings.evidence_chars

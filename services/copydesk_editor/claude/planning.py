@@ -118,6 +118,8 @@ async def plan(job: ModelJob, pipeline: Pipeline) -> Plan:
                 part.name: [template.text for template in part.questions] for part in pipeline.parts
             }
             known["suggested_dimensions"] = [dimension.name for dimension in pipeline.dimensions]
+            # An author states its own assumptions.
+            known["scenario_wanted"] = not pipeline.stage("author")
             made = await agent.run(known, Framing, lambda form: _framed(form, pipeline, brief))
         else:
             known["number_of_parts"] = {"least": pipeline.min_parts, "most": pipeline.max_parts}
@@ -196,7 +198,6 @@ def _framed(form: Framing, pipeline: Pipeline, brief: Brief) -> Plan:
         subject for subject in subjects if subject in form.scenario and mentions(form.scenario, subject)
     ]:
         raise ValueError(f"scenario: describe only the workload, without naming {named[0]}")
-    # An author states its own assumptions.
     scenario = "" if pipeline.stage("author") else form.scenario
     made = plan_of(parts, pipeline, brief, subjects, dimensions, scenario)
     return _with_queries(_oriented(made, form), form.queries, form.dimensions, pipeline, brief)

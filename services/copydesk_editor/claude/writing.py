@@ -44,7 +44,8 @@ async def write(job: ModelJob, work: WriteWork) -> Draft | Notes:
         "research": show_findings(part.questions, work.answers, pool),
         "notes": work.notes,
     }
-    return await editor(job, "write", "markdown", pool=pool).run(known, Written, accept)
+    agent = editor(job, "write", "draft" if work.for_author else "markdown", pool=pool)
+    return await agent.run(known, Written, accept)
 
 
 async def stitch(job: ModelJob, work: StitchWork) -> Draft:

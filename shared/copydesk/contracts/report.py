@@ -60,7 +60,8 @@ class ReportClaim(Contract):
 
 
 class ReportBlock(Contract):
-    kind: BlockKind
+    kind: BlockKind | Literal["worksheet"]
+    """A `worksheet` is a table with cells that were worked out."""
     claims: tuple[str, ...]
     """A table's cells come row by row, starting with the header row."""
     level: int = 0

@@ -143,6 +143,8 @@ def _block(block: Block, language: str) -> ReportBlock:
     made = ReportBlock(
         kind=block.kind, claims=claims, level=block.level, columns=block.columns, ordered=block.ordered
     )
+    if block.kind == "table" and any(claim.worksheet_lines for claim in block.claims):
+        return made.model_copy(update={"kind": "worksheet"})
     if block.kind != "chart":
         return made
     from copydesk.rules.charts import NotOneSeries, values_of  # Slow to load, and few reports need it.

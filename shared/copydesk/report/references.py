@@ -295,7 +295,7 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
 
 def _columns(report: Report, block: ReportBlock) -> Iterator[tuple[ReportClaim, list[ReportClaim]]]:
     """Each column after the labels', as its header and its cells, if the table has three rows or more."""
-    for column in range(1, block.columns if block.kind == "table" else 0):
+    for column in range(1, 0 if block.kind == "chart" else block.columns):
         header, *cells = (report.claim[key] for key in block.claims[column :: block.columns])
         if len(cells) >= _LONG_COLUMN:
             yield header, cells

@@ -37,6 +37,7 @@ from copydesk.report.references import (
     status_tone,
 )
 from copydesk.report.worksheet import worksheet
+from copydesk.rules.worksheet import split_name
 from copydesk.sources.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
@@ -154,8 +155,9 @@ class ReportView:
         items = tuple(line(*said[start:end]) for start, end in pairwise([*starts, len(said)]))
         lines = (line(*said),) if block.kind == "paragraph" else items if block.kind == "list" else said
         anchor = f"section-{position}" if block.kind == "heading" else ""
-        if block.kind == "chart":
-            return Block("table", lines, columns=block.columns, body=True, chart=self._chart(block, position))
+        if block.kind in ("chart", "worksheet"):
+            chart = self._chart(block, position) if block.kind == "chart" else None
+            return Block("table", lines, columns=block.columns, body=True, chart=chart)
         return Block(block.kind, lines, block.level, block.columns, anchor, body=True, ordered=block.ordered)
 
     def _claim(self, claim: ReportClaim, last: ReportClaim | None, bare: bool, in_table: bool) -> Line:
@@ -217,8 +219,9 @@ class ReportView:
     def _worksheet(self) -> Iterator[Line]:
         """The arithmetic behind the text's figures. Their references stand beside them in the text."""
         for place, claim, lines in worksheet(self.report, publish=self.publish):
-            where = Span(f"{plain(place)}:", "quiet", f"#claim-{claim.id}") if place else ""
-            yield line(where, plain("; ".join(lines)))
+            for name, arithmetic in map(split_name, lines):
+                what = plain(name or place)
+                yield line(Span(what and f"{what}:", "", f"#claim-{claim.id}"), plain(arithmetic))
 
     def _gaps(self) -> Iterator[Line]:
         for gap in (gap for gap in self.report.gap_details if not (self.publish and gap.stated)):

@@ -12,7 +12,7 @@ from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.results import Evidence, RuleResult, Violation
 from copydesk.rules.values import StatedValues
-from copydesk.rules.worksheet import amount_of, check_lines, restates
+from copydesk.rules.worksheet import amount_of, check_lines, restates, split_name
 from copydesk.text import mentions
 
 
@@ -47,9 +47,10 @@ def examine_claim(
         return RuleResult(wrong)
     # A cell that is taken from a table is read with its own row and column.
     labelled = label and not lines and any(passage.row for passage in cited)
+    arithmetic = [split_name(line)[1] for line in lines]
     found = examine(
         f"{label.replace(' / ', ', ')}: {claim.text}" if labelled else claim.text,
-        [*grounds, *map(Evidence, (*lines, *_rounded_results(claim, basis, brief.language)))],
+        [*grounds, *map(Evidence, (*arithmetic, *_rounded_results(claim, basis, brief.language)))],
         given=given,
         calculations=[calculation for calculation in claim.calculations if calculation not in lines],
         language=brief.language,

@@ -1,4 +1,4 @@
-"""The rule that a worksheet's line, such as `57.2 GiB × $0.33 = $18.88`, recomputes exactly.
+"""The rule that a worksheet's line, such as `Storage: 57.2 GiB × $0.33 = $18.88`, recomputes exactly.
 
 Each operand is a figure of the claim's passages or of the request, an assumption, another line's amount, a
 small count or a factor that converts a unit. Whether the formula is the vendor's own is for the judge.
@@ -30,6 +30,12 @@ _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] =
     ast.Div: operator.truediv,
 }
 _FIX = "Write arithmetic, then `=` and its result. Cite the passage of each rate, and state any assumption."
+
+
+def split_name(line: str) -> tuple[str, str]:
+    """A line's name, which may be empty, and its arithmetic."""
+    *name, arithmetic = re.split(r"(?<=\S): |\uff1a", line)
+    return ": ".join(name), arithmetic
 
 
 def amount_of(line: str, language: str) -> Figure | None:
@@ -76,10 +82,11 @@ def check_lines(lines: Sequence[str], stated: Sequence[Figure], language: str) -
 
 
 def _check_line(line: str, stated: Sequence[Figure], language: str) -> Iterator[Violation]:
-    working = read_values(line.rpartition("=")[0], language).text
+    name, arithmetic = split_name(line)
+    working = read_values(arithmetic.rpartition("=")[0], language).text
     operands, result = _figures(working, language), amount_of(line, language)
     known = {value for figure in stated for value in (value_of(figure), Fraction(repr(figure.number.value)))}
-    for operand in operands:
+    for operand in (*_figures(name, language), *operands):
         if value_of(operand) not in known and not needs_no_source(operand):
             message = f"It uses “{operand.text}”, which is in no cited passage, assumption or other result."
             yield Violation("calculation", message, _FIX)
