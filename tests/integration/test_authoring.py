@@ -148,7 +148,7 @@ async def test_a_report_that_overruns_its_words_is_sent_back_before_the_check(re
 
 
 async def test_a_long_report_has_its_parts_drafted_and_the_author_puts_them_together(research):
-    run = await research({**REQUEST, "words": 5_000})
+    run = await research({**REQUEST, "words": 7_000})
 
     stages = [*dict.fromkeys(each.stage for each in run.of("task.scheduled"))]
     assert stages == [
@@ -164,7 +164,7 @@ async def test_a_long_report_has_its_parts_drafted_and_the_author_puts_them_toge
     ]
     [author] = run.script.of("author")
     assert "Tarn has a minimum" in json.dumps(author.prompt["draft"])
-    assert author.prompt["most_new_words"] == 4_800
+    assert author.prompt["most_new_words"] == 6_000
     assert run.report.status == "verified" and {claim.part for claim in run.report.claims} == {"p1"}
 
 
@@ -244,18 +244,20 @@ async def test_the_published_report_lends_no_cell_anothers_reference_and_states_
     assert all("text" in claim for call in run.script.of("judge") for claim in call.prompt["claims"])
 
 
-async def test_reasoning_repeats_no_mark_of_its_sections_facts_but_the_verdict_has_its_own(research):
+async def test_reasoning_is_marked_unless_the_facts_of_its_own_paragraph_show_its_source(research):
     def reasoning(call):
         rate = next(key for key, text in model.passages(call.prompt).items() if "$0.25" in text)
         answers = "".join(f"; answers {key}" for key in call.prompt["must_answer"])
         said = [f"Take Tarn [from {rate}{answers}].", "## Price", f"It is cheap [from {rate}]."]
-        return {"result": {"markdown": "\n\n".join(["# Tarn", *said, f"It costs $0.25 per GB [{rate}]."])}}
+        said.append(f"It costs $0.25 per GB [{rate}]. Few will mind that. So pay [from {rate}].")
+        return {"result": {"markdown": "\n\n".join(["# Tarn", *said])}}
 
     page = files.render(
         (await research(REQUEST, research=researcher, author=reasoning)).report, "md"
     ).decode()
 
-    assert "Take Tarn. [1]\n\n## Price\n\nIt is cheap.\n\nIt costs $0.25 per GB. [1]" in page
+    assert "Take Tarn. [1]\n\n## Price\n\nIt is cheap. [1]\n\nIt costs" in page
+    assert page.split("It costs")[1].splitlines()[0].count("[1]") == 1
 
 
 async def test_what_uses_a_figure_follows_it_when_its_sentence_is_split(research):

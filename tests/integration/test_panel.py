@@ -85,10 +85,19 @@ async def test_a_pass_with_a_major_issue_is_synthetic_and_only_that_domain_check
     assert [len(run.script.of(role)) for role in ("grammar", "style", "judge", "revise")] == [2, 1, 1, 0]
 
 
-async def test_suggestions_are_accepted_in_bulk(research, stack, settle):
+async def test_minor_points_of_style_are_fixed_and_fact_checked_without_a_person(research):
     run = await research(
         PANEL, style=objecting("The Team", "minor"), revise=rewording("The Team", "That Team")
     )
+
+    assert (run.report.status, run.report.suggestions) == ("verified", ())
+    assert [claim.status for claim in run.report.claims if "That Team" in claim.text] == ["supported"] * 2
+    assert len(run.of("verdict.reached")) == 1 and "That Team" in run.script.of("judge")[-1].text
+
+
+async def test_suggestions_are_accepted_in_bulk(research, stack, settle):
+    answers = iter([lambda call: {"result": {"edits": []}}, rewording("The Team", "That Team")])
+    run = await research(PANEL, style=objecting("The Team", "minor"), revise=lambda call: next(answers)(call))
     assert (run.report.status, len(run.report.suggestions)) == ("verified", 2)
 
     result = await asyncio.to_thread(stack.run, "review", run.id, "--accept-suggestions")

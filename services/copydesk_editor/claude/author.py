@@ -29,7 +29,7 @@ from copydesk_editor.claude.writing import Written, check_title
 _TOO_LONG = 1.1
 _WORDS_A_SENTENCE = 16
 """A model counts sentences far better than words."""
-_TOKENS_A_WORD = 5
+_TOKENS_A_WORD = 4
 """Of an answer, with its marks and the thinking before it."""
 _MOST_PAGES, _MOST_UNOPENED = 24, 80
 _PAGES_SIZE = 3

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
+from copydesk.quantities.units import is_money
 from copydesk.rules.worksheet import amount_of, needs_no_source, operands_of, restates, value_of
 from copydesk.text import terms
 
@@ -52,8 +53,9 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         for given in _given_by(other, language)
     ]
     for figure in used:
-        # A 4 may be anything. Only "4 nodes" is surely the "4 nodes" of another claim.
-        is_any_count = figure.bare and figure in operands and needs_no_source(figure)
+        # An operand 4, or a version 4.0, may be anything. Only "4 nodes" is surely another's "4 nodes".
+        is_vague = figure in operands or figure.number.decimals > 0
+        is_any_count = figure.bare and is_vague and needs_no_source(figure)
         possible = [
             (key, given)
             for key, given in offers
@@ -61,8 +63,18 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         ]
         alike = [(key, given) for key, given in possible if restates(figure, given)]
         exact = [(key, given) for key, given in possible if value_of(figure) == value_of(given)]
-        best = [offer for offer in exact if offer in alike] or alike or (exact if figure in operands else [])
+        # An operand may leave out its unit, but "$4" is never the "4 bytes" of another claim.
+        reworded = [
+            (key, given)
+            for key, given in exact
+            if figure in operands and not needs_no_source(figure) and _is_price(given) >= _is_price(figure)
+        ]
+        best = [offer for offer in exact if offer in alike] or alike or reworded
         yield from (key for key, _ in best[:1])
+
+
+def _is_price(figure: Figure) -> bool:
+    return is_money(figure.readings[0].unit.dimension)
 
 
 def _given_by(claim: Claim, language: str) -> list[Figure]:

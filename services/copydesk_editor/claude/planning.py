@@ -83,7 +83,7 @@ class Framing(Orientation):
     """The products or companies that the report is about."""
     dimensions: Annotated[list[Row], Field(max_length=10)] = []
     scenario: str = ""
-    """If price is a dimension: the one workload, in figures, for which every subject is priced."""
+    """Only if `scenario_wanted`: the one workload, in figures, for which every subject is priced."""
     extra_questions: dict[str, Annotated[list[PlannedQuestion], Field(max_length=3)]] = {}
     """By the name of a part: what this request needs that the part's own questions miss."""
     queries: dict[str, list[str]] = {}
@@ -248,7 +248,7 @@ def _questions(planned: list[PlannedQuestion], subject: str = "") -> tuple[Quest
             text=question.text.replace("{subject}", subject) if subject else question.text,
             subject=subject,
             terms=tuple(question.terms),
-            queries=usable(question.queries),
+            queries=usable([query.replace("{subject}", subject) for query in question.queries]),
         )
         for question in planned
     )

@@ -151,7 +151,7 @@ def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
 
 def _bold_as_in(old: Claim, text: str) -> str:
     """The words of a new text that stand where the old claim's bold ones did."""
-    if old.bold == old.text:
+    if old.bold and not any(map(str.isalnum, old.text.replace(old.bold, ""))):
         return text
     if old.bold in text:
         return old.bold

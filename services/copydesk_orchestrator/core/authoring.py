@@ -91,12 +91,13 @@ def _author(
         return DraftWritten(**header, part=_WHOLE, draft=written, whole=whole)
 
     options = editor_options(state, stage)
+    weighing = pipeline.weighing and f"The report must weigh this: {pipeline.weighing}"
     for_writers = () if pipeline.stage("write") else (template.writing for template in pipeline.parts)
     return PendingTask(
         step=step,
         stage=stage.name,
         options=options.model_copy(
-            update={"prompt": "\n\n".join(filter(None, [options.prompt, pipeline.weighing, *for_writers]))}
+            update={"prompt": "\n\n".join(filter(None, [options.prompt, weighing, *for_writers]))}
         ),
         work=lambda: AuthorWork(
             part=_WHOLE,

@@ -1,4 +1,4 @@
-"""Optional edits to a draft that has passed: fixes for minor factual issues, and the final polish.
+"""Optional edits to a draft that has passed: fixes for minor issues, and the final polish.
 
 Each change is checked, and discarded if any claim that it touches fails. None of this uses an attempt.
 """
@@ -23,7 +23,7 @@ MINOR_FIX_STAGE = "mend"
 
 
 def fix_minor_issues(state: RunState, part: RunPart, draft: Draft, header: EventHeader) -> list[NextAction]:
-    """Ask for one patch of the round's minor factual issues, and then check it. Empty once that is done."""
+    """Ask for one patch of the round's minor issues, and then check it. Empty once that is done."""
     name = f"{MINOR_FIX_STAGE}.{part.id}.r{part.current.number}"
     if name in state.optional_edits:
         return [
@@ -54,13 +54,14 @@ def fix_minor_issues(state: RunState, part: RunPart, draft: Draft, header: Event
 
 
 def _minor_issues(state: RunState, part: RunPart) -> tuple[CheckerIssue, ...]:
-    """The minor factual issues that this round raised. Older ones are now suggestions for a person."""
+    """The issues of this round that block nothing. Older ones are now suggestions for a person."""
     statuses = ClaimStatuses(state, part)
     rounds = [(attempt.round, issue) for attempt in part.history for issue in attempt.verdict.issues]
     new = {issue for number, issue in rounds if number == part.current.number}
     new -= {issue for number, issue in rounds if number < part.current.number}
     supported = (each for each in part.claims if statuses.own(each) == "supported")
-    return tuple(issue for each in supported for issue in statuses.minor_issues(each) if issue in new)
+    issues = (issue for each in supported for issue in statuses.issues(each))
+    return tuple(issue for issue in issues if issue in new and not (issue.domain == FACTS and issue.serious))
 
 
 def polish(state: RunState, header: EventHeader) -> list[NextAction]:

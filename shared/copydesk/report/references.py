@@ -1,9 +1,8 @@
 """What every rendering says around the claims: reference numbers, marks and the account of the run."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from copydesk.contracts.draft import is_sound
@@ -248,12 +247,7 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
 
     found: dict[str, list[Cited]] = {}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
-    sections = [*accumulate(block.kind == "heading" for block in report.blocks)]
-    of_facts: defaultdict[int, set[Cited]] = defaultdict(set)
-    for section, block in zip(sections, report.blocks, strict=True):
-        facts = (report.claim[key] for key in block.claims if report.claim[key].kind == "fact")
-        of_facts[section].update(cited for fact in facts for cited in own(fact))
-    for section, before, block in zip(sections, [None, *report.blocks], report.blocks, strict=False):
+    for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
         if block.columns:
@@ -278,9 +272,10 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
                 marks |= {cell.id: [] for cell in cells}
         for run in runs:
             shared = False
+            of_facts = {cited for claim in run if claim.kind == "fact" for cited in marks[claim.id]}
             for claim, following in zip(run, [*run[1:], None], strict=True):
-                # Reasoning needs no marks that its section's facts show, unless it closes a run of them.
-                is_shown = claim.unmarked or of_facts[section] >= set(marks[claim.id])
+                # Reasoning needs no marks that the facts beside it show, unless it closes a run of them.
+                is_shown = claim.unmarked or of_facts >= set(marks[claim.id])
                 if is_shown and _is_reasoning(claim) and block is not opening and not shared:
                     marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)

@@ -19,7 +19,7 @@ class Entry(NamedTuple):
 
 def worksheet(report: Report, *, publish: bool) -> list[Entry]:
     """The published one leaves out a line with a figure that only a private source has."""
-    entries = [*_entries(report)]
+    entries = _in_working_order(report)
     private = {source.id for source in report.sources if not is_public(source)}
     if not (publish and private and entries):
         return entries
@@ -32,6 +32,19 @@ def worksheet(report: Report, *, publish: bool) -> list[Entry]:
         if private.isdisjoint(citation.source for citation in entry.claim.citations)
         or not any(check_lines(entry.lines, seen, report.language))
     ]
+
+
+def _in_working_order(report: Report) -> list[Entry]:
+    """Each entry after those whose results it uses, and otherwise as the report has them."""
+    waiting = {entry.claim.id: entry for entry in _entries(report)}
+
+    def with_inputs(claim_id: str) -> Iterator[Entry]:
+        if entry := waiting.pop(claim_id, None):
+            for used in [key for key in waiting if key in entry.claim.basis]:
+                yield from with_inputs(used)
+            yield entry
+
+    return [entry for claim_id in [*waiting] for entry in with_inputs(claim_id)]
 
 
 def _entries(report: Report) -> Iterator[Entry]:

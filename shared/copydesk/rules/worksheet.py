@@ -23,6 +23,7 @@ from copydesk.rules.values import same_figure
 _FACTORS = {Fraction(factor) for factor in (*range(11), *CONSTANTS, 1024**4, 1e12)}
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "–": "-", ";": ","})
 _UNIT_WORDS = re.compile(r"[$€£¥%]|/?\b(?!(?:max|min|ceil)\()[^\W\d_]+(?:-[^\W\d_]+)*\b")
+_TIMES_A_HUNDRED = re.compile(r"[×*x] ?100 *$|^ *100 ?[×*x]")
 _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -95,6 +96,9 @@ def _check_line(line: str, stated: Sequence[Figure], language: str) -> Iterator[
     except (SyntaxError, ValueError, ZeroDivisionError):
         yield Violation("calculation", f"“{working.strip()}” is not arithmetic with a result.", _FIX)
         return
+    # A share is often multiplied by 100 on its way to a percentage.
+    if result and result.readings[0].unit == PERCENT and _TIMES_A_HUNDRED.search(working):
+        exact /= 100
     if result is None or not _shows(result, exact):
         yield Violation("calculation", f"“{working.strip()}” comes to {float(exact):,.6g}.", _FIX)
 

@@ -117,6 +117,19 @@ def test_a_small_count_rests_on_a_result_only_if_it_names_the_same_thing():
     assert (bill.basis, size.basis) == ((nodes.id,), ())
 
 
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "Extras are about $2 [P1; = $41 × 5% = $2.05].\n\nTwo seats cost $82 [P1; = 2 × $41 = $82].",
+        "You need 12 nodes [= 3 × 4 = 12 nodes].\n\nA year costs $492 [P1; = $41 × 12 months = $492].",
+        "I assume 41 bytes [assumed].\n\nTwo seats cost $82 [P1; = $41 × 2 = $82].",
+        "I assume 3 months [assumed].\n\nWait for 3.0 [from P1].",
+    ],
+)
+def test_the_same_digits_on_another_thing_tie_no_claims_together(markdown):
+    assert claims(markdown)[-1].basis == ()
+
+
 def test_a_small_number_in_words_ties_no_claims_together():
     _, reasoned = claims("I assume one filter and 20 seats [assumed].\n\nOnly one plan fits [from P1].")
 
