@@ -209,7 +209,9 @@ class EvidencePool:
         elif owner:
             entry["whose"] = f"{owner}'s own document. On any other subject, it is a rival's word"
         elif host_of(source.uri) and self.library.official_sites:
-            entry["whose"] = "Not on a subject's own site. Only its address and text can show who wrote it"
+            entry["whose"] = (
+                "Not on any one subject's own site. Only its address and text can show who wrote it"
+            )
         entry["passages"] = []
         above = None
         for alias in aliases:

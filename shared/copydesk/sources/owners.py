@@ -32,12 +32,14 @@ def site_owner(url: str, subjects: Sequence[str], official: OfficialSites) -> st
     ]
     longest = max((length for length, _ in matches), default=0)
     found = list(dict.fromkeys(name for length, name in matches if length == longest))
+    labels = set(host_of(url).replace("-", "").split(".")[:-1])
     if not found:
-        labels = set(host_of(url).replace("-", "").split(".")[:-1])
         words = {name: re.findall(r"[^\W_]+", fold(name)) for name in subjects if not official.get(name)}
         found = [name for name, own in words.items() if own and ("".join(own) in labels or {*own} <= labels)]
-    # Two products of one maker share its domain, and only then does the rest of the address count.
-    found = found if len(found) < 2 else named_in(url, found)
+    if len(found) > 1:
+        # Two products of one maker share its domain. If the host names just one, the page is that one's.
+        in_host = [name for name in found if labels.intersection(fold(name).split())]
+        found = in_host if len(in_host) == 1 else named_in(url, found)
     return found[0] if len(found) == 1 else ""
 
 

@@ -22,6 +22,13 @@ UNSURE = {
     + line(645, "", "", "", "", "80")
     + line(630, "Alta", "31", "32", "33")
     + line(615, "", "", "", "", "70"),
+    "a caption in its header": line(694, "Table 4. Ports", "Vans", "Cars", "Buses", "Ships") + BODY,
+    "a chart": put(40, 715, "Figure 2. Traffic by port") + NAMES + BODY,
+    "labels that repeat": NAMES
+    + BODY
+    + line(652, "Oslo", "31", "32", "33", "34")
+    + line(638, "Bergen", "41", "42", "43", "44"),
+    "a row with no figures": NAMES + BODY + line(652, "Alta") + line(638, "Molde", "41", "42", "43", "44"),
     "a table of words beside it": line(706, "north", "Road", "Town", "Line", "Fjord")
     + put(130, 706, "green")
     + NAMES
@@ -37,6 +44,20 @@ def test_a_table_whose_headers_or_labels_are_in_doubt_has_no_cells(page):
 
     assert not document.tables
     assert "Bergen" in next(each.text for each in document.passages if "table as printed" in each.locator)
+
+
+def test_a_rate_is_a_percentage_only_if_one_is_printed():
+    names = line(694, "", "Deaths", "Rate", "Cars", "Ships")
+
+    assert rows(names + BODY)[0] == "Oslo | Deaths: 11 | Rate: 12 | Cars: 13 | Ships: 14"
+    assert "Rate (%): 12" in rows(names + BODY + line(652, "All", "32", "34%", "36", "38"))[0]
+
+
+def test_the_total_of_several_years_is_not_dated_by_the_title():
+    years = line(680, "2030", "11", "12", "13", "14") + line(666, "2031", "21", "22", "23", "24")
+    page = put(40, 715, "Traffic since 2030") + NAMES + years + line(652, "Total", "32", "34", "36", "38")
+
+    assert rows(page)[-1].startswith("Total | Vans: 32")
 
 
 def test_a_change_may_follow_each_pair_of_years():

@@ -39,6 +39,15 @@ def test_on_the_web_ownership_goes_by_domain_alone(url, owner):
 
 
 @pytest.mark.parametrize(
+    ("url", "owner"), [("https://docs.maker.com/limits", "Maker Cloud"), ("https://alder.io/limits", "Alder")]
+)
+def test_a_domain_of_two_subjects_is_that_of_the_one_that_it_names(url, owner):
+    sites = {"Alder": ("alder.io", "maker.com"), "Maker Cloud": ("maker.com",)}
+
+    assert site_owner(url, [*sites], sites) == owner
+
+
+@pytest.mark.parametrize(
     ("pages", "newer"),
     [
         ({"a/v2.9/x": "X", "a/v2.10/x": "Y", "a/v1/x": "X"}, ["s2", None, "s2"]),

@@ -24,6 +24,8 @@ _IN_A_LABEL = re.compile(rf"(?<!\S){_FIGURE}(?<!,)(?: {_FIGURE}(?<!,)){{2,}}(?!\
 _ONE_FIGURE = re.compile(r"\D{0,2}\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
 _BROKEN_WORD = re.compile(r"[a-z]{2}-$")
 _MEASUREMENTS = re.compile(r"\d\.\d+\W+\d+\.\d")
+_CAPTION = re.compile(r"(?:table|exhibit|figure|fig\.) [A-Z]{0,2}[-.]?\d", re.I)
+_LONGEST_HEADER = 16
 _ABOVE_CHARS = 300
 _SHORTEST_CLIP = 30
 
@@ -37,7 +39,43 @@ def is_unsure(table: Table, read: Sequence[Block]) -> bool:
             rows = [block.row or plain_row(own, block.text) for block in blocks]
             if NO_HEADER in own.doubts or _has_unclear_names(own.columns, rows):
                 return True
+            if any(cell.value is not None for row in rows for cell in row.cells) and (
+                _has_text_from_outside(own.title, own.columns, rows) or _has_unclear_rows(own.columns, rows)
+            ):
+                return True
     return False
+
+
+def _has_text_from_outside(title: str, columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
+    """Whether a caption or prose was read as a header or a label, or the table is really a chart."""
+    headers = [header for column in columns for header in column.path]
+    labels = (label for row in rows for label in row.path)
+    return (
+        any(map(_CAPTION.match, (*headers, *labels)))
+        or any(len(header.split()) > _LONGEST_HEADER for header in headers)
+        or bool(title.lower().startswith("fig") and _CAPTION.match(title))
+    )
+
+
+def _has_unclear_rows(columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
+    """Whether the labels fail to tell the rows of figures apart, as they do where a section was missed.
+
+    A financial statement, whose columns are periods, may well have "Other" twice.
+    """
+    if any(column.period for column in columns):
+        return False
+    names = Counter(
+        (row.path, first.column, first.period, *(cell.text for cell in row.cells[: row.cells.index(first)]))
+        for row in rows
+        if (first := next((cell for cell in row.cells if cell.value is not None), None))
+    )
+    # A section of one row may as well be a row with no figures.
+    sections = Counter(row.path[0] for row in rows if row.path[1:])
+    return (
+        any(count > 1 for count in names.values())
+        or any(not row.cells for row in rows[:-1])
+        or [*sections.values()] == [1]
+    )
 
 
 def _has_unclear_names(columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:

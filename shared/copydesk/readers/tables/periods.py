@@ -74,7 +74,9 @@ def dated_rows(
     if has_dated_columns:
         return [period if period and (period.end or is_period(period.text)) else None for period in periods]
     _fill_between_balances(periods, [at for at, path in enumerate(paths) if years_in(path[-1])])
-    whole = context.periods[0] if len(context.periods) == 1 else None
+    # Where rows are for several years, the one that the text above names is not that of their total.
+    years = {period.year for period in periods if period}
+    whole = context.periods[0] if len(context.periods) == 1 and len(years) < 2 else None
     return [period or whole for period in periods]
 
 

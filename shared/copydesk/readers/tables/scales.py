@@ -13,6 +13,7 @@ _DECIMALS = re.compile(r"\.(\d+)")
 _MAY_BE_A_RATE = re.compile(r"\b(?:margins?|rates?|return on|growth|yield)\b", re.I)
 _IN_CENTS = re.compile(r"(?:\(|\bin )(?:[^()\d]*? )?(?<!per )(?:cents|pence)\b|\(¢", re.I)
 _SCALED_MONEY = re.compile(rf"(?:{CURRENCY.pattern}) (?!per\b)[a-z]")
+_PERCENT = re.compile(r"%|per ?cent", re.I)
 _SAMPLE_ROWS = 200
 
 
@@ -43,6 +44,10 @@ class Scaler:
         self._usual_decimals = min(
             (count for count, seen in decimals.items() if seen * 4 >= decimals.total()), default=0
         )
+        # A "Rate" may be per 100,000 people. Outside accounts, it is a percentage only if one is printed.
+        said = [context.title, context.corner, *(cell for row in rows[:_SAMPLE_ROWS] for cell in row.cells)]
+        anywhere = context.note is not None or any(map(_PERCENT.search, said))
+        self._may_be_percent = [anywhere or any(map(_PERCENT.search, path)) for path in paths]
         self._last_percent: dict[int, tuple[tuple[str, ...], int]] = {}
         self._starts_in_percent: dict[int, bool] = {}
 
@@ -121,7 +126,7 @@ class Scaler:
         note = own or context.note or (context.borrowed if currency or measure == "shares" else None)
         currency = currency or (note.currency if note else "")
         if measure == "percent":
-            return Size(1, "%")
+            return Size(1, "%" * self._may_be_percent[at])
         if measure == "per share":
             return Size(1, f"{currency} per share".strip())
         if measure in ("price", "ratio"):
