@@ -64,7 +64,7 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     assert "| Storage | $25.00 [1] |" in page and "\nI assume records of 2,500 bytes. That is" in page
     assert "## Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
     storage = "100 GB × $0.25 = $25.00"
-    lines = page.split("## Worksheet\n\n")[1].splitlines()
+    lines = page.split("were calculated\n\n")[1].splitlines()
     assert lines[0].startswith("- Data: 40,000,000 ×")
     assert lines[1:3] == [f"- Storage: {storage}", "- Bill: max($25.00, $40) = $40.00"]
     word = docx.Document(io.BytesIO(files.render(run.report, "docx")))
@@ -76,12 +76,19 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
 async def test_the_published_worksheet_gives_away_no_figure_of_a_private_source(research):
     def without_the_rate(call):
         markdown = report_of()(call)["result"]["markdown"]
-        return {"result": {"markdown": markdown.replace("costs $0.25 per GB", "has a price per GB")}}
+        return {
+            "result": {
+                "markdown": markdown.replace("costs $0.25 per GB", "has a price per GB").replace(
+                    "; = max", "; = Secret floor: max"
+                )
+            }
+        }
 
     run = await research(REQUEST, research=researcher, author=without_the_rate)
 
     working, published = (files.render(run.report, "md", publish=each).decode() for each in (False, True))
     assert "$0.25" in working and "$0.25" not in published and "max($25.00, $40)" in published
+    assert "Secret floor" in working and "Secret" not in published
 
 
 async def test_the_critic_sees_only_the_report_and_gets_one_rewrite(research):
@@ -218,6 +225,24 @@ async def test_the_author_is_told_which_pages_it_sees_only_in_part(research):
     run = await research({"pipeline": "general", "sources": [{"name": "larkspur.md", "text": page}]})
 
     assert "Note 199" in run.script.of("author")[0].prompt["outlines"]["s1"]
+
+
+async def test_the_pages_that_an_author_is_given_leave_it_room_to_look_things_up(research):
+    def page(number):
+        notes = (f"{f'Wall {number} has tomato {n} on it. ' * 20}" for n in range(36))
+        return {"name": f"{number}.md", "text": "\n\n".join([f"Team plan {number} has a cost.", *notes])}
+
+    answers = iter([{"reads": [f"s{number} from passage 0" for number in range(9, 17)]}])
+    request = {"pipeline": "general", "sources": [*map(page, range(16))]}
+
+    run = await research(
+        request,
+        research=lambda call: {"result": model.research(call.prompt, hits=7)},
+        author=lambda call: next(answers, None),
+    )
+
+    _, second = run.script.of("author")
+    assert len(second.text) > 240_000 and "No lookups are left" not in second.text
 
 
 async def test_the_published_report_lends_no_cell_anothers_reference_and_states_a_gap_once(research):

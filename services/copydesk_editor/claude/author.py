@@ -38,8 +38,8 @@ _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 
 class Critique(Form):
-    remarks: Annotated[list[Text], Field(max_length=12)]
-    """Usually three to five, the gravest first. None if you would act on the report as it is."""
+    remarks: Annotated[list[Text], Field(max_length=5)]
+    """Usually two or three, the gravest first."""
 
 
 async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:

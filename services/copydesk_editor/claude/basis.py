@@ -38,7 +38,7 @@ def derive(claim: Claim, claims: Mapping[str, Claim], language: str) -> Claim:
 
 
 def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -> Iterator[str]:
-    """For each figure that it uses, the nearest claim that gives that very figure or one that it rounds."""
+    """For each figure that it uses, a claim that gives that very figure or one that it rounds."""
     operands = [operand for line in claim.worksheet_lines for operand in operands_of(line, language)]
     own = _given_by(claim, language)
     quoted = _figures_in(claim, language) if claim.kind != "assumption" else []
@@ -46,10 +46,13 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
     order = [*claims]
     place = order.index(claim.id) if claim.id in claims else len(order)
     nearest_first = [claims[key] for key in (*reversed(order[:place]), *order[place + 1 :])]
+    # Of several that give the same figure, it means the one that speaks of the same thing.
+    words = _words_of(claim)
+    givers = (other for other in nearest_first if used and other.gives_figures)
     offers = [
         (other.id, given)
-        for other in (nearest_first if used else ())
-        if other.gives_figures and not other.rests_on(claim.id, claims)
+        for other in sorted(givers, key=lambda other: -len(words & _words_of(other)))
+        if not other.rests_on(claim.id, claims)
         for given in _given_by(other, language)
     ]
     for figure in used:
@@ -71,6 +74,10 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         ]
         best = [offer for offer in exact if offer in alike] or alike or reworded
         yield from (key for key, _ in best[:1])
+
+
+def _words_of(claim: Claim) -> set[str]:
+    return {term for term in terms(" ".join([claim.text, *claim.worksheet_lines])) if term.isalpha()}
 
 
 def _is_price(figure: Figure) -> bool:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, Literal
 
-from copydesk.contracts.draft import Claim, Draft, Edit, Patch
+from copydesk.contracts.draft import UNCITABLE_KINDS, Claim, Draft, Edit, Patch
 from copydesk.contracts.plan import SUMMARY
 from copydesk.contracts.tasks import PolishWork, ReviseWork
 from copydesk.contracts.verdict import CheckerIssue
@@ -54,6 +54,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     restates = work.part.id == SUMMARY
     quotes_sources = any(claim.citations for claim in claims.values())
     pool = new_pool(job) if quotes_sources or not restates else None
+    uncitable = {key for key, claim in claims.items() if claim.kind in UNCITABLE_KINDS}
     code = {block.claims[0].id for block in work.draft.blocks if block.kind == "code"}
     flagged = [*dict.fromkeys(issue.claim_id or "" for issue in work.issues)]
     flagged += work.draft.using_figures_of(flagged)
@@ -73,6 +74,9 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
                 raise ValueError(f"target: {edit.target} is not the id of a claim in the draft")
             if edit.op not in ("delete", "move") and not edit.sentences:
                 raise ValueError(f"sentences: {edit.op} needs at least one")
+            for sentence in edit.sentences:
+                # The editor is not shown which claims are signposts or advice, and so cannot be rested on.
+                sentence.rests_on = [key for key in sentence.rests_on if key not in uncitable]
         patch = Patch(
             edits=tuple(
                 Edit(
@@ -93,6 +97,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
         **briefing(job.task.brief, voice=True),
         "established": show_established(work.established),
         "research": show_findings(work.part.questions, work.answers, pool),
+        "questions": {question.id: question.text for question in work.part.questions},
         "draft": _show(work.draft),
         "issues": [_show_issue(issue, work.draft, pool) for issue in work.issues],
         "how_to_fix": work.instructions,

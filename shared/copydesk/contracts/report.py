@@ -79,7 +79,7 @@ class Gap(Contract):
     dropped: bool = sparse(False)
     """The sources answer it, and a person dropped the answer."""
     stated: bool = sparse(False)
-    """The author's own text admits it, so the published version does not list it again."""
+    """Whether to state it was the author's choice, so only the working version lists it, at its end."""
 
 
 class AttemptRecord(Contract):

@@ -27,8 +27,8 @@ log = structlog.get_logger()
 
 _LOOKUPS_A_TURN = 8
 _ROUNDS_ON_THE_WEB = 2
-_TURN_SIZE, _CONVERSATION_SIZE = 2, 5
-"""The most that one round of lookups, and all the evidence of a conversation, take of `evidence_chars`."""
+_TURN_SIZE, _CONVERSATION_SIZE = 2, 4
+"""The most that one round of lookups, and all the rounds of a conversation, take of `evidence_chars`."""
 
 
 class Form(BaseModel):
@@ -211,7 +211,7 @@ class Agent:
         asked = [each[:_LOOKUPS_A_TURN] for each in (turn.web_searches, turn.searches, turn.reads)]
         if pool is None or not any(asked):
             raise ValueError("the answer has no result, and asks for no search or read")
-        most = _CONVERSATION_SIZE * limit
+        most = pool.opening_chars + _CONVERSATION_SIZE * limit
         room = max(min(_TURN_SIZE * limit, most - pool.shown_chars), limit // 4)
         pool.lay_out(
             await self.journal.once(f"lookups{number}", Lookups, partial(look_up, pool, *asked, room=room))

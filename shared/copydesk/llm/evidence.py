@@ -65,6 +65,8 @@ class EvidencePool:
         self.searches: list[str] = []
         """Every query that has been run."""
         self.shown_chars = 0
+        self.opening_chars = 0
+        """How many of those it was shown before it looked anything up."""
 
     def pin(self, excerpts: Iterable[Excerpt]) -> None:
         """Add passages that the agent must see, whatever their size."""
@@ -102,6 +104,7 @@ class EvidencePool:
         self._shown.update(visible)
         self._web, self.history, self._outlines, self._pinned, self._waiting = [], [], {}, [], []
         self.shown_chars += len(json.dumps(sections, ensure_ascii=False, default=str))
+        self.opening_chars = self.opening_chars or self.shown_chars
         return sections
 
     def _unmentioned(self, texts: Iterable[str]) -> list[str]:

@@ -69,7 +69,9 @@ def build_report(
             searches=(*gap.searches, *unmade),
             required=gap.question.required,
             dropped=gap.question.id in dropped,
-            stated=part.part.authored and gap.question.id in admitted - dropped,
+            stated=part.part.authored
+            and gap.question.id not in dropped
+            and (gap.question.id in admitted or not gap.question.required),
         )
         for part in state.body
         for gap in gaps(part, dropped)

@@ -251,6 +251,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
         if block.columns:
+            worked_out = (claim for run in runs for claim in run if claim.kind == "analysis")
+            marks |= {claim.id: marks[claim.id][:1] for claim in worked_out}
             # Such a cell has its row's passages, which may be about another column's subject.
             marks |= {claim.id: [] for run in runs for claim in run if claim.unmarked}
         alike = {frozenset(each) for each in marks.values() if each}

@@ -68,7 +68,7 @@ class ReportView:
         blocks = [
             *section(say("open_items"), "open-items", map(self.item, report.review)),
             *body,
-            *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps()))]),
+            *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps(stated=False)))]),
             *section(say("references"), "references", self._listed()),
             *section(say("worksheet"), "worksheet", [Block("list", tuple(self._worksheet()))]),
             *(() if self.publish else self._working_sections()),
@@ -218,13 +218,16 @@ class ReportView:
 
     def _worksheet(self) -> Iterator[Line]:
         """The arithmetic behind the text's figures. Their references stand beside them in the text."""
+        printed = set[str]()
         for place, claim, lines in worksheet(self.report, publish=self.publish):
-            for name, arithmetic in map(split_name, lines):
+            new = [worked for worked in lines if worked not in printed]
+            printed.update(lines)
+            for name, arithmetic in map(split_name, new):
                 what = plain(name or place)
                 yield line(Span(what and f"{what}:", "", f"#claim-{claim.id}"), plain(arithmetic))
 
-    def _gaps(self) -> Iterator[Line]:
-        for gap in (gap for gap in self.report.gap_details if not (self.publish and gap.stated)):
+    def _gaps(self, *, stated: bool) -> Iterator[Line]:
+        for gap in (gap for gap in self.report.gap_details if gap.stated == stated):
             tried = f"({self.labels('searched')}: {'; '.join(gap.searches[:_SEARCHES_SHOWN])})"
             tried = tried if gap.searches and not self.publish else ""
             yield line(gap.question, Span(f"({self.labels('dropped')})" if gap.dropped else tried, "quiet"))
@@ -241,6 +244,7 @@ class ReportView:
             )
             for problem in lines_for(report.unread)
         )
+        yield from section(say("gaps"), "research-gaps", [Block("list", tuple(self._gaps(stated=True)))])
         yield from section(say("unread"), "unread", [Block("list", unread)])
         yield from section(say("suggestions"), "suggestions", map(self.item, report.suggestions))
         decided = Block("list", tuple(record(report.decisions, report.undone, say)))

@@ -7,7 +7,7 @@ from copydesk.contracts.draft import worksheet_lines
 from copydesk.contracts.report import Report, ReportClaim
 from copydesk.quantities.reading import read_values
 from copydesk.report.publishing import is_public
-from copydesk.rules.worksheet import check_lines
+from copydesk.rules.worksheet import check_lines, split_name
 
 
 class Entry(NamedTuple):
@@ -26,12 +26,14 @@ def worksheet(report: Report, *, publish: bool) -> list[Entry]:
     quotes = (one.quote for entry in entries for one in entry.claim.citations if one.source not in private)
     texts = [report.question, *(claim.text for claim in report.claims), *quotes]
     seen = [figure for text in texts for figure in read_values(text, report.language).figures]
-    return [
-        entry
-        for entry in entries
-        if private.isdisjoint(citation.source for citation in entry.claim.citations)
-        or not any(check_lines(entry.lines, seen, report.language))
-    ]
+    published = []
+    for entry in entries:
+        if private.isdisjoint(citation.source for citation in entry.claim.citations):
+            published.append(entry)
+        elif not any(check_lines(entry.lines, seen, report.language)):
+            # A name could give away what the text does not.
+            published.append(entry._replace(lines=tuple(split_name(line)[1] for line in entry.lines)))
+    return published
 
 
 def _in_working_order(report: Report) -> list[Entry]:

@@ -7,6 +7,7 @@ from copydesk.contracts.context import SupportingClaim
 from copydesk.contracts.draft import BlockKind, Claim
 from copydesk.contracts.plan import Part
 from copydesk.contracts.tasks import Brief
+from copydesk.quantities.periods import years_in
 from copydesk.quantities.reading import read_values
 from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
@@ -96,9 +97,15 @@ def _given(claim: Claim, brief: Brief, part: Part, grounds: int) -> list[str]:
 
 
 def _is_allowed(violation: Violation, claim: Claim, beneath: Sequence[Evidence], brief: Brief) -> bool:
-    """An absence may bound its search by a date, and an analysis may date its facts by their passages."""
-    if violation.rule != "date" or claim.kind == "judgement":
+    """Whether a date that the evidence lacks is left to the judge.
+
+    An absence may bound its search, a plan may look ahead, and an analysis may use its facts' passages.
+    """
+    if violation.rule != "date":
         return False
-    if claim.kind == "absence":
+    is_ahead = min(years_in(violation.missing), default=0) >= brief.today.year
+    if claim.kind == "absence" or (is_ahead and claim.kind != "fact"):
         return True
+    if claim.kind == "judgement":
+        return False
     return bool(claim.basis) and not examine(violation.missing, beneath, language=brief.language).breaches

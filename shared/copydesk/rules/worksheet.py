@@ -1,7 +1,7 @@
 """The rule that a worksheet's line, such as `Storage: 57.2 GiB × $0.33 = $18.88`, recomputes exactly.
 
 Each operand is a figure of the claim's passages or of the request, an assumption, another line's amount, a
-small count or a factor that converts a unit. Whether the formula is the vendor's own is for the judge.
+small count or a factor that converts a unit. The judge rules on its name and its formula.
 """
 
 import ast
@@ -45,7 +45,11 @@ def amount_of(line: str, language: str) -> Figure | None:
 
 
 def operands_of(line: str, language: str) -> list[Figure]:
-    return _figures(line.rpartition("=")[0], language)
+    return _figures(_working(line), language)
+
+
+def _working(line: str) -> str:
+    return split_name(line)[1].rpartition("=")[0]
 
 
 def _figures(text: str, language: str) -> list[Figure]:
@@ -83,11 +87,10 @@ def check_lines(lines: Sequence[str], stated: Sequence[Figure], language: str) -
 
 
 def _check_line(line: str, stated: Sequence[Figure], language: str) -> Iterator[Violation]:
-    name, arithmetic = split_name(line)
-    working = read_values(arithmetic.rpartition("=")[0], language).text
+    working = read_values(_working(line), language).text
     operands, result = _figures(working, language), amount_of(line, language)
     known = {value for figure in stated for value in (value_of(figure), Fraction(repr(figure.number.value)))}
-    for operand in (*_figures(name, language), *operands):
+    for operand in operands:
         if value_of(operand) not in known and not needs_no_source(operand):
             message = f"It uses “{operand.text}”, which is in no cited passage, assumption or other result."
             yield Violation("calculation", message, _FIX)

@@ -130,6 +130,15 @@ def test_the_same_digits_on_another_thing_tie_no_claims_together(markdown):
     assert claims(markdown)[-1].basis == ()
 
 
+def test_of_two_results_with_one_figure_a_sentence_rests_on_the_one_that_it_speaks_of():
+    seats, _, verdict = claims(
+        "That is $82 [P1; = Seats: 2 × $41 = $82].\n\nSupport is $82 [P2; = $90 − 8 = $82].\n\n"
+        "Your seats come to $82 [W]."
+    )
+
+    assert verdict.basis == (seats.id,)
+
+
 def test_a_small_number_in_words_ties_no_claims_together():
     _, reasoned = claims("I assume one filter and 20 seats [assumed].\n\nOnly one plan fits [from P1].")
 

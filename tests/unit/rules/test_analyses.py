@@ -35,6 +35,11 @@ def test_a_date_that_nothing_has_or_that_advice_brings_is_a_breach(when, kind):
     assert [each.rule for each in examined(f"Treat the mill as liquid on {when}.", kind).breaches] == ["date"]
 
 
+@pytest.mark.parametrize(("kind", "rules"), [("analysis", []), ("judgement", []), ("fact", ["date"])])
+def test_only_a_fact_needs_a_source_for_a_date_that_lies_ahead(kind, rules):
+    assert [each.rule for each in examined("The loan is repaid in May 2033.", kind).breaches] == rules
+
+
 def test_an_absence_may_bound_its_search_by_a_date_but_brings_no_figure():
     assert not examined("No change since May 2029 was found.", "absence").breaches
     assert examined("No reason for the 40% fall was found.", "absence").breaches

@@ -27,7 +27,7 @@ def problems(line, language="en", inputs=INPUTS):
         "100 × $18.88 ÷ $45 = 42%",
         "ceil(57.2 GiB ÷ 10) × 2 replicas = 12 nodes",
         "Storage, with its minimum: max($18.88, $45) = $45.00",
-        "Vectors of 3,072 bytes: step one: 20 million × 3,072 bytes ÷ 1,073,741,824 = 57.22 GiB",
+        "32-bit vectors: step one: 20 million × 3,072 bytes ÷ 1,073,741,824 = 57.22 GiB",
         "$45 × 3 = $135 ; $135 × 12 = $1,620",
     ],
 )
@@ -47,7 +47,7 @@ def test_a_line_that_recomputes_passes(line):
         ("57.2 GiB × $2 = $114.40", "uses “$2”"),
         ("$45 × 5% = $2.25", "uses “5%”"),
         ("$45 × 17 = $765", "uses “17”"),
-        ("For 900 tenants: $45 × 3 = $135", "uses “900”"),
+        ("For 900 tenants: $45 × 900 = $40,500", "uses “900”"),
         ("$18.88 ÷ $45 = 0.42%", "comes to"),
         ("$45 ÷ 0 = $0", "not arithmetic"),
         ("open($45) $45 = $45", "not arithmetic"),

@@ -31,7 +31,7 @@ gaps: Gaps
 searched: Searched for
 unread: Sources that could not be read
 in_part: in part
-worksheet: Worksheet
+worksheet: "Worksheet: how the estimates were calculated"
 references: References
 suggestions: Suggestions
 decisions: Decisions
