@@ -44,6 +44,18 @@ async def test_the_planners_queries_ride_on_the_plan_and_a_typed_question_it_ign
     assert "answer: Who insures it" in " ".join(item.problem for item in run.report.review)
 
 
+async def test_a_query_that_copies_the_placeholder_gets_its_subject(research, client):
+    def frame(call):
+        queries = {key: ["{subject} fares"] for key in call.prompt["need_queries"]}
+        return {"subjects": ["Seaway"], "queries": queries}
+
+    request = {"pipeline": "company-ai-adoption", "sources": [FERRY], "approve_plan": True}
+    run = await research({**request, "question": "Does Seaway use AI?"}, frame=frame)
+
+    parts = (await client.state(run.id)).plan.parts
+    assert {question.queries for part in parts for question in part.questions} == {("Seaway fares",)}
+
+
 async def test_an_edited_plan_is_the_one_that_is_reported(research, client, settle):
     subjects = ["Larkspur", "Ottermill", "Quillon"]
     request = {"pipeline": "tech-comparison", "subjects": subjects, "sources": [{"collection": "vendors"}]}

@@ -233,7 +233,10 @@ def _with_queries(
     def equipped(question: Question) -> Question:
         cell = cells.get((question.dimension.casefold(), question.subject.casefold()))
         queries = question.queries or cell or by_text.get(question.text, [])
-        return question.model_copy(update={"queries": usable(queries)})
+        subject = question.subject or " ".join(made.subjects)
+        return question.model_copy(
+            update={"queries": usable([query.replace("{subject}", subject) for query in queries])}
+        )
 
     parts = (
         part.model_copy(update={"questions": tuple(map(equipped, part.questions))}) for part in made.parts
@@ -248,7 +251,7 @@ def _questions(planned: list[PlannedQuestion], subject: str = "") -> tuple[Quest
             text=question.text.replace("{subject}", subject) if subject else question.text,
             subject=subject,
             terms=tuple(question.terms),
-            queries=usable([query.replace("{subject}", subject) for query in question.queries]),
+            queries=usable(question.queries),
         )
         for question in planned
     )
