@@ -8,7 +8,7 @@ from typing import Any
 
 from copydesk.contracts.base import Contract, Message
 from copydesk.contracts.search import Extract
-from copydesk.contracts.sources import Excerpt, Source, split_passage_id
+from copydesk.contracts.sources import Excerpt, Passage, Source, split_passage_id
 from copydesk.contracts.versions import version_in
 from copydesk.contracts.web import WebResult, host_of
 from copydesk.service.library import Library
@@ -220,8 +220,7 @@ class EvidencePool:
         for alias in aliases:
             passage = self._excerpts[alias].passage
             fields = _passage(alias, self._excerpts[alias])
-            links = (link.url for link in passage.links if len(link.url) <= 300)
-            fields |= _filled(links=self._unmentioned(list(links)[:_LINKS_SHOWN]))
+            fields |= _filled(links=self._unmentioned(_links(passage)))
             if above and (above.table, above.locator) == (passage.table, passage.locator):
                 fields.pop("at", None)
             elif above and above.locator and not passage.locator:
@@ -257,6 +256,13 @@ def _describe(source: Source) -> dict[str, Any]:
 
 def _passage(alias: str, excerpt: Excerpt) -> dict[str, Any]:
     return _filled(id=alias, at=clip(excerpt.passage.locator, 200), text=excerpt.passage.text)
+
+
+def _links(passage: Passage) -> list[str]:
+    """The first few addresses in running text, and all of them in a list of contents."""
+    urls = [link.url for link in passage.links if len(link.url) <= 300]
+    is_contents = 2 * sum(len(link.text) for link in passage.links) > len(passage.text)
+    return urls if is_contents else urls[:_LINKS_SHOWN]
 
 
 def _filled(**fields: Any) -> dict[str, Any]:

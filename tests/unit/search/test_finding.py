@@ -8,7 +8,7 @@ import pytest
 
 from copydesk.contracts.library import Read, Search
 from copydesk.contracts.search import SearchRequest
-from copydesk.contracts.sources import Document, Passage, Source
+from copydesk.contracts.sources import Document, Link, Passage, Source
 from copydesk.llm.evidence import EvidencePool, Lookup, Lookups
 from copydesk.llm.lookups import look_up, search
 from copydesk_librarian.index.terms import ids_in
@@ -258,6 +258,18 @@ def test_a_passage_is_shown_once_and_one_that_did_not_fit_can_be_read_later():
         turns.append([each["id"] for each in pool.take_new()["sources"][0]["passages"]])
 
     assert turns == [["P1", "P2", "P3"], ["P4", "P5", "P6", "P7", "P8", "P9"]]
+
+
+@pytest.mark.parametrize(("between", "shown"), [("\n", 20), (" is one more thing to read, and ", 6)])
+def test_a_list_of_contents_shows_every_link_and_running_text_only_its_first(between, shown):
+    links = [Link(text=f"Topic {n}", url=f"https://example.com/{n}") for n in range(20)]
+    passage = Passage(text=between.join(link.text for link in links), links=links)
+    source = Source(sha256="a" * 64, uri="a.md", title="A", retrieved_at=datetime.now(UTC))
+    pool = EvidencePool(None, 10_000)
+
+    pool.pin(source.excerpts(Document(title="A", passages=[passage])))
+
+    assert pool.take_new()["sources"][0]["passages"][0]["links"] == [link.url for link in links[:shown]]
 
 
 @pytest.mark.parametrize(
