@@ -26,7 +26,9 @@ def signed_value(text: str) -> Decimal | None:
     found = _FIGURE.fullmatch(text.translate(_FULL_WIDTH))
     if not found or ("(" in found["before"]) != (")" in found["after"]):
         return None
-    value = Decimal(re.sub("[, '’]", "", found["digits"]))
+    # Nobody prices in thousandths of a euro, and those who put the sign last group with points.
+    has_grouping_point = "€" in found["after"] and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", found["digits"])
+    value = Decimal(re.sub("[.]" if has_grouping_point else "[, '’]", "", found["digits"]))
     return -value if found["minus"] or re.search("[-−–(]", found["before"]) else value
 
 

@@ -72,23 +72,23 @@ def test_a_sentence_that_crosses_pages_stays_whole_without_the_page_number():
 
 
 def test_a_sparse_table_keeps_its_columns_and_its_header_on_the_next_page():
-    first = grid([["Plan", "Seats", "Price"], ["Free", "", "$0"], ["Team", "25", ""]])
-    second = grid([["Pro", "50", "$90"], ["Max", "", "$200"]])
+    first = grid([["Plan", "2030", "2031"], ["Free", "", "$0"], ["Team", "$25", ""]])
+    second = grid([["Pro", "$50", "$90"], ["Max", "", "$200"]])
     assert texts("a.pdf", pdf(first, second)) == [
-        "Plan: Free | Price: $0",
-        "Plan: Team | Seats: 25",
-        "Plan: Pro | Seats: 50 | Price: $90",
-        "Plan: Max | Price: $200",
+        "Plan: Free | 2031: $0",
+        "Plan: Team | 2030: $25",
+        "Plan: Pro | 2030: $50 | 2031: $90",
+        "Plan: Max | 2031: $200",
     ]
 
 
 def test_figures_set_right_stay_under_their_header_beside_an_empty_ruled_column():
-    page = grid([["State", "Sold", "Rented", "Total"]])
+    page = grid([["State", "May 2031", "June 2031", "July 2031"]])
     page += "".join(
         put(72, y, name) + put(270, y, "7") + put(490, y, "9") for y, name in ((684, "Ohio"), (668, "Utah"))
     )
     page += "".join(f"{x} 660 m {x} 712 l S " for x in (178, 288, 398))
-    assert texts("a.pdf", pdf(page))[-1] == "State: Utah | Sold: 7 | Total: 9"
+    assert texts("a.pdf", pdf(page))[-1] == "State: Utah | May 2031: 7 | July 2031: 9"
 
 
 def test_a_wrapped_cell_stays_in_its_row():
@@ -135,10 +135,10 @@ def test_ruled_cells_that_wrap_or_are_centred_stay_in_their_row():
 
 
 def test_rows_that_share_one_ruled_band_stay_apart():
-    rows = [["State", "Sold", "Note"], ["Ohio", "1", "Late"], ["Utah", "2"], ["Iowa", "3"], ["Guam", "4"]]
+    rows = [["State", "2030", "2031"], ["Ohio", "1", "5"], ["Utah", "2"], ["Iowa", "3"], ["Guam", "4"]]
     assert texts("a.pdf", pdf(borders([712, 695, 663, 631]) + grid(rows)))[:2] == [
-        "State: Ohio | Sold: 1 | Note: Late",
-        "State: Utah | Sold: 2",
+        "State: Ohio | 2030: 1 | 2031: 5",
+        "State: Utah | 2030: 2",
     ]
 
 
@@ -165,12 +165,12 @@ def test_an_underlined_link_does_not_end_its_row():
 
 
 def test_a_group_name_that_shares_a_ruled_band_with_its_columns_heads_both():
-    page = put(270, 700, "Price") + grid(
+    page = put(270, 700, "2031") + grid(
         [["Plan", "EU", "US"], ["Free", "1", "2"], ["Team", "3", "4"]], top=684
     )
     page += "".join(f"68 {y} m 398 {y} l S " for y in (712, 679, 663, 647)) + put(72, 700, "Our")
     page += "".join(f"{x} 647 m {x} {695 if x == 288 else 712} l S " for x in (68, 178, 288, 398))
-    assert texts("a.pdf", pdf(page))[-1] == "Our Plan: Team | Price EU: 3 | Price US: 4"
+    assert texts("a.pdf", pdf(page))[-1] == "Our Plan: Team | 2031 EU: 3 | 2031 US: 4"
 
 
 def test_a_bold_line_after_a_caption_heads_a_new_table():

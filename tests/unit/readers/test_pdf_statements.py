@@ -43,14 +43,14 @@ def test_a_statement_keeps_its_scale_its_wrapped_dates_and_their_groups():
 
 
 def test_a_rule_under_a_group_shows_how_far_it_reaches():
-    page = put(270, 712, "Road") + put(540, 712, "Sea") + "262 708 m 490 708 l S 502 708 m 570 708 l S "
+    page = put(270, 712, "2031") + put(540, 712, "2030") + "262 708 m 490 708 l S 502 708 m 570 708 l S "
     page += line(697, "", "Vans", "Cars", "Buses", "Ships") + line(683, "Fuel", "1", "2", "3", "4")
-    assert rows(page) == ["Fuel | Road Vans: 1 | Road Cars: 2 | Road Buses: 3 | Sea Ships: 4"]
+    assert rows(page) == ["Fuel | 2031 Vans: 1 | 2031 Cars: 2 | 2031 Buses: 3 | 2030 Ships: 4"]
 
 
 def test_a_name_that_is_centred_in_height_keeps_to_its_column():
-    page = line(706, "", "", "Heavy") + line(700, "", "Vans", "", "Total") + line(694, "", "", "lorries")
-    assert rows(page + line(678, "Fuel", "1", "2", "3")) == ["Fuel | Vans: 1 | Heavy lorries: 2 | Total: 3"]
+    page = line(706, "", "", "June") + line(700, "", "2029", "", "2031") + line(694, "", "", "2030")
+    assert rows(page + line(678, "Fuel", "1", "2", "3")) == ["Fuel | 2029: 1 | June 2030: 2 | 2031: 3"]
 
 
 def test_a_label_that_wraps_is_one_label_wherever_its_figures_stand():

@@ -29,6 +29,25 @@ UNSURE = {
     + line(652, "Oslo", "31", "32", "33", "34")
     + line(638, "Bergen", "41", "42", "43", "44"),
     "a row with no figures": NAMES + BODY + line(652, "Alta") + line(638, "Molde", "41", "42", "43", "44"),
+    "a figure that may span its row": NAMES + BODY + line(652, "Speed limit", "", "", "90"),
+    "a group of columns": put(270, 709, "Road")
+    + put(540, 709, "Sea")
+    + "262 705 m 490 705 l S "
+    + NAMES
+    + BODY,
+    "a section with no indent to end it": NAMES
+    + line(680, "North")
+    + line(666, "Bergen", "11", "12", "13", "14")
+    + line(652, "South")
+    + line(638, "Oslo", "21", "22", "23", "24")
+    + line(624, "All", "32", "34", "36", "38"),
+    "a label amid its rows": NAMES
+    + line(680, "Oslo", "11", "12", "13", "14", indent=90)
+    + line(669, "North")
+    + line(658, "Bergen", "21", "22", "23", "24", indent=90),
+    "a figure in a label": line(694, "", "2031", "2030")
+    + line(680, "Oslo", "1.1", "1.2")
+    + line(666, "Bergen 2.1", "", "2.2"),
     "a table of words beside it": line(706, "north", "Road", "Town", "Line", "Fjord")
     + put(130, 706, "green")
     + NAMES
@@ -44,6 +63,26 @@ def test_a_table_whose_headers_or_labels_are_in_doubt_has_no_cells(page):
 
     assert not document.tables
     assert "Bergen" in next(each.text for each in document.passages if "table as printed" in each.locator)
+
+
+def test_a_plain_grid_may_have_sections_whose_rows_are_indented():
+    page = NAMES + line(680, "North") + line(666, "Alta", "11", "12", "13", "14", indent=12)
+    page += line(652, "Bodo", "21", "22", "23", "24", indent=12) + line(638, "Oslo", "31", "32", "33", "34")
+
+    assert [row.split(" | ")[0] for row in rows(page)] == ["North > Alta", "North > Bodo", "Oslo"]
+
+
+def test_a_euro_sign_after_a_figure_shows_that_its_point_groups_thousands():
+    table = read("a.html", b"<table><tr><th>Kit<th>Price<tr><td>A<td>6.362 &euro;<tr><td>B<td>$6.362</table>")
+
+    assert [str(each.row.cells[0].amount) for each in table.passages] == ["6362", "6.362"]
+
+
+def test_a_percent_sign_in_one_label_makes_no_percentage_of_another_row():
+    page = NAMES + line(680, "Deaths (%)", "11", "12", "13", "14")
+    page += line(666, "Incidence rate", "0.91", "0.92", "0.93", "0.94")
+
+    assert "%" not in rows(page)[1]
 
 
 def test_a_rate_is_a_percentage_only_if_one_is_printed():

@@ -1,4 +1,4 @@
-"""Tables that may have been misread. They are kept as text, laid out as on the page."""
+"""Which tables of a PDF are read as cells. Any other is kept as text, laid out as on the page."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,34 +16,101 @@ from copydesk.readers.tables.cells import NO_HEADER
 from copydesk.readers.tables.context import AS_PRINTED
 from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number
 from copydesk.readers.tables.periods import CHANGE
+from copydesk.readers.tables.sections import INDENT_STEP
 from copydesk.text import clip
 
 _FIGURE = r"(?!(?:19|20)\d\d\b)[-−–]?[$€£¥]?\d[\d,]*(?:\.\d+)?%?"
 _SEVERAL = re.compile(rf"{_FIGURE}(?: {_FIGURE})+")
-_IN_A_LABEL = re.compile(rf"(?<!\S){_FIGURE}(?<!,)(?: {_FIGURE}(?<!,)){{2,}}(?!\S)")
+_ENDS_IN_A_FIGURE = re.compile(rf"\s{_FIGURE}$")
 _ONE_FIGURE = re.compile(r"\D{0,2}\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
-_BROKEN_WORD = re.compile(r"[a-z]{2}-$")
 _MEASUREMENTS = re.compile(r"\d\.\d+\W+\d+\.\d")
 _CAPTION = re.compile(r"(?:table|exhibit|figure|fig\.) [A-Z]{0,2}[-.]?\d", re.I)
 _LONGEST_HEADER = 16
+_LONGEST_FIGURE = 60
 _ABOVE_CHARS = 300
 _SHORTEST_CLIP = 30
 
 
 def is_unsure(table: Table, read: Sequence[Block]) -> bool:
-    """Whether a table's cells ran together, or the rows `read` from it leave open what a figure is."""
-    if table.is_ragged or _has_mixed_cells(table) or _has_partial_note(table):
+    """Whether the rows `read` from a table may give a figure the wrong label, period or scale.
+
+    A PDF has only positions, and there is no end of layouts. So only those that leave nothing to guess are
+    trusted with figures: a plain grid, and accounts with a column for each period.
+    """
+    if table.is_ragged or _is_prose(table) or _has_mixed_cells(table) or _has_partial_note(table):
         return True
+    if not _has_figures(table):
+        return False
+    is_plain = _is_plain_grid(table)
     for own, blocks in groupby(read, key=lambda block: block.table):
         if own:
             rows = [block.row or plain_row(own, block.text) for block in blocks]
+            if not ((is_plain and _has_distinct_rows(rows)) or _is_by_period(own.columns, rows)):
+                return True
             if NO_HEADER in own.doubts or _has_unclear_names(own.columns, rows):
                 return True
-            if any(cell.value is not None for row in rows for cell in row.cells) and (
-                _has_text_from_outside(own.title, own.columns, rows) or _has_unclear_rows(own.columns, rows)
-            ):
+            if _has_text_from_outside(own.title, own.columns, rows):
                 return True
     return False
+
+
+def _has_figures(table: Table) -> bool:
+    cells = (cell for row in table.rows for cell in row.cells[1:])
+    return any(len(cell) < _LONGEST_FIGURE and any(map(str.isdigit, cell)) for cell in cells)
+
+
+def _is_prose(table: Table) -> bool:
+    """Whether it is really text in columns, whose lines start in the middle of their sentences."""
+    labels = [row.label for row in table.rows if len(row.label.split()) > 4 and len(row.filled) > 1]
+    return not figure_columns(table.rows) and any(label[0].islower() for label in labels)
+
+
+def _is_plain_grid(table: Table) -> bool:
+    """Whether each column has one name, each row fills every column, and no cell is merged or stacked.
+
+    A section's name may stand alone, if the indent of its rows shows how far it reaches.
+    """
+    header = [row for row in table.rows if row.is_header]
+    body = table.rows[len(header) :]
+    stacked = (span for _, line in table.printed[len(header) :] for span in line[1:] if span.drop)
+    return (
+        not any(row.spans for row in table.rows)
+        and all(all(row.cells[1:]) for row in header[-1:])
+        and all(
+            all(row.cells) or _opens_section(row, below, body[0])
+            for row, below in pairwise([*body, *body[-1:]])
+        )
+        and not any(_is_several(span.text) for span in stacked)
+    )
+
+
+def _opens_section(row: Row, below: Row, first: Row) -> bool:
+    """Whether a lone label heads the rows below it. If the first row is indented too, it may be amid them."""
+    return bool(row.label) and not row.values and first.indent < row.indent + INDENT_STEP < below.indent
+
+
+def _is_several(text: str) -> bool:
+    """Whether a cell's wrapped lines may be the figures of several rows."""
+    words = text.split()
+    return sum(map(is_number, words)) > max(1, sum(len(word) > 2 and word.isalpha() for word in words))
+
+
+def _has_distinct_rows(rows: Sequence[TableRow]) -> bool:
+    """Whether the words before its first figure name each row, so that no section can have been missed."""
+    names = [
+        (row.path, first.column, first.period, *(cell.text for cell in row.cells[: row.cells.index(first)]))
+        for row in rows
+        if (first := next((cell for cell in row.cells if cell.value is not None), None))
+    ]
+    return len(set(names)) == len(names)
+
+
+def _is_by_period(columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
+    """Whether each column is a period or a change, but for a first one that may refer to notes."""
+    used = sorted({cell.column for row in rows for cell in row.cells})
+    others = [at for at in used if not (columns[at].period or CHANGE.search(columns[at].name))]
+    is_of_notes = len(others) == 1 and others[0] == used[0] and "note" in columns[used[0]].name.lower()
+    return any(columns[at].period for at in used) and (not others or is_of_notes)
 
 
 def _has_text_from_outside(title: str, columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
@@ -54,27 +121,6 @@ def _has_text_from_outside(title: str, columns: Sequence[Column], rows: Sequence
         any(map(_CAPTION.match, (*headers, *labels)))
         or any(len(header.split()) > _LONGEST_HEADER for header in headers)
         or bool(title.lower().startswith("fig") and _CAPTION.match(title))
-    )
-
-
-def _has_unclear_rows(columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
-    """Whether the labels fail to tell the rows of figures apart, as they do where a section was missed.
-
-    A financial statement, whose columns are periods, may well have "Other" twice.
-    """
-    if any(column.period for column in columns):
-        return False
-    names = Counter(
-        (row.path, first.column, first.period, *(cell.text for cell in row.cells[: row.cells.index(first)]))
-        for row in rows
-        if (first := next((cell for cell in row.cells if cell.value is not None), None))
-    )
-    # A section of one row may as well be a row with no figures.
-    sections = Counter(row.path[0] for row in rows if row.path[1:])
-    return (
-        any(count > 1 for count in names.values())
-        or any(not row.cells for row in rows[:-1])
-        or [*sections.values()] == [1]
     )
 
 
@@ -113,15 +159,15 @@ def _has_partial_note(table: Table) -> bool:
 
 
 def _has_mixed_cells(table: Table) -> bool:
-    """Whether a cell holds several figures, or another table, a chart or prose stands beside the table."""
+    """Whether a cell holds several figures, a label took one in, or other text stands beside the table."""
     body = [row for row in table.rows if not row.is_header]
     cells = (cell for row in body for cell in row.cells[1:])
+    first = min(figure_columns(body), default=0)
     return (
         any(_SEVERAL.fullmatch(cell) and not _ONE_FIGURE.fullmatch(cell) for cell in cells)
-        or any(_IN_A_LABEL.search(row.label) for row in body)
-        or sum(bool(_BROKEN_WORD.search(cell)) for row in body for cell in row.cells) > 2
-        or _has_second_labels(body)
-        or sum(len(row.cells) > 4 and len(row.filled) == 1 and row.has_figure for row in body) > 1
+        or any(
+            _ENDS_IN_A_FIGURE.search(row.label) and row.has_figure and not row.cells[first] for row in body
+        )
         or sum(_parts_its_label(line, table.columns[0][1]) for _, line in table.printed) > 1
     )
 
@@ -132,19 +178,6 @@ def _parts_its_label(line: Line, labels_end: float) -> bool:
         span for span in line if span.right < labels_end and len(span.text) > 4 and span.text[0].isalpha()
     ]
     return any(right.left - left.right > 1.5 * left.size for left, right in pairwise(words))
-
-
-def _has_second_labels(body: Sequence[Row]) -> bool:
-    """Whether a column of different words stands between figures, in some rows with no first label."""
-    figures = figure_columns(body)
-    for at in range(min(figures, default=0) + 1, max(figures, default=0)):
-        rows = [
-            row for row in body if any(row.cells[at : at + 1]) and any(map(is_number, row.cells[at + 1 :]))
-        ]
-        words = {row.cells[at] for row in rows if row.cells[at][0].isalpha()}
-        if at not in figures and len(words) == len(rows) > 1 and any(not any(row.cells[:at]) for row in rows):
-            return True
-    return False
 
 
 def printed_blocks(table: Table, above: Sequence[str]) -> Iterator[Block]:

@@ -45,7 +45,7 @@ class Scaler:
             (count for count, seen in decimals.items() if seen * 4 >= decimals.total()), default=0
         )
         # A "Rate" may be per 100,000 people. Outside accounts, it is a percentage only if one is printed.
-        said = [context.title, context.corner, *(cell for row in rows[:_SAMPLE_ROWS] for cell in row.cells)]
+        said = [context.title, context.corner, *(cell for _, cell in cells)]
         anywhere = context.note is not None or any(map(_PERCENT.search, said))
         self._may_be_percent = [anywhere or any(map(_PERCENT.search, path)) for path in paths]
         self._last_percent: dict[int, tuple[tuple[str, ...], int]] = {}
@@ -71,6 +71,8 @@ class Scaler:
             return Size(
                 note.scale, "shares" if measure == "shares" else note.currency or (sign[0] if sign else "")
             )
+        if measure == "percent" and any(map(_PERCENT.search, path)):
+            return Size(1, "%")
         size = self._size(at, measure, note, currency)
         if not measure and size.scale != 1 and _decimals(text) > self._usual_decimals:
             covering = note or self._context.note

@@ -8,7 +8,7 @@ from copydesk.quantities.periods import is_period, is_whole_period
 from copydesk.quantities.scales import without_note
 from copydesk.readers.tables.grid import Row
 
-_STEP = 2.5
+INDENT_STEP = 2.5
 """The least difference of indent, in points, that is meant."""
 _LONGEST = 200
 _TOTAL = re.compile(r"(?:sub-?)?totals?\b|net cash\b|cash (?:generated|provided|used)\b", re.I)
@@ -84,7 +84,9 @@ def _section_name(row: Row, below: Row, is_financial: bool) -> str:
         return ""
     if runs[0].start:
         return text if row.is_banner and is_financial and not row.has_figure else ""
-    is_set_apart = row.is_banner or text.endswith(":") or row.is_header or below.indent > row.indent + _STEP
+    is_set_apart = (
+        row.is_banner or text.endswith(":") or row.is_header or below.indent > row.indent + INDENT_STEP
+    )
     is_heading = (is_set_apart and len(below.cells) > 1) or (is_financial and not text.endswith("."))
     is_dated = (
         is_whole_period(text) and len(below.cells) > 2 and not text.isdecimal() and not text[0].isdigit()
@@ -93,7 +95,7 @@ def _section_name(row: Row, below: Row, is_financial: bool) -> str:
 
 
 def _is_indented(section: _Section) -> bool:
-    return section.inner is not None and section.inner > section.row.indent + _STEP
+    return section.inner is not None and section.inner > section.row.indent + INDENT_STEP
 
 
 def _ends_at_section(section: _Section, row: Row, name: str) -> bool:
@@ -106,7 +108,7 @@ def _ends_at_section(section: _Section, row: Row, name: str) -> bool:
         _ACTIVITIES.fullmatch(name) or name.lower().startswith("suppl")
     ):
         return name.isupper() and section.name.isupper()
-    return row.indent <= section.row.indent + _STEP
+    return row.indent <= section.row.indent + INDENT_STEP
 
 
 def _ends_before(section: _Section, row: Row) -> bool:
@@ -115,7 +117,7 @@ def _ends_before(section: _Section, row: Row) -> bool:
         return False
     if _PER_SHARE.search(section.name) and _RESULT.match(label) and _is_in_cents(row):
         return False  # The sum of its parts, which is set no further in than their heading.
-    if _is_indented(section) and label and row.indent <= section.row.indent + _STEP:
+    if _is_indented(section) and label and row.indent <= section.row.indent + INDENT_STEP:
         return not (_ACTIVITIES.fullmatch(section.name) or label.lower() == "total")
     if _RESULT.match(label) and _FLOW.search(section.name) and not _RESULT.search(section.name):
         return not section.name.lower().startswith(("adjust", "reconcil"))
