@@ -136,6 +136,7 @@ async def test_a_claim_that_failed_cannot_come_back_as_advice(research):
 
     assert (run.report.status, run.claim("never chang").kind) == ("needs_review", "fact")
     assert "cannot become advice" in run.of("draft.revised")[0].refused[0]
+    assert "cannot become a judgement" in str(run.script.of("revise")[1].prompt)
 
 
 async def test_a_judges_passage_ids_reach_the_reviser_as_the_passages_themselves(research):

@@ -27,8 +27,9 @@ from copydesk_editor.claude.sentences import Claims
 from copydesk_editor.claude.writing import Written, check_title
 
 _TOO_LONG = 1.1
-_WORDS_A_SENTENCE = 16
+_WORDS_A_SENTENCE = 18
 """A model counts sentences far better than words."""
+_WORDS_A_REFERENCE, _FEWEST_REFERENCES = 60, 15
 _TOKENS_A_WORD = 4
 """Of an answer, with its marks and the thinking before it."""
 _MOST_PAGES, _MOST_UNOPENED = 24, 80
@@ -79,6 +80,7 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         "draft": blocks,
         "words_in_draft": _length(drafts),
         "room_for_sentences": _room(drafts, brief.words),
+        "most_pages": max(brief.words // _WORDS_A_REFERENCE, _FEWEST_REFERENCES),
         "most_new_words": most_new_words if most_new_words < brief.words else None,
         "critique": work.critique,
     }

@@ -64,6 +64,7 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
         pool.pin((await pool.library.read([*cited, *shown])).values())
         await lay_out_findings(pool, work.answers)
         pool.lay_out(await job.journal.once("first-look", Lookups, partial(_other_evidence, pool, work)))
+    unwarned = {issue.claim_id for issue in work.issues if issue.blocking}
     reopened = {issue.question_id for issue in work.issues if issue.question_id}
 
     def accept(form: Changes) -> Patch:
@@ -74,6 +75,11 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
                 raise ValueError(f"target: {edit.target} is not the id of a claim in the draft")
             if edit.op not in ("delete", "move") and not edit.sentences:
                 raise ValueError(f"sentences: {edit.op} needs at least one")
+            # The orchestrator would refuse this edit, so the editor is told once before an attempt is lost.
+            kinds = {sentence.kind for sentence in edit.sentences} - {claims[edit.target].kind}
+            if edit.op == "replace" and edit.target in unwarned and "judgement" in kinds:
+                unwarned.clear()
+                raise ValueError(f"kind: {edit.target} failed its check, so it cannot become a judgement")
             for sentence in edit.sentences:
                 # The editor is not shown which claims are signposts or advice, and so cannot be rested on.
                 sentence.rests_on = [key for key in sentence.rests_on if key not in uncitable]

@@ -137,8 +137,9 @@ class EvidencePool:
         ids = [excerpt.id for excerpt in lookup.excerpts] if lookup.matches is None else lookup.matches
         hits = [self._add(excerpts[each]) for each in ids if each in excerpts]
         self._hits.update(hits)
+        more = len(excerpts) - len(hits) if lookup.asked.startswith(READ) else 0
         self.history.append(
-            {"asked": lookup.asked, "found": hits, **({"note": lookup.note} if lookup.note else {})}
+            {"asked": lookup.asked, "found": hits, **_filled(and_more=more, note=lookup.note)}
         )
         for extract in lookup.extracts:
             self._owners[extract.source_id] = extract.owner

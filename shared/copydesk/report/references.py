@@ -177,6 +177,7 @@ def account(report: Report, labels: Labels | None = None) -> str:
         "claims": tally(report, say),
         "sources": ", ".join(sources),
         "gaps": len(report.gaps) or "",
+        "suggestions": len(report.suggestions) or "",
         "cost": "< $0.01" if 0 < report.cost_usd * 100 < 1 else f"${report.cost_usd:.2f}",
     }
     return " ".join(f"{say(name)}: {value}." for name, value in figures.items() if value)
@@ -243,7 +244,7 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
     """What to mark after each claim, by id. A run of claims with the same marks has them once."""
 
     def own(claim: ReportClaim) -> list[Cited]:
-        return cited_by(claim.citations)[: {"fact": _MOST_MARKS, "analysis": 2}.get(claim.kind, 0)]
+        return cited_by(claim.citations)[: _MOST_MARKS * (claim.kind in ("fact", "analysis"))]
 
     found: dict[str, list[Cited]] = {}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
@@ -251,9 +252,7 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
         if block.columns:
-            worked_out = (claim for run in runs for claim in run if claim.kind == "analysis")
-            marks |= {claim.id: marks[claim.id][:1] for claim in worked_out}
-            # Such a cell has its row's passages, which may be about another column's subject.
+            # An unmarked cell has its row's passages, which may be about another column's subject.
             marks |= {claim.id: [] for run in runs for claim in run if claim.unmarked}
         alike = {frozenset(each) for each in marks.values() if each}
         all_facts = all(
@@ -278,7 +277,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             for claim, following in zip(run, [*run[1:], None], strict=True):
                 # Reasoning needs no marks that the facts beside it show, unless it closes a run of them.
                 is_shown = claim.unmarked or of_facts >= set(marks[claim.id])
-                if is_shown and _is_reasoning(claim) and block is not opening and not shared:
+                leads = block is opening and (claim is run[0] or not claim.unmarked)
+                if is_shown and _is_reasoning(claim) and not leads and not shared:
                     marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)
                 goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])

@@ -246,7 +246,6 @@ class ReportView:
         )
         yield from section(say("gaps"), "research-gaps", [Block("list", tuple(self._gaps(stated=True)))])
         yield from section(say("unread"), "unread", [Block("list", unread)])
-        yield from section(say("suggestions"), "suggestions", map(self.item, report.suggestions))
         decided = Block("list", tuple(record(report.decisions, report.undone, say)))
         yield from section(say("decisions"), "decisions", [decided])
 

@@ -56,3 +56,13 @@ def test_reasoning_from_its_own_paragraph_repeats_no_mark_but_the_verdict_and_a_
 
     page = files.render(made, "md").decode()
     assert "Choose it. [1]\n\nIt is safe. Quillon has backups. [2] That is $588 a year. [1][2] Lark" in page
+
+
+def test_a_cell_that_compares_two_subjects_cites_both():
+    texts = ["Point", "Best", "Price"]
+    claims = [claim(n, text, kind="prose") for n, text in enumerate(texts, 1)]
+    claims.append(claim(4, "Quillon", citation(), citation(2), kind="analysis"))
+
+    made = laid_out(claims, block("table", 1, 2, 3, 4, columns=2))
+
+    assert "| Price | Quillon [1][2] |" in files.render(made, "md").decode()

@@ -63,7 +63,8 @@ def test_a_report_has_its_claims_with_numbered_references_and_real_tables():
         "2. *board-papers/contract.pdf* (published 2026-10-01)",
     ]
     assert references(report(as_of="2026-11-09"))[0].endswith("(published 2026-10-01, retrieved 2026-11-05)")
-    assert "Sources: 2 cited of 3 read. Gaps: 1. Cost: $0.84." in text
+    assert "Sources: 2 cited of 3 read. Gaps: 1. Suggestions: 1. Cost: $0.84." in text
+    assert report().suggestions[0].problem not in text
 
 
 def test_no_mixture_of_markup_changes_the_structure_or_loses_a_character():

@@ -32,7 +32,8 @@ stages:
     prompt: |
       Recommend one product for this reader's case, with the fact that decides it, and say in which
       situations another is better. Go point by point, and under each point take the products in the same
-      order, so that the reader can find each one. End with what to ask and to test before committing.
+      order, so that the reader can find each one. A point that is mostly figures is a table with a column for
+      each product, and then what it means. End with what to ask and to test before committing.
   - critic
 dimensions:
   - name: Pricing
