@@ -48,6 +48,12 @@ UNSURE = {
     "a figure in a label": line(694, "", "2031", "2030")
     + line(680, "Oslo", "1.1", "1.2")
     + line(666, "Bergen 2.1", "", "2.2"),
+    "a grand total under the last section": line(694, "", "2031", "2030")
+    + line(680, "North:")
+    + line(666, "Bergen", "110", "120")
+    + line(652, "South:")
+    + line(638, "Oslo", "210", "220")
+    + line(624, "", "320", "340"),
     "a table of words beside it": line(706, "north", "Road", "Town", "Line", "Fjord")
     + put(130, 706, "green")
     + NAMES
@@ -113,6 +119,16 @@ def test_each_piece_of_a_printed_table_has_its_scale_and_its_whole_header():
 
     assert len(pieces) > 1
     assert all("(In thousands)" in piece and piece.count("Under 18") == 2 for piece in pieces)
+
+
+def test_a_later_piece_of_a_printed_table_names_its_own_section_and_not_the_first():
+    page = line(730, "Port", "Vans", "Cars", "Vans", "Cars") + line(716, "Cost") + line(660, "Book value")
+    heights = [702, 688, 674, *range(646, 200, -14)]
+    page += "".join(line(y, f"Pier {'x' * at}", "11", "12", "13", "14") for at, y in enumerate(heights))
+
+    _, *later = [each.text for each in read("a.pdf", pdf(page)).passages]
+
+    assert later and all("Book value\n…\n" in piece and "Cost" not in piece for piece in later)
 
 
 def test_the_title_of_a_printed_table_does_not_date_the_next():

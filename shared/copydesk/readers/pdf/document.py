@@ -22,12 +22,13 @@ from copydesk.readers.pdf.financial_tables import parts_of
 from copydesk.readers.pdf.forms import with_fields
 from copydesk.readers.pdf.margins import with_marks_in_place, without_margin_numbers
 from copydesk.readers.pdf.ocr import OcrReader
+from copydesk.readers.pdf.printed import printed_blocks
 from copydesk.readers.pdf.prose import WORD, Paragraph, paragraphs
 from copydesk.readers.pdf.ruled_cells import with_whole_cells
 from copydesk.readers.pdf.spans import Rules, Span, page_spans
 from copydesk.readers.pdf.tables import Table
 from copydesk.readers.pdf.tiles import with_labelled_tiles
-from copydesk.readers.pdf.unsure import is_unsure, printed_blocks
+from copydesk.readers.pdf.unsure import is_unsure
 from copydesk.readers.tables.blocks import listed, table_blocks
 from copydesk.readers.tables.context import AS_PRINTED, TextAboveTracker
 from copydesk.readers.text.plain import BULLET, NUMBERED

@@ -2,22 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, pairwise, permutations
-from statistics import median
+from collections.abc import Sequence
+from itertools import groupby, pairwise, permutations
 
-from copydesk.contracts.sources import MAX_PASSAGE_CHARS
 from copydesk.contracts.tables import Column, TableRow, plain_row
-from copydesk.quantities.scales import note_in, without_note
+from copydesk.quantities.scales import without_note
 from copydesk.readers.passages import Block
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.tables import Table
 from copydesk.readers.tables.cells import NO_HEADER
-from copydesk.readers.tables.context import AS_PRINTED
-from copydesk.readers.tables.grid import Row, figure_columns, is_figure, is_number
+from copydesk.readers.tables.grid import Row, figure_columns, is_number
 from copydesk.readers.tables.periods import CHANGE
 from copydesk.readers.tables.sections import INDENT_STEP
-from copydesk.text import clip
 
 _FIGURE = r"(?!(?:19|20)\d\d\b)[-−–]?[$€£¥]?\d[\d,]*(?:\.\d+)?%?"
 _SEVERAL = re.compile(rf"{_FIGURE}(?: {_FIGURE})+")
@@ -27,8 +23,6 @@ _MEASUREMENTS = re.compile(r"\d\.\d+\W+\d+\.\d")
 _CAPTION = re.compile(r"(?:table|exhibit|figure|fig\.) [A-Z]{0,2}[-.]?\d", re.I)
 _LONGEST_HEADER = 16
 _LONGEST_FIGURE = 60
-_ABOVE_CHARS = 300
-_SHORTEST_CLIP = 30
 
 
 def is_unsure(table: Table, read: Sequence[Block]) -> bool:
@@ -49,7 +43,7 @@ def is_unsure(table: Table, read: Sequence[Block]) -> bool:
                 return True
             if NO_HEADER in own.doubts or _has_unclear_names(own.columns, rows):
                 return True
-            if _has_text_from_outside(own.title, own.columns, rows):
+            if _has_text_from_outside(own.title, own.columns, rows) or _has_stray_total(rows):
                 return True
     return False
 
@@ -75,7 +69,8 @@ def _is_plain_grid(table: Table) -> bool:
     stacked = (span for _, line in table.printed[len(header) :] for span in line[1:] if span.drop)
     return (
         not any(row.spans for row in table.rows)
-        and all(all(row.cells[1:]) for row in header[-1:])
+        and all(row.values for row in header)
+        and (all(header[-1].cells[1:]) if header else not figure_columns(body))
         and all(
             all(row.cells) or _opens_section(row, below, body[0])
             for row, below in pairwise([*body, *body[-1:]])
@@ -111,6 +106,19 @@ def _is_by_period(columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
     others = [at for at in used if not (columns[at].period or CHANGE.search(columns[at].name))]
     is_of_notes = len(others) == 1 and others[0] == used[0] and "note" in columns[used[0]].name.lower()
     return any(columns[at].period for at in used) and (not others or is_of_notes)
+
+
+def _has_stray_total(rows: Sequence[TableRow]) -> bool:
+    """Whether a total with no label stands in a section whose rows do not add up to it."""
+    sums: dict[tuple[str, ...], Counter[int]] = defaultdict(Counter)
+    for row in (row for row in rows if row.path[1:]):
+        values = {cell.column: round(cell.value) for cell in row.cells if cell.value and cell.unit != "%"}
+        if row.path[-1]:
+            for depth in range(1, len(row.path)):
+                sums[row.path[:depth]].update(values)
+        elif any(abs(sums[row.path[:-1]][at] - value) > len(rows) for at, value in values.items()):
+            return True
+    return False
 
 
 def _has_text_from_outside(title: str, columns: Sequence[Column], rows: Sequence[TableRow]) -> bool:
@@ -178,61 +186,3 @@ def _parts_its_label(line: Line, labels_end: float) -> bool:
         span for span in line if span.right < labels_end and len(span.text) > 4 and span.text[0].isalpha()
     ]
     return any(right.left - left.right > 1.5 * left.size for left, right in pairwise(words))
-
-
-def printed_blocks(table: Table, above: Sequence[str]) -> Iterator[Block]:
-    """The table as text. Each piece starts with the lines above the table and with its header."""
-    for page, own in groupby(table.printed, key=lambda pair: pair[0]):
-        lines = _laid_out([line for _, line in own])
-        room = MAX_PASSAGE_CHARS - 2 * max(map(len, lines)) - 4
-        heads = _header_length(lines, table)
-        heads = heads if len("\n".join(lines[:heads])) < room else 0
-        header = "\n".join(lines[:heads])
-        opening = "\n".join(filter(None, [*_nearest(above, min(_ABOVE_CHARS, room - len(header))), header]))
-        texts = [opening]
-        for line in lines[heads:]:
-            if len(texts[-1]) + len(line) >= MAX_PASSAGE_CHARS:
-                texts.append(opening)
-            texts[-1] += f"\n{line}"
-        yield from (Block("code", text.lstrip("\n"), label=AS_PRINTED, page=page) for text in texts)
-
-
-def _header_length(lines: Sequence[str], table: Table) -> int:
-    """How many lines come before the first that has a row's label and then figures."""
-    labels = {row.label.split()[0] for row in table.rows if row.label and not row.is_header}
-    rows = (
-        at
-        for at, line in enumerate(lines)
-        if (words := line.split())[0] in labels and is_figure(words[-1]) and len(words) > 1
-    )
-    figures = (at for at, line in enumerate(lines) if any(map(is_number, re.split("  +", line)[1:])))
-    return next(chain(rows, figures), 0)
-
-
-def _nearest(above: Sequence[str], room: int) -> list[str]:
-    """The lines above a table that fit. A scale note comes first, then the nearest."""
-    kept = {}
-    for at in sorted(range(len(above)), key=lambda at: (not note_in(above[at]), -at)):
-        if room > _SHORTEST_CLIP:
-            kept[at] = clip(above[at], room - 1)
-            room -= len(kept[at]) + 1
-    return [kept[at] for at in sorted(kept)]
-
-
-def _laid_out(lines: Sequence[Line]) -> list[str]:
-    """Set each span at the character position that matches its place on the page."""
-    spans = [span for line in lines for span in line]
-    width = max(1, 0.85 * median((span.right - span.left) / len(span.text) for span in spans))
-    margin = min(span.left for span in spans)
-    texts = []
-    for line in lines:
-        text = ""
-        for span in line:
-            text = (f"{text}  " if text else "").ljust(round((span.left - margin) / width)) + span.text
-        texts.append(text)
-    # A gap that runs down the whole table is narrowed, to leave room for the header in each piece.
-    filled = {at for text in texts for at, character in enumerate(text) if character != " "}
-    return [
-        "".join(character for at, character in enumerate(text) if filled & {at - 2, at - 1, at})
-        for text in texts
-    ]
