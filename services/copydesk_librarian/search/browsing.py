@@ -213,12 +213,13 @@ def _mentions(contents: SourceIndex, words: str, first: int) -> list[int]:
     As in a browser, the start of a word is enough: `auth` finds "authentication". One or two letters
     are a word of their own, so `AI` does not find "aim".
     """
-    wanted = set(terms(words))
+    wanted = {word: stems for word in fold(words).split() if (stems := set(terms(word)))}
 
     def has_all(text: str) -> bool:
-        stated = terms(text)
+        stated, folded = set(terms(text)), fold(text)
         return all(
-            any(term.startswith(word) if word[2:] else term == word for term in stated) for word in wanted
+            stems <= stated or (word[2:] and re.search(rf"(?<!\w){re.escape(word)}", folded))
+            for word, stems in wanted.items()
         )
 
     return [

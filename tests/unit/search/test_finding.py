@@ -288,6 +288,15 @@ async def test_any_script_is_found_and_a_query_is_never_search_syntax(stock, que
     assert [hit.passage.text for hit in hits] == [found]
 
 
+@pytest.mark.parametrize("sought", ["compat", "compatib", "Compatibility", "compatible"])
+async def test_any_start_or_form_of_a_word_finds_it(stock, sought):
+    store = await stock({"a.md": "The fee is low.\n\nCompatibility is kept."})
+
+    shown = await store.shown(read=[f"s1 find {sought}"], chars=1_000)
+
+    assert [extract.text for extract in shown.extracts] == ["Compatibility is kept."]
+
+
 async def test_a_figure_in_any_row_finds_its_table(stock):
     shown = await (await stock({"accounts.md": ACCOUNTS})).shown("720", chars=1_000)
 
