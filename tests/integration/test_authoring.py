@@ -265,7 +265,8 @@ async def test_the_published_report_lends_no_cell_anothers_reference_and_states_
 
     working, published = (files.render(run.report, "md", publish=each).decode() for each in (False, True))
     assert "| **Rate** | $0.25 [1] | Not compared |" in published
-    assert "No discount was found." in published and "## Gaps" not in published and "## Gaps" in working
+    assert "No discount was found." in published and "## Gaps" not in published + working
+    assert run.report.gap_details[0].searches
     assert all("text" in claim for call in run.script.of("judge") for claim in call.prompt["claims"])
 
 

@@ -70,7 +70,9 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         reworded = [
             (key, given)
             for key, given in exact
-            if figure in operands and not needs_no_source(figure) and _is_price(given) >= _is_price(figure)
+            if figure in operands
+            and not needs_no_source(figure)
+            and (figure.bare or _is_price(given) == _is_price(figure))
         ]
         best = [offer for offer in exact if offer in alike] or alike or reworded
         yield from (key for key, _ in best[:1])

@@ -79,7 +79,7 @@ class Gap(Contract):
     dropped: bool = sparse(False)
     """The sources answer it, and a person dropped the answer."""
     stated: bool = sparse(False)
-    """Whether to state it was the author's choice, so only the working version lists it, at its end."""
+    """Whether to state it was the author's choice, so the rendered report does not list it again."""
 
 
 class AttemptRecord(Contract):

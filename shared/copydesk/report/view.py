@@ -68,7 +68,7 @@ class ReportView:
         blocks = [
             *section(say("open_items"), "open-items", map(self.item, report.review)),
             *body,
-            *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps(stated=False)))]),
+            *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps()))]),
             *section(say("references"), "references", self._listed()),
             *section(say("worksheet"), "worksheet", [Block("list", tuple(self._worksheet()))]),
             *(() if self.publish else self._working_sections()),
@@ -226,8 +226,9 @@ class ReportView:
                 what = plain(name or place)
                 yield line(Span(what and f"{what}:", "", f"#claim-{claim.id}"), plain(arithmetic))
 
-    def _gaps(self, *, stated: bool) -> Iterator[Line]:
-        for gap in (gap for gap in self.report.gap_details if gap.stated == stated):
+    def _gaps(self) -> Iterator[Line]:
+        """The unanswered questions, but for those that an author has told of or found not to matter."""
+        for gap in (gap for gap in self.report.gap_details if not gap.stated):
             tried = f"({self.labels('searched')}: {'; '.join(gap.searches[:_SEARCHES_SHOWN])})"
             tried = tried if gap.searches and not self.publish else ""
             yield line(gap.question, Span(f"({self.labels('dropped')})" if gap.dropped else tried, "quiet"))
@@ -244,7 +245,6 @@ class ReportView:
             )
             for problem in lines_for(report.unread)
         )
-        yield from section(say("gaps"), "research-gaps", [Block("list", tuple(self._gaps(stated=True)))])
         yield from section(say("unread"), "unread", [Block("list", unread)])
         decided = Block("list", tuple(record(report.decisions, report.undone, say)))
         yield from section(say("decisions"), "decisions", [decided])

@@ -158,3 +158,11 @@ def test_a_figure_in_another_unit_is_no_use_of_a_result():
     _, nodes = claims("Reads cost $82 [P1; = $41 × 2 = $82].\n\nSo you need 82 GB [from P2].")
 
     assert nodes.basis == ()
+
+
+def test_an_operand_with_a_unit_does_not_rest_on_a_price_with_the_same_digits():
+    bill, size = claims(
+        "It is $45 [P1; = $41 + $4 = $45].\n\nIt needs 90 bytes [P2; = 2 × 45 bytes = 90 bytes]."
+    )
+
+    assert bill.id not in size.basis
