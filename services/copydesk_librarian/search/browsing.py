@@ -18,6 +18,7 @@ _PAGES = re.compile(r"(?:pages?|pp?\.) ?(\d{1,6})(?: ?[-–] ?(\d{1,6}))?")
 _ROWS = re.compile(r"rows? (\d{1,9})(?: ?[-–] ?(\d{1,9}))?")
 _FROM = re.compile(r"(.*?),? ?\bfrom passage (\d{1,9})")
 _FIND = re.compile(r"find (.+)")
+_DOTTED = re.compile(r"v?\d+(?:\.\d+)+")
 _KIND = re.compile(r"^(?:section|table|sheet)\b:? ?")
 _NAME_CHARS = 80
 _NEIGHBOURS = 2
@@ -211,16 +212,18 @@ def _mentions(contents: SourceIndex, words: str, first: int) -> list[int]:
     """The positions, from `first` on, of the passages that have all these words, in text or headings.
 
     As in a browser, the start of a word is enough: `auth` finds "authentication". One or two letters
-    are a word of their own, so `AI` does not find "aim".
+    are a word of their own, so `AI` does not find "aim", and a version must stand as it is written.
     """
     wanted = {word: stems for word in fold(words).split() if (stems := set(terms(word)))}
 
+    def has(word: str, text: str, stated: set[str]) -> bool:
+        if _DOTTED.fullmatch(word):
+            return bool(re.search(rf"(?<![\d.]){re.escape(word.lstrip('v'))}(?!\d)", text))
+        return wanted[word] <= stated or bool(word[2:] and re.search(rf"(?<!\w){re.escape(word)}", text))
+
     def has_all(text: str) -> bool:
-        stated, folded = set(terms(text)), fold(text)
-        return all(
-            stems <= stated or (word[2:] and re.search(rf"(?<!\w){re.escape(word)}", folded))
-            for word, stems in wanted.items()
-        )
+        folded, stated = fold(text), set(terms(text))
+        return all(has(word, folded, stated) for word in wanted)
 
     return [
         at

@@ -288,13 +288,13 @@ async def test_any_script_is_found_and_a_query_is_never_search_syntax(stock, que
     assert [hit.passage.text for hit in hits] == [found]
 
 
-@pytest.mark.parametrize("sought", ["compat", "compatib", "Compatibility", "compatible"])
-async def test_any_start_or_form_of_a_word_finds_it(stock, sought):
-    store = await stock({"a.md": "The fee is low.\n\nCompatibility is kept."})
+@pytest.mark.parametrize("sought", ["compat", "compatib", "Compatibility", "compatible", "3.0.1", "v3.0.1"])
+async def test_a_word_is_found_by_any_start_or_form_and_a_version_as_written(stock, sought):
+    store = await stock({"a.md": "Pod 3 has 0 of 1 in v3.0.12.\n\nCompatibility is kept in v3.0.1."})
 
     shown = await store.shown(read=[f"s1 find {sought}"], chars=1_000)
 
-    assert [extract.text for extract in shown.extracts] == ["Compatibility is kept."]
+    assert [extract.text for extract in shown.extracts] == ["Compatibility is kept in v3.0.1."]
 
 
 async def test_a_figure_in_any_row_finds_its_table(stock):
