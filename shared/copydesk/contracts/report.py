@@ -31,6 +31,8 @@ class Citation(Contract):
     """Its id."""
     recognised: bool = sparse(False)
     """Whether the quote was read from a picture by OCR. Its locator then says so too."""
+    indirect: bool = sparse(False)
+    """Whether it is cited only by a claim that this one rests on."""
 
 
 class ReportClaim(Contract):

@@ -175,7 +175,12 @@ def _claim(
         text=claim.text,
         status=status,
         checked_by=("person",) if status == "accepted" else ruling.checked_by if ruling else (),
-        citations=_citations(excerpts[each] for each in statuses.citations(claim.id) if each in excerpts),
+        citations=tuple(
+            citation.model_copy(update={"indirect": citation.passage not in claim.citations})
+            for citation in _citations(
+                excerpts[key] for key in statuses.citations(claim.id) if key in excerpts
+            )
+        ),
         basis=tuple(each for each in claim.basis if each in statuses.claims),
         calculations=(*claim.calculations, *(last.arithmetic if last else ())),
         quoted=claim.quoted,

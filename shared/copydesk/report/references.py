@@ -244,7 +244,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
     """What to mark after each claim, by id. A run of claims with the same marks has them once."""
 
     def own(claim: ReportClaim) -> list[Cited]:
-        return cited_by(claim.citations)[: _MOST_MARKS * (claim.kind in ("fact", "analysis"))]
+        direct = [citation for citation in claim.citations if not citation.indirect]
+        return cited_by(direct or claim.citations)[: _MOST_MARKS * (claim.kind in ("fact", "analysis"))]
 
     found: dict[str, list[Cited]] = {}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
@@ -276,9 +277,9 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             of_facts = {cited for claim in run if claim.kind == "fact" for cited in marks[claim.id]}
             for claim, following in zip(run, [*run[1:], None], strict=True):
                 # Reasoning needs no marks that the facts beside it show, unless it closes a run of them.
-                is_shown = claim.unmarked or of_facts >= set(marks[claim.id])
+                is_shown = claim.unmarked or (_is_reasoning(claim) and of_facts >= set(marks[claim.id]))
                 leads = block is opening and (claim is run[0] or not claim.unmarked)
-                if is_shown and _is_reasoning(claim) and not leads and not shared:
+                if is_shown and not (leads or shared or claim.reviewers_word):
                     marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)
                 goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])

@@ -110,10 +110,9 @@ class ReportView:
         )
 
     def _head(self) -> Iterator[Block]:
-        """The question, the date, and the notice of the report's status and caveats."""
+        """The date, and the notice of the report's status and caveats."""
         report, say = self.report, self.labels
-        asked = [] if self.publish or report.title == report.question else [Span(report.question, "emphasis")]
-        yield Block("subtitle", (*map(line, asked), line(Span(say("as_of", report.as_of), "quiet"))))
+        yield Block("subtitle", (line(Span(say("as_of", report.as_of), "quiet")),))
         lines = [line(each) for each in caveats(report, say)]
         if report.preview or not self.publish:
             reason = "" if is_finished(report.status) else report.reason
@@ -254,7 +253,10 @@ class ReportView:
         run = line(
             account(report, say), judge_record(report, say), f"{say('run', report.run_id, report.pipeline)}."
         )
-        notes = [*map(line, method_notes(report, say, self._under_advice)), *(() if self.publish else [run])]
+        notes = [*map(line, method_notes(report, say, self._under_advice))]
+        if not self.publish:
+            asked = [line(Span(report.question, "emphasis"))] * (report.title != report.question)
+            notes = [*asked, *notes, run]
         return section(say("about"), "about", (Block("paragraph", (note,)) for note in notes))
 
 

@@ -66,3 +66,17 @@ def test_a_cell_that_compares_two_subjects_cites_both():
     made = laid_out(claims, block("table", 1, 2, 3, 4, columns=2))
 
     assert "| Price | Quillon [1][2] |" in files.render(made, "md").decode()
+
+
+def test_a_conclusion_is_marked_with_the_sources_its_author_named_and_an_aside_with_none():
+    beneath = citation(2).model_copy(update={"indirect": True})
+    claims = [
+        claim(1, "Choose it.", citation(), beneath, kind="analysis"),
+        claim(2, "Quillon has backups.", citation(2)),
+        claim(3, "Version 2.6 will do.", citation(2), citation(), kind="analysis", unmarked=True),
+        claim(4, "Budget $588.", beneath, kind="analysis"),
+    ]
+
+    page = files.render(laid_out(claims, block("paragraph", 1), block("paragraph", 2, 3, 4)), "md").decode()
+
+    assert "Choose it. [1]\n\nQuillon has backups. [2] Version 2.6 will do. Budget $588. [2]\n" in page
