@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from copydesk.contracts.request import ResearchRequest
+from copydesk.report import files
 from copydesk.report.labels import Labels
 from copydesk.report.references import method_notes
 from tests import fake_model as model
@@ -189,6 +190,15 @@ async def test_a_redirected_page_has_its_final_address_and_one_that_ends_at_home
 
     assert [each.uri for each in run.report.sources] == [web.url(VENDOR, "/limits")]
     assert [(each.uri, "the page is gone" in each.cause) for each in run.report.unread] == [(gone, True)]
+
+
+async def test_an_address_that_an_agent_guessed_wrongly_is_recorded_but_not_shown_to_readers(research, web):
+    guess = web.url(VENDOR, "/no-such-guide")
+
+    run = await research(asking(), research=reading({"reads": [web.url(VENDOR, "/limits"), guess]}))
+
+    assert [each.uri for each in run.report.unread] == [guess]
+    assert b"no-such-guide" not in files.render(run.report, "md")
 
 
 @pytest.mark.parametrize(

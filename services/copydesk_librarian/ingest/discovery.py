@@ -25,7 +25,7 @@ from copydesk.settings import Settings
 from copydesk_librarian.mcp import ConnectorFailed, Connectors, ServerConfig
 from copydesk_librarian.store import ParsedSource, SourceStore, SourceStores
 from copydesk_librarian.web import AnthropicSearch, Fetcher, FetchFailed, SearchFailed, SearchReply, Searxng
-from copydesk_librarian.web.downloads import SiteBusy
+from copydesk_librarian.web.downloads import BadStatus, SiteBusy
 
 log = structlog.get_logger()
 
@@ -213,7 +213,10 @@ class Discovery:
         try:
             return ParsedSource.fetched(url, await self._fetcher.fetch(url, filters))
         except (FetchFailed, Unreadable) as error:
-            return SourceProblem(uri=url, cause=str(error), passing=isinstance(error, SiteBusy))
+            is_missing = isinstance(error, BadStatus) and error.status in (404, 410)
+            return SourceProblem(
+                uri=url, cause=str(error), passing=isinstance(error, SiteBusy), dead_end=is_missing
+            )
 
 
 async def _document(service: str, uri: str, title: str, text: str) -> ParsedSource | SourceProblem:

@@ -242,6 +242,8 @@ class SourceProblem(Contract):
     """Whether the site was only busy, so that the page may be asked for again."""
     search: bool = sparse(False)
     """Whether `uri` names a search service that failed, and not a document."""
+    dead_end: bool = sparse(False)
+    """Whether it is only an address that an agent tried, at which the site has no page."""
 
 
 class Excerpt(Contract):

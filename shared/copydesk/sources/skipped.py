@@ -28,7 +28,7 @@ def lines_for(problems: Sequence[SourceProblem]) -> list[SourceProblem]:
     """The problems as a report lists them: files with one cause share a line, and each page has its own."""
     return [
         *summed_up(problem for problem in problems if problem.summed),
-        *(problem for problem in problems if not problem.summed),
+        *(problem for problem in problems if not (problem.summed or problem.dead_end)),
     ]
 
 
