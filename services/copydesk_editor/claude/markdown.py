@@ -18,6 +18,7 @@ from copydesk_editor.layout import Layout, prose
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "lheading", "reference"])
 _BOLD = "\x01"
+_NEEDS_EVIDENCE = re.compile(r'[\d`"“„«]')
 _MOST_INHERITED = 6
 _LABEL_WORDS = 2
 _INTRODUCES_A_TABLE = {"caption", "bars", "line"}
@@ -128,7 +129,7 @@ class _Reader:
         return [self._claim(piece, around[:_MOST_INHERITED]) for piece in pieces]
 
     def _label(self, piece: _Piece, cells: Sequence[Claim]) -> Claim:
-        """A header or a caption. An unmarked figure or address in it is held to its cells' evidence."""
+        """A header or a caption. A figure, address or quotation in it is held to its cells' evidence."""
         if (
             piece.marks.passages
             or piece.marks.claims
@@ -137,7 +138,7 @@ class _Reader:
         ):
             return self._claim(piece)
         label = prose(piece.text).model_copy(update={"bold": piece.bold})
-        if not any(map(str.isdigit, piece.text)) and not any(addresses(piece.text, ())):
+        if not _NEEDS_EVIDENCE.search(piece.text) and not any(addresses(piece.text, ())):
             return label
         citations = tuple(dict.fromkeys(passage for cell in cells for passage in cell.citations))
         basis = tuple(dict.fromkeys(claim for cell in cells for claim in cell.basis))

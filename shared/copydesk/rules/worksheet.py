@@ -21,6 +21,8 @@ from copydesk.rules.results import Violation
 from copydesk.rules.values import same_figure
 
 _FACTORS = {Fraction(factor) for factor in (*range(11), *CONSTANTS, 1024**4, 1e12)}
+# Between GB and GiB, and their like, as people round it.
+_FACTORS |= {round(Fraction(1024, 1000) ** power, places) for power in (1, 2, 3) for places in (3, 4, 9)}
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "–": "-", ";": ","})
 _UNIT_WORDS = re.compile(r"[$€£¥%]|/?\b(?!(?:max|min|ceil)\()[^\W\d_]+(?:-[^\W\d_]+)*\b")
 _TIMES_A_HUNDRED = re.compile(r"[×*x] ?100 *$|^ *100 ?[×*x]")

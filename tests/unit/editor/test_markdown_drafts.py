@@ -78,11 +78,12 @@ def test_text_that_cannot_be_a_draft_is_refused_with_the_cause(markdown, problem
         read(markdown)
 
 
-def test_a_label_with_an_address_is_held_to_its_rows_passages():
-    draft = read("| Use | State |\n|-|-|\n| Search on example.com | Removed [P1] |\n| Chat | On [P1] |")
+@pytest.mark.parametrize("label", ["Search on example.com", 'The "Team" plan', "The `team` setting"])
+def test_a_label_with_an_address_a_quotation_or_a_setting_is_held_to_its_rows_passages(label):
+    draft = read(f"| Use | State |\n|-|-|\n| {label} | Removed [P1] |\n| Chat | On [P1] |")
 
     cited = {claim.text: bool(claim.citations) for claim in draft.claims.values()}
-    assert (cited["Search on example.com"], cited["Chat"]) == (True, False)
+    assert (cited[label], cited["Chat"]) == (True, False)
 
 
 def test_a_gap_that_also_cites_keeps_its_passage():
