@@ -277,9 +277,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             of_facts = {cited for claim in run if claim.kind == "fact" for cited in marks[claim.id]}
             for claim, following in zip(run, [*run[1:], None], strict=True):
                 # Reasoning needs no marks that the facts beside it show, unless it closes a run of them.
-                is_shown = claim.unmarked or (_is_reasoning(claim) and of_facts >= set(marks[claim.id]))
-                leads = block is opening and (claim is run[0] or not claim.unmarked)
-                if is_shown and not (leads or shared or claim.reviewers_word):
+                is_shown = _is_reasoning(claim) and of_facts >= set(marks[claim.id]) and block is not opening
+                if (is_shown or claim.unmarked) and not (shared or claim.reviewers_word):
                     marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)
                 goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])
