@@ -331,3 +331,22 @@ async def test_a_column_from_one_source_is_marked_once_on_its_header(research):
     page = files.render((await research(REQUEST, research=researcher, author=with_a_table)).report, "md")
 
     assert "| Tier | Rate [1] |\n| --- | --- |\n| Hot | $0.25 |\n| Warm | $0.25 |" in page.decode()
+
+
+async def test_a_steps_number_is_no_figure_and_advice_may_name_what_a_fact_has_established(research):
+    source = RATES + "\n\nRelease 3.8 of Tarn added the `cold_tier` setting."
+
+    def write(call):
+        release = next(key for key, text in model.passages(call.prompt).items() if "cold_tier" in text)
+        more = (
+            f"\n## Releases\n\nRelease 3.8 added `cold_tier` [{release}].\n\n## 7. Try it first [advice]\n\n"
+        )
+        more += "**17. Build a test.** Start a 3.8 cluster with `cold_tier` on."
+        return report_of(more=more)(call)
+
+    request = {**REQUEST, "sources": [{"name": "tarn.md", "text": source}]}
+    run = await research(request, research=researcher, author=write, rewrite=write)
+
+    assert run.report.status == "verified" and not run.script.of("revise")
+    assert run.claim("Build a test").text == "17. Build a test."
+    assert run.claim("Start a 3.8").basis == (run.claim("Release 3.8 added").id,)

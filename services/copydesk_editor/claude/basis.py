@@ -4,6 +4,7 @@ A conclusion is then checked again, or marked as in doubt, when a fact, an assum
 uses is.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from copydesk.contracts.draft import Claim, Draft
@@ -14,6 +15,7 @@ from copydesk.rules.worksheet import amount_of, needs_no_source, operands_of, re
 from copydesk.text import terms
 
 _FACTS_A_PASSAGE = 2
+_VERSION_OR_SETTING = re.compile(r"`[^`]+`|(?<![\d.,$€£])\d+(?:\.\d+)+(?![\d%])")
 
 
 def with_derived_basis(draft: Draft, language: str) -> Draft:
@@ -32,8 +34,11 @@ def derive(claim: Claim, claims: Mapping[str, Claim], language: str) -> Claim:
     if claim.kind == "absence" or (claim.kind in ("fact", "assumption") and not claim.worksheet_lines):
         return claim
     found = [*_figures_beneath(claim, claims, language)]
+    facts = [other for other in claims.values() if other.kind == "fact" and other.id != claim.id]
     if claim.kind == "analysis" and not claim.worksheet_lines:
-        found += _facts_beneath(claim, [other for other in claims.values() if other.kind == "fact"])
+        found += _facts_beneath(claim, facts)
+    if claim.kind in ("analysis", "judgement"):
+        found += _facts_naming(claim, facts)
     return claim.model_copy(update={"basis": tuple(dict.fromkeys([*claim.basis, *found]))})
 
 
@@ -102,14 +107,20 @@ def _figures_in(claim: Claim, language: str) -> list[Figure]:
     return [figure for figure in figures if not (figure.number.spelled and needs_no_source(figure))]
 
 
+def _facts_naming(claim: Claim, facts: Sequence[Claim]) -> Iterator[str]:
+    """For each version or setting that it names, the fact on it that shares most of its words."""
+    words = _words_of(claim)
+    for name in dict.fromkeys(_VERSION_OR_SETTING.findall(claim.text)):
+        if naming := [fact for fact in facts if name in _VERSION_OR_SETTING.findall(fact.text)]:
+            yield max(naming, key=lambda fact: len(words & _words_of(fact))).id
+
+
 def _facts_beneath(claim: Claim, facts: Sequence[Claim]) -> list[str]:
     words = set(terms(claim.text))
     found = []
     for passage in claim.citations:
         shared = {
-            fact.id: len(words.intersection(terms(fact.text)))
-            for fact in facts
-            if passage in fact.citations and fact.id != claim.id
+            fact.id: len(words.intersection(terms(fact.text))) for fact in facts if passage in fact.citations
         }
         found += sorted(shared, key=lambda fact: -shared[fact])[:_FACTS_A_PASSAGE]
     return found

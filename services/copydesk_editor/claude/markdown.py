@@ -193,14 +193,14 @@ class _Reader:
         pieces, end = [], 0
         said = [*(sentences(text, self._language) if split else [])] or [text.strip()]
         label = text[: bold[1]].strip() if bold[1:] and bold[0] == 0 else ""
+        is_lead_in = said[0] == label and count_words(label) <= _LABEL_WORDS
+        # A paragraph's number, or a bold lead-in such as "Price.", says nothing by itself.
         if (
             said[1:]
-            and said[0] == label
-            and count_words(label) <= _LABEL_WORDS
-            and all(at > len(label) for at, _ in marks)
+            and (is_lead_in or said[0][:-1].isdecimal())
+            and all(at > len(said[0]) for at, _ in marks)
         ):
-            # A bold lead-in such as "Price." says nothing by itself.
-            said[:2] = [text[: text.index(said[1], len(label)) + len(said[1])]]
+            said[:2] = [text[: text.index(said[1], len(said[0])) + len(said[1])]]
         for number, sentence in enumerate(said, 1):
             start = text.index(sentence, end)
             end = start + len(sentence)

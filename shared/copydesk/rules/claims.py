@@ -1,5 +1,6 @@
 """Which rules hold for which kind of claim. The checker and `copydesk verify` share this."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,9 @@ from copydesk.rules.results import Evidence, RuleResult, Violation
 from copydesk.rules.values import StatedValues
 from copydesk.rules.worksheet import amount_of, check_lines, restates, split_name
 from copydesk.text import mentions
+
+_NUMBERING = re.compile(r"^\d{1,2}\. ")
+"""The number of a step or a heading, which is no figure. In a fact it may be the day of a German date."""
 
 
 def examine_claim(
@@ -49,8 +53,9 @@ def examine_claim(
     # A cell that is taken from a table is read with its own row and column.
     labelled = label and not lines and any(passage.row for passage in cited)
     arithmetic = [split_name(line)[1] for line in lines]
+    text = claim.text if claim.kind == "fact" else _NUMBERING.sub("", claim.text)
     found = examine(
-        f"{label.replace(' / ', ', ')}: {claim.text}" if labelled else claim.text,
+        f"{label.replace(' / ', ', ')}: {text}" if labelled else text,
         [*grounds, *map(Evidence, (*arithmetic, *_rounded_results(claim, basis, brief.language)))],
         given=given,
         calculations=[calculation for calculation in claim.calculations if calculation not in lines],
