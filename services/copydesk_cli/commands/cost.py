@@ -37,7 +37,8 @@ async def cost(run_id: RunId, as_json: AsJson = False) -> None:
     say(f"Total: ${spend.spent_usd:.4f} of ${view.budget_usd:.2f}")
     if spend.unconfirmed:
         requests = counted(len(spend.unconfirmed), "request")
-        say(f"That includes ${spend.unconfirmed_usd:.4f}, the most that {requests} cut short could cost.")
+        most = f"${spend.unconfirmed_usd:.4f}"
+        say(f"That includes {most}, the most that {requests} could cost whose usage was never reported.")
     if spend.open:
         say(f"${spend.held_usd:.4f} more is reserved for requests under way.")
 

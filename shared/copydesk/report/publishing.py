@@ -73,16 +73,17 @@ def is_public(source: Source) -> bool:
 def has_title(source: Source) -> bool:
     """Whether the source has a real title, and not just its file's name."""
     path = PurePosixPath(source.uri)
-    return source.title not in ("", path.stem, path.name, source.uri)
+    is_cut_from_address = source.title.endswith("…") and source.title[:-1] in source.uri
+    return source.title not in ("", path.stem, path.name, source.uri) and not is_cut_from_address
 
 
 def public_name(source: Source) -> str:
-    """A source's title, or else its file's name without the folders, host or query around it."""
+    """A source's title, or else its file's name. A private address gives none: any part may be a key."""
     if has_title(source):
         return source.title
-    return PurePosixPath(
-        urlsplit(source.uri).path if "://" in source.uri and link_to(source) else source.uri
-    ).name
+    if "://" not in source.uri:
+        return PurePosixPath(source.uri).name
+    return PurePosixPath(urlsplit(source.address).path).name if is_public(source) else ""
 
 
 def cited_sources(report: Report) -> list[Source]:

@@ -107,6 +107,7 @@ def cite(
     link = "" if hidden else link_to(source)
     titled = has_title(source)
     name = plain(public_name(source) if hidden or titled else "" if link else source.uri)
+    name = name or labels("untitled") * hidden
     address = link or (source.uri if titled and not hidden else "")
     said = ", ".join(filter(None, [name, short_place(place)]))
     stop = "." if address and said and said[-1] not in ".?!。？！" else ""

@@ -293,6 +293,24 @@ def test_a_web_address_alone_does_not_make_a_source_public():
     assert not is_public(source(uri=address, via="wiki"))
 
 
+@pytest.mark.parametrize(
+    ("uri", "title"),
+    [
+        ("https://wiki.example.com/share/KEY9f3a?token=1", "KEY9f3a?token=1"),
+        ("mcp://wiki/KEY9f3a", "KEY9f3a"),
+        (f"https://wiki.example.com/KEY9f3a{'x' * 300}", f"KEY9f3a{'x' * 192}…"),
+    ],
+    ids=["a share link", "a store's own id", "a long address"],
+)
+def test_no_part_of_a_private_address_names_an_untitled_source_for_readers(uri, title):
+    made = report(sources=(source(uri=uri, title=title, via="wiki"), *report().sources[1:]))
+
+    published = {name: text_of(made, name, publish=True) for name in set(files.FORMATS) - {"json"}}
+    published["json"] = files.render(made, "json", publish=True).decode()
+
+    assert "Untitled document" in published["md"] and "KEY9f3a" not in "".join(published.values())
+
+
 def test_a_refresh_gets_a_page_of_changes_with_old_beside_new(tmp_path):
     made = samples.refreshed()
 

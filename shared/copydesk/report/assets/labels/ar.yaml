@@ -24,6 +24,7 @@ updated: "حُدّث في {}"
 retrieved: اطُّلع عليه في {}
 copy: نسخة منقولة
 private: غير علني
+untitled: مستند بلا عنوان
 contents: المحتويات
 open_items: البنود المعلقة
 gaps: أسئلة بلا إجابة

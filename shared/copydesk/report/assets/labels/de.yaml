@@ -24,6 +24,7 @@ updated: "aktualisiert {}"
 retrieved: abgerufen {}
 copy: Nachdruck
 private: nicht öffentlich
+untitled: Dokument ohne Titel
 contents: Inhalt
 open_items: Offene Punkte
 gaps: Lücken

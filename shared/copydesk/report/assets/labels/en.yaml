@@ -25,6 +25,7 @@ updated: "updated {}"
 retrieved: retrieved {}
 copy: syndicated copy
 private: not public
+untitled: Untitled document
 contents: Contents
 open_items: Open items
 gaps: Gaps

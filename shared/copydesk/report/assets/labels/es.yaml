@@ -24,6 +24,7 @@ updated: "actualizado {}"
 retrieved: consultado el {}
 copy: reproducción
 private: no público
+untitled: Documento sin título
 contents: Índice
 open_items: Puntos pendientes
 gaps: Lagunas

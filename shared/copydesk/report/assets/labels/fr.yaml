@@ -24,6 +24,7 @@ updated: "mis à jour {}"
 retrieved: consulté le {}
 copy: reprise
 private: non public
+untitled: Document sans titre
 contents: Sommaire
 open_items: Points en suspens
 gaps: Lacunes

@@ -24,6 +24,7 @@ updated: "अद्यतन {}"
 retrieved: प्राप्त {}
 copy: पुनर्प्रकाशित प्रति
 private: सार्वजनिक नहीं
+untitled: बिना शीर्षक का दस्तावेज़
 contents: विषय-सूची
 open_items: लंबित बिंदु
 gaps: अनुत्तरित प्रश्न

@@ -24,6 +24,7 @@ updated: "更新 {}"
 retrieved: "{} 取得"
 copy: 転載
 private: 非公開
+untitled: 無題の文書
 contents: 目次
 open_items: 未解決の項目
 gaps: 未回答の事項

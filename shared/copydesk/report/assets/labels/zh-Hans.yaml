@@ -24,6 +24,7 @@ updated: "更新于 {}"
 retrieved: 获取于 {}
 copy: 转载
 private: 非公开
+untitled: 无标题文档
 contents: 目录
 open_items: 待决事项
 gaps: 未解答的问题
