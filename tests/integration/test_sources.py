@@ -12,6 +12,7 @@ from tests.in_process import whole_stack
 from tests.integration.conftest import PRICES
 from tests.site import Site, article, block_page, pricing_pages
 from tests.unit.readers import samples
+from tests.unit.readers.test_pdf_unsure import UNSURE
 
 WEB = {"web": True, "sources": []}
 
@@ -172,3 +173,15 @@ async def test_a_listed_host_and_a_text_named_like_an_address_are_not_the_open_w
         run = await research({"sources": [{"url": site.url("/prices")}, named], "engine": "extractive"})
 
     assert [source.open_web for source in run.report.sources] == [False, False]
+
+
+async def test_a_preview_offers_a_table_that_was_kept_as_printed_in_its_layout(research, client):
+    ports = await client.upload("ports.pdf", samples.pdf(UNSURE["names that repeat"]))
+
+    run = await research(
+        {"question": "How many vans has Bergen?", "engine": "extractive", "sources": [ports]}
+    )
+
+    [table] = [block for block in run.report.blocks if block.kind == "code"]
+    lines = run.report.claim[table.claims[0]].text.splitlines()
+    assert run.report.status == "verified" and lines[-1].split() == ["Bergen", "21", "22", "23", "24"]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from copydesk.contracts.plan import Question
-from copydesk.contracts.sources import Excerpt, Passage
+from copydesk.contracts.sources import AS_PRINTED, Excerpt, Passage
 from copydesk.pipelines.questions import subjects_of
 from copydesk.text import count_words, german, mentions, sentences, terms
 
@@ -30,9 +30,9 @@ class Quotation(NamedTuple):
 
 
 def quotable(passage: Passage) -> list[str]:
-    """The parts of a passage that can be quoted: a whole row, or each sentence that is free of markup."""
+    """The parts of a passage to quote: a whole row or printed table, or each sentence that has no markup."""
     if passage.kind != "prose":
-        return [passage.text] if len(passage.fields) > 1 else []
+        return [passage.text] if len(passage.fields) > 1 or AS_PRINTED in passage.locator else []
     found = (sentence for line in passage.text.splitlines() for sentence in sentences(line))
     return [text for text in found if _MIN_WORDS <= count_words(text) <= _MAX_WORDS and is_clean(text)]
 
@@ -99,7 +99,7 @@ class Ranker:
                 weight = sum(weights[word] * (1 if word in own else _CONTEXT_WEIGHT) for word in around)
                 score = weight / sum(weights.values()) + _SEARCH_WEIGHT * hit.score / top
                 # A line with no full stop is often a link, a caption or a question.
-                is_statement = hit.passage.kind == "row" or _FULL_STOP.search(text)
+                is_statement = hit.passage.kind != "prose" or _FULL_STOP.search(text)
                 found.append(Quotation(text, hit, score if is_statement else score * _CONTEXT_WEIGHT))
         return found
 

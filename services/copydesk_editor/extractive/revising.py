@@ -12,7 +12,7 @@ from copydesk.service.library import Library
 from copydesk.text import best_sentence, mentions
 from copydesk_editor.extractive.ranking import quotable
 from copydesk_editor.extractive.research import answer
-from copydesk_editor.extractive.writing import is_row, passages_near, quote, restated
+from copydesk_editor.extractive.writing import in_table, passages_near, quote, restated
 from copydesk_editor.layout import prose
 
 _CANDIDATES = 8
@@ -87,7 +87,7 @@ async def _insert_missing(
         finding
         for finding in answered.findings
         if finding.text not in already_quoted
-        and not is_row(finding, passages)
+        and not in_table(finding, passages)
         and finding.citations[0].startswith(source)
         and (issue.rule != "keyword" or mentions(finding.text, issue.current_text))
     ]

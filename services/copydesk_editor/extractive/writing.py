@@ -25,8 +25,8 @@ async def passages_near(job: Job, answers: Sequence[Answer]) -> Passages:
     return await Library(job).read(cited, around=_NEIGHBOURS)
 
 
-def is_row(finding: Finding, passages: Passages) -> bool:
-    return passages[finding.citations[0]].passage.kind == "row"
+def in_table(finding: Finding, passages: Passages) -> bool:
+    return passages[finding.citations[0]].passage.kind != "prose"
 
 
 def quote(finding: Finding, *questions: str) -> Claim:
@@ -41,7 +41,7 @@ def restated(established: Sequence[CheckedClaim], question: str) -> Claim:
     if not facts:
         return Claim(id="", kind="absence", text="Not found", questions=(question,))
     # A figure means nothing without its row and column.
-    sentence = next((fact.claim for fact in facts if not fact.label), None)
+    sentence = next((fact.claim for fact in facts if not (fact.label or "\n" in fact.claim.text)), None)
     if sentence is None:
         return Claim(id="", kind="prose", text="See the table below")
     return sentence.model_copy(update={"id": "", "citations": (), "basis": (sentence.id,)})
@@ -58,7 +58,7 @@ def headline(
         return None
     if len(answer.findings) < 2 or brief.grades or (brief.dimensions and not question.dimension):
         return None
-    return next((finding for finding in answer.findings if not is_row(finding, passages)), None)
+    return next((finding for finding in answer.findings if not in_table(finding, passages)), None)
 
 
 async def write(job: Job, work: WriteWork) -> Draft:
@@ -73,7 +73,7 @@ async def write(job: Job, work: WriteWork) -> Draft:
         findings = [
             finding
             for finding in answer.findings
-            if finding != kept and (question.typed or finding.text not in said or is_row(finding, passages))
+            if finding != kept and (question.typed or finding.text not in said or in_table(finding, passages))
         ]
         if answer.findings and not findings:
             continue
@@ -84,9 +84,9 @@ async def write(job: Job, work: WriteWork) -> Draft:
         if not findings:
             text = f"Nothing was found in the sources on “{question.text}”."
             layout.add("paragraph", [Claim(id="", kind="absence", text=text, questions=(question.id,))])
-        sentences = [finding for finding in findings if not is_row(finding, passages)]
+        sentences = [finding for finding in findings if not in_table(finding, passages)]
         tables = [*_tables(question, findings, passages)]
-        rows_lead = bool(findings) and is_row(findings[0], passages)
+        rows_lead = bool(findings) and in_table(findings[0], passages)
         _add_tables(layout, tables if rows_lead else [], question)
         for group in _ranked(sentences) if question.typed else _paragraphs(sentences, passages):
             claims = (quote(finding, *_questions_of(finding, work.answers)) for finding in group)
@@ -97,9 +97,13 @@ async def write(job: Job, work: WriteWork) -> Draft:
 
 def _tables(question: Question, findings: Sequence[Finding], passages: Passages) -> Iterator[_Table]:
     """Group the rows among the findings into captioned tables. A series gets its neighbouring periods too."""
-    rows = [passages[finding.citations[0]] for finding in findings if is_row(finding, passages)]
+    rows = [passages[finding.citations[0]] for finding in findings if in_table(finding, passages)]
     while rows:
         first = rows[0]
+        if first.passage.kind == "code":
+            printed = quote(Finding(text=rows.pop(0).passage.text, citations=(first.id,)), question.id)
+            yield None, Block(kind="code", claims=(printed,))
+            continue
         nearby = [excerpt for excerpt in passages.values() if in_same_table(first, excerpt)]
         own = [row for row in rows if in_same_table(first, row)]
         yield caption_of(first), series_in(nearby, question) or table_of(own, question)

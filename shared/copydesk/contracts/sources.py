@@ -13,6 +13,8 @@ from copydesk.contracts.tables import RowField, Table, TableRow, plain_row, row_
 MAX_FILE_BYTES = 100 * 1024 * 1024
 MAX_FILES = 10_000
 MAX_PASSAGE_CHARS = 1_200
+AS_PRINTED = "table as printed"
+"""Ends the locator of a table that is kept as text."""
 
 PassageKind = Literal["prose", "row", "code"]
 

@@ -10,7 +10,7 @@ from typing import Any, TypeGuard
 
 import pypdfium2  # type: ignore[import-untyped]
 
-from copydesk.contracts.sources import Document
+from copydesk.contracts.sources import AS_PRINTED, Document
 from copydesk.quantities.periods import is_period
 from copydesk.quantities.scales import note_in
 from copydesk.readers.files import InputFile, Unreadable
@@ -30,7 +30,7 @@ from copydesk.readers.pdf.tables import Table
 from copydesk.readers.pdf.tiles import with_labelled_tiles
 from copydesk.readers.pdf.unsure import is_unsure
 from copydesk.readers.tables.blocks import listed, table_blocks
-from copydesk.readers.tables.context import AS_PRINTED, TextAboveTracker
+from copydesk.readers.tables.context import TextAboveTracker
 from copydesk.readers.text.plain import BULLET, NUMBERED
 
 MAX_PAGES = 5_000

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from statistics import median
 
-from copydesk.contracts.sources import MAX_PASSAGE_CHARS
+from copydesk.contracts.sources import AS_PRINTED, MAX_PASSAGE_CHARS
 from copydesk.quantities.scales import note_in
 from copydesk.readers.passages import Block
 from copydesk.readers.pdf.columns import Line
 from copydesk.readers.pdf.tables import Table
-from copydesk.readers.tables.context import AS_PRINTED
 from copydesk.readers.tables.grid import is_number
 from copydesk.text import clip
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from copydesk.contracts.sources import AS_PRINTED
 from copydesk.contracts.tables import Period, Table
 from copydesk.quantities.periods import is_period, is_stem, periods_in, stem_in, years_in
 from copydesk.quantities.scales import CURRENCY, Note, note_in, size_note, without_note
@@ -11,9 +12,6 @@ from copydesk.readers.passages import Block, ends_sentence, locate
 from copydesk.readers.tables.grid import LABEL_CHARS
 from copydesk.readers.tables.header import Layout
 from copydesk.text import clip, sentences
-
-AS_PRINTED = "table as printed"
-"""Ends the locator of a table that is kept as text."""
 
 _INTRODUCES = re.compile(r":$|\b(?:follow(?:s|ing)|below|tables?)\b", re.I)
 _ASIDE = re.compile(
