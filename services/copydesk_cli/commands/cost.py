@@ -38,7 +38,7 @@ async def cost(run_id: RunId, as_json: AsJson = False) -> None:
     if spend.unconfirmed:
         requests = counted(len(spend.unconfirmed), "request")
         most = f"${spend.unconfirmed_usd:.4f}"
-        say(f"That includes {most}, the most that {requests} could cost whose usage was never reported.")
+        say(f"That includes {most}, the highest possible cost of {requests} with no reported usage.")
     if spend.open:
         say(f"${spend.held_usd:.4f} more is reserved for requests under way.")
 

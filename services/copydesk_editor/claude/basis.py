@@ -109,9 +109,13 @@ def _figures_in(claim: Claim, language: str) -> list[Figure]:
 
 def _facts_naming(claim: Claim, facts: Sequence[Claim]) -> Iterator[str]:
     """For each version or setting that it names, the fact on it that shares most of its words."""
+    names = dict.fromkeys(_VERSION_OR_SETTING.findall(claim.text))
+    if not names:
+        return
     words = _words_of(claim)
-    for name in dict.fromkeys(_VERSION_OR_SETTING.findall(claim.text)):
-        if naming := [fact for fact in facts if name in _VERSION_OR_SETTING.findall(fact.text)]:
+    named_by = {fact.id: _VERSION_OR_SETTING.findall(fact.text) for fact in facts}
+    for name in names:
+        if naming := [fact for fact in facts if name in named_by[fact.id]]:
             yield max(naming, key=lambda fact: len(words & _words_of(fact))).id
 
 

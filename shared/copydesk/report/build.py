@@ -176,10 +176,9 @@ def _claim(
         status=status,
         checked_by=("person",) if status == "accepted" else ruling.checked_by if ruling else (),
         citations=tuple(
-            citation.model_copy(update={"indirect": citation.passage not in claim.citations})
-            for citation in _citations(
-                excerpts[key] for key in statuses.citations(claim.id) if key in excerpts
-            )
+            _citation(excerpts[key], indirect=excerpts[key].id not in claim.citations)
+            for key in statuses.citations(claim.id)
+            if key in excerpts
         ),
         basis=tuple(each for each in claim.basis if each in statuses.claims),
         calculations=(*claim.calculations, *(last.arithmetic if last else ())),
@@ -193,16 +192,14 @@ def _claim(
     )
 
 
-def _citations(excerpts: Iterable[Excerpt]) -> tuple[Citation, ...]:
-    return tuple(
-        Citation(
-            source=excerpt.source.id,
-            quote=excerpt.passage.text,
-            locator=excerpt.passage.locator,
-            passage=excerpt.id,
-            recognised=excerpt.passage.recognised,
-        )
-        for excerpt in excerpts
+def _citation(excerpt: Excerpt, *, indirect: bool = False) -> Citation:
+    return Citation(
+        source=excerpt.source.id,
+        quote=excerpt.passage.text,
+        locator=excerpt.passage.locator,
+        passage=excerpt.id,
+        recognised=excerpt.passage.recognised,
+        indirect=indirect,
     )
 
 
@@ -234,7 +231,7 @@ def _item(state: RunState, item: ReviewItem, excerpts: Mapping[str, Excerpt], wa
         severity=item.severity,
         problem=item.problem,
         fix=" ".join(dict.fromkeys(issue.suggested_fix for issue in item.issues)),
-        evidence=_citations(shown),
+        evidence=tuple(map(_citation, shown)),
         tries=tuple(tries),
         waiting=waiting,
     )

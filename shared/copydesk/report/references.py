@@ -107,7 +107,8 @@ def cite(
     link = "" if hidden else link_to(source)
     titled = has_title(source)
     name = plain(public_name(source) if hidden or titled else "" if link else source.uri)
-    name = name or labels("untitled") * hidden
+    if hidden and not name:
+        name = labels("untitled")
     address = link or (source.uri if titled and not hidden else "")
     said = ", ".join(filter(None, [name, short_place(place)]))
     stop = "." if address and said and said[-1] not in ".?!。？！" else ""
@@ -245,8 +246,10 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
     """What to mark after each claim, by id. A run of claims with the same marks has them once."""
 
     def own(claim: ReportClaim) -> list[Cited]:
+        if claim.kind not in ("fact", "analysis"):
+            return []
         direct = [citation for citation in claim.citations if not citation.indirect]
-        return cited_by(direct or claim.citations)[: _MOST_MARKS * (claim.kind in ("fact", "analysis"))]
+        return cited_by(direct or claim.citations)[:_MOST_MARKS]
 
     found: dict[str, list[Cited]] = {}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)

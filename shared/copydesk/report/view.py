@@ -255,7 +255,7 @@ class ReportView:
         )
         notes = [*map(line, method_notes(report, say, self._under_advice))]
         if not self.publish:
-            asked = [line(Span(report.question, "emphasis"))] * (report.title != report.question)
+            asked = [] if report.title == report.question else [line(Span(report.question, "emphasis"))]
             notes = [*asked, *notes, run]
         return section(say("about"), "about", (Block("paragraph", (note,)) for note in notes))
 

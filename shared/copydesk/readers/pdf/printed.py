@@ -28,15 +28,21 @@ def printed_blocks(table: Table, above: Sequence[str]) -> Iterator[Block]:
         header = "\n".join(lines[:heads])
         opening = [*filter(None, [*_nearest(above, min(_ABOVE_CHARS, room - len(header))), header])]
         pieces, section = [[*opening]], list[str]()
-        for are_names, run in groupby(lines[heads:], key=lambda line: "  " not in line.strip()):
+        for are_names, run in groupby(lines[heads:], key=_is_section_name):
             section = [] if are_names else section
             for line in run:
                 if not _fits([*pieces[-1], line]):
                     named = [*opening, *section, _LEFT_OUT]
                     pieces.append(named if _fits([*named, line]) else [*opening, _LEFT_OUT])
                 pieces[-1].append(line)
-                section += [line] * are_names
+                if are_names:
+                    section.append(line)
         yield from (Block("code", "\n".join(piece), label=AS_PRINTED, page=page) for piece in pieces)
+
+
+def _is_section_name(line: str) -> bool:
+    """Whether the line has one piece of text, and no gap between columns."""
+    return "  " not in line.strip()
 
 
 def _fits(lines: Sequence[str]) -> bool:
