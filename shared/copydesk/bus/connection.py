@@ -46,6 +46,7 @@ _ENVELOPE = {"id", "type", "run_id", "at", "schema_version"}
 _BLOB_REFERENCE = b'{"stored_as":'
 _REPLACING = {"Nats-Rollup": "sub"}
 _NO_MESSAGE, _WRONG_SEQUENCE, _WRITE_UNDER_WAY, _ACCOUNT_FULL = 10037, 10071, 10164, 10002
+_NO_PEERS = 10005
 
 BlobUse = Literal["", "awaited", "done"]
 """`awaited` is an upload whose request is still to come, and `done` one that was only searched."""
@@ -83,7 +84,9 @@ def is_transient(error: Exception) -> bool:
     """Whether a failed request to NATS may succeed if it is sent again unchanged."""
     if isinstance(error, APIError):
         # JetStream answers 5xx when it has no leader or no room, and 4xx when the request is wrong.
-        return (error.code or 500) >= 500 or error.code in (408, 429) or error.err_code == _ACCOUNT_FULL
+        # Two 4xx answers also pass: a full account, and a cluster whose servers have not all met yet.
+        status = error.code or 500
+        return status >= 500 or status in (408, 429) or error.err_code in (_ACCOUNT_FULL, _NO_PEERS)
     return isinstance(error, _OUTAGES)
 
 
