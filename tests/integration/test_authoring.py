@@ -91,7 +91,7 @@ async def test_the_published_worksheet_gives_away_no_figure_of_a_private_source(
     assert "Secret floor" in working and "Secret" not in published
 
 
-async def test_the_critic_sees_only_the_report_and_gets_one_rewrite(research):
+async def test_the_critic_sees_the_report_and_the_findings_and_gets_one_rewrite(research):
     run = await research(
         REQUEST,
         research=researcher,
@@ -104,6 +104,7 @@ async def test_the_critic_sees_only_the_report_and_gets_one_rewrite(research):
 
     [critic], [rewrite] = run.script.of("critic"), run.script.of("rewrite")
     assert "sources" not in critic.prompt and "[P" not in critic.prompt["report"]
+    assert "Tarn has a minimum bill of $40 a month." in critic.prompt["findings"]
     assert "[assumed]" in rewrite.system and "[assumed]" not in run.script.of("author")[0].system
     assert rewrite.prompt["critique"] == "- Say who to ask."
     assert run.report.status == "verified" and run.report.claims[-1].text == "Ask for a quote."
@@ -284,6 +285,72 @@ async def test_reasoning_is_marked_unless_the_facts_of_its_own_paragraph_show_it
 
     assert "Take Tarn. [1]\n\n## Price\n\nIt is cheap. [1]\n\nIt costs" in page
     assert page.split("It costs")[1].splitlines()[0].count("[1]") == 1
+
+
+def ending_with(text):
+    """The usual report, and then a text in which `{rate}` is the id of the rate's passage."""
+
+    def write(call):
+        rate = next(key for key, said in model.passages(call.prompt).items() if "$0.25" in said)
+        return report_of(more=text.format(rate=rate))(call)
+
+    return write
+
+
+async def test_an_opinion_is_checked_against_its_passages_and_shows_no_citation(research):
+    item = "- It costs $0.25 per GB [{rate}]. That is fair."
+    more = "\n## Why\n\nFew will mind the rate [given {rate}].\n\n" + item
+
+    run = await research(REQUEST, research=researcher, author=ending_with(more))
+
+    page = files.render(run.report, "md").decode()
+    assert "\nFew will mind the rate.\n\n- It costs $0.25 per GB. [1] That is fair.\n" in page
+    judged = {claim["text"]: claim for call in run.script.of("judge") for claim in call.prompt["claims"]}
+    cited = judged["It costs $0.25 per GB."]["cites"]
+    assert judged["Few will mind the rate."]["cites"] == judged["That is fair."]["cites"] == cited
+
+
+async def test_a_verdict_has_a_citation_although_its_author_marked_it_as_an_opinion(research):
+    def opinion(call):
+        rate = next(key for key, text in model.passages(call.prompt).items() if "$0.25" in text)
+        answers = "".join(f"; answers {key}" for key in call.prompt["must_answer"])
+        return {"result": {"markdown": f"# Tarn\n\nTake Tarn [given {rate}{answers}]."}}
+
+    run = await research(REQUEST, research=researcher, author=opinion)
+
+    assert "Take Tarn. [1]\n" in files.render(run.report, "md").decode()
+
+
+async def test_a_side_figure_is_recomputed_and_printed_only_if_it_is_a_bill_or_one_needs_it(research):
+    more = """
+## Growth
+
+A half has 20,000,000 records [= 40,000,000 ÷ 2 = 20,000,000].
+Threefold, you would hold 300 GB [= 100 GB × 3 = 300 GB].
+A year of that is $900 [{rate}; = 300 GB × $0.25 × 12 months = $900].
+"""
+    wrong = more.replace("20,000,000", "30,000,000")
+
+    run = await research(REQUEST, research=researcher, author=ending_with(more))
+    failed = await research(
+        REQUEST, research=researcher, author=ending_with(wrong), revise={"result": {"edits": []}}
+    )
+
+    printed = files.render(run.report, "md").decode().split("were calculated")[1]
+    assert "100 GB × 3 = 300 GB" in printed and "12 months = $900" in printed and "÷ 2 =" not in printed
+    assert "40,000,000 ÷ 2 = 20,000,000" in files.render(run.report, "html").decode()
+    assert (run.report.status, failed.claim("A half").status) == ("verified", "unsupported")
+
+
+async def test_an_author_may_give_its_own_example_and_propose_a_target(research):
+    table = "\n| Test | Pass |\n|-|-|\n| Speed | 300 ms [assumed] |\n"
+    more = f'2. Try a search such as "oak table" [assumed].\n{table}\n## Today\n{table}'
+
+    run = await research(REQUEST, research=researcher, author=report_of(more=more))
+
+    advice, today = files.render(run.report, "md").decode().split("## Today")
+    assert run.report.status == "verified" and run.claim("oak table").kind == "assumption"
+    assert "| Speed | 300 ms |" in advice and "| Speed | 300 ms (assumed) |" in today
 
 
 async def test_what_uses_a_figure_follows_it_when_its_sentence_is_split(research):

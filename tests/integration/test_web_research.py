@@ -173,6 +173,21 @@ async def test_the_judge_is_shown_unread_pages_of_the_subjects_site_and_a_gap_is
     assert [issue.current_text for issue in run.of("verdict.reached")[0].verdict.issues] == [gap["text"]]
 
 
+async def test_an_old_page_is_held_against_the_release_notes_wherever_a_report_cites_it(research, web):
+    def author(call):
+        [limit], [skips] = (citing(call, text)["cites"] for text in (NEW_LIMIT, SKIPS))
+        answers = "".join(f"; answers {key}" for key in call.prompt["must_answer"])
+        said = [f"{NEW_LIMIT} [{limit}{answers}]", "## Uploads", "## Backups", f"{SKIPS} [{skips}]"]
+        return {"result": {"markdown": "\n\n".join(["# Wrenbox", *said])}}
+
+    pages = [web.url(VENDOR, "/limits"), web.url(MAKER, "/backups"), web.url(VENDOR, "/changelog")]
+    run = await research(asking(pipeline="general"), research=reading({"reads": pages}), author=author)
+
+    prompt = run.script.of("judge")[0].prompt
+    [claim] = [each for each in prompt["claims"] if each["text"] == SKIPS]
+    assert MENDED in [model.passages(prompt)[key] for key in claim["compare_with"]]
+
+
 async def test_a_report_says_when_all_its_evidence_is_the_vendors_own(research, web):
     own, other = web.url(VENDOR, "/limits"), web.url(FORUM, "/wrenbox/thread")
     runs = [await research(asking(), research=reading({"reads": reads})) for reads in ([own], [own, other])]

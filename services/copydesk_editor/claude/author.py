@@ -32,6 +32,7 @@ _WORDS_A_SENTENCE = 18
 _WORDS_A_REFERENCE, _FEWEST_REFERENCES = 60, 15
 _TOKENS_A_WORD = 4
 """Of an answer, with its marks and the thinking before it."""
+_ROUNDS_OF_RESEARCH = 3
 _MOST_PAGES, _MOST_UNOPENED = 24, 80
 _PAGES_SIZE = 3
 """In multiples of the setting `evidence_chars`."""
@@ -39,8 +40,8 @@ _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 
 class Critique(Form):
-    remarks: Annotated[list[Text], Field(max_length=5)]
-    """Usually two or three, the gravest first."""
+    remarks: Annotated[list[Text], Field(max_length=8)]
+    """The gravest first."""
 
 
 async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
@@ -89,6 +90,7 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
     prompts.append("markdown" if work.final else "draft")
     try:
         agent = editor(job, *prompts, pool=pool, may_search=True)
+        agent.rounds = _ROUNDS_OF_RESEARCH if brief.web and not work.is_rewrite else None
         return await agent.run(
             known, Written, _accepting(finished, blocks, brief.words if work.final else None)
         )
@@ -185,9 +187,14 @@ def _check_questions(draft: Draft, questions: list[Question]) -> None:
 
 
 async def critique(job: ModelJob, work: CritiqueWork) -> Notes:
-    """The critic sees the request and the report as its reader would, and nothing of the research."""
+    """The critic sees the report as its reader would, then the findings, and none of the author's notes."""
     brief, report = job.task.brief, MARK.sub("", work.markdown)
-    known = {**briefing(brief), "report": report, "room_for_sentences": _room(report, brief.words)}
+    known = {
+        **briefing(brief),
+        "report": report,
+        "room_for_sentences": _room(report, brief.words),
+        "findings": work.findings,
+    }
     try:
         return await editor(job, "critic").run(
             known, Critique, lambda form: Notes(text="\n".join(f"- {remark}" for remark in form.remarks))

@@ -75,8 +75,14 @@ class _Reader:
                 else:
                     self.layout.add("paragraph", self._read_together(self._pieces(_text(node), split=True)))
             case "bullet_list" | "ordered_list":
-                items = (piece for text in _items(node) for piece in self._pieces(text) if piece.text)
-                claims = [self._claim(item) for item in items]
+                items = (
+                    [piece for piece in self._pieces(text, split=True) if piece.text] for text in _items(node)
+                )
+                claims = [
+                    claim.model_copy(update={"continues": at > 0})
+                    for item in items
+                    for at, claim in enumerate(self._read_together(item))
+                ]
                 self.layout.add("list", claims, ordered=node.type == "ordered_list")
             case "table":
                 self._table(node)
@@ -122,7 +128,7 @@ class _Reader:
         self.layout.add(kind, claims if rows else [], columns=len(header), form=form)
 
     def _read_together(self, pieces: Sequence[_Piece], label: _Piece | None = None) -> list[Claim]:
-        """The claims of a paragraph or a row. One with no mark is held to the passages of the others."""
+        """The claims of a paragraph, item or row. One with no mark is held to the others' passages."""
         around = [
             *dict.fromkeys(p for piece in [*pieces, *filter(None, [label])] for p in piece.marks.passages)
         ]
@@ -162,7 +168,9 @@ class _Reader:
         # A gap that also cites is checked as an analysis, and must not pass for its question's answer.
         questions = () if "gap" in marks.flags and marks.passages else marks.questions
         claim = self._claims.of(sentence, code=code, questions=questions)
-        return claim.model_copy(update={"bold": piece.bold, "unmarked": inherits and bool(around)})
+        is_given = "given" in marks.flags and not marks.calculations
+        unmarked = (inherits and bool(around)) or is_given
+        return claim.model_copy(update={"bold": piece.bold, "unmarked": unmarked})
 
     def _kind(self, marks: Marks, has_neighbours: bool) -> ClaimKind:
         if "gap" in marks.flags:
@@ -173,7 +181,7 @@ class _Reader:
             "advice" in marks.flags or (self._advice_level and not marks.calculations)
         ):
             return "judgement"
-        reasons = marks.flags & {"from", "W", "advice", "assumed"} or marks.calculations
+        reasons = marks.flags & {"from", "given", "W", "advice", "assumed"} or marks.calculations
         if (marks.passages or marks.claims) and not reasons:
             return "fact"
         return "analysis" if reasons or has_neighbours else "prose"

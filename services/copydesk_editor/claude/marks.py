@@ -10,7 +10,7 @@ _PASSAGE = r"P\d+|[0-9a-f]{16}:\d+"
 _CLAIM = r"(?:p\d+|summary)\.c\d+"
 _ID = rf"(?:{_PASSAGE}|{_CLAIM}|W)"
 _FLAGS = "advice|assumed|caption|bars|line"
-_IDS = rf"(?:from )?{_ID}(?:, ?{_ID})*"
+_IDS = rf"(?:from |given )?{_ID}(?:, ?{_ID})*"
 _ITEM = rf"(?:{_IDS}|(?:{_PASSAGE}) ?@[^;\]]*|= ?[^;\]]+|(?:gap|answers) p\d+\.q\d+|{_FLAGS})"
 MARK = re.compile(rf"\s*\[({_ITEM}(?:; ?{_ITEM})*)\]")
 
@@ -46,7 +46,7 @@ class Marks:
                 self.flags.add(keyword)
                 self.questions.append(rest)
             else:
-                self.flags.update(re.findall(rf"^(?:from|{_FLAGS})\b|\bW\b", item))
+                self.flags.update(re.findall(rf"^(?:from|given|{_FLAGS})\b|\bW\b", item))
                 self.passages += re.findall(_PASSAGE, item)
                 self.claims += re.findall(_CLAIM, item)
 

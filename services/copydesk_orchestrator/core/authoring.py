@@ -29,7 +29,15 @@ def next_actions(state: RunState, author: Stage) -> list[NextAction]:
                 step="critique",
                 stage=critic.name,
                 options=AgentOptions(prompt=critic.prompt, model=critic.model, timeout_s=critic.timeout_s),
-                work=lambda: CritiqueWork(markdown=first.notes[author.name]),
+                work=lambda: CritiqueWork(
+                    markdown=first.notes[author.name],
+                    findings=tuple(
+                        finding.text
+                        for part in state.body
+                        for answer in part.answers.values()
+                        for finding in answer.findings
+                    ),
+                ),
                 expects=Notes,
                 record=lambda notes, header: NotesWritten(
                     **header, part=first.id, stage=critic.name, text=notes.text

@@ -69,7 +69,7 @@ class Claim(Contract):
     """The whole text is the source's own wording."""
     cells: tuple[NamedCell, ...] = sparse(())
     unmarked: bool = sparse(False)
-    """Its writer cited nothing, so it has its paragraph's passages. It may be only a signpost."""
+    """Its passages are for the checker, and the text shows no citation. It may be only a signpost."""
     bold: str = sparse("")
     """The words of its text that are set in bold."""
     continues: bool = sparse(False)

@@ -142,6 +142,8 @@ class AuthorWork(Contract):
 class CritiqueWork(Contract):
     kind: Literal["critique"] = "critique"
     markdown: str
+    findings: tuple[str, ...] = ()
+    """What the research found, whether or not the draft uses it."""
 
 
 class CiteWork(Contract):

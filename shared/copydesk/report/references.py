@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from copydesk.contracts.draft import is_sound
@@ -16,7 +17,7 @@ from copydesk.report.publishing import cited_sources, has_title, is_public, link
 from copydesk.text import fold
 
 _HEADINGS_SHOWN = 2
-_MOST_MARKS = 3
+_MOST_MARKS, _MOST_FOR_A_CONCLUSION = 3, 2
 _LONG_COLUMN = 3
 _TITLE_PARTS = re.compile(r" [-–—|·] |: ")
 _WORD = re.compile(r"[^\W_]+")
@@ -110,7 +111,9 @@ def cite(
     if hidden and not name:
         name = labels("untitled")
     address = link or (source.uri if titled and not hidden else "")
-    said = ", ".join(filter(None, [name, short_place(place)]))
+    # A web page's title often ends in a bar and the name of its site.
+    name, _, site = name.partition(" | ") if link else (name, "", "")
+    said = ", ".join(filter(None, [name, site, short_place(place)]))
     stop = "." if address and said and said[-1] not in ".?!。？！" else ""
     # A list of references need not repeat the report's own date for every source.
     dated = (bool(link) and not listed) or source.retrieved_at.date() != report.as_of
@@ -249,16 +252,18 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         if claim.kind not in ("fact", "analysis"):
             return []
         direct = [citation for citation in claim.citations if not citation.indirect]
-        return cited_by(direct or claim.citations)[:_MOST_MARKS]
+        most = _MOST_MARKS if claim.kind == "fact" else _MOST_FOR_A_CONCLUSION
+        return cited_by(direct or claim.citations)[:most]
 
     found: dict[str, list[Cited]] = {}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
-        runs = [[report.claim[each] for each in run] for run in _reading_groups(block)]
+        runs = [*reading_groups(report, block)]
         marks = {claim.id: own(claim) for run in runs for claim in run}
-        if block.columns:
-            # An unmarked cell has its row's passages, which may be about another column's subject.
-            marks |= {claim.id: [] for run in runs for claim in run if claim.unmarked}
+        # No source says what an unmarked claim does, so only an otherwise uncited verdict shows its own.
+        cites_any = any(marks[claim.id] and not claim.unmarked for run in runs for claim in run)
+        if cites_any or block is not opening:
+            marks |= {c.id: [] for run in runs for c in run if c.unmarked and not c.reviewers_word}
         alike = {frozenset(each) for each in marks.values() if each}
         all_facts = all(
             claim.kind in ("fact", "prose") and not claim.reviewers_word for run in runs for claim in run
@@ -282,7 +287,7 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             for claim, following in zip(run, [*run[1:], None], strict=True):
                 # Reasoning needs no marks that the facts beside it show, unless it closes a run of them.
                 is_shown = _is_reasoning(claim) and of_facts >= set(marks[claim.id]) and block is not opening
-                if (is_shown or claim.unmarked) and not (shared or claim.reviewers_word):
+                if is_shown and not shared:
                     marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)
                 goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])
@@ -306,13 +311,15 @@ def _is_reasoning(claim: ReportClaim) -> bool:
     return claim.kind == "analysis" and not (claim.reviewers_word or any(map(str.isdigit, claim.text)))
 
 
-def _reading_groups(block: ReportBlock) -> Iterator[Sequence[str]]:
+def reading_groups(report: Report, block: ReportBlock) -> Iterator[list[ReportClaim]]:
     """A block's claims in the groups that are read together: a paragraph, a list item, or a row's cells."""
+    claims = [report.claim[each] for each in block.claims]
     if block.columns:
-        rows = range(block.columns, len(block.claims), block.columns)
+        rows = range(block.columns, len(claims), block.columns)
         labelled = block.columns > 1
-        yield from (block.claims[at + labelled : at + block.columns] for at in rows)
+        yield from (claims[at + labelled : at + block.columns] for at in rows)
     elif block.kind == "paragraph":
-        yield block.claims
+        yield claims
     else:
-        yield from ([claim] for claim in block.claims)
+        starts = [at for at, claim in enumerate(claims) if not (at and claim.continues)]
+        yield from (claims[start:end] for start, end in pairwise([*starts, len(claims)]))

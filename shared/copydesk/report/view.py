@@ -1,7 +1,7 @@
 """Laying a report out as a page, in its working or its published version."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice
 
 from copydesk.contracts.events import is_finished
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
@@ -33,10 +33,11 @@ from copydesk.report.references import (
     judge_record,
     mark,
     method_notes,
+    reading_groups,
     status_line,
     status_tone,
 )
-from copydesk.report.worksheet import worksheet
+from copydesk.report.worksheet import printed_worksheet
 from copydesk.rules.worksheet import split_name
 from copydesk.sources.skipped import lines_for
 
@@ -150,9 +151,10 @@ class ReportView:
             self._claim(claim, last, bare, bool(block.columns))
             for claim, last in zip(claims, earlier, strict=False)
         )
-        starts = [at for at, claim in enumerate(claims) if not (at and claim.continues)]
-        items = tuple(line(*said[start:end]) for start, end in pairwise([*starts, len(said)]))
-        lines = (line(*said),) if block.kind == "paragraph" else items if block.kind == "list" else said
+        lines = said
+        if block.kind in ("paragraph", "list"):
+            rest = iter(said)
+            lines = tuple(line(*islice(rest, len(group))) for group in reading_groups(self.report, block))
         anchor = f"section-{position}" if block.kind == "heading" else ""
         if block.kind in ("chart", "worksheet"):
             chart = self._chart(block, position) if block.kind == "chart" else None
@@ -163,11 +165,12 @@ class ReportView:
         style: Style = "advice" if self._advice(claim) else ""
         said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
         goes_on = last is not None and last.kind == "judgement"
+        # A sentence says for itself that it assumes, and a heading of advice says so for its tables.
+        is_tagged = claim.kind == "assumption" and in_table and claim.id not in self._under_advice
         return line(
             () if goes_on else self._advice(claim),
             with_code_and_bold(said, claim.bold),
-            # A sentence says for itself that it assumes.
-            Span(f"({self.labels('assumed')})" if claim.kind == "assumption" and in_table else "", "quiet"),
+            Span(f"({self.labels('assumed')})" if is_tagged else "", "quiet"),
             self._after(claim),
         )
 
@@ -218,7 +221,7 @@ class ReportView:
     def _worksheet(self) -> Iterator[Line]:
         """The arithmetic behind the text's figures. Their references stand beside them in the text."""
         printed = set[str]()
-        for place, claim, lines in worksheet(self.report, publish=self.publish):
+        for place, claim, lines in printed_worksheet(self.report, publish=self.publish):
             new = [worked for worked in lines if worked not in printed]
             printed.update(lines)
             for name, arithmetic in map(split_name, new):

@@ -17,6 +17,19 @@ def test_a_page_is_one_reference_however_many_of_its_places_are_cited():
     assert "1. *Larkspur pricing*. <" in page and "\n2. *Quillon docs*. <" in page and "\n3. " not in page
 
 
+def test_a_reference_sets_a_pages_title_apart_from_its_site():
+    sources = (source(1, "https://quillon.example.com/docs", "Limits | Quillon docs"),)
+    made = report(
+        claims=(claim(1, "It is so.", citation()),),
+        blocks=(block("paragraph", 1),),
+        sources=sources,
+        review=(),
+        suggestions=(),
+    )
+
+    assert "1. *Limits*, Quillon docs. <" in files.render(made, "md").decode()
+
+
 def test_a_doubtful_cell_is_marked_in_its_chart_and_a_label_stays_text():
     texts = ["Plan", "Price", "<b>$x$</b>", "$41", "Pro", "$99"]
     claims = [
