@@ -321,13 +321,13 @@ async def test_a_verdict_has_a_citation_although_its_author_marked_it_as_an_opin
     assert "Take Tarn. [1]\n" in files.render(run.report, "md").decode()
 
 
-async def test_a_side_figure_is_recomputed_and_printed_only_if_it_is_a_bill_or_one_needs_it(research):
+async def test_a_side_figure_is_recomputed_and_printed_only_if_a_named_line_needs_it(research):
     more = """
 ## Growth
 
 A half has 20,000,000 records [= 40,000,000 ÷ 2 = 20,000,000].
 Threefold, you would hold 300 GB [= 100 GB × 3 = 300 GB].
-A year of that is $900 [{rate}; = 300 GB × $0.25 × 12 months = $900].
+A year of that is $900 [{rate}; = Year: 300 GB × $0.25 × 12 months = $900].
 """
     wrong = more.replace("20,000,000", "30,000,000")
 

@@ -40,7 +40,7 @@ _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 
 class Critique(Form):
-    remarks: Annotated[list[Text], Field(max_length=8)]
+    remarks: Annotated[list[Text], Field(max_length=6)]
     """The gravest first."""
 
 

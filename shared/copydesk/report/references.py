@@ -252,8 +252,13 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
         if claim.kind not in ("fact", "analysis"):
             return []
         direct = [citation for citation in claim.citations if not citation.indirect]
-        most = _MOST_MARKS if claim.kind == "fact" else _MOST_FOR_A_CONCLUSION
-        return cited_by(direct or claim.citations)[:most]
+        cited = cited_by(direct or claim.citations)
+        if claim.kind == "fact":
+            return cited[:_MOST_MARKS]
+        # A conclusion shows few of its sources, but one for each of the subjects that it weighs.
+        firsts = {report.source[each[0]].owner: each for each in reversed(cited)}.values()
+        most = min(max(len(firsts), _MOST_FOR_A_CONCLUSION), _MOST_MARKS)
+        return sorted(cited, key=lambda each: each not in firsts)[:most]
 
     found: dict[str, list[Cited]] = {}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from copydesk.contracts.draft import worksheet_lines
 from copydesk.contracts.report import Report, ReportClaim
 from copydesk.quantities.reading import read_values
-from copydesk.quantities.units import is_money
 from copydesk.report.publishing import is_public
-from copydesk.rules.worksheet import amount_of, check_lines, operands_of, split_name
+from copydesk.rules.worksheet import check_lines, split_name
 
 
 class Entry(NamedTuple):
@@ -38,24 +37,15 @@ def worksheet(report: Report, *, publish: bool) -> list[Entry]:
 
 
 def printed_worksheet(report: Report, *, publish: bool) -> list[Entry]:
-    """The worksheet without its side calculations, unless another line needs their results."""
+    """The entries that have a name or a cell of their own, and all that those build on."""
     needed: set[str] = set()
     kept = []
     for entry in reversed(worksheet(report, publish=publish)):
-        if entry.claim.id in needed or not _is_aside(entry, report.language):
+        is_named = any(split_name(line)[0] for line in worksheet_lines(entry.claim.calculations))
+        if is_named or entry.place or entry.claim.id in needed:
             needed.update(entry.claim.basis)
             kept.append(entry)
     return kept[::-1]
-
-
-def _is_aside(entry: Entry, language: str) -> bool:
-    """Whether it is a sentence's, has no name, and is no price that takes several steps."""
-    for line in worksheet_lines(entry.claim.calculations):
-        amount = amount_of(line, language)
-        is_price = amount and is_money(amount.readings[0].unit.dimension)
-        if split_name(line)[0] or (is_price and operands_of(line, language)[2:]):
-            return False
-    return not entry.place
 
 
 def _in_working_order(report: Report) -> list[Entry]:

@@ -81,6 +81,21 @@ def test_a_cell_that_compares_two_subjects_cites_both():
     assert "| Price | Quillon [1][2] |" in files.render(made, "md").decode()
 
 
+def test_a_conclusion_from_many_pages_shows_one_of_each_subjects():
+    sources = tuple(
+        source(n, f"https://{owner}.example.com/{n}", f"Page {n}").model_copy(update={"owner": owner})
+        for n, owner in enumerate(["larkspur", "larkspur", "larkspur", "quillon"], 1)
+    )
+    saving = claim(1, "It saves $588.", *map(citation, (1, 2, 3, 4)), kind="analysis")
+    made = report(
+        claims=(saving,), blocks=(block("paragraph", 1),), sources=sources, review=(), suggestions=()
+    )
+
+    page = files.render(made, "md").decode()
+
+    assert "It saves $588. [1][2]\n" in page and "1. *Page 1*" in page and "2. *Page 4*" in page
+
+
 def test_a_conclusion_is_marked_with_the_sources_its_author_named_and_an_aside_with_none():
     beneath = citation(2).model_copy(update={"indirect": True})
     claims = [

@@ -38,15 +38,16 @@ grades:
     terms: [discontinued, deprecated, withdrawn, shut down]
 weighing: |
   Sort the uses by grade, so that a reader sees at once what is real, what is not yet and what has gone,
-  each with the date or release that shows it. Where the evidence leaves a grade unclear, say so. Do not speak
-  of grades to the reader. Say which models are used, whose they are and what for. Then show where publicity outruns the evidence.
+  each with the one date or release that shows it. Where the evidence leaves a grade unclear, say so. Do not
+  speak of grades to the reader. Say which models are used, whose they are, what for, and what data they are
+  sent. Then show where publicity outruns the evidence.
 stages:
   - plan
   - name: research
     prompt: |
       Once a system has a name, follow it through the documentation and the changelog to its newest
       mention, since it may have left beta or been removed. Record its model, dates, traffic, users and who
-      is on call. If a kind of source is absent, say so and move on.
+      is on call. Each product and edition has its own status. If a kind of source is absent, say so and move on.
   - summarize
   - structure
   - write

@@ -3,8 +3,10 @@ prompt: |
   You are the style editor. If there is a `voice` guide, it is the standard: a clear breach of one of its
   rules is major, and you quote that rule. Otherwise hold the text to a good analyst's prose for its
   audience: the point comes first, words are plain and exact, and there is no hype, filler, stacked hedging,
-  unexplained jargon or run of sentences with one shape. Without a guide, call something major only if a
-  reader would stumble or lose trust. Never ask for a fact to be added, dropped or made stronger.
+  unexplained jargon or run of sentences with one shape. Look hardest for shorthand: a table's cell or a
+  sentence that a newcomer could not follow at first sight. Report each one, with plain wording as its fix.
+  Without a guide, call something major only if a reader would be misled or lose trust.
+  Never ask for a fact to be added, dropped or made stronger.
 revision: |
   Reword as the issue asks. Keep every figure, name, qualifier and citation, since the new wording is
   fact-checked again.
