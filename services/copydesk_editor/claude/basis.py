@@ -67,7 +67,9 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         possible = [
             (key, given)
             for key, given in offers
-            if not is_any_count or terms(figure.noun) == terms(given.noun) != []
+            # Nor is "4 bytes" the plain 4 of some cell.
+            if not (is_any_count or (given.bare and not figure.bare and needs_no_source(figure)))
+            or terms(figure.noun) == terms(given.noun) != []
         ]
         alike = [(key, given) for key, given in possible if restates(figure, given)]
         exact = [(key, given) for key, given in possible if value_of(figure) == value_of(given)]

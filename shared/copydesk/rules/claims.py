@@ -62,8 +62,23 @@ def examine_claim(
         language=brief.language,
         cells=claim.cells,
     )
-    kept = [violation for violation in found.breaches if not _is_allowed(violation, claim, beneath, brief)]
+    kept = [
+        violation
+        for violation in found.breaches
+        if not (
+            _is_allowed(violation, claim, beneath, brief) or (labelled and _is_labels(violation, label, text))
+        )
+    ]
     return replace(found, breaches=(*kept, *inline_breaches(claim.text, [*grounds, Evidence(given)])))
+
+
+def _is_labels(violation: Violation, label: str, text: str) -> bool:
+    """Whether it faults a figure or version in a cell's label, which is a claim of its own.
+
+    A date there is the cell's period, and so the cell answers for it.
+    """
+    is_lacking = violation.rule in ("figure", "version") and bool(violation.missing)
+    return is_lacking and violation.missing in label and violation.missing not in text
 
 
 def _as_evidence(support: SupportingClaim) -> Evidence:

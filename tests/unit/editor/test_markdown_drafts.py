@@ -167,3 +167,11 @@ def test_an_operand_with_a_unit_does_not_rest_on_a_price_with_the_same_digits():
     )
 
     assert bill.id not in size.basis
+
+
+def test_a_small_operand_with_a_unit_does_not_rest_on_a_cell_with_the_same_number():
+    table = "| Size | Nodes |\n|-|-|\n| Small | 4 [= 3 + 1 = 4] |"
+
+    size, *_ = claims(f"It needs 164 bytes [P1; = 41 × 4 bytes = 164 bytes].\n\n{table}")
+
+    assert size.basis == ()

@@ -50,3 +50,22 @@ def test_a_claim_may_name_the_version_that_its_page_describes():
 
     assert not breaches("Tarn 3.1 allows 64 queues.", cited)
     assert breaches("Tarn 3.2 allows 64 queues.", cited)
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "holds"),
+    [
+        ("Queues / Tarn 8", "64", True),
+        ("Queues / Tarn 8.2", "Up to 64", True),
+        ("Queues / Tarn 8", "65", False),
+        ("Queues / Tarn 8", "8", False),
+        ("Queues / 2029", "64", False),
+    ],
+)
+def test_a_cell_answers_for_its_own_figure_and_its_period_but_not_for_a_labels_version(label, text, holds):
+    [*_, row] = map(Evidence.of, excerpts("| Limit | 2031 |\n|---|---|\n| Queues | 64 |"))
+    claim, part = Claim(id="p1.2", kind="fact", text=text, citations=("a:1",)), Part(id="p1", title="Limits")
+
+    found = examine_claim(claim, cited=[row], basis=[], brief=BRIEF, part=part, block="table", label=label)
+
+    assert (not found.breaches) == holds
