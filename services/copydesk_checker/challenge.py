@@ -53,7 +53,7 @@ def decisive_claims(check: CheckContext) -> set[str]:
 async def counter_evidence(check: CheckContext, claim: Claim, library: Library) -> list[Excerpt]:
     """The passages nearest to a claim in release notes, in the run's other sources and on its own pages."""
     cited = _evidence(check, claim)
-    if not cited and claim.kind != "absence":
+    if not cited and claim.kind not in ("absence", "assumption"):
         return []
     subject, own = check.subject_of(claim), {excerpt.source.sha256 for excerpt in cited}
     query = " ".join(_keywords(check, claim))

@@ -310,6 +310,23 @@ async def test_an_opinion_is_checked_against_its_passages_and_shows_no_citation(
     assert judged["Few will mind the rate."]["cites"] == judged["That is fair."]["cites"] == cited
 
 
+async def test_an_opinion_that_is_reworded_still_shows_no_citation(research):
+    def revise(call):
+        [issue] = call.prompt["issues"]
+        sentence = {"text": "Most will bear the rate.", "kind": "analysis", "cites": issue["cites"]}
+        return {"result": {"edits": [{"op": "replace", "target": issue["claim"], "sentences": [sentence]}]}}
+
+    run = await research(
+        REQUEST,
+        research=researcher,
+        author=ending_with("\n## Why\n\nFew will mind the rate [given {rate}]."),
+        judge=judging(lambda claim: "Few will" in claim["text"]),
+        revise=revise,
+    )
+
+    assert "\nMost will bear the rate.\n" in files.render(run.report, "md").decode()
+
+
 async def test_a_verdict_has_a_citation_although_its_author_marked_it_as_an_opinion(research):
     def opinion(call):
         rate = next(key for key, text in model.passages(call.prompt).items() if "$0.25" in text)
@@ -343,14 +360,32 @@ A year of that is $900 [{rate}; = Year: 300 GB × $0.25 × 12 months = $900].
 
 
 async def test_an_author_may_give_its_own_example_and_propose_a_target(research):
-    table = "\n| Test | Pass |\n|-|-|\n| Speed | 300 ms [assumed] |\n"
-    more = f'2. Try a search such as "oak table" [assumed].\n{table}\n## Today\n{table}'
+    more = """2. Try a search such as "oak table" [assumed].
+
+| Test | Goal |
+|-|-|
+| Speed | 300 ms [assumed] |
+| Load | 700 users [assumed] |
+
+That is 1,400 requests [= 700 users × 2 = 1,400 requests].
+"""
 
     run = await research(REQUEST, research=researcher, author=report_of(more=more))
 
-    advice, today = files.render(run.report, "md").decode().split("## Today")
+    page = files.render(run.report, "md").decode()
     assert run.report.status == "verified" and run.claim("oak table").kind == "assumption"
-    assert "| Speed | 300 ms |" in advice and "| Speed | 300 ms (assumed) |" in today
+    assert "| Speed | 300 ms |\n| Load | 700 users (assumed) |" in page
+
+
+async def test_an_assumption_beneath_an_estimate_is_held_against_the_sources(research):
+    rule = "Tarn records are always padded to 9,000 bytes."
+    request = {**REQUEST, "sources": [{"name": "tarn.md", "text": f"{RATES}\n\n## Sizes\n\n{rule}"}]}
+
+    run = await research(request, research=researcher, author=report_of())
+
+    prompt = run.script.of("judge")[0].prompt
+    [assumed] = [claim for claim in prompt["claims"] if claim["kind"] == "assumption"]
+    assert rule in [model.passages(prompt)[key] for key in assumed["compare_with"]]
 
 
 async def test_what_uses_a_figure_follows_it_when_its_sentence_is_split(research):

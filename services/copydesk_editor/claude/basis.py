@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from copydesk.contracts.draft import Claim, Draft
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
-from copydesk.quantities.units import is_money
 from copydesk.rules.worksheet import amount_of, needs_no_source, operands_of, restates, value_of
 from copydesk.text import terms
 
@@ -79,7 +78,7 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
             for key, given in exact
             if figure in operands
             and not needs_no_source(figure)
-            and (figure.bare or _is_price(given) == _is_price(figure))
+            and (figure.bare or given.is_price == figure.is_price)
         ]
         best = [offer for offer in exact if offer in alike] or alike or reworded
         yield from (key for key, _ in best[:1])
@@ -87,10 +86,6 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
 
 def _words_of(claim: Claim) -> set[str]:
     return {term for term in terms(" ".join([claim.text, *claim.worksheet_lines])) if term.isalpha()}
-
-
-def _is_price(figure: Figure) -> bool:
-    return is_money(figure.readings[0].unit.dimension)
 
 
 def _given_by(claim: Claim, language: str) -> list[Figure]:

@@ -148,9 +148,19 @@ def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
     def completed(number: int, at: int) -> Claim:
         edit, key = edits[number], key_of(number, at)
         claim, claims[key] = edit.claims[at], derive(claims[key], claims, language)
-        bold = _bold_as_in(old[edit.target] if edit.op == "replace" else claim, claim.text)
         label = key if key.startswith("new:") else claim.id
-        return claim.model_copy(update={"id": label, "basis": claims[key].basis, "bold": bold})
+        # An opinion that is only reworded still shows no citation.
+        was = old[edit.target] if edit.op == "replace" else claim
+        is_opinion = claim.kind == "analysis" and not claim.calculations
+        unmarked = was.unmarked and is_opinion and set(claim.citations) <= set(was.citations)
+        return claim.model_copy(
+            update={
+                "id": label,
+                "basis": claims[key].basis,
+                "bold": _bold_as_in(was, claim.text),
+                "unmarked": unmarked,
+            }
+        )
 
     return Patch(
         edits=tuple(

@@ -54,6 +54,10 @@ class Figure:
     def bare(self) -> bool:
         return all(reading.unit == COUNT for reading in self.readings)
 
+    @property
+    def is_price(self) -> bool:
+        return is_money(self.readings[0].unit.dimension)
+
     def amount(self, reading: Reading) -> float:
         return self.number.value * reading.scale * reading.unit.factor
 
@@ -298,7 +302,7 @@ def _join_range(text: str, low: Figure, high: Figure) -> None:
     if low.years and (high.years or text[max(0, low.start - 3) : low.start].lower() == "in "):
         return
     high.range_from = low
-    if high.bare and is_money(low.readings[0].unit.dimension) and not high.years:
+    if high.bare and low.is_price and not high.years:
         high.readings = tuple(Reading(reading.unit, high.readings[0].scale) for reading in low.readings)
     if low.end == low.number.end or low.bare:
         shares_scale = (

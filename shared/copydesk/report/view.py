@@ -57,6 +57,7 @@ class ReportView:
         self.labels = Labels(report.language)
         self._references = References(report)
         self._under_advice = _under_advice(report)
+        self._inputs = {each for claim in report.claims if claim.calculations for each in claim.basis}
 
     def page(self) -> Page:
         """The whole report in order: heading, open items, text, gaps, references and working sections."""
@@ -165,8 +166,8 @@ class ReportView:
         style: Style = "advice" if self._advice(claim) else ""
         said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
         goes_on = last is not None and last.kind == "judgement"
-        # A sentence says for itself that it assumes, and a heading of advice says so for its tables.
-        is_tagged = claim.kind == "assumption" and in_table and claim.id not in self._under_advice
+        # A sentence says for itself that it assumes. A cell is tagged if it is the input of an estimate.
+        is_tagged = claim.kind == "assumption" and in_table and claim.id in self._inputs
         return line(
             () if goes_on else self._advice(claim),
             with_code_and_bold(said, claim.bold),

@@ -37,12 +37,14 @@ def worksheet(report: Report, *, publish: bool) -> list[Entry]:
 
 
 def printed_worksheet(report: Report, *, publish: bool) -> list[Entry]:
-    """The entries that have a name or a cell of their own, and all that those build on."""
+    """The entries that have a name or give a price in a table, and all that those build on."""
     needed: set[str] = set()
     kept = []
     for entry in reversed(worksheet(report, publish=publish)):
         is_named = any(split_name(line)[0] for line in worksheet_lines(entry.claim.calculations))
-        if is_named or entry.place or entry.claim.id in needed:
+        said = " ;".join([entry.claim.text, *entry.lines])
+        figures = read_values(said, report.language).figures if entry.place else ()
+        if is_named or any(figure.is_price for figure in figures) or entry.claim.id in needed:
             needed.update(entry.claim.basis)
             kept.append(entry)
     return kept[::-1]
