@@ -139,7 +139,7 @@ class EvidencePool:
         self._hits.update(hits)
         more = len(excerpts) - len(hits) if lookup.asked.startswith(READ) else 0
         self.history.append(
-            {"asked": lookup.asked, "found": hits, **_filled(and_more=more, note=lookup.note)}
+            {"asked": lookup.asked, "found": hits, **_filled(also_shown=more, note=lookup.note)}
         )
         for extract in lookup.extracts:
             self._owners[extract.source_id] = extract.owner
