@@ -96,7 +96,7 @@ async def test_the_critic_sees_the_report_and_the_findings_and_gets_one_rewrite(
         REQUEST,
         research=researcher,
         author=report_of(),
-        critic={"remarks": ["Say who to ask."]},
+        critic={"obstacles": ["Cut the sizes."], "remarks": ["Say who to ask."]},
         rewrite={
             "result": {"markdown": "{{1}}\n{{2}}\n{{3}}\n{{4}}\n\n## Next steps [advice]\n\nAsk for a quote."}
         },
@@ -106,7 +106,7 @@ async def test_the_critic_sees_the_report_and_the_findings_and_gets_one_rewrite(
     assert "sources" not in critic.prompt and "[P" not in critic.prompt["report"]
     assert "Tarn has a minimum bill of $40 a month." in critic.prompt["findings"]
     assert "[assumed]" in rewrite.system and "[assumed]" not in run.script.of("author")[0].system
-    assert rewrite.prompt["critique"] == "- Say who to ask."
+    assert rewrite.prompt["critique"] == "- Say who to ask.\n- Cut the sizes."
     assert run.report.status == "verified" and run.report.claims[-1].text == "Ask for a quote."
     assert run.claim("per GB").citations and "Measure" not in run.report.model_dump_json()
 

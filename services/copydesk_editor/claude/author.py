@@ -40,8 +40,12 @@ _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 
 class Critique(Form):
-    remarks: Annotated[list[Text], Field(max_length=6)]
+    obstacles: Annotated[list[Text], Field(max_length=8)] = []
+    remarks: Annotated[list[Text], Field(max_length=4)]
     """The gravest first."""
+
+    def as_notes(self) -> Notes:
+        return Notes(text="\n".join(f"- {each}" for each in (*self.remarks, *self.obstacles)))
 
 
 async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
@@ -196,8 +200,6 @@ async def critique(job: ModelJob, work: CritiqueWork) -> Notes:
         "findings": work.findings,
     }
     try:
-        return await editor(job, "critic").run(
-            known, Critique, lambda form: Notes(text="\n".join(f"- {remark}" for remark in form.remarks))
-        )
+        return await editor(job, "critic").run(known, Critique, Critique.as_notes)
     except Unusable:
         return Notes(text="")

@@ -38,7 +38,7 @@ grades:
     terms: [discontinued, deprecated, withdrawn, shut down]
 weighing: |
   Sort the uses by grade, so that a reader sees at once what is real, what is not yet and what has gone,
-  each with the one date or release that shows it. Where the evidence leaves a grade unclear, say so. Do not
+  each with the one date or release that shows it, in a column of its own. Where the evidence leaves a grade unclear, say so. Do not
   speak of grades to the reader. Say which models are used, whose they are, what for, and what data they are
   sent. Then show where publicity outruns the evidence.
 stages:
