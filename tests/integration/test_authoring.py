@@ -388,6 +388,26 @@ async def test_an_assumption_beneath_an_estimate_is_held_against_the_sources(res
     assert rule in [model.passages(prompt)[key] for key in assumed["compare_with"]]
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Stop if step 7 fails.", "supported"),
+        ("Stop if step 70 fails.", "unsupported"),
+        ("Stop if it costs $7.", "unsupported"),
+        ("Stop at 7 GB.", "unsupported"),
+        ("Tarn has 7 plans [{rate}].", "unsupported"),
+    ],
+)
+async def test_a_small_plain_number_in_the_authors_own_reasoning_is_left_to_the_judge(research, text, status):
+    run = await research(
+        REQUEST, research=researcher, author=ending_with(f"2. {text}"), revise={"result": {"edits": []}}
+    )
+
+    assert run.report.claims[-1].status == status
+    doubted = [claim.get("not_in_cited") for claim in run.script.of("judge")[0].prompt["claims"]]
+    assert (["7 fails"] in doubted) == (status == "supported")
+
+
 async def test_what_uses_a_figure_follows_it_when_its_sentence_is_split(research):
     def revise(call):
         [issue] = call.prompt["issues"]

@@ -14,7 +14,7 @@ from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.results import Evidence, RuleResult, Violation
 from copydesk.rules.values import StatedValues
-from copydesk.rules.worksheet import amount_of, check_lines, restates, split_name
+from copydesk.rules.worksheet import amount_of, check_lines, restates, split_name, value_of
 from copydesk.text import mentions
 
 _NUMBERING = re.compile(r"^\d{1,2}\. ")
@@ -69,7 +69,16 @@ def examine_claim(
             _is_allowed(violation, claim, beneath, brief) or (labelled and _is_labels(violation, label, text))
         )
     ]
+    if part.authored and claim.kind != "fact":
+        kept = [_small_as_spelled(violation, brief.language) for violation in kept]
     return replace(found, breaches=(*kept, *inline_breaches(claim.text, [*grounds, Evidence(given)])))
+
+
+def _small_as_spelled(violation: Violation, language: str) -> Violation:
+    """In an author's own reasoning, "step 2" is left to the judge as "step two" would be."""
+    figures = read_values(violation.missing, language).figures if violation.rule == "figure" else ()
+    is_small = figures and all(figure.bare and value_of(figure) in range(11) for figure in figures)
+    return replace(violation, in_words=True) if is_small else violation
 
 
 def _is_labels(violation: Violation, label: str, text: str) -> bool:
