@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import docx
 import pytest
@@ -27,8 +28,8 @@ That is 100 GB in all [= Data: 40,000,000 × 2,500 bytes ÷ 1,000,000,000 = 100 
 
 | Item | A month |
 |---|---|
-| Storage | {storage} [{rate}; = 100 GB × $0.25 = {storage}] |
-| Bill | $40.00 [{minimum}; = max({storage}, $40) = $40.00] |
+| Storage | {storage} [{rate}; = Storage: 100 GB × $0.25 = {storage}] |
+| Bill | $40.00 [{minimum}; = Bill: max({storage}, $40) = $40.00] |
 
 ## Next steps [advice]
 
@@ -79,7 +80,7 @@ async def test_the_published_worksheet_gives_away_no_figure_of_a_private_source(
         return {
             "result": {
                 "markdown": markdown.replace("costs $0.25 per GB", "has a price per GB").replace(
-                    "; = max", "; = Secret floor: max"
+                    "; = Bill: max", "; = Secret floor: max"
                 )
             }
         }
@@ -357,6 +358,17 @@ A year of that is $900 [{rate}; = Year: 300 GB × $0.25 × 12 months = $900].
     assert "100 GB × 3 = 300 GB" in printed and "12 months = $900" in printed and "÷ 2 =" not in printed
     assert "40,000,000 ÷ 2 = 20,000,000" in files.render(run.report, "html").decode()
     assert (run.report.status, failed.claim("A half").status) == ("verified", "unsupported")
+
+
+async def test_the_tables_lines_are_the_worksheet_if_the_author_names_none(research):
+    def unnamed(call):
+        markdown = report_of()(call)["result"]["markdown"]
+        return {"result": {"markdown": re.sub(r"= [A-Z]\w+: ", "= ", markdown)}}
+
+    run = await research(REQUEST, research=researcher, author=unnamed)
+
+    printed = files.render(run.report, "md").decode().split("were calculated\n\n")[1].splitlines()
+    assert printed[0].startswith("- 40,000,000 ×") and printed[2] == "- Bill: max($25.00, $40) = $40.00"
 
 
 async def test_an_author_may_give_its_own_example_and_propose_a_target(research):

@@ -287,11 +287,13 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
                 found[header.id] = theirs
                 marks |= {cell.id: [] for cell in cells}
         for run in runs:
-            shared = False
+            shared, in_row = False, set[Cited]()
             of_facts = {cited for claim in run if claim.kind == "fact" for cited in marks[claim.id]}
             for claim, following in zip(run, [*run[1:], None], strict=True):
                 # Reasoning needs no marks that the facts beside it show, unless it closes a run of them.
                 is_shown = _is_reasoning(claim) and of_facts >= set(marks[claim.id]) and block is not opening
+                # Nor does a cell that is worked out from what its row has already cited.
+                is_shown = is_shown or bool(claim.calculations and in_row >= set(marks[claim.id]))
                 if is_shown and not shared:
                     marks[claim.id] = []
                 vouched = claim.reviewers_word or (following and following.reviewers_word)
@@ -301,6 +303,7 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
                     block.columns and claim.kind == "analysis"
                 )
                 found[claim.id] = [] if shared else marks[claim.id]
+                in_row.update(marks[claim.id] if block.columns else ())
     return found
 
 

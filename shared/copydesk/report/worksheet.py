@@ -37,17 +37,18 @@ def worksheet(report: Report, *, publish: bool) -> list[Entry]:
 
 
 def printed_worksheet(report: Report, *, publish: bool) -> list[Entry]:
-    """The entries that have a name or give a price in a table, and all that those build on."""
-    needed: set[str] = set()
-    kept = []
-    for entry in reversed(worksheet(report, publish=publish)):
-        is_named = any(split_name(line)[0] for line in worksheet_lines(entry.claim.calculations))
-        said = " ;".join([entry.claim.text, *entry.lines])
-        figures = read_values(said, report.language).figures if entry.place else ()
-        if is_named or any(figure.is_price for figure in figures) or entry.claim.id in needed:
+    """The entries that the author named, or else those of its tables, and all that they build on."""
+    entries = worksheet(report, publish=publish)
+    named = {
+        claim.id
+        for claim in report.claims
+        if any(split_name(line)[0] for line in worksheet_lines(claim.calculations))
+    }
+    needed = named or {entry.claim.id for entry in entries if entry.place}
+    for entry in reversed(entries):
+        if entry.claim.id in needed:
             needed.update(entry.claim.basis)
-            kept.append(entry)
-    return kept[::-1]
+    return [entry for entry in entries if entry.claim.id in needed]
 
 
 def _in_working_order(report: Report) -> list[Entry]:

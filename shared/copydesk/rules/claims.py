@@ -17,6 +17,7 @@ from copydesk.rules.values import StatedValues
 from copydesk.rules.worksheet import amount_of, check_lines, restates, split_name, value_of
 from copydesk.text import mentions
 
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
 _NUMBERING = re.compile(r"^\d{1,2}\. ")
 """The number of a step or a heading, which is no figure. In a fact it may be the day of a German date."""
 
@@ -69,16 +70,29 @@ def examine_claim(
             _is_allowed(violation, claim, beneath, brief) or (labelled and _is_labels(violation, label, text))
         )
     ]
-    if part.authored and claim.kind != "fact":
-        kept = [_small_as_spelled(violation, brief.language) for violation in kept]
+    kept = [
+        replace(violation, in_words=True)
+        if part.authored and _needs_reading(violation, claim, cited, brief.language)
+        else violation
+        for violation in kept
+    ]
     return replace(found, breaches=(*kept, *inline_breaches(claim.text, [*grounds, Evidence(given)])))
 
 
-def _small_as_spelled(violation: Violation, language: str) -> Violation:
-    """In an author's own reasoning, "step 2" is left to the judge as "step two" would be."""
-    figures = read_values(violation.missing, language).figures if violation.rule == "figure" else ()
-    is_small = figures and all(figure.bare and value_of(figure) in range(11) for figure in figures)
-    return replace(violation, in_words=True) if is_small else violation
+def _needs_reading(violation: Violation, claim: Claim, cited: Sequence[Evidence], language: str) -> bool:
+    """Whether a value that the evidence lacks may be right, in a way that only a judge can tell.
+
+    It is the "2" of "step 2" in an author's own reasoning, or a version in an identifier, as in `tarn-3-5`.
+    """
+    if violation.rule not in ("figure", "version"):
+        return False
+    figures = read_values(violation.missing, language).figures
+    if not all(figure.bare for figure in figures):
+        return False
+    if version := _VERSION.match(violation.missing):
+        identifier = re.compile(rf"[^\W\d][-_]{version[0].replace('.', '[-_]')}(?!\d)")
+        return any(identifier.search(passage.text) for passage in cited)
+    return claim.kind != "fact" and any(value_of(figure) in range(11) for figure in figures)
 
 
 def _is_labels(violation: Violation, label: str, text: str) -> bool:

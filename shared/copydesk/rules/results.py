@@ -52,7 +52,7 @@ class Violation:
     missing: str = field(default="", compare=False)
     """The figure, date or version that the evidence lacks, as the claim writes it."""
     in_words: bool = field(default=False, compare=False)
-    """The missing value is spelled out, so a judge has the last word on it."""
+    """The missing value is spelled out, or may be no quantity, so a judge has the last word on it."""
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,21 @@ def test_a_cell_that_compares_two_subjects_cites_both():
     assert "| Price | Quillon [1][2] |" in files.render(made, "md").decode()
 
 
+def test_a_worked_cell_repeats_no_mark_of_its_row():
+    names = [
+        claim(n, text, kind="prose") for n, text in enumerate(["Plan", "Rate", "Year", "Tax", "Team"], 1)
+    ]
+    cells = [
+        claim(6, "$41", citation(), kind="analysis"),
+        claim(7, "$492", citation(), kind="analysis", calculations=("$41 × 12 = $492",)),
+        claim(8, "$49", citation(2), kind="analysis", calculations=("$492 × 10% = $49",)),
+    ]
+
+    page = files.render(laid_out([*names, *cells], block("table", *range(1, 9), columns=4)), "md").decode()
+
+    assert "| Team | $41 [1] | $492 | $49 [2] |" in page
+
+
 def test_a_conclusion_from_many_pages_shows_one_of_each_subjects():
     sources = tuple(
         source(n, f"https://{owner}.example.com/{n}", f"Page {n}").model_copy(update={"owner": owner})

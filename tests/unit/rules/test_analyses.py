@@ -69,3 +69,16 @@ def test_a_cell_answers_for_its_own_figure_and_its_period_but_not_for_a_labels_v
     found = examine_claim(claim, cited=[row], basis=[], brief=BRIEF, part=part, block="table", label=label)
 
     assert (not found.breaches) == holds
+
+
+@pytest.mark.parametrize(
+    ("text", "for_the_judge"),
+    [("Tarn 3.5 writes it.", True), ("Tarn 3.6 writes it.", False), ("It is $3.5.", False)],
+)
+def test_a_version_inside_an_identifier_is_left_to_the_judge(text, for_the_judge):
+    claim = Claim(id="p1.2", kind="fact", text=text, citations=("a:1",))
+    part, cited = Part(id="p1", title="Models", authored=True), [Evidence("Use tarn-3-5 to write it.")]
+
+    [breach] = examine_claim(claim, cited=cited, basis=[], brief=BRIEF, part=part).breaches
+
+    assert breach.in_words == for_the_judge

@@ -32,7 +32,7 @@ gaps: Gaps
 searched: Searched for
 unread: Sources that could not be read
 in_part: in part
-worksheet: "Worksheet: how the estimates were calculated"
+worksheet: "Appendix: how the estimates were calculated"
 references: References
 suggestions: Suggestions
 decisions: Decisions
