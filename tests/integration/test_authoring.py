@@ -217,7 +217,7 @@ async def test_the_critic_and_the_rewrite_are_told_the_room_and_what_the_draft_l
     [critic], [rewrite] = run.script.of("critic"), run.script.of("rewrite")
     unused = {finding["text"] for answer in rewrite.prompt["research"] for finding in answer["findings"]}
     assert unused == {"Tarn has a minimum bill of $40 a month."}
-    assert critic.prompt["room_for_sentences"] == rewrite.prompt["room_for_sentences"] == 16
+    assert critic.prompt["room_for_sentences"] == rewrite.prompt["room_for_sentences"] == 14
 
 
 async def test_the_author_is_told_which_pages_it_sees_only_in_part(research):

@@ -26,7 +26,8 @@ from copydesk_editor.claude.marks import MARK, passages_in, with_passages
 from copydesk_editor.claude.sentences import Claims
 from copydesk_editor.claude.writing import Written, check_title
 
-_TOO_LONG = 1.1
+_SHARE_TO_WRITE = 0.9
+"""Of the report's words. Citations and corrections take the rest."""
 _WORDS_A_SENTENCE = 18
 """A model counts sentences far better than words."""
 _WORDS_A_REFERENCE, _FEWEST_REFERENCES = 60, 15
@@ -169,12 +170,12 @@ def _length(markdown: str) -> int:
 
 
 def _room(markdown: str, words: int) -> int:
-    """How many more sentences fit within the limit."""
-    return max(words - _length(markdown), 0) // _WORDS_A_SENTENCE
+    """How many more sentences fit."""
+    return max(int(_SHARE_TO_WRITE * words) - _length(markdown), 0) // _WORDS_A_SENTENCE
 
 
 def _overrun(markdown: str, words: int) -> bool:
-    return _length(markdown) > _TOO_LONG * words
+    return _length(markdown) > words
 
 
 def _check_questions(draft: Draft, questions: list[Question]) -> None:

@@ -257,7 +257,8 @@ def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]
             return cited[:_MOST_MARKS]
         # A conclusion shows few of its sources, but one for each of the subjects that it weighs.
         firsts = {report.source[each[0]].owner: each for each in reversed(cited)}.values()
-        most = min(max(len(firsts), _MOST_FOR_A_CONCLUSION), _MOST_MARKS)
+        fewest = _MOST_FOR_A_CONCLUSION if direct and not claim.calculations else 1
+        most = min(max(len(firsts), fewest), _MOST_MARKS)
         return sorted(cited, key=lambda each: each not in firsts)[:most]
 
     found: dict[str, list[Cited]] = {}
