@@ -2,30 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from copydesk.contracts.draft import is_sound
-from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
+from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Place, Source, locator_steps
 from copydesk.contracts.web import host_of
 from copydesk.pipelines.engines import abilities_of
+from copydesk.report.citation_marks import Cited, cited_in, marks_by_claim
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, Tone, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
 from copydesk.text import fold
 
 _HEADINGS_SHOWN = 2
-_MOST_MARKS, _MOST_FOR_A_CONCLUSION = 3, 2
-_LONG_COLUMN = 3
 _TITLE_PARTS = re.compile(r" [-–—|·] |: ")
 _WORD = re.compile(r"[^\W_]+")
 
 
 Headings = tuple[str, ...]
-Cited = tuple[str, str]
-"""A source's id, and its page if it has pages."""
 
 
 class Reference(NamedTuple):
@@ -39,11 +35,11 @@ class References:
     """One number for each cited page or file, in the order of first use."""
 
     def __init__(self, report: Report) -> None:
-        self._sources = report.source
-        self._marked = _marked(report, self._cited)
+        self._report = report
+        self._marked = marks_by_claim(report)
         sides = [side for item in report.review if item.kind == "conflict" for side in item.evidence]
         marked = [cited for claim in report.claims for cited in self._marked.get(claim.id, ())]
-        sources = dict.fromkeys(source for source, _ in (*marked, *self._cited(sides)))
+        sources = dict.fromkeys(source for source, _ in (*marked, *cited_in(report, sides)))
         self._numbers = {source: number for number, source in enumerate(sources, 1)}
         places: dict[str, dict[str, None]] = {source: {} for source in sources}
         for citation in (*(one for claim in report.claims for one in claim.citations), *sides):
@@ -55,7 +51,7 @@ class References:
 
     def marks(self, citations: Iterable[Citation]) -> Line:
         """The reference marks for these citations."""
-        return self._marks(self._cited(citations))
+        return self._marks(cited_in(self._report, citations))
 
     def beside(self, claim: ReportClaim) -> Line:
         """The reference marks that are printed after a claim."""
@@ -69,11 +65,6 @@ class References:
             Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
             for n in sorted(pages)
         )
-
-    def _cited(self, citations: Iterable[Citation]) -> list[Cited]:
-        known = (citation for citation in citations if citation.source in self._sources)
-        pages = ((citation.source, Place.of(citation.locator).pages) for citation in known)
-        return [*dict.fromkeys((source, str(found[0]) if found else "") for source, found in pages)]
 
 
 def place_in(source: Source, locator: str) -> Headings:
@@ -243,92 +234,3 @@ def judge_record(report: Report, labels: Labels | None = None) -> str:
     """A sentence on how many planted false claims the judge caught, if it was tested."""
     test = report.judge_test
     return (labels or Labels())("judge_tested", test.caught, test.planted) if test and test.planted else ""
-
-
-def _marked(report: Report, cited_by: Callable[[Sequence[Citation]], list[Cited]]) -> dict[str, list[Cited]]:
-    """What to mark after each claim, by id. A run of claims with the same marks has them once."""
-
-    def own(claim: ReportClaim) -> list[Cited]:
-        if claim.kind not in ("fact", "analysis"):
-            return []
-        direct = [citation for citation in claim.citations if not citation.indirect]
-        cited = cited_by(direct or claim.citations)
-        if claim.kind == "fact":
-            return cited[:_MOST_MARKS]
-        # A conclusion shows few of its sources, but one for each of the subjects that it weighs.
-        firsts = {report.source[each[0]].owner: each for each in reversed(cited)}.values()
-        fewest = _MOST_FOR_A_CONCLUSION if direct and not claim.calculations else 1
-        most = min(max(len(firsts), fewest), _MOST_MARKS)
-        return sorted(cited, key=lambda each: each not in firsts)[:most]
-
-    found: dict[str, list[Cited]] = {}
-    opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
-    for before, block in zip([None, *report.blocks], report.blocks, strict=False):
-        runs = [*reading_groups(report, block)]
-        marks = {claim.id: own(claim) for run in runs for claim in run}
-        # No source says what an unmarked claim does, so only an otherwise uncited verdict shows its own.
-        cites_any = any(marks[claim.id] and not claim.unmarked for run in runs for claim in run)
-        if cites_any or block is not opening:
-            marks |= {c.id: [] for run in runs for c in run if c.unmarked and not c.reviewers_word}
-        alike = {frozenset(each) for each in marks.values() if each}
-        all_facts = all(
-            claim.kind in ("fact", "prose") and not claim.reviewers_word for run in runs for claim in run
-        )
-        captioned = before and before.kind == "caption" and not report.claim[before.claims[0]].reviewers_word
-        if before and captioned and block.columns and len(alike) == 1 and all_facts:
-            # A whole table from one place is marked on its caption.
-            caption = [*next(filter(None, marks.values())), *found.get(before.claims[0], ())]
-            found[before.claims[0]] = list(dict.fromkeys(caption))[:_MOST_MARKS]
-            continue
-        for header, cells in _columns(report, block):
-            # A long column from one place is marked on its header.
-            theirs = marks[cells[0].id]
-            is_plain = not any(claim.reviewers_word for claim in (header, *cells))
-            if theirs and is_plain and all(set(marks[cell.id]) == set(theirs) for cell in cells):
-                found[header.id] = theirs
-                marks |= {cell.id: [] for cell in cells}
-        for run in runs:
-            shared, in_row = False, set[Cited]()
-            of_facts = {cited for claim in run if claim.kind == "fact" for cited in marks[claim.id]}
-            for claim, following in zip(run, [*run[1:], None], strict=True):
-                # Reasoning needs no marks that the facts beside it show, unless it closes a run of them.
-                is_shown = _is_reasoning(claim) and of_facts >= set(marks[claim.id]) and block is not opening
-                # Nor does a cell that is worked out from what its row has already cited.
-                is_shown = is_shown or bool(claim.calculations and in_row >= set(marks[claim.id]))
-                if is_shown and not shared:
-                    marks[claim.id] = []
-                vouched = claim.reviewers_word or (following and following.reviewers_word)
-                goes_on = following and not vouched and set(marks[following.id]) == set(marks[claim.id])
-                # A table's cell is read by itself, so one that was worked out has its own marks.
-                shared = bool(goes_on and marks[claim.id]) and not (
-                    block.columns and claim.kind == "analysis"
-                )
-                found[claim.id] = [] if shared else marks[claim.id]
-                in_row.update(marks[claim.id] if block.columns else ())
-    return found
-
-
-def _columns(report: Report, block: ReportBlock) -> Iterator[tuple[ReportClaim, list[ReportClaim]]]:
-    """Each column after the labels', as its header and its cells, if the table has three rows or more."""
-    for column in range(1, 0 if block.kind == "chart" else block.columns):
-        header, *cells = (report.claim[key] for key in block.claims[column :: block.columns])
-        if len(cells) >= _LONG_COLUMN:
-            yield header, cells
-
-
-def _is_reasoning(claim: ReportClaim) -> bool:
-    return claim.kind == "analysis" and not (claim.reviewers_word or any(map(str.isdigit, claim.text)))
-
-
-def reading_groups(report: Report, block: ReportBlock) -> Iterator[list[ReportClaim]]:
-    """A block's claims in the groups that are read together: a paragraph, a list item, or a row's cells."""
-    claims = [report.claim[each] for each in block.claims]
-    if block.columns:
-        rows = range(block.columns, len(claims), block.columns)
-        labelled = block.columns > 1
-        yield from (claims[at + labelled : at + block.columns] for at in rows)
-    elif block.kind == "paragraph":
-        yield claims
-    else:
-        starts = [at for at, claim in enumerate(claims) if not (at and claim.continues)]
-        yield from (claims[start:end] for start, end in pairwise([*starts, len(claims)]))

@@ -5,6 +5,7 @@ from itertools import islice
 
 from copydesk.contracts.events import is_finished
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
+from copydesk.report.citation_marks import reading_groups
 from copydesk.report.decisions import record
 from copydesk.report.labels import Labels
 from copydesk.report.page import (
@@ -33,7 +34,6 @@ from copydesk.report.references import (
     judge_record,
     mark,
     method_notes,
-    reading_groups,
     status_line,
     status_tone,
 )

@@ -1,0 +1,109 @@
+"""Which sources are marked after which claims, so that facts can be traced and the text stays readable."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim
+from copydesk.contracts.sources import Place
+
+_MOST_MARKS, _MOST_FOR_A_CONCLUSION = 3, 2
+_LONG_COLUMN = 3
+
+Cited = tuple[str, str]
+"""A source's id, and its page if it has pages."""
+Marks = dict[str, list[Cited]]
+
+
+def cited_in(report: Report, citations: Iterable[Citation]) -> list[Cited]:
+    known = (citation for citation in citations if citation.source in report.source)
+    pages = ((citation.source, Place.of(citation.locator).pages) for citation in known)
+    return [*dict.fromkeys((source, str(found[0]) if found else "") for source, found in pages)]
+
+
+def marks_by_claim(report: Report) -> Marks:
+    found: Marks = {}
+    opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
+    for before, block in zip([None, *report.blocks], report.blocks, strict=False):
+        groups = [*reading_groups(report, block)]
+        claims = [claim for group in groups for claim in group]
+        marks = {claim.id: _own_marks(report, claim) for claim in claims}
+        # No source says what an unmarked claim does, so only an otherwise uncited verdict shows its own.
+        if block is not opening or any(marks[claim.id] and not claim.unmarked for claim in claims):
+            marks |= {claim.id: [] for claim in claims if claim.unmarked and not claim.reviewers_word}
+        alike = {frozenset(each) for each in marks.values() if each}
+        all_facts = all(claim.kind in ("fact", "prose") and not claim.reviewers_word for claim in claims)
+        captioned = before and before.kind == "caption" and not report.claim[before.claims[0]].reviewers_word
+        if before and captioned and block.columns and len(alike) == 1 and all_facts:
+            # A whole table from one place is marked on its caption.
+            caption = [*next(filter(None, marks.values())), *found.get(before.claims[0], ())]
+            found[before.claims[0]] = list(dict.fromkeys(caption))[:_MOST_MARKS]
+            continue
+        for header, cells in _columns(report, block):
+            # A long column from one place is marked on its header.
+            theirs = marks[cells[0].id]
+            is_plain = not any(claim.reviewers_word for claim in (header, *cells))
+            if theirs and is_plain and all(set(marks[cell.id]) == set(theirs) for cell in cells):
+                found[header.id] = theirs
+                marks |= {cell.id: [] for cell in cells}
+        for group in groups:
+            found |= _without_repeats(group, marks, is_row=bool(block.columns), is_opening=block is opening)
+    return found
+
+
+def _own_marks(report: Report, claim: ReportClaim) -> list[Cited]:
+    if claim.kind not in ("fact", "analysis"):
+        return []
+    direct = [citation for citation in claim.citations if not citation.indirect]
+    cited = cited_in(report, direct or claim.citations)
+    if claim.kind == "fact":
+        return cited[:_MOST_MARKS]
+    # A conclusion shows few of its sources, but one for each of the subjects that it weighs.
+    firsts = {report.source[each[0]].owner: each for each in reversed(cited)}.values()
+    fewest = _MOST_FOR_A_CONCLUSION if direct and not claim.calculations else 1
+    return sorted(cited, key=lambda each: each not in firsts)[: min(max(len(firsts), fewest), _MOST_MARKS)]
+
+
+def _without_repeats(group: Sequence[ReportClaim], marks: Marks, *, is_row: bool, is_opening: bool) -> Marks:
+    """The marks of claims that are read together. A run of them with the same marks has those once."""
+    found: Marks = {}
+    shared, in_row = False, set[Cited]()
+    of_facts = {cited for claim in group if claim.kind == "fact" for cited in marks[claim.id]}
+    for claim, following in zip(group, [*group[1:], None], strict=True):
+        own = marks[claim.id]
+        # Reasoning needs no marks that the facts beside it show, nor a worked cell those of its row.
+        is_shown = _is_reasoning(claim) and of_facts >= set(own) and not is_opening
+        if (is_shown or (claim.calculations and in_row >= set(own))) and not shared:
+            own = []
+        vouched = claim.reviewers_word or (following and following.reviewers_word)
+        goes_on = following and not vouched and set(marks[following.id]) == set(own)
+        # A worked cell is read by itself, so it does not leave its marks to the next.
+        shared = bool(goes_on and own) and not (is_row and claim.kind == "analysis")
+        found[claim.id] = [] if shared else own
+        in_row.update(own if is_row else ())
+    return found
+
+
+def _columns(report: Report, block: ReportBlock) -> Iterator[tuple[ReportClaim, list[ReportClaim]]]:
+    """Each column after the labels', as its header and its cells, if the table has three rows or more."""
+    for column in range(1, 0 if block.kind == "chart" else block.columns):
+        header, *cells = (report.claim[key] for key in block.claims[column :: block.columns])
+        if len(cells) >= _LONG_COLUMN:
+            yield header, cells
+
+
+def _is_reasoning(claim: ReportClaim) -> bool:
+    return claim.kind == "analysis" and not (claim.reviewers_word or any(map(str.isdigit, claim.text)))
+
+
+def reading_groups(report: Report, block: ReportBlock) -> Iterator[list[ReportClaim]]:
+    """A block's claims in the groups that are read together: a paragraph, a list item, or a row's cells."""
+    claims = [report.claim[each] for each in block.claims]
+    if block.columns:
+        rows = range(block.columns, len(claims), block.columns)
+        labelled = block.columns > 1
+        yield from (claims[at + labelled : at + block.columns] for at in rows)
+    elif block.kind == "paragraph":
+        yield claims
+    else:
+        starts = [at for at, claim in enumerate(claims) if not (at and claim.continues)]
+        yield from (claims[start:end] for start, end in pairwise([*starts, len(claims)]))
