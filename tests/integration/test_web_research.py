@@ -207,13 +207,25 @@ async def test_a_redirected_page_has_its_final_address_and_one_that_ends_at_home
     assert [(each.uri, "the page is gone" in each.cause) for each in run.report.unread] == [(gone, True)]
 
 
-async def test_an_address_that_an_agent_guessed_wrongly_is_recorded_but_not_shown_to_readers(research, web):
-    guess = web.url(VENDOR, "/no-such-guide")
+@pytest.mark.parametrize("host", [VENDOR, "cloud.wrenbox.localhost"])
+async def test_an_address_that_an_agent_guessed_wrongly_is_recorded_but_not_shown_to_readers(
+    research, web, host
+):
+    guess = web.url(host, "/no-such-guide")
 
     run = await research(asking(), research=reading({"reads": [web.url(VENDOR, "/limits"), guess]}))
 
     assert [each.uri for each in run.report.unread] == [guess]
     assert b"no-such-guide" not in files.render(run.report, "md")
+
+
+async def test_a_search_result_that_cannot_be_read_is_shown_to_readers(research, web):
+    web.site.pages["/changelog"] = article("Access denied")
+    refused = web.url(VENDOR, "/changelog")
+
+    run = await research(asking(), research=reading({"reads": [web.url(VENDOR, "/limits"), refused]}))
+
+    assert b"/changelog" in files.render(run.report, "md").split(b"could not be read")[1]
 
 
 @pytest.mark.parametrize(

@@ -128,7 +128,7 @@ class Discovery:
 
     async def _open(self, url: str, filters: WebFilters, store: SourceStore) -> Discovered:
         """Store a page. With an old version of one, store the current version too, if the site has it."""
-        opened = await self._store([url], filters, store)
+        opened = await self._store([url], filters, store, guessed=not store.links_to(url))
         await store.catch_up()
         page = store.catalogue.at(url)
         if page and version_in(page.uri) and not page.superseded_by:
@@ -143,8 +143,13 @@ class Discovery:
         filters: WebFilters,
         store: SourceStore,
         documents: Sequence[ParsedSource | SourceProblem] = (),
+        *,
+        guessed: bool = False,
     ) -> Discovered:
-        """Store documents, and the pages that the run has not yet read or been refused."""
+        """Store documents, and the pages that the run has not yet read or been refused.
+
+        A `guessed` address came from no search or link, so its failure is no news to a reader.
+        """
         known = {url: source.sha256 for url in urls if (source := store.catalogue.at(url))}
         failed = {
             problem.uri: problem
@@ -153,9 +158,10 @@ class Discovery:
         }
         new = (url for url in urls if url not in known and url not in failed)
         loaded = [*await asyncio.gather(*(self._fetch(url, filters) for url in new)), *documents]
+        problems = (each for each in loaded if isinstance(each, SourceProblem))
         entry = await store.add(
             [each for each in loaded if isinstance(each, ParsedSource)],
-            [each for each in loaded if isinstance(each, SourceProblem)],
+            [each.model_copy(update={"dead_end": True}) if guessed else each for each in problems],
         )
         log.info("sources.discovered", run_id=store.catalogue.run_id, new=len(entry.sources))
         return Discovered(

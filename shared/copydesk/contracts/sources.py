@@ -245,7 +245,7 @@ class SourceProblem(Contract):
     search: bool = sparse(False)
     """Whether `uri` names a search service that failed, and not a document."""
     dead_end: bool = sparse(False)
-    """Whether it is only an address that an agent tried, at which the site has no page."""
+    """Whether it is only an address that an agent guessed, or at which the site has no page."""
 
 
 class Excerpt(Contract):
