@@ -66,8 +66,7 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         possible = [
             (key, given)
             for key, given in offers
-            # Nor is "4 bytes" the plain 4 of some cell.
-            if not (is_any_count or (given.bare and not figure.bare and needs_no_source(figure)))
+            if not (is_any_count or _is_of_another_kind(figure, given))
             or terms(figure.noun) == terms(given.noun) != []
         ]
         alike = [(key, given) for key, given in possible if restates(figure, given)]
@@ -82,6 +81,13 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         ]
         best = [offer for offer in exact if offer in alike] or alike or reworded
         yield from (key for key, _ in best[:1])
+
+
+def _is_of_another_kind(figure: Figure, given: Figure) -> bool:
+    """Whether they are like "300 records" and "300 ms", or "4 bytes" and the plain 4 of some cell."""
+    if figure.bare:
+        return bool(terms(figure.noun)) and not given.bare
+    return given.bare and needs_no_source(figure)
 
 
 def _words_of(claim: Claim) -> set[str]:

@@ -146,6 +146,8 @@ class _Writer:
             self._fill(self.document.add_paragraph(), "Contents Heading", line(self._page.labels("contents")))
         for block, text in entries:
             self._fill(self.document.add_paragraph(), "Contents", (Span(text, link=f"#{block.anchor}"),))
+        if entries:
+            self.document.paragraphs[-1].paragraph_format.space_after = Pt(14)
 
     def _add_table(self, block: Block) -> None:
         table = self.document.add_table(0, block.columns)

@@ -37,8 +37,8 @@ def _unstated(line: str, evidence: Sequence[Evidence]) -> Iterator[Violation]:
 
 
 def _states(evidence: Evidence, token: str) -> bool:
-    """A number may be spelled out there, and `2m` may be two minutes."""
-    whole = rf"(?<!\w)(?<!\w[.-]){re.escape(token)}(?![.-]?\w)"
+    """A method may be called on any object there, a number spelled out, and `2m` may be two minutes."""
+    whole = rf"(?<!\w)(?<!\w[.-]){re.escape(token)}(?![.-]?\w)|\.{re.escape(token)}\("
     if re.search(whole, f"{evidence.text}\n{evidence.context}", re.IGNORECASE):
         return True
     return bool(re.fullmatch(r"-?\d+(?:\.\d+)?[a-zA-Z]{0,3}", token)) and not breaches(token, [evidence])

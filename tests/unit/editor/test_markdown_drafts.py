@@ -175,3 +175,9 @@ def test_a_small_operand_with_a_unit_does_not_rest_on_a_cell_with_the_same_numbe
     size, *_ = claims(f"It needs 164 bytes [P1; = 41 × 4 bytes = 164 bytes].\n\n{table}")
 
     assert size.basis == ()
+
+
+def test_a_count_of_things_does_not_rest_on_a_measure_with_the_same_digits():
+    _, load = claims("Aim for 300 ms [assumed].\n\nThat is 600 in all [P1; = 2 × 300 records = 600].")
+
+    assert load.basis == ()

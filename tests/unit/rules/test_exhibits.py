@@ -36,6 +36,13 @@ def test_only_what_stands_in_backticks_is_held_to_the_letter():
     assert inline_breaches("Use `flushMode` for safety.", PASSAGES)
 
 
+def test_a_method_may_be_named_without_its_object():
+    passages = [Evidence("Call queue.drain() after you set flush.mode.")]
+
+    assert not inline_breaches("Call `drain()` first.", passages)
+    assert inline_breaches("Set `mode` first.", passages)
+
+
 def chart(*cells, labels=("Norvane", "Quillon"), form="bars"):
     texts = ["", "Value", *(each for pair in zip(labels, cells, strict=True) for each in pair)]
     claims = (

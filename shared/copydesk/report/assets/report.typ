@@ -134,6 +134,7 @@
     let dots = box(width: 1fr, inset: (x: 4pt), line(length: 100%, stroke: (paint: rule, dash: "dotted")))
     block(width: 100%, spacing: 0.8em, link(place, each.text + dots + str(locate(place).page())))
   }
+  v(1.6em)
 }
 
 #data.blocks.map(set-block).join()
