@@ -50,6 +50,13 @@ def decisive_claims(check: CheckContext) -> set[str]:
     return set(found)
 
 
+def is_challenged(check: CheckContext, claim: Claim, decisive: set[str]) -> bool:
+    """Whether it is decisive or cites an old page. Where no claim is decisive, none is challenged."""
+    if not decisive:
+        return False
+    return claim.id in decisive or any(is_old(check, excerpt) for excerpt in check.cited(claim))
+
+
 async def counter_evidence(check: CheckContext, claim: Claim, library: Library) -> list[Excerpt]:
     """The passages nearest to a claim in release notes, in the run's other sources and on its own pages."""
     cited = _evidence(check, claim)

@@ -157,11 +157,8 @@ class Judge:
         check, lookups = self.check, []
         for claim in claims:
             news, more = self.others[claim.id]
-            # Old evidence is the likeliest to have been overtaken, wherever the report uses it.
-            is_open = claim.id in decisive or (
-                decisive and any(challenge.is_old(check, excerpt) for excerpt in check.cited(claim))
-            )
-            against = await challenge.counter_evidence(check, claim, pool.library) if is_open else []
+            challenged = challenge.is_challenged(check, claim, decisive)
+            against = await challenge.counter_evidence(check, claim, pool.library) if challenged else []
             excerpts = {
                 excerpt.id: excerpt
                 for excerpt in (*news, *worth_comparing(check, claim, more)[:_COMPARED], *against)

@@ -101,7 +101,7 @@ class Discovery:
         ):
             return Discovered(withheld=f"Not sent, since only a private source has: {', '.join(secret)}.")
         if kind in ("url", "link"):
-            return await self._open(request.query, request.filters, store)
+            return await self._open(request.query, request.filters, store, guessed=not is_linked)
         try:
             found = await self._search(request, name)
         except TaskFailure as error:
@@ -126,9 +126,9 @@ class Discovery:
         stored = await self._store(urls, request.filters, store, documents)
         return stored.model_copy(update={"results": results})
 
-    async def _open(self, url: str, filters: WebFilters, store: SourceStore) -> Discovered:
+    async def _open(self, url: str, filters: WebFilters, store: SourceStore, *, guessed: bool) -> Discovered:
         """Store a page. With an old version of one, store the current version too, if the site has it."""
-        opened = await self._store([url], filters, store, guessed=not store.links_to(url))
+        opened = await self._store([url], filters, store, guessed=guessed)
         await store.catch_up()
         page = store.catalogue.at(url)
         if page and version_in(page.uri) and not page.superseded_by:

@@ -67,7 +67,8 @@ def examine_claim(
         violation
         for violation in found.breaches
         if not (
-            _is_allowed(violation, claim, beneath, brief) or (labelled and _is_labels(violation, label, text))
+            _is_allowed(violation, claim, beneath, brief)
+            or (labelled and _is_in_label(violation, label, text))
         )
     ]
     kept = [
@@ -95,7 +96,7 @@ def _needs_reading(violation: Violation, claim: Claim, cited: Sequence[Evidence]
     return claim.kind != "fact" and any(value_of(figure) in range(11) for figure in figures)
 
 
-def _is_labels(violation: Violation, label: str, text: str) -> bool:
+def _is_in_label(violation: Violation, label: str, text: str) -> bool:
     """Whether it faults a figure or version in a cell's label, which is a claim of its own.
 
     A date there is the cell's period, and so the cell answers for it.

@@ -61,7 +61,7 @@ def report(**changes):
         claim(7, "Price"),
         claim(8, "Team"),
         claim(
-            9, "$492 a year", citation(), kind="analysis", basis=("p1.c3",), calculations=("$41 * 12 = $492",)
+            9, "$492 a year", citation(), kind="analysis", basis=("p1.c3",), calculations=("41 * 12 = 492",)
         ),
         claim(10, "Support is by email only.", citation(), status="accepted", checked_by=("person",)),
     ]

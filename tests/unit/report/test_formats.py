@@ -101,7 +101,7 @@ def test_evidence_says_which_checks_were_passed_and_shows_both_sides_of_a_confli
     assert "independent model" in settled.get_element_by_id("evidence-p1.c3").text_content()
     accepted = settled.get_element_by_id("evidence-p1.c10").text_content()
     assert "A person accepted" in accepted and "independent model" not in accepted
-    assert "$41 * 12 = $492" in settled.get_element_by_id("evidence-p1.c9").text_content()
+    assert "41 * 12 = 492" in settled.get_element_by_id("evidence-p1.c9").text_content()
     assert len(disputed.xpath(".//blockquote")) == 2 and "Checks passed" not in disputed.text_content()
 
 
