@@ -353,8 +353,6 @@ class _Handler(BaseHTTPRequestHandler):
     def _write(self, event):
         data = f"{event}\n\n".encode()
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
-        # A reply that arrives in one burst loses its stop reason in the SDK.
-        time.sleep(0.004)
 
     def log_message(self, *_):
         pass

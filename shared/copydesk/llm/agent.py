@@ -133,8 +133,7 @@ class Agent:
                 rounds = await self._look_up(number, turn, conversation, min(rounds, turns_left) - 1)
             except ValueError as invalid:
                 error = clip(explain(invalid), 1_000)
-                # The SDK loses the stop reason of a reply whose end arrives in one burst.
-                if reply.truncated or reply.usage.output_tokens >= self.max_tokens:
+                if reply.truncated:
                     setting = f"COPYDESK_{self.role.upper()}_MAX_TOKENS"
                     error = (
                         f"the answer was cut off at the limit of {self.max_tokens} output tokens ({setting})"

@@ -30,6 +30,8 @@ _CREDENTIAL_FIXES = {
     "": "Check ANTHROPIC_API_KEY.",
 }
 _NO_CLOUD_CREDENTIALS = re.compile(r"Could not load (AWS|Google Cloud|the default) credentials")
+_UNPARSED = "__unparsedToolInput"
+"""The key under which the SDK passes on an answer that is not whole JSON."""
 _NO_PROBES = {
     f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL": f"claude-{family}-5-5"
     for family in ("opus", "sonnet", "haiku")
@@ -205,6 +207,8 @@ def _reply(request: ModelRequest, seen: _Seen) -> ModelReply:
     truncated = (
         bool(stops & {"max_tokens", "model_context_window_exceeded"})
         or seen.error_type == "max_output_tokens"
+        # The SDK loses the stop reason of a reply whose end arrives in one burst.
+        or (_UNPARSED in (seen.answer or ()) and usage.output_tokens >= request.max_tokens)
     )
     if not (seen.ended and counted) or (seen.error and not (refused or truncated)):
         silent = f"broke off, or was silent for {request.idle_s:.0f} s (COPYDESK_STREAM_IDLE_S)"
