@@ -25,6 +25,7 @@ _FACTORS = {Fraction(factor) for factor in (*range(11), *CONSTANTS, 1024**4, 1e1
 _FACTORS |= {round(Fraction(1024, 1000) ** power, places) for power in (1, 2, 3) for places in (3, 4, 9)}
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "–": "-", ";": ","})
 _UNIT_WORDS = re.compile(r"[$€£¥%]|/?\b(?!(?:max|min|ceil)\()[^\W\d_]+(?:-[^\W\d_]+)*\b")
+_MINUS = re.compile(r"[-−–](?=\s*[\d$€£¥])")
 _TIMES_A_HUNDRED = re.compile(r"[×*x] ?100 *$|^ *100 ?[×*x]")
 _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
@@ -47,7 +48,12 @@ def amount_of(line: str, language: str) -> Figure | None:
 
 
 def operands_of(line: str, language: str) -> list[Figure]:
-    return _figures(_working(line), language)
+    return _operands(_working(line), language)
+
+
+def _operands(working: str, language: str) -> list[Figure]:
+    """In prose, "1 - 10%" would be a range from 1%. In arithmetic each figure stands alone."""
+    return _figures(_MINUS.sub("+", working), language)
 
 
 def _working(line: str) -> str:
@@ -90,7 +96,7 @@ def check_lines(lines: Sequence[str], stated: Sequence[Figure], language: str) -
 
 def _check_line(line: str, stated: Sequence[Figure], language: str) -> Iterator[Violation]:
     working = read_values(_working(line), language).text
-    operands, result = _figures(working, language), amount_of(line, language)
+    operands, result = _operands(working, language), amount_of(line, language)
     known = {value for figure in stated for value in (value_of(figure), Fraction(repr(figure.number.value)))}
     for operand in operands:
         if value_of(operand) not in known and not needs_no_source(operand):
