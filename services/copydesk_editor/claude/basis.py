@@ -6,8 +6,10 @@ uses is.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from copydesk.contracts.draft import Claim, Draft
+from copydesk.quantities.agreement import significant_digits
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
 from copydesk.rules.worksheet import amount_of, needs_no_source, operands_of, restates, value_of
@@ -69,7 +71,7 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
             if not (is_any_count or _is_of_another_kind(figure, given))
             or terms(figure.noun) == terms(given.noun) != []
         ]
-        alike = [(key, given) for key, given in possible if restates(figure, given)]
+        alike = [(key, given) for key, given in possible if _is_rounding_of(figure, given)]
         exact = [(key, given) for key, given in possible if value_of(figure) == value_of(given)]
         # An operand may leave out its unit, but "$4" is never the "4 bytes" of another claim.
         reworded = [
@@ -81,6 +83,12 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
         ]
         best = [offer for offer in exact if offer in alike] or alike or reworded
         yield from (key for key, _ in best[:1])
+
+
+def _is_rounding_of(figure: Figure, given: Figure) -> bool:
+    """ "About $390" is near enough to $406 to be true, but whoever wrote it meant another figure."""
+    is_near_only = figure.hedge == "about" and not restates(replace(figure, hedge=""), given)
+    return restates(figure, given) and not (is_near_only and significant_digits(figure) > 1)
 
 
 def _is_of_another_kind(figure: Figure, given: Figure) -> bool:

@@ -125,6 +125,7 @@ def test_a_small_count_rests_on_a_result_only_if_it_names_the_same_thing():
         "You need 12 nodes [= 3 × 4 = 12 nodes].\n\nA year costs $492 [P1; = $41 × 12 months = $492].",
         "I assume 41 bytes [assumed].\n\nTwo seats cost $82 [P1; = $41 × 2 = $82].",
         "I assume 3 months [assumed].\n\nWait for 3.0 [from P1].",
+        "Ten seats cost $410 [P1; = 10 × $41 = $410].\n\nA server costs roughly $390 [from P2].",
     ],
 )
 def test_the_same_digits_on_another_thing_tie_no_claims_together(markdown):
@@ -138,6 +139,13 @@ def test_of_two_results_with_one_figure_a_sentence_rests_on_the_one_that_it_spea
     )
 
     assert verdict.basis == (seats.id,)
+
+
+@pytest.mark.parametrize("rounded", ["about $490", "about $500", "$490", "over $450"])
+def test_a_rounded_figure_rests_on_the_result_that_it_rounds(rounded):
+    year, verdict = claims(f"A year is $492 [P1; = $41 × 12 = $492].\n\nBudget {rounded} [W].")
+
+    assert verdict.basis == (year.id,)
 
 
 def test_a_small_number_in_words_ties_no_claims_together():
