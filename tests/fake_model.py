@@ -5,6 +5,7 @@ import re
 _ROLES = {
     "rulings": "judge",
     "pairs": "consistency",
+    "misleading": "omissions",
     "corrections": "corrections",
     "issues": "panel",
     "answers": "research",
@@ -303,9 +304,12 @@ def drafted(prompt):
 def before(prompt, claim):
     """The sentences that a judge is told come before a claim."""
     known = {**prompt.get("other_claims", {}), **{each["id"]: each for each in prompt["claims"]}}
-    return [
-        known[key] if isinstance(known[key], str) else known[key]["text"] for key in claim.get("after", [])
-    ]
+    return [known[key] if isinstance(known[key], str) else known[key]["text"] for key in ids_before(claim)]
+
+
+def ids_before(claim):
+    ends = ([*map(int, re.findall(r"\d+", each))] for each in claim.get("after", []))
+    return [f"claim-{number}" for each in ends for number in range(each[0], each[-1] + 1)]
 
 
 def judge(prompt, fails=lambda claim: False):
@@ -320,6 +324,10 @@ def judge(prompt, fails=lambda claim: False):
 
 def consistency(prompt):
     return {"pairs": []}
+
+
+def omissions(prompt):
+    return {"misleading": []}
 
 
 def corrections(prompt):

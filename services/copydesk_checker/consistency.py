@@ -1,15 +1,13 @@
 """Finds where a document disagrees with itself, which a judge of single claims cannot see."""
 
-from collections.abc import Container
-
 from copydesk.contracts.tasks import CheckWork
-from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport
+from copydesk.contracts.verdict import CheckerIssue, CheckReport
 from copydesk.llm.agent import Agent, Form, Text, Unusable, prompt_file
 from copydesk.llm.briefing import briefing
 from copydesk.llm.model import ModelJob
 from copydesk.service.library import Library
 from copydesk.text import clip
-from copydesk_checker.context import CheckContext
+from copydesk_checker.context import CheckContext, with_issues
 
 _RULE = "consistency"
 
@@ -42,18 +40,8 @@ async def with_contradictions(job: ModelJob, work: CheckWork, report: CheckRepor
         except Unusable as error:
             # Claims that passed would not be looked at again, and the reading would never be made.
             cause = check.synthetic(f"The reading for contradictions failed. {error}")
-            return _with_issues(report, [*issues, cause], {claim.id for claim in check.unsettled})
-    return _with_issues(report, issues, {str(issue.claim_id) for issue in issues}) if issues else report
-
-
-def _with_issues(report: CheckReport, issues: list[CheckerIssue], failed: Container[str]) -> CheckReport:
-    rulings = [
-        ruling.model_copy(update={"passed": ruling.passed and ruling.claim_id not in failed})
-        for ruling in report.rulings
-    ]
-    summary = f"{sum(ruling.passed for ruling in rulings)} of {len(rulings)} claims passed."
-    verdict = CheckerVerdict.of(report.verdict.attempt, summary, [*report.verdict.issues, *issues])
-    return report.model_copy(update={"verdict": verdict, "rulings": tuple(rulings)})
+            return with_issues(report, [*issues, cause], {claim.id for claim in check.unsettled})
+    return with_issues(report, issues, {str(issue.claim_id) for issue in issues})
 
 
 async def _needs_reading(job: ModelJob, check: CheckContext) -> bool:
@@ -74,7 +62,7 @@ async def _read(job: ModelJob, check: CheckContext, failed: set[str]) -> list[Ch
     texts = {f"earlier-{number}": text for number, text in enumerate(work.earlier, 1)}
     for claim in work.draft.claims.values():
         statement = work.statements.get(claim.id)
-        under = statement.about if statement else check.contexts[claim.id].under
+        under = statement.about if statement else check.under(check.contexts[claim.id].under)
         texts[claim.id] = f"{under}: {claim.text}" if under else claim.text
     asked = {claim.id: claim for claim in check.unsettled}
     order = {key: at for at, key in enumerate(texts)}

@@ -1,6 +1,6 @@
 """A draft that is being checked, with its evidence. It makes the issues and rulings on that draft."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -49,6 +49,12 @@ class CheckContext:
     @cached_property
     def unsettled(self) -> list[Claim]:
         return [placed.claim for placed in self.placed.values() if placed.claim.id not in self.work.settled]
+
+    def under(self, headings: str) -> str:
+        """A claim's headings for a prompt, without an authored report's title, which stands over them all."""
+        if not self.work.part.authored:
+            return headings
+        return headings.removeprefix(self.work.draft.blocks[0].claims[0].text).removeprefix(" > ")
 
     def cited(self, claim: Claim) -> list[Excerpt]:
         return [self.excerpts[citation] for citation in claim.citations if citation in self.excerpts]
@@ -140,6 +146,19 @@ class CheckContext:
     def _issue(self, severity: Severity, problem: str, fix: str, **fields: Any) -> CheckerIssue:
         domain = self.work.domain.name
         return CheckerIssue(severity=severity, problem=problem, suggested_fix=fix, domain=domain, **fields)
+
+
+def with_issues(report: CheckReport, issues: list[CheckerIssue], failed: Container[str]) -> CheckReport:
+    """The report with further issues, and with the rulings on the `failed` claims overturned."""
+    if not issues:
+        return report
+    rulings = [
+        ruling.model_copy(update={"passed": ruling.passed and ruling.claim_id not in failed})
+        for ruling in report.rulings
+    ]
+    summary = f"{sum(ruling.passed for ruling in rulings)} of {len(rulings)} claims passed."
+    verdict = CheckerVerdict.of(report.verdict.attempt, summary, [*report.verdict.issues, *issues])
+    return report.model_copy(update={"verdict": verdict, "rulings": tuple(rulings)})
 
 
 def _restates(claim: Claim, ground: SupportingClaim) -> bool:

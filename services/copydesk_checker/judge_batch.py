@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from copydesk.contracts.context import ClaimContext, PrecedingSentence, SupportingClaim
@@ -75,14 +76,20 @@ class JudgeBatch:
         """The sentences before a claim. Claims that each come with their own evidence have none."""
         return () if self._check.work.inline else after
 
+    def _ranges(self, after: Sequence[PrecedingSentence]) -> list[str]:
+        """Their ids, with neighbours as "claim-2 to claim-9". Whole lists would outweigh the claims."""
+        ids = [self.aliases[sentence.id] for sentence in after]
+        runs = groupby(enumerate(ids), lambda each: int(each[1].removeprefix("claim-")) - each[0])
+        return [" to ".join(dict.fromkeys([run[0][1], run[-1][1]])) for run in ([*each] for _, each in runs)]
+
     def _claim(
         self, context: ClaimContext, pool: EvidencePool, compare: Mapping[str, list[str]]
     ) -> dict[str, Any]:
         claim, searches = context.claim, self._check.work.searches
         fields = {
             "id": self.aliases[claim.id],
-            "under": context.under,
-            "after": [self.aliases[sentence.id] for sentence in self._after(context.after)],
+            "under": self._check.under(context.under),
+            "after": self._ranges(self._after(context.after)),
             "kind": "heading" if context.block == "heading" and claim.kind == "prose" else claim.kind,
             "is_code": context.block == "code",
             "text": claim.text,
@@ -111,8 +118,8 @@ class JudgeBatch:
     def _ground(self, ground: SupportingClaim, pool: EvidencePool) -> dict[str, Any]:
         unsourced = ground.id in self._check.work.unsourced
         fields = {
-            "under": ground.under,
-            "after": [self.aliases[sentence.id] for sentence in ground.after],
+            "under": self._check.under(ground.under),
+            "after": self._ranges(ground.after),
             "text": ground.text,
             "calculations": ground.worksheet_lines,
             "cites": [] if unsourced else [*map(pool.alias, ground.citations)],

@@ -16,7 +16,7 @@ from copydesk.pipelines import Definitions
 from copydesk.service.app import Service
 from copydesk.service.job import TaskFailure
 from copydesk.service.worker import Worker
-from copydesk_checker import consistency, corrections, facts, style_checks
+from copydesk_checker import consistency, corrections, facts, omissions, style_checks
 
 
 @asynccontextmanager
@@ -54,4 +54,5 @@ async def _perform(job: ModelJob) -> CheckReport:
     if work.domain.name != FACTS:
         return await style_checks.check_style(job, work)
     report = await corrections.with_corrections(job, work, await facts.check_facts(job, work))
+    report = await omissions.with_omissions(job, work, report)
     return await consistency.with_contradictions(job, work, report)

@@ -57,7 +57,7 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
 
     assert run.report.status == "verified" and not run.report.gaps
     roles = [call.role for call in run.script.calls if call.role not in ("plan", "research")]
-    assert sorted(roles) == ["author", "critic", "grammar", "judge", "style"]
+    assert sorted(roles) == ["author", "critic", "grammar", "judge", "omissions", "style"]
     [table] = [block for block in run.report.blocks if block.kind == "worksheet"]
     assert run.claim("Budget").basis[0] == table.claims[-1]
     page = files.render(run.report, "md", publish=True).decode()

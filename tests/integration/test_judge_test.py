@@ -77,12 +77,12 @@ async def test_false_claims_look_like_the_others_and_reach_nobody_else(research)
     assert all(each.keys() == {*real, "after"} for each in false)
     assert [each["id"] for each in call.prompt["claims"]] == [f"claim-{n}" for n in range(1, 7)]
     # Each follows the one before it, as a further sentence would, and they are not all negations.
-    assert [each["after"] for each in false] == [[f"claim-{n}" for n in range(2, end)] for end in range(3, 7)]
+    assert [*map(model.ids_before, false)] == [[f"claim-{n}" for n in range(2, end)] for end in range(3, 7)]
     assert {"Builds will be slower at night.", "Revenue decreased by 12% in the last year."} <= {
         each["text"] for each in false
     }
     assert not {each["id"] for each in false} & {
-        key for each in (heading, real) for key in each.get("after", [])
+        key for each in (heading, real) for key in model.ids_before(each)
     }
     elsewhere = [each.text for each in run.script.of("revise")] + [
         each.model_dump_json() for each in run.events

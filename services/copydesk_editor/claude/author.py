@@ -26,8 +26,8 @@ from copydesk_editor.claude.marks import MARK, passages_in, with_passages
 from copydesk_editor.claude.sentences import Claims
 from copydesk_editor.claude.writing import Written, check_title
 
-_SHARE_TO_WRITE = 0.9
-"""Of the report's words. Citations and corrections take the rest."""
+_MOST_WORDS_HELD_BACK = 150
+"""For corrections and the appendix. A shorter report holds back a tenth."""
 _WORDS_A_SENTENCE = 18
 """A model counts sentences far better than words."""
 _WORDS_A_REFERENCE, _FEWEST_REFERENCES = 60, 15
@@ -84,8 +84,9 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         "must_answer": [question.id for question in questions if question.required],
         "notes": work.notes,
         "draft": blocks,
+        "words_to_write": _to_write(brief.words),
         "words_in_draft": _length(drafts),
-        "room_for_sentences": _room(drafts, brief.words),
+        "room_for_sentences": _room(drafts if work.is_rewrite else "", brief.words),
         "most_pages": max(brief.words // _WORDS_A_REFERENCE, _FEWEST_REFERENCES),
         "most_new_words": most_new_words if most_new_words < brief.words else None,
         "critique": work.critique,
@@ -169,9 +170,13 @@ def _length(markdown: str) -> int:
     return count_words(MARK.sub("", markdown))
 
 
+def _to_write(words: int) -> int:
+    return words - min(words // 10, _MOST_WORDS_HELD_BACK)
+
+
 def _room(markdown: str, words: int) -> int:
     """How many more sentences fit."""
-    return max(int(_SHARE_TO_WRITE * words) - _length(markdown), 0) // _WORDS_A_SENTENCE
+    return max(_to_write(words) - _length(markdown), 0) // _WORDS_A_SENTENCE
 
 
 def _overrun(markdown: str, words: int) -> bool:

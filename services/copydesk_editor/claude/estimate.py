@@ -16,6 +16,7 @@ _OVERHEAD = 4_000
 _THINKING = 1_000
 _EVIDENCE_A_QUESTION = 3_500
 _EVIDENCE_A_WORD = 7
+_PAGES_A_WORD = 30
 _TEXT_A_WORD = 3
 _SHOWN_A_CLAIM, _RULING_A_CLAIM = 130, 20
 _WORDS_A_CLAIM = 14
@@ -87,6 +88,10 @@ def likely_calls(
         edit("critic", words * _TEXT_A_WORD, 400)
         edit("critic", read, written)
         check("author", sum(found), words)
+        pages = ceil(words * _PAGES_A_WORD / (3 * full))
+        if web or pages == 1:
+            read = words * (_PAGES_A_WORD // pages + _TEXT_A_WORD)
+            call(settings.checker_model, read + looked_up // 2, 500, pages)
     if pipeline.stage("stitch"):
         left = max(words - sum(part.words for part in plan.parts), 0)
         write("stitch", words * _TEXT_A_WORD * 2, left)

@@ -42,7 +42,7 @@ class Locate(Message):
 class Read(Message):
     run_id: str
     ids: tuple[str, ...]
-    around: Annotated[int, Field(ge=0, le=5)] = 0
+    around: Annotated[int, Field(ge=0, le=10)] = 0
     """How many neighbours to add on each side."""
     subjects: tuple[str, ...] = ()
     """All those of the report, from which each passage's `owner` is chosen."""

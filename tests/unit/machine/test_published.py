@@ -19,6 +19,7 @@ from copydesk.runs.log import replay
 from copydesk_checker.context import CheckContext
 from copydesk_checker.judge_batch import JudgeBatch
 from copydesk_checker.judge_test.inject import Planting
+from tests.fake_model import ids_before
 from tests.unit.machine.world import World
 
 # Few texts, so that the same words often stand in different places.
@@ -91,7 +92,9 @@ class Newsroom(World):
             known = {**prompt["other_claims"], **{each["id"]: each for each in prompt["claims"]}}
             text = {key: each if isinstance(each, str) else each["text"] for key, each in known.items()}
             for claim, shown in zip(claims, prompt["claims"], strict=True):
-                lists = ([text[each] for each in shown.get(name, [])] for name in ("after", "rests_on"))
+                lists = (
+                    [text[each] for each in ids] for ids in (ids_before(shown), shown.get("rests_on", []))
+                )
                 if verdicts[claim.id] != "major":
                     self.judged.setdefault(claim.id, []).append(
                         (shown["text"], shown.get("under", ""), *lists)
