@@ -60,6 +60,10 @@ class ReportClaim(Contract):
     unmarked: bool = sparse(False)
     """Its writer cited nothing, so it was checked against the passages of its paragraph or row."""
 
+    @property
+    def direct_citations(self) -> list[Citation]:
+        return [citation for citation in self.citations if not citation.indirect]
+
 
 class ReportBlock(Contract):
     kind: BlockKind | Literal["worksheet"]

@@ -1,16 +1,19 @@
 """Which sources are marked after which claims, so that facts can be traced and the text stays readable."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from copydesk.contracts.draft import worksheet_lines
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim
 from copydesk.contracts.sources import Place
+from copydesk.report.worksheet import PrintedLine
 
 _MOST_MARKS, _MOST_FOR_A_CONCLUSION = 3, 2
-_LONG_COLUMN = 3
+_LONG_COLUMN, _MOST_MARKED_RESULTS = 3, 4
 
 Cited = tuple[str, str]
-"""A source's id, and its page if it has pages."""
+"""A source's id, and its page if it has pages. Or `WORKSHEET`, and the label of a line there."""
+WORKSHEET = ""
 Marks = dict[str, list[Cited]]
 
 
@@ -20,13 +23,20 @@ def cited_in(report: Report, citations: Iterable[Citation]) -> list[Cited]:
     return [*dict.fromkeys((source, str(found[0]) if found else "") for source, found in pages)]
 
 
-def marks_by_claim(report: Report) -> Marks:
+def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
     found: Marks = {}
+    results = {claim.id: each.label for each in worksheet for claim in each.claims}
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         groups = [*reading_groups(report, block)]
         claims = [claim for group in groups for claim in group]
-        marks = {claim.id: _own_marks(report, claim) for claim in claims}
+        marks = {claim.id: _own_marks(report, claim, results) for claim in claims}
+        printed = [key for key, own in marks.items() if WORKSHEET in dict(own)]
+        if block.kind == "worksheet" and len(printed) > _MOST_MARKED_RESULTS:
+            # A table full of arithmetic is marked once, in its corner.
+            worked = [claim.id for claim in claims if claim.calculations or claim.id in printed]
+            found[block.claims[0]] = _as_one([cited for key in worked for cited in marks[key]], worksheet)
+            marks |= {key: [] for key in worked}
         # No source says what an unmarked claim does, so only an otherwise uncited verdict shows its own.
         if block is not opening or any(marks[claim.id] and not claim.unmarked for claim in claims):
             marks |= {claim.id: [] for claim in claims if claim.unmarked and not claim.reviewers_word}
@@ -50,16 +60,34 @@ def marks_by_claim(report: Report) -> Marks:
     return found
 
 
-def _own_marks(report: Report, claim: ReportClaim) -> list[Cited]:
+def _as_one(cited: Sequence[Cited], worksheet: Sequence[PrintedLine]) -> list[Cited]:
+    """These marks without repeats, and with their worksheet lines as a range."""
+    labels = [each.label for each in worksheet if (WORKSHEET, each.label) in cited]
+    sources = dict.fromkeys(each for each in cited if each[0] != WORKSHEET)
+    return [*sources, (WORKSHEET, "–".join(dict.fromkeys([labels[0], labels[-1]])))]
+
+
+def _own_marks(report: Report, claim: ReportClaim, results: Mapping[str, str]) -> list[Cited]:
+    """A figure that was worked out cites its line. Beside a vendor's page, it would read as their quote."""
     if claim.kind not in ("fact", "analysis"):
         return []
-    direct = [citation for citation in claim.citations if not citation.indirect]
-    cited = cited_in(report, direct or claim.citations)
+    if claim.id in results:
+        return [(WORKSHEET, results[claim.id])]
+    beneath = (report.claim[key] for key in claim.basis if key in report.claim)
+    if not (worked := [each.id for each in beneath if worksheet_lines(each.calculations)]):
+        return _source_marks(report, claim, claim.direct_citations or claim.citations)
+    labels = dict.fromkeys(results[key] for key in worked if key in results and not claim.calculations)
+    repeated = [(WORKSHEET, label) for label in labels][:_MOST_FOR_A_CONCLUSION]
+    return [*_source_marks(report, claim, claim.direct_citations), *repeated]
+
+
+def _source_marks(report: Report, claim: ReportClaim, citations: Sequence[Citation]) -> list[Cited]:
+    cited = cited_in(report, citations)
     if claim.kind == "fact":
         return cited[:_MOST_MARKS]
     # A conclusion shows few of its sources, but one for each of the subjects that it weighs.
     firsts = {report.source[each[0]].owner: each for each in reversed(cited)}.values()
-    fewest = _MOST_FOR_A_CONCLUSION if direct and not claim.calculations else 1
+    fewest = _MOST_FOR_A_CONCLUSION if claim.direct_citations and not claim.calculations else 1
     return sorted(cited, key=lambda each: each not in firsts)[: min(max(len(firsts), fewest), _MOST_MARKS)]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from copydesk.contracts.draft import is_sound
@@ -10,10 +10,11 @@ from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Place, Source, locator_steps
 from copydesk.contracts.web import host_of
 from copydesk.pipelines.engines import abilities_of
-from copydesk.report.citation_marks import Cited, cited_in, marks_by_claim
+from copydesk.report.citation_marks import WORKSHEET, Cited, cited_in, marks_by_claim
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, Tone, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
+from copydesk.report.worksheet import PrintedLine
 from copydesk.text import fold
 
 _HEADINGS_SHOWN = 2
@@ -34,12 +35,14 @@ class Reference(NamedTuple):
 class References:
     """One number for each cited page or file, in the order of first use."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, worksheet: Sequence[PrintedLine]) -> None:
         self._report = report
-        self._marked = marks_by_claim(report)
+        self._marked = marks_by_claim(report, worksheet)
         sides = [side for item in report.review if item.kind == "conflict" for side in item.evidence]
         marked = [cited for claim in report.claims for cited in self._marked.get(claim.id, ())]
-        sources = dict.fromkeys(source for source, _ in (*marked, *cited_in(report, sides)))
+        rates = [citation for each in worksheet for citation in each.claims[0].direct_citations]
+        cited = (*marked, *cited_in(report, [*rates, *sides]))
+        sources = dict.fromkeys(source for source, _ in cited if source != WORKSHEET)
         self._numbers = {source: number for number, source in enumerate(sources, 1)}
         places: dict[str, dict[str, None]] = {source: {} for source in sources}
         for citation in (*(one for claim in report.claims for one in claim.citations), *sides):
@@ -57,13 +60,17 @@ class References:
         """The reference marks that are printed after a claim."""
         return self._marks(self._marked.get(claim.id, ()))
 
-    def _marks(self, cited: Iterable[Cited]) -> Line:
+    def _marks(self, cited: Sequence[Cited]) -> Line:
         pages: dict[int, list[str]] = {}
         for source, page in cited:
-            pages.setdefault(self._numbers[source], []).extend(filter(None, [page]))
-        return tuple(
-            Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
-            for n in sorted(pages)
+            if source != WORKSHEET:
+                pages.setdefault(self._numbers[source], []).extend(filter(None, [page]))
+        return (
+            *(
+                Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
+                for n in sorted(pages)
+            ),
+            *(Span(f"[{label}]", "cite", "#worksheet") for source, label in cited if source == WORKSHEET),
         )
 
 

@@ -37,8 +37,7 @@ from copydesk.report.references import (
     status_line,
     status_tone,
 )
-from copydesk.report.worksheet import printed_worksheet
-from copydesk.rules.worksheet import split_name
+from copydesk.report.worksheet import printed_lines
 from copydesk.sources.skipped import lines_for
 
 _CLAIMS_IN_AN_ITEM = 3
@@ -55,7 +54,8 @@ class ReportView:
         self.report = report
         self.publish = publish
         self.labels = Labels(report.language)
-        self._references = References(report)
+        self._printed = printed_lines(report, publish=publish)
+        self._references = References(report, self._printed)
         self._under_advice = _under_advice(report)
         self._inputs = {each for claim in report.claims if claim.calculations for each in claim.basis}
 
@@ -220,14 +220,14 @@ class ReportView:
         return Chart(block.form or "bars", names[0], names[1], marks, title)
 
     def _worksheet(self) -> Iterator[Line]:
-        """The arithmetic behind the text's figures. Their references stand beside them in the text."""
-        printed = set[str]()
-        for place, claim, lines in printed_worksheet(self.report, publish=self.publish):
-            new = [worked for worked in lines if worked not in printed]
-            printed.update(lines)
-            for name, arithmetic in map(split_name, new):
-                what = plain(name or place)
-                yield line(Span(what and f"{what}:", "", f"#claim-{claim.id}"), plain(arithmetic))
+        """The arithmetic behind the text's figures, with the references for its rates."""
+        for label, name, arithmetic, (claim, *_) in self._printed:
+            yield line(
+                Span(f"{label}.", "strong", f"#claim-{claim.id}"),
+                name and f"{plain(name)}:",
+                plain(arithmetic),
+                self._references.marks(claim.direct_citations),
+            )
 
     def _gaps(self) -> Iterator[Line]:
         """The unanswered questions, but for those that an author has told of or found not to matter."""

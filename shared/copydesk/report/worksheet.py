@@ -1,6 +1,7 @@
 """The worksheet at the end of a report: the arithmetic behind each figure that its author worked out."""
 
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from copydesk.contracts.draft import worksheet_lines
@@ -15,6 +16,15 @@ class Entry(NamedTuple):
     """A cell's row and column. A sentence has none."""
     claim: ReportClaim
     lines: tuple[str, ...]
+
+
+class PrintedLine(NamedTuple):
+    label: str
+    """Such as A3, by which the text cites it."""
+    name: str
+    arithmetic: str
+    claims: list[ReportClaim]
+    """Those that have this line."""
 
 
 def worksheet(report: Report, *, publish: bool) -> list[Entry]:
@@ -36,8 +46,19 @@ def worksheet(report: Report, *, publish: bool) -> list[Entry]:
     return published
 
 
-def printed_worksheet(report: Report, *, publish: bool) -> list[Entry]:
-    """The entries that the author named, or else those of its tables, and all that they build on."""
+def printed_lines(report: Report, *, publish: bool) -> list[PrintedLine]:
+    """The appendix. A line that several claims have is there once."""
+    printed: dict[str, PrintedLine] = {}
+    for place, claim, lines in _printed_entries(report, publish):
+        for worked in lines:
+            name, arithmetic = split_name(worked)
+            new = PrintedLine(f"A{len(printed) + 1}", name or place, arithmetic, [])
+            printed.setdefault(worked, new).claims.append(claim)
+    return [*printed.values()]
+
+
+def _printed_entries(report: Report, publish: bool) -> list[Entry]:
+    """Those that the author named, or else those of its tables, those of the opening, and their inputs."""
     entries = worksheet(report, publish=publish)
     named = {
         claim.id
@@ -45,6 +66,9 @@ def printed_worksheet(report: Report, *, publish: bool) -> list[Entry]:
         if any(split_name(line)[0] for line in worksheet_lines(claim.calculations))
     }
     needed = named or {entry.claim.id for entry in entries if entry.place}
+    blocks = dropwhile(lambda block: block.kind == "heading", report.blocks)
+    for block in takewhile(lambda block: block.kind != "heading", blocks):
+        needed.update(key for each in block.claims for key in (each, *report.claim[each].basis))
     for entry in reversed(entries):
         if entry.claim.id in needed:
             needed.update(entry.claim.basis)

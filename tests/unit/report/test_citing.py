@@ -91,9 +91,54 @@ def test_a_worked_cell_repeats_no_mark_of_its_row():
         claim(8, "$49", citation(2), kind="analysis", calculations=("$492 × 10% = $49",)),
     ]
 
-    page = files.render(laid_out([*names, *cells], block("table", *range(1, 9), columns=4)), "md").decode()
+    main = claim(9, "It is $82.", citation(), kind="analysis", calculations=("Bill: $41 × 2 = $82",))
+    blocks = block("paragraph", 9), block("heading", 10, level=2), block("table", *range(1, 9), columns=4)
 
-    assert "| Team | $41 [1] | $492 | $49 [2] |" in page
+    made = laid_out([*names, *cells, main, claim(10, "Variants", kind="prose")], *blocks)
+
+    assert "| Team | $41 [1] | $492 | $49 [2] |" in files.render(made, "md").decode()
+
+
+def test_an_estimate_cites_its_line_and_the_line_cites_the_rates():
+    beneath = citation().model_copy(update={"indirect": True})
+    claims = [
+        claim(1, "Budget about $500.", beneath, kind="analysis", basis=("p1.c3",)),
+        claim(2, "Cost", kind="prose"),
+        claim(3, "A year is $492.", citation(), kind="analysis", calculations=("Year: $41 × 12 = $492",)),
+    ]
+    made = laid_out(claims, block("paragraph", 1), block("heading", 2, level=2), block("paragraph", 3))
+
+    page = files.render(made, "md").decode()
+
+    assert "Budget about $500. [A1]\n" in page and "A year is $492. [A1]\n" in page
+    assert "- **A1.** Year: $41 × 12 = $492 [1]\n" in page and "1. *Larkspur pricing*" in page
+
+
+def test_a_scenario_is_printed_only_if_the_opening_uses_it():
+    claims = [
+        claim(1, "It could be $984.", kind="analysis", basis=("p1.c4",)),
+        claim(2, "Cost", kind="prose"),
+        claim(3, "A year is $492.", citation(), kind="analysis", calculations=("Year: $41 × 12 = $492",)),
+        claim(4, "Two are $984.", citation(), kind="analysis", calculations=("$41 × 24 = $984",)),
+        claim(5, "Three are $1,476.", citation(), kind="analysis", calculations=("$41 × 36 = $1,476",)),
+    ]
+    made = laid_out(claims, block("paragraph", 1), block("heading", 2, level=2), block("paragraph", 3, 4, 5))
+
+    page = files.render(made, "md").decode()
+
+    assert "It could be $984. [A2]" in page and "Three are $1,476. [1]" in page and "× 36" not in page
+
+
+def test_a_table_full_of_arithmetic_is_marked_once():
+    cells = [claim(1, "Seats", kind="prose"), claim(2, "Price", kind="prose")]
+    for seats in range(1, 6):
+        total, at = f"${41 * seats}", 2 * seats
+        worked = claim(at + 2, total, citation(), kind="analysis", calculations=(f"$41 × {seats} = {total}",))
+        cells += [claim(at + 1, str(seats), kind="prose"), worked]
+
+    page = files.render(laid_out(cells, block("worksheet", *range(1, 13), columns=2)), "md").decode()
+
+    assert "| Seats [A1–A5] | Price |" in page and "| 2 | $82 |" in page
 
 
 def test_a_conclusion_from_many_pages_shows_one_of_each_subjects():
