@@ -154,8 +154,8 @@ def test_the_word_file_has_heading_styles_a_table_and_linked_references():
         "$492 a year [A1]",
     ]
     body = document.element
-    assert {"ref_1", "ref_2"} == set(body.xpath("//w:hyperlink/@w:anchor"))
-    assert {"ref_1", "ref_2"} <= set(body.xpath("//w:bookmarkStart/@w:name"))
+    assert {"ref_1", "ref_2", "worksheet"} == set(body.xpath("//w:hyperlink/@w:anchor"))
+    assert {"ref_1", "ref_2", "worksheet"} <= set(body.xpath("//w:bookmarkStart/@w:name"))
 
 
 @pytest.mark.parametrize("name", files.FORMATS)
