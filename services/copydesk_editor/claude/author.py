@@ -73,8 +73,7 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
     if work.is_rewrite and not work.critique and not _overrun(drafts, brief.words):
         with contextlib.suppress(ValueError):
             return finished(drafts)
-    if not work.is_rewrite:
-        await _add_pages(job, pool, [*drafted, *found])
+    await _add_pages(job, pool, [*drafted, *found])
     most_new_words = job.settings.editor_max_tokens // _TOKENS_A_WORD
     known = {
         **briefing(brief, voice=True),

@@ -94,20 +94,18 @@ def _source_marks(report: Report, claim: ReportClaim, citations: Sequence[Citati
 def _without_repeats(group: Sequence[ReportClaim], marks: Marks, *, is_row: bool, is_opening: bool) -> Marks:
     """The marks of claims that are read together. A run of them with the same marks has those once."""
     found: Marks = {}
-    shared, in_row = False, set[Cited]()
+    shared = False
     of_facts = {cited for claim in group if claim.kind == "fact" for cited in marks[claim.id]}
     for claim, following in zip(group, [*group[1:], None], strict=True):
         own = marks[claim.id]
-        # Reasoning needs no marks that the facts beside it show, nor a worked cell those of its row.
-        is_shown = _is_reasoning(claim) and of_facts >= set(own) and not is_opening
-        if (is_shown or (claim.calculations and in_row >= set(own))) and not shared:
+        # Reasoning needs no marks that the facts beside it show.
+        if _is_reasoning(claim) and of_facts >= set(own) and not (is_opening or shared):
             own = []
         vouched = claim.reviewers_word or (following and following.reviewers_word)
         goes_on = following and not vouched and set(marks[following.id]) == set(own)
         # A worked cell is read by itself, so it does not leave its marks to the next.
         shared = bool(goes_on and own) and not (is_row and claim.kind == "analysis")
         found[claim.id] = [] if shared else own
-        in_row.update(own if is_row else ())
     return found
 
 

@@ -1,14 +1,13 @@
 """The worksheet at the end of a report: the arithmetic behind each figure that its author worked out."""
 
 from collections.abc import Iterator
-from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from copydesk.contracts.draft import worksheet_lines
 from copydesk.contracts.report import Report, ReportClaim
 from copydesk.quantities.reading import read_values
 from copydesk.report.publishing import is_public
-from copydesk.rules.worksheet import check_lines, split_name
+from copydesk.rules.worksheet import amount_of, check_lines, split_name
 
 
 class Entry(NamedTuple):
@@ -58,20 +57,16 @@ def printed_lines(report: Report, *, publish: bool) -> list[PrintedLine]:
 
 
 def _printed_entries(report: Report, publish: bool) -> list[Entry]:
-    """Those that the author named, or else those of its tables, those of the opening, and their inputs."""
-    entries = worksheet(report, publish=publish)
-    named = {
-        claim.id
-        for claim in report.claims
-        if any(split_name(line)[0] for line in worksheet_lines(claim.calculations))
-    }
-    needed = named or {entry.claim.id for entry in entries if entry.place}
-    blocks = dropwhile(lambda block: block.kind == "heading", report.blocks)
-    for block in takewhile(lambda block: block.kind != "heading", blocks):
-        needed.update(key for each in block.claims for key in (each, *report.claim[each].basis))
+    """Those that are named, give a sum of money or are in a table, and all that they build on."""
+
+    def is_wanted(line: str) -> bool:
+        amount = amount_of(line, report.language)
+        return bool(split_name(line)[0] or (amount and amount.is_price))
+
+    entries, needed = worksheet(report, publish=publish), set[str]()
     for entry in reversed(entries):
-        if entry.claim.id in needed:
-            needed.update(entry.claim.basis)
+        if entry.claim.id in needed or entry.place or any(map(is_wanted, entry.lines)):
+            needed.update([entry.claim.id, *entry.claim.basis])
     return [entry for entry in entries if entry.claim.id in needed]
 
 

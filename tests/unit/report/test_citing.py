@@ -81,24 +81,6 @@ def test_a_cell_that_compares_two_subjects_cites_both():
     assert "| Price | Quillon [1][2] |" in files.render(made, "md").decode()
 
 
-def test_a_worked_cell_repeats_no_mark_of_its_row():
-    names = [
-        claim(n, text, kind="prose") for n, text in enumerate(["Plan", "Rate", "Year", "Tax", "Team"], 1)
-    ]
-    cells = [
-        claim(6, "$41", citation(), kind="analysis"),
-        claim(7, "$492", citation(), kind="analysis", calculations=("$41 × 12 = $492",)),
-        claim(8, "$49", citation(2), kind="analysis", calculations=("$492 × 10% = $49",)),
-    ]
-
-    main = claim(9, "It is $82.", citation(), kind="analysis", calculations=("Bill: $41 × 2 = $82",))
-    blocks = block("paragraph", 9), block("heading", 10, level=2), block("table", *range(1, 9), columns=4)
-
-    made = laid_out([*names, *cells, main, claim(10, "Variants", kind="prose")], *blocks)
-
-    assert "| Team | $41 [1] | $492 | $49 [2] |" in files.render(made, "md").decode()
-
-
 def test_an_estimate_cites_its_line_and_the_line_cites_the_rates():
     beneath = citation().model_copy(update={"indirect": True})
     claims = [
@@ -114,19 +96,16 @@ def test_an_estimate_cites_its_line_and_the_line_cites_the_rates():
     assert "- **A1.** Year: $41 × 12 = $492 [1]\n" in page and "1. *Larkspur pricing*" in page
 
 
-def test_a_scenario_is_printed_only_if_the_opening_uses_it():
+def test_a_price_is_printed_though_it_has_no_name_and_a_side_figure_is_not():
     claims = [
-        claim(1, "It could be $984.", kind="analysis", basis=("p1.c4",)),
-        claim(2, "Cost", kind="prose"),
-        claim(3, "A year is $492.", citation(), kind="analysis", calculations=("Year: $41 × 12 = $492",)),
-        claim(4, "Two are $984.", citation(), kind="analysis", calculations=("$41 × 24 = $984",)),
-        claim(5, "Three are $1,476.", citation(), kind="analysis", calculations=("$41 × 36 = $1,476",)),
+        claim(1, "A year is $492.", citation(), kind="analysis", calculations=("Year: $41 × 12 = $492",)),
+        claim(2, "Two are $984.", citation(), kind="analysis", calculations=("$41 × 24 = $984",)),
+        claim(3, "That is 15 seats.", citation(), kind="analysis", calculations=("5 × 3 = 15 seats",)),
     ]
-    made = laid_out(claims, block("paragraph", 1), block("heading", 2, level=2), block("paragraph", 3, 4, 5))
 
-    page = files.render(made, "md").decode()
+    page = files.render(laid_out(claims, block("paragraph", 1, 2, 3)), "md").decode()
 
-    assert "It could be $984. [A2]" in page and "Three are $1,476. [1]" in page and "× 36" not in page
+    assert "Two are $984. [A2] That is 15 seats. [1]" in page and "5 × 3" not in page
 
 
 def test_a_table_full_of_arithmetic_is_marked_once():

@@ -37,9 +37,9 @@ grades:
     meaning: It was offered, and has been removed, deprecated or wound down.
     terms: [discontinued, deprecated, withdrawn, shut down]
 weighing: |
-  Sort the uses that matter by grade, and leave out minor features, so that a reader sees at once what is
-  real, what is not yet and what has gone, each with the one date or release that shows it, in a column of
-  its own. Where the evidence leaves a grade unclear, say so. Do not speak of grades to the reader. Say
+  Sort the uses by grade, so that a reader sees at once what is real, what is not yet and what has gone.
+  Give each with the one fact that shows it, in a few plain words with its date or release. Name minor ones
+  together. Where the evidence leaves a grade unclear, say so. Do not speak of grades to the reader. Say
   which models are used, whose they are, what for, and what data they are sent. Then show where publicity
   outruns the evidence.
 stages:
