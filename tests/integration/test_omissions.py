@@ -40,3 +40,23 @@ async def test_a_report_is_not_verified_until_that_reading_has_been_made(researc
     verdicts = [each.verdict for each in run.of("verdict.reached")]
     assert len(verdicts) == 3
     assert all("reading against the cited pages failed" in each.issues[0].problem for each in verdicts)
+
+
+async def test_an_editor_who_only_adds_a_sentence_is_told_before_an_attempt_is_lost(research):
+    def omissions(call):
+        [rate] = [key for key, text in call.prompt["report"].items() if text.startswith("Tarn storage")]
+        return {
+            "result": {"misleading": [{"sentence": rate, "passage": "P1", "problem": "No.", "fix": "Add."}]}
+        }
+
+    def revise(call):
+        [issue] = call.prompt["issues"]
+        told = "stays failed" in call.prompt.get("your_last_answer_was_rejected", "")
+        texts = ["Storage at Tarn costs $0.25 per GB." if told else "Tarn storage costs $0.25 per GB."]
+        said = [{"text": text, "cites": issue["cites"]} for text in [*texts, "That is its rate."]]
+        return {"result": {"edits": [{"op": "replace", "target": issue["claim"], "sentences": said}]}}
+
+    run = await research(REQUEST, research=researcher, author=report_of(), omissions=omissions, revise=revise)
+
+    assert run.report.status == "verified" and len(run.of("verdict.reached")) == 2
+    assert len(run.script.of("revise")) == 2

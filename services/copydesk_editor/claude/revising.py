@@ -80,6 +80,9 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
             if edit.op == "replace" and edit.target in unwarned and "judgement" in kinds:
                 unwarned.clear()
                 raise ValueError(f"kind: {edit.target} failed its check, so it cannot become a judgement")
+            if edit.op == "replace" and edit.target in unwarned and _only_adds_to(claims[edit.target], edit):
+                unwarned.clear()
+                raise ValueError(f"text: {edit.target} stays failed unless it is itself reworded")
             for sentence in edit.sentences:
                 # The editor is not shown which claims are signposts or advice, and so cannot be rested on.
                 sentence.rests_on = [key for key in sentence.rests_on if key not in uncitable]
@@ -118,6 +121,10 @@ async def revise(job: ModelJob, work: ReviseWork) -> Patch:
     if work.established:
         bounds["rests_on"] = [*(claim.claim.id for claim in work.established), *claims]
     return await agent.run(known, Changes, accept, bounds)
+
+
+def _only_adds_to(claim: Claim, change: Change) -> bool:
+    return len(change.sentences) > 1 and change.sentences[0].text == claim.text
 
 
 def _completed(patch: Patch, draft: Draft, language: str) -> Patch:

@@ -25,12 +25,15 @@ def cited_in(report: Report, citations: Iterable[Citation]) -> list[Cited]:
 
 def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
     found: Marks = {}
-    results = {claim.id: each.label for each in worksheet for claim in each.claims}
+    lines: dict[str, list[PrintedLine]] = {}
+    for each in worksheet:
+        for claim in each.claims:
+            lines.setdefault(claim.id, []).append(each)
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         groups = [*reading_groups(report, block)]
         claims = [claim for group in groups for claim in group]
-        marks = {claim.id: _own_marks(report, claim, results) for claim in claims}
+        marks = {claim.id: _own_marks(report, claim, lines) for claim in claims}
         printed = [key for key, own in marks.items() if WORKSHEET in dict(own)]
         if block.kind == "worksheet" and len(printed) > _MOST_MARKED_RESULTS:
             # A table full of arithmetic is marked once, in its corner.
@@ -67,16 +70,17 @@ def _as_one(cited: Sequence[Cited], worksheet: Sequence[PrintedLine]) -> list[Ci
     return [*sources, (WORKSHEET, "–".join(dict.fromkeys([labels[0], labels[-1]])))]
 
 
-def _own_marks(report: Report, claim: ReportClaim, results: Mapping[str, str]) -> list[Cited]:
+def _own_marks(report: Report, claim: ReportClaim, lines: Mapping[str, list[PrintedLine]]) -> list[Cited]:
     """A figure that was worked out cites its line. Beside a vendor's page, it would read as their quote."""
     if claim.kind not in ("fact", "analysis"):
         return []
-    if claim.id in results:
-        return [(WORKSHEET, results[claim.id])]
+    if own := lines.get(claim.id):
+        others = [each for each in claim.direct_citations if not any(each in line.rates for line in own)]
+        return [*_source_marks(report, claim, others), (WORKSHEET, own[-1].label)]
     beneath = (report.claim[key] for key in claim.basis if key in report.claim)
     if not (worked := [each.id for each in beneath if worksheet_lines(each.calculations)]):
         return _source_marks(report, claim, claim.direct_citations or claim.citations)
-    labels = dict.fromkeys(results[key] for key in worked if key in results and not claim.calculations)
+    labels = dict.fromkeys(lines[key][-1].label for key in worked if key in lines and not claim.calculations)
     repeated = [(WORKSHEET, label) for label in labels][:_MOST_FOR_A_CONCLUSION]
     return [*_source_marks(report, claim, claim.direct_citations), *repeated]
 

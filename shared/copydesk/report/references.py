@@ -40,7 +40,7 @@ class References:
         self._marked = marks_by_claim(report, worksheet)
         sides = [side for item in report.review if item.kind == "conflict" for side in item.evidence]
         marked = [cited for claim in report.claims for cited in self._marked.get(claim.id, ())]
-        rates = [citation for each in worksheet for citation in each.claims[0].direct_citations]
+        rates = [citation for each in worksheet for citation in each.rates]
         cited = (*marked, *cited_in(report, [*rates, *sides]))
         sources = dict.fromkeys(source for source, _ in cited if source != WORKSHEET)
         self._numbers = {source: number for number, source in enumerate(sources, 1)}

@@ -221,12 +221,12 @@ class ReportView:
 
     def _worksheet(self) -> Iterator[Line]:
         """The arithmetic behind the text's figures, with the references for its rates."""
-        for label, name, arithmetic, (claim, *_) in self._printed:
+        for label, name, arithmetic, (claim, *_), rates in self._printed:
             yield line(
                 Span(f"{label}.", "strong", f"#claim-{claim.id}"),
                 name and f"{plain(name)}:",
                 plain(arithmetic),
-                self._references.marks(claim.direct_citations),
+                self._references.marks(rates),
             )
 
     def _gaps(self) -> Iterator[Line]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from copydesk.contracts.draft import worksheet_lines
-from copydesk.contracts.report import Report, ReportClaim
+from copydesk.contracts.report import Citation, Report, ReportClaim
 from copydesk.quantities.reading import read_values
 from copydesk.report.publishing import is_public
-from copydesk.rules.worksheet import amount_of, check_lines, split_name
+from copydesk.rules.worksheet import amount_of, check_lines, operands_of, split_name, value_of
 
 
 class Entry(NamedTuple):
@@ -24,6 +24,8 @@ class PrintedLine(NamedTuple):
     arithmetic: str
     claims: list[ReportClaim]
     """Those that have this line."""
+    rates: list[Citation]
+    """The first one's passages that have an operand. Its others are for the rest of its sentence."""
 
 
 def worksheet(report: Report, *, publish: bool) -> list[Entry]:
@@ -51,7 +53,13 @@ def printed_lines(report: Report, *, publish: bool) -> list[PrintedLine]:
     for place, claim, lines in _printed_entries(report, publish):
         for worked in lines:
             name, arithmetic = split_name(worked)
-            new = PrintedLine(f"A{len(printed) + 1}", name or place, arithmetic, [])
+            operands = {*map(value_of, operands_of(worked, report.language))}
+            rates = [
+                citation
+                for citation in claim.direct_citations
+                if operands.intersection(map(value_of, read_values(citation.quote, report.language).figures))
+            ]
+            new = PrintedLine(f"A{len(printed) + 1}", name or place, arithmetic, [], rates)
             printed.setdefault(worked, new).claims.append(claim)
     return [*printed.values()]
 

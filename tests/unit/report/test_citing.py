@@ -96,6 +96,18 @@ def test_an_estimate_cites_its_line_and_the_line_cites_the_rates():
     assert "- **A1.** Year: $41 × 12 = $492 [1]\n" in page and "1. *Larkspur pricing*" in page
 
 
+def test_a_passage_that_is_for_the_rest_of_a_sentence_stays_beside_it():
+    other = citation(2).model_copy(update={"quote": "Logs are billed apart."})
+    text, year = "A year is $492, without logs.", ("Year: $41 × 12 = $492",)
+    made = laid_out(
+        [claim(1, text, other, citation(), kind="analysis", calculations=year)], block("paragraph", 1)
+    )
+
+    page = files.render(made, "md").decode()
+
+    assert "without logs. [1][A1]\n" in page and "= $492 [2]\n" in page
+
+
 def test_a_price_is_printed_though_it_has_no_name_and_a_side_figure_is_not():
     claims = [
         claim(1, "A year is $492.", citation(), kind="analysis", calculations=("Year: $41 × 12 = $492",)),
