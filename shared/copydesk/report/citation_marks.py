@@ -12,8 +12,9 @@ _MOST_MARKS, _MOST_FOR_A_CONCLUSION = 3, 2
 _LONG_COLUMN, _MOST_MARKED_RESULTS = 3, 4
 
 Cited = tuple[str, str]
-"""A source's id, and its page if it has pages. Or `WORKSHEET`, and the label of a line there."""
-WORKSHEET = ""
+"""A source's id, and its page if it has pages."""
+WORKSHEET: Cited = ("", "")
+"""The report's own arithmetic, which has a number among the references."""
 Marks = dict[str, list[Cited]]
 
 
@@ -25,20 +26,20 @@ def cited_in(report: Report, citations: Iterable[Citation]) -> list[Cited]:
 
 def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
     found: Marks = {}
-    lines: dict[str, list[PrintedLine]] = {}
+    rates: dict[str, list[Citation]] = {}
     for each in worksheet:
         for claim in each.claims:
-            lines.setdefault(claim.id, []).append(each)
+            rates.setdefault(claim.id, []).extend(each.rates)
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         groups = [*reading_groups(report, block)]
         claims = [claim for group in groups for claim in group]
-        marks = {claim.id: _own_marks(report, claim, lines) for claim in claims}
-        printed = [key for key, own in marks.items() if WORKSHEET in dict(own)]
+        marks = {claim.id: _own_marks(report, claim, rates) for claim in claims}
+        printed = [key for key, own in marks.items() if WORKSHEET in own]
         if block.kind == "worksheet" and len(printed) > _MOST_MARKED_RESULTS:
             # A table full of arithmetic is marked once, in its corner.
             worked = [claim.id for claim in claims if claim.calculations or claim.id in printed]
-            found[block.claims[0]] = _as_one([cited for key in worked for cited in marks[key]], worksheet)
+            found[block.claims[0]] = [*dict.fromkeys(cited for key in worked for cited in marks[key])]
             marks |= {key: [] for key in worked}
         # No source says what an unmarked claim does, so only an otherwise uncited verdict shows its own.
         if block is not opening or any(marks[claim.id] and not claim.unmarked for claim in claims):
@@ -63,26 +64,19 @@ def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
     return found
 
 
-def _as_one(cited: Sequence[Cited], worksheet: Sequence[PrintedLine]) -> list[Cited]:
-    """These marks without repeats, and with their worksheet lines as a range."""
-    labels = [each.label for each in worksheet if (WORKSHEET, each.label) in cited]
-    sources = dict.fromkeys(each for each in cited if each[0] != WORKSHEET)
-    return [*sources, (WORKSHEET, "–".join(dict.fromkeys([labels[0], labels[-1]])))]
+def _own_marks(report: Report, claim: ReportClaim, rates: Mapping[str, list[Citation]]) -> list[Cited]:
+    """A worked figure cites the worksheet. Beside a vendor's page, it would read as their quote.
 
-
-def _own_marks(report: Report, claim: ReportClaim, lines: Mapping[str, list[PrintedLine]]) -> list[Cited]:
-    """A figure that was worked out cites its line. Beside a vendor's page, it would read as their quote."""
+    `rates` has, for each claim whose lines are printed, the passages that are cited there.
+    """
     if claim.kind not in ("fact", "analysis"):
         return []
-    if own := lines.get(claim.id):
-        others = [each for each in claim.direct_citations if not any(each in line.rates for line in own)]
-        return [*_source_marks(report, claim, others), (WORKSHEET, own[-1].label)]
+    direct = [each for each in claim.direct_citations if each not in rates.get(claim.id, ())]
+    if claim.id in rates or (not claim.calculations and rates.keys() & claim.basis):
+        return [*_source_marks(report, claim, direct), WORKSHEET]
     beneath = (report.claim[key] for key in claim.basis if key in report.claim)
-    if not (worked := [each.id for each in beneath if worksheet_lines(each.calculations)]):
-        return _source_marks(report, claim, claim.direct_citations or claim.citations)
-    labels = dict.fromkeys(lines[key][-1].label for key in worked if key in lines and not claim.calculations)
-    repeated = [(WORKSHEET, label) for label in labels][:_MOST_FOR_A_CONCLUSION]
-    return [*_source_marks(report, claim, claim.direct_citations), *repeated]
+    is_worked = any(worksheet_lines(each.calculations) for each in beneath)
+    return _source_marks(report, claim, direct if direct or is_worked else claim.citations)
 
 
 def _source_marks(report: Report, claim: ReportClaim, citations: Sequence[Citation]) -> list[Cited]:

@@ -10,7 +10,7 @@ from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Place, Source, locator_steps
 from copydesk.contracts.web import host_of
 from copydesk.pipelines.engines import abilities_of
-from copydesk.report.citation_marks import WORKSHEET, Cited, cited_in, marks_by_claim
+from copydesk.report.citation_marks import Cited, cited_in, marks_by_claim
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, Tone, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
@@ -27,7 +27,8 @@ Headings = tuple[str, ...]
 
 class Reference(NamedTuple):
     number: int
-    source: Source
+    source: Source | None
+    """None for the report's own worksheet."""
     places: tuple[str, ...]
     """The headings under which it is cited."""
 
@@ -42,7 +43,7 @@ class References:
         marked = [cited for claim in report.claims for cited in self._marked.get(claim.id, ())]
         rates = [citation for each in worksheet for citation in each.rates]
         cited = (*marked, *cited_in(report, [*rates, *sides]))
-        sources = dict.fromkeys(source for source, _ in cited if source != WORKSHEET)
+        sources = dict.fromkeys(source for source, _ in cited)
         self._numbers = {source: number for number, source in enumerate(sources, 1)}
         places: dict[str, dict[str, None]] = {source: {} for source in sources}
         for citation in (*(one for claim in report.claims for one in claim.citations), *sides):
@@ -50,7 +51,9 @@ class References:
             if citation.source in places and not place.pages:
                 under = place_in(report.source[citation.source], citation.locator)
                 places[citation.source].update(dict.fromkeys(under[-1:]))
-        self.all = [Reference(n, report.source[key], tuple(places[key])) for key, n in self._numbers.items()]
+        self.all = [
+            Reference(n, report.source.get(key), tuple(places[key])) for key, n in self._numbers.items()
+        ]
 
     def marks(self, citations: Iterable[Citation]) -> Line:
         """The reference marks for these citations."""
@@ -60,17 +63,13 @@ class References:
         """The reference marks that are printed after a claim."""
         return self._marks(self._marked.get(claim.id, ()))
 
-    def _marks(self, cited: Sequence[Cited]) -> Line:
+    def _marks(self, cited: Iterable[Cited]) -> Line:
         pages: dict[int, list[str]] = {}
         for source, page in cited:
-            if source != WORKSHEET:
-                pages.setdefault(self._numbers[source], []).extend(filter(None, [page]))
-        return (
-            *(
-                Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
-                for n in sorted(pages)
-            ),
-            *(Span(f"[{label}]", "cite", "#worksheet") for source, label in cited if source == WORKSHEET),
+            pages.setdefault(self._numbers[source], []).extend(filter(None, [page]))
+        return tuple(
+            Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
+            for n in sorted(pages)
         )
 
 

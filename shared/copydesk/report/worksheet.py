@@ -18,8 +18,6 @@ class Entry(NamedTuple):
 
 
 class PrintedLine(NamedTuple):
-    label: str
-    """Such as A3, by which the text cites it."""
     name: str
     arithmetic: str
     claims: list[ReportClaim]
@@ -59,7 +57,7 @@ def printed_lines(report: Report, *, publish: bool) -> list[PrintedLine]:
                 for citation in claim.direct_citations
                 if operands.intersection(map(value_of, read_values(citation.quote, report.language).figures))
             ]
-            new = PrintedLine(f"A{len(printed) + 1}", name or place, arithmetic, [], rates)
+            new = PrintedLine(name or place, arithmetic, [], rates)
             printed.setdefault(worked, new).claims.append(claim)
     return [*printed.values()]
 
