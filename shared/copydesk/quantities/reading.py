@@ -161,6 +161,10 @@ def _code(text: str, number: Number) -> Code | None:
     letters = _LETTERS_BEFORE.search(text, max(0, number.start - 20), number.start)
     if not letters or _NOT_A_NAME.fullmatch(letters[0]):
         return None
+    # In "50M-200M" the letters are the unit of a range's two ends.
+    unit, hyphen, _ = letters[0].partition("-")
+    if hyphen and text[letters.start() - 1 : letters.start()].isdigit() and text.startswith(unit, number.end):
+        return None
     digits = re.split("[^0-9.]", digits)[0]
     return Code(letters[0] + digits, letters.start(), number.end, letters[0].rstrip("-_^").lower(), digits)
 

@@ -83,3 +83,10 @@ def test_a_line_is_read_in_the_reports_language():
 )
 def test_the_text_may_round_a_result(said, result, is_right):
     assert restates(*(read_values(text).asserted[0] for text in (said, result))) is is_right
+
+
+@pytest.mark.parametrize(
+    ("text", "figures"), [("50M-200M vectors", ["50M", "200M"]), ("5GB-10GB", ["5GB", "10GB"]), ("B-52B", [])]
+)
+def test_both_ends_of_a_range_with_a_repeated_unit_are_figures(text, figures):
+    assert [figure.text for figure in read_values(text).figures] == figures
