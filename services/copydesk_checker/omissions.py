@@ -41,7 +41,7 @@ async def with_omissions(job: ModelJob, work: CheckWork, report: CheckReport) ->
     cited = (passage for claim in check.unsettled for passage in claim.citations)
     pages = await Library(job).read(cited, around=_PASSAGES_AROUND)
     batches = _batches(pages.values(), _PAGES_SIZE * job.settings.evidence_chars)
-    # It would add a third to the cost of a long report on the user's own documents.
+    # It would add two fifths to the cost of a long report on the user's own documents.
     if len(batches) > 1 and not check.brief.web:
         return report
     issues: dict[str, CheckerIssue] = {}
