@@ -2,12 +2,13 @@
 
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
-from copydesk.llm.agent import Agent, Form, Text, Unusable, prompt_file
+from copydesk.llm.agent import Form, Text, Unusable
 from copydesk.llm.briefing import briefing
 from copydesk.llm.model import ModelJob
 from copydesk.service.library import Library
 from copydesk.text import clip
 from copydesk_checker.context import CheckContext, with_issues
+from copydesk_checker.side_agent import side_agent
 
 _RULE = "consistency"
 
@@ -84,16 +85,7 @@ async def _read(job: ModelJob, check: CheckContext, failed: set[str]) -> list[Ch
                 )
         return issues
 
-    agent = Agent(
-        job,
-        role="checker",
-        model=job.task.options.model or job.settings.checker_model,
-        max_tokens=job.settings.checker_max_tokens,
-        instructions=prompt_file(__package__, "consistency"),
-        journal=job.journal.within("consistency"),
-        second_chances=1,
-        is_side_job=True,
-    )
+    agent = side_agent(job, "consistency", "consistency")
     known = {
         **briefing(check.brief),
         "other_sentences": {key: text for key, text in texts.items() if key not in asked},

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 from copydesk.contracts.context import ClaimContext, PrecedingSentence, SupportingClaim
@@ -78,9 +77,16 @@ class JudgeBatch:
 
     def _ranges(self, after: Sequence[PrecedingSentence]) -> list[str]:
         """Their ids, with neighbours as "claim-2 to claim-9". Whole lists would outweigh the claims."""
-        ids = [self.aliases[sentence.id] for sentence in after]
-        runs = groupby(enumerate(ids), lambda each: int(each[1].removeprefix("claim-")) - each[0])
-        return [" to ".join(dict.fromkeys([run[0][1], run[-1][1]])) for run in ([*each] for _, each in runs)]
+        runs: list[list[str]] = []
+        previous = None
+        for alias in (self.aliases[sentence.id] for sentence in after):
+            number = int(alias.removeprefix("claim-"))
+            if number - 1 == previous:
+                runs[-1][1:] = [alias]
+            else:
+                runs.append([alias])
+            previous = number
+        return [" to ".join(ends) for ends in runs]
 
     def _claim(
         self, context: ClaimContext, pool: EvidencePool, compare: Mapping[str, list[str]]

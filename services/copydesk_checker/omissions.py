@@ -7,12 +7,13 @@ from math import ceil
 from copydesk.contracts.sources import Excerpt
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckReport
-from copydesk.llm.agent import Agent, Form, Text, Unusable, prompt_file
+from copydesk.llm.agent import Form, Text, Unusable
 from copydesk.llm.briefing import briefing
 from copydesk.llm.evidence import EvidencePool
 from copydesk.llm.model import ModelJob
 from copydesk.service.library import Library
 from copydesk_checker.context import CheckContext, with_issues
+from copydesk_checker.side_agent import side_agent
 
 _PASSAGES_AROUND = 10
 _PAGES_SIZE = 3
@@ -86,19 +87,8 @@ async def _read(
             check.claims[found.sentence], "major", found.problem, found.fix, source=passage.id
         )
 
-    agent = Agent(
-        job,
-        role="checker",
-        model=job.task.options.model or job.settings.checker_model,
-        max_tokens=job.settings.checker_max_tokens,
-        instructions=prompt_file(__package__, "omissions"),
-        journal=job.journal.within(f"omissions{number}"),
-        evidence=pool,
-        may_search=True,
-        second_chances=1,
-        rounds=1,
-        is_side_job=True,
-    )
+    agent = side_agent(job, "omissions", f"omissions{number}", pool)
+    agent.rounds = 1
     known = {**briefing(check.brief), "report": sentences}
     return await agent.run(
         known, Omissions, lambda form: {each.sentence: issue(each) for each in form.misleading}

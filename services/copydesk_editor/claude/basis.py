@@ -86,9 +86,11 @@ def _figures_beneath(claim: Claim, claims: Mapping[str, Claim], language: str) -
 
 
 def _is_rounding_of(figure: Figure, given: Figure) -> bool:
-    """ "About $390" is near enough to $406 to be true, but whoever wrote it meant another figure."""
-    is_near_only = figure.hedge == "about" and not restates(replace(figure, hedge=""), given)
-    return restates(figure, given) and not (is_near_only and significant_digits(figure) > 1)
+    """Being near is not enough: "about $390" is true of $406, but was written of another figure."""
+    if not restates(figure, given):
+        return False
+    must_round = figure.hedge == "about" and significant_digits(figure) > 1
+    return not must_round or restates(replace(figure, hedge=""), given)
 
 
 def _is_of_another_kind(figure: Figure, given: Figure) -> bool:

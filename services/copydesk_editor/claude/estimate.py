@@ -88,10 +88,11 @@ def likely_calls(
         edit("critic", words * _TEXT_A_WORD, 400)
         edit("critic", read, written)
         check("author", sum(found), words)
-        pages = ceil(words * _PAGES_A_WORD / (3 * full))
-        if web or pages == 1:
-            read = words * (_PAGES_A_WORD // pages + _TEXT_A_WORD)
-            call(settings.checker_model, read + looked_up // 2, 500, pages)
+        # The report is read against its cited pages, in as many requests as those need.
+        readings = ceil(words * _PAGES_A_WORD / (3 * full))
+        if web or readings == 1:
+            read = words * (_PAGES_A_WORD // readings + _TEXT_A_WORD)
+            call(settings.checker_model, read + looked_up // 2, 500, readings)
     if pipeline.stage("stitch"):
         left = max(words - sum(part.words for part in plan.parts), 0)
         write("stitch", words * _TEXT_A_WORD * 2, left)
