@@ -46,6 +46,9 @@ def signed_in(browser, stack, **options):
         page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
         page.goto(f"/?token={token}")
         yield page
+        # A live update can show a form's result before its page has loaded, and closing then can hang.
+        expect(page.locator("form[aria-busy]")).to_have_count(0)
+        page.wait_for_load_state()
     assert not faults
 
 

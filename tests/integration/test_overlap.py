@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -137,6 +139,34 @@ def test_a_small_check_says_which_service_cannot_start(workspace):
 
     assert done.returncode == 2 and "The librarian cannot start." in done.stderr
     until(lambda: not workspace.processes())
+
+
+ONE_FAILS_AND_ONE_LOSES_CANCELLATIONS = """
+import asyncio, contextlib
+from copydesk.service import app
+
+async def run_until(service, done, wire):
+    if service.name == "librarian":
+        raise RuntimeError("It broke.")
+    for _ in range(3):
+        with contextlib.suppress(asyncio.CancelledError):
+            await done.wait()
+
+app.Service.run_until = run_until
+app.serve_together({"editor": None, "librarian": None})
+"""
+
+
+def test_a_process_of_services_ends_with_any_one_of_them():
+    done = subprocess.run(
+        [sys.executable, "-c", ONE_FAILS_AND_ONE_LOSES_CANCELLATIONS],
+        env={**os.environ, "COPYDESK_NATS_URL": "nats://127.0.0.1:1"},
+        capture_output=True,
+        text=True,
+        timeout=30,
+    )
+
+    assert done.returncode == 1 and "It broke." in done.stderr
 
 
 def test_each_command_spends_on_its_own_endpoint(workspace, api):

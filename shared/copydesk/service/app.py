@@ -22,7 +22,7 @@ from pydantic import BaseModel
 
 from copydesk.bus import replicas, streams, subjects
 from copydesk.bus.access import Forbidden
-from copydesk.bus.cancellation import Loop, in_background
+from copydesk.bus.cancellation import Loop, cancellable, in_background
 from copydesk.bus.connection import BUS_ERRORS, Bus, connection_options
 from copydesk.contracts.base import explain
 from copydesk.contracts.tasks import DeadLetter
@@ -51,6 +51,8 @@ def serve(name: str, wire: Wiring) -> None:
 def serve_together(*turns: Mapping[str, Wiring]) -> None:
     """Run this process as several services. On SIGTERM they stop in these turns."""
 
+    # A service that missed its cancellation would keep the process up without the one that failed.
+    @cancellable
     async def serve_one(name: str, wire: Wiring, done: asyncio.Event) -> None:
         structlog.contextvars.bind_contextvars(service=name)
         with _exiting_if_misconfigured(name):
