@@ -14,7 +14,7 @@ from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.results import Evidence, RuleResult, Violation
 from copydesk.rules.values import StatedValues
-from copydesk.rules.worksheet import amount_of, check_lines, restates, split_name, value_of
+from copydesk.rules.worksheet import amount_of, check_lines, is_share, restates, split_name, value_of
 from copydesk.text import mentions
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
@@ -83,11 +83,14 @@ def examine_claim(
 def _needs_reading(violation: Violation, claim: Claim, cited: Sequence[Evidence], language: str) -> bool:
     """Whether a value that the evidence lacks may be right, in a way that only a judge can tell.
 
-    It is the "2" of "step 2" in an author's own reasoning, or a version in an identifier, as in `tarn-3-5`.
+    It is the "2" of "step 2" in an author's own reasoning, a version in an identifier, as in `tarn-3-5`,
+    or a share in another form, as 73% is of 0.7318.
     """
     if violation.rule not in ("figure", "version"):
         return False
     figures = read_values(violation.missing, language).figures
+    if any(is_share(figure, stated) for figure in figures for stated in StatedValues(cited).figures):
+        return True
     if not all(figure.bare for figure in figures):
         return False
     if version := _VERSION.match(violation.missing):

@@ -86,6 +86,13 @@ def restates(figure: Figure, result: Figure) -> bool:
     return is_rounded and not figure.hedge and same_figure(unrounded, result, set())
 
 
+def is_share(figure: Figure, stated: Figure) -> bool:
+    """Whether it rounds the stated one, where one is a fraction such as 0.73 and the other may be 73%."""
+    are_shares = all(one.bare or one.readings[0].unit == PERCENT for one in (figure, stated))
+    has_fraction = any(one.bare and 0 < value_of(one) < 1 for one in (figure, stated))
+    return are_shares and has_fraction and _shows(figure, value_of(stated))
+
+
 def check_lines(lines: Sequence[str], stated: Sequence[Figure], language: str) -> Iterator[Violation]:
     """Recompute one claim's lines in order. `stated` are the figures that the claim may draw on."""
     known = [*stated]

@@ -82,3 +82,26 @@ def test_a_version_inside_an_identifier_is_left_to_the_judge(text, for_the_judge
     [breach] = examine_claim(claim, cited=cited, basis=[], brief=BRIEF, part=part).breaches
 
     assert breach.in_words == for_the_judge
+
+
+@pytest.mark.parametrize(
+    ("figure", "stated", "for_the_judge"),
+    [
+        ("about 73%", "0.7318", True),
+        ("73%", "0.7318", True),
+        ("0.73", "0.7318", True),
+        ("0.95", "95%", True),
+        ("74%", "0.7318", False),
+        ("7.3%", "0.7318", False),
+        ("$0.73", "0.7318", False),
+        ("73%", "$0.73", False),
+        ("300%", "3", False),
+    ],
+)
+def test_a_share_in_another_form_is_left_to_the_judge(figure, stated, for_the_judge):
+    claim = Claim(id="p1.2", kind="fact", text=f"Its score is {figure}.", citations=("a:1",))
+    part, cited = Part(id="p1", title="Scores", authored=True), [Evidence(f"It scored {stated} in all.")]
+
+    [breach] = examine_claim(claim, cited=cited, basis=[], brief=BRIEF, part=part).breaches
+
+    assert breach.in_words == for_the_judge
