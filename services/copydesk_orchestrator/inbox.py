@@ -99,7 +99,8 @@ class Inbox:
     ) -> tuple[Pipeline, dict[str, Domain], RefreshBaseline | None]:
         """The pipeline and checker domains for a request and, for a refresh, what it takes over."""
         if request.refresh is None:
-            return *Definitions(self._service.settings.pipelines_dir).for_request(request), None
+            settings = self._service.settings
+            return *Definitions(settings.pipelines_dir).for_request(request, settings.words_an_answer), None
         earlier = await self._state_of(request.refresh.of)
         if earlier is None:
             raise ValueError(f"There is no run {request.refresh.of} to refresh.")

@@ -147,6 +147,11 @@ class Settings(BaseSettings):
         """Say which key these services lack. Empty if they lack none."""
         return missing_credentials(*(model for service in services for model in self.models_of(service)))
 
+    @property
+    def words_an_answer(self) -> int:
+        """How much of a report one answer of the editor holds, with its marks and the thinking before it."""
+        return self.editor_max_tokens // 4
+
     def time_for(self, max_tokens: int) -> float:
         """The time limit for one request: the setting, or else what Anthropic's client would allow."""
         if "agent_timeout_s" in self.model_fields_set:

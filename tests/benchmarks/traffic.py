@@ -92,13 +92,14 @@ def planting_share(calls):
 
 
 def author(call):
-    """Opens with a summary of two dozen findings, and keeps as much of the parts' drafts as then fits."""
-    drafted = re.findall(r"([^\n]+?) \[(P\d+)[^]]*\]", "\n".join(call.prompt["draft"].values()))
+    """Opens with a summary of two dozen findings, and goes on with as many as it has words for."""
+    title, *written = model.author(call.prompt)["markdown"].split("\n\n")
+    drafted = re.findall(r"([^\n]+?) \[(P\d+)[^]]*\]", "\n".join(written))
     summary = " ".join(f"{text.lstrip('- ')} [{passage}]" for text, passage in drafted[::10][:24])
-    blocks, left = ["# The report", "## Summary", summary], WORDS - len(summary.split())
-    for number, block in call.prompt["draft"].items():
-        if (words := len(block.split())) < left:
-            blocks.append(f"{{{{{number}}}}}")
+    blocks, left = [title, "## Summary", summary], WORDS - len(summary.split())
+    for block in written:
+        if (words := len(re.sub(r"; answers [^]]*", "", block).split())) < left:
+            blocks.append(block)
             left -= words
     return model.result(call, {"markdown": "\n\n".join(blocks)})
 

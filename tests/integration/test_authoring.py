@@ -159,7 +159,19 @@ async def test_a_report_that_overruns_its_words_is_sent_back_before_the_check(re
     assert run.report.status == "verified" and "add nothing" not in run.report.model_dump_json()
 
 
-async def test_a_long_report_has_its_parts_drafted_and_the_author_puts_them_together(research):
+async def test_a_long_report_that_one_answer_holds_is_written_whole_and_its_critic_gets_summaries(research):
+    run = await research({**REQUEST, "words": 6_000})
+
+    stages = [*dict.fromkeys(each.stage for each in run.of("task.scheduled"))]
+    assert stages == ["ingest", "plan", "research", "summarize", "author", "critic", "check"]
+    [author], [critic] = run.script.of("author"), run.script.of("critic")
+    assert "draft" not in author.prompt and "Tarn has a minimum" in json.dumps(author.prompt["research"])
+    summed_up = [each.partition(":")[0] for each in critic.prompt["findings"]]
+    assert summed_up == ["Notes on First", "Notes on Second", "Notes on Third"]
+    assert run.report.status == "verified"
+
+
+async def test_a_longer_report_has_its_parts_drafted_and_the_author_puts_them_together(research):
     run = await research({**REQUEST, "words": 7_000})
 
     stages = [*dict.fromkeys(each.stage for each in run.of("task.scheduled"))]
@@ -220,6 +232,7 @@ async def test_the_critic_and_the_rewrite_are_told_the_room_and_what_the_draft_l
     [critic], [rewrite] = run.script.of("critic"), run.script.of("rewrite")
     unused = {finding["text"] for answer in rewrite.prompt["research"] for finding in answer["findings"]}
     assert unused == {"Tarn has a minimum bill of $40 a month."}
+    assert run.script.of("author")[0].prompt["words_to_write"] < rewrite.prompt["words_to_write"]
     assert critic.prompt["room_for_sentences"] == rewrite.prompt["room_for_sentences"] == 14
 
 

@@ -28,11 +28,11 @@ from copydesk_editor.claude.writing import Written, check_title
 
 _MOST_WORDS_HELD_BACK = 150
 """For corrections and the appendix. A shorter report holds back a tenth."""
+_FIRST_DRAFT_SHARE = 0.92
+"""The rest is for what the critic asks for, which would otherwise push out something as good."""
 _WORDS_A_SENTENCE = 18
 """A model counts sentences far better than words."""
 _WORDS_A_REFERENCE, _FEWEST_REFERENCES = 60, 15
-_TOKENS_A_WORD = 4
-"""Of an answer, with its marks and the thinking before it."""
 _ROUNDS_OF_RESEARCH = 3
 _MOST_PAGES, _MOST_UNOPENED = 24, 80
 _PAGES_SIZE = 3
@@ -41,9 +41,9 @@ _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 
 class Critique(Form):
-    obstacles: Annotated[list[Text], Field(max_length=8)] = []
-    remarks: Annotated[list[Text], Field(max_length=4)]
-    """The gravest first."""
+    obstacles: Annotated[list[Text], Field(max_length=6)] = []
+    remarks: Annotated[list[Text], Field(max_length=6)]
+    """The most valuable first."""
 
     def as_notes(self) -> Notes:
         return Notes(text="\n".join(f"- {each}" for each in (*self.remarks, *self.obstacles)))
@@ -74,7 +74,8 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         with contextlib.suppress(ValueError):
             return finished(drafts)
     await _add_pages(job, pool, [*drafted, *found])
-    most_new_words = job.settings.editor_max_tokens // _TOKENS_A_WORD
+    most_new_words = job.settings.words_an_answer
+    to_write = round(_to_write(brief.words) * (1 if work.final else _FIRST_DRAFT_SHARE))
     known = {
         **briefing(brief, voice=True),
         "left_out": brief.left_out,
@@ -83,9 +84,9 @@ async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
         "must_answer": [question.id for question in questions if question.required],
         "notes": work.notes,
         "draft": blocks,
-        "words_to_write": _to_write(brief.words),
+        "words_to_write": to_write,
         "words_in_draft": _length(drafts),
-        "room_for_sentences": _room(drafts if work.is_rewrite else "", brief.words),
+        "room_for_sentences": _room(drafts if work.is_rewrite else "", to_write),
         "most_pages": max(brief.words // _WORDS_A_REFERENCE, _FEWEST_REFERENCES),
         "most_new_words": most_new_words if most_new_words < brief.words else None,
         "critique": work.critique,
@@ -173,9 +174,9 @@ def _to_write(words: int) -> int:
     return words - min(words // 10, _MOST_WORDS_HELD_BACK)
 
 
-def _room(markdown: str, words: int) -> int:
+def _room(markdown: str, to_write: int) -> int:
     """How many more sentences fit."""
-    return max(_to_write(words) - _length(markdown), 0) // _WORDS_A_SENTENCE
+    return max(to_write - _length(markdown), 0) // _WORDS_A_SENTENCE
 
 
 def _overrun(markdown: str, words: int) -> bool:
@@ -201,7 +202,7 @@ async def critique(job: ModelJob, work: CritiqueWork) -> Notes:
     known = {
         **briefing(brief),
         "report": report,
-        "room_for_sentences": _room(report, brief.words),
+        "room_for_sentences": _room(report, _to_write(brief.words)),
         "findings": work.findings,
     }
     try:

@@ -15,8 +15,8 @@ StageKind = Literal[
     "plan", "research", "summarize", "notes", "structure", "write", "author", "critic", "stitch", "polish"
 ]  # fmt: skip
 _ORDER: tuple[StageKind, ...] = get_args(StageKind)
-WRITTEN_WHOLE_WORDS = 2_500
-"""An author writes a report of up to this length alone. A longer one has its parts drafted first."""
+_SHORT_WORDS = 2_500
+"""Up to this length, a report's parts have too few findings to need summaries."""
 _REPEATABLE = ("notes", "polish")
 
 
@@ -143,10 +143,12 @@ class Pipeline(Strict):
     def stage(self, kind: StageKind) -> Stage | None:
         return next(iter(self.stages_of(kind)), None)
 
-    def fitted(self, words: int | None, *, writes_prose: bool) -> Self:
+    def fitted(self, words: int | None, *, writes_prose: bool, words_an_answer: int = 0) -> Self:
         """The pipeline with just the stages that this report goes through.
 
-        An engine that only quotes has no author: it quotes part by part, and adds a summary.
+        An engine that only quotes has no author: it quotes part by part, and adds a summary. An author
+        who is given the parts' drafts follows them and writes a worse report, so it gets them only for one
+        that is longer than `words_an_answer`.
         """
         if not self.stage("author"):
             return self
@@ -155,8 +157,9 @@ class Pipeline(Strict):
             added = [Stage(name="write", kind="write"), Stage(name="stitch", kind="stitch")]
             stages = sorted([*kept, *added], key=lambda stage: _ORDER.index(stage.kind))
             return self.model_copy(update={"stages": tuple(stages)})
-        is_short = (words or self.words) <= WRITTEN_WHOLE_WORDS
-        skipped = ("summarize", "structure", "write") if is_short else ()
+        length = words or self.words
+        skipped = ["structure", "write"] if length <= max(words_an_answer, _SHORT_WORDS) else []
+        skipped += ["summarize"] if length <= _SHORT_WORDS else []
         return self.model_copy(
             update={
                 "stages": tuple(stage for stage in self.stages if stage.kind not in skipped),

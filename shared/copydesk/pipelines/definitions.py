@@ -50,7 +50,9 @@ class Definitions:
     def read_domain(self, path: Path) -> Domain:
         return _validated(Domain, path, _fields(path))
 
-    def for_request(self, request: ResearchRequest) -> tuple[Pipeline, dict[str, Domain]]:
+    def for_request(
+        self, request: ResearchRequest, words_an_answer: int = 0
+    ) -> tuple[Pipeline, dict[str, Domain]]:
         """The pipeline and the checker domains that a request will run with."""
         pipeline = self.pipeline(AUDIT if request.is_check else request.pipeline)
         if pipeline.name == AUDIT and not request.is_check:
@@ -70,7 +72,8 @@ class Definitions:
             )
         if sum(len(subjects) if part.for_each else 1 for part in pipeline.parts) > MAX_PARTS:
             raise ValueError(f"So many subjects would give the report more than {MAX_PARTS} parts.")
-        pipeline = pipeline.fitted(request.words, writes_prose=abilities_of(request.engine).writes == "prose")
+        writes_prose = abilities_of(request.engine).writes == "prose"
+        pipeline = pipeline.fitted(request.words, writes_prose=writes_prose, words_an_answer=words_an_answer)
         return pipeline, {name: self.domain(name) for name in sorted(pipeline.all_domains)}
 
     def _extended(self, path: Path, through: tuple[Path, ...]) -> dict[str, Any]:
