@@ -61,15 +61,15 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     [table] = [block for block in run.report.blocks if block.kind == "worksheet"]
     assert run.claim("Budget").basis[0] == table.claims[-1]
     page = files.render(run.report, "md", publish=True).decode()
-    assert "**Budget $40.00 a month.** [1][2] Tarn storage costs $0.25 per GB. [1]" in page
-    assert "| Storage | $25.00 [2] |" in page and "\nI assume records of 2,500 bytes. That is" in page
+    assert "**Budget $40.00 a month.** [1][A3] Tarn storage costs $0.25 per GB. [1]" in page
+    assert "| Storage | $25.00 [A2] |" in page and "\nI assume records of 2,500 bytes. That is" in page
     assert "## Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
     storage = "100 GB × $0.25 = $25.00"
     lines = page.split("were calculated\n\n")[-1].splitlines()
-    assert lines[0].startswith("- Data: 40,000,000 ×")
+    assert lines[0].startswith("- A1. Data: 40,000,000 ×")
     assert lines[1:3] == [
-        f"- Storage: {storage} [1]",
-        "- Bill: max($25.00, $40) = $40.00 [1]",
+        f"- A2. Storage: {storage} [1]",
+        "- A3. Bill: max($25.00, $40) = $40.00 [1]",
     ]
     word = docx.Document(io.BytesIO(files.render(run.report, "docx")))
     assert any(storage in paragraph.text for paragraph in word.paragraphs)
@@ -384,8 +384,8 @@ async def test_the_tables_lines_are_the_worksheet_if_the_author_names_none(resea
     run = await research(REQUEST, research=researcher, author=unnamed)
 
     printed = files.render(run.report, "md").decode().split("were calculated\n\n")[-1].splitlines()
-    assert printed[0].startswith("- 40,000,000 ×")
-    assert printed[2] == "- Bill: max($25.00, $40) = $40.00 [1]"
+    assert printed[0].startswith("- A1. 40,000,000 ×")
+    assert printed[2] == "- A3. Bill: max($25.00, $40) = $40.00 [1]"
 
 
 async def test_an_author_may_give_its_own_example_and_propose_a_target(research):

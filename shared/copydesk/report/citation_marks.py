@@ -12,9 +12,8 @@ _MOST_MARKS, _MOST_FOR_A_CONCLUSION = 3, 2
 _LONG_COLUMN, _MOST_MARKED_RESULTS = 3, 4
 
 Cited = tuple[str, str]
-"""A source's id, and its page if it has pages."""
-WORKSHEET: Cited = ("", "")
-"""The report's own arithmetic, which has a number among the references."""
+"""A source's id, and its page if it has pages. Or `WORKSHEET`, and the number of a line of it."""
+WORKSHEET = ""
 Marks = dict[str, list[Cited]]
 
 
@@ -27,15 +26,17 @@ def cited_in(report: Report, citations: Iterable[Citation]) -> list[Cited]:
 def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
     found: Marks = {}
     rates: dict[str, list[Citation]] = {}
-    for each in worksheet:
+    results: dict[str, Cited] = {}
+    for number, each in enumerate(worksheet, 1):
         for claim in each.claims:
             rates.setdefault(claim.id, []).extend(each.rates)
+            results[claim.id] = (WORKSHEET, str(number))
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         groups = [*reading_groups(report, block)]
         claims = [claim for group in groups for claim in group]
-        marks = {claim.id: _own_marks(report, claim, rates) for claim in claims}
-        printed = [key for key, own in marks.items() if WORKSHEET in own]
+        marks = {claim.id: _own_marks(report, claim, rates, results) for claim in claims}
+        printed = [key for key, own in marks.items() if WORKSHEET in dict(own)]
         if block.kind == "worksheet" and len(printed) > _MOST_MARKED_RESULTS:
             # A table full of arithmetic is marked once, in its corner.
             worked = [claim.id for claim in claims if claim.calculations or claim.id in printed]
@@ -64,16 +65,20 @@ def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
     return found
 
 
-def _own_marks(report: Report, claim: ReportClaim, rates: Mapping[str, list[Citation]]) -> list[Cited]:
+def _own_marks(
+    report: Report, claim: ReportClaim, rates: Mapping[str, list[Citation]], results: Mapping[str, Cited]
+) -> list[Cited]:
     """A worked figure cites the worksheet. Beside a vendor's page, it would read as their quote.
 
-    `rates` has, for each claim whose lines are printed, the passages that are cited there.
+    For each claim whose lines are printed, `rates` has the passages cited there, and `results` its last line.
     """
     if claim.kind not in ("fact", "analysis"):
         return []
     direct = [each for each in claim.direct_citations if each not in rates.get(claim.id, ())]
-    if claim.id in rates or (not claim.calculations and rates.keys() & claim.basis):
-        return [*_source_marks(report, claim, direct), WORKSHEET]
+    if worked := [
+        results[key] for key in ([claim.id] if claim.calculations else claim.basis) if key in results
+    ]:
+        return [*_source_marks(report, claim, direct), *worked]
     beneath = (report.claim[key] for key in claim.basis if key in report.claim)
     is_worked = any(worksheet_lines(each.calculations) for each in beneath)
     return _source_marks(report, claim, direct if direct or is_worked else claim.citations)

@@ -10,7 +10,7 @@ from copydesk.contracts.report import Citation, Report, ReportClaim, ReportItem
 from copydesk.contracts.sources import Place, Source, locator_steps
 from copydesk.contracts.web import host_of
 from copydesk.pipelines.engines import abilities_of
-from copydesk.report.citation_marks import Cited, cited_in, marks_by_claim
+from copydesk.report.citation_marks import WORKSHEET, Cited, cited_in, marks_by_claim
 from copydesk.report.labels import Labels
 from copydesk.report.page import Line, Span, Tone, line, plain
 from copydesk.report.publishing import cited_sources, has_title, is_public, link_to, public_name
@@ -27,8 +27,7 @@ Headings = tuple[str, ...]
 
 class Reference(NamedTuple):
     number: int
-    source: Source | None
-    """None for the report's own worksheet."""
+    source: Source
     places: tuple[str, ...]
     """The headings under which it is cited."""
 
@@ -43,7 +42,7 @@ class References:
         marked = [cited for claim in report.claims for cited in self._marked.get(claim.id, ())]
         rates = [citation for each in worksheet for citation in each.rates]
         cited = (*marked, *cited_in(report, [*rates, *sides]))
-        sources = dict.fromkeys(source for source, _ in cited)
+        sources = dict.fromkeys(source for source, _ in cited if source != WORKSHEET)
         self._numbers = {source: number for number, source in enumerate(sources, 1)}
         places: dict[str, dict[str, None]] = {source: {} for source in sources}
         for citation in (*(one for claim in report.claims for one in claim.citations), *sides):
@@ -51,9 +50,7 @@ class References:
             if citation.source in places and not place.pages:
                 under = place_in(report.source[citation.source], citation.locator)
                 places[citation.source].update(dict.fromkeys(under[-1:]))
-        self.all = [
-            Reference(n, report.source.get(key), tuple(places[key])) for key, n in self._numbers.items()
-        ]
+        self.all = [Reference(n, report.source[key], tuple(places[key])) for key, n in self._numbers.items()]
 
     def marks(self, citations: Iterable[Citation]) -> Line:
         """The reference marks for these citations."""
@@ -65,12 +62,22 @@ class References:
 
     def _marks(self, cited: Iterable[Cited]) -> Line:
         pages: dict[int, list[str]] = {}
+        worked: set[int] = set()
         for source, page in cited:
-            pages.setdefault(self._numbers[source], []).extend(filter(None, [page]))
-        return tuple(
+            if source == WORKSHEET:
+                worked.add(int(page))
+            else:
+                pages.setdefault(self._numbers[source], []).extend(filter(None, [page]))
+        marks = tuple(
             Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
             for n in sorted(pages)
         )
+        return (*marks, Span(_worksheet_mark(*sorted(worked)), "cite", "#worksheet")) if worked else marks
+
+
+def _worksheet_mark(*lines: int) -> str:
+    """The label of lines of the appendix, such as `[A2]`, `[A2, A5]` or `[A2–A7]`."""
+    return f"[A{lines[0]}–A{lines[-1]}]" if len(lines) > 2 else f"[{', '.join(f'A{n}' for n in lines)}]"
 
 
 def place_in(source: Source, locator: str) -> Headings:

@@ -126,12 +126,10 @@ class ReportView:
     def _listed(self) -> Iterator[Block]:
         """The list of references. A file's has the sections that are cited, since no link leads to them."""
         for number, source, places in self._references.all:
-            said = line(Span(self.labels("worksheet"), "", "#worksheet"))
-            if source:
-                said = cite(self.report, source, (), self.labels, publish=self.publish, listed=True)
+            said = cite(self.report, source, (), self.labels, publish=self.publish, listed=True)
             sections = (
                 ""
-                if source and link_to(source)
+                if link_to(source)
                 else "; ".join(places[:_PLACES_SHOWN]) + "…" * (len(places) > _PLACES_SHOWN)
             )
             yield Block(
@@ -223,9 +221,11 @@ class ReportView:
 
     def _worksheet(self) -> Iterator[Line]:
         """The arithmetic behind the text's figures, with the references for its rates."""
-        for name, arithmetic, (claim, *_), rates in self._printed:
+        for number, (name, arithmetic, (claim, *_), rates) in enumerate(self._printed, 1):
             what = Span(name and f"{plain(name)}:", "", f"#claim-{claim.id}")
-            yield line(what, plain(arithmetic), self._references.marks(rates))
+            yield line(
+                f"A{number}.", what, plain(arithmetic), self._references.marks(rates)
+            )
 
     def _gaps(self) -> Iterator[Line]:
         """The unanswered questions, but for those that an author has told of or found not to matter."""
