@@ -31,7 +31,7 @@ That is 100 GB in all [= Data: 40,000,000 × 2,500 bytes ÷ 1,000,000,000 = 100 
 | Storage | {storage} [{rate}; = Storage: 100 GB × $0.25 = {storage}] |
 | Bill | $40.00 [{minimum}; = Bill: max({storage}, $40) = $40.00] |
 
-## Next steps [advice]
+## 2. Next steps [advice]
 
 1. Measure your records.
 """
@@ -63,7 +63,7 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     page = files.render(run.report, "md", publish=True).decode()
     assert "**Budget $40.00 a month.** [1][A3] Tarn storage costs $0.25 per GB. [1]" in page
     assert "| Storage | $25.00 [A2] |" in page and "\nI assume records of 2,500 bytes. That is" in page
-    assert "## Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
+    assert "## 2. Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
     storage = "100 GB × $0.25 = $25.00"
     lines = page.split("were calculated\n\n")[-1].splitlines()
     assert lines[0].startswith("- A1. Data: 40,000,000 ×")

@@ -12,6 +12,7 @@ from copydesk.contracts.draft import Claim, Draft
 from copydesk.quantities.agreement import significant_digits
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
+from copydesk.rules.claims import without_numbering
 from copydesk.rules.worksheet import amount_of, needs_no_source, operands_of, restates, value_of
 from copydesk.text import terms
 
@@ -116,7 +117,7 @@ def _given_by(claim: Claim, language: str) -> list[Figure]:
 
 def _figures_in(claim: Claim, language: str) -> list[Figure]:
     """Without the "one" and "two" that any sentence may have."""
-    figures = read_values(claim.text, language).asserted
+    figures = read_values(without_numbering(claim), language).asserted
     return [figure for figure in figures if not (figure.number.spelled and needs_no_source(figure))]
 
 

@@ -29,7 +29,7 @@ def _block(block: Block) -> str:
     lines = [_line(each, in_a_table=block.kind == "table") for each in block.lines]
     match block.kind:
         case "title" | "heading":
-            return f"{'#' * max(block.level, 1)} {lines[0]}"
+            return f"{'#' * max(block.level, 1)} {_inline(block.lines[0])}"
         case "table":
             rows = [lines[at : at + block.columns] for at in range(0, len(lines), block.columns)]
             rows.insert(1, ["---"] * block.columns)
@@ -54,8 +54,11 @@ def _block(block: Block) -> str:
 
 
 def _line(line: Line, *, in_a_table: bool = False) -> str:
-    text = "".join(_span(span, "\\|" if in_a_table else "|") for span in line)
-    return _OPENS_A_BLOCK.sub(r"\g<0>\\", text.lstrip(), count=1)
+    return _OPENS_A_BLOCK.sub(r"\g<0>\\", _inline(line, "\\|" if in_a_table else "|"), count=1)
+
+
+def _inline(line: Line, bar: str = "|") -> str:
+    return "".join(_span(span, bar) for span in line).lstrip()
 
 
 def _escaped(text: str) -> str:

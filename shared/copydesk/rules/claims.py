@@ -19,7 +19,11 @@ from copydesk.text import mentions
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 _NUMBERING = re.compile(r"^\d{1,2}\. ")
-"""The number of a step or a heading, which is no figure. In a fact it may be the day of a German date."""
+
+
+def without_numbering(claim: Claim) -> str:
+    """A step's or a heading's number is no figure. In a fact it may be the day of a German date."""
+    return claim.text if claim.kind == "fact" else _NUMBERING.sub("", claim.text)
 
 
 def examine_claim(
@@ -54,7 +58,7 @@ def examine_claim(
     # A cell that is taken from a table is read with its own row and column.
     labelled = label and not lines and any(passage.row for passage in cited)
     arithmetic = [split_name(line)[1] for line in lines]
-    text = claim.text if claim.kind == "fact" else _NUMBERING.sub("", claim.text)
+    text = without_numbering(claim)
     found = examine(
         f"{label.replace(' / ', ', ')}: {text}" if labelled else text,
         [*grounds, *map(Evidence, (*arithmetic, *_rounded_results(claim, basis, brief.language)))],

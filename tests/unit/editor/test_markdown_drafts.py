@@ -154,6 +154,12 @@ def test_a_small_number_in_words_ties_no_claims_together():
     assert reasoned.basis == ()
 
 
+def test_a_headings_number_ties_it_to_no_figure():
+    *_, heading = claims("Searches are $5 [P1; = $41 ÷ 8 = $5].\n\n## 5. Operations")
+
+    assert (heading.text, heading.basis) == ("5. Operations", ())
+
+
 def test_a_bold_label_joins_its_sentence_and_arithmetic_borrows_no_passage():
     team, year, verdict, pro = claims(
         "**Team.** It costs $41 [P1]. That is 12 bills [= 1 × 12 = 12].\n\n**Take Pro.** [from P2] It is $90."
