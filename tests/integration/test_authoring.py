@@ -61,15 +61,15 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     [table] = [block for block in run.report.blocks if block.kind == "worksheet"]
     assert run.claim("Budget").basis[0] == table.claims[-1]
     page = files.render(run.report, "md", publish=True).decode()
-    assert "**Budget $40.00 a month.** [1][A3] Tarn storage costs $0.25 per GB. [1]" in page
-    assert "| Storage | $25.00 [A2] |" in page and "\nI assume records of 2,500 bytes. That is" in page
+    assert "**Budget $40.00 a month.** [1][calc. 3] Tarn storage costs $0.25 per GB. [1]" in page
+    assert "| Storage | $25.00 [calc. 2] |" in page and "\nI assume records of 2,500 bytes. That is" in page
     assert "## 2. Next steps\n\n1. Measure your records.\n" in page and "Our advice" not in page
     storage = "100 GB × $0.25 = $25.00"
     lines = page.split("were calculated\n\n")[-1].splitlines()
-    assert lines[0].startswith("- A1. Data: 40,000,000 ×")
+    assert lines[0].startswith("1. Data: 40,000,000 ×")
     assert lines[1:3] == [
-        f"- A2. Storage: {storage} [1]",
-        "- A3. Bill: max($25.00, $40) = $40.00 [1]",
+        f"2. Storage: {storage} [1]",
+        "3. Bill: max($25.00, $40) = $40.00 [1]",
     ]
     word = docx.Document(io.BytesIO(files.render(run.report, "docx")))
     assert any(storage in paragraph.text for paragraph in word.paragraphs)
@@ -327,16 +327,19 @@ async def test_an_opinion_is_checked_against_its_passages_and_shows_no_citation(
     assert judged["Few will mind the rate."]["cites"] == judged["That is fair."]["cites"] == cited
 
 
-async def test_an_opinion_that_is_reworded_still_shows_no_citation(research):
+@pytest.mark.parametrize("mark", [" [given {rate}]", "", " [advice]"])
+async def test_an_opinion_that_is_reworded_still_shows_no_citation(research, mark):
     def revise(call):
+        if not (shown := [*model.passages(call.prompt)]):
+            return {"searches": ["Tarn storage"]}
         [issue] = call.prompt["issues"]
-        sentence = {"text": "Most will bear the rate.", "kind": "analysis", "cites": issue["cites"]}
+        sentence = {"text": "Most will bear the rate.", "kind": "analysis", "cites": shown[:1]}
         return {"result": {"edits": [{"op": "replace", "target": issue["claim"], "sentences": [sentence]}]}}
 
     run = await research(
         REQUEST,
         research=researcher,
-        author=ending_with("\n## Why\n\nFew will mind the rate [given {rate}]."),
+        author=ending_with(f"\n## Why\n\nFew will mind the rate{mark}."),
         judge=judging(lambda claim: "Few will" in claim["text"]),
         revise=revise,
     )
@@ -384,8 +387,8 @@ async def test_the_tables_lines_are_the_worksheet_if_the_author_names_none(resea
     run = await research(REQUEST, research=researcher, author=unnamed)
 
     printed = files.render(run.report, "md").decode().split("were calculated\n\n")[-1].splitlines()
-    assert printed[0].startswith("- A1. 40,000,000 ×")
-    assert printed[2] == "- A3. Bill: max($25.00, $40) = $40.00 [1]"
+    assert printed[0].startswith("1. 40,000,000 ×")
+    assert printed[2] == "3. Bill: max($25.00, $40) = $40.00 [1]"
 
 
 async def test_an_author_may_give_its_own_example_and_propose_a_target(research):
@@ -395,6 +398,7 @@ async def test_an_author_may_give_its_own_example_and_propose_a_target(research)
 |-|-|
 | Speed | 300 ms [assumed] |
 | Load | 700 users [assumed] |
+| Advice | $900 [assumed] |
 
 That is 1,400 requests [= 700 users × 2 = 1,400 requests].
 """
@@ -403,7 +407,7 @@ That is 1,400 requests [= 700 users × 2 = 1,400 requests].
 
     page = files.render(run.report, "md").decode()
     assert run.report.status == "verified" and run.claim("oak table").kind == "assumption"
-    assert "| Speed | 300 ms |\n| Load | 700 users (assumed) |" in page
+    assert "| Speed | 300 ms |\n| Load | 700 users (assumed) |\n| Advice | $900 (assumed) |" in page
 
 
 async def test_an_assumption_beneath_an_estimate_is_held_against_the_sources(research):

@@ -33,6 +33,8 @@ _FIRST_DRAFT_SHARE = 0.92
 _WORDS_A_SENTENCE = 18
 """A model counts sentences far better than words."""
 _WORDS_A_REFERENCE, _FEWEST_REFERENCES = 60, 15
+_WORDS_A_REMARK, _FEWEST_REMARKS = 800, 3
+"""In a short report, each remark that is taken up pushes something else out."""
 _ROUNDS_OF_RESEARCH = 3
 _MOST_PAGES, _MOST_UNOPENED = 24, 80
 _PAGES_SIZE = 3
@@ -42,7 +44,7 @@ _KEPT_BLOCK = re.compile(r"^\{\{(\d+)\}\}$", re.M)
 
 class Critique(Form):
     obstacles: Annotated[list[Text], Field(max_length=6)] = []
-    remarks: Annotated[list[Text], Field(max_length=6)]
+    remarks: list[Text]
     """The most valuable first."""
 
     def as_notes(self) -> Notes:
@@ -205,7 +207,8 @@ async def critique(job: ModelJob, work: CritiqueWork) -> Notes:
         "room_for_sentences": _room(report, _to_write(brief.words)),
         "findings": work.findings,
     }
+    remarks = range(max(brief.words // _WORDS_A_REMARK, _FEWEST_REMARKS) + 1)
     try:
-        return await editor(job, "critic").run(known, Critique, Critique.as_notes)
+        return await editor(job, "critic").run(known, Critique, Critique.as_notes, {"remarks": remarks})
     except Unusable:
         return Notes(text="")

@@ -156,10 +156,10 @@ def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
         edit, key = edits[number], key_of(number, at)
         claim, claims[key] = edit.claims[at], derive(claims[key], claims, language)
         label = key if key.startswith("new:") else claim.id
-        # An opinion that is only reworded still shows no citation.
+        # An opinion that showed no citation still shows none, whatever passages it is now held to.
         was = old[edit.target] if edit.op == "replace" else claim
         is_opinion = claim.kind == "analysis" and not claim.calculations
-        unmarked = was.unmarked and is_opinion and set(claim.citations) <= set(was.citations)
+        unmarked = is_opinion and bool(claim.citations) and (was.unmarked or was.kind in UNCITABLE_KINDS)
         return claim.model_copy(
             update={
                 "id": label,

@@ -112,6 +112,7 @@ _NOT_NOUNS = STOP_WORDS | {"per", "out", "over", "under", "up", "since", "until"
 _BASIS = re.compile(r"(?: [a-z]+){0,2}?(?: per | ?/ ?)(?P<count>[0-9]{1,3}(?:,?000)*)? ?(?P<what>[^\W\d_]+)")
 _ZONE = re.compile(r" \(?(?:UTC|GMT|BST|IST|JST|(?P<european>[CE]E)S?T|(?P<american>[ECMP])[SD]?T)\b")
 _NAMED_YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:[年년](?![間间前])| год)")
+_MULTIPLIED = re.compile(r" [×x] [\d($€£¥]")
 _HALF_MORE = " and a half"
 _OUT_OF = re.compile(r" (?:in|out of|of|in every|of every) |-in-")
 
@@ -237,7 +238,7 @@ def _names_at(text: str, at: int) -> list[tuple[str, int]]:
 
 
 def _unit_at(text: str, at: int, words: Vocabulary) -> tuple[tuple[Unit, ...], int]:
-    for name, end in _names_at(text, at):
+    for name, end in () if _MULTIPLIED.match(text, at) else _names_at(text, at):
         # A currency sign before a digit belongs to the next number.
         if (units := words.unit(name)) and not (
             text[end : end + 1].isdigit() and is_money(units[0].dimension)

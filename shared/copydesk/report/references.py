@@ -35,8 +35,9 @@ class Reference(NamedTuple):
 class References:
     """One number for each cited page or file, in the order of first use."""
 
-    def __init__(self, report: Report, worksheet: Sequence[PrintedLine]) -> None:
+    def __init__(self, report: Report, worksheet: Sequence[PrintedLine], labels: Labels) -> None:
         self._report = report
+        self._labels = labels
         self._marked = marks_by_claim(report, worksheet)
         sides = [side for item in report.review if item.kind == "conflict" for side in item.evidence]
         marked = [cited for claim in report.claims for cited in self._marked.get(claim.id, ())]
@@ -72,12 +73,12 @@ class References:
             Span(f"[{n}, p. {', '.join(pages[n])}]" if pages[n] else f"[{n}]", "cite", f"#ref-{n}")
             for n in sorted(pages)
         )
-        return (*marks, Span(_worksheet_mark(*sorted(worked)), "cite", "#worksheet")) if worked else marks
+        return (*marks, self._worksheet_mark(sorted(worked))) if worked else marks
 
-
-def _worksheet_mark(*lines: int) -> str:
-    """The label of lines of the appendix, such as `[A2]`, `[A2, A5]` or `[A2–A7]`."""
-    return f"[A{lines[0]}–A{lines[-1]}]" if len(lines) > 2 else f"[{', '.join(f'A{n}' for n in lines)}]"
+    def _worksheet_mark(self, lines: Sequence[int]) -> Span:
+        """Such as `[calc. 2]`, `[calc. 2, 5]` or `[calc. 2–7]`."""
+        numbers = f"{lines[0]}–{lines[-1]}" if len(lines) > 2 else ", ".join(map(str, lines))
+        return Span(f"[{self._labels('worksheet_line')} {numbers}]", "cite", "#worksheet")
 
 
 def place_in(source: Source, locator: str) -> Headings:

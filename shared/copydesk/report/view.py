@@ -5,6 +5,7 @@ from itertools import islice
 
 from copydesk.contracts.events import is_finished
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim, ReportItem
+from copydesk.quantities.reading import read_values
 from copydesk.report.citation_marks import reading_groups
 from copydesk.report.decisions import record
 from copydesk.report.labels import Labels
@@ -55,7 +56,7 @@ class ReportView:
         self.publish = publish
         self.labels = Labels(report.language)
         self._printed = printed_lines(report, publish=publish)
-        self._references = References(report, self._printed)
+        self._references = References(report, self._printed, self.labels)
         self._under_advice = _under_advice(report)
         self._inputs = {each for claim in report.claims if claim.calculations for each in claim.basis}
 
@@ -72,7 +73,7 @@ class ReportView:
             *body,
             *section(say("gaps"), "gaps", [Block("list", tuple(self._gaps()))]),
             *section(say("references"), "references", self._listed()),
-            *section(say("worksheet"), "worksheet", [Block("list", tuple(self._worksheet()))]),
+            *section(say("worksheet"), "worksheet", [Block("list", tuple(self._worksheet()), ordered=True)]),
             *(() if self.publish else self._working_sections()),
             *self._about(),
         ]
@@ -166,14 +167,19 @@ class ReportView:
         style: Style = "advice" if self._advice(claim) else ""
         said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
         goes_on = last is not None and last.kind == "judgement"
-        # A sentence says for itself that it assumes. A cell is tagged if it is the input of an estimate.
-        is_tagged = claim.kind == "assumption" and in_table and claim.id in self._inputs
+        # A sentence says for itself that it assumes.
+        is_tagged = claim.kind == "assumption" and in_table and self._is_input(claim)
         return line(
             () if goes_on else self._advice(claim),
             with_code_and_bold(said, claim.bold),
             Span(f"({self.labels('assumed')})" if is_tagged else "", "quiet"),
             self._after(claim),
         )
+
+    def _is_input(self, claim: ReportClaim) -> bool:
+        """Whether it is a price or an estimate uses it. Any other assumed cell is a target."""
+        figures = read_values(claim.text, self.report.language).figures
+        return claim.id in self._inputs or any(figure.is_price for figure in figures)
 
     def _advice(self, claim: ReportClaim) -> Line:
         """The label for advice that stands among the findings, and not under a heading of its own."""
@@ -221,11 +227,9 @@ class ReportView:
 
     def _worksheet(self) -> Iterator[Line]:
         """The arithmetic behind the text's figures, with the references for its rates."""
-        for number, (name, arithmetic, (claim, *_), rates) in enumerate(self._printed, 1):
+        for name, arithmetic, (claim, *_), rates in self._printed:
             what = Span(name and f"{plain(name)}:", "", f"#claim-{claim.id}")
-            yield line(
-                f"A{number}.", what, plain(arithmetic), self._references.marks(rates)
-            )
+            yield line(what, plain(arithmetic), self._references.marks(rates))
 
     def _gaps(self) -> Iterator[Line]:
         """The unanswered questions, but for those that an author has told of or found not to matter."""

@@ -92,8 +92,8 @@ def test_an_estimate_cites_the_worksheet_and_its_line_cites_the_rates():
 
     page = files.render(made, "md").decode()
 
-    assert "Budget about $500. [A1]\n" in page and "A year is $492. [A1]\n" in page
-    assert "- A1. Year: $41 × 12 = $492 [1]\n" in page
+    assert "Budget about $500. [calc. 1]\n" in page and "A year is $492. [calc. 1]\n" in page
+    assert "1. Year: $41 × 12 = $492 [1]\n" in page
     assert "## References\n\n1. *Larkspur pricing*" in page
 
 
@@ -106,7 +106,7 @@ def test_a_passage_that_is_for_the_rest_of_a_sentence_stays_beside_it():
 
     page = files.render(made, "md").decode()
 
-    assert "without logs. [1][A1]\n" in page and "= $492 [2]\n" in page
+    assert "without logs. [1][calc. 1]\n" in page and "= $492 [2]\n" in page
 
 
 def test_a_price_is_printed_though_it_has_no_name_and_a_side_figure_is_not():
@@ -118,7 +118,7 @@ def test_a_price_is_printed_though_it_has_no_name_and_a_side_figure_is_not():
 
     page = files.render(laid_out(claims, block("paragraph", 1, 2, 3)), "md").decode()
 
-    assert "Two are $984. [A2] That is 15 seats. [1]" in page and "5 × 3" not in page
+    assert "Two are $984. [calc. 2] That is 15 seats. [1]" in page and "5 × 3" not in page
 
 
 def test_a_table_full_of_arithmetic_is_marked_once():
@@ -130,7 +130,7 @@ def test_a_table_full_of_arithmetic_is_marked_once():
 
     page = files.render(laid_out(cells, block("worksheet", *range(1, 13), columns=2)), "md").decode()
 
-    assert "| Seats [A1–A5] | Price |" in page and "| 2 | $82 |" in page
+    assert "| Seats [calc. 1–5] | Price |" in page and "| 2 | $82 |" in page
 
 
 def test_a_conclusion_from_many_pages_shows_one_of_each_subjects():

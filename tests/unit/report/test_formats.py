@@ -59,7 +59,7 @@ def test_open_items_come_first_and_mark_their_claims_and_what_rests_on_them(name
         "r1 (conflict, major)",
         "The Team plan costs $45 per month.",
         "per month. [1] [DISPUTED: r1] The contract ends in March. [2, p. 4] [UNSUPPORTED: r2]",
-        "$492 a year [A1] [DISPUTED: r1]",
+        "$492 a year [calc. 1] [DISPUTED: r1]",
     ]
     assert sorted(order, key=text.index) == order
 
@@ -151,7 +151,7 @@ def test_the_word_file_has_heading_styles_a_table_and_linked_references():
         "Plan",
         "Price",
         "Team",
-        "$492 a year [A1]",
+        "$492 a year [calc. 1]",
     ]
     body = document.element
     assert {"ref_1", "ref_2", "worksheet"} == set(body.xpath("//w:hyperlink/@w:anchor"))

@@ -57,7 +57,7 @@ def test_a_report_has_its_claims_with_numbered_references_and_real_tables():
 
     assert text.startswith("# What Larkspur costs\n")
     assert "The Team plan costs $41 per month. [1] The contract ends in March. [2, p. 4]\n" in text
-    assert "| Plan | Price |\n| --- | --- |\n| Team | $492 a year [A1] |\n" in text
+    assert "| Plan | Price |\n| --- | --- |\n| Team | $492 a year [calc. 1] |\n" in text
     assert references(report()) == [
         "1. *Larkspur pricing*. <https://larkspur.example.com/pricing> (published 2026-10-01)",
         "2. *board-papers/contract.pdf* (published 2026-10-01)",

@@ -100,6 +100,11 @@ def test_numbers_in_words_and_steps_of_inference_break_no_rule(claim, source):
     assert broken(claim, source) == []
 
 
+def test_a_sign_for_times_between_two_figures_is_not_the_first_ones_unit():
+    assert broken("It holds 100 million vectors.", "Memory is 100M × 768 × 4 bytes.") == []
+    assert broken("It is 3 times as fast.", "It is 3× faster on 2 nodes.") == []
+
+
 def test_a_number_in_words_that_the_evidence_lacks_is_a_doubt():
     [doubt] = examine("It has two regions.", [Evidence("It runs in Leeds and in York.")]).doubts
     assert (doubt.rule, doubt.missing) == ("figure", "two regions")

@@ -32,6 +32,7 @@ searched: عبارات البحث
 unread: مصادر تعذرت قراءتها
 in_part: جزئيًا
 worksheet: ورقة الحسابات
+worksheet_line: حساب
 references: المراجع
 suggestions: الاقتراحات
 decisions: القرارات

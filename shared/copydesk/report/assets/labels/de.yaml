@@ -32,6 +32,7 @@ searched: Gesucht wurde
 unread: Nicht lesbare Quellen
 in_part: teilweise
 worksheet: Rechenweg
+worksheet_line: Rechn.
 references: Quellenverzeichnis
 suggestions: Vorschläge
 decisions: Entscheidungen

@@ -33,6 +33,7 @@ searched: Searched for
 unread: Sources that could not be read
 in_part: in part
 worksheet: "Appendix: how the estimates were calculated"
+worksheet_line: calc.
 references: References
 suggestions: Suggestions
 decisions: Decisions

@@ -32,6 +32,7 @@ searched: Búsquedas
 unread: Fuentes que no se pudieron leer
 in_part: en parte
 worksheet: Hoja de cálculos
+worksheet_line: cálc.
 references: Referencias
 suggestions: Sugerencias
 decisions: Decisiones

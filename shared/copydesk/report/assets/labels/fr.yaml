@@ -32,6 +32,7 @@ searched: Recherches
 unread: Sources illisibles
 in_part: en partie
 worksheet: Détail des calculs
+worksheet_line: calc.
 references: Références
 suggestions: Suggestions
 decisions: Décisions

@@ -32,6 +32,7 @@ searched: खोजा गया
 unread: स्रोत जो पढ़े नहीं जा सके
 in_part: आंशिक
 worksheet: गणना पत्रक
+worksheet_line: गणना
 references: संदर्भ
 suggestions: सुझाव
 decisions: निर्णय

@@ -32,6 +32,7 @@ searched: 検索語
 unread: 読み取れなかった出典
 in_part: 一部
 worksheet: 計算表
+worksheet_line: 計算
 references: 参考文献
 suggestions: 提案
 decisions: 決定事項

@@ -32,6 +32,7 @@ searched: 已搜索
 unread: 无法读取的来源
 in_part: 部分
 worksheet: 计算表
+worksheet_line: 计算
 references: 参考文献
 suggestions: 建议
 decisions: 决定
