@@ -36,7 +36,7 @@ async def test_a_run_spends_most_of_its_cap_pauses_and_resumes_without_repeating
     spend = await client.cost(run.id)
     assert done.report.status == "verified" and not repeats(run.script)
     assert len(spend.unconfirmed) == 2 and run.script.bill <= spend.spent_usd <= 20
-    assert {line.stage for line in spend.lines} >= {"plan", "research", "write", "check", "author"}
+    assert {line.stage for line in spend.lines} >= {"plan", "research", "summarize", "check", "author"}
 
 
 async def test_cut_streams_alone_cannot_overrun_the_cap(research):

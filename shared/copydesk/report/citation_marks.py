@@ -6,7 +6,7 @@ from itertools import pairwise
 from copydesk.contracts.draft import worksheet_lines
 from copydesk.contracts.report import Citation, Report, ReportBlock, ReportClaim
 from copydesk.contracts.sources import Place
-from copydesk.report.worksheet import PrintedLine
+from copydesk.report.worksheet import PrintedLine, repeats_result
 
 _MOST_MARKS, _MOST_FOR_A_CONCLUSION = 3, 2
 _LONG_COLUMN, _MOST_MARKED_RESULTS = 3, 4
@@ -75,9 +75,12 @@ def _own_marks(
     if claim.kind not in ("fact", "analysis"):
         return []
     direct = [each for each in claim.direct_citations if each not in rates.get(claim.id, ())]
-    if worked := [
-        results[key] for key in ([claim.id] if claim.calculations else claim.basis) if key in results
-    ]:
+    repeated = (
+        key
+        for key in claim.basis
+        if key in results and repeats_result(claim, report.claim[key], report.language)
+    )
+    if worked := [results[key] for key in ([claim.id] if claim.calculations else repeated) if key in results]:
         return [*_source_marks(report, claim, direct), *worked]
     beneath = (report.claim[key] for key in claim.basis if key in report.claim)
     is_worked = any(worksheet_lines(each.calculations) for each in beneath)

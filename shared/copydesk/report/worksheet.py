@@ -1,13 +1,16 @@
 """The worksheet at the end of a report: the arithmetic behind each figure that its author worked out."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 from copydesk.contracts.draft import worksheet_lines
 from copydesk.contracts.report import Citation, Report, ReportClaim
+from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
 from copydesk.report.publishing import is_public
-from copydesk.rules.worksheet import amount_of, check_lines, operands_of, split_name, value_of
+from copydesk.rules.values import same_figure
+from copydesk.rules.worksheet import amount_of, check_lines, operands_of, restates, split_name, value_of
 
 
 class Entry(NamedTuple):
@@ -69,11 +72,40 @@ def _printed_entries(report: Report, publish: bool) -> list[Entry]:
         amount = amount_of(line, report.language)
         return bool(split_name(line)[0] or (amount and amount.is_price))
 
-    entries, needed = worksheet(report, publish=publish), set[str]()
-    for entry in reversed(entries):
-        if entry.claim.id in needed or entry.place or any(map(is_wanted, entry.lines)):
-            needed.update([entry.claim.id, *entry.claim.basis])
-    return [entry for entry in entries if entry.claim.id in needed]
+    printed: list[Entry] = []
+    operands: dict[str, set[Fraction]] = {}
+    for entry in reversed(worksheet(report, publish=publish)):
+        results = {*map(value_of, _results(entry.claim, report.language))}
+        used = operands.get(entry.claim.id, set())
+        if entry.place or any(map(is_wanted, entry.lines)) or used & results:
+            printed.append(entry)
+            own = {value_of(each) for line in entry.lines for each in operands_of(line, report.language)}
+            for key in entry.claim.basis:
+                operands.setdefault(key, set()).update(own)
+    return printed[::-1]
+
+
+def repeats_result(claim: ReportClaim, worked: ReportClaim, language: str) -> bool:
+    """Whether a claim uses a result of one that it rests on, and does not merely have the same digits."""
+    figures = read_values(claim.text, language).asserted
+    quoted = [each for one in claim.direct_citations for each in read_values(one.quote, language).figures]
+    own = [
+        figure
+        for figure in figures
+        if figure.is_price or not any(same_figure(figure, each, set()) for each in quoted)
+    ]
+    return not figures or any(
+        figure.is_price == result.is_price and restates(figure, result)
+        for figure in own
+        for result in _results(worked, language)
+    )
+
+
+def _results(claim: ReportClaim, language: str) -> list[Figure]:
+    """What its lines come to, and its text's figures that round those."""
+    amounts = [*filter(None, (amount_of(line, language) for line in worksheet_lines(claim.calculations)))]
+    said = read_values(claim.text, language).asserted
+    return amounts + [figure for figure in said if any(restates(figure, amount) for amount in amounts)]
 
 
 def _in_working_order(report: Report) -> list[Entry]:

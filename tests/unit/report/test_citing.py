@@ -109,6 +109,24 @@ def test_a_passage_that_is_for_the_rest_of_a_sentence_stays_beside_it():
     assert "without logs. [1][calc. 1]\n" in page and "= $492 [2]\n" in page
 
 
+def test_a_figure_that_only_has_a_results_digits_cites_no_line_and_has_none_printed():
+    def resting(number, text, *citations, **more):
+        return claim(number, text, *citations, kind="analysis", basis=("p1.c1", "p1.c2"), **more)
+
+    claims = [
+        claim(1, "Storage is $2.", citation(), kind="analysis", calculations=("Storage: $41 ÷ 20 = $2",)),
+        claim(2, "That is 15 seats.", citation(), kind="analysis", calculations=("5 × 3 = 15",)),
+        resting(3, "Test it in week 2."),
+        resting(4, "It allows 15 logins, at $492 a year.", calculations=("Year: $41 × 12 = $492",)),
+        resting(5, "So storage is about $2."),
+    ]
+
+    page = files.render(laid_out(claims, block("list", 1, 2, 3, 4, 5)), "md").decode()
+
+    assert "- Test it in week 2.\n" in page and "- So storage is about $2. [calc. 1]\n" in page
+    assert "5 × 3" not in page
+
+
 def test_a_price_is_printed_though_it_has_no_name_and_a_side_figure_is_not():
     claims = [
         claim(1, "A year is $492.", citation(), kind="analysis", calculations=("Year: $41 × 12 = $492",)),
