@@ -1,8 +1,9 @@
 """Checks grammar, style, SEO and any other domain but facts: a judge, and a count of keywords by code."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
+from copydesk.contracts.draft import Block
 from copydesk.contracts.tasks import CheckWork
 from copydesk.contracts.verdict import CheckerIssue, CheckerVerdict, CheckReport, Severity
 from copydesk.llm.agent import Agent, Form, Text, Unusable, prompt_file
@@ -78,8 +79,13 @@ async def _judge(job: ModelJob, check: CheckContext) -> list[CheckerIssue]:
         verdict = CheckerVerdict(status=form.status, attempt=1, summary="", issues=tuple(issues))
         return [issue for issue in verdict.issues if issue.claim_id is None or issue.claim_id in asked]
 
+    def shown(block: Block) -> list[Any]:
+        texts = [{c.id: c.text} if c.id in asked else c.text for c in block.claims]
+        width = block.columns
+        return [texts[at : at + width] for at in range(0, len(texts), width)] if width else texts
+
     draft = [
-        {block.kind: [{c.id: c.text} if c.id in asked else c.text for c in block.claims]}
+        {block.kind: shown(block)}
         for block in check.work.draft.blocks
         if any(claim.id in asked for claim in block.claims)
     ]

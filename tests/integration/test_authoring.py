@@ -59,6 +59,8 @@ async def test_a_short_report_is_written_whole_and_its_worksheet_is_shown_in_eve
     roles = [call.role for call in run.script.calls if call.role not in ("plan", "research")]
     assert sorted(roles) == ["author", "critic", "grammar", "judge", "omissions", "style"]
     [table] = [block for block in run.report.blocks if block.kind == "worksheet"]
+    [rows] = [each["table"] for each in run.script.of("style")[0].prompt["draft"] if "table" in each]
+    assert [*map(len, rows)] == [2, 2, 2]
     assert run.claim("Budget").basis[0] == table.claims[-1]
     page = files.render(run.report, "md", publish=True).decode()
     assert "**Budget $40.00 a month.** [1][calc. 3] Tarn storage costs $0.25 per GB. [1]" in page
@@ -327,13 +329,17 @@ async def test_an_opinion_is_checked_against_its_passages_and_shows_no_citation(
     assert judged["Few will mind the rate."]["cites"] == judged["That is fair."]["cites"] == cited
 
 
-@pytest.mark.parametrize("mark", [" [given {rate}]", "", " [advice]"])
-async def test_an_opinion_that_is_reworded_still_shows_no_citation(research, mark):
+@pytest.mark.parametrize(
+    ("mark", "through"),
+    [(" [given {rate}]", "cites"), ("", "cites"), (" [advice]", "cites"), ("", "rests_on")],
+)
+async def test_an_opinion_that_is_reworded_still_shows_no_citation(research, mark, through):
     def revise(call):
         if not (shown := [*model.passages(call.prompt)]):
             return {"searches": ["Tarn storage"]}
         [issue] = call.prompt["issues"]
-        sentence = {"text": "Most will bear the rate.", "kind": "analysis", "cites": shown[:1]}
+        grounds = {"cites": shown[:1], "rests_on": ["p1.c3"]}[through]
+        sentence = {"text": "Most will bear the rate.", "kind": "analysis", through: grounds}
         return {"result": {"edits": [{"op": "replace", "target": issue["claim"], "sentences": [sentence]}]}}
 
     run = await research(
@@ -398,7 +404,6 @@ async def test_an_author_may_give_its_own_example_and_propose_a_target(research)
 |-|-|
 | Speed | 300 ms [assumed] |
 | Load | 700 users [assumed] |
-| Advice | $900 [assumed] |
 
 That is 1,400 requests [= 700 users × 2 = 1,400 requests].
 """
@@ -407,7 +412,46 @@ That is 1,400 requests [= 700 users × 2 = 1,400 requests].
 
     page = files.render(run.report, "md").decode()
     assert run.report.status == "verified" and run.claim("oak table").kind == "assumption"
-    assert "| Speed | 300 ms |\n| Load | 700 users (assumed) |\n| Advice | $900 (assumed) |" in page
+    assert "| Speed | 300 ms |\n| Load | 700 users |" in page
+
+
+async def test_a_gap_may_name_a_version_that_a_fact_has_established(research):
+    def author(call):
+        key = next(key for key, text in model.passages(call.prompt).items() if "4.2.1" in text)
+        [question, *_] = (each["id"] for each in call.prompt["research"])
+        answers = "".join(f"; answers {each}" for each in call.prompt["must_answer"])
+        text = f"The newest release is 4.2.1 [{key}{answers}]. I found no date for 4.2.1 [gap {question}]."
+        return {"result": {"markdown": f"# Tarn\n\n{text}"}}
+
+    sources = [{"name": "tarn.md", "text": "What Tarn costs was last changed in its newest release, 4.2.1."}]
+    run = await research({**REQUEST, "sources": sources}, author=author)
+
+    assert run.report.status == "verified" and not run.script.of("revise")
+    assert run.claim("no date").kind == "absence"
+
+
+async def test_every_assumed_price_in_a_table_is_tagged(research):
+    more = """
+| Item | Cost |
+|-|-|
+| Advice | $900 [assumed] |
+| Travel | $70 [assumed] |
+| Twice the advice | $1,800 [= $900 × 2 = $1,800] |
+"""
+
+    run = await research(REQUEST, research=researcher, author=report_of(more=more))
+
+    page = files.render(run.report, "md").decode()
+    assert "| Advice | $900 (assumed) |\n| Travel | $70 (assumed) |" in page
+
+
+async def test_a_fact_in_a_rows_or_a_columns_header_has_its_citation(research):
+    table = "\n| Trap | At $0.25 [{rate}] |\n|-|-|\n| Storage costs $0.25 per GB [{rate}] | Store less |"
+
+    run = await research(REQUEST, research=researcher, author=ending_with(table))
+
+    page = files.render(run.report, "md").decode()
+    assert "| Trap | At $0.25 [1] |" in page and "| Storage costs $0.25 per GB [1] | Store less |" in page
 
 
 async def test_an_assumption_beneath_an_estimate_is_held_against_the_sources(research):

@@ -33,13 +33,13 @@ def with_derived_basis(draft: Draft, language: str) -> Draft:
 
 def derive(claim: Claim, claims: Mapping[str, Claim], language: str) -> Claim:
     """The claim, resting also on the facts that cite its passages and the claims whose figures it uses."""
-    if claim.kind == "absence" or (claim.kind in ("fact", "assumption") and not claim.worksheet_lines):
+    if claim.kind in ("fact", "assumption") and not claim.worksheet_lines:
         return claim
-    found = [*_figures_beneath(claim, claims, language)]
+    found = [*_figures_beneath(claim, claims, language)] if claim.kind != "absence" else []
     facts = [other for other in claims.values() if other.kind == "fact" and other.id != claim.id]
     if claim.kind == "analysis" and not claim.worksheet_lines:
         found += _facts_beneath(claim, facts)
-    if claim.kind in ("analysis", "judgement"):
+    if claim.kind in ("analysis", "judgement", "absence"):
         found += _facts_naming(claim, facts)
     return claim.model_copy(update={"basis": tuple(dict.fromkeys([*claim.basis, *found]))})
 

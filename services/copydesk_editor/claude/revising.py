@@ -159,7 +159,7 @@ def _completed(patch: Patch, draft: Draft, language: str) -> Patch:
         # An opinion that showed no citation still shows none, whatever passages it is now held to.
         was = old[edit.target] if edit.op == "replace" else claim
         is_opinion = claim.kind == "analysis" and not claim.calculations
-        unmarked = is_opinion and bool(claim.citations) and (was.unmarked or was.kind in UNCITABLE_KINDS)
+        unmarked = is_opinion and (was.unmarked or was.kind in UNCITABLE_KINDS)
         return claim.model_copy(
             update={
                 "id": label,

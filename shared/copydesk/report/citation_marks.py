@@ -33,7 +33,7 @@ def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
             results[claim.id] = (WORKSHEET, str(number))
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
-        groups = [*reading_groups(report, block)]
+        groups = [*reading_groups(report, block)] if block.kind != "heading" else []
         claims = [claim for group in groups for claim in group]
         marks = {claim.id: _own_marks(report, claim, rates, results) for claim in claims}
         printed = [key for key, own in marks.items() if WORKSHEET in dict(own)]
@@ -62,6 +62,9 @@ def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
                 marks |= {cell.id: [] for cell in cells}
         for group in groups:
             found |= _without_repeats(group, marks, is_row=bool(block.columns), is_opening=block is opening)
+        for header in (report.claim[key] for key in block.claims[: block.columns]):
+            own = [] if _is_label(header) else _own_marks(report, header, rates, results)
+            found[header.id] = [*dict.fromkeys([*own, *found.get(header.id, ())])]
     return found
 
 
@@ -127,13 +130,19 @@ def _is_reasoning(claim: ReportClaim) -> bool:
     return claim.kind == "analysis" and not (claim.reviewers_word or any(map(str.isdigit, claim.text)))
 
 
+def _is_label(cell: ReportClaim) -> bool:
+    """Whether a header only names its row or column. One that states something needs its marks."""
+    return cell.kind == "prose" or cell.quoted
+
+
 def reading_groups(report: Report, block: ReportBlock) -> Iterator[list[ReportClaim]]:
     """A block's claims in the groups that are read together: a paragraph, a list item, or a row's cells."""
     claims = [report.claim[each] for each in block.claims]
     if block.columns:
         rows = range(block.columns, len(claims), block.columns)
-        labelled = block.columns > 1
-        yield from (claims[at + labelled : at + block.columns] for at in rows)
+        yield from (
+            claims[at + (block.columns > 1 and _is_label(claims[at])) : at + block.columns] for at in rows
+        )
     elif block.kind == "paragraph":
         yield claims
     else:

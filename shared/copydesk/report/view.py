@@ -58,7 +58,6 @@ class ReportView:
         self._printed = printed_lines(report, publish=publish)
         self._references = References(report, self._printed, self.labels)
         self._under_advice = _under_advice(report)
-        self._inputs = {each for claim in report.claims if claim.calculations for each in claim.basis}
 
     def page(self) -> Page:
         """The whole report in order: heading, open items, text, gaps, references and working sections."""
@@ -167,19 +166,17 @@ class ReportView:
         style: Style = "advice" if self._advice(claim) else ""
         said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
         goes_on = last is not None and last.kind == "judgement"
-        # A sentence says for itself that it assumes.
-        is_tagged = claim.kind == "assumption" and in_table and self._is_input(claim)
+        # A sentence says for itself that it assumes, but a price in a cell would pass for a vendor's.
+        assumed = claim.text if claim.kind == "assumption" and in_table else ""
+        is_tagged = assumed and any(
+            each.is_price for each in read_values(assumed, self.report.language).figures
+        )
         return line(
             () if goes_on else self._advice(claim),
             with_code_and_bold(said, claim.bold),
             Span(f"({self.labels('assumed')})" if is_tagged else "", "quiet"),
             self._after(claim),
         )
-
-    def _is_input(self, claim: ReportClaim) -> bool:
-        """Whether it is a price or an estimate uses it. Any other assumed cell is a target."""
-        figures = read_values(claim.text, self.report.language).figures
-        return claim.id in self._inputs or any(figure.is_price for figure in figures)
 
     def _advice(self, claim: ReportClaim) -> Line:
         """The label for advice that stands among the findings, and not under a heading of its own."""

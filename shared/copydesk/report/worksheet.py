@@ -94,7 +94,7 @@ def repeats_result(claim: ReportClaim, worked: ReportClaim, language: str) -> bo
         for figure in figures
         if figure.is_price or not any(same_figure(figure, each, set()) for each in quoted)
     ]
-    return not figures or any(
+    return any(
         figure.is_price == result.is_price and restates(figure, result)
         for figure in own
         for result in _results(worked, language)

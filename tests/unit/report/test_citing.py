@@ -127,6 +127,14 @@ def test_a_figure_that_only_has_a_results_digits_cites_no_line_and_has_none_prin
     assert "5 × 3" not in page
 
 
+def test_a_heading_has_no_marks():
+    claims = [claim(1, "It is dear", citation()), claim(2, "It costs $41.", citation())]
+
+    page = files.render(laid_out(claims, block("heading", 1, level=2), block("paragraph", 2)), "md").decode()
+
+    assert "## It is dear\n\nIt costs $41. [1]\n" in page
+
+
 def test_a_price_is_printed_though_it_has_no_name_and_a_side_figure_is_not():
     claims = [
         claim(1, "A year is $492.", citation(), kind="analysis", calculations=("Year: $41 × 12 = $492",)),
