@@ -26,11 +26,11 @@ def cited_in(report: Report, citations: Iterable[Citation]) -> list[Cited]:
 def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
     found: Marks = {}
     rates: dict[str, list[Citation]] = {}
-    results: dict[str, Cited] = {}
+    results: dict[str, list[Cited]] = {}
     for number, each in enumerate(worksheet, 1):
         for claim in each.claims:
             rates.setdefault(claim.id, []).extend(each.rates)
-            results[claim.id] = (WORKSHEET, str(number))
+            results.setdefault(claim.id, []).append((WORKSHEET, str(number)))
     opening = next((block for block in report.blocks if block.kind == "paragraph"), None)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         groups = [*reading_groups(report, block)] if block.kind != "heading" else []
@@ -69,23 +69,22 @@ def marks_by_claim(report: Report, worksheet: Sequence[PrintedLine]) -> Marks:
 
 
 def _own_marks(
-    report: Report, claim: ReportClaim, rates: Mapping[str, list[Citation]], results: Mapping[str, Cited]
+    report: Report, claim: ReportClaim, rates: Mapping[str, list[Citation]], results: Marks
 ) -> list[Cited]:
     """A worked figure cites the worksheet. Beside a vendor's page, it would read as their quote.
 
-    For each claim whose lines are printed, `rates` has the passages cited there, and `results` its last line.
+    For each claim whose lines are printed, `rates` has the passages cited there, and `results` the lines.
     """
     if claim.kind not in ("fact", "analysis"):
         return []
     direct = [each for each in claim.direct_citations if each not in rates.get(claim.id, ())]
+    beneath = [report.claim[key] for key in claim.basis if key in report.claim]
     repeated = (
-        key
-        for key in claim.basis
-        if key in results and repeats_result(claim, report.claim[key], report.language)
+        each for each in beneath if each.id in results and repeats_result(claim, each, report.language)
     )
-    if worked := [results[key] for key in ([claim.id] if claim.calculations else repeated) if key in results]:
+    givers = [claim] if claim.calculations else repeated
+    if worked := [line for each in givers for line in results.get(each.id, ())]:
         return [*_source_marks(report, claim, direct), *worked]
-    beneath = (report.claim[key] for key in claim.basis if key in report.claim)
     is_worked = any(worksheet_lines(each.calculations) for each in beneath)
     return _source_marks(report, claim, direct if direct or is_worked else claim.citations)
 

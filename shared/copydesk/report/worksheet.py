@@ -66,7 +66,14 @@ def printed_lines(report: Report, *, publish: bool) -> list[PrintedLine]:
 
 
 def _printed_entries(report: Report, publish: bool) -> list[Entry]:
-    """Those that are named, give a sum of money or are in a table, and all that they build on."""
+    """Those that are named, give a sum of money or are in a table, and all that they build on.
+
+    So is one that mixes a cited rate with the author's figures: beside the rate's page it would mislead.
+    """
+
+    def is_mixed(claim: ReportClaim) -> bool:
+        beneath = (report.claim[key] for key in claim.basis if key in report.claim)
+        return bool(claim.direct_citations) and any(each.kind == "assumption" for each in beneath)
 
     def is_wanted(line: str) -> bool:
         amount = amount_of(line, report.language)
@@ -77,7 +84,7 @@ def _printed_entries(report: Report, publish: bool) -> list[Entry]:
     for entry in reversed(worksheet(report, publish=publish)):
         results = {*map(value_of, _results(entry.claim, report.language))}
         used = operands.get(entry.claim.id, set())
-        if entry.place or any(map(is_wanted, entry.lines)) or used & results:
+        if entry.place or any(map(is_wanted, entry.lines)) or used & results or is_mixed(entry.claim):
             printed.append(entry)
             own = {value_of(each) for line in entry.lines for each in operands_of(line, report.language)}
             for key in entry.claim.basis:

@@ -127,6 +127,19 @@ def test_a_figure_that_only_has_a_results_digits_cites_no_line_and_has_none_prin
     assert "5 × 3" not in page
 
 
+def test_a_side_figure_that_uses_an_assumption_cites_its_line_and_not_the_vendor():
+    worked = {"kind": "analysis", "calculations": ("$41 × 30 ÷ $41 = 30 seats",), "basis": ("p1.c1",)}
+    claims = [
+        claim(1, "I assume 30 people.", kind="assumption"),
+        claim(2, "That is 30 seats", citation(), **worked),
+    ]
+
+    page = files.render(laid_out(claims, block("paragraph", 1, 2)), "md").decode()
+
+    assert "That is 30 seats [calc. 1]\n" in page
+    assert "1. $41 × 30 ÷ $41 = 30 seats [1]\n" in page
+
+
 def test_a_heading_has_no_marks():
     claims = [claim(1, "It is dear", citation()), claim(2, "It costs $41.", citation())]
 
