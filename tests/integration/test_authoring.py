@@ -229,11 +229,14 @@ async def test_the_critic_and_the_rewrite_are_told_the_room_and_what_the_draft_l
         answers = "".join(f"; answers {key}" for key in call.prompt["must_answer"])
         return {"result": {"markdown": f"# Tarn\n\nTarn storage costs $0.25 per GB [{rate}{answers}]."}}
 
-    run = await research(REQUEST, research=researcher, author=rate_only, critic={"remarks": ["Too thin."]})
+    run = await research(
+        REQUEST, research=researcher, author=rate_only, critic={"remarks": ["Too thin."] * 5}
+    )
 
     [critic], [rewrite] = run.script.of("critic"), run.script.of("rewrite")
     unused = {finding["text"] for answer in rewrite.prompt["research"] for finding in answer["findings"]}
     assert unused == {"Tarn has a minimum bill of $40 a month."}
+    assert rewrite.prompt["critique"].count("Too thin.") == 3
     assert run.script.of("author")[0].prompt["words_to_write"] < rewrite.prompt["words_to_write"]
     assert critic.prompt["room_for_sentences"] == rewrite.prompt["room_for_sentences"] == 14
 

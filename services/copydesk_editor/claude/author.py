@@ -47,8 +47,8 @@ class Critique(Form):
     remarks: list[Text]
     """The most valuable first."""
 
-    def as_notes(self) -> Notes:
-        return Notes(text="\n".join(f"- {each}" for each in (*self.remarks, *self.obstacles)))
+    def as_notes(self, most_remarks: int) -> Notes:
+        return Notes(text="\n".join(f"- {each}" for each in (*self.remarks[:most_remarks], *self.obstacles)))
 
 
 async def author(job: ModelJob, work: AuthorWork) -> Draft | Notes:
@@ -207,8 +207,9 @@ async def critique(job: ModelJob, work: CritiqueWork) -> Notes:
         "room_for_sentences": _room(report, _to_write(brief.words)),
         "findings": work.findings,
     }
-    remarks = range(max(brief.words // _WORDS_A_REMARK, _FEWEST_REMARKS) + 1)
+    most = max(brief.words // _WORDS_A_REMARK, _FEWEST_REMARKS)
+    accept = partial(Critique.as_notes, most_remarks=most)
     try:
-        return await editor(job, "critic").run(known, Critique, Critique.as_notes, {"remarks": remarks})
+        return await editor(job, "critic").run(known, Critique, accept, {"remarks": range(most + 1)})
     except Unusable:
         return Notes(text="")
