@@ -13,7 +13,7 @@ from copydesk.quantities.agreement import significant_digits
 from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
 from copydesk.rules.claims import without_numbering
-from copydesk.rules.worksheet import amount_of, needs_no_source, operands_of, restates, value_of
+from copydesk.rules.worksheet import amounts_of, needs_no_source, operands_of, restates, value_of
 from copydesk.text import terms
 
 _FACTS_A_PASSAGE = 2
@@ -107,7 +107,7 @@ def _words_of(claim: Claim) -> set[str]:
 
 def _given_by(claim: Claim, language: str) -> list[Figure]:
     """What it assumes, and its results, both as they were worked out and as its text rounds them."""
-    results = [*filter(None, (amount_of(line, language) for line in claim.worksheet_lines))]
+    results = amounts_of(claim.worksheet_lines, language)
     return results + [
         figure
         for figure in _figures_in(claim, language)

@@ -29,7 +29,7 @@ def next_actions(state: RunState, author: Stage) -> list[NextAction]:
                 step="critique",
                 stage=critic.name,
                 options=AgentOptions(prompt=critic.prompt, model=critic.model, timeout_s=critic.timeout_s),
-                work=lambda: CritiqueWork(markdown=first.notes[author.name], findings=_found(state)),
+                work=lambda: CritiqueWork(markdown=first.notes[author.name], findings=_research_notes(state)),
                 expects=Notes,
                 record=lambda notes, header: NotesWritten(
                     **header, part=first.id, stage=critic.name, text=notes.text
@@ -39,7 +39,7 @@ def next_actions(state: RunState, author: Stage) -> list[NextAction]:
     return [_author(state, author, "rewrite", (first.notes[author.name],), critique=first.notes[critic.name])]
 
 
-def _found(state: RunState) -> tuple[str, ...]:
+def _research_notes(state: RunState) -> tuple[str, ...]:
     """The parts' summaries or, if there are none, their findings."""
     if summarize := state.pipeline.stage("summarize"):
         return tuple(filter(None, (part.notes.get(summarize.name) for part in state.body)))

@@ -167,16 +167,16 @@ class ReportView:
         said = Span(claim.text if bare else self.wording(claim), style, claim=claim.id)
         goes_on = last is not None and last.kind == "judgement"
         # A sentence says for itself that it assumes, but a price in a cell would pass for a vendor's.
-        assumed = claim.text if claim.kind == "assumption" and in_table else ""
-        is_tagged = assumed and any(
-            each.is_price for each in read_values(assumed, self.report.language).figures
-        )
+        is_tagged = claim.kind == "assumption" and in_table and self._has_price(claim)
         return line(
             () if goes_on else self._advice(claim),
             with_code_and_bold(said, claim.bold),
             Span(f"({self.labels('assumed')})" if is_tagged else "", "quiet"),
             self._after(claim),
         )
+
+    def _has_price(self, claim: ReportClaim) -> bool:
+        return any(figure.is_price for figure in read_values(claim.text, self.report.language).figures)
 
     def _advice(self, claim: ReportClaim) -> Line:
         """The label for advice that stands among the findings, and not under a heading of its own."""

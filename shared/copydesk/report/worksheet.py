@@ -10,7 +10,15 @@ from copydesk.quantities.figures import Figure
 from copydesk.quantities.reading import read_values
 from copydesk.report.publishing import is_public
 from copydesk.rules.values import same_figure
-from copydesk.rules.worksheet import amount_of, check_lines, operands_of, restates, split_name, value_of
+from copydesk.rules.worksheet import (
+    amount_of,
+    amounts_of,
+    check_lines,
+    operands_of,
+    restates,
+    split_name,
+    value_of,
+)
 
 
 class Entry(NamedTuple):
@@ -103,14 +111,14 @@ def repeats_result(claim: ReportClaim, worked: ReportClaim, language: str) -> bo
     ]
     return any(
         figure.is_price == result.is_price and restates(figure, result)
-        for figure in own
         for result in _results(worked, language)
+        for figure in own
     )
 
 
 def _results(claim: ReportClaim, language: str) -> list[Figure]:
     """What its lines come to, and its text's figures that round those."""
-    amounts = [*filter(None, (amount_of(line, language) for line in worksheet_lines(claim.calculations)))]
+    amounts = amounts_of(worksheet_lines(claim.calculations), language)
     said = read_values(claim.text, language).asserted
     return amounts + [figure for figure in said if any(restates(figure, amount) for amount in amounts)]
 

@@ -14,7 +14,7 @@ from copydesk.rules.check import examine
 from copydesk.rules.code import block_breaches, inline_breaches
 from copydesk.rules.results import Evidence, RuleResult, Violation
 from copydesk.rules.values import StatedValues
-from copydesk.rules.worksheet import amount_of, check_lines, is_share, restates, split_name, value_of
+from copydesk.rules.worksheet import amounts_of, check_lines, is_share, restates, split_name, value_of
 from copydesk.text import mentions
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
@@ -93,7 +93,7 @@ def _needs_reading(violation: Violation, claim: Claim, cited: Sequence[Evidence]
     if violation.rule not in ("figure", "version"):
         return False
     figures = read_values(violation.missing, language).figures
-    if any(is_share(figure, stated) for figure in figures for stated in StatedValues(cited).figures):
+    if any(is_share(figure, stated) for stated in StatedValues(cited).figures for figure in figures):
         return True
     if not all(figure.bare for figure in figures):
         return False
@@ -121,7 +121,7 @@ def _as_evidence(support: SupportingClaim) -> Evidence:
 def _rounded_results(claim: Claim, basis: Sequence[SupportingClaim], language: str) -> list[str]:
     """The claim's figures that round a result, of its own or of a claim that it rests on."""
     lines = [*claim.worksheet_lines, *(line for support in basis for line in support.worksheet_lines)]
-    results = [*filter(None, (amount_of(line, language) for line in lines))]
+    results = amounts_of(lines, language)
     figures = read_values(claim.text, language).asserted if results else []
     return [figure.text for figure in figures if any(restates(figure, result) for result in results)]
 

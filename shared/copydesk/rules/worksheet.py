@@ -8,7 +8,7 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -45,6 +45,11 @@ def split_name(line: str) -> tuple[str, str]:
 def amount_of(line: str, language: str) -> Figure | None:
     """What a line comes to: the figure after its `=`."""
     return next(iter(_figures(line.rpartition("=")[2], language)), None)
+
+
+def amounts_of(lines: Iterable[str], language: str) -> list[Figure]:
+    """What these lines come to, for those that have a result."""
+    return [*filter(None, (amount_of(line, language) for line in lines))]
 
 
 def operands_of(line: str, language: str) -> list[Figure]:
